@@ -1,0 +1,48 @@
+import keyring
+import pytest
+from hypothesis import settings
+from keyring.backend import KeyringBackend
+
+from tests.sandbox import Sandbox
+from workbench import vault
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def restart():
+    """Call it to lose what a process holds in memory only."""
+    yield vault._memory.clear  # noqa: SLF001
+    vault._memory.clear()  # noqa: SLF001
+
+
+class MemoryKeyring(KeyringBackend):
+    priority = 1
+
+    def __init__(self):
+        super().__init__()
+        self.items = {}
+
+    def get_password(self, service, username):
+        return self.items.get((service, username))
+
+    def set_password(self, service, username, password):
+        self.items[service, username] = password
+
+    def delete_password(self, service, username):
+        del self.items[service, username]
+
+
+@pytest.fixture
+def secure_keyring(monkeypatch):
+    """Stands in for the operating system's keyring."""
+    backend = MemoryKeyring()
+    keyring.set_keyring(backend)
+    monkeypatch.setattr(vault, "SECURE_BACKENDS", {MemoryKeyring.__module__})
+    return backend

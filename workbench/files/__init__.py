@@ -1,0 +1,1 @@
+"""Reading, editing and writing files without disturbing them."""

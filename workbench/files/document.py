@@ -1,0 +1,156 @@
+"""A file's text seen as data, and pure text-to-text edits of it."""
+
+import bisect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import PurePath
+from types import ModuleType
+from typing import Any, Literal
+
+from msgspec import UNSET
+
+from workbench.errors import FileError
+from workbench.files import jsonc, jsonc_edit, toml, toml_edit
+from workbench.files.keys import KeyPath, digest, format_key, lookup, same, with_value
+from workbench.files.spans import ParseError, Span
+
+__all__ = ["Document", "Syntax", "syntax_of"]
+
+Syntax = Literal["json", "toml", "text"]
+
+_SYNTAX_BY_SUFFIX: dict[str, Syntax] = {".json": "json", ".jsonc": "json", ".toml": "toml"}
+
+
+def syntax_of(file: PurePath) -> Syntax:
+    return _SYNTAX_BY_SUFFIX.get(file.suffix.lower(), "text")
+
+
+@dataclass(frozen=True)
+class Document:
+    """Text in a known syntax. `name` is what errors call it."""
+
+    name: str
+    text: str
+    syntax: Syntax
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        if self.syntax == "text":
+            return {}
+        try:
+            data = (toml if self.syntax == "toml" else jsonc).parse(self.text)
+        except ParseError as error:
+            raise FileError(self.name, f"is not valid {self.syntax.upper()}: {error}", error.line) from None
+        if not isinstance(data, dict):
+            raise FileError(self.name, "does not hold an object, in braces", 1)
+        return data
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return [] if self.syntax == "text" else (toml if self.syntax == "toml" else jsonc).scan(self.text)
+
+    @cached_property
+    def quirks(self) -> dict[jsonc.Quirk, int]:
+        """The first line of each departure from strict JSON."""
+        ranges = jsonc.quirk_ranges(self.text) if self.syntax == "json" else []
+        return {quirk: self._line_at(start) for quirk, start, _ in reversed(ranges)}
+
+    def line_of(self, path: KeyPath) -> int | None:
+        """The line of a key, or of the nearest key above it that the text has."""
+        found = (self._anchors.get(path[:length]) for length in range(len(path), 0, -1))
+        anchor = next((each for each in found if each is not None), None)
+        return None if anchor is None else self._line_at(anchor)
+
+    @cached_property
+    def _anchors(self) -> dict[KeyPath, int]:
+        anchors = {span.path: span.anchor for span in self.spans}
+        for span in self.spans if self.syntax == "toml" else ():
+            for length in range(1, len(span.path)):
+                anchors.setdefault(span.path[:length], span.anchor)
+        return anchors
+
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    def _line_at(self, offset: int) -> int:
+        return bisect.bisect_left(self._newlines, offset) + 1
+
+    def with_value(self, path: KeyPath, value: Any) -> "Document":
+        """The text with `value` at `path`, or with the key removed for UNSET. Other bytes stay."""
+        self._check_fits(path, value)
+        editor: ModuleType = toml_edit if self.syntax == "toml" else jsonc_edit
+        text = self.text
+        for verb, arguments in _steps(path, lookup(self.data, path), value):
+            text = getattr(editor, verb)(text, *arguments)
+        edited = Document(self.name, text, self.syntax)
+        # A last line of defence: never hand back text that means something other than was asked for.
+        expected, found = with_value(self.data, path, value), edited.data
+        if self.syntax == "toml":
+            expected, found = _without_empty_tables(expected), _without_empty_tables(found)
+        if not same(expected, found):
+            raise FileError(self.name, f"{format_key(path)} cannot be changed without disturbing other values")
+        return edited
+
+    def _check_fits(self, path: KeyPath, value: Any) -> None:
+        for length in range(1, len(path)):
+            holder = lookup(self.data, path[:length])
+            if value is not UNSET and holder not in (UNSET, None) and not isinstance(holder, dict):
+                cause = f"{format_key(path[:length])} is not an object, so it has no {path[length]}; set it whole"
+                raise FileError(self.name, cause, self.line_of(path))
+        if self.syntax == "toml" and _holds_null(value):
+            raise FileError(self.name, f"TOML has no null; unset {format_key(path)} instead")
+
+
+def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """The smallest puts, inserts and removals that turn `old` into `new`."""
+    if same(old, new):
+        return
+    if new is UNSET:
+        yield "remove", (path,)
+    elif isinstance(old, dict) and isinstance(new, dict):
+        # Additions first, so that a table is never emptied out of existence on the way.
+        for name in new | old:
+            yield from _steps((*path, name), old.get(name, UNSET), new.get(name, UNSET))
+    elif isinstance(old, list) and isinstance(new, list) and _same_kind_of_items(old, new):
+        yield from _list_steps(path, old, new)
+    else:
+        yield "put", (path, new)
+
+
+def _same_kind_of_items(old: list[Any], new: list[Any]) -> bool:
+    """TOML spells a list of tables differently, so a list that gains or loses that shape is rewritten."""
+    old_tables, new_tables = (bool(items) and all(isinstance(i, dict) for i in items) for items in (old, new))
+    return bool(old) and old_tables == new_tables
+
+
+def _list_steps(path: KeyPath, old: list[Any], new: list[Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    matcher = SequenceMatcher(None, [*map(digest, old)], [*map(digest, new)], autojunk=False)
+    for tag, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
+        if tag == "equal":
+            continue
+        paired = min(end - start, new_end - new_start)
+        for offset in range(paired):
+            yield from _steps((*path, start + offset), old[start + offset], new[new_start + offset])
+        for offset in range(paired, new_end - new_start):
+            yield "insert", (path, start + offset, new[new_start + offset])
+        for index in reversed(range(start + paired, end)):
+            yield "remove", ((*path, index),)
+
+
+def _holds_null(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value is None or any(map(_holds_null, items))
+
+
+def _without_empty_tables(value: Any) -> Any:
+    """A TOML table that exists only through its keys goes with the last of them."""
+    if isinstance(value, list):
+        return [_without_empty_tables(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {name: _without_empty_tables(each) for name, each in value.items()}
+    return {name: each for name, each in kept.items() if each != {}}

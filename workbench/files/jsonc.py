@@ -1,0 +1,138 @@
+"""Read JSON as agents' users write it: with comments, trailing commas or a byte-order mark."""
+
+import json
+import math
+import re
+from enum import StrEnum
+from typing import Any
+
+from workbench.files.keys import with_value
+from workbench.files.spans import BOM, MAX_DEPTH, ParseError, Span
+
+__all__ = ["COMMENT", "Quirk", "parse", "quirk_ranges", "scan"]
+
+
+class Quirk(StrEnum):
+    """A departure from strict JSON. We read them all; each agent accepts only some."""
+
+    BOM = "a byte-order mark"
+    COMMENT = "a comment"
+    TRAILING_COMMA = "a trailing comma"
+    EMPTY = "no content"
+    BLANK = "nothing but blanks or comments"
+    PLACEHOLDER = "an unquoted placeholder"
+
+
+COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
+_TOKEN = re.compile(
+    rf"""(?P<string>"(?:[^"\\\n]++|\\.)*+"?)
+    |(?P<comment>{COMMENT})
+    |(?P<placeholder>\{{(?:env|file):[^{{}}"\n]*+\}})
+    |(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<comma>,)|(?P<colon>:)
+    |(?P<word>/\*(?s:.*)|[^\s"{{}}\[\],:/{BOM}]++|/)""",
+    re.VERBOSE,
+)
+_SURROGATE = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
+
+
+def parse(text: str) -> Any:
+    """The data. Stdlib `json` judges the text, once its quirks are blanked out in place."""
+    ranges = quirk_ranges(text)
+    if any(quirk in {Quirk.EMPTY, Quirk.BLANK} for quirk, _, _ in ranges):
+        return {}
+    pieces, position = [], 0
+    for quirk, start, end in ranges:
+        pieces += [text[position:start], ("0" if quirk is Quirk.PLACEHOLDER else "").ljust(end - start)]
+        position = end
+    try:
+        data = json.loads("".join(pieces) + text[position:])
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        if error.pos >= len(text.rstrip()):
+            cause = "the file ends too early; a closing bracket is missing"
+        raise ParseError.at(cause[0].lower() + cause[1:], text, error.pos) from None
+    if placeholders := {start for quirk, start, _ in ranges if quirk is Quirk.PLACEHOLDER}:
+        for span in scan(text):
+            if span.start in placeholders:
+                data = with_value(data, span.path, text[span.start : span.end])
+    return data
+
+
+def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:
+    """Each departure from strict JSON, in order. Refuses what `json` would wrongly let through."""
+    found = [(Quirk.BOM, 0, 1)] if text.startswith(BOM) else []
+    depth, previous, loose_comma = 0, None, None
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup
+        if kind == "comment":
+            found.append((Quirk.COMMENT, *token.span()))
+            continue
+        if kind == "placeholder":
+            found.append((Quirk.PLACEHOLDER, *token.span()))
+        elif kind == "close" and loose_comma is not None:
+            found.append((Quirk.TRAILING_COMMA, loose_comma, loose_comma + 1))
+        elif kind in {"word", "string"}:
+            _refuse_unrepresentable(token)
+        depth += (kind == "open") - (kind == "close")
+        if depth > MAX_DEPTH:
+            raise ParseError.too_deep(text, token.start())
+        loose_comma = token.start() if kind == "comma" and previous not in {"open", "comma", "colon"} else None
+        previous = kind
+    if previous is None:
+        found.append((Quirk.BLANK if text.removeprefix(BOM) else Quirk.EMPTY, len(text), len(text)))
+    return sorted(found, key=lambda each: each[1])
+
+
+def _refuse_unrepresentable(token: re.Match[str]) -> None:
+    if token.lastgroup == "string":
+        if "\\u" in token[0] and any(_SURROGATE.findall(token[0])):
+            raise ParseError.at("half of a Unicode surrogate pair", token.string, token.start())
+        return
+    try:
+        finite = math.isfinite(float(token[0]))
+    except ValueError:
+        return
+    if not finite:
+        raise ParseError.at("a number that JSON cannot hold", token.string, token.start())
+
+
+def scan(text: str) -> list[Span]:
+    """Every value, in order, the root first. Never fails, so a broken file can still be masked."""
+    spans: list[Span] = []
+    parents: list[Span] = []
+    key: re.Match[str] | None = None
+    after_colon = False
+    for token in _TOKEN.finditer(text):
+        kind, parent = token.lastgroup, parents[-1] if parents else None
+        if kind == "colon":
+            after_colon = True
+        elif kind == "comma" and parent and parent.children:
+            parent.children[-1].comma = token.start()
+        elif kind == "close" and parent:
+            parents.pop().end = token.end()
+        elif kind in {"comment", "comma", "close"}:
+            continue
+        elif kind != "open" and parent and text[parent.start] == "{" and not after_colon and not key:
+            key = token
+        else:
+            span = _child(parent, key, token)
+            spans.append(span)
+            if kind == "open" and len(parents) < MAX_DEPTH:
+                parents.append(span)
+            key, after_colon = None, False
+    return spans
+
+
+def _child(parent: Span | None, key: re.Match[str] | None, token: re.Match[str]) -> Span:
+    span = Span((), (key or token).start(), *token.span())
+    if parent:
+        span.path = (*parent.path, _key_name(key[0]) if key else len(parent.children))
+        parent.children.append(span)
+    return span
+
+
+def _key_name(token: str) -> str:
+    try:
+        return str(json.loads(token)) if "\\" in token else token.strip('"')
+    except ValueError:
+        return token

@@ -1,0 +1,113 @@
+"""Dotted keys, and the values that they address in JSON-like data."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.errors import WorkbenchError
+
+__all__ = [
+    "KeyPath",
+    "changed_paths",
+    "digest",
+    "format_key",
+    "keys_at",
+    "lookup",
+    "matches",
+    "nest",
+    "parse_key",
+    "same",
+    "with_value",
+]
+
+KeyPath = tuple[str | int, ...]
+
+_PART = r'"(?:[^"]|"")*"|[^."]+'
+
+
+def parse_key(key: str) -> KeyPath:
+    """Split `a."b.c".d`. Inside quotes, a doubled quote stands for one."""
+    if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART}))*", key):
+        raise WorkbenchError(f"{key!r} is not a key: join parts with dots, and double-quote a part that has one.")
+    return tuple(part[1:-1].replace('""', '"') if part[0] == '"' else part for part in re.findall(_PART, key))
+
+
+def format_key(path: KeyPath) -> str:
+    def spell(part: str | int) -> str:
+        if isinstance(part, int):
+            return f"[{part}]"
+        return f".{part}" if part and not {".", '"'} & set(part) else '."' + part.replace('"', '""') + '"'
+
+    return "".join(map(spell, path)).removeprefix(".")
+
+
+def matches(pattern: str, path: KeyPath) -> bool:
+    """Whether `path` is `pattern`, a dotted key in which `*` stands for any one part."""
+    parts = pattern.split(".")
+    return len(parts) == len(path) and all(want in {"*", got} for want, got in zip(parts, path, strict=True))
+
+
+def lookup(data: Any, path: KeyPath) -> Any:
+    """The value at `path`, or UNSET."""
+    for part in path:
+        if isinstance(data, dict):
+            data = data.get(part, UNSET)
+        elif isinstance(data, list) and isinstance(part, int) and part < len(data):
+            data = data[part]
+        else:
+            return UNSET
+    return data
+
+
+def keys_at(data: Any, path: KeyPath) -> list[str]:
+    """The keys of the object at `path`; none if something else is there."""
+    found = lookup(data, path)
+    return [*found] if isinstance(found, dict) else []
+
+
+def nest(path: KeyPath, value: Any) -> Any:
+    for part in reversed(path):
+        value = {part: value}
+    return value
+
+
+def with_value(data: Any, path: KeyPath, value: Any) -> Any:
+    """A copy of `data` with `value` at `path`. UNSET removes what is there."""
+    if not path:
+        return value
+    if value is UNSET and lookup(data, path) is UNSET:
+        return data
+    first = path[0]
+    child = with_value(lookup(data, (first,)), path[1:], value)
+    if isinstance(data, list) and isinstance(first, int):
+        return [*data[:first], *([] if child is UNSET else [child]), *data[first + 1 :]]
+    merged = {**(data if isinstance(data, dict) else {}), first: child}
+    return {name: each for name, each in merged.items() if each is not UNSET}
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as JSON means it: unlike in Python, `true` is not `1`."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(each, right[name]) for name, each in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def changed_paths(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """The keys whose values differ, as deep as both sides are objects."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from changed_paths(old.get(name, UNSET), new.get(name, UNSET), (*path, name))
+    elif not same(old, new):
+        yield path
+
+
+def digest(value: Any) -> str:
+    """A fingerprint by which a value can be recognised later without being kept."""
+    text = "" if value is UNSET else json.dumps(value, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

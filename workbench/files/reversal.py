@@ -1,0 +1,202 @@
+"""Reverse edits: how to take one file's rewrite back, even after other edits to that file."""
+
+import json
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET, Struct
+
+from workbench.errors import ConflictError, FileError
+from workbench.files import disk
+from workbench.files.document import Document
+from workbench.files.keys import KeyPath, changed_paths, digest, lookup
+from workbench.files.masking import document_secrets, holds_secret, mask_key
+from workbench.files.workspace import Rewrite, Workspace, split_lines, text_of
+
+__all__ = ["Reversal", "reversal_of", "stage_reversals"]
+
+# Text to put back, or its index among the entry's secrets, which the journal never holds.
+Kept = str | int
+
+
+class Hunk(Struct, frozen=True):
+    """Text to put back between `head` and `tail` characters of some lines, known by their digests."""
+
+    line: int
+    digests: list[str]
+    head: int
+    tail: int
+    old: Kept
+
+
+class KeyReversal(Struct, frozen=True):
+    """`old` is JSON: the key's path, then its earlier value if it had one."""
+
+    old: Kept
+    written: str
+
+
+class Reversal(Struct, frozen=True):
+    """Hunks restore the very bytes; keys still work once the lines around them have changed."""
+
+    file: str
+    before: str
+    after: str
+    hunks: list[Hunk]
+    keys: list[KeyReversal]
+    new_folders: list[str]
+    private: bool
+
+    @property
+    def needs_secrets(self) -> bool:
+        in_hunks, in_keys = (any(isinstance(part.old, int) for part in parts) for parts in (self.hunks, self.keys))
+        return in_hunks and (in_keys or not self.keys)
+
+    @property
+    def removes_secret(self) -> bool:
+        return any(isinstance(key.old, int) and key.written == digest(UNSET) for key in self.keys)
+
+
+def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
+    """Record a rewrite. Whatever it removes that is secret is appended to `secrets` instead."""
+
+    def keep(text: str, *, secret: bool) -> Kept:
+        if not secret:
+            return text
+        secrets.append(text)
+        return len(secrets) - 1
+
+    hidden = document_secrets(rewrite.before) if rewrite.before else []
+    old_text = text_of(rewrite.before) or ""
+    hunks = [
+        Hunk(*place, keep(old_text[start:end], secret=any(max(a, start) < min(b, end) for a, b in hidden)))
+        for place, start, end in _differing_stretches(rewrite)
+    ]
+    keys = []
+    old_data, new_data = _data(rewrite.before), _data(rewrite.after)
+    for path in _our_paths(old_data, new_data) if old_data is not None and new_data is not None else ():
+        old, new = lookup(old_data, path), lookup(new_data, path)
+        record = json.dumps([path] if old is UNSET else [path, old])
+        secret = holds_secret(old, path) or holds_secret([*path], certain=True)
+        keys.append(KeyReversal(keep(record, secret=secret), digest(new)))
+    return Reversal(
+        file=str(rewrite.file),
+        before=digest(text_of(rewrite.before)),
+        after=digest(text_of(rewrite.after)),
+        hunks=hunks,
+        keys=keys,
+        new_folders=[str(folder) for folder in disk.missing_folders(rewrite.file)],
+        private=rewrite.private,
+    )
+
+
+def _differing_stretches(rewrite: Rewrite) -> list[tuple[tuple[int, list[str], int, int], int, int]]:
+    """For each hunk, its place in the new text and the stretch of old text that belongs there."""
+    old, new = (split_lines(text_of(each) or "") for each in (rewrite.before, rewrite.after))
+    stretches = []
+    for group in rewrite.line_matcher().get_grouped_opcodes(1):
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
+        was, now = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        head = len(commonprefix([was, now]))  # noqa: RUF071 - characters are meant, not path parts
+        tail = len(commonprefix([was[head:][::-1], now[head:][::-1]]))  # noqa: RUF071
+        offset = sum(map(len, old[:old_start]))
+        place = (new_start, [digest(line) for line in new[new_start:new_end]], head, tail)
+        stretches.append((place, offset + head, offset + len(was) - tail))
+    return stretches
+
+
+def _data(document: Document | None) -> dict[str, Any] | None:
+    try:
+        return document.data if document else {}
+    except FileError:
+        return None
+
+
+def _our_paths(old: Any, new: Any) -> list[KeyPath]:
+    """Changed keys, down to the leaves of objects that we added: others may add to those later."""
+    paths = []
+    for path in changed_paths(old, new):
+        added = lookup(new, path)
+        if lookup(old, path) is UNSET and isinstance(added, dict) and added:
+            paths += [(*path, *inner) for inner in _our_paths({}, added)]
+        else:
+            paths.append(path)
+    return paths
+
+
+def stage_reversals(files: Workspace, reversals: list[Reversal], secrets: list[str] | None) -> list[str]:
+    """Stage the undoing of a change, and say what has to stay. `secrets` is None when they are lost."""
+    lost = [each for each in reversals if secrets is None and each.needs_secrets]
+    # A removed secret may have been moved, so that what the change added is now its only copy.
+    keep_additions = any(each.removes_secret for each in lost)
+    notes = [note for each in reversals for note in _stage(files, each, secrets, keep_additions=keep_additions)]
+    if lost and not files.rewrites():
+        raise ConflictError(f"{lost[0].file}: this change cannot be undone, because the earlier secret was not kept.")
+    return [*dict.fromkeys(notes)]
+
+
+def _stage(files: Workspace, reversal: Reversal, secrets: list[str] | None, *, keep_additions: bool) -> list[str]:
+    file = Path(reversal.file)
+    current = files.document(file)
+    state = digest(text_of(current))
+    if state == reversal.before:
+        return []
+    untouched = state == reversal.after
+    records = [json.loads(text) if (text := _recall(key.old, secrets)) else None for key in reversal.keys]
+    text = None if keep_additions else _apply_hunks(text_of(current) or "", reversal.hunks, secrets, in_place=untouched)
+    if text is not None and (untouched or _only_our_keys_differ(current, text, records)):
+        was_absent = reversal.before == digest(None) and not text
+        files.set_text(file, None if was_absent else text, private=reversal.private)
+        return []
+    if not reversal.keys or current is None:
+        cause = "the earlier secret was not kept" if untouched else "the same lines were changed since"
+        raise ConflictError(f"{file}: this change cannot be undone, because {cause}. Nothing was written.")
+    notes = []
+    for key, record in zip(reversal.keys, records, strict=True):
+        if record is None or (keep_additions and not record[1:]):
+            notes.append(f"{file}: part of the change stays, because the earlier secret was not kept.")
+        else:
+            _stage_key(files, file, key, tuple(record[0]), record[1] if record[1:] else UNSET)
+    return notes
+
+
+def _stage_key(files: Workspace, file: Path, key: KeyReversal, path: KeyPath, old: Any) -> None:
+    document = files.document(file)
+    if digest(lookup(document.data if document else {}, path)) not in {key.written, digest(old)}:
+        raise ConflictError(f"{file}: {mask_key(path)} was changed again since. Nothing was written.")
+    files.set_value(file, path, old)
+
+
+def _recall(kept: Kept, secrets: list[str] | None) -> str | None:
+    if isinstance(kept, str):
+        return kept
+    return secrets[kept] if secrets else None
+
+
+def _apply_hunks(text: str, hunks: list[Hunk], secrets: list[str] | None, *, in_place: bool) -> str | None:
+    """The text with every hunk put back, or None if one has no single place to go."""
+    lines = split_lines(text)
+    digests = [digest(line) for line in lines]
+    limit = len(lines)
+    for hunk in reversed(hunks):
+        count, old = len(hunk.digests), _recall(hunk.old, secrets)
+        starts = range(len(digests) - count + 1)
+        places = [hunk.line] if in_place else [n for n in starts if digests[n : n + count] == hunk.digests]
+        if len(places) != 1 or places[0] + count > limit or old is None:
+            return None
+        limit = places[0]
+        block = "".join(lines[limit : limit + count])
+        lines[limit : limit + count] = [block[: hunk.head] + old + block[len(block) - hunk.tail :]]
+    return "".join(lines)
+
+
+def _only_our_keys_differ(current: Document | None, text: str, records: list[Any]) -> bool:
+    """Lines can match in the wrong place, so check what the hunks did to the data."""
+    if current is None:
+        return False
+    now, restored = _data(current), _data(Document(current.name, text, current.syntax))
+    if not records or now is None or restored is None:
+        return not records and restored is not None
+    ours = {tuple(record[0]) for record in records if record}
+    return set(_our_paths(restored, now)) <= ours

@@ -1,0 +1,50 @@
+"""Where things are in a file's text; shared by the JSONC and TOML scanners."""
+
+from dataclasses import dataclass, field
+
+from workbench.files.keys import KeyPath
+
+__all__ = ["BOM", "MAX_DEPTH", "ParseError", "Span", "line_at", "line_start", "newline_of"]
+
+BOM = "\ufeff"
+MAX_DEPTH = 100
+
+
+@dataclass(slots=True)
+class Span:
+    """One value. `anchor` is where its key starts, or the value itself if it has none."""
+
+    path: KeyPath
+    anchor: int
+    start: int
+    end: int
+    children: list["Span"] = field(default_factory=list)
+    comma: int | None = None
+
+
+class ParseError(ValueError):
+    """Text that is not valid in its syntax. The message never quotes a value."""
+
+    def __init__(self, cause: str, line: int, column: int) -> None:
+        super().__init__(f"{cause} at line {line}, column {column}")
+        self.line = line
+
+    @classmethod
+    def at(cls, cause: str, text: str, offset: int) -> "ParseError":
+        return cls(cause, line_at(text, offset), offset - line_start(text, offset) + 1)
+
+    @classmethod
+    def too_deep(cls, text: str, offset: int) -> "ParseError":
+        return cls.at(f"nested more than {MAX_DEPTH} levels deep", text, offset)
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"

@@ -1,0 +1,121 @@
+"""Read TOML, and find where its values are, which the parser does not tell."""
+
+import datetime as dt
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.files.keys import KeyPath
+from workbench.files.spans import BOM, MAX_DEPTH, ParseError, Span
+
+__all__ = ["parse", "scan"]
+
+_TOKEN = re.compile(
+    r'''(?P<string>"""(?:[^"\\]++|\\(?s:.)|"{1,2}+(?!"))*+"{0,5}'''
+    r"""|'''(?:[^']++|'{1,2}+(?!'))*+'{0,5}"""
+    r"""|"(?:[^"\\\n]++|\\.)*+"?|'[^'\n]*+'?)"""
+    rf"""|(?P<comment>#[^\n]*+)|(?P<mark>[\[\]{{}},=\n])|(?P<word>[^\s"'#\[\]{{}},={BOM}]++)"""
+)
+
+
+def parse(text: str) -> Any:
+    """The data, with the values that JSON lacks (dates, infinities) as text."""
+    import tomlrt
+
+    if deep := next((span for span in scan(text) if len(span.path) >= MAX_DEPTH), None):
+        raise ParseError.too_deep(text, deep.anchor)
+    try:
+        return _plain(tomlrt.loads(text.removeprefix(BOM)).to_dict())
+    except tomlrt.TOMLParseError as error:
+        # What the parser quotes may be a secret that lost its quotation marks.
+        cause = re.sub(r"""(?:, got)? (['"]).{2,}\1""", "", str(error).rpartition(" (line")[0] or str(error))
+        raise ParseError(cause, error.line, error.col) from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if isinstance(value, dt.date | dt.time) or (isinstance(value, float) and not math.isfinite(value)):
+        return str(value)
+    return value
+
+
+def scan(text: str) -> list[Span]:
+    """Every table header and value, in order. Never fails, so a broken file can still be masked."""
+    return _Scanner(text).run()
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self._tokens: Iterator[re.Match[str]] = (t for t in _TOKEN.finditer(text) if t.lastgroup != "comment")
+        self._spans: list[Span] = []
+        self._table_counts: Counter[KeyPath] = Counter()
+
+    def run(self) -> list[Span]:
+        table: KeyPath = ()
+        for token in self._tokens:
+            if token[0] == "[":
+                table = self._header(token)
+            elif token.lastgroup != "mark":
+                self._pair(table, token)
+        return self._spans
+
+    def _header(self, opener: re.Match[str]) -> KeyPath:
+        first = next(self._tokens, opener)
+        is_array = first[0] == "["
+        names, closer = self._key(next(self._tokens, first) if is_array else first)
+        path: KeyPath = ()
+        for position, name in enumerate(names[:MAX_DEPTH], 1):
+            path = (*path, name)
+            if is_array and position == len(names):
+                self._table_counts[path] += 1
+            if count := self._table_counts[path]:
+                path = (*path, count - 1)
+        self._spans.append(Span(path, opener.start(), opener.start(), closer.end()))
+        return path
+
+    def _key(self, token: re.Match[str]) -> tuple[list[str], re.Match[str]]:
+        """The parts of a dotted key, and the mark that ends it."""
+        names: list[str] = []
+        while token.lastgroup != "mark":
+            names += [_unquote(token[0])] if token.lastgroup == "string" else filter(None, token[0].split("."))
+            if (following := next(self._tokens, None)) is None:
+                break
+            token = following
+        return names, token
+
+    def _pair(self, table: KeyPath, first: re.Match[str]) -> Span | None:
+        names, mark = self._key(first)
+        value = next(self._tokens, None) if mark[0] == "=" else None
+        return self._value((*table, *names), first.start(), value) if value else None
+
+    def _value(self, path: KeyPath, anchor: int, token: re.Match[str]) -> Span:
+        span = Span(path, anchor, *token.span())
+        self._spans.append(span)
+        if token[0] in {"[", "{"} and len(path) < MAX_DEPTH:
+            for inner in self._tokens:
+                span.end = inner.end()
+                if inner[0] in {"]", "}"}:
+                    break
+                if inner[0] in {",", "\n"}:
+                    continue
+                if token[0] == "[":
+                    span.children.append(self._value((*path, len(span.children)), inner.start(), inner))
+                elif inner.lastgroup != "mark" and (child := self._pair(path, inner)):
+                    span.children.append(child)
+        return span
+
+
+def _unquote(token: str) -> str:
+    if token[0] == "'" or "\\" not in token:
+        return token[1:-1]
+    import tomllib
+
+    try:
+        return str(tomllib.loads(f"name = {token}")["name"])
+    except tomllib.TOMLDecodeError:
+        return token

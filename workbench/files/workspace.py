@@ -1,0 +1,105 @@
+"""Files as they are on disk, with edits staged over them in memory."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.document import Document, Syntax, syntax_of
+from workbench.files.keys import KeyPath
+from workbench.files.masking import mask_document
+
+__all__ = ["Rewrite", "Workspace", "split_lines", "text_of"]
+
+_CONTEXT_LINES = 3
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their endings. Unlike `str.splitlines`, only a line feed ends one."""
+    *whole, last = text.split("\n")
+    return [line + "\n" for line in whole] + ([last] if last else [])
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """One file before and after. None means that it does not exist."""
+
+    file: Path
+    before: Document | None
+    after: Document | None
+    private: bool = True
+
+    def line_matcher(self) -> SequenceMatcher[str]:
+        old, new = (split_lines(each.text) if each else [] for each in (self.before, self.after))
+        return SequenceMatcher(None, old, new)
+
+    def diff(self) -> str:
+        """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""
+        old, new = (split_lines(mask_document(each)) if each else [] for each in (self.before, self.after))
+        lines = [f"--- {self.file if self.before else '(no file)'}", f"+++ {self.file if self.after else '(no file)'}"]
+        for group in self.line_matcher().get_grouped_opcodes(_CONTEXT_LINES):
+            (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
+            lines.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@")
+            for tag, start, end, added_start, added_end in group:
+                lines += [(" " if tag == "equal" else "-") + line for line in old[start:end]]
+                lines += [] if tag == "equal" else ["+" + line for line in new[added_start:added_end]]
+        return "".join(line.rstrip("\r\n") + "\n" for line in lines)
+
+
+def _range(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"
+
+
+class Workspace:
+    """Reads each file once, so that one call sees one state of the disk."""
+
+    def __init__(self) -> None:
+        self._read: dict[Path, Document | None] = {}
+        self._staged: dict[Path, Rewrite] = {}
+
+    def original(self) -> "Workspace":
+        """The same files without the staged edits."""
+        other = Workspace()
+        other._read = self._read
+        return other
+
+    def document(self, file: Path, syntax: Syntax | None = None) -> Document | None:
+        # Keyed by where links lead, since two names may be one file.
+        real = disk.real_path(file)
+        if real in self._staged:
+            return self._staged[real].after
+        if real not in self._read:
+            text = disk.read_text(file)
+            self._read[real] = None if text is None else Document(str(file), text, syntax or syntax_of(file))
+        return self._read[real]
+
+    def data(self, file: Path) -> dict[str, Any]:
+        """The file's data; nothing if it is missing or broken."""
+        try:
+            return document.data if (document := self.document(file)) else {}
+        except FileError:
+            return {}
+
+    def set_value(self, file: Path, path: KeyPath, value: Any, *, private: bool = True) -> None:
+        document = self.document(file) or Document(str(file), "", syntax_of(file))
+        edited = document.with_value(path, value)
+        if edited.text != document.text:
+            self._stage(file, edited, private=private)
+
+    def set_text(self, file: Path, text: str | None, *, private: bool = True) -> None:
+        existing = self.document(file)
+        syntax = existing.syntax if existing else syntax_of(file)
+        self._stage(file, None if text is None else Document(str(file), text, syntax), private=private)
+
+    def _stage(self, file: Path, after: Document | None, *, private: bool) -> None:
+        real = disk.real_path(file)
+        self._staged[real] = Rewrite(file, self._read[real], after, private)
+
+    def rewrites(self) -> list[Rewrite]:
+        return [each for each in self._staged.values() if text_of(each.before) != text_of(each.after)]
+
+
+def text_of(document: Document | None) -> str | None:
+    return document.text if document else None

@@ -1,0 +1,147 @@
+"""The one place that knows where things are on this computer."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from workbench.errors import FileError
+from workbench.files.git import main_repository
+
+__all__ = ["DEMO_MARKER", "HOME_VARIABLE", "PROJECT_VARIABLE", "Home", "Platform"]
+
+Platform = Literal["linux", "macos", "windows"]
+
+# The launcher hands these to the kernel, whose own working folder is the notebook's.
+HOME_VARIABLE = "WORKBENCH_HOME"
+PROJECT_VARIABLE = "WORKBENCH_PROJECT"
+DATA_VARIABLE = "WORKBENCH_DATA_DIR"
+DEMO_MARKER = ".workbench-demo"
+
+_APP_FOLDER = "agent-workbench"
+_PLATFORMS: dict[str, Platform] = {"darwin": "macos", "win32": "windows"}
+_THIS_PLATFORM = _PLATFORMS.get(sys.platform, "linux")
+
+
+@dataclass(frozen=True)
+class Home:
+    """A home folder, with the operating system, environment and working folder that go with it."""
+
+    path: Path
+    cwd: Path
+    platform: Platform = _THIS_PLATFORM
+    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
+    system_root: Path | None = None
+    """Where system-wide files start. A sealed home has none."""
+
+    @classmethod
+    def locate(cls, home: str | Path | None = None, project: str | Path | None = None) -> Self:
+        """The user's own home, or a sealed one when another folder is named."""
+        own = Path.home().resolve()
+        if home is None:
+            home = os.environ.get(HOME_VARIABLE)
+            project = project or os.environ.get(PROJECT_VARIABLE)
+        path = _existing_folder(home) if home else own
+        cwd = _existing_folder(project or Path.cwd())
+        if path == own:
+            return cls(path, cwd, environ=dict(os.environ), system_root=Path(own.anchor))
+        return cls(path, cwd if project or cwd.is_relative_to(path) else path)
+
+    def at(self, project: str | Path) -> Self:
+        """The same home, seen from another working folder."""
+        return replace(self, cwd=_existing_folder(self.expand(str(project))))
+
+    @property
+    def sealed(self) -> bool:
+        return self.system_root is None
+
+    @property
+    def is_demo(self) -> bool:
+        return (self.path / DEMO_MARKER).exists()
+
+    @property
+    def has_project(self) -> bool:
+        return self.cwd != self.path
+
+    @cached_property
+    def git_root(self) -> Path | None:
+        return next((folder for folder in self.ancestors() if os.path.lexists(folder / ".git")), None)
+
+    @property
+    def main_repository(self) -> Path | None:
+        return main_repository(self.git_root) if self.git_root else None
+
+    @property
+    def project_root(self) -> Path:
+        return self.git_root or self.cwd
+
+    def ancestors(self) -> list[Path]:
+        """The working folder and those above it, nearest first, never leaving a sealed home."""
+        folders = [self.cwd, *self.cwd.parents]
+        if self.sealed and self.cwd.is_relative_to(self.path):
+            return folders[: folders.index(self.path) + 1]
+        return folders
+
+    def folders_down_from(self, root: Path) -> list[Path]:
+        """Each folder from `root` down to the working folder."""
+        return [folder for folder in reversed(self.ancestors()) if folder.is_relative_to(root)]
+
+    def expand(self, path: str) -> Path:
+        """A path as typed: `~` is this home, and a relative one starts at the working folder."""
+        parts = Path(path).parts
+        return self.path.joinpath(*parts[1:]) if parts[:1] == ("~",) else self.cwd / path
+
+    def variable_path(self, name: str) -> Path | None:
+        value = self.environ.get(name)
+        return self.expand(value) if value else None
+
+    def xdg(self, kind: Literal["config", "data", "state", "cache"]) -> Path:
+        defaults = {"config": ".config", "data": ".local/share", "state": ".local/state", "cache": ".cache"}
+        return self.variable_path(f"XDG_{kind.upper()}_HOME") or self.path / defaults[kind]
+
+    def app_data(self, kind: Literal["Roaming", "Local"]) -> Path:
+        """One of Windows' two folders for application data."""
+        variable = "APPDATA" if kind == "Roaming" else "LOCALAPPDATA"
+        return self.variable_path(variable) or self.path / "AppData" / kind
+
+    @property
+    def application_support(self) -> Path:
+        return self.path / "Library/Application Support"
+
+    def system(self, *, linux: str, macos: str, windows: str) -> Path | None:
+        """A system-wide location, given from the root of each system; None in a sealed home."""
+        if self.system_root is None:
+            return None
+        relative = {"linux": linux, "macos": macos, "windows": windows}[self.platform]
+        first, _, rest = relative.partition("/")
+        if first == "ProgramData" and (moved := self.variable_path("PROGRAMDATA")):
+            return moved / rest
+        return self.system_root / relative
+
+    @property
+    def data(self) -> Path:
+        """The workbench's own folder."""
+        base = {"linux": self.xdg("data"), "macos": self.application_support, "windows": self.app_data("Local")}[
+            self.platform
+        ]
+        return self.variable_path(DATA_VARIABLE) or base / _APP_FOLDER
+
+    def private_folder(self, name: str) -> Path:
+        """A folder of ours that only the user can enter, made on first use."""
+        folder = self.data / name
+        try:
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise FileError(folder, f"cannot be created: {error.strerror}") from error
+        return folder
+
+
+def _existing_folder(path: str | Path) -> Path:
+    folder = Path(path).expanduser().resolve()
+    if not folder.is_dir():
+        raise FileError(path, "no such folder")
+    return folder

@@ -1,0 +1,87 @@
+"""Ask the real programs, in a throwaway home with dummy keys, what settings they have."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+_PROGRAMS = {
+    "claude-code": "@anthropic-ai/claude-code-linux-*/claude",
+    "codex": "@openai/codex-linux-*/vendor/*/bin/codex",
+    "gemini-cli": ".bin/gemini",
+    "opencode": "opencode-linux-*/bin/opencode",
+}
+_NOWHERE = "http://127.0.0.1:9"
+_QUIET = (
+    *(
+        "DISABLE_TELEMETRY",
+        "DISABLE_ERROR_REPORTING",
+        "DISABLE_AUTOUPDATER",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    ),
+    *("GEMINI_CLI_NO_RELAUNCH", "NO_COLOR"),
+    *(f"OPENCODE_DISABLE_{part}" for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")),
+)
+
+
+class RealAgents:
+    def __init__(self, box, modules):
+        self.box = box
+        self.programs = {agent: str(min(modules.glob(pattern))) for agent, pattern in _PROGRAMS.items()}
+        (box.root / "tmp").mkdir()
+        box.write("~/.env", "")
+        self.environ = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(box.home),
+            "TMPDIR": str(box.root / "tmp"),
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_API_KEY": "dummy",
+            "ANTHROPIC_BASE_URL": _NOWHERE,
+            "GEMINI_API_KEY": "dummy",
+            "npm_config_registry": _NOWHERE,
+            "npm_config_fetch_retries": "0",
+            **dict.fromkeys(_QUIET, "1"),
+        }
+
+    def workbench(self, folder="."):
+        """The workbench over the same home, environment and system files."""
+        return self.box.unsealed(folder, system_root=Path("/"), **self.environ)
+
+    def start(self, agent, *arguments, folder="."):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = ["timeout", "-k", "2", "90", self.programs[agent], *arguments]
+        return subprocess.Popen(command, cwd=self.box.path(folder), env=self.environ, text=True, **pipes)
+
+    def run(self, agent, *arguments, folder=".", stdin=""):
+        with self.start(agent, *arguments, folder=folder) as process:
+            printed = process.communicate(stdin)
+        return subprocess.CompletedProcess(arguments, process.returncode, *printed)
+
+    def settings(self, agent, folder="."):
+        """The merged settings as the program reports them, or None if it refuses to start."""
+        return {"claude-code": self._claude, "codex": self._codex, "opencode": self._opencode}[agent](folder)
+
+    def _claude(self, folder):
+        question = json.dumps({"type": "control_request", "request_id": "1", "request": {"subtype": "get_settings"}})
+        formats = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+        done = self.run("claude-code", "-p", *formats, folder=folder, stdin=question + "\n")
+        replies = (json.loads(line).get("response", {}).get("response") for line in done.stdout.splitlines())
+        return next((reply["effective"] for reply in replies if reply), None)
+
+    def _codex(self, folder):
+        calls = [
+            ("initialize", {"clientInfo": {"name": "test", "version": "1"}}),
+            ("config/read", {"cwd": str(self.box.path(folder))}),
+        ]
+        with self.start("codex", "app-server", folder=folder) as server:
+            for number, (method, params) in enumerate(calls):
+                print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
+                reply = next((each for each in map(json.loads, server.stdout) if each.get("id") == number), None)
+                if reply is None:
+                    return None
+            server.communicate()
+        return reply.get("result", {}).get("config")
+
+    def _opencode(self, folder):
+        done = self.run("opencode", "debug", "config", "--pure", folder=folder)
+        return None if done.returncode else json.loads(done.stdout)

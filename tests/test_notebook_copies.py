@@ -1,0 +1,18 @@
+from workbench import notebook_copies
+from workbench.home import Home
+
+
+def test_only_untouched_copies_are_updated(box, monkeypatch):
+    monkeypatch.setattr(notebook_copies, "shipped_notebooks", lambda: box.project)
+    home = Home(box.home, box.home)
+    for name in ("edited.ipynb", "untouched.ipynb"):
+        box.write(name, "first")
+    folder = notebook_copies.copy_notebooks(home)
+    (folder / "edited.ipynb").write_text("mine")
+    for name in ("edited.ipynb", "untouched.ipynb"):
+        box.write(name, "second")
+    notebook_copies.copy_notebooks(home)
+    assert {file.name: file.read_text() for file in folder.glob("*.ipynb")} == {
+        "edited.ipynb": "mine",
+        "untouched.ipynb": "second",
+    }

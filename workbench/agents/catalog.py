@@ -1,0 +1,149 @@
+"""An agent's settings as data.
+
+`keys.json` holds the facts of a vendor's schema, one key a line. `settings.toml` holds what we add:
+sections, wording, and the keywords on which the real program differs from its schema.
+"""
+
+import json
+import tomllib
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.keys import KeyPath, format_key, parse_key
+from workbench.files.schema import Node, Schema
+
+__all__ = ["distil", "load_catalog"]
+
+FORMAT_VERSION = 1
+_SHAPES = "#/$defs/"
+# Vendors' patterns and bans on unknown keys are left out: their programs do not enforce them.
+_FACTS = (
+    *("type", "enum", "const", "default", "required"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+)
+_OUR_KEYWORDS = {"unit", "control", "step", "suggestions", "range"}
+
+
+def load_catalog(package: str, downloaded: Path) -> Schema:
+    return _assemble(Path(import_module(package).__path__[0]), downloaded, disk.read_text(downloaded))
+
+
+@lru_cache(maxsize=32)
+def _assemble(folder: Path, downloaded: Path, downloaded_text: str | None) -> Schema:
+    root: Node = {"type": "object", "$defs": {}}
+    for file, text in ((folder / "keys.json", disk.read_text(folder / "keys.json")), (downloaded, downloaded_text)):
+        facts = _read_facts(file, text)
+        root["$defs"] |= facts["shapes"]
+        for key, node in facts["keys"].items():
+            _node_at(root, parse_key(key)).update(node)
+
+    sections = tomllib.loads(disk.read_text(folder / "settings.toml") or "")
+    root["$defs"] |= sections.pop("shapes", {})
+    root["x-sections"] = [*sections]
+    rows = ((section, key, row) for section, table in sections.items() for key, row in table.items())
+    for order, (section, key, row) in enumerate(rows):
+        if key == "+":
+            for prefix in row:
+                _node_at(root, parse_key(prefix))["x-section"] = section
+        else:
+            _add_wording(_node_at(root, parse_key(key)), section, order, *row)
+    return Schema(root)
+
+
+def _read_facts(file: Path, text: str | None) -> dict[str, Any]:
+    try:
+        facts = json.loads(text) if text else {"version": FORMAT_VERSION, "shapes": {}, "keys": {}}
+        if facts["version"] == FORMAT_VERSION:
+            return {"shapes": facts["shapes"], "keys": facts["keys"]}
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise FileError(file, "is damaged or from a newer version; delete it, or run `workbench schemas update`")
+
+
+def _add_wording(node: Node, section: str, order: int, label: str, description: str, extra: Node | None = None) -> None:
+    node.update({"title": label, "description": description, "x-section": section, "x-order": order})
+    extra = dict(extra or {})
+    if extra.keys() & {"type", "enum", "anyOf", "$ref"}:
+        # A shape given here replaces the vendor's.
+        for keyword in ("type", "enum", "anyOf", "$ref"):
+            node.pop(keyword, None)
+    node.update({f"x-{name}" if name in _OUR_KEYWORDS else name: value for name, value in extra.items()})
+
+
+def _node_at(root: Node, path: KeyPath) -> Node:
+    node = root
+    for part in path:
+        node.setdefault("type", "object")
+        node = node.setdefault("properties", {}).setdefault(part, {})
+    return node
+
+
+def distil(published: Node, *, keep_help: bool) -> str:
+    """The keys, types, choices and defaults of a vendor's JSON Schema, in the form of `keys.json`."""
+    distiller = _Distiller(Schema(published), keep_help=keep_help)
+    distiller.add_keys(distiller.schema.resolve(published), ())
+
+    def block(nodes: dict[str, Node]) -> str:
+        return ",\n".join(f"  {json.dumps(name)}: {json.dumps(node)}" for name, node in nodes.items())
+
+    keys, shapes = block(distiller.keys), block(distiller.shapes)
+    return f'{{"version": {FORMAT_VERSION},\n"keys": {{\n{keys}\n}},\n"shapes": {{\n{shapes}\n}}}}\n'
+
+
+class _Distiller:
+    _MAX_KEY_DEPTH = 6
+
+    def __init__(self, schema: Schema, *, keep_help: bool) -> None:
+        self.schema = schema
+        self.keys: dict[str, Node] = {}
+        self.shapes: dict[str, Node] = {}
+        self._keep_help = keep_help
+
+    def add_keys(self, parent: Node, path: KeyPath) -> None:
+        for name, child in parent.get("properties", {}).items():
+            node = self.schema.resolve(child)
+            opens = bool(node.get("properties")) and len(path) < self._MAX_KEY_DEPTH
+            facts = self._facts({**node, "properties": {}, "default": None} if opens else node)
+            if self._keep_help and node.get("description"):
+                facts["description"] = node["description"]
+            self.keys[format_key((*path, name))] = facts
+            if opens:
+                self.add_keys(node, (*path, name))
+
+    def _facts(self, node: Any) -> Node:
+        if not isinstance(node, dict):
+            return {}
+        reference = node.get("$ref") or next((each.get("$ref") for each in node.get("allOf", ())), None)
+        if reference:
+            return self._shape(reference)
+        facts = {name: _plain(node[name]) for name in _FACTS if node.get(name) is not None}
+        if facts.get("type") == "object":
+            # An object's default is no single value, and can carry a vendor's prose.
+            facts.pop("default", None)
+        if properties := node.get("properties"):
+            facts["properties"] = {name: self._facts(each) for name, each in properties.items()}
+        for keyword in ("items", "additionalProperties"):
+            if isinstance(node.get(keyword), dict):
+                facts[keyword] = self._facts(node[keyword])
+        if options := [self._facts(each) for each in node.get("anyOf") or node.get("oneOf") or ()]:
+            if all(option.keys() == {"type", "enum"} and option["type"] == "string" for option in options):
+                return facts | {"type": "string", "enum": [value for each in options for value in each["enum"]]}
+            facts["anyOf"] = options
+        return facts
+
+    def _shape(self, reference: str) -> Node:
+        if not reference.startswith("#/"):
+            return {}
+        name = reference.rpartition("/")[2]
+        if name not in self.shapes:
+            self.shapes[name] = {}
+            self.shapes[name] = self._facts(self.schema.resolve({"$ref": reference}))
+        return {"$ref": _SHAPES + name}
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,130 @@
+"""OpenAI Codex CLI."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.contract import GRANTS, Agent, Effect, Fix, Layer, Problem
+from workbench.agents.installation import Program
+from workbench.files.keys import keys_at, lookup, parse_key
+from workbench.files.schema import Violation
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = ["AGENT", "codex_home"]
+
+_NOT_FROM_PROJECTS = (
+    *("model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "notify", "profile", "profiles"),
+    *("otel", "apps_mcp_product_sku", "experimental_realtime_ws_base_url"),
+    *("experimental_realtime_webrtc_call_base_url", "features.respect_system_proxy"),
+)
+# The published schema still lists these.
+_RETIRED = ("debug", "experimental_thread_config_endpoint", "windows.sandbox_private_desktop")
+_RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
+
+
+def codex_home(home: Home) -> Path:
+    return home.variable_path("CODEX_HOME") or home.path / ".codex"
+
+
+class Codex(Agent):
+    """TOML layers; a project's count only once it is trusted."""
+
+    id = "codex"
+    name = "Codex"
+    about = (
+        "Your config.toml is the base. Each .codex/config.toml from the project root down beats the one before.",
+        "Project files count only in a project that you have trusted. Tables merge; lists are replaced whole.",
+        "One wrongly typed value stops Codex from starting. Comments are kept.",
+    )
+    program = Program(("codex",), "@openai/codex")
+    schema_url = "https://raw.githubusercontent.com/openai/codex/main/codex-rs/core/config.schema.json"
+
+    on_bad_syntax = on_bad_value = Effect.STOPS
+    safeguards = {
+        "approval_policy": (None, "never"),
+        "approvals_reviewer": (None, "auto_review", "guardian_subagent"),
+        "sandbox_mode": ("read-only", None, "workspace-write", "danger-full-access"),
+        "sandbox_workspace_write.network_access": (None, True),
+        "sandbox_workspace_write.writable_roots": GRANTS,
+        "projects.*.trust_level": ("untrusted", None, "trusted"),
+    }
+
+    def layers(self, home: Home, files: Workspace) -> list[Layer]:
+        system = home.system(linux="etc/codex", macos="etc/codex", windows="ProgramData/OpenAI/Codex")
+        layers = [Layer("system", system / "config.toml")] if system else []
+        layers.append(Layer("user", codex_home(home) / "config.toml", preferred=True))
+        above_projects = [files.data(layer.file) for layer in reversed(layers) if layer.file]
+        for file in sorted(codex_home(home).glob("*.config.toml")):
+            name = file.name.removesuffix(".config.toml")
+            layers.append(Layer("profile", file, skipped=f"it applies only with codex --profile {name}", standby=True))
+        if home.has_project:
+            layers += _project_layers(home, above_projects)
+        if system and home.platform != "windows":
+            layers.append(Layer("managed", system / "managed_config.toml"))
+        return layers
+
+    def judge(self, layer: Layer, violation: Violation) -> Problem | None:
+        path, value = violation.path, violation.value
+        is_old_spelling = (path, value) == (("approval_policy",), "on-failure")
+        if is_old_spelling or (path == ("tools", "web_search") and isinstance(value, bool)):
+            return None
+        unread = (*_RETIRED, *(_NOT_FROM_PROJECTS if layer.scope == "project" else ()))
+        if any(path[: len(key)] == key for key in map(parse_key, unread)):
+            return None
+        return super().judge(layer, violation)
+
+    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
+        for path in map(parse_key, _RETIRED):
+            if lookup(data, path) is not UNSET:
+                yield Problem(path, "is no longer read", Effect.DROPS_VALUE)
+        if layer.scope == "project":
+            for path in map(parse_key, _NOT_FROM_PROJECTS):
+                if lookup(data, path) is not UNSET:
+                    yield Problem(path, "cannot be set by a project", Effect.DROPS_VALUE)
+        elif "profile" in data and (file := layer.file):
+            fix = Fix("Remove it", lambda files: files.set_value(file, ("profile",), UNSET))
+            message = "is no longer supported; use codex --profile NAME with NAME.config.toml"
+            yield Problem(("profile",), message, Effect.STOPS, fix)
+
+    def inspect_merged(self, data: dict[str, Any]) -> Iterator[Problem]:
+        for name, server in data.get("mcp_servers", {}).items():
+            if ("command" in server) == ("url" in server):
+                yield Problem(("mcp_servers", name), "needs either a command or a url", Effect.STOPS)
+        for name in data.get("model_providers", {}).keys() & _RESERVED_PROVIDERS:
+            yield Problem(("model_providers", name), "is a built-in provider; choose another name", Effect.STOPS)
+        chosen = data.get("default_permissions", ":")
+        if not chosen.startswith(":") and "permissions" not in data:
+            yield Problem(("default_permissions",), "needs a [permissions] table", Effect.STOPS)
+
+    def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
+        return data | {"approval_policy": "on-request"} if data.get("approval_policy") == "on-failure" else data
+
+    def known_projects(self, home: Home, files: Workspace) -> list[str]:
+        return keys_at(files.data(codex_home(home) / "config.toml"), ("projects",))
+
+    def text_files(self, home: Home) -> list[Path]:
+        return [codex_home(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]
+
+
+def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
+    def setting(*path: str) -> Any:
+        return next((value for data in configs if (value := lookup(data, path)) is not UNSET), None)
+
+    markers = setting("project_root_markers")
+    markers = [str(marker) for marker in markers] if isinstance(markers, list) else [".git"]
+    root = next((folder for folder in home.ancestors() if any((folder / m).exists() for m in markers)), home.cwd)
+    layers = []
+    for folder in home.folders_down_from(root):
+        # A folder's own entry decides, then its project's, then that of the repository it is a worktree of.
+        deciders = filter(None, (folder, root, home.main_repository))
+        trust = next(filter(None, (setting("projects", str(each), "trust_level") for each in deciders)), None)
+        reason = f"{folder} is marked untrusted" if trust == "untrusted" else f"{root} is not a trusted project"
+        skipped = None if trust == "trusted" else reason
+        layers.append(Layer("project", folder / ".codex/config.toml", skipped=skipped, preferred=folder == root))
+    return layers
+
+
+AGENT = Codex()

@@ -1,0 +1,35 @@
+"""Where Zidane keeps its files."""
+
+from pathlib import Path
+from typing import Literal, get_args
+
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = ["folder", "project_folder"]
+
+Kind = Literal["config", "data", "state", "cache"]
+
+
+def _prefix(home: Home) -> str:
+    return home.environ.get("ZIDANE_PREFIX") or ".zidane"
+
+
+def folder(home: Home, kind: Kind) -> Path:
+    """Never `~/.zidane` for someone on the XDG folders: creating it would hide all that they have."""
+    if storage := home.variable_path("ZIDANE_STORAGE_DIR"):
+        return storage / _prefix(home)
+    single = home.path / _prefix(home)
+    variables = [name for each in get_args(Kind) for name in (f"XDG_{each}_HOME", f"ZIDANE_{each}_DIR")]
+    is_split = home.platform == "linux" or any(home.environ.get(name.upper()) for name in variables)
+    if single.exists() or not is_split:
+        return single
+    return home.variable_path(f"ZIDANE_{kind.upper()}_DIR") or home.xdg(kind) / _prefix(home).lstrip(".")
+
+
+def project_folder(home: Home, files: Workspace) -> Path | None:
+    """The repository's own folder, when Zidane is set to keep its state and history there."""
+    forced = home.environ.get("ZIDANE_PROJECT_DB", "").lower()
+    configured = files.data(folder(home, "config") / "config.json").get("projectDb") is True
+    enabled = forced in {"1", "true", "yes", "on"} if forced else configured
+    return home.git_root / _prefix(home) if enabled and home.git_root else None

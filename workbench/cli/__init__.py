@@ -1,0 +1,50 @@
+"""The `workbench` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from workbench import __version__
+from workbench.cli import launch, settings
+from workbench.cli.common import shared_options
+from workbench.errors import WorkbenchError
+
+__all__ = ["main"]
+
+_INTERRUPTED = 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="workbench",
+        description="Explore, change and audit the configuration of AI coding agents. "
+        "With no command, open the workbench in JupyterLab.",
+        parents=[shared_options()],
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    launch.register(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in (settings,):
+        module.register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The shared options have no defaults of their own, so that they work before or after the command.
+    options = _parser().parse_args(arguments, argparse.Namespace(home=None, project=None, demo=False, json=False))
+    try:
+        status: int | None = options.run(options)
+        sys.stdout.flush()
+    except WorkbenchError as error:
+        print(f"workbench: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(f"workbench: {error.filename or 'system error'}: {error.strerror}", file=sys.stderr)
+        return 1
+    return status or 0

@@ -1,0 +1,194 @@
+"""What crosses the seam between a Workbench and the pages and commands: plain, serialisable data.
+
+Every value in here has been masked.
+"""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct
+
+__all__ = [
+    "AgentInfo",
+    "Context",
+    "Control",
+    "Field",
+    "FileDiff",
+    "FileText",
+    "Finding",
+    "HistoryEntry",
+    "LayerInfo",
+    "Origin",
+    "Outcome",
+    "SearchHit",
+    "Setting",
+    "SettingsPage",
+    "Slot",
+]
+
+Control = Literal[
+    "switch", "choice", "segmented", "slider", "number", "text", "secret", "list", "map", "object", "json"
+]
+
+
+class Context(Struct, frozen=True):
+    """What a Workbench stands in front of."""
+
+    host: str
+    home: str
+    project: str | None
+    demo: bool
+    capabilities: frozenset[str]
+
+
+class Field(Struct, frozen=True, kw_only=True):
+    """What a schema says about one key: enough to draw its row."""
+
+    key: str
+    label: str
+    description: str = ""
+    section: str = ""
+    type: str = "any"
+    control: Control = "json"
+    default: Any = None
+    choices: list[Any] = []
+    """The only values allowed, or suggestions where the control takes free text."""
+    minimum: float | None = None
+    maximum: float | None = None
+    step: float | None = None
+    unit: str = ""
+    fields: "list[Field]" = []
+    """The members of an object, each keyed by its own name."""
+    known: bool = True
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    """A value in one layer."""
+
+    value: Any
+    scope: str
+    file: str
+    line: int | None
+    reason: str | None = None
+
+
+class Slot(Struct, frozen=True):
+    """A key's place in one scope: what is written there now, and whether it can be changed."""
+
+    file: str | None
+    value: Any = UNSET
+    seen: Any = None
+    """Hand this back with an edit, so that someone else's change in the meantime is noticed."""
+    blocked: str | None = None
+
+
+class Setting(Field, frozen=True, kw_only=True):
+    """A key with the value in effect. `scope` is `default` while no file sets it."""
+
+    agent: str
+    value: Any
+    scope: str
+    file: str | None
+    line: int | None
+    changed: bool
+    overridden: list[Origin]
+    """Values that it beat, strongest first."""
+    merged: list[Origin]
+    """Other layers that add to it."""
+    ignored: list[Origin]
+    """Values that the agent never loads, each with the reason."""
+    entries: "list[Setting]" = []
+    """For a map, each of its keys."""
+    slots: dict[str, Slot] = {}
+
+
+class LayerInfo(Struct, frozen=True):
+    """One place that an agent takes settings from."""
+
+    scope: str
+    file: str
+    block: str
+    state: Literal["active", "inactive", "missing"]
+    reason: str | None
+
+
+class Finding(Struct, frozen=True):
+    """Something that needs a look. `fix` names the repair, if one is safe."""
+
+    severity: Literal["error", "warning", "info"]
+    agent: str | None
+    file: str | None
+    line: int | None
+    message: str
+    key: str | None = None
+    fix: str | None = None
+    id: str = ""
+
+
+class AgentInfo(Struct, frozen=True):
+    """An agent, and whether it is on this computer."""
+
+    id: str
+    name: str
+    location: str | None
+    version: str | None
+    install: str | None
+    configured: bool
+
+    @property
+    def present(self) -> bool:
+        return self.configured or self.location is not None
+
+
+class SettingsPage(Struct, frozen=True):
+    """All that one agent's page shows."""
+
+    agent: AgentInfo
+    about: tuple[str, ...]
+    scopes: list[str]
+    layers: list[LayerInfo]
+    settings: list[Setting]
+    findings: list[Finding]
+
+
+class SearchHit(Struct, frozen=True):
+    """A row that a search found."""
+
+    agent: str
+    key: str
+    label: str
+    description: str
+    changed: bool
+
+
+class FileText(Struct, frozen=True):
+    """A whole file for the text editor, with each secret as a numbered mask."""
+
+    file: str
+    text: str
+    seen: str
+    blocked: str | None
+
+
+class FileDiff(Struct, frozen=True):
+    """One file's part of a change."""
+
+    file: str
+    diff: str
+
+
+class HistoryEntry(Struct, frozen=True):
+    """A change in the journal."""
+
+    id: str
+    time: datetime
+    title: str
+    files: list[str]
+    state: Literal["applied", "undone", "interrupted"]
+
+
+class Outcome(Struct, frozen=True):
+    """What applying or undoing did. There is no entry if nothing needed writing."""
+
+    entry: HistoryEntry | None
+    notes: list[str]

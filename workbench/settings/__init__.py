@@ -1,0 +1,1 @@
+"""Settings as each agent sees them: rows from its schema, layers merged by its rules."""

@@ -1,0 +1,115 @@
+"""Stage one key's edit in the right file, keeping what others changed in the meantime."""
+
+import json
+from difflib import get_close_matches
+from typing import Any
+
+from msgspec import UNSET, structs, to_builtins
+
+from workbench.change import SetValue
+from workbench.errors import ConflictError, FileError, WorkbenchError
+from workbench.files.keys import KeyPath, digest, lookup, parse_key, same
+from workbench.files.masking import has_mask, holds_secret, mask, mask_key, unmask
+from workbench.files.workspace import Workspace
+from workbench.settings.effective import ignored_reason, setting_at
+from workbench.settings.fields import fields_of
+from workbench.settings.layers import LoadedLayer, Stack
+from workbench.settings.targets import fingerprint, scopes_of, target_layer
+
+__all__ = ["notes_on", "stage_value", "unknown_key_message"]
+
+_IN_REPOSITORY = {"project", "local"}
+
+
+def stage_value(stack: Stack, files: Workspace, request: SetValue) -> SetValue:
+    """Stage the request. The one returned records what it saw, and so notices later changes."""
+    path = parse_key(request.key)
+    if has_mask(request.key):
+        raise WorkbenchError(f"The key {request.key} holds a secret. Edit the file as text.")
+    layer = _target(stack, request.scope, path)
+    file = layer.spec.file
+    if file is None or layer.spec.locked:
+        raise FileError(layer.spec.name, f"{mask_key(path)} cannot be changed here: {layer.spec.locked}")
+    place = (*layer.spec.root, *path)
+    document = files.document(file)
+    current = lookup(document.data, place) if document else UNSET
+    if current is UNSET and not stack.agent.writes_unknown_keys and stack.schema.at(path) is None:
+        raise WorkbenchError(unknown_key_message(stack, path))
+    seen = fingerprint(current) if request.seen is None else request.seen
+    wanted = _as_json(request.value, path)
+    try:
+        value = _three_way(seen, current, wanted, path)
+    except ConflictError as conflict:
+        raise ConflictError(f"{file}: {conflict} Nothing was written.") from None
+    files.set_value(file, place, value, private=layer.spec.scope not in _IN_REPOSITORY)
+    return structs.replace(request, seen=seen, value=wanted)
+
+
+def _as_json(value: Any, path: KeyPath) -> Any:
+    try:
+        return value if value is UNSET else json.loads(json.dumps(to_builtins(value), allow_nan=False))
+    except (TypeError, ValueError, RecursionError):
+        raise WorkbenchError(f"The value for {mask_key(path)} cannot be written as JSON.") from None
+
+
+def _target(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer:
+    if layer := target_layer(stack, scope, path) if scope in scopes_of(stack) else None:
+        return layer
+    others = [each for each in scopes_of(stack) if target_layer(stack, each, path)]
+    if others:
+        raise WorkbenchError(
+            f"{stack.agent.name} has no {scope} file for {mask_key(path)} here. Use the scope {' or '.join(others)}"
+            + (", or name a project." if "project" not in others else ".")
+        )
+    if stack.schema.at(path) is None:
+        raise WorkbenchError(unknown_key_message(stack, path))
+    raise WorkbenchError(f"{mask_key(path)} belongs to a project. Name one, and use the project scope.")
+
+
+def _three_way(seen: Any, current: Any, wanted: Any, path: KeyPath) -> Any:
+    """The user's changes to what they saw, laid over what is there now."""
+    if fingerprint(current) == seen:
+        return unmask(wanted, current, path)
+    if fingerprint(wanted) == seen or same(wanted, mask(current, path) if has_mask(wanted) else current):
+        return current
+    if isinstance(wanted, dict) and isinstance(current, dict) and not has_mask([*wanted]):
+        before = seen if isinstance(seen, dict) else {}
+        absent = fingerprint(UNSET)
+        merged = {
+            name: _three_way(
+                before.get(digest(name), absent), current.get(name, UNSET), wanted.get(name, UNSET), (*path, name)
+            )
+            for name in current | wanted
+        }
+        return {name: each for name, each in merged.items() if each is not UNSET}
+    raise ConflictError(f"{mask_key(path)} was changed by someone else after you opened it.")
+
+
+def unknown_key_message(stack: Stack, path: KeyPath) -> str:
+    keys = [field.key for field in fields_of(stack.schema).values()]
+    close = get_close_matches(mask_key(path), keys, n=1, cutoff=0.8)
+    return f"{mask_key(path)} is not a known {stack.agent.name} setting." + (
+        f" Did you mean {close[0]}?" if close else ""
+    )
+
+
+def notes_on(after: Stack, request: SetValue) -> list[str]:
+    """What a user should know about an edit that is otherwise fine."""
+    path = parse_key(request.key)
+    layer = target_layer(after, request.scope, path)
+    if layer is None or lookup(layer.written, path) is UNSET:
+        return []
+    key, setting = mask_key(path), setting_at(after, path, with_entries=False)
+    notes = [] if setting.known else [unknown_key_message(after, path)]
+    if layer.inactive:
+        notes.append(
+            f"{key} will have no effect in {layer.spec.name}: {ignored_reason(after, layer, path).rstrip('.')}."
+        )
+    elif any(origin.file == layer.spec.name for origin in setting.overridden) and setting.file != layer.spec.name:
+        winner = f"the {setting.scope} value in {setting.file}" if setting.file else "a stronger file"
+        notes.append(f"{key} will have no effect here: {winner} wins.")
+    elif layer.spec.caveat:
+        notes.append(f"{layer.spec.name}: {layer.spec.caveat}.")
+    if request.scope == "project" and holds_secret(request.value, path, certain=True) and not has_mask(request.value):
+        notes.append(f"{key} holds a secret, and a project's file is usually committed. Prefer the user scope.")
+    return notes

@@ -1,0 +1,45 @@
+"""Gather all that an agent's page shows."""
+
+from typing import Literal
+
+from workbench.files.keys import format_key
+from workbench.home import Home
+from workbench.models import AgentInfo, LayerInfo, SettingsPage
+from workbench.settings.effective import all_settings
+from workbench.settings.findings import findings_of
+from workbench.settings.layers import LoadedLayer, Stack
+from workbench.settings.targets import scopes_of
+
+__all__ = ["agent_info", "settings_page"]
+
+
+def settings_page(stack: Stack, home: Home) -> SettingsPage:
+    return SettingsPage(
+        agent=agent_info(stack, home),
+        about=stack.agent.about,
+        scopes=scopes_of(stack),
+        layers=[_layer_info(layer) for layer in stack.layers if layer.exists or layer.spec.preferred],
+        settings=all_settings(stack),
+        findings=findings_of(stack),
+    )
+
+
+def agent_info(stack: Stack, home: Home) -> AgentInfo:
+    program = stack.agent.program
+    location = program.location(home) if program else None
+    return AgentInfo(
+        id=stack.agent.id,
+        name=stack.agent.name,
+        location=str(location) if location else None,
+        version=program.version(location) if program and location else None,
+        install=program.install_command(home) if program else None,
+        configured=any(layer.exists for layer in stack.layers),
+    )
+
+
+def _layer_info(layer: LoadedLayer) -> LayerInfo:
+    spec = layer.spec
+    if not layer.exists:
+        return LayerInfo(spec.scope, spec.name, format_key(spec.root), "missing", None)
+    state: Literal["active", "inactive"] = "inactive" if layer.inactive else "active"
+    return LayerInfo(spec.scope, spec.name, format_key(spec.root), state, layer.inactive or spec.caveat)

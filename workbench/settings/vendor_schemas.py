@@ -1,0 +1,45 @@
+"""Download a vendor's published schema, on request, for newer keys and its help text."""
+
+import json
+
+from workbench.agents.catalog import distil
+from workbench.agents.contract import Agent
+from workbench.errors import WorkbenchError
+from workbench.files import disk
+from workbench.files.keys import parse_key
+from workbench.home import Home
+
+__all__ = ["update_schema"]
+
+_TIMEOUT_SECONDS = 20
+
+
+def update_schema(agent: Agent, home: Home, url: str) -> list[str]:
+    """Store the schema in our own folder, and return the keys that are new to us."""
+    from http.client import HTTPException
+    from urllib.request import Request, urlopen
+
+    try:
+        request = Request(url, headers={"User-Agent": "agent-workbench"})  # noqa: S310 - an adapter's constant
+        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:  # noqa: S310
+            facts = distil(json.loads(response.read(disk.MAX_BYTES)), keep_help=True)
+    except (OSError, HTTPException) as error:
+        raise WorkbenchError(f"{url}: cannot be downloaded: {error}") from None
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        raise WorkbenchError(f"{url}: is not a JSON Schema") from None
+    keys = [*json.loads(facts)["keys"]]
+    if not keys:
+        raise WorkbenchError(f"{url}: lists no settings")
+
+    file = agent.downloaded_schema(home)
+    home.private_folder(file.parent.name)
+    previous = disk.read_text(file)
+    disk.write_text(file, None)
+    built_in = agent.schema(home)
+    try:
+        disk.write_text(file, facts)
+        agent.schema(home).violations({})
+    except WorkbenchError:
+        disk.write_text(file, previous)
+        raise
+    return [key for key in keys if built_in.at(parse_key(key)) is None]

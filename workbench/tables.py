@@ -1,0 +1,66 @@
+"""Plain objects as records and DataFrames."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, to_builtins
+
+from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, SearchHit, Setting
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["agents", "findings", "history", "hits", "layers", "setting_record", "setting_records", "settings"]
+
+_SETTING_COLUMNS = (
+    *("key", "label", "value", "default", "scope", "file", "line", "overridden", "merged", "ignored", "changed"),
+    *("type", "choices", "description", "section", "known", "agent"),
+)
+
+
+def setting_record(setting: Setting) -> dict[str, Any]:
+    return {column: to_builtins(getattr(setting, column)) for column in _SETTING_COLUMNS}
+
+
+def setting_records(rows: Iterable[Setting]) -> list[dict[str, Any]]:
+    """Each setting, followed by the entries of a map, since each of those has its own origin."""
+    return [setting_record(each) for setting in rows for each in (setting, *setting.entries)]
+
+
+def _frame(records: list[dict[str, Any]], columns: Sequence[str]) -> "DataFrame":
+    import pandas as pd
+
+    # Without `object`, a column of settings would turn whole numbers into floats and None into NaN.
+    frame = pd.DataFrame(records, columns=[*columns], dtype=object)
+    typed = [column for column in columns if column not in {"value", "default"}]
+    frame[typed] = frame[typed].infer_objects()
+    return frame.astype({"line": "Int64"}) if "line" in frame else frame
+
+
+def _struct_frame(rows: Sequence[Struct], kind: type[Struct]) -> "DataFrame":
+    columns = kind.__struct_fields__
+    return _frame([{column: getattr(row, column) for column in columns} for row in rows], columns)
+
+
+def settings(rows: Iterable[Setting]) -> "DataFrame":
+    return _frame(setting_records(rows), _SETTING_COLUMNS)
+
+
+def agents(rows: Sequence[AgentInfo]) -> "DataFrame":
+    return _struct_frame(rows, AgentInfo)
+
+
+def layers(rows: Sequence[LayerInfo]) -> "DataFrame":
+    return _struct_frame(rows, LayerInfo)
+
+
+def hits(rows: Sequence[SearchHit]) -> "DataFrame":
+    return _struct_frame(rows, SearchHit)
+
+
+def findings(rows: Sequence[Finding]) -> "DataFrame":
+    return _struct_frame(rows, Finding)
+
+
+def history(rows: Sequence[HistoryEntry]) -> "DataFrame":
+    return _struct_frame(rows, HistoryEntry)

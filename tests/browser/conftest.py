@@ -1,0 +1,11 @@
+import os
+
+import pytest
+
+from tests.browser.lab import find_chromium
+
+
+@pytest.fixture(autouse=True)
+def needs_chromium():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on the PATH or in $CHROMIUM")

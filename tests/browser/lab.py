@@ -1,0 +1,102 @@
+"""Real JupyterLab, started by the real launcher and driven in Chromium."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+TOKEN = "token-for-tests"
+
+
+def find_chromium():
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def _set(folder, plugin, settings):
+    file = folder / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(settings))
+
+
+@contextmanager
+def launched(scratch, *arguments, theme="Light"):
+    """Yield the address of `workbench ARGUMENTS`, run with `scratch` as its user's home."""
+    settings = scratch / "lab-settings"
+    _set(settings, "apputils-extension/themes", {"theme": f"JupyterLab {theme}"})
+    _set(settings, "apputils-extension/notification", {"fetchNews": "false", "checkForUpdates": False})
+    _set(settings.parent / "lab-settings", "../@jupyter-widgets/jupyterlab-manager/plugin", {"saveState": True})
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    environment = {
+        "HOME": str(scratch),
+        "PATH": os.defpath,
+        "JUPYTER_TOKEN": TOKEN,
+        "JUPYTERLAB_SETTINGS_DIR": str(settings),
+        "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+    }
+    command = [sys.executable, "-m", "workbench.cli", "--no-browser", "--port", str(port), *map(str, arguments)]
+    log = scratch / "lab.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            command, env=environment, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        )
+    try:
+        address = f"http://127.0.0.1:{port}"
+        for _ in range(600):
+            assert server.poll() is None, log.read_text()
+            try:
+                urllib.request.urlopen(f"{address}/api", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield address
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@contextmanager
+def notebook(address, name="start.ipynb", size=(1440, 900)):
+    """Yield a browser page with the notebook open and its kernel ready."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        page.set_default_timeout(30_000)
+        page.goto(f"{address}/lab/tree/{name}?token={TOKEN}&reset")
+        page.wait_for_selector(".jp-Notebook .jp-CodeCell")
+        page.locator("#jp-main-statusbar", has_text="(ipykernel) | Idle").wait_for()
+        try:
+            yield page
+        finally:
+            browser.close()
+
+
+def run_cell(page, index=0):
+    page.locator(".jp-Notebook .jp-CodeCell .cm-content").nth(index).click()
+    page.keyboard.press("Control+Enter")
+
+
+def open_window(page):
+    run_cell(page)
+    page.wait_for_selector(".wb-rail-item")
+    window = page.locator(".wb-window")
+    window.scroll_into_view_if_needed()
+    return window
+
+
+def go_to(window, title):
+    window.locator(".wb-rail-item", has_text=title).first.click()
+    window.locator("h1", has_text=title).wait_for()
+
+
+def row(window, key):
+    return window.locator(".wb-row", has=window.page.locator(f'.wb-key code:text-is("{key}")'))

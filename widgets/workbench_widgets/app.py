@@ -1,0 +1,153 @@
+"""The whole window."""
+
+from collections import Counter
+from typing import Any
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench_widgets.markup import chip, join, tag
+from workbench_widgets.page import Page, stylesheet
+from workbench_widgets.pages.search import SearchResults
+from workbench_widgets.parts import View, box, dispose, make, show, text
+from workbench_widgets.rail import Destination, destinations, rail
+from workbench_widgets.saving import Saving
+from workbench_widgets.session import Session
+
+__all__ = ["App"]
+
+_SCOPES = [("User", "user"), ("Project", "project"), ("Local", "local")]
+
+
+class App(widgets.Box):
+    """A rail of pages; search, project and scope above; pending changes below.
+
+    Parameters
+    ----------
+    workbench
+        What to show. By default, your own home.
+    page
+        The page to open on: `overview`, an agent's id, `editor` or `history`.
+
+    """
+
+    def __init__(self, workbench: Workbench | None = None, page: str = "overview") -> None:
+        super().__init__(_dom_classes=["wb", "wb-window"])
+        self.session = session = Session(workbench or Workbench())
+        self.pages: dict[str, Page] = {}
+        self.current = page
+        self._destinations: dict[str, Destination] = {}
+        self._counts: Counter[str] = Counter()
+        self._marks: dict[str, str] = {}
+
+        self.search = make(widgets.Text, "wb-search", placeholder="Search all settings", tooltip="Search")
+        self.changed = make(
+            widgets.ToggleButton, "wb-button", description="Changed", tooltip="Only what differs from its default"
+        )
+        self.project = make(
+            widgets.Combobox, "wb-project", placeholder="No project", continuous_update=False, tooltip="Project"
+        )
+        self.scope = make(
+            widgets.ToggleButtons, "wb-options wb-scope", options=_SCOPES, tooltip="Which file edits go to"
+        )
+        self._host = text("")
+        self._banner = text("wb-banner")
+        self.rail = View("wb-rail", go=session.guard(self.go_to))
+        self.results = SearchResults(session)
+        self._found = box("wb-holder wb-hidden", self.results)
+        self._holder = box("wb-holder wb-current")
+        self.saving = Saving(session)
+
+        top = box("wb-top", self.search, self.changed, text("wb-grow"), self.project, self.scope, self._host)
+        main = box("wb-main", self.saving.message, box("wb-content", self._found, self._holder), self.saving.bar)
+        self.children = [stylesheet(), self._banner, top, box("wb-middle", self.rail, main), self.saving.review]
+
+        session.guard(self._load)()
+        self.search.observe(session.guard(lambda _: self._search()), "value")
+        self.changed.observe(session.guard(self._on_filter), "value")
+        self.scope.observe(session.guard(self._on_filter), "value")
+        self.project.observe(session.guard(self._on_project), "value")
+        session.on("navigate", self.go_to)
+        session.on("files", self._refresh)
+        session.on("workbench", self._load)
+
+    def go_to(self, page: str, target: Any = None) -> None:
+        """Go to a page, and to a key or file on it."""
+        page = page if page in self._destinations else "overview"
+        if page != self.current and self.current in self.pages:
+            self.pages[self.current].leave()
+        self.current = page
+        if page not in self.pages:
+            self.pages[page] = self._destinations[page].build(self.session)
+        self.search.value = ""
+        try:
+            self.pages[page].refresh(target)
+        finally:
+            self._holder.children = [self.pages[page]]
+            self._draw_rail()
+            self.rail.reveal(".wb-target" if target else ".wb-current")
+
+    def close(self) -> None:
+        for page in getattr(self, "pages", {}).values():
+            page.leave()
+        super().close()
+
+    def _load(self) -> None:
+        """Start over on the session's workbench."""
+        session, context = self.session, self.session.context
+        for page in self.pages.values():
+            page.leave()
+        self._holder.children = []
+        dispose(self.pages.values())
+        self.pages = {}
+        self._destinations = destinations(session)
+        notice = " Invented agents, repositories and usage in a throwaway folder. Your own files are not touched."
+        self._banner.value = join([tag("b", "", "Demo."), notice]) if context.demo else ""
+        show(self._banner, visible=context.demo)
+        self._host.value = chip(context.host, title=context.home)
+        self.project.disabled = not session.workbench.can("projects")
+        self.project.options = [session.short(folder) for folder in session.workbench.source.projects()]
+        self.project.value = session.short(context.project or "")
+        self._count()
+        self.go_to(self.current)
+
+    def _refresh(self) -> None:
+        self._count()
+        self._draw_rail()
+        self.pages[self.current].refresh()
+
+    def _count(self) -> None:
+        source = self.session.workbench.source
+        findings = [finding for finding in source.findings() if finding.severity != "info"]
+        self._marks = {
+            page: each.severity for each in reversed(findings) for page in (each.agent or "history", "overview")
+        }
+        self._counts = Counter(hit.agent for hit in source.search("", changed_only=True))
+        self._counts["overview"] = len(findings)
+
+    def _draw_rail(self) -> None:
+        self.rail.draw(rail(self._destinations, self.current, self._counts, self._marks))
+
+    def _search(self) -> None:
+        query = self.search.value.strip()
+        if query:
+            hits = self.session.workbench.source.search(query, changed_only=self.session.changed_only)
+            self.results.show(query, hits, {page.id: page.title for page in self._destinations.values()})
+            self.rail.draw(rail(self._destinations, None, Counter(hit.agent for hit in hits), self._marks))
+        else:
+            self._draw_rail()
+        show(self._found, visible=bool(query))
+        show(self._holder, visible=not query)
+
+    def _on_filter(self, _: object) -> None:
+        self.session.scope, self.session.changed_only = self.scope.value, self.changed.value
+        self.pages[self.current].refresh()
+        self._search()
+
+    def _on_project(self, change: dict[str, str]) -> None:
+        session = self.session
+        try:
+            if change["new"] != session.short(session.context.project or ""):
+                session.switch_to(session.workbench.at(change["new"] or "~"))
+        finally:
+            self.project.value = session.short(session.context.project or "")

@@ -1,0 +1,222 @@
+"""A control for each kind of field. This is all the widget code that any setting has."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import ipywidgets as widgets
+from msgspec import UNSET
+
+from workbench import WorkbenchError
+from workbench.files.keys import format_key, same
+from workbench.files.masking import mask
+from workbench.models import Field
+from workbench_widgets.markup import compact, tag
+from workbench_widgets.parts import PrivateInput, box, make, text
+
+__all__ = ["Binding", "build_control", "is_wide"]
+
+_FLOAT_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Binding:
+    """How a control reports. It hands `submit` a function, so that a value that cannot be read fails there."""
+
+    key: str
+    submit: Callable[[Callable[[], Any]], None]
+    read: Callable[[str, str], Any]
+    """Reads typed text as the value of a key."""
+    disabled: bool = False
+
+
+def is_wide(field: Field) -> bool:
+    return field.control in {"list", "map", "object", "json"}
+
+
+def build_control(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    """`value` is what this scope says, or UNSET; `inherited` is what holds without it."""
+    kind = field.control if value is UNSET or _fits(field, value) else "json"
+    return _BUILDERS[kind](field, value, inherited, binding)
+
+
+def _fits(field: Field, value: Any) -> bool:  # noqa: PLR0911 - one line for each control
+    """A file may hold something that the usual control cannot show without changing it."""
+
+    def is_line(item: Any) -> bool:
+        return isinstance(item, str) and not {"\n", "\r"} & set(item)
+
+    match field.control:
+        case "switch":
+            return isinstance(value, bool)
+        case "choice" | "segmented":
+            return not isinstance(value, dict | list)
+        case "slider":
+            return type(value) in {int, float} and field.minimum <= value <= field.maximum
+        case "list":
+            return isinstance(value, list) and all(item and is_line(item) for item in value)
+        case "map":
+            return isinstance(value, dict) and all(name and is_line(item) for name, item in value.items())
+        case "object":
+            return isinstance(value, dict)
+        case _:
+            return is_line(value) or not isinstance(value, dict | list | str)
+
+
+def _observed(widget: widgets.Widget, binding: Binding, trait: str, convert: Callable[[Any], Any]) -> widgets.Widget:
+    widget.observe(lambda change: binding.submit(lambda: convert(change["new"])), trait)
+    return widget
+
+
+def _switch(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    shown = inherited if value is UNSET else value
+    if not isinstance(shown, bool):
+        # With no known default, a switch would have to pretend to be off.
+        return _options(field, [False, True], shown, binding, widgets.ToggleButtons)
+    switch = make(
+        widgets.Checkbox, "wb-switch", value=shown, indent=False, tooltip=field.label, disabled=binding.disabled
+    )
+    return _observed(switch, binding, "value", bool)
+
+
+def _choice(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    kind = widgets.ToggleButtons if field.control == "segmented" else widgets.Dropdown
+    return _options(field, field.choices, inherited if value is UNSET else value, binding, kind)
+
+
+def _options(
+    field: Field, choices: list[Any], shown: Any, binding: Binding, kind: type[widgets.Widget]
+) -> widgets.Widget:
+    values = choices if shown is None or any(same(shown, each) for each in choices) else [*choices, shown]
+    labels = [("Off", "On")[v] if isinstance(v, bool) else v if isinstance(v, str) else compact(v) for v in values]
+    label = next((name for name, each in zip(labels, values, strict=True) if same(shown, each)), None)
+    widget = make(kind, "wb-options", options=labels, value=label, tooltip=field.label, disabled=binding.disabled)
+    return _observed(widget, binding, "index", lambda index: UNSET if index is None else values[index])
+
+
+def _with_unit(field: Field, widget: widgets.Widget) -> widgets.Widget:
+    return box("wb-with-unit", widget, text("wb-muted", tag("span", "", field.unit))) if field.unit else widget
+
+
+def _slider(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    shown = inherited if value is UNSET else value
+    if not _fits(field, shown) or field.minimum is None or field.maximum is None:
+        return _text(field, value, inherited, binding)
+    is_whole = field.type == "integer"
+    slider = make(
+        widgets.IntSlider if is_whole else widgets.FloatSlider,
+        "wb-slider",
+        value=shown,
+        min=field.minimum,
+        max=field.maximum,
+        step=field.step or (1 if is_whole else (field.maximum - field.minimum) / _FLOAT_STEPS),
+        readout_format="d" if is_whole else ".2f",
+        continuous_update=False,
+        tooltip=field.label,
+        disabled=binding.disabled,
+    )
+    return _with_unit(field, _observed(slider, binding, "value", lambda number: round(number, 10)))
+
+
+def _spell(value: Any) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value)
+
+
+def _text(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    suggestions = {"options": [_spell(choice) for choice in field.choices]} if field.choices else {}
+    widget = make(
+        widgets.Combobox if suggestions else widgets.Text,
+        "wb-number" if field.control in {"number", "slider"} else "wb-text",
+        value="" if value is UNSET else _spell(mask(value)),
+        placeholder="Not set" if inherited in (None, "") else _spell(inherited),
+        continuous_update=False,
+        tooltip=field.label,
+        disabled=binding.disabled,
+        **suggestions,
+    )
+
+    def on_change(change: dict[str, Any]) -> None:
+        typed = change["new"]
+        # A token typed inside ordinary text, such as an address, must not stay in the widget's state.
+        widget.unobserve(on_change, "value")
+        widget.value = mask(typed)
+        widget.observe(on_change, "value")
+        binding.submit(lambda: "" if typed == '""' else binding.read(binding.key, typed) if typed else UNSET)
+
+    widget.observe(on_change, "value")
+    return _with_unit(field, widget)
+
+
+def _private(
+    kind: str, field: Field, shown: Any, binding: Binding, convert: Callable[[Any], Any], **traits: Any
+) -> PrivateInput:
+    def on_input(typed: Any) -> None:
+        binding.submit(lambda: convert(typed))
+
+    return PrivateInput(kind, shown, on_input, label=field.label, disabled=binding.disabled, **traits)
+
+
+def _secret(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
+    shown = "" if value is UNSET else _spell(value)
+    return _private("secret", field, shown, binding, lambda typed: typed or UNSET, placeholder="Not set")
+
+
+def _list(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
+    return _private("list", field, value or [], binding, lambda items: items if items or value is not UNSET else UNSET)
+
+
+def _map(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
+    def to_map(pairs: list[tuple[str, str]]) -> Any:
+        entries = dict(pairs)
+        if len(entries) < len(pairs):
+            raise WorkbenchError("Two entries have the same name.")
+        return entries if entries or value is not UNSET else UNSET
+
+    return _private("map", field, [*(value or {}).items()], binding, to_map, suggestions=field.choices)
+
+
+def _json(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
+    def to_value(typed: str) -> Any:
+        try:
+            return json.loads(typed) if typed.strip() else UNSET
+        except json.JSONDecodeError as error:
+            raise WorkbenchError(f"Not valid JSON: {error}.") from None
+
+    shown = "" if value is UNSET else json.dumps(value, indent=2, ensure_ascii=False)
+    return _private("json", field, shown, binding, to_value, placeholder=f"Not set. JSON: {field.type}")
+
+
+def _object(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
+    readers: dict[str, Callable[[], Any]] = {}
+
+    def whole() -> Any:
+        members = (value or {}) | {name: read() for name, read in readers.items()}
+        return {name: each for name, each in members.items() if each is not UNSET} or UNSET
+
+    def member(inner: Field) -> widgets.Widget:
+        def submit(read: Callable[[], Any]) -> None:
+            readers[inner.key] = read
+            binding.submit(whole)
+
+        own = replace(binding, key=f"{binding.key}.{format_key((inner.key,))}", submit=submit)
+        fallback = inherited.get(inner.key, inner.default) if isinstance(inherited, dict) else inner.default
+        control = build_control(inner, (value or {}).get(inner.key, UNSET), fallback, own)
+        return box("wb-member", text("wb-muted", tag("span", "", inner.label)), control)
+
+    return box("wb-object", *map(member, field.fields))
+
+
+_BUILDERS: dict[str, Callable[[Field, Any, Any, Binding], widgets.Widget]] = {
+    "switch": _switch,
+    "choice": _choice,
+    "segmented": _choice,
+    "slider": _slider,
+    "number": _text,
+    "text": _text,
+    "secret": _secret,
+    "list": _list,
+    "map": _map,
+    "object": _object,
+    "json": _json,
+}

@@ -1,0 +1,48 @@
+"""A list of findings, each with a way to its row, its file and its fix."""
+
+from workbench.models import Finding
+from workbench_widgets.markup import Markup, action, chip, join, tag
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["FindingList"]
+
+_SHOWN = 50
+
+
+class FindingList(View):
+    """`linked` says whether there are other pages to go to."""
+
+    def __init__(self, session: Session, *, linked: bool) -> None:
+        super().__init__(
+            "wb-findings", fix=session.guard(self._fix), go=session.guard(lambda to: session.emit("navigate", *to))
+        )
+        self._session = session
+        self._linked = linked
+        self._findings: list[Finding] = []
+
+    def show(self, findings: list[Finding], names: dict[str, str] | None = None) -> None:
+        """With `names`, each finding says which agent it is about."""
+        self._findings = findings
+        items = [self._item(index, each, names or {}) for index, each in enumerate(findings[:_SHOWN])]
+        if rest := len(findings[_SHOWN:]):
+            items.append(tag("div", "wb-item wb-muted", f"{rest} more; wb.findings() has them all."))
+        self.draw(tag("div", "wb-card", *items) if items else "")
+
+    def _item(self, index: int, finding: Finding, names: dict[str, str]) -> Markup:
+        short, can = self._session.short, self._session.workbench.can
+        place = short(join([finding.file, finding.line], ":").unescape())
+        buttons = [
+            finding.fix and can("write") and action("fix", index, "wb-button wb-primary", finding.fix),
+            self._linked and finding.key and action("go", [finding.agent, finding.key], "wb-button", "Show"),
+            self._linked
+            and finding.file
+            and can("files")
+            and action("go", ["editor", finding.file], "wb-button", "Open file"),
+        ]
+        where = tag("div", "wb-key", join([names.get(finding.agent or ""), place or None], " · "))
+        body = tag("div", "wb-grow", short(finding.message), where)
+        return tag("div", "wb-item", chip(finding.severity, finding.severity), body, *filter(None, buttons))
+
+    def _fix(self, index: int) -> None:
+        self._session.emit("review", self._session.workbench.fix(self._findings[index]), "Fix")

@@ -1,0 +1,55 @@
+"""Small pieces of HTML. Everything is escaped unless it is already Markup."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+__all__ = ["Markup", "action", "chip", "code", "compact", "empty_state", "fold", "join", "plural", "tag"]
+
+_LONGEST_VALUE = 90
+
+
+def tag(name: str, classes: str = "", *children: object, **attributes: object) -> Markup:
+    """An element. Children that are None or False are left out; `aria_label` becomes `aria-label`."""
+    named = {"class": classes or None} | {key.replace("_", "-"): value for key, value in attributes.items()}
+    opening = join(Markup(' {}="{}"').format(key, value) for key, value in named.items() if value is not None)
+    return Markup("<{0}{1}>{2}</{0}>").format(name, opening, join(children))
+
+
+def join(parts: Iterable[object], separator: str = "") -> Markup:
+    return Markup.escape(separator).join(
+        Markup.escape(part) for part in parts if part is not None and part is not False
+    )
+
+
+def action(name: str, argument: object, classes: str, *children: object, **attributes: object) -> Markup:
+    """A button that calls the View's handler `name`."""
+    data = json.dumps(argument)
+    return tag("button", classes, *children, type="button", data_action=name, data_argument=data, **attributes)
+
+
+def chip(text: object, tone: str = "", title: str | None = None) -> Markup:
+    return tag("span", f"wb-chip wb-{tone}" if tone else "wb-chip", text, title=title)
+
+
+def code(text: object) -> Markup:
+    return tag("code", "", text)
+
+
+def fold(summary: object, *children: object, is_open: bool = False) -> Markup:
+    return tag("details", "wb-fold", tag("summary", "", summary), *children, open="" if is_open else None)
+
+
+def empty_state(title: str, *details: object) -> Markup:
+    return tag("div", "wb-empty", tag("b", "", title), *(tag("p", "", each) for each in details))
+
+
+def compact(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,62 @@
+"""The agents on this computer, and what needs a look."""
+
+from workbench import Workbench
+from workbench.models import AgentInfo
+from workbench_widgets.findings import FindingList
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench_widgets.page import Page, heading
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["OverviewPage"]
+
+_ABOUT = (
+    "The workbench reads your agents' real files, and judges each file as its own agent would.",
+    "A finding is something that an agent ignores, refuses, or takes to mean what you probably did not.",
+    "Nothing is written until you save. You can see the diff first, and undo it later from History.",
+)
+
+
+class OverviewPage(Page):
+    """A tile per agent, then the findings."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        session = self.session
+        self._top = View(
+            go=session.guard(lambda agent: session.emit("navigate", agent)),
+            demo=session.guard(lambda _: session.switch_to(Workbench.demo())),
+        )
+        self._findings = FindingList(session, linked=self.in_window)
+        self.start(self._top, self._findings)
+
+    def refresh(self, _: object = None) -> None:
+        source, context = self.workbench.source, self.session.context
+        agents, findings = source.agents(), source.findings()
+        seen_from = (
+            ["Seen from ", code(self.session.short(context.project))] if context.project else ["No project chosen"]
+        )
+        parts: list[object] = [heading("Overview", join(seen_from), _ABOUT)]
+        if any(agent.present for agent in agents):
+            serious = [finding.agent for finding in findings if finding.severity != "info"]
+            parts += [
+                tag("div", "wb-tiles", *(self._tile(agent, serious.count(agent.id)) for agent in agents)),
+                tag("h2", "", "Needs a look"),
+                not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
+            ]
+        else:
+            looked_for = f"Looked for the programs and settings of {', '.join(a.name for a in agents)} in "
+            demo = action("demo", None, "wb-button wb-primary", "Explore the demo")
+            parts.append(empty_state("No agent was found.", join([looked_for, code(context.home), "."]), demo))
+        self._top.draw(join(parts))
+        self._findings.show(findings, {agent.id: agent.name for agent in agents})
+
+    def _tile(self, agent: AgentInfo, findings: int) -> Markup:
+        if agent.location:
+            status = f"Version {agent.version}" if agent.version else "Installed"
+        else:
+            status = "Settings only" if agent.configured else "Not found"
+        state = chip(plural(findings, "finding"), "warning") if findings else agent.present and chip("fine", "success")
+        content = [tag("b", "", agent.name), tag("span", "wb-muted", status), state]
+        classes = "wb-tile" if agent.present else "wb-tile wb-absent"
+        return action("go", agent.id, classes, *content) if self.in_window else tag("div", classes, *content)

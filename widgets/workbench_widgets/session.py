@@ -1,0 +1,89 @@
+"""What the pages of one window share: the workbench, the scope, and edits not yet saved."""
+
+import logging
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Literal, ParamSpec
+
+from workbench import Workbench, WorkbenchError
+from workbench.change import Change, Request
+
+__all__ = ["Event", "Session"]
+
+Event = Literal["draft", "files", "message", "navigate", "review", "workbench"]
+Arguments = ParamSpec("Arguments")
+
+_log = logging.getLogger("workbench")
+
+
+class Session:
+    """Pages tell one another things only through its events."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        self.workbench = workbench
+        self.context = workbench.context
+        self.scope = "user"
+        self.changed_only = False
+        self.draft: dict[Hashable, Request] = {}
+        self.invalid: dict[Hashable, str] = {}
+        """Rows whose input cannot be saved, with the reason."""
+        self._listeners: list[tuple[Event, Callable[..., object]]] = []
+
+    def on(self, event: Event, listener: Callable[..., object]) -> None:
+        self._listeners.append((event, listener))
+
+    def emit(self, event: Event, *arguments: Any) -> None:
+        for wanted, listener in self._listeners:
+            if wanted == event:
+                listener(*arguments)
+
+    def guard(self, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
+        """Show a callback's error on the page; the kernel would only write it to a log."""
+
+        @wraps(callback)
+        def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+            try:
+                callback(*arguments, **named)
+            except WorkbenchError as error:
+                self.emit("message", "error", str(error))
+            except Exception as error:  # noqa: BLE001
+                _log.exception("A callback failed")
+                self.emit("message", "error", f"Something went wrong ({type(error).__name__}). Jupyter's log has more.")
+
+        return guarded
+
+    def short(self, text: str) -> str:
+        """Text with the home folder written as `~`."""
+        return text.replace(self.context.home + "/", "~/").replace(self.context.home + "\\", "~\\")
+
+    def switch_to(self, workbench: Workbench) -> None:
+        if self.draft or self.invalid:
+            raise WorkbenchError("Save or discard the pending changes first.")
+        self.workbench, self.context = workbench, workbench.context
+        self.emit("workbench")
+
+    def stage(self, place: Hashable, request: Request) -> list[str]:
+        """Add an edit to the draft if it could be saved, and return what there is to say about it."""
+        others = [each for key, each in self.draft.items() if key != place]
+        change = self.workbench.change([*others, request])
+        said_already = self.workbench.change(others).notes if others and change.notes else []
+        self.draft[place] = change.plan.requests[-1]
+        self.invalid.pop(place, None)
+        self.emit("draft")
+        return [note for note in change.notes if note not in said_already]
+
+    def unstage(self, place: Hashable, error: str | None = None) -> None:
+        self.draft.pop(place, None)
+        self.invalid.pop(place, None)
+        if error:
+            self.invalid[place] = error
+        self.emit("draft")
+
+    def pending(self) -> Change:
+        return self.workbench.change(self.draft.values())
+
+    def discard(self) -> None:
+        self.draft.clear()
+        self.invalid.clear()
+        self.emit("draft")
+        self.emit("files")

@@ -1,0 +1,46 @@
+// HTML from the kernel, whose [data-action] buttons report back.
+
+const REVEAL_ATTEMPTS = 40;
+// Someone who folds away "How this works" wants it folded on every page, and next time too.
+const HOW_FOLDED = "agent-workbench:how-folded";
+
+function draw(el, html) {
+  const folds = new Map([...el.querySelectorAll("details")].map((fold) => [fold.firstChild.textContent, fold.open]));
+  const focused = el.contains(document.activeElement) ? document.activeElement.dataset : null;
+  el.innerHTML = html;
+  for (const fold of el.querySelectorAll("details")) fold.open = folds.get(fold.firstChild.textContent) ?? fold.open;
+  const how = el.querySelector(".wb-how > details");
+  if (how) {
+    how.open = localStorage.getItem(HOW_FOLDED) !== "true";
+    how.ontoggle = () => localStorage.setItem(HOW_FOLDED, String(!how.open));
+  }
+  [...el.querySelectorAll("[data-action]")]
+    .find(({ dataset }) => dataset.action === focused?.action && dataset.argument === focused.argument)
+    ?.focus({ preventScroll: true });
+}
+
+function reveal(el, selector, attempts) {
+  const target = el.closest(".wb")?.querySelector(selector);
+  const page = target?.closest(".wb-content");
+  if (page) page.scrollTop += target.getBoundingClientRect().top - page.getBoundingClientRect().top - page.clientHeight / 4;
+  // Rows above it may still be arriving, so follow it for a moment.
+  if (attempts > 0) setTimeout(() => reveal(el, selector, target ? Math.min(attempts - 1, 4) : attempts - 1), 60);
+}
+
+export default {
+  render({ model, el }) {
+    model.on("change:_html", () => draw(el, model.get("_html")));
+    model.on("msg:custom", (message) => {
+      if ("html" in message) draw(el, message.html);
+      else reveal(el, message.reveal, REVEAL_ATTEMPTS);
+    });
+    el.addEventListener("click", (event) => {
+      const button = event.target.closest("[data-action]");
+      if (button) model.send({ action: button.dataset.action, argument: JSON.parse(button.dataset.argument) });
+    });
+    // Without this, a key pressed on a button would run one of the notebook's shortcuts.
+    requestAnimationFrame(() => el.closest(".wb")?.setAttribute("data-lm-suppress-shortcuts", "true"));
+    draw(el, model.get("_html"));
+    if (model.get("_private")) model.send({ ready: true });
+  },
+};

@@ -1,7 +1,8 @@
 """The Source that is this computer."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
@@ -30,11 +31,15 @@ from workbench.settings.findings import by_severity, findings_of
 from workbench.settings.layers import Stack, load_stack
 from workbench.settings.search import search
 from workbench.settings.vendor_schemas import update_schema
+from workbench.spend.own_prices import PRICES
 from workbench.writing import Writer
+
+if TYPE_CHECKING:
+    from workbench.spend.spending import Spending
 
 __all__ = ["Computer"]
 
-_CAPABILITIES = frozenset({"write", "history", "files", "projects"})
+_CAPABILITIES = frozenset({"write", "history", "files", "projects", "spend"})
 
 
 class Computer:
@@ -42,7 +47,7 @@ class Computer:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._attached: dict[str, Agent] = {}
+        self._attached: dict[str, Agent] = {PRICES.id: PRICES}
         self._writer = Writer(home, lambda: (*all_agents(), *self._attached.values()), self._agent)
 
     def attach(self, agent: Agent) -> None:
@@ -72,6 +77,12 @@ class Computer:
         named = {Path(folder) for agent in all_agents() for folder in agent.known_projects(home, files)}
         reachable = {folder for folder in named if not home.sealed or folder.is_relative_to(home.path)}
         return sorted(str(folder) for folder in (reachable | {home.cwd}) - {home.path} if folder.is_dir())
+
+    @cached_property
+    def spending(self) -> "Spending":
+        from workbench.spend.local import LocalSpending
+
+        return LocalSpending(self.home)
 
     def agents(self) -> list[AgentInfo]:
         return [pages.agent_info(stack, self.home) for stack in self._stacks()]

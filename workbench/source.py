@@ -1,6 +1,6 @@
 """The seam: what stands behind a Workbench. Its calls take and return only serialisable data."""
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from workbench.change import Plan, Request
 from workbench.models import (
@@ -15,6 +15,9 @@ from workbench.models import (
     SettingsPage,
 )
 
+if TYPE_CHECKING:
+    from workbench.spend.spending import Spending
+
 __all__ = ["Source"]
 
 
@@ -24,6 +27,9 @@ class Source(Protocol):
     def context(self) -> Context: ...
     def at(self, project: str) -> "Source": ...
     def projects(self) -> list[str]: ...
+
+    @property
+    def spending(self) -> "Spending": ...
 
     def agents(self) -> list[AgentInfo]: ...
     def page(self, agent: str) -> SettingsPage: ...

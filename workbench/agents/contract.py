@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from workbench.agents.catalog import load_catalog
 from workbench.agents.installation import Program
@@ -15,6 +15,9 @@ from workbench.files.masking import mask_key
 from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.agents.usage import UsageReader
 
 __all__ = ["GRANTS", "RESTRICTS", "Agent", "Effect", "Fix", "Layer", "Merge", "Problem", "Safeguard", "rule_for"]
 
@@ -157,6 +160,10 @@ class Agent(ABC):
 
     def busy(self, home: Home) -> str | None:  # noqa: ARG002
         """Why its settings must not be written right now."""
+        return None
+
+    def usage_reader(self) -> "UsageReader | None":
+        """What reads its logs, if it keeps any that can be read."""
         return None
 
     def known_projects(self, home: Home, files: Workspace) -> Iterable[str]:  # noqa: ARG002

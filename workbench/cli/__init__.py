@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from workbench import __version__
-from workbench.cli import launch, settings
+from workbench.cli import launch, settings, spend
 from workbench.cli.common import shared_options
 from workbench.errors import WorkbenchError
 
@@ -25,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (settings,):
+    for module in (settings, spend):
         module.register(commands)
     return parser
 

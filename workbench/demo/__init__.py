@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from workbench.demo.settings import write_settings
+from workbench.demo.usage import write_usage
 from workbench.home import DEMO_MARKER, Home
 
 __all__ = ["build_demo", "temporary_demo"]
@@ -28,5 +29,7 @@ def build_demo(folder: Path) -> Path:
         for part in ("objects", "refs"):
             (project / ".git" / part).mkdir(parents=True)
         (project / ".git/HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")
-    write_settings(Home(folder, projects[0]), projects)
+    home = Home(folder, projects[0])
+    write_settings(home, projects)
+    write_usage(home, projects)
     return projects[0]

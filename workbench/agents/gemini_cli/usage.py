@@ -1,0 +1,108 @@
+"""Gemini CLI's chat logs."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.usage import Count, Reading, Tags, UsageReader, files_under, hashed, seconds
+from workbench.files import disk
+from workbench.files.keys import keys_at, lookup
+from workbench.files.lines import LineFormat
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = ["GeminiCliUsage"]
+
+
+class _Tokens(Struct):
+    input: Count = 0
+    output: Count = 0
+    cached: Count = 0
+    thoughts: Count = 0
+    tool: Count = 0
+
+
+class _Entry(Struct):
+    """A header, a message, a change of metadata, or a whole log of the older kind."""
+
+    session_id: str | None = field(default=None, name="sessionId")
+    id: str | None = None
+    type: str | None = None
+    timestamp: datetime | None = None
+    model: str | None = None
+    tokens: _Tokens | None = None
+    messages: "list[_Entry] | None" = None
+    changes: "_Entry | None" = field(default=None, name="$set")
+
+
+class _State(Struct):
+    session: str = ""
+
+
+def _wants(line: Any) -> bool:
+    return '"tokens"' in line or '"sessionId"' in line
+
+
+_LINES = LineFormat(_Entry, _wants, lambda line: line.get("type") == "gemini" or "$set" in line)
+
+
+class GeminiCliUsage(UsageReader):
+    """A reply is written several times and copied by imports, always under one id. Rewound ones were paid for."""
+
+    unlogged = "it never logs its model router, retries, compression and other side calls"
+
+    def folders(self, home: Home) -> list[Path]:
+        return [gemini_folder(home) / "tmp"]
+
+    def logs(self, folder: Path) -> Iterable[str]:
+        return (log for chats in folder.glob("*/chats") for log in files_under(chats, (".jsonl", ".json")))
+
+    def read(self, reading: Reading) -> None:
+        file, state = Path(reading.path), reading.state(_State)
+        chats = next(folder for folder in file.parents if folder.name == "chats")
+        if file.suffix == ".json":
+            entries: Iterable[_Entry] = filter(None, [reading.decode(file.read_text("utf-8-sig"), _Entry, "the file")])
+        else:
+            entries = reading.records(_LINES)
+        cwd = _project(chats.parent)
+        # An imported session is named for a time in milliseconds, and holds copies of another's replies.
+        rank = 1 + file.name.removeprefix("session-")[:10].isdigit()
+        for entry in entries:
+            state.session = state.session or entry.session_id or ""
+            own = state.session or file.stem
+            session, subagent = (own, "") if file.parent == chats else (file.parent.name, own)
+            for reply in _replies(entry):
+                if (tokens := reply.tokens) and reply.timestamp:
+                    cached, thoughts = tokens.cached or 0, tokens.thoughts or 0
+                    fresh = max((tokens.input or 0) - cached, 0) + (tokens.tool or 0)
+                    reading.add(
+                        hashed(f"gemini {reply.id or reply.timestamp}"),
+                        seconds(reply.timestamp),
+                        Tags(reply.model or "", session, subagent, cwd, provider="google"),
+                        (fresh, (tokens.output or 0) + thoughts, cached, 0),
+                        reasoning=thoughts,
+                        rank=rank,
+                    )
+
+
+def _replies(entry: _Entry) -> Iterator[_Entry]:
+    if entry.type == "gemini":
+        yield entry
+    for inner in [*(entry.messages or ()), *filter(None, [entry.changes])]:
+        yield from _replies(inner)
+
+
+def _project(folder: Path) -> str:
+    if root := disk.read_text(folder / ".project_root"):
+        return root.strip()
+    # Older releases named the folder by a hash of the path.
+    known = Workspace().data(folder.parent.with_name("projects.json"))
+    for path in keys_at(known, ("projects",)):
+        if folder.name in (lookup(known, ("projects", path)), sha256(path.encode()).hexdigest()):
+            return path
+    return ""

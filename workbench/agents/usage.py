@@ -1,0 +1,252 @@
+"""What an adapter's usage reader gets, and what it gives back. Light enough for worker processes and hooks."""
+
+import math
+import os
+import sqlite3
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from xxhash import xxh3_64_intdigest
+
+from workbench.files.lines import Cursor, LineFormat, LineLog
+from workbench.home import Home
+
+__all__ = [
+    "CALENDAR_DAY",
+    "CUMULATIVE",
+    "INCOMPLETE",
+    "INHERITABLE",
+    "PARENTS_MODEL",
+    "ROW_FIELDS",
+    "RUNNING_TOTAL",
+    "UNCOUNTED_BY_AGENT",
+    "Allowance",
+    "Count",
+    "Money",
+    "Progress",
+    "Reading",
+    "Tags",
+    "UsageReader",
+    "columns_of",
+    "files_under",
+    "hashed",
+    "open_database",
+    "seconds",
+]
+
+State = TypeVar("State")
+Record = TypeVar("Record")
+
+Count = Annotated[int, Meta(ge=0, le=2**50)] | None
+Money = Annotated[float, Meta(ge=0, le=1e12)] | None
+
+# A row of the ledger. Changing this changes the stored format.
+ROW_FIELDS = {
+    "key": "Q",  # the same for every copy of one request
+    "time": "d",  # seconds since 1970
+    "input": "q",  # without the cache
+    "output": "q",  # with reasoning
+    "cache_read": "q",
+    "cache_write": "q",  # with the one-hour part
+    "cache_write_1h": "q",
+    "reasoning": "q",
+    "reported": "d",  # the agent's own figure, in the unit of its tags; NaN for none
+    "tags": "I",
+    "requests": "I",
+    "web_searches": "I",
+    "flags": "H",
+    "rank": "H",  # among copies with equal output, the lowest is the true one
+}
+_pack = struct.Struct("<" + "".join(ROW_FIELDS.values())).pack
+
+INCOMPLETE = 1
+"""The counts are a lower bound, for the reason in the reader's `incomplete`."""
+CUMULATIVE = 2
+"""The counts are totals so far for the session; the ledger turns them into increases."""
+INHERITABLE = 4
+"""May be a copy of a row of the parent thread. Its key is `hashed(content) ^ hashed(thread)`."""
+RUNNING_TOTAL = 8
+"""The agent's own total so far for a session and model: a cross-check, never added."""
+UNCOUNTED_BY_AGENT = 16
+"""Billed, but left out of the agent's own running total."""
+CALENDAR_DAY = 32
+"""Only the day is known. The time is noon UTC, and the day holds in any zone."""
+PARENTS_MODEL = 64
+"""Billed at the model that the parent thread last used."""
+
+_LISTED_BAD_LINES = 20
+
+
+class Tags(Struct, frozen=True, array_like=True, gc=False):
+    """What many rows share. Ids and names only, never text from a conversation."""
+
+    model: str = ""
+    session: str = ""
+    subagent: str = ""
+    cwd: str = ""
+    branch: str = ""
+    provider: str = ""
+    variant: str = ""
+    """Price conditions, as `name=value` joined by commas."""
+    parent: str = ""
+    """The thread that this one was forked or started from."""
+    billed_model: str = ""
+    """Where the log names another model than the one that was paid for."""
+    grain: Literal["request", "run", "thread", "day", "import"] = "request"
+    unit: str = "USD"
+
+
+class Allowance(Struct, frozen=True):
+    """One window of a plan's rate limit, as a log last reported it."""
+
+    seen: float
+    used_percent: float
+    window_minutes: int | None
+    resets_at: float | None
+
+
+class Progress(Struct):
+    """What is remembered about a log between reads."""
+
+    cursor: Cursor = msgspec.field(default_factory=Cursor)
+    state: bytes = b""
+    bad_lines: list[int] = []
+    bad_count: int = 0
+    problems: list[str] = []
+    allowances: list[Allowance] = []
+
+
+def hashed(text: str) -> int:
+    return xxh3_64_intdigest(text.encode(errors="replace"))
+
+
+def seconds(moment: datetime) -> float:
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+class Reading:
+    """One pass over one log: where the last pass stopped, and the rows that this one finds."""
+
+    def __init__(self, path: str, progress: Progress) -> None:
+        self.path = path
+        self.progress = progress
+        self.rows = bytearray()
+        self.tags: dict[Tags, int] = {}
+        self._state: Any = None
+
+    def state(self, kind: type[State]) -> State:
+        """The reader's own memory of this log. Change it in place, and it is kept for the next pass."""
+        stored = self.progress.state
+        state = self._state = msgspec.msgpack.decode(stored, type=kind) if stored else kind()
+        return state
+
+    def records(self, form: LineFormat[Record]) -> Iterator[Record]:
+        """The lines of a JSON-lines log that were added since the last pass."""
+        log = LineLog(self.path, self.progress.cursor)
+        yield from log.records(form)
+        self.progress.bad_lines = [*self.progress.bad_lines, *sorted(log.bad_lines)][:_LISTED_BAD_LINES]
+        self.progress.bad_count += len(log.bad_lines)
+
+    def decode(self, data: bytes | str, kind: type[Record], what: str) -> Record | None:
+        """One stored JSON record; one that cannot be read is reported as `what`."""
+        try:
+            return msgspec.json.decode(data, type=kind)
+        except (ValueError, TypeError, RecursionError):
+            self.report(f"{what} cannot be read")
+            return None
+
+    def report(self, problem: str) -> None:
+        self.progress.problems = [*dict.fromkeys([*self.progress.problems, problem])][:_LISTED_BAD_LINES]
+
+    def add(  # noqa: PLR0913
+        self,
+        key: int,
+        time: float,
+        tags: Tags,
+        counts: tuple[int | None, int | None, int | None, int | None],
+        *,
+        cache_write_1h: int | None = 0,
+        reasoning: int | None = 0,
+        reported: float | None = None,
+        requests: int = 1,
+        web_searches: int | None = 0,
+        flags: int = 0,
+        rank: int = 1,
+    ) -> None:
+        """`counts` are uncached input, output with reasoning, cache reads and cache writes."""
+        fresh, output, read, write = counts
+        index = self.tags.setdefault(tags, len(self.tags))
+        cost = math.nan if reported is None else reported
+        self.rows += _pack(
+            key, time, fresh or 0, output or 0, read or 0, write or 0, cache_write_1h or 0, reasoning or 0,
+            cost, index, requests, web_searches or 0, flags, rank,
+        )  # fmt: skip
+
+    def finish(self) -> None:
+        if self._state is not None:
+            self.progress.state = msgspec.msgpack.encode(self._state)
+
+
+class UsageReader(ABC):
+    """Finds one agent's logs and turns them into rows. Copies need no care: they share a key."""
+
+    version: ClassVar[int] = 1
+    """Raise it with any correction, and the logs still on disk are read again."""
+    unlogged: ClassVar[str | None] = None
+    """What the agent pays for and never logs, which makes every total a lower bound."""
+    incomplete: ClassVar[str] = ""
+    """Why a row with the INCOMPLETE flag is a lower bound."""
+    remark: ClassVar[str | None] = None
+    """What else a reader of its figures should know."""
+
+    @abstractmethod
+    def folders(self, home: Home) -> list[Path]:
+        """Where its logs are looked for."""
+
+    @abstractmethod
+    def logs(self, folder: Path) -> Iterable[str]:
+        """The logs in one of those folders. A `.db` is read again when it or its write-ahead log changes."""
+
+    @abstractmethod
+    def read(self, reading: Reading) -> None:
+        """Add the rows that are new since the last pass; giving a row again does no harm."""
+
+
+def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """Files at any depth. Links to folders are followed once."""
+    pending, seen = [str(folder)], set()
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    if entry.name.endswith(suffixes):
+                        yield entry.path
+                    elif entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    elif entry.is_symlink() and (target := os.path.realpath(entry)) not in seen:
+                        seen.add(target)
+                        pending.append(target)
+        except PermissionError as error:
+            # Handed on as if it were a log, so that reading it fails and is reported.
+            yield error.filename
+        except OSError:
+            continue
+
+
+@contextmanager
+def open_database(path: str) -> Iterator[sqlite3.Connection]:
+    """A live database, read-only and as of one moment. `immutable` would miss its write-ahead log."""
+    with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True, timeout=5)) as database:
+        database.execute("BEGIN")
+        yield database
+
+
+def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}

@@ -1,0 +1,119 @@
+"""Zidane's session database."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.agents.usage import Count, Money, Reading, Tags, UsageReader, columns_of, hashed, open_database
+from workbench.agents.zidane import paths
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = ["ZidaneUsage"]
+
+_OVERLAP_MILLISECONDS = 60_000
+
+
+class _Usage(Struct, rename="camel"):
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_creation: Count = 0
+    thinking: Count = 0
+    cost: Money = None
+    model_id: str | None = None
+
+
+class _Run(Struct, rename="camel"):
+    id: str
+    started_at: Count
+    parent_run_id: str | None = None
+    tokens_in: Count = 0
+    tokens_out: Count = 0
+    cost: Money = None
+    total_usage: _Usage | None = None
+    turn_usage: list[_Usage] | None = None
+
+
+class _Turn(Struct, rename="camel"):
+    run_id: str | None = None
+    role: str | None = None
+    usage: _Usage | None = None
+
+
+class _Session(Struct):
+    runs: list[_Run] = []
+    turns: list[_Turn] = []
+    metadata: Any = None
+
+
+class _State(Struct):
+    updated: int = 0
+
+
+class ZidaneUsage(UsageReader):
+    """Run ids repeat and forks copy runs, so a run is its id with its start. A crashed run has only turns."""
+
+    remark = "whether its runs include the cost of compaction is not known"
+
+    def folders(self, home: Home) -> list[Path]:
+        return [paths.folder(home, "data"), *filter(None, [paths.project_folder(home, Workspace())])]
+
+    def logs(self, folder: Path) -> Iterable[str]:
+        return map(str, folder.glob("sessions.db"))
+
+    def read(self, reading: Reading) -> None:
+        state = reading.state(_State)
+        with open_database(reading.path) as database:
+            for tags, created, session in _sessions(reading, database, state.updated - _OVERLAP_MILLISECONDS):
+                if lookup(session.metadata, ("importedFrom",)) != "claude-code":
+                    for run in session.runs:
+                        _add_run(reading, run, session.turns, tags, rank=1 + ((run.started_at or 0) < created))
+            state.updated = database.execute("SELECT coalesce(max(updated_at), 0) FROM sessions").fetchone()[0]
+
+
+def _sessions(reading: Reading, database: sqlite3.Connection, since: int) -> Iterator[tuple[Tags, int, _Session]]:
+    """Before version 4 of the database, a session was one JSON value."""
+    present, is_split = columns_of(database, "sessions"), bool(columns_of(database, "runs"))
+    wanted = ("project_root", "created_at", "metadata" if is_split else "data")
+    columns = ", ".join(name if name in present else "NULL" for name in wanted)
+    query = f"SELECT id, {columns} FROM sessions WHERE coalesce(updated_at, :since) >= :since"  # noqa: S608
+
+    def stored(table: str, kind: type[Any], session: str, order: str) -> list[Any]:
+        rows = database.execute(f"SELECT data FROM {table} WHERE session_id = ? ORDER BY {order}", (session,))  # noqa: S608
+        return [each for (data,) in rows if (each := reading.decode(data, kind, f"one of the {table} of {session}"))]
+
+    for session_id, project, created, data in database.execute(query, {"since": since}).fetchall():
+        if is_split:
+            runs = stored("runs", _Run, session_id, "started_at")
+            turns = stored("turns", _Turn, session_id, "seq") if not all(run.turn_usage for run in runs) else []
+            session: _Session | None = _Session(runs, turns, reading.decode(data or "{}", object, session_id))
+        else:
+            session = reading.decode(data, _Session, f"session {session_id}")
+        if session:
+            yield Tags(session=session_id, cwd=project or ""), created or 0, session
+
+
+def _add_run(reading: Reading, run: _Run, turns: list[_Turn], thread: Tags, *, rank: int) -> None:
+    usages = run.turn_usage or [t.usage for t in turns if t.run_id == run.id and t.role == "assistant" and t.usage]
+    is_itemised = bool(usages)
+    usages = usages or [run.total_usage or _Usage(run.tokens_in, run.tokens_out)]
+    costs = [usage.cost for usage in usages]
+    if run.cost and not any(costs):
+        # Only the whole run has a figure: the first request carries it, and the others add nothing.
+        costs = [run.cost, *[0.0] * (len(usages) - 1)]
+    else:
+        costs = [cost or None for cost in costs]
+    for number, (usage, cost) in enumerate(zip(usages, costs, strict=True)):
+        counts = (usage.input, usage.output, usage.cache_read, usage.cache_creation)
+        subagent = run.id if run.parent_run_id else ""
+        tags = Tags(
+            usage.model_id or "", thread.session, subagent, thread.cwd, grain="request" if is_itemised else "run"
+        )
+        if any(counts) or cost:
+            key, time = hashed(f"zidane {run.id} {run.started_at} {number}"), (run.started_at or 0) / 1000
+            reading.add(key, time, tags, counts, reasoning=usage.thinking, reported=cost, rank=rank)

@@ -1,0 +1,82 @@
+"""Commands about spend."""
+
+from argparse import Namespace
+from typing import Any
+
+from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+
+__all__ = ["register"]
+
+_FILTERS = ("agent", "model", "session")
+
+
+def register(commands: Commands) -> None:
+    spend = add_command(commands, "spend", _spend, "show tokens and estimated cost")
+    groups = "day, week, month, agent, model, project, branch, session, subagent or window; join several with commas"
+    spend.add_argument("--by", default="day", help=groups)
+    spend.add_argument("--since", metavar="DAY", help="the first day, as 2026-12-01")
+    spend.add_argument("--until", metavar="DAY", help="the last day")
+    spend.add_argument("--tz", help="the time zone of the days (default: this computer's)")
+    for name in _FILTERS:
+        spend.add_argument(f"--{name}", help=f"only this {name}")
+    spend.add_argument("--export", metavar="FILE", help="write a new .csv, .json or .parquet file instead")
+    spend.add_argument("--reread", action="store_true", help="read all logs still on disk again; the rest is kept")
+
+    add = add_command(commands, "import", _import, "add a CSV or spreadsheet export of a tool without readable logs")
+    add.add_argument("agent", metavar="TOOL", help="the name to list it under, such as cursor or zide")
+    add.add_argument("file", metavar="FILE")
+    add.add_argument("--unit", help="of costs that name none, such as credits or EUR (default: USD)")
+    add.add_argument("--tz", help="of times that name none (default: this computer's)")
+    add.add_argument("--dates", choices=["day-first", "month-first"], help="for dates such as 01/02/2026")
+    add.add_argument("--decimal", choices=[".", ","], help="for amounts such as 1,234")
+    listing = add_command(commands, "imports", _imports, "list the imported exports")
+    listing.add_argument("--forget", metavar="ID", help="take one out of the ledger")
+
+
+def _money(row: dict[str, Any]) -> str:
+    cost = row["cost_usd"]
+    floor = "at least " if row.get("at_least") or row["unpriced_requests"] else ""
+    amounts = [] if cost is None else [f"{floor}${cost:,.{2 if cost >= 1 else 4}f}"]
+    amounts += [f"{amount:,.2f} {unit}" for unit, amount in row["other_units"].items()]
+    return " + ".join(amounts) or ("unpriced" if row["requests"] else "no data")
+
+
+def _spend(options: Namespace) -> None:
+    from workbench.spend.models import MEASURES, Query
+
+    workbench, by = open_workbench(options), [group.strip() for group in options.by.split(",")]
+    filters = {name: getattr(options, name) for name in ("since", "until", "tz", *_FILTERS)}
+    query = Query.of(**filters, fresh=False)
+    workbench.source.spending.refresh(reread=options.reread)
+    if options.export:
+        file = str(workbench.export(options.export, by, **filters, fresh=False))
+        print_json({"file": file}) if options.json else say(f"Wrote {file}.")
+        return
+    report = workbench.source.spending.report(query, by)
+    if options.json:
+        print_json(report)
+        return
+    total = dict.fromkeys(by, "") | {by[0]: "total"} | report.totals
+    rows = [
+        [*(row[group] for group in by), *(f"{row[name]:,}" for name in MEASURES[:5]), _money(row)]
+        for row in (*report.rows, total)
+    ]
+    print_table([*by, "requests", "input", "output", "cache read", "cache write", "cost"], rows, right_from=len(by))
+    say("\n" + "\n".join(report.notes))
+
+
+def _import(options: Namespace) -> None:
+    day_first = options.dates and options.dates == "day-first"
+    info = open_workbench(options).import_usage(
+        options.file, options.agent, unit=options.unit, tz=options.tz, day_first=day_first, decimal=options.decimal
+    )
+    print_json(info) if options.json else say(f"Imported {info.rows:,} rows as {info.agent}; its id is {info.id}.")
+
+
+def _imports(options: Namespace) -> None:
+    spending = open_workbench(options).source.spending
+    if options.forget:
+        spending.forget_import(options.forget)
+    imports = spending.imports()
+    rows = [[each.id, each.agent, each.file, f"{each.rows:,}"] for each in imports]
+    print_json(imports) if options.json else print_table(["id", "tool", "file", "rows"], rows)

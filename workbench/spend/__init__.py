@@ -1,0 +1,1 @@
+"""What the agents used and what it cost: ledger, prices, tables."""

@@ -1,0 +1,48 @@
+"""Calendar days in a time zone, for many moments at once."""
+
+from datetime import date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.spend.rows import Array
+
+__all__ = ["day_from_number", "day_number", "local_days", "now_in", "zone_named"]
+
+_DAY_SECONDS = 86_400
+_EPOCH = date(1970, 1, 1).toordinal()
+# A log's clock can be wrong by any amount; such moments are held to these years.
+_FIRST_DAY, _LAST_DAY = 2, 84_000
+
+
+def zone_named(name: str | None) -> tzinfo | None:
+    """None stands for this computer's zone."""
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise WorkbenchError(f"{name!r} is not a time zone. Use a name such as Europe/Paris or UTC.") from None
+
+
+def now_in(zone: tzinfo | None, moment: float) -> datetime:
+    return datetime.fromtimestamp(moment, zone).astimezone(zone)
+
+
+def day_number(day: date) -> int:
+    return day.toordinal() - _EPOCH
+
+
+def day_from_number(number: int) -> date:
+    return date.fromordinal(int(number) + _EPOCH)
+
+
+def local_days(times: Array, is_calendar_day: Array, zone: tzinfo | None) -> Array:
+    """Each moment's day as a number. A local day is the UTC day, the one before or the one after."""
+    utc_days = (times / _DAY_SECONDS).astype(np.intp).clip(_FIRST_DAY, _LAST_DAY)
+    present = np.flatnonzero(np.bincount(utc_days))
+    midnights = np.zeros(_LAST_DAY + 2)
+    for number in np.union1d(present, present + 1):
+        midnights[number] = datetime.combine(day_from_number(number), time.min, zone).timestamp()
+    shift = (times >= midnights.take(utc_days + 1)).astype(np.intp) - (times < midnights.take(utc_days))
+    days: Array = utc_days + shift * ~is_calendar_day
+    return days

@@ -1,0 +1,104 @@
+"""Why the bill is what it is."""
+
+import calendar
+from datetime import date, timedelta
+
+import numpy as np
+
+from workbench.spend.days import day_from_number, day_number
+from workbench.spend.models import Comparison, Figure
+from workbench.spend.notes import Notes
+from workbench.spend.rows import Array
+from workbench.spend.usage import Usage
+
+__all__ = ["between", "cache_expiry", "cache_savings", "compare", "figure", "first_day", "projection"]
+
+_SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
+_MOVERS_OF_EACH_KIND = 3
+
+
+def between(usage: Usage, since: date, until: date) -> Usage:
+    return usage.take((usage.days >= day_number(since)) & (usage.days <= day_number(until)))
+
+
+def first_day(usage: Usage) -> date | None:
+    return day_from_number(usage.days.min()) if len(usage) else None
+
+
+def figure(usage: Usage, notes: Notes, *, has_data: bool = True) -> Figure:
+    """With `has_data`, a period without requests cost nothing; without, nothing is known of it."""
+    if not len(usage):
+        return Figure(0.0 if has_data else None)
+    return Figure(usage.totals["cost_usd"], bool(notes.shortfalls(usage)), usage.totals["requests"])
+
+
+def projection(month: Figure, today: date, first: date | None) -> Figure:
+    """The month so far, plus its daily average for each day left."""
+    if month.usd is None or first is None or first > today:
+        return Figure(None)
+    elapsed = (today - max(first, today.replace(day=1))).days + 1
+    left = calendar.monthrange(today.year, today.month)[1] - today.day
+    return Figure(month.usd + month.usd / elapsed * left, month.at_least)
+
+
+def _write_cost(usage: Usage) -> Array:
+    rows, rate = usage.rows, usage.prices.rate
+    hour = rows["cache_write_1h"]
+    cost: Array = (rows["cache_write"] - hour) * rate("cache_write") + hour * rate("cache_write_1h")
+    return cost
+
+
+def _known_sum(amounts: Array) -> float | None:
+    return None if np.isnan(amounts).all() else float(np.nansum(amounts))
+
+
+def cache_savings(usage: Usage) -> Figure:
+    """What cached tokens would have cost as plain input, less what reading and writing them did cost."""
+    rows, rate = usage.rows, usage.prices.rate
+    uncached = (rows["cache_read"] + rows["cache_write"]) * rate("input")
+    return Figure(_known_sum(uncached - rows["cache_read"] * rate("cache_read") - _write_cost(usage)))
+
+
+def cache_expiry(usage: Usage) -> Figure:
+    """The extra paid for context that was sent again after a pause longer than the cache lives."""
+    streams, _ = usage.by_tags(
+        [f"{t.session} {t.subagent} {t.model}" if t.grain == "request" else "" for t in usage.tags]
+    )
+    is_request = np.array([each.grain == "request" for each in usage.tags], bool).take(usage.rows["tags"])
+    places = np.flatnonzero(is_request & (usage.rows["requests"] > 0))
+    places = places[np.lexsort((usage.rows["time"][places], streams[places]))]
+    rows = usage.rows
+    uses_long_cache = np.bincount(streams, rows["cache_write_1h"]) > 0 if len(usage) else np.zeros(0, bool)
+    before, after = places[:-1], places[1:]
+    lifetime = np.where(uses_long_cache[streams[after]], _LONG_CACHE_SECONDS, _SHORT_CACHE_SECONDS)
+    paused = (streams[before] == streams[after]) & (rows["time"][after] - rows["time"][before] > lifetime)
+    earlier, later = usage.take(before[paused]), usage.take(after[paused])
+
+    sent_anew = later.rows["input"] + later.rows["cache_write"]
+    earlier_prompt = earlier.rows["input"] + earlier.rows["cache_read"] + earlier.rows["cache_write"]
+    # A provider may keep a cache longer than it promises; only a read that fell short shows an expiry.
+    expired = later.rows["cache_read"] < earlier.rows["cache_read"] + earlier.rows["cache_write"]
+    lost = np.minimum(earlier_prompt - later.rows["cache_read"], sent_anew) * expired
+    paid_per_token = (later.rows["input"] * later.prices.rate("input") + _write_cost(later)) / np.maximum(sent_anew, 1)
+    extra = float(np.nansum(lost * (paid_per_token - later.prices.rate("cache_read"))))
+    return Figure(None if _known_sum(usage.prices.rate("input")) is None else extra, requests=int((lost > 0).sum()))
+
+
+def compare(usage: Usage, notes: Notes, since: date, until: date) -> Comparison:
+    first = first_day(usage) or until
+    end = since - timedelta(1)
+    start = end - (until - since)
+    now, before = between(usage, since, until), between(usage, start, end)
+    spent, earlier = figure(now, notes, has_data=first <= until), figure(before, notes, has_data=first <= end)
+    from_volume = from_rate = None
+    if spent.usd is not None and earlier.usd and earlier.requests:
+        from_volume = (spent.requests - earlier.requests) * earlier.usd / earlier.requests
+        from_rate = spent.usd - earlier.usd - from_volume
+    movers = [mover for kind in ("model", "project") for mover in _movers(kind, now, before)] if len(before) else []
+    return Comparison(since, until, spent, earlier, first <= start, from_volume, from_rate, movers)
+
+
+def _movers(kind: str, now: Usage, before: Usage) -> list[tuple[str, str, float]]:
+    new, old = ({row[kind]: row["cost_usd"] or 0 for row in each.grouped([kind])} for each in (now, before))
+    changes = [(kind, name, new.get(name, 0) - old.get(name, 0)) for name in new | old]
+    return sorted((each for each in changes if each[2]), key=lambda each: -abs(each[2]))[:_MOVERS_OF_EACH_KIND]

@@ -1,0 +1,56 @@
+"""Spend as DataFrames, and as files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from workbench.errors import FileError
+from workbench.spend.models import MEASURES, Report
+
+__all__ = ["EXPORT_SUFFIXES", "export", "report_frame", "requests_frame"]
+
+EXPORT_SUFFIXES = (".csv", ".json", ".parquet")
+# A spreadsheet runs a cell that starts with one of these.
+_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
+
+
+def report_frame(report: Report, by: Sequence[str]) -> pd.DataFrame:
+    """With a column for each other unit. `attrs` holds the totals and notes."""
+    frame = pd.DataFrame(report.rows, columns=[*by, *MEASURES]).astype({"cost_usd": float})
+    for unit in report.totals["other_units"]:
+        frame[f"cost_{unit.lower()}"] = pd.Series([row["other_units"].get(unit) for row in report.rows], dtype=float)
+    frame.attrs = {"totals": report.totals, "notes": report.notes}
+    return frame
+
+
+def requests_frame(columns: dict[str, Any], tz: str | None) -> pd.DataFrame:
+    frame = pd.DataFrame(
+        {
+            name: pd.array(column[1], "str").take(column[0]) if isinstance(column, tuple) else column
+            for name, column in columns.items()
+        }
+    )
+    frame["time"] = pd.to_datetime((frame["time"] * 1000).round().astype("int64"), unit="ms", utc=True)
+    return frame.assign(time=frame["time"].dt.tz_convert(tz)) if tz else frame
+
+
+def export(frame: pd.DataFrame, file: Path) -> None:
+    """Write a new file in the format of its suffix."""
+    if file.suffix.lower() not in EXPORT_SUFFIXES:
+        raise FileError(file, f"must end in one of {', '.join(EXPORT_SUFFIXES)}")
+    try:
+        with file.open("xb") as stream:
+            if file.suffix.lower() == ".parquet":
+                frame.to_parquet(stream, index=False)
+            elif file.suffix.lower() == ".json":
+                frame.to_json(stream, orient="records", date_format="iso", double_precision=12)
+            else:
+                names = [name for name in frame.columns if frame[name].dtype == "str"]
+                text = {name: frame[name].str.replace(_FORMULA, "'", regex=True) for name in names}
+                frame.assign(**text).to_csv(stream, index=False, encoding="utf-8-sig")
+    except FileExistsError:
+        raise FileError(file, "already exists; choose another name") from None
+    except OSError as error:
+        raise FileError(file, f"cannot be written: {error.strerror}") from None

@@ -1,0 +1,203 @@
+"""The books of this computer: the ledger, refreshed from the logs and priced."""
+
+import re
+import threading
+import time
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from workbench.agents import all_agents
+from workbench.agents.usage import Allowance, Progress, Tags, UsageReader
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.git import main_repository
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import load_stack
+from workbench.spend import tariffs
+from workbench.spend.counting import count_once
+from workbench.spend.cross_check import unitemised
+from workbench.spend.ledger import Ledger, Log, open_ledger
+from workbench.spend.models import ImportInfo
+from workbench.spend.notes import AgentNotes, Notes
+from workbench.spend.own_prices import PRICES
+from workbench.spend.pricing import price
+from workbench.spend.refresh import IMPORTED, OnProgress, refresh
+from workbench.spend.rows import ROW, columns, joined, unpack
+from workbench.spend.spending import Books, Spending
+from workbench.spend.usage import Usage
+
+__all__ = ["LocalSpending"]
+
+# Worktrees that agents make for themselves, which are often deleted before we look.
+_INNER_WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/]|gemini[\\/])?worktrees[\\/].*")
+
+
+@cache
+def _readers() -> dict[str, UsageReader]:
+    return {agent.id: reader for agent in all_agents() if (reader := agent.usage_reader())}
+
+
+class LocalSpending(Spending):
+    """Keeps what it has loaded, so that a later call reads only the logs' new rows."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._lock = threading.RLock()
+        self._errors: list[str] = []
+        self._parts: dict[int, tuple[list[Tags], bytes]] = {}
+        self._loaded: tuple[object, Books] | None = None
+
+    def looked_in(self) -> list[str]:
+        return [str(folder) for reader in _readers().values() for folder in reader.folders(self._home)]
+
+    def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
+        with self._lock, open_ledger(self._home) as ledger:
+            # The price list loads slowly, so a first read loads it while the workers are busy.
+            warm_up = bool if ledger.tariffs(tariffs.edition()) else partial(tariffs.list_tariff, "", "warm up", "")
+            self._errors = refresh(
+                ledger, self._home, _readers(), on_progress=on_progress, meanwhile=warm_up, reread=reread
+            )
+
+    def books(self, *, fresh: bool) -> Books:
+        with self._lock:
+            if fresh:
+                self.refresh()
+            own = self._own_prices()
+            with open_ledger(self._home) as ledger:
+                with ledger.transaction(writes=False):
+                    logs = ledger.logs()
+                    self._load_parts(ledger, logs)
+                version = ([*self._parts], own, self._errors)
+                if self._loaded is None or self._loaded[0] != version:
+                    self._loaded = version, self._draw_up(ledger, logs, own)
+            return replace(self._loaded[1], now=time.time())
+
+    def _own_prices(self) -> dict[str, Any]:
+        stack = load_stack(PRICES, self._home, Workspace())
+        for layer in stack.layers:
+            for problem in layer.problems:
+                raise FileError(layer.spec.name, problem.cause)
+        return stack.merged
+
+    def _load_parts(self, ledger: Ledger, logs: list[Log]) -> None:
+        if logs and max(log.id for log in logs) < max(self._parts, default=0):
+            # Ids only grow, so either the newest log was forgotten or this is another ledger.
+            self._parts = {}
+        for number, part in ledger.parts_after(max(self._parts, default=0)).items():
+            self._parts[number] = unpack(part)[0], part.rows
+        # A fixed order, so that which of two equal copies counts does not depend on when each was read.
+        ordered = sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
+        self._parts = {log.id: self._parts[log.id] for log in ordered}
+
+    def _draw_up(self, ledger: Ledger, logs: list[Log], own: dict[str, Any]) -> Books:
+        agent_of = {log.id: log.agent for log in logs}
+        tags, rows = joined([each for each, _ in self._parts.values()], [each for _, each in self._parts.values()])
+        agents = [agent_of[number] for number, (each, _) in self._parts.items() for _ in each]
+        billed, totals = count_once(tags, agents, rows)
+        repositories = self._repositories(ledger, {each.cwd for each in tags})
+        tariff_for = _TariffBook(self._home, ledger.tariffs(tariffs.edition()), own)
+        billed_columns = columns(billed)
+        prices = price(tags, billed_columns, tariff_for)
+        usage = Usage(tags, agents, [repositories[each.cwd] for each in tags], billed_columns, prices)
+        problems, allowances = _notable(ledger)
+        logged = set(agent_of.values())
+        notes = {
+            agent.id: AgentNotes(agent.name, reader.unlogged, reader.incomplete, reader.remark, agent.id in logged)
+            for agent in all_agents()
+            if (reader := _readers().get(agent.id))
+        }
+        gaps = unitemised(usage, totals)
+        return Books(
+            usage, gaps, Notes(notes, self._errors + problems), allowances, own.get("plans", {}), tariff_for, 0
+        )
+
+    def _repositories(self, ledger: Ledger, folders: set[str]) -> dict[str, str]:
+        """Stored once found, since a worktree is usually deleted when its work is merged."""
+        known = ledger.repositories()
+        found = {cwd: repository for cwd in folders - known.keys() if (repository := self._repository(cwd))}
+        if found:
+            with ledger.transaction():
+                ledger.add_repositories(found.items())
+        return {cwd: _INNER_WORKTREE.sub("", cwd) for cwd in folders} | known | found
+
+    def _repository(self, cwd: str) -> str | None:
+        home, folder = self._home, Path(cwd)
+        is_in_reach = not home.sealed or any(folder.is_relative_to(root) for root in (home.path, home.project_root))
+        if not (folder.is_absolute() and is_in_reach and "\0" not in cwd):
+            return None
+        root = replace(home, cwd=folder).git_root
+        # A home that is itself a repository, for dotfiles, is not the project of everything in it.
+        return str(main_repository(root)) if root and root != home.path else None
+
+    def imports(self) -> list[ImportInfo]:
+        with open_ledger(self._home) as ledger, ledger.transaction(writes=False):
+            return [
+                ImportInfo(
+                    log.path.removeprefix(IMPORTED),
+                    log.agent,
+                    log.signature,
+                    len(ledger.part(log.id).rows) // ROW.itemsize,
+                )
+                for log in ledger.logs()
+                if log.path and log.path.startswith(IMPORTED)
+            ]
+
+    def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:
+        from workbench.spend.imports import read_export
+
+        if agent in _readers():
+            raise WorkbenchError(f"{agent}'s own logs are read already, so an import would count it twice.")
+        import_id, part = read_export(name, content, agent, **options)
+        with open_ledger(self._home) as ledger, ledger.transaction():
+            ledger.remove(ledger.id_of(IMPORTED + import_id) or 0)
+            ledger.add(Log(0, IMPORTED + import_id, agent, 1, Path(name).name), part)
+        return ImportInfo(import_id, agent, Path(name).name, len(part.rows) // ROW.itemsize)
+
+    def forget_import(self, import_id: str) -> None:
+        with open_ledger(self._home) as ledger, ledger.transaction():
+            if not ledger.remove(ledger.id_of(IMPORTED + import_id) or 0):
+                super().forget_import(import_id)
+
+
+class _TariffBook:
+    """List prices are kept in the ledger, so that the slow price list is loaded only for a new model."""
+
+    def __init__(self, home: Home, stored: dict[str, bytes], own: dict[str, Any]) -> None:
+        self._home = home
+        self._stored = stored
+        self._aliases: dict[str, str] = own.get("aliases", {})
+        self._models: dict[str, Any] = own.get("models", {})
+
+    def __call__(self, provider: str, model: str, variant: str) -> tariffs.Tariff:
+        alias = self._aliases.get(model)
+        listed = self._listed("" if alias else provider, alias or model, variant)
+        own = self._models.get(model) or self._models.get(alias or "")
+        return tariffs.with_own_prices(listed, own) if own else listed
+
+    def _listed(self, *name: str) -> tariffs.Tariff:
+        key = " ".join(name)
+        if key not in self._stored:
+            self._stored[key] = msgspec.msgpack.encode(tariffs.list_tariff(*name))
+            with open_ledger(self._home) as ledger:
+                ledger.add_tariff(key, tariffs.edition(), self._stored[key])
+        return msgspec.msgpack.decode(self._stored[key], type=tariffs.Tariff)
+
+
+def _notable(ledger: Ledger) -> tuple[list[str], dict[str, list[Allowance]]]:
+    problems: list[str] = []
+    allowances: dict[str, list[Allowance]] = {}
+    for path, agent, stored in ledger.notable():
+        progress = msgspec.msgpack.decode(stored, type=Progress)
+        if progress.bad_count:
+            more = progress.bad_count - len(progress.bad_lines)
+            lines = ", ".join(map(str, progress.bad_lines)) + (f" and {more} more" if more else "")
+            problems.append(f"{path}: line {lines} cannot be read; the rest is counted")
+        problems += [f"{path}: {problem}" for problem in progress.problems]
+        candidates = [each for each in (progress.allowances, allowances.get(agent)) if each]
+        if candidates:
+            allowances[agent] = max(candidates, key=lambda each: each[0].seen)
+    return problems, allowances

@@ -1,0 +1,79 @@
+"""What has to be said beside a total."""
+
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from workbench.agents.usage import INCOMPLETE
+from workbench.spend.pricing import LIST_WITHOUT_VARIANT, REPORTED, UNPRICED
+from workbench.spend.rows import COUNTS, Array
+from workbench.spend.usage import Usage
+
+__all__ = ["ESTIMATE", "AgentNotes", "Notes"]
+
+ESTIMATE = "Costs are an estimate at list prices, not an invoice: subscriptions, discounts and taxes are not in them."
+_NAMED_MODELS = 6
+_LISTED_PROBLEMS = 10
+
+
+class AgentNotes(Struct, frozen=True):
+    """What one agent's reader says of its logs."""
+
+    name: str
+    unlogged: str | None = None
+    incomplete: str = ""
+    remark: str | None = None
+    has_logs: bool = False
+
+
+class Notes(Struct, frozen=True):
+    """`problems` are logs, or lines of them, that could not be read."""
+
+    agents: dict[str, AgentNotes]
+    problems: list[str]
+
+    def shortfalls(self, usage: Usage) -> list[str]:
+        """Why the true figure may be higher."""
+        reasons = [f"{each.name}: {each.unlogged}" for each in self._of(usage) if each.unlogged]
+        is_incomplete = usage.rows["flags"] & INCOMPLETE > 0
+        reasons += [f"{each.name}: {each.incomplete}" for each in self._of(usage, is_incomplete)]
+        for basis, reason in (
+            (UNPRICED, "No price is known for {}; the tokens are counted, and you can give a price"),
+            (LIST_WITHOUT_VARIANT, "No price is listed for the tier, speed or region of {}; the nearest one is used"),
+        ):
+            if (among := usage.prices.basis == basis).any():
+                reasons.append(reason.format(_models(usage, among)))
+        if (searched := usage.rows["web_searches"] > 0).any() and (
+            usage.prices.rate("web_search")[searched] == 0
+        ).any():
+            reasons.append("Some web searches have no listed price")
+        more = len(self.problems) - _LISTED_PROBLEMS
+        return reasons + self.problems[:_LISTED_PROBLEMS] + [f"{more} more logs have problems"] * (more > 0)
+
+    def remarks(self, usage: Usage, gaps: dict[str, Any] | None) -> list[str]:
+        remarks = [f"{each.name}: {each.remark}." for each in self.agents.values() if each.remark and each.has_logs]
+        if gaps:
+            tokens, cost = sum(gaps[f"{name}_tokens"] for name in COUNTS), gaps["cost_usd"]
+            amount = f"{tokens:,} tokens" + ("" if cost is None else f" (about ${cost:,.2f})")
+            remarks.append(f"An agent's own running total has {amount} more than its logged requests; not added here.")
+        if (reported := usage.prices.basis == REPORTED).any():
+            remarks.append(f"The cost of {_models(usage, reported)} is the figure that the agent or export gave.")
+        if usage.totals["other_units"]:
+            amounts = ", ".join(f"{amount:,.2f} {unit}" for unit, amount in usage.totals["other_units"].items())
+            remarks.append(f"Also {amounts}, never converted or added to dollars.")
+        return remarks
+
+    def _of(self, usage: Usage, among: Array | slice = slice(None)) -> list[AgentNotes]:
+        agents = {usage.agents[index] for index in _tags_in(usage, among)}
+        return [self.agents.get(agent) or AgentNotes(agent) for agent in sorted(agents)]
+
+
+def _tags_in(usage: Usage, among: Array | slice) -> list[int]:
+    return [*np.flatnonzero(np.bincount(usage.rows["tags"][among])).tolist()]
+
+
+def _models(usage: Usage, among: Array) -> str:
+    names = sorted({usage.tags[index].model or "requests that name no model" for index in _tags_in(usage, among)})
+    more = f" and {len(names) - _NAMED_MODELS} more" if names[_NAMED_MODELS:] else ""
+    return ", ".join(names[:_NAMED_MODELS]) + more

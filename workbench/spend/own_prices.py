@@ -1,0 +1,83 @@
+"""The user's own prices, aliases and plans: a TOML file that is edited like an agent's settings."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from workbench.agents.contract import Agent, Effect, Layer, Problem
+from workbench.files.keys import keys_at, lookup
+from workbench.files.schema import Node, Schema
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = ["PRICES"]
+
+_PRICE: Node = {"type": "number", "minimum": 0}
+_RATES = dict.fromkeys(("input", "output", "cache_read", "cache_write", "cache_write_1h", "web_search"), _PRICE)
+_DATED = {"type": "object", "required": ["input", "output"], "properties": _RATES, "additionalProperties": False}
+_SCHEMA = Schema(
+    {
+        "type": "object",
+        "additionalProperties": False,
+        "properties": {
+            "models": {
+                "title": "Your prices",
+                "description": 'USD per million tokens, as {"model-x": {"input": 2, "output": 10}}. Also cache_read, '
+                'cache_write, cache_write_1h, web_search (per thousand), and "from": {"2026-06-01": {...}}.',
+                "type": "object",
+                "additionalProperties": {
+                    "type": "object",
+                    "properties": _RATES | {"from": {"type": "object", "additionalProperties": _DATED}},
+                    "additionalProperties": False,
+                },
+            },
+            "aliases": {
+                "title": "Aliases",
+                "description": "Price a name in the logs as another model.",
+                "type": "object",
+                "additionalProperties": {"type": "string"},
+            },
+            "plans": {
+                "title": "Subscriptions",
+                "description": 'What you pay a month in USD, by agent, as {"claude-code": 100}.',
+                "type": "object",
+                "additionalProperties": _PRICE,
+            },
+        },
+    }
+)
+
+
+class OwnPrices(Agent):
+    """Not an agent, but reached by the same `get`, `set`, forms and undo."""
+
+    id = "prices"
+    name = "Prices"
+    about = (
+        "Spend is estimated from published list prices. What you enter here beats them.",
+        "A model with no price counts its tokens and shows as unpriced, never as free.",
+        "A subscription changes no figure; it is shown beside what the same use would cost at list prices.",
+    )
+    on_bad_value = Effect.DROPS_FILE
+
+    def layers(self, home: Home, files: Workspace) -> list[Layer]:  # noqa: ARG002
+        return [Layer("user", home.data / "prices.toml", preferred=True)]
+
+    def schema(self, home: Home) -> Schema:  # noqa: ARG002
+        return _SCHEMA
+
+    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
+        for model in keys_at(data, ("models",)):
+            rates = set(keys_at(data, ("models", model))) - {"from"}
+            if rates and not rates >= {"input", "output"}:
+                yield Problem(("models", model), "needs both input and output", self.on_bad_value)
+            for day in keys_at(lookup(data, ("models", model)), ("from",)):
+                try:
+                    date.fromisoformat(day)
+                except ValueError:
+                    yield Problem(
+                        ("models", model, "from", day), "must be a date such as 2026-06-01", self.on_bad_value
+                    )
+
+
+PRICES = OwnPrices()

@@ -1,0 +1,90 @@
+"""Price every request at its own date and size, without a Python loop over requests."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.agents.usage import Tags
+from workbench.spend.rows import Array
+from workbench.spend.tariffs import RATE_NAMES, Tariff
+
+__all__ = ["BASES", "LIST_WITHOUT_VARIANT", "OTHER_UNIT", "REPORTED", "UNPRICED", "Prices", "TariffFor", "price"]
+
+TariffFor = Callable[[str, str, str], Tariff]
+"""The tariff for a provider, a model and a variant."""
+
+BASES = ("unpriced", "list", "list, variant unknown", "yours", "reported", "other unit")
+UNPRICED, LIST, LIST_WITHOUT_VARIANT, OWN, REPORTED, OTHER_UNIT = range(len(BASES))
+_DAY_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Prices:
+    """For each row: its cost in USD (NaN if unknown), what that rests on, and which of `rates` applied."""
+
+    cost: Array
+    basis: Array
+    rate_index: Array
+    rates: Array
+
+    def rate(self, name: str) -> Array:
+        """Each row's price for one of something; NaN where no rate is known."""
+        return self.rates[:, RATE_NAMES.index(name)].take(self.rate_index)
+
+    def take(self, chosen: Array) -> "Prices":
+        return Prices(self.cost[chosen], self.basis[chosen], self.rate_index[chosen], self.rates)
+
+
+def price(tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor) -> Prices:
+    names: dict[tuple[str, str, str], int] = {}
+    codes = [names.setdefault((t.provider, t.billed_model or t.model, t.variant), len(names)) for t in tags]
+    tariffs = [tariff_for(*name) for name in names]
+    tariff_of = np.array(codes, np.min_scalar_type(len(names))).take(rows["tags"])
+    # A total of many requests says nothing of the size of each, so it never gets a long-context price.
+    is_request = np.array([each.grain == "request" for each in tags], bool).take(rows["tags"])
+    prompt = (rows["input"] + rows["cache_read"] + rows["cache_write"]) * is_request
+
+    rate_index = np.zeros(len(tariff_of), np.intp)
+    rates, bases = [(np.nan,) * len(RATE_NAMES)], [UNPRICED]
+    order = np.argsort(tariff_of, kind="stable")
+    ends = np.cumsum(np.bincount(tariff_of, minlength=len(tariffs)))
+    for tariff, group in zip(tariffs, np.split(order, ends[:-1]), strict=False):
+        periods = [period for by_time in tariff.periods for period in by_time]
+        period_of = _periods(tariff, rows["time"], group) if len(periods) > 1 else None
+        for number, period in enumerate(periods):
+            if period is not None:
+                members = group if period_of is None else group[period_of == number]
+                tiers = np.searchsorted(period.thresholds, prompt[members]) - 1 if period.thresholds[1:] else 0
+                rate_index[members] = len(rates) + tiers
+                rates += period.rates
+                bases += [OWN if period.is_own else LIST + period.lacks_variant] * len(period.rates)
+
+    prices = Prices(np.zeros(len(rate_index)), np.array(bases, np.uint8).take(rate_index), rate_index, np.array(rates))
+    quantities = (rows["input"], rows["output"], rows["cache_read"], rows["cache_write"] - rows["cache_write_1h"])
+    for name, quantity in zip(
+        RATE_NAMES, (*quantities, rows["cache_write_1h"], rows["web_searches"], rows["requests"]), strict=True
+    ):
+        if name == "input" or quantity.any():
+            np.add(prices.cost, quantity * prices.rate(name), out=prices.cost)
+    _use_reported(prices, tags, rows, np.array([t.is_providers_own for t in tariffs], bool).take(tariff_of))
+    return prices
+
+
+def _periods(tariff: Tariff, times: Array, group: Array) -> Array:
+    dated = np.searchsorted(tariff.starts, times[group], "right") - 1
+    if len(tariff.day_starts) == 1:
+        return dated
+    return dated * len(tariff.day_starts) + np.searchsorted(tariff.day_starts, times[group] % _DAY_SECONDS, "right") - 1
+
+
+def _use_reported(prices: Prices, tags: list[Tags], rows: dict[str, Array], is_providers_own: Array) -> None:
+    """An agent's own figure beats a price found by the model's name alone. Other units are never converted."""
+    has_figure = ~np.isnan(rows["reported"])
+    if not has_figure.any():
+        return
+    is_usd = np.array([each.unit == "USD" for each in tags], bool).take(rows["tags"])
+    is_better = (prices.basis == UNPRICED) | ((prices.basis != OWN) & ~is_providers_own)
+    reported, foreign = has_figure & is_usd & is_better, has_figure & ~is_usd
+    prices.cost[reported], prices.basis[reported] = rows["reported"][reported], REPORTED
+    prices.cost[foreign], prices.basis[foreign] = np.nan, OTHER_UNIT

@@ -1,0 +1,180 @@
+"""Bring the ledger up to date with the logs on disk."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.agents.usage import CUMULATIVE, UsageReader
+from workbench.home import Home
+from workbench.spend.ledger import Ledger, Log, Part
+from workbench.spend.pool import read_all
+from workbench.spend.worker import Result, Task
+
+__all__ = ["IMPORTED", "OnProgress", "refresh"]
+
+OnProgress = Callable[[int, int], object]
+"""Called with the bytes done and in all. It may raise to stop the read; what is done is kept."""
+
+IMPORTED = "import:"
+# Each commit waits for the disk, so a long read is stored in large steps.
+_COMMIT_BYTES = 500_000_000
+
+
+class _Change(NamedTuple):
+    log: Log
+    before: Log | None
+    task: Task
+    expected_bytes: int
+
+
+def refresh(
+    ledger: Ledger,
+    home: Home,
+    readers: dict[str, UsageReader],
+    *,
+    on_progress: OnProgress | None = None,
+    meanwhile: Callable[[], object] = bool,
+    reread: bool = False,
+) -> list[str]:
+    """Read what is new, and return a message for each log that could not be read."""
+    known = {log.path: log for log in ledger.logs() if log.path and not log.path.startswith(IMPORTED)}
+    changes: dict[str, _Change] = {}
+    errors: list[str] = []
+    for agent, reader in readers.items():
+        for path, size, signature in _on_disk(reader, home, errors):
+            before = known.pop(path, None)
+            is_stale = before is not None and (reread or before.reader != reader.version)
+            if path not in changes and (before is None or is_stale or before.signature != signature):
+                log = Log(0, path, agent, reader.version, signature)
+                changes[path] = _change(ledger, log, before, size, reread=is_stale)
+    if changes:
+        errors += _read_and_store(ledger, changes, on_progress, meanwhile)
+    if gone := [log for path, log in known.items() if not os.path.lexists(path)]:
+        _retire(ledger, gone)
+    return errors
+
+
+def _on_disk(reader: UsageReader, home: Home, errors: list[str]) -> Iterator[tuple[str, int, str]]:
+    for path in dict.fromkeys(path for folder in reader.folders(home) for path in reader.logs(folder)):
+        try:
+            path.encode()
+            status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
+        except FileNotFoundError:
+            continue
+        except (OSError, UnicodeEncodeError) as error:
+            errors.append(f"{path!a} cannot be read: {getattr(error, 'strerror', 'its name is not UTF-8')}")
+            continue
+        if not stat.S_ISREG(status.st_mode):
+            errors.append(f"{path} cannot be read: it is not a regular file, or access is denied")
+            continue
+        signature = f"{status.st_size} {status.st_ino} {status.st_mtime_ns}"
+        if path.endswith(".db"):
+            with suppress(OSError):
+                recent = os.stat(f"{path}-wal")  # noqa: PTH116
+                signature += f" {recent.st_size} {recent.st_mtime_ns}" if recent.st_size else ""
+        yield path, status.st_size, signature
+
+
+def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _Change:
+    task = Task(log.agent, log.path or "", size, reread=reread)
+    if before is None:
+        return _Change(log, None, task, size)
+    old_size, old_inode, *_ = map(int, before.signature.split())
+    is_same_file = old_inode == int(log.signature.split()[1])
+    may_have_only_grown = size > old_size or before.signature == log.signature or task.path.endswith(".db")
+    if not (is_same_file and may_have_only_grown):
+        return _Change(log, before, task, size)
+    task.seal, task.progress = ledger.resumption(before.id)
+    return _Change(log, before, task, size if reread else max(size - old_size, 0))
+
+
+def _read_and_store(
+    ledger: Ledger, changes: dict[str, _Change], on_progress: OnProgress | None, meanwhile: Callable[[], object]
+) -> list[str]:
+    total, done, stored = sum(each.expected_bytes for each in changes.values()), 0, 0
+    errors: list[str] = []
+    unstored: list[tuple[_Change, Result]] = []
+
+    def commit() -> None:
+        with ledger.transaction():
+            while unstored:
+                _store(ledger, *unstored.pop())
+
+    batches = read_all([(each.task, each.expected_bytes) for each in changes.values()], meanwhile)
+    try:
+        with closing(batches):
+            for tasks, results in batches:
+                for task, result in zip(tasks, results, strict=True):
+                    done += changes[task.path].expected_bytes
+                    if result.error:
+                        errors.append(f"{task.path} cannot be read: {result.error}")
+                    else:
+                        unstored.append((changes[task.path], result))
+                if done - stored > _COMMIT_BYTES:
+                    commit()
+                    stored = done
+                if on_progress:
+                    on_progress(done, total)
+    finally:
+        commit()
+    return sorted(errors)
+
+
+def _store(ledger: Ledger, change: _Change, result: Result) -> None:
+    before = change.before
+    if ledger.id_of(change.task.path) != (before.id if before else None):
+        # Another process has stored this log since we looked.
+        return
+    part = Part(msgspec.msgpack.encode(result.tags), result.rows)
+    if before:
+        part, lost = _combine(ledger.part(before.id), part, change.task, intact=result.intact)
+        ledger.remove(before.id)
+        if lost.rows:
+            ledger.add(before._replace(path=None), lost)
+    ledger.add(change.log, part, result.seal, result.progress, notable=result.notable)
+
+
+def _combine(stored: Part, found: Part, task: Task, *, intact: bool) -> tuple[Part, Part]:
+    """The log's rows from now on, and earlier ones that it no longer holds but that were paid for."""
+    import numpy as np
+
+    from workbench.spend.rows import joined, pack, take, unpack, winners
+
+    (old_tags, old), (new_tags, new) = unpack(stored), unpack(found)
+    if intact and not task.reread:
+        tags, rows = joined([new_tags, old_tags], [found.rows, stored.rows])
+        return pack(tags, take(rows, winners(rows))), Part(b"", b"")
+    absent = ~np.isin(old["key"], new["key"])
+    if task.reread and intact and not task.path.endswith(".db"):
+        absent[:] = False
+    elif task.reread:
+        # The corrected reader has the last word on every conversation that it still finds.
+        sessions = {tags.session for tags in new_tags} - {""}
+        covered = np.array([tags.session in sessions for tags in old_tags], bool)
+        absent &= ~covered[old["tags"]] | (old["flags"] & CUMULATIVE > 0)
+    return found, pack(old_tags, take(old, absent))
+
+
+def _retire(ledger: Ledger, gone: list[Log]) -> None:
+    """Keep the rows of deleted logs, except those that a log on disk also has, as after a move."""
+    import numpy as np
+
+    from workbench.spend.rows import ROW, pack, take, unpack, winners
+
+    with ledger.transaction():
+        parts = ledger.parts_after(0)
+        leaving = [(log, parts.pop(log.id)) for log in gone if log.id in parts]
+        staying = b"".join(part.rows for part in parts.values())
+        wins = winners(np.frombuffer(staying + b"".join(part.rows for _, part in leaving), ROW))
+        start = len(staying) // ROW.itemsize
+        for log, part in leaving:
+            tags, rows = unpack(part)
+            kept = take(rows, wins[start : start + len(rows)])
+            start += len(rows)
+            ledger.remove(log.id)
+            if len(kept):
+                ledger.add(log._replace(path=None), pack(tags, kept))

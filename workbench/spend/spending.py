@@ -1,0 +1,153 @@
+"""Every question about spend, answered from one set of books wherever they are kept."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from workbench.agents.usage import INCOMPLETE, Allowance
+from workbench.errors import WorkbenchError
+from workbench.spend import explain
+from workbench.spend.days import now_in
+from workbench.spend.models import AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
+from workbench.spend.notes import ESTIMATE, Notes
+from workbench.spend.pricing import BASES, TariffFor, price
+from workbench.spend.refresh import OnProgress
+from workbench.spend.rows import COUNTS, Array
+from workbench.spend.usage import Usage
+
+__all__ = ["Books", "Spending"]
+
+_COMPARED_DAYS = 30
+_ALL = 100
+
+
+@dataclass(frozen=True)
+class Books:
+    """Everything that is known at one moment."""
+
+    usage: Usage
+    unitemised: Usage
+    notes: Notes
+    allowances: dict[str, list[Allowance]]
+    plans: dict[str, float]
+    tariff_for: TariffFor
+    now: float
+
+
+class Spending(ABC):
+    """The spend side of a Source."""
+
+    @abstractmethod
+    def books(self, *, fresh: bool) -> Books: ...
+
+    def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:  # noqa: B027
+        """Read what is new in the logs; with `reread`, all that is still on disk."""
+
+    def looked_in(self) -> list[str]:
+        return []
+
+    def imports(self) -> list[ImportInfo]:
+        return []
+
+    def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:  # noqa: ARG002
+        raise WorkbenchError("Nothing can be imported here.")
+
+    def forget_import(self, import_id: str) -> None:
+        raise WorkbenchError(f"There is no import {import_id}.")
+
+    def report(self, query: Query, by: Sequence[str]) -> Report:
+        books = self.books(fresh=query.fresh)
+        usage = books.usage.select(query)
+        gaps = books.unitemised.select(query)
+        beyond = {name: value for name, value in gaps.totals.items() if name.endswith(("_tokens", "_usd"))}
+        shortfalls = books.notes.shortfalls(usage)
+        notes = [ESTIMATE, *(f"At least: {reason}." for reason in shortfalls)]
+        notes += books.notes.remarks(usage, beyond if len(gaps) else None)
+        if not len(books.usage):
+            notes.append("No data: no usage was found.")
+        elif query.since and query.since < (
+            first := explain.first_day(books.usage.select(Query(tz=query.tz))) or query.since
+        ):
+            notes.append(f"No data before {first}: the logs begin then.")
+        totals = usage.totals | {"at_least": bool(shortfalls or len(gaps)), "unitemised": beyond if len(gaps) else None}
+        return Report(usage.grouped(by), totals, notes)
+
+    def requests(self, query: Query) -> dict[str, Array | tuple[Array, list[str]]]:
+        """A column for each fact about a request, oldest first. Text comes as numbers with their labels."""
+        usage = self.books(fresh=query.fresh).usage.select(query)
+        usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
+        rows, prices = usage.rows, usage.prices
+
+        def tag(name: str) -> tuple[Array, list[str]]:
+            return usage.by_tags([getattr(each, name) for each in usage.tags])
+
+        return {
+            "time": rows["time"],
+            **{group: usage.labelled(group) for group in ("day", "agent", "model", "project", "branch")},
+            **{name: tag(name) for name in ("session", "subagent")},
+            "requests": rows["requests"].astype(np.int64),
+            **{f"{name}_tokens": rows[name] for name in (*COUNTS, "cache_write_1h", "reasoning")},
+            "web_searches": rows["web_searches"].astype(np.int64),
+            "cost_usd": prices.cost,
+            "price_basis": (prices.basis, [*BASES]),
+            "at_least": rows["flags"] & INCOMPLETE > 0,
+            "reported_cost": rows["reported"],
+            **{name: tag(name) for name in ("unit", "provider", "variant", "grain", "cwd")},
+            "billed_model": usage.by_tags([each.billed_model or each.model for each in usage.tags]),
+        }
+
+    def audit(self, query: Query) -> Audit:
+        """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
+        books = self.books(fresh=query.fresh)
+        always, notes = books.usage.select(structs.replace(query, since=None, until=None)), books.notes
+        chosen = always.select(structs.replace(query, where={}))
+        today, first = now_in(always.zone, books.now).date(), explain.first_day(always)
+        has_data = first is not None and first <= today
+        month = explain.between(always, today.replace(day=1), today)
+        spent = explain.figure(month, notes, has_data=has_data)
+        until = query.until or max(today, query.since or today)
+        since = query.since or until - timedelta(_COMPARED_DAYS - 1)
+        return Audit(
+            today=today,
+            first_day=first,
+            spent_today=explain.figure(explain.between(month, today, today), notes, has_data=has_data),
+            spent_this_month=spent,
+            projected_month=explain.projection(spent, today, first),
+            cache_savings=explain.cache_savings(chosen),
+            cache_expiry=explain.cache_expiry(chosen),
+            comparison=explain.compare(always, notes, since, until) if first else None,
+            plans={
+                agent: (plan, explain.figure(month.select(Query(tz=query.tz, where={"agent": agent})), notes))
+                for agent, plan in books.plans.items()
+            },
+            allowances=[info for agent in notes.agents for info in _allowances(books, agent)],
+        )
+
+    def on_model(self, query: Query, model: str) -> Figure:
+        """What the same tokens, on the same days, would cost on another model at its standard rates."""
+        books = self.books(fresh=query.fresh)
+        usage = books.usage.select(query)
+        tariff = books.tariff_for("", model, "")
+        if not any(period for periods in tariff.periods for period in periods):
+            raise WorkbenchError(f"No price is known for {model}.")
+        unreported = usage.rows | {"reported": np.full(len(usage), np.nan)}
+        totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
+        return Figure(totals["cost_usd"], totals["unpriced_requests"] > 0, totals["requests"])
+
+
+def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
+    def moment(seconds: float | None) -> datetime | None:
+        return None if seconds is None else datetime.fromtimestamp(min(max(seconds, 0), 7e9), UTC)
+
+    infos = []
+    for each in books.allowances.get(agent, ()):
+        has_reset = each.resets_at is not None and each.resets_at <= books.now
+        state = "reset" if has_reset else "rate-limited" if each.used_percent >= _ALL else "available"
+        left = None if has_reset else max(_ALL - each.used_percent, 0)
+        infos.append(AllowanceInfo(agent, state, left, each.window_minutes, moment(each.resets_at), moment(each.seen)))
+    return infos or [AllowanceInfo(agent, "unknown")] * books.notes.agents[agent].has_logs

@@ -1,0 +1,160 @@
+"""Priced requests as columns: filtered, grouped and summed with NumPy alone, so that commands need no pandas."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta, tzinfo
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench.agents.usage import CALENDAR_DAY, Tags
+from workbench.errors import WorkbenchError
+from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
+from workbench.spend.models import GROUPS, Query
+from workbench.spend.pricing import OTHER_UNIT, UNPRICED, Prices
+from workbench.spend.rows import COUNTS, Array
+
+__all__ = ["Usage"]
+
+Labelled = tuple[Array, list[str]]
+"""A number for each row, and the label of each number."""
+
+_HOUR, _WINDOW_SECONDS = 3600, 5 * 3600
+_DENSE_GROUPS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`agents` and `projects` run parallel to `tags`, which the rows index."""
+
+    tags: list[Tags]
+    agents: list[str]
+    projects: list[str]
+    rows: dict[str, Array]
+    prices: Prices
+    zone: tzinfo | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows["time"])
+
+    def take(self, chosen: Array) -> "Usage":
+        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        rows = {name: column.take(places) for name, column in self.rows.items()}
+        return replace(self, rows=rows, prices=self.prices.take(places))
+
+    def select(self, query: Query) -> "Usage":
+        zone = zone_named(query.tz)
+        usage = self if zone == self.zone else replace(self, zone=zone)
+        if query.since and query.until and query.since > query.until:
+            raise WorkbenchError(f"The first day, {query.since}, is after the last, {query.until}.")
+        masks = [usage.days >= day_number(query.since)] if query.since else []
+        masks += [usage.days <= day_number(query.until)] if query.until else []
+        for group, wanted in query.where.items():
+            codes, labels = usage.labelled(group)
+            masks.append(np.array([label == wanted for label in labels], bool).take(codes))
+        return usage.take(np.logical_and.reduce(masks)) if masks else usage
+
+    @cached_property
+    def days(self) -> Array:
+        return local_days(self.rows["time"], self.rows["flags"] & CALENDAR_DAY > 0, self.zone)
+
+    def by_tags(self, values: Sequence[str]) -> Labelled:
+        """Label each row by something given for each of the tags."""
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+        return codes.take(self.rows["tags"]), [*numbers]
+
+    def labelled(self, group: str) -> Labelled:
+        if group not in GROUPS:
+            raise WorkbenchError(f"Cannot group or filter by {group!r}. Choose from: {', '.join(GROUPS)}.")
+        if group == "window":
+            return self._windows()
+        if spell := _CALENDAR.get(group):
+            present = np.flatnonzero(np.bincount(self.days))
+            numbers: dict[str, int] = {}
+            codes = np.zeros(present.max(initial=0) + 1, np.intp)
+            codes[present] = [numbers.setdefault(spell(day_from_number(day)), len(numbers)) for day in present.tolist()]
+            return codes.take(self.days), [*numbers]
+        own = {"agent": self.agents, "project": self.projects}.get(group)
+        return self.by_tags(own if own is not None else [getattr(each, group) for each in self.tags])
+
+    def _windows(self) -> Labelled:
+        """An agent's window opens on the hour of its first request since the last one closed."""
+        agents, names = self.labelled("agent")
+        is_timed = np.array([each.grain in {"request", "run"} for each in self.tags], bool).take(self.rows["tags"])
+        codes, labels = np.zeros(len(self), np.intp), {"": 0}
+        for agent in range(len(names)):
+            places = np.flatnonzero((agents == agent) & is_timed)
+            places = places[np.argsort(self.rows["time"][places])]
+            times, first = self.rows["time"][places].clip(0, 7e9), 0
+            while first < len(times):
+                start = times[first] // _HOUR * _HOUR
+                end = int(np.searchsorted(times, start + _WINDOW_SECONDS))
+                codes[places[first:end]] = labels.setdefault(
+                    now_in(self.zone, start).isoformat(" ", "minutes"), len(labels)
+                )
+                first = end
+        return codes, [*labels]
+
+    def grouped(self, groups: Sequence[str]) -> list[dict[str, Any]]:
+        """A row of measures for each combination of labels: in order of time, or else the dearest first."""
+        labelled = [self.labelled(group) for group in groups]
+        codes, members = np.zeros(len(self), np.intp), np.zeros((1, 0), np.intp)
+        for numbers, labels in labelled:
+            present, codes = _renumbered(codes * len(labels) + numbers, len(members) * len(labels))
+            members = np.column_stack([members[present // max(len(labels), 1)], present % max(len(labels), 1)])
+        columns = {
+            group: [labels[number] for number in members[:, index].tolist()]
+            for index, (group, (_, labels)) in enumerate(zip(groups, labelled, strict=True))
+        }
+        columns |= self._measures(codes, len(members))
+        rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        timed = [group for group in groups if group in _CALENDAR or group == "window"]
+        return sorted(
+            rows, key=lambda row: ([row[g] for g in timed], -(row["cost_usd"] or 0), [row[g] for g in groups])
+        )
+
+    def _measures(self, codes: Array, count: int) -> dict[str, list[Any]]:
+        def total(column: Array, among: Array | slice = slice(None)) -> Array:
+            if count == 1:
+                return np.array([column[among].sum()])
+            return np.bincount(codes[among], column[among], count)
+
+        def whole(column: Array, among: Array | slice = slice(None)) -> list[int]:
+            return [*map(int, total(column, among).tolist())]
+
+        cost, basis = self.prices.cost, self.prices.basis
+        has_cost = ~np.isnan(cost)
+        priced = slice(None) if has_cost.all() else has_cost
+        amounts = zip(total(cost, priced).tolist(), np.bincount(codes[priced], minlength=count).tolist(), strict=True)
+        other_units: list[dict[str, float]] = [{} for _ in range(count)]
+        for place in np.flatnonzero(basis == OTHER_UNIT):
+            units, unit = other_units[codes[place]], self.tags[self.rows["tags"][place]].unit
+            units[unit] = round(units.get(unit, 0) + float(self.rows["reported"][place]), 10)
+        return {
+            "requests": whole(self.rows["requests"]),
+            **{f"{name}_tokens": whole(self.rows[name]) for name in COUNTS},
+            "cost_usd": [round(amount, 10) if rows else None for amount, rows in amounts],
+            "unpriced_requests": whole(self.rows["requests"], np.flatnonzero(basis == UNPRICED)),
+            "other_units": other_units,
+        }
+
+    @cached_property
+    def totals(self) -> dict[str, Any]:
+        return self.grouped([])[0]
+
+
+def _renumbered(codes: Array, possible: int) -> tuple[Array, Array]:
+    """The numbers that occur, and each row's place among them."""
+    if possible > _DENSE_GROUPS:
+        return np.unique(codes, return_inverse=True)
+    occurs = np.bincount(codes, minlength=possible) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(codes)
+
+
+_CALENDAR: dict[str, Callable[[Any], str]] = {
+    "day": str,
+    "week": lambda day: str(day - timedelta(day.weekday())),
+    "month": lambda day: str(day)[:7],
+}

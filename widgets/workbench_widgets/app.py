@@ -27,7 +27,7 @@ class App(widgets.Box):
     workbench
         What to show. By default, your own home.
     page
-        The page to open on: `overview`, an agent's id, `editor` or `history`.
+        The page to open on: `overview`, an agent's id, `spending`, `editor` or `history`.
 
     """
 

@@ -1,7 +1,7 @@
 """The one renderer: a page of settings as sections of rows."""
 
 from workbench.models import Setting
-from workbench_widgets.markup import action, empty_state, join, tag
+from workbench_widgets.markup import empty_state, pager, tabs
 from workbench_widgets.parts import View, box, dispose
 from workbench_widgets.row import Row
 from workbench_widgets.session import Session
@@ -59,25 +59,12 @@ class Form:
             self._section = next(iter(self._sections), "")
         members = self._sections.get(self._section, [])
         self._start = self._start if self._start < len(members) else 0
-        end = min(self._start + ROWS_PER_PAGE, len(members))
+        end = self._start + ROWS_PER_PAGE
         replaced = self._list.children
         self.rows = {each.key: Row(self._session, each, self._scope) for each in members[self._start : end]}
         self._list.children = [row.widget for row in self.rows.values()]
         dispose(replaced)
-        self.tabs.draw(join(self._tab(name) for name in self._sections) if len(self._sections) > 1 else "")
-        if not members:
-            self.pager.draw(
-                empty_state("Nothing here differs from its default.", "Switch off Changed to see every setting.")
-            )
-            return
-        steps = [
-            self._start > 0 and action("start", self._start - ROWS_PER_PAGE, "wb-button", "Previous"),
-            tag("span", "wb-muted", f"{self._start + 1}–{end} of {len(members)}"),
-            end < len(members) and action("start", end, "wb-button", "Next"),
-        ]
-        self.pager.draw(join(steps) if len(members) > ROWS_PER_PAGE else "")
-
-    def _tab(self, section: str) -> str:
-        changed = sum(each.changed for each in self._sections[section])
-        count = changed > 0 and tag("span", "wb-count", changed)
-        return action("section", section, "wb-tab", section, count, aria_pressed=str(section == self._section).lower())
+        changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}
+        self.tabs.draw(tabs("section", changed, self._section) if len(changed) > 1 else "")
+        nothing = empty_state("Nothing here differs from its default.", "Switch off Changed to see every setting.")
+        self.pager.draw(pager(self._start, ROWS_PER_PAGE, len(members)) if members else nothing)

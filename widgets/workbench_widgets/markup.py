@@ -1,14 +1,29 @@
 """Small pieces of HTML. Everything is escaped unless it is already Markup."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from markupsafe import Markup
 
-__all__ = ["Markup", "action", "chip", "code", "compact", "empty_state", "fold", "join", "plural", "tag"]
+__all__ = [
+    "Markup",
+    "action",
+    "chip",
+    "code",
+    "compact",
+    "empty_state",
+    "fold",
+    "join",
+    "money",
+    "pager",
+    "plural",
+    "tabs",
+    "tag",
+]
 
 _LONGEST_VALUE = 90
+_CENT = 0.01
 
 
 def tag(name: str, classes: str = "", *children: object, **attributes: object) -> Markup:
@@ -49,6 +64,36 @@ def empty_state(title: str, *details: object) -> Markup:
 def compact(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def money(usd: float) -> str:
+    return f"${usd:,.2f}" if abs(usd) >= _CENT or not usd else f"${usd:.4f}"
+
+
+def tabs(name: str, counts: Mapping[str, int], current: str) -> Markup:
+    """A button for each title, with its count if it has one."""
+    return join(
+        action(
+            name,
+            title,
+            "wb-tab",
+            title,
+            count > 0 and tag("span", "wb-count", count),
+            aria_pressed=str(title == current).lower(),
+        )
+        for title, count in counts.items()
+    )
+
+
+def pager(start: int, size: int, total: int) -> Markup:
+    """Buttons that call `start`; nothing if all fits on one page."""
+    end = min(start + size, total)
+    steps = [
+        start > 0 and action("start", start - size, "wb-button", "Previous"),
+        tag("span", "wb-muted", f"{start + 1:,}–{end:,} of {total:,}"),
+        end < total and action("start", end, "wb-button", "Next"),
+    ]
+    return join(steps if total > size else [])
 
 
 def plural(count: int, noun: str) -> str:

@@ -12,6 +12,8 @@ from workbench_widgets.pages.agent import AgentPage
 from workbench_widgets.pages.editor import EditorPage
 from workbench_widgets.pages.history import HistoryPage
 from workbench_widgets.pages.overview import OverviewPage
+from workbench_widgets.pages.prices import PricesPage
+from workbench_widgets.pages.spending import SpendingPage
 from workbench_widgets.session import Session
 
 __all__ = ["Destination", "destinations", "rail"]
@@ -39,6 +41,8 @@ def destinations(session: Session) -> dict[str, Destination]:
     pages = [
         Destination("overview", "Overview", "", OverviewPage),
         *agents,
+        Destination("spending", "Spending", "Audit", SpendingPage, "spend"),
+        Destination("prices", "Prices", "Audit", PricesPage, "write"),
         Destination("editor", "Files", "Tools", EditorPage, "files"),
         Destination("history", "History", "Tools", HistoryPage, "history"),
     ]

@@ -1,0 +1,80 @@
+import asyncio
+import threading
+from datetime import date
+
+from tests.spend.logs import TRANSCRIPT, jsonl, reply
+from tests.widgets.driving import click, press, shown
+from workbench import Workbench, WorkbenchError
+from workbench_widgets import App, SpendingPage
+from workbench_widgets.background import Background
+from workbench_widgets.pages.spending.columns import TABLES
+from workbench_widgets.session import Session
+
+
+def test_an_empty_page_says_where_it_looked(box):
+    assert "~/.claude/projects" in shown(SpendingPage(box.wb))
+
+
+def test_every_table_and_chart_draws_in_one_figure():
+    app = App(Workbench.demo(), "spending")
+    page = app.pages["spending"]
+    figure = page.chart.figure
+    for table in TABLES:
+        click(page.table_tabs, table)
+        assert "$" in page.table.html
+    click(page.chart_tabs, "Calendar")
+    assert (page.chart.figure is figure, figure.data[0].type, app.saving.message.html) == (True, "heatmap", "")
+
+
+def test_sorting_paging_filtering_and_drilling_down(box):
+    lines = [reply(str(day), day * 1000, at=f"2026-05-{day:02}T12:00:00Z", sessionId=f"s{day}") for day in range(1, 21)]
+    box.write(TRANSCRIPT, jsonl(*lines, reply("x", model="<b>x", sessionId="s1")))
+    page = SpendingPage(box.wb)
+    page.zone.value = "UTC"
+    click(page.table, "Input")
+    click(page.table, "Next")
+    assert "16–20 of 20" in shown(page.table)
+    click(page.table, "2026-05-01")
+    click(page.table, "s1")
+    assert page.table.frame.model.tolist().count("<b>x") == len(page.table.frame) - 1 == 1
+    assert ("&lt;b&gt;x" in page.table.html, "unpriced" in page.table.html) == (True, True)
+    for chosen in ("day:", "session:"):
+        click(page.total, chosen)
+    page.since.value = date(2026, 5, 20)
+    assert "Total: $0.06" in shown(page.total)
+
+
+def test_reprice_export_and_import(box, own_home):
+    box.write(TRANSCRIPT, jsonl(reply("a", 100_000, 0)))
+    page = SpendingPage(box.wb)
+    page.tools.model.value = "claude-haiku-4-5"
+    assert "$0.10" in shown(page.tools.widget)
+    press(page, "CSV")
+    assert "100000" in next(own_home.glob("spend by day*.csv")).read_text()
+    page.tools.file.value, page.tools.tool.value = str(box.write("z.csv", "Date,Credits\n2026-05-01,40\n")), "zide"
+    press(page, "Import")
+    assert "40.00 credits" in shown(page.total)
+    click(page.tools.imported, "Forget")
+    assert "credits" not in shown(page.total)
+
+
+def test_slow_work_leaves_the_loop_free_can_be_cancelled_and_shows_its_error(box):
+    session, results, release = Session(box.wb), [], threading.Event()
+    session.on("message", lambda _, text: results.append(text))
+    background = Background(session)
+
+    def work(report):
+        release.wait()
+        report(1, 2)
+        raise WorkbenchError("it failed")
+
+    async def scenario():
+        background.run("Working", work, results.append)
+        press(background.widget, "Cancel")
+        release.set()
+        press(background.widget, "Go on")
+        while not results:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+    asyncio.run(scenario())
+    assert results == ["it failed"]

@@ -1,0 +1,69 @@
+"""The Spending page's tables: how each groups, and how its cells read."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from workbench_widgets.markup import chip, join, money, tag
+from workbench_widgets.table import Column
+
+__all__ = ["REQUESTS", "TABLES", "columns_for"]
+
+REQUESTS = "Requests"
+TABLES: dict[str, list[str]] = {
+    "Day": ["day"],
+    "Week": ["week"],
+    "Month": ["month"],
+    "Agent": ["agent"],
+    "Model": ["model"],
+    "Repository": ["project"],
+    "Branch": ["branch", "project"],
+    "Conversation": ["session", "agent"],
+    "Subagent": ["subagent", "agent"],
+    "5-hour window": ["window", "agent"],
+    REQUESTS: [],
+}
+_TITLES = {"week": "Week of", "project": "Repository", "session": "Conversation", "window": "Window from"}
+_BLANKS = {"subagent": "(main conversations)", "window": "(daily totals)"}
+_COUNTS = {
+    "requests": "Requests",
+    "input_tokens": "Input",
+    "output_tokens": "Output",
+    "cache_read_tokens": "Cache read",
+    "cache_write_tokens": "Cache write",
+}
+
+
+def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str]) -> list[Column]:
+    def label(name: str) -> Column:
+        return Column(
+            name, _TITLES.get(name, name.title()), lambda row: shorten(row[name]) or _BLANKS.get(name, "(unknown)")
+        )
+
+    def count(name: str) -> Column:
+        return Column(name, _COUNTS[name], lambda row: f"{row[name]:,}", is_number=True)
+
+    def other_unit(name: str) -> Column:
+        title = name.removeprefix("cost_").upper().replace("CREDITS", "Credits")
+        return Column(name, title, lambda row: "" if math.isnan(row[name]) else f"{row[name]:,.2f}", is_number=True)
+
+    cost = Column("cost_usd", "Cost", _cost, is_number=True)
+    if table == REQUESTS:
+        time = Column("time", "Time", lambda row: f"{row['time']:%Y-%m-%d %H:%M:%S %Z}")
+        return [time, label("agent"), label("model"), *map(count, [*_COUNTS][1:]), cost]
+    others = [other_unit(name) for name in present if name.startswith("cost_") and name != "cost_usd"]
+    return [*map(label, TABLES[table]), *map(count, _COUNTS), cost, *others]
+
+
+def _cost(row: dict[str, Any]) -> object:
+    unpriced = row.get("unpriced_requests", row.get("price_basis") == "unpriced")
+    if math.isnan(row["cost_usd"]):
+        return (
+            chip("unpriced", "warning")
+            if unpriced
+            else f"{row['reported_cost']:g} {row['unit']}"
+            if "unit" in row
+            else ""
+        )
+    floor = tag("span", "wb-warning", "≥ ", title=f"{unpriced} requests have no price")
+    return join([bool(unpriced) and floor, money(row["cost_usd"])])

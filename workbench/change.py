@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct
 from workbench.errors import WorkbenchError
 from workbench.models import FileDiff, Outcome
 
-__all__ = ["ApplyFix", "Change", "Plan", "Request", "SetText", "SetValue"]
+__all__ = ["ApplyFix", "Change", "FollowUp", "Perform", "Plan", "Request", "SetText", "SetValue"]
 
 
 class SetValue(Struct, frozen=True, tag=True):
@@ -43,7 +43,25 @@ class ApplyFix(Struct, frozen=True, tag=True):
     finding: str
 
 
-Request = SetValue | SetText | ApplyFix
+class Perform(Struct, frozen=True, tag=True):
+    """One of a feature's own actions. The arguments are plain JSON values."""
+
+    feature: str
+    action: str
+    arguments: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"Perform({self.feature!r}, {self.action!r}, ...)"
+
+
+Request = SetValue | SetText | ApplyFix | Perform
+
+
+class FollowUp(Struct, frozen=True):
+    """Something that a review offers to add to the change."""
+
+    label: str
+    request: Request
 
 
 class Plan(Struct, frozen=True):
@@ -58,6 +76,7 @@ class Plan(Struct, frozen=True):
     notes: list[str]
     risks: list[str]
     """Why a person should confirm it first."""
+    follow_ups: list[FollowUp] = []
 
 
 class Change:

@@ -2,14 +2,15 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import UNSET
 
-from workbench.agents import all_agents, find_agent
+from workbench.agents import BUILT_IN, all_agents, find_agent
 from workbench.agents.contract import Agent
 from workbench.change import Plan, Request
 from workbench.errors import WorkbenchError
+from workbench.features import AnyFeature, Feature, all_features
 from workbench.files.journal import Journal
 from workbench.files.keys import lookup, parse_key
 from workbench.files.workspace import Workspace
@@ -31,7 +32,7 @@ from workbench.settings.findings import by_severity, findings_of
 from workbench.settings.layers import Stack, load_stack
 from workbench.settings.search import search
 from workbench.settings.vendor_schemas import update_schema
-from workbench.spend.own_prices import PRICES
+from workbench.text_editing import read_file
 from workbench.writing import Writer
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Computer"]
 
-_CAPABILITIES = frozenset({"write", "history", "files", "projects", "spend"})
+_CAPABILITIES = frozenset({"write", "history", "files", "projects"})
 
 
 class Computer:
@@ -47,27 +48,50 @@ class Computer:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self._attached: dict[str, Agent] = {PRICES.id: PRICES}
-        self._writer = Writer(home, lambda: (*all_agents(), *self._attached.values()), self._agent)
+        self._attached: dict[str, Agent] = {}
+        self._features: dict[type[Feature], Feature] = {}
+        self._writer = Writer(self)
 
     def attach(self, agent: Agent) -> None:
         """Make an adapter reachable by its id, without listing it among the agents."""
         self._attached[agent.id] = agent
 
-    def _agent(self, agent: str) -> Agent:
-        return self._attached.get(agent) or find_agent(agent)
+    def feature(self, kind: type[AnyFeature]) -> AnyFeature:
+        if kind not in self._features:
+            self._features[kind] = kind(self)
+        return cast("AnyFeature", self._features[kind])
 
-    def _stack(self, agent: str) -> Stack:
-        return load_stack(self._agent(agent), self.home, Workspace())
+    def features(self) -> list[Feature]:
+        return [self.feature(kind) for kind in all_features()]
 
-    def _stacks(self) -> list[Stack]:
-        files = Workspace()
-        return [load_stack(agent, self.home, files) for agent in all_agents()]
+    def documents(self) -> list[Agent]:
+        return [document for feature in self.features() for document in feature.documents()]
+
+    def editable_agents(self) -> list[Agent]:
+        return [*all_agents(), *self.documents(), *self._attached.values()]
+
+    def agent(self, agent: str) -> Agent:
+        if agent in BUILT_IN:
+            return find_agent(agent)
+        return next((each for each in self.editable_agents() if each.id == agent), None) or find_agent(agent)
+
+    def stack(self, agent: str) -> Stack:
+        return load_stack(self.agent(agent), self.home, Workspace())
+
+    def _stacks(self, *, with_documents: bool = True) -> list[Stack]:
+        files, documents = Workspace(), self.documents() if with_documents else []
+        return [load_stack(agent, self.home, files) for agent in (*all_agents(), *documents)]
 
     def context(self) -> Context:
         home = self.home
         project = str(home.cwd) if home.has_project else None
-        return Context("This computer", str(home.path), project, home.is_demo, _CAPABILITIES)
+        return Context(
+            "This computer",
+            str(home.path),
+            project,
+            home.is_demo,
+            _CAPABILITIES | {each.name for each in all_features()},
+        )
 
     def at(self, project: str) -> "Computer":
         return Computer(self.home.at(project))
@@ -85,23 +109,26 @@ class Computer:
         return LocalSpending(self.home)
 
     def agents(self) -> list[AgentInfo]:
-        return [pages.agent_info(stack, self.home) for stack in self._stacks()]
+        return [pages.agent_info(stack, self.home) for stack in self._stacks(with_documents=False)]
 
     def page(self, agent: str) -> SettingsPage:
-        return pages.settings_page(self._stack(agent), self.home)
+        page = pages.settings_page(self.stack(agent), self.home)
+        for feature in self.features():
+            page = feature.annotate(page)
+        return page
 
     def settings(self, agent: str) -> list[Setting]:
-        return effective.all_settings(self._stack(agent))
+        return effective.all_settings(self.stack(agent))
 
     def setting(self, agent: str, key: str) -> Setting:
-        stack, path = self._stack(agent), parse_key(key)
+        stack, path = self.stack(agent), parse_key(key)
         setting = effective.setting_at(stack, path)
         if not setting.known and not setting.file and not setting.ignored:
             raise WorkbenchError(unknown_key_message(stack, path))
         return setting
 
     def read_value(self, agent: str, key: str, text: str) -> Any:
-        stack, path = self._stack(agent), parse_key(key)
+        stack, path = self.stack(agent), parse_key(key)
         # What a key holds now says nothing of its type unless the agent accepts it.
         present = lookup(stack.merged, path) if stack.schema.at(path) is None else UNSET
         return fields.read_value(fields.field_at(stack.schema, path, present), text)
@@ -112,22 +139,29 @@ class Computer:
 
     def findings(self) -> list[Finding]:
         findings = [finding for stack in self._stacks() for finding in findings_of(stack)]
+        for feature in self.features():
+            try:
+                findings += feature.findings()
+            except WorkbenchError as error:
+                findings.append(Finding("error", None, None, None, str(error), id=feature.name))
         if entry := Journal(self.home).interrupted():
             message = f"A save was interrupted ({entry.title}). Undo takes it back, as does the next save."
             findings.append(Finding("error", None, entry.files[0].file, None, message, id=entry.id))
         return by_severity(findings)
 
     def update_schema(self, agent: str) -> list[str] | None:
-        adapter = self._agent(agent)
+        adapter = self.agent(agent)
         return update_schema(adapter, self.home, adapter.schema_url) if adapter.schema_url else None
 
     def files(self) -> dict[str, bool]:
         layers = [layer for stack in self._stacks() for layer in stack.layers if layer.spec.file]
         settings = {layer.spec.name: layer.exists for layer in layers if layer.exists or layer.spec.preferred}
-        return settings | {str(file): file.exists() for agent in all_agents() for file in agent.text_files(self.home)}
+        owners: list[Agent | Feature] = [*all_agents(), *self.features()]
+        others = (file for owner in owners for file in owner.text_files(self.home))
+        return settings | {str(file): file.exists() for file in others}
 
     def read_file(self, file: str) -> FileText:
-        return self._writer.read_file(file)
+        return read_file(self, file)
 
     def plan(self, requests: list[Request]) -> Plan:
         return self._writer.plan(requests)

@@ -70,13 +70,18 @@ class Home:
     def git_root(self) -> Path | None:
         return next((folder for folder in self.ancestors() if os.path.lexists(folder / ".git")), None)
 
-    @property
+    @cached_property
     def main_repository(self) -> Path | None:
         return main_repository(self.git_root) if self.git_root else None
 
     @property
     def project_root(self) -> Path:
         return self.git_root or self.cwd
+
+    def in_project(self, file: Path) -> bool:
+        """Whether a path lies in the project or its repository, and so may be someone else's."""
+        roots = filter(None, (self.project_root, self.main_repository))
+        return any(file.is_relative_to(root) and not self.path.is_relative_to(root) for root in roots)
 
     def ancestors(self) -> list[Path]:
         """The working folder and those above it, nearest first, never leaving a sealed home."""

@@ -20,6 +20,8 @@ __all__ = [
     "LayerInfo",
     "Origin",
     "Outcome",
+    "Remark",
+    "Requirement",
     "SearchHit",
     "Setting",
     "SettingsPage",
@@ -53,6 +55,8 @@ class Field(Struct, frozen=True, kw_only=True):
     default: Any = None
     choices: list[Any] = []
     """The only values allowed, or suggestions where the control takes free text."""
+    labels: list[str] = []
+    """What to call each choice, where its value would not say enough."""
     minimum: float | None = None
     maximum: float | None = None
     step: float | None = None
@@ -60,6 +64,15 @@ class Field(Struct, frozen=True, kw_only=True):
     fields: "list[Field]" = []
     """The members of an object, each keyed by its own name."""
     known: bool = True
+    needs: "Requirement | None" = None
+
+
+class Requirement(Struct, frozen=True):
+    """A row applies only while another key has one of some values."""
+
+    key: str
+    values: list[Any]
+    reason: str
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -100,6 +113,14 @@ class Setting(Field, frozen=True, kw_only=True):
     entries: "list[Setting]" = []
     """For a map, each of its keys."""
     slots: dict[str, Slot] = {}
+    remarks: "list[Remark]" = []
+
+
+class Remark(Struct, frozen=True):
+    """A line that a feature adds under a row."""
+
+    text: str
+    tone: Literal["", "warning", "success"] = ""
 
 
 class LayerInfo(Struct, frozen=True):
@@ -123,6 +144,10 @@ class Finding(Struct, frozen=True):
     key: str | None = None
     fix: str | None = None
     id: str = ""
+    page: str | None = None
+    """The page that deals with it, if not the agent's own."""
+    request: Any = None
+    """For a feature's finding with a `fix`: the request that carries it out."""
 
 
 class AgentInfo(Struct, frozen=True):

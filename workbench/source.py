@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 from workbench.change import Plan, Request
+from workbench.features import AnyFeature
 from workbench.models import (
     AgentInfo,
     Context,
@@ -27,6 +28,8 @@ class Source(Protocol):
     def context(self) -> Context: ...
     def at(self, project: str) -> "Source": ...
     def projects(self) -> list[str]: ...
+
+    def feature(self, kind: type[AnyFeature]) -> AnyFeature: ...
 
     @property
     def spending(self) -> "Spending": ...

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, to_builtins
 
-from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, SearchHit, Setting
+from workbench.models import Setting
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["agents", "findings", "history", "hits", "layers", "setting_record", "setting_records", "settings"]
+__all__ = ["frame_of", "setting_record", "setting_records", "settings"]
 
 _SETTING_COLUMNS = (
     *("key", "label", "value", "default", "scope", "file", "line", "overridden", "merged", "ignored", "changed"),
@@ -37,30 +37,11 @@ def _frame(records: list[dict[str, Any]], columns: Sequence[str]) -> "DataFrame"
     return frame.astype({"line": "Int64"}) if "line" in frame else frame
 
 
-def _struct_frame(rows: Sequence[Struct], kind: type[Struct]) -> "DataFrame":
-    columns = kind.__struct_fields__
+def frame_of(rows: Sequence[Struct], kind: type[Struct], *, without: Sequence[str] = ()) -> "DataFrame":
+    """A column for each field of `kind`."""
+    columns = [name for name in kind.__struct_fields__ if name not in without]
     return _frame([{column: getattr(row, column) for column in columns} for row in rows], columns)
 
 
 def settings(rows: Iterable[Setting]) -> "DataFrame":
     return _frame(setting_records(rows), _SETTING_COLUMNS)
-
-
-def agents(rows: Sequence[AgentInfo]) -> "DataFrame":
-    return _struct_frame(rows, AgentInfo)
-
-
-def layers(rows: Sequence[LayerInfo]) -> "DataFrame":
-    return _struct_frame(rows, LayerInfo)
-
-
-def hits(rows: Sequence[SearchHit]) -> "DataFrame":
-    return _struct_frame(rows, SearchHit)
-
-
-def findings(rows: Sequence[Finding]) -> "DataFrame":
-    return _struct_frame(rows, Finding)
-
-
-def history(rows: Sequence[HistoryEntry]) -> "DataFrame":
-    return _struct_frame(rows, HistoryEntry)

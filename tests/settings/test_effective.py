@@ -133,7 +133,7 @@ def test_search_covers_labels_descriptions_keys_and_known_variables(box):
         return box.wb.search(query, **options)[["agent", "key"]].to_numpy().tolist()
 
     assert found("keep TRANSCRIPTS")[0] == found("cleanupPeriodDays")[0] == ["claude-code", "cleanupPeriodDays"]
-    assert found("spares the cache") == [["zidane", "stableToolList"]]
+    assert found("less 20,000 tokens") == [["zidane", "autoCompactThreshold"]]
     assert found("BASH_MAX_OUTPUT_LENGTH") == [["claude-code", "env"]]
     box.write(CODEX, 'model = "m"\nproject_doc_max_bytes = 32768\n')
     assert found("", changed_only=True) == [["codex", "model"]]

@@ -123,7 +123,7 @@ def test_markup_in_a_file_stays_text(box):
 
 def test_search_counts_in_the_rail_and_jumps_to_the_row(box):
     app = App(box.wb)
-    app.search.value = "spares the cache"
+    app.search.value = "spares the cache later"
     assert 'Zidane</span><span class="wb-count">1<' in app.rail.html
     click(app.results, "Stable tool list")
     assert (app.current, app.search.value) == ("zidane", "")

@@ -1,21 +1,18 @@
-"""The Agent Workbench window, and each of its pages on its own."""
+"""The Agent Workbench window. Each of its pages, such as `SpendingPage`, can also be imported and shown alone."""
+
+from typing import Any
 
 from workbench_widgets.app import App
 from workbench_widgets.pages.agent import AgentPage
-from workbench_widgets.pages.editor import EditorPage
-from workbench_widgets.pages.history import HistoryPage
-from workbench_widgets.pages.overview import OverviewPage
-from workbench_widgets.pages.prices import PricesPage
 from workbench_widgets.pages.settings_form import SettingsForm
-from workbench_widgets.pages.spending import SpendingPage
+from workbench_widgets.rail import declared_destinations
 
-__all__ = [
-    "AgentPage",
-    "App",
-    "EditorPage",
-    "HistoryPage",
-    "OverviewPage",
-    "PricesPage",
-    "SettingsForm",
-    "SpendingPage",
-]
+__all__ = ["AgentPage", "App", "SettingsForm"]
+
+
+def __getattr__(name: str) -> Any:
+    for page in declared_destinations() if name.endswith("Page") else ():
+        kind = getattr(page.build, "func", page.build)
+        if kind.__name__ == name:
+            return kind
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

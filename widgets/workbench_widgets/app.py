@@ -6,11 +6,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench.models import SearchHit
 from workbench_widgets.markup import chip, join, tag
-from workbench_widgets.page import Page, stylesheet
+from workbench_widgets.page import Destination, Page, stylesheet
 from workbench_widgets.pages.search import SearchResults
 from workbench_widgets.parts import View, box, dispose, make, show, text
-from workbench_widgets.rail import Destination, destinations, rail
+from workbench_widgets.rail import destinations, page_holding, rail
 from workbench_widgets.saving import Saving
 from workbench_widgets.session import Session
 
@@ -73,7 +74,7 @@ class App(widgets.Box):
 
     def go_to(self, page: str, target: Any = None) -> None:
         """Go to a page, and to a key or file on it."""
-        page = page if page in self._destinations else "overview"
+        page = page_holding(self._destinations, page, target)
         if page != self.current and self.current in self.pages:
             self.pages[self.current].leave()
         self.current = page
@@ -120,10 +121,15 @@ class App(widgets.Box):
         source = self.session.workbench.source
         findings = [finding for finding in source.findings() if finding.severity != "info"]
         self._marks = {
-            page: each.severity for each in reversed(findings) for page in (each.agent or "history", "overview")
+            page: each.severity
+            for each in reversed(findings)
+            for page in (page_holding(self._destinations, each.page or each.agent, each.key), "overview")
         }
-        self._counts = Counter(hit.agent for hit in source.search("", changed_only=True))
+        self._counts = self._per_page(source.search("", changed_only=True))
         self._counts["overview"] = len(findings)
+
+    def _per_page(self, hits: list[SearchHit]) -> Counter[str]:
+        return Counter(page_holding(self._destinations, hit.agent, hit.key) for hit in hits)
 
     def _draw_rail(self) -> None:
         self.rail.draw(rail(self._destinations, self.current, self._counts, self._marks))
@@ -131,9 +137,10 @@ class App(widgets.Box):
     def _search(self) -> None:
         query = self.search.value.strip()
         if query:
+            pages = self._destinations
             hits = self.session.workbench.source.search(query, changed_only=self.session.changed_only)
-            self.results.show(query, hits, {page.id: page.title for page in self._destinations.values()})
-            self.rail.draw(rail(self._destinations, None, Counter(hit.agent for hit in hits), self._marks))
+            self.results.show(query, hits, lambda hit: pages[page_holding(pages, hit.agent, hit.key)].title)
+            self.rail.draw(rail(self._destinations, None, self._per_page(hits), self._marks))
         else:
             self._draw_rail()
         show(self._found, visible=bool(query))

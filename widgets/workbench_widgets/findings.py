@@ -34,7 +34,9 @@ class FindingList(View):
         place = short(join([finding.file, finding.line], ":").unescape())
         buttons = [
             finding.fix and can("write") and action("fix", index, "wb-button wb-primary", finding.fix),
-            self._linked and finding.key and action("go", [finding.agent, finding.key], "wb-button", "Show"),
+            self._linked
+            and (finding.key or finding.page)
+            and action("go", [finding.page or finding.agent, finding.key], "wb-button", "Show"),
             self._linked
             and finding.file
             and can("files")

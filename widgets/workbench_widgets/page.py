@@ -1,7 +1,8 @@
 """What all pages have in common."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import ipywidgets as widgets
 
@@ -11,17 +12,34 @@ from workbench_widgets.parts import STATIC, box, text
 from workbench_widgets.saving import Saving
 from workbench_widgets.session import Session
 
-__all__ = ["Page", "heading", "stylesheet"]
+__all__ = ["Destination", "Page", "heading", "stylesheet"]
 
 
 def stylesheet() -> widgets.HTML:
-    return text("wb-hidden", f"<style>{(STATIC / 'style.css').read_text(encoding='utf-8')}</style>")
+    sheets = sorted(STATIC.glob("*.css"), key=lambda file: (file.stem != "style", file))
+    return text("wb-hidden", f"<style>{''.join(file.read_text(encoding='utf-8') for file in sheets)}</style>")
 
 
 def heading(title: str, subtitle: object, about: Sequence[str]) -> Markup:
     lines = tag("ul", "", *(tag("li", "", line) for line in about))
     how = bool(about) and tag("div", "wb-how", fold("How this works", lines, is_open=True))
     return join([tag("h1", "", title), tag("p", "wb-muted", subtitle), how])
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A page's place in the rail. A module in `pages` lists its own as `DESTINATIONS`."""
+
+    id: str
+    title: str
+    group: Literal["", "Profile", "Agents", "Context", "Audit", "Tools"]
+    order: int
+    build: "Callable[[Session], Page]"
+    needs: str | None = None
+    """The capability that it takes."""
+    holds: str = ""
+    """The keys whose rows it shows, as `agent` or `agent:prefix`, if that is not its id."""
+    absent: bool = False
 
 
 class Page(widgets.Box):

@@ -1,52 +1,47 @@
 """Which pages there are, and the rail that lists them."""
 
+import pkgutil
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from itertools import groupby
 
-from workbench_widgets.markup import Markup, action, join, tag
-from workbench_widgets.page import Page
+from workbench_widgets import pages as page_modules
+from workbench_widgets.markup import Markup, action, fold, join, tag
+from workbench_widgets.page import Destination
 from workbench_widgets.pages.agent import AgentPage
-from workbench_widgets.pages.editor import EditorPage
-from workbench_widgets.pages.history import HistoryPage
-from workbench_widgets.pages.overview import OverviewPage
-from workbench_widgets.pages.prices import PricesPage
-from workbench_widgets.pages.spending import SpendingPage
 from workbench_widgets.session import Session
 
-__all__ = ["Destination", "destinations", "rail"]
+__all__ = ["declared_destinations", "destinations", "page_holding", "rail"]
+
+_GROUPS = ("", "Agents", "Audit", "Context", "Profile", "Tools")
 
 
-@dataclass(frozen=True)
-class Destination:
-    """A page that is built on its first visit."""
-
-    id: str
-    title: str
-    group: str
-    build: Callable[[Session], Page]
-    needs: str | None = None
-    absent: bool = False
+@cache
+def declared_destinations() -> tuple[Destination, ...]:
+    modules = (
+        import_module(f"{page_modules.__name__}.{each.name}") for each in pkgutil.iter_modules(page_modules.__path__)
+    )
+    return tuple(page for module in modules for page in getattr(module, "DESTINATIONS", ()))
 
 
 def destinations(session: Session) -> dict[str, Destination]:
     """The pages that the session's workbench can serve, in the rail's order."""
-    workbench = session.workbench
     agents = [
-        Destination(agent.id, agent.name, "Agents", partial(AgentPage, agent=agent.id), absent=not agent.present)
-        for agent in workbench.source.agents()
+        Destination(agent.id, agent.name, "Agents", order, partial(AgentPage, agent=agent.id), absent=not agent.present)
+        for order, agent in enumerate(session.workbench.source.agents())
     ]
-    pages = [
-        Destination("overview", "Overview", "", OverviewPage),
-        *agents,
-        Destination("spending", "Spending", "Audit", SpendingPage, "spend"),
-        Destination("prices", "Prices", "Audit", PricesPage, "write"),
-        Destination("editor", "Files", "Tools", EditorPage, "files"),
-        Destination("history", "History", "Tools", HistoryPage, "history"),
-    ]
-    return {page.id: page for page in pages if page.needs is None or workbench.can(page.needs)}
+    pages = sorted([*agents, *declared_destinations()], key=lambda page: (_GROUPS.index(page.group), page.order))
+    return {page.id: page for page in pages if page.needs is None or page.needs in session.context.capabilities}
+
+
+def page_holding(pages: dict[str, Destination], agent: str | None, key: object) -> str:
+    """The page with a key's row, or else the page named `agent`, or else the overview."""
+    if agent in pages:
+        return agent or ""
+    holders = [page for page in pages.values() if page.holds.partition(":")[0] == agent]
+    exact = (page for page in holders if f"{agent}:{key}.".startswith(f"{page.holds}."))
+    return next((page.id for page in (*exact, *holders)), "overview")
 
 
 def rail(pages: dict[str, Destination], current: str | None, counts: Counter[str], marks: dict[str, str]) -> Markup:
@@ -63,7 +58,5 @@ def rail(pages: dict[str, Destination], current: str | None, counts: Counter[str
             aria_current="page" if page.id == current else None,
         )
 
-    groups = groupby(pages.values(), lambda page: page.group)
-    return tag(
-        "nav", "", *(join([bool(name) and tag("h3", "", name), *map(item, members)]) for name, members in groups)
-    )
+    groups = ((name, [*map(item, members)]) for name, members in groupby(pages.values(), lambda page: page.group))
+    return tag("nav", "", *(fold(name, *items, is_open=True) if name else join(items) for name, items in groups))

@@ -27,7 +27,7 @@ class Saving:
         discard = button("Discard", guard(session.discard))
         self.bar = box("wb-bar wb-pending wb-hidden", self._count, discard, self._review_button, self._save_button)
 
-        self._diff = View("wb-grow wb-scroll", private=True)
+        self._diff = View("wb-grow wb-scroll", private=True, add=guard(self._add_follow_up))
         self._confirm = button("Save", guard(self._apply_reviewed), "wb-primary")
         buttons = box("wb-bar", text("wb-grow"), button("Back", self._close_review), self._confirm)
         self.review = box("wb-review wb-hidden", box("wb-sheet", self._diff, buttons))
@@ -41,7 +41,7 @@ class Saving:
 
     def save_draft(self) -> None:
         change = self._session.pending()
-        if change.notes:
+        if change.notes or change.plan.follow_ups:
             self._open_review(change, "Save", self._session.discard)
         else:
             self._apply(change, self._session.discard)
@@ -62,6 +62,7 @@ class Saving:
             tag("h2", "", plan.title),
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
             *(tag("p", "wb-note wb-warning", short(note)) for note in plan.notes),
+            *(tag("p", "", action("add", n, "wb-button", each.label)) for n, each in enumerate(plan.follow_ups)),
             *(_diff(short(each.file), each.diff) for each in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),
         ]
@@ -69,6 +70,12 @@ class Saving:
         self._confirm.description = f"{verb} anyway" if plan.risks else verb
         self.message.draw("")
         show(self.review, visible=True)
+
+    def _add_follow_up(self, number: int) -> None:
+        if self._reviewed:
+            change, then = self._reviewed
+            requests = [*change.plan.requests, change.plan.follow_ups[number].request]
+            self._open_review(self._session.workbench.change(requests), "Save", then)
 
     def _close_review(self) -> None:
         self._reviewed = None

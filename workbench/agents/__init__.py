@@ -6,10 +6,10 @@ from importlib import import_module
 from workbench.agents.contract import Agent
 from workbench.errors import WorkbenchError
 
-__all__ = ["all_agents", "find_agent"]
+__all__ = ["BUILT_IN", "all_agents", "find_agent"]
 
 ENTRY_POINT_GROUP = "agent_workbench.agents"
-_BUILT_IN = ("claude-code", "codex", "gemini-cli", "opencode", "zed", "zidane", "agents-app")
+BUILT_IN = ("claude-code", "codex", "gemini-cli", "opencode", "zed", "zidane", "agents-app")
 
 
 @cache
@@ -22,11 +22,11 @@ def _built_in(agent_id: str) -> Agent:
 def all_agents() -> tuple[Agent, ...]:
     from importlib.metadata import entry_points
 
-    return (*map(_built_in, _BUILT_IN), *(point.load() for point in entry_points(group=ENTRY_POINT_GROUP)))
+    return (*map(_built_in, BUILT_IN), *(point.load() for point in entry_points(group=ENTRY_POINT_GROUP)))
 
 
 def find_agent(agent_id: str) -> Agent:
-    if agent_id in _BUILT_IN:
+    if agent_id in BUILT_IN:
         return _built_in(agent_id)
     for agent in all_agents():
         if agent.id == agent_id:

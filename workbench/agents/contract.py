@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from workbench.agents.catalog import load_catalog
 from workbench.agents.installation import Program
@@ -16,10 +18,19 @@ from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
-
-__all__ = ["GRANTS", "RESTRICTS", "Agent", "Effect", "Fix", "Layer", "Merge", "Problem", "Safeguard", "rule_for"]
+__all__ = [
+    "GRANTS",
+    "RESTRICTS",
+    "Agent",
+    "Effect",
+    "Facet",
+    "Fix",
+    "Layer",
+    "Merge",
+    "Problem",
+    "Safeguard",
+    "rule_for",
+]
 
 
 class Effect(StrEnum):
@@ -107,6 +118,25 @@ def rule_for(rules: Mapping[str, Any], path: KeyPath) -> Any:
     return next((rule for pattern, rule in rules.items() if matches(pattern, path)), None)
 
 
+class Facet:
+    """The contract between adapters and one feature. An adapter's module of that name has one as `FACET`."""
+
+    module: ClassVar[str]
+
+
+AnyFacet = TypeVar("AnyFacet", bound=Facet)
+
+
+@cache
+def _facet_in(module: str) -> Facet | None:
+    try:
+        return cast("Facet", import_module(module).FACET)
+    except ModuleNotFoundError as error:
+        if error.name != module:
+            raise
+        return None
+
+
 class Agent(ABC):
     """One agent's files and rules. Only `layers` and a schema are required."""
 
@@ -162,9 +192,12 @@ class Agent(ABC):
         """Why its settings must not be written right now."""
         return None
 
-    def usage_reader(self) -> "UsageReader | None":
-        """What reads its logs, if it keeps any that can be read."""
-        return None
+    def tidy(self, home: Home, layer: Layer, files: Workspace) -> None:  # noqa: B027
+        """Stage what else the agent itself would do to a file after one of its keys is edited."""
+
+    def facet(self, kind: type[AnyFacet]) -> AnyFacet | None:
+        """What this agent has for one feature, if anything; by default from a module in the adapter's package."""
+        return cast("AnyFacet | None", _facet_in(f"{type(self).__module__}.{kind.module}"))
 
     def known_projects(self, home: Home, files: Workspace) -> Iterable[str]:  # noqa: ARG002
         """Folders that the agent has been used in."""

@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Meta, Struct
 from xxhash import xxh3_64_intdigest
 
+from workbench.agents.contract import Facet
 from workbench.files.lines import Cursor, LineFormat, LineLog
 from workbench.home import Home
 
@@ -194,9 +195,10 @@ class Reading:
             self.progress.state = msgspec.msgpack.encode(self._state)
 
 
-class UsageReader(ABC):
+class UsageReader(Facet, ABC):
     """Finds one agent's logs and turns them into rows. Copies need no care: they share a key."""
 
+    module = "usage"
     version: ClassVar[int] = 1
     """Raise it with any correction, and the logs still on disk are read again."""
     unlogged: ClassVar[str | None] = None

@@ -2,17 +2,21 @@
 
 import argparse
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from workbench import __version__
-from workbench.cli import launch, settings, spend
+from workbench.cli import launch
 from workbench.cli.common import shared_options
 from workbench.errors import WorkbenchError
 
 __all__ = ["main"]
 
 _INTERRUPTED = 130
+# Every other module here registers commands, and imports what they need only when one runs.
+_NOT_COMMANDS = {"__main__", "common", "launch"}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -25,8 +29,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (settings, spend):
-        module.register(commands)
+    for module in sorted({each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS):
+        import_module(f"{__name__}.{module}").register(commands)
     return parser
 
 

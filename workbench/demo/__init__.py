@@ -1,12 +1,12 @@
 """A believable throwaway home. Everything in it is invented, and it is read like any other."""
 
 import atexit
+import pkgutil
 import shutil
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from workbench.demo.settings import write_settings
-from workbench.demo.usage import write_usage
 from workbench.home import DEMO_MARKER, Home
 
 __all__ = ["build_demo", "temporary_demo"]
@@ -30,6 +30,7 @@ def build_demo(folder: Path) -> Path:
             (project / ".git" / part).mkdir(parents=True)
         (project / ".git/HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")
     home = Home(folder, projects[0])
-    write_settings(home, projects)
-    write_usage(home, projects)
+    # Each module here writes one kind of thing, and may add to the settings files.
+    for module in sorted((each.name for each in pkgutil.iter_modules(__path__)), key=lambda name: name != "settings"):
+        import_module(f"{__name__}.{module}").write(home, projects)
     return projects[0]

@@ -9,7 +9,7 @@ from workbench.agents.zed import config_folder as zed_folder
 from workbench.agents.zidane import paths as zidane
 from workbench.home import Home
 
-__all__ = ["write_file", "write_settings"]
+__all__ = ["write", "write_file"]
 
 _CLAUDE = {
     "model": "sonnet",
@@ -89,7 +89,7 @@ def write_file(file: Path, content: Any) -> None:
     file.write_bytes((content if isinstance(content, str) else json.dumps(content, indent=2) + "\n").encode())
 
 
-def write_settings(home: Home, projects: list[Path]) -> None:
+def write(home: Home, projects: list[Path]) -> None:
     user, (shop, billing, docs) = home.path, projects
     files: dict[Path, Any] = {
         user / ".claude/settings.json": _CLAUDE,

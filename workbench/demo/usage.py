@@ -14,7 +14,7 @@ from typing import Any
 from workbench.demo.settings import write_file
 from workbench.home import Home
 
-__all__ = ["write_usage"]
+__all__ = ["write"]
 
 _DAYS = 100
 _BRANCHES = ("main", "checkout-redesign", "fix-rounding", "upgrade-deps")
@@ -53,11 +53,11 @@ class _Conversation:
     requests: list[_Request]
 
 
-def write_usage(home: Home, projects: list[Path]) -> None:
+def write(home: Home, projects: list[Path]) -> None:
     conversations = [*_conversations(projects, datetime.now(UTC))]
     for each in conversations:
-        if write := {"claude-code": _claude, "codex": _codex, "gemini-cli": _gemini}.get(each.agent):
-            file, lines = write(home.path, each)
+        if log_of := {"claude-code": _claude, "codex": _codex, "gemini-cli": _gemini}.get(each.agent):
+            file, lines = log_of(home.path, each)
             write_file(file, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
     _opencode(home, [each for each in conversations if each.agent == "opencode"])
 

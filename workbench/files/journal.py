@@ -130,7 +130,7 @@ class Journal:
         files = Workspace()
         return files, stage_reversals(files, entry.files, json.loads(stored) if stored else None)
 
-    def undo(self, entry: Entry, files: Workspace) -> None:
+    def undo(self, entry: Entry, files: Workspace) -> Entry:
         """Write what `stage_undo` staged. Call it inside `locked`."""
         state = entry.state
         self._save(entry, "undoing")
@@ -141,6 +141,7 @@ class Journal:
             raise failure.cause from None
         self._save(entry, "undone")
         self._clean_up(entry)
+        return entry
 
     def _clean_up(self, entry: Entry) -> None:
         if entry.has_secrets:

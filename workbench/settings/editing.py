@@ -11,6 +11,7 @@ from workbench.errors import ConflictError, FileError, WorkbenchError
 from workbench.files.keys import KeyPath, digest, lookup, parse_key, same
 from workbench.files.masking import has_mask, holds_secret, mask, mask_key, unmask
 from workbench.files.workspace import Workspace
+from workbench.home import Home
 from workbench.settings.effective import ignored_reason, setting_at
 from workbench.settings.fields import fields_of
 from workbench.settings.layers import LoadedLayer, Stack
@@ -21,7 +22,7 @@ __all__ = ["notes_on", "stage_value", "unknown_key_message"]
 _IN_REPOSITORY = {"project", "local"}
 
 
-def stage_value(stack: Stack, files: Workspace, request: SetValue) -> SetValue:
+def stage_value(stack: Stack, home: Home, files: Workspace, request: SetValue) -> SetValue:
     """Stage the request. The one returned records what it saw, and so notices later changes."""
     path = parse_key(request.key)
     if has_mask(request.key):
@@ -42,6 +43,7 @@ def stage_value(stack: Stack, files: Workspace, request: SetValue) -> SetValue:
     except ConflictError as conflict:
         raise ConflictError(f"{file}: {conflict} Nothing was written.") from None
     files.set_value(file, place, value, private=layer.spec.scope not in _IN_REPOSITORY)
+    stack.agent.tidy(home, layer.spec, files)
     return structs.replace(request, seen=seen, value=wanted)
 
 

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, format_key
 from workbench.files.masking import is_secret_name
 from workbench.files.schema import Node, Schema
-from workbench.models import Control, Field
+from workbench.models import Control, Field, Requirement
 
 __all__ = ["UNKNOWN_SECTION", "field_at", "fields_of", "read_value"]
 
@@ -72,6 +72,8 @@ def _field(schema: Schema, node: Node, path: KeyPath, section: str, *, known: bo
         control=control,
         default=node.get("default"),
         choices=[*members] if control == "map" else node.get("x-suggestions") or choices,
+        labels=node.get("x-labels", []),
+        needs=Requirement(*node["x-needs"]) if "x-needs" in node else None,
         minimum=minimum,
         maximum=maximum,
         step=node.get("x-step") or node.get("multipleOf"),
@@ -88,7 +90,10 @@ def _control(schema: Schema, node: Node, path: KeyPath, choices: list[Any]) -> C
     if types == ["boolean"]:
         return "switch"
     if choices:
-        is_short = 1 < len(choices) <= _MAX_SEGMENTS and len("".join(map(str, choices))) <= _MAX_SEGMENT_CHARACTERS
+        is_short = (
+            1 < len(choices) <= _MAX_SEGMENTS
+            and len("".join(map(str, node.get("x-labels", choices)))) <= _MAX_SEGMENT_CHARACTERS
+        )
         return "segmented" if is_short else "choice"
     if types and set(types) <= {"integer", "number"}:
         span = node.get("maximum", math.inf) - node.get("minimum", -math.inf)
@@ -121,9 +126,13 @@ def _humanise(name: str) -> str:
 def read_value(field: Field, text: str) -> Any:
     """Typed text as a value of the field's type: JSON for lists and objects, as it stands for text."""
     types = set(field.type.split(" or "))
-    if types == {"string"} or text in field.choices:
+    if text in field.choices:
         return text
     word = text.strip().lower()
+    if word in (labels := [label.lower() for label in field.labels]):
+        return field.choices[labels.index(word)]
+    if types == {"string"}:
+        return text
     if types == {"boolean"} and word in _TRUE | _FALSE:
         return word in _TRUE
     try:

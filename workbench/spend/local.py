@@ -38,7 +38,7 @@ _INNER_WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/]|gemini[\\/])?worktrees[\\/]
 
 @cache
 def _readers() -> dict[str, UsageReader]:
-    return {agent.id: reader for agent in all_agents() if (reader := agent.usage_reader())}
+    return {agent.id: reader for agent in all_agents() if (reader := agent.facet(UsageReader))}
 
 
 class LocalSpending(Spending):

@@ -40,10 +40,10 @@ def read_bytes(file: Path) -> bytes:
 def tables(name: str, content: bytes) -> Iterator[list[list[Any]]]:
     """Each way to see the file as rows of cells: its sheets, or its text under each delimiter."""
     if Path(name).suffix.lower() in _WORKBOOKS:
-        from python_calamine import CalamineError, CalamineWorkbook
+        from python_calamine import CalamineError, load_workbook
 
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)  # type: ignore[call-arg]
+            book = load_workbook(io.BytesIO(content), load_merged_cells=False)
             yield from [book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in book.sheet_names]
         except CalamineError as error:
             raise FileError(name, f"is not a workbook that can be read: {error}") from None

@@ -49,7 +49,7 @@ class Result(Struct, array_like=True):
 
 @cache
 def _reader(agent: str) -> UsageReader | None:
-    return find_agent(agent).usage_reader()
+    return find_agent(agent).facet(UsageReader)
 
 
 def read_log(task: Task) -> Result:

@@ -6,11 +6,11 @@ from workbench import Workbench, WorkbenchError
 from workbench.change import SetText
 from workbench.models import FileText
 from workbench_widgets.markup import empty_state, tag
-from workbench_widgets.page import Page, heading
+from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import PrivateInput, View, box, dispose, make, text
 from workbench_widgets.session import Session
 
-__all__ = ["EditorPage"]
+__all__ = ["DESTINATIONS", "EditorPage"]
 
 _ABOUT = (
     "Edit any agent's settings file, or a Markdown file in your home or project, as text.",
@@ -84,3 +84,6 @@ class EditorPage(Page):
         message = error or " ".join(notes) or (opened.blocked and f"Read-only: {opened.blocked}.")
         tone = "wb-error" if error else "wb-warning"
         self._status.value = tag("p", f"wb-note {tone}", self.session.short(message)) if message else ""
+
+
+DESTINATIONS = [Destination("editor", "Files", "Tools", 80, EditorPage, "files")]

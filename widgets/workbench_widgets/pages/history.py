@@ -3,11 +3,11 @@
 from workbench import Workbench
 from workbench.models import HistoryEntry
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tag
-from workbench_widgets.page import Page, heading
+from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
 
-__all__ = ["HistoryPage"]
+__all__ = ["DESTINATIONS", "HistoryPage"]
 
 _STEP = 50
 _TONES = {"applied": "success", "undone": "", "interrupted": "error"}
@@ -54,3 +54,6 @@ class HistoryPage(Page):
     def _more(self, _: object) -> None:
         self._limit += _STEP
         self.refresh()
+
+
+DESTINATIONS = [Destination("history", "History", "Tools", 90, HistoryPage, "history")]

@@ -4,11 +4,11 @@ from workbench import Workbench
 from workbench.models import AgentInfo
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
-from workbench_widgets.page import Page, heading
+from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
 
-__all__ = ["OverviewPage"]
+__all__ = ["DESTINATIONS", "OverviewPage"]
 
 _ABOUT = (
     "The workbench reads your agents' real files, and judges each file as its own agent would.",
@@ -60,3 +60,6 @@ class OverviewPage(Page):
         content = [tag("b", "", agent.name), tag("span", "wb-muted", status), state]
         classes = "wb-tile" if agent.present else "wb-tile wb-absent"
         return action("go", agent.id, classes, *content) if self.in_window else tag("div", classes, *content)
+
+
+DESTINATIONS = [Destination("overview", "Overview", "", 0, OverviewPage)]

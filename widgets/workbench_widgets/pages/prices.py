@@ -3,11 +3,11 @@
 from workbench import Workbench
 from workbench.models import SettingsPage
 from workbench_widgets.markup import Markup, code
-from workbench_widgets.page import heading
+from workbench_widgets.page import Destination, heading
 from workbench_widgets.pages.agent import AgentPage
 from workbench_widgets.session import Session
 
-__all__ = ["PricesPage"]
+__all__ = ["DESTINATIONS", "PricesPage"]
 
 
 class PricesPage(AgentPage):
@@ -18,3 +18,6 @@ class PricesPage(AgentPage):
 
     def header(self, page: SettingsPage) -> Markup:
         return heading(page.agent.name, code(self.session.short(page.layers[0].file)), page.about)
+
+
+DESTINATIONS = [Destination("prices", "Prices", "Audit", 20, PricesPage, "write")]

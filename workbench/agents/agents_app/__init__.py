@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.agents_app import paths
 from workbench.agents.contract import Agent, Effect, Layer, Problem
@@ -12,9 +12,6 @@ from workbench.files.keys import KeyPath, lookup
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT"]
 
@@ -107,11 +104,6 @@ class AgentsApp(Agent):
                 limits["running"] = min(limits["running"], limits.get("notArchived", _DEFAULT_NOT_ARCHIVED))
             data["helperLimits"] = limits
         return data
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.agents_app.usage import AgentsAppUsage
-
-        return AgentsAppUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [home.path / ".agents/AGENTS.md"]

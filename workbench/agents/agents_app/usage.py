@@ -11,7 +11,7 @@ from workbench.agents.agents_app import paths
 from workbench.agents.usage import CALENDAR_DAY, INCOMPLETE, Count, Money, Reading, Tags, UsageReader, hashed
 from workbench.home import Home
 
-__all__ = ["AgentsAppUsage"]
+__all__ = ["FACET", "AgentsAppUsage"]
 
 # Their own logs are read, and nothing would tell which requests are the same. "" could be any of them.
 _READ_ELSEWHERE = {"claude", "codex", "gemini", "opencode", ""}
@@ -71,3 +71,6 @@ def _add(reading: Reading, identity: str, noon: float, runtime: str, bucket: _Bu
             reported=costs.get(unit),
             flags=flags,
         )
+
+
+FACET = AgentsAppUsage()

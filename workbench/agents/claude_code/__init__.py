@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.claude_code import checks, paths
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Layer, Merge, Problem
@@ -13,9 +13,6 @@ from workbench.files.keys import keys_at, lookup, with_value
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT"]
 
@@ -94,11 +91,6 @@ class ClaudeCode(Agent):
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(paths.state_file(home)), ("projects",))
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.claude_code.usage import ClaudeCodeUsage
-
-        return ClaudeCodeUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         in_project = [home.project_root / "CLAUDE.md"] if home.has_project else []

@@ -25,7 +25,7 @@ from workbench.agents.usage import (
 from workbench.files.lines import LineFormat
 from workbench.home import Home
 
-__all__ = ["ClaudeCodeUsage"]
+__all__ = ["FACET", "ClaudeCodeUsage"]
 
 _Searches = Annotated[int, Meta(ge=0, le=10**6)] | None
 _SIDE_CALLS = ".jsonl.record"
@@ -258,3 +258,6 @@ def _add_running_total(reading: Reading, line: _Line, state: _State) -> None:
         key = hashed(f"total {line.session_id} {model} {counts}")
         searches = total.web_search_requests
         reading.add(key, state.time, tags, counts, reported=total.cost, web_searches=searches, flags=RUNNING_TOTAL)
+
+
+FACET = ClaudeCodeUsage()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET
 
@@ -12,9 +12,6 @@ from workbench.files.keys import keys_at, lookup, parse_key
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT", "codex_home"]
 
@@ -107,11 +104,6 @@ class Codex(Agent):
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(codex_home(home) / "config.toml"), ("projects",))
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.codex.usage import CodexUsage
-
-        return CodexUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [codex_home(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]

@@ -24,7 +24,7 @@ from workbench.files.keys import lookup
 from workbench.files.lines import LineFormat
 from workbench.home import Home
 
-__all__ = ["CodexUsage"]
+__all__ = ["FACET", "CodexUsage"]
 
 _NEEDED = (
     *("session_meta", "turn_context", "token_usage_record", "token_count", "thread_settings_applied", "compacted"),
@@ -263,3 +263,6 @@ def _allowances(limits: _RateLimits, moment: datetime) -> list[Allowance]:
 
     windows = filter(None, (limits.primary, limits.secondary))
     return [Allowance(seconds(moment), each.used_percent, each.window_minutes, resets_at(each)) for each in windows]
+
+
+FACET = CodexUsage()

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Effect, Layer, Merge, Problem
 from workbench.agents.installation import Program
@@ -15,9 +15,6 @@ from workbench.files.keys import keys_at, lookup
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT", "gemini_folder"]
 
@@ -109,11 +106,6 @@ class GeminiCli(Agent):
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(gemini_folder(home) / "projects.json"), ("projects",))
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.gemini_cli.usage import GeminiCliUsage
-
-        return GeminiCliUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [gemini_folder(home) / "GEMINI.md", *([home.project_root / "GEMINI.md"] if home.has_project else [])]

@@ -16,7 +16,7 @@ from workbench.files.lines import LineFormat
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["GeminiCliUsage"]
+__all__ = ["FACET", "GeminiCliUsage"]
 
 
 class _Tokens(Struct):
@@ -106,3 +106,6 @@ def _project(folder: Path) -> str:
         if folder.name in (lookup(known, ("projects", path)), sha256(path.encode()).hexdigest()):
             return path
     return ""
+
+
+FACET = GeminiCliUsage()

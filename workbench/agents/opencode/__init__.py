@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET
 
@@ -14,9 +14,6 @@ from workbench.files.keys import KeyPath, lookup
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT"]
 
@@ -113,11 +110,6 @@ class OpenCode(Agent):
         if isinstance(data.get("permission"), str):
             data["permission"] = {"*": data["permission"]}
         return data
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.opencode.usage import OpenCodeUsage
-
-        return OpenCodeUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [_config_folder(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]

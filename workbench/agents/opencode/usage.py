@@ -19,7 +19,7 @@ from workbench.agents.usage import (
 )
 from workbench.home import Home
 
-__all__ = ["OpenCodeUsage"]
+__all__ = ["FACET", "OpenCodeUsage"]
 
 # Messages that undo has deleted. Their last state survives only among the events.
 _UNDONE = """
@@ -154,3 +154,6 @@ def _add(reading: Reading, message: _Message, steps: "list[_Step]", thread: Tags
                 # A cost of 0 means that OpenCode knew no price.
                 time = (message.time.created or 0) / 1000
                 reading.add(key, time, tags, counts, reasoning=tokens.reasoning, reported=step.cost or None, rank=rank)
+
+
+FACET = OpenCodeUsage()

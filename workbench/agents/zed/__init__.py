@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET
 
@@ -14,9 +14,6 @@ from workbench.files.keys import lookup, with_value
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT", "config_folder"]
 
@@ -117,11 +114,6 @@ class Zed(Agent):
         if lookup(data, (*permissions, "default")) is UNSET:
             data = with_value(data, (*permissions, "default"), lookup(data, (*permissions, "default_mode")))
         return data
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.zed.usage import ZedUsage
-
-        return ZedUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [config_folder(home) / "AGENTS.md"]

@@ -20,7 +20,7 @@ from workbench.agents.usage import (
 )
 from workbench.home import Home
 
-__all__ = ["ZedUsage", "data_folder"]
+__all__ = ["FACET", "ZedUsage", "data_folder"]
 
 _MAX_THREAD_BYTES = 200_000_000
 
@@ -120,3 +120,6 @@ def _add(reading: Reading, thread: _Thread, time: float, tags: Tags) -> None:
             requests=max(sum(map(any, requests)), 1),
             flags=CUMULATIVE | INCOMPLETE * (counts != total),
         )
+
+
+FACET = ZedUsage()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.contract import GRANTS, Agent, Effect, Layer, Problem
 from workbench.agents.installation import Program
@@ -10,9 +10,6 @@ from workbench.agents.zidane import paths
 from workbench.files.jsonc import Quirk
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.agents.usage import UsageReader
 
 __all__ = ["AGENT"]
 
@@ -78,11 +75,6 @@ class Zidane(Agent):
                     "Close it, then save."
                 )
         return None
-
-    def usage_reader(self) -> "UsageReader":
-        from workbench.agents.zidane.usage import ZidaneUsage
-
-        return ZidaneUsage()
 
     def text_files(self, home: Home) -> list[Path]:
         return [home.path / ".agents/AGENTS.md"]

@@ -13,7 +13,7 @@ from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["ZidaneUsage"]
+__all__ = ["FACET", "ZidaneUsage"]
 
 _OVERLAP_MILLISECONDS = 60_000
 
@@ -117,3 +117,6 @@ def _add_run(reading: Reading, run: _Run, turns: list[_Turn], thread: Tags, *, r
         if any(counts) or cost:
             key, time = hashed(f"zidane {run.id} {run.started_at} {number}"), (run.started_at or 0) / 1000
             reading.add(key, time, tags, counts, reasoning=usage.thinking, reported=cost, rank=rank)
+
+
+FACET = ZidaneUsage()

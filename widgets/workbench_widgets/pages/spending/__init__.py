@@ -11,7 +11,7 @@ from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, code, empty_state, fold, join, plural, tabs, tag
-from workbench_widgets.page import Page, heading
+from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending import summary
 from workbench_widgets.pages.spending.columns import REQUESTS, TABLES, columns_for
 from workbench_widgets.pages.spending.tools import Tools
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from workbench_widgets.session import Session
 
-__all__ = ["SpendingPage"]
+__all__ = ["DESTINATIONS", "SpendingPage"]
 
 _ABOUT = (
     "Each billed request in the agents' own logs is counted once, and kept after the agent deletes its log.",
@@ -172,3 +172,6 @@ class SpendingPage(Page):
     def _clear(self, group: str) -> None:
         del self._where[group]
         self._choose_table(self._table_name if self._where else "Day")
+
+
+DESTINATIONS = [Destination("spending", "Spending", "Audit", 10, SpendingPage, "spend")]

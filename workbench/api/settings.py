@@ -1,0 +1,91 @@
+"""Calls that read and change settings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench import tables
+from workbench.api.calls import Calls
+from workbench.change import ApplyFix, Change, Plan, SetText, SetValue
+from workbench.computer import Computer
+from workbench.errors import WorkbenchError
+from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, Outcome, SearchHit, Setting
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from pydantic import BaseModel
+
+__all__ = ["SettingsCalls"]
+
+
+class SettingsCalls(Calls):
+    """Settings, findings, changes and undo."""
+
+    def agents(self) -> "DataFrame":
+        """Each agent: where it is installed, its version and its install command."""
+        return tables.frame_of(self.source.agents(), AgentInfo)
+
+    def settings(self, agent: str | None = None) -> "DataFrame":
+        """A row per key, of one agent or all: the value in effect, its file and line, and what it beat."""
+        agents = [agent] if agent else [each.id for each in self.source.agents()]
+        return tables.settings([setting for each in agents for setting in self.source.settings(each)])
+
+    def get(self, agent: str, key: str) -> Setting:
+        return self.source.setting(agent, key)
+
+    def layers(self, agent: str) -> "DataFrame":
+        """The agent's files, weakest first, with the reason for each that it skips."""
+        return tables.frame_of(self.source.page(agent).layers, LayerInfo)
+
+    def search(self, query: str = "", *, changed_only: bool = False) -> "DataFrame":
+        return tables.frame_of(self.source.search(query, changed_only=changed_only), SearchHit)
+
+    def findings(self) -> "DataFrame":
+        """What needs a look, worst first. Pass a row's `id` to `fix`."""
+        return tables.frame_of(self.source.findings(), Finding, without=["request"])
+
+    def set(self, agent: str, key: str, value: Any, scope: str = "user") -> Change:
+        return self.change([SetValue(agent, key, value, scope)])
+
+    def unset(self, agent: str, key: str, scope: str = "user") -> Change:
+        return self.change([SetValue(agent, key, scope=scope)])
+
+    def read_text(self, file: str | Path) -> str:
+        """A settings or Markdown file, with each secret as a numbered mask."""
+        return self.source.read_file(str(file)).text
+
+    def write_text(self, file: str | Path, text: str) -> Change:
+        return self.change([SetText(str(file), text)])
+
+    def fix(self, finding: Finding | str) -> Change:
+        """The repair of a finding, given whole or by its id."""
+        found = (
+            next((f for f in self.source.findings() if f.id == finding), None) if isinstance(finding, str) else finding
+        )
+        if found is None or found.fix is None:
+            raise WorkbenchError("That finding is gone, or has no fix.")
+        return self.change([found.request or ApplyFix(found.agent or "", found.id)])
+
+    def history(self, limit: int = 1000) -> "DataFrame":
+        return tables.frame_of(self.source.history(limit), HistoryEntry)
+
+    def undo(self, entry: str | None = None) -> Outcome:
+        """Take back the latest change, or the one with this id in `history`."""
+        return self.source.undo(entry)
+
+    def undo_change(self, entry: str | None = None) -> Change:
+        """What `undo` would do, to review first."""
+
+        def apply(_: Plan) -> Outcome:
+            return self.source.undo(entry)
+
+        return Change(self.source.undo_plan(entry), apply)
+
+    def attach(self, shape: "dict[str, Any] | type[BaseModel]", file: str | Path) -> str:
+        """Treat a file with a JSON Schema or pydantic model like an agent. Returns the id to call it by."""
+        from workbench.settings.custom import CustomFile
+
+        if not isinstance(self.source, Computer):
+            raise WorkbenchError("Only a file on this computer can be attached.")
+        custom = CustomFile(shape, Path(file).expanduser().absolute())
+        self.source.attach(custom)
+        return custom.id

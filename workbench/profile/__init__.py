@@ -1,0 +1,1 @@
+"""The profile: what you want of every agent, said once."""

@@ -1,0 +1,97 @@
+"""The profile's files and layers: yours, your current space's, and the project's."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from workbench.agents.contract import Agent, Effect, Layer, Problem
+from workbench.files.keys import KeyPath, keys_at, lookup
+from workbench.files.schema import Schema, Violation
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.profile.presets import PRESETS
+
+__all__ = ["DEFAULT_SPACE", "PROFILE", "SPACE_KEYS", "current_space", "project_file", "user_file"]
+
+FORMAT_VERSION = 1
+DEFAULT_SPACE = "default"
+SPACE_KEYS = ("default_agent", "default_model", "effort")
+# Which space you are in, and who you are, is never a repository's to say.
+_PERSONAL: tuple[KeyPath, ...] = (
+    ("spaces",),
+    *(("general", key) for key in ("use_spaces", "space", "name", "pronouns")),
+)
+
+
+def user_file(home: Home) -> Path:
+    return home.data / "profile.toml"
+
+
+def project_file(home: Home) -> Path:
+    return home.project_root / ".workbench/profile.toml"
+
+
+def current_space(data: dict[str, Any]) -> str | None:
+    """The id of the space whose defaults apply, given the user's file."""
+    if lookup(data, ("general", "use_spaces")) is not True:
+        return None
+    chosen = lookup(data, ("general", "space"))
+    return chosen if chosen in keys_at(data, ("spaces",)) else DEFAULT_SPACE
+
+
+@cache
+def _schema() -> Schema:
+    from workbench.profile.tabs import Profile
+
+    return Schema(Profile.model_json_schema())
+
+
+class ProfileDocument(Agent):
+    """Not an agent, but reached by the same `get`, `set`, search, forms and undo."""
+
+    id = "profile"
+    name = "Profile"
+    about = (
+        "Say here what you want of every agent. Each row shows whom it reaches, and what each of them has now.",
+        "Saving changes only the profile. Applying writes the rows that you set into the agents' own files.",
+        "Your space's rows beat yours, and a project's profile beats both. That one is never applied by being opened.",
+    )
+
+    def layers(self, home: Home, files: Workspace) -> list[Layer]:
+        layers = [Layer("user", user_file(home), preferred=True)]
+        if space := current_space(files.data(user_file(home))):
+            layers.append(Layer("space", user_file(home), ("spaces", space, "settings"), preferred=True))
+        if home.has_project:
+            layers.append(Layer("project", project_file(home), preferred=True))
+        return layers
+
+    def schema(self, home: Home) -> Schema:  # noqa: ARG002
+        return _schema()
+
+    def judge(self, layer: Layer, violation: Violation) -> Problem | None:
+        if violation.path == ("version",):
+            return Problem(violation.path, "is that of a newer Agent Workbench; upgrade to use it", Effect.DROPS_FILE)
+        return super().judge(layer, violation)
+
+    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
+        for path in _PERSONAL if layer.scope == "project" else ():
+            if path[-1] in keys_at(data, path[:-1]):
+                yield Problem(path, "is personal, so a project cannot set it", Effect.DROPS_VALUE)
+        for tab in data if layer.scope == "space" else ():
+            for key in keys_at(data, (tab,)):
+                if tab != "agent" or key not in SPACE_KEYS:
+                    yield Problem((tab, key), "cannot be set by a space", Effect.DROPS_VALUE)
+
+    def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
+        """A preset stands for its rows, wherever the same file does not set them itself."""
+        preset = lookup(data, ("interface", "preset"))
+        data = {key: value for key, value in data.items() if key != "version"}
+        return data | {"interface": PRESETS[preset] | data["interface"]} if preset in [*PRESETS] else data
+
+    def tidy(self, home: Home, layer: Layer, files: Workspace) -> None:  # noqa: ARG002
+        if layer.file and files.data(layer.file) and "version" not in files.data(layer.file):
+            files.set_value(layer.file, ("version",), FORMAT_VERSION, private=layer.scope != "project")
+
+
+PROFILE = ProfileDocument()

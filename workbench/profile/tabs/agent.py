@@ -1,0 +1,167 @@
+"""The Agent and Advanced tabs."""
+
+from workbench.profile.rows import Group, Tab, needs
+
+__all__ = ["Advanced", "AgentTab"]
+
+_defaults, _helpers, _safety = Group("Defaults"), Group("Helper models"), Group("Approvals & safety")
+_limits, _tools = Group("Context & limits"), Group("Agent tools")
+_experimental, _internals = Group("Experimental"), Group("Agent internals")
+_DECISIONS = needs("agent.decisions", "Decisions")
+_UNLIMITED = {0: "Unlimited"}
+
+
+class AgentTab(Tab):
+    """What new conversations start on, helper models, approvals and limits. Models are written provider/model."""
+
+    default_agent: str = _defaults.row(
+        "build", "Default agent", "The persona that a new conversation starts with.", suggestions=["build", "plan"]
+    )
+    default_model: str | None = _defaults.row(None, "Default model", "As provider/model. Unset, the one last used.")
+    effort: str | None = _defaults.choice(
+        None,
+        "Effort and options",
+        "How hard the model reasons. Unset, as last used with each model.",
+        {"minimal": "Minimal", "low": "Low", "medium": "Medium", "high": "High", "xhigh": "Extra high"},
+    )
+    interaction_mode: str = _defaults.choice(
+        "ask",
+        "Interaction mode",
+        "Whether the agent puts its questions to you.",
+        {"ask": "Ask normally", "skip": "Skip interactions", "disabled": "Disable tools"},
+    )
+
+    text_model: str | None = _helpers.row(
+        None, "Text model", "For titles and other chores. Unset, the provider's smallest."
+    )
+    decisions: bool = _helpers.row(False, "Decisions", "Hooks may put quick, billed questions to a model.")
+    decision_model: str | None = _helpers.row(
+        None, "Decision model", "Answers them. Unset, the first available.", when=_DECISIONS
+    )
+    auto_titles: bool = _helpers.row(False, "Auto-update session titles", "Rename a conversation as its subject moves.")
+    estimate_time: bool = _helpers.row(
+        False, "Estimate time remaining", "Guess how long a run has left, at some cost in tokens.", when=_DECISIONS
+    )
+    compaction_model: str | None = _helpers.row(
+        None, "Compaction model", "Writes the summary of a long conversation. Unset, the main model."
+    )
+    subagent_models: bool = _helpers.row(
+        True, "Allow subagents to use different models", "Simple work can go to a cheaper one."
+    )
+    image_generation: bool = _helpers.row(True, "Image generation", "The agent may make images, each billed.")
+
+    approvals: str = _safety.choice(
+        "ask",
+        "Tool approvals",
+        "Whether you, a model or no one approves tool calls.",
+        {"ask": "Ask", "model": "Model decision", "full": "Full access"},
+    )
+    ask_for_secrets: bool = _safety.row(
+        False, "Secrets", "The agent may ask you for a key, which stays out of the conversation."
+    )
+    sandbox: bool = _safety.row(False, "Sandbox shell commands", "Confine commands to the project.")
+    sandbox_network: str = _safety.choice(
+        "allow",
+        "Sandbox network",
+        "Whether confined commands can reach the network.",
+        {"allow": "Allow", "deny": "Deny"},
+        when=needs("agent.sandbox", "Sandbox shell commands"),
+    )
+    project_extensions: bool = _safety.row(
+        False, "Load project extensions", "Run the extension code that a repository brings."
+    )
+    import_other_agents: bool = _safety.row(
+        False, "Import configurations from other agents", "Load their servers, skills and commands too."
+    )
+    ruler: bool = _safety.row(True, "Support Ruler configuration (.ruler)", "Load what .ruler folders hold.")
+
+    auto_compact: bool = _limits.row(True, "Auto-compact", "Summarise a conversation as it fills the context window.")
+    auto_compact_threshold: int = _limits.choice(
+        80,
+        "Auto-compact threshold",
+        "How full the window is by then.",
+        {n: f"{n}%" for n in (60, 70, 80, 90)},
+        when=needs("agent.auto_compact", "Auto-compact"),
+    )
+    user_instructions: str = _limits.choice(
+        "both",
+        "User instructions",
+        "Whose instruction files are read.",
+        {"both": "Both", "user": "User only", "project": "Project only", "none": "None"},
+    )
+    max_turns: int = _limits.choice(
+        0, "Max turns per run", "A run ends at this many.", _UNLIMITED | {n: str(n) for n in (25, 50, 100, 200)}
+    )
+    max_cost: int = _limits.choice(
+        0, "Max cost per run", "A run ends at this estimate.", _UNLIMITED | {n: f"${n}" for n in (1, 5, 10, 25)}
+    )
+    max_tokens: int = _limits.choice(
+        0,
+        "Max tokens per run",
+        "A run ends at this many.",
+        _UNLIMITED | {500_000: "500K", 1_000_000: "1M", 2_000_000: "2M", 5_000_000: "5M"},
+    )
+    max_minutes: int = _limits.choice(
+        0, "Max run time", "A run ends after this long.", _UNLIMITED | {n: f"{n} min" for n in (5, 15, 30, 60)}
+    )
+    max_subagents: int = _limits.choice(
+        3, "Max parallel subagents", "Further ones wait their turn.", {n: str(n) for n in (1, 2, 3, 5, 10)} | _UNLIMITED
+    )
+
+    use_terminals: bool = _tools.row(True, "Agent can use your terminals", "It may read them, and type once you agree.")
+    tasks_in_terminals: bool = _tools.row(
+        True, "Agent's background tasks in terminals", "Each background command gets a tab."
+    )
+    use_browser: bool = _tools.row(True, "Agent can use the browser", "It may open and click through pages.")
+    web_search: bool = _tools.row(True, "Web search", "It may search the web.")
+    codemode: bool = _tools.row(True, "Codemode", "It may make several tool calls from one sandboxed script.")
+
+
+class Advanced(Tab):
+    """Experiments, and the inner workings of the agent's loop."""
+
+    daemon: bool = _experimental.row(False, "Shared daemon runtime", "Runs carry on after their window closes.")
+    remote_hosts: bool = _experimental.row(False, "Remote hosts", "Conversations can run on other machines.")
+    main_session: bool = _experimental.row(
+        False,
+        "Main session",
+        "One conversation that directs the others.",
+        when=needs("advanced.daemon", "Shared daemon runtime"),
+    )
+    project_home: bool = _experimental.row(False, "Project home", "A start page for each project.")
+    persist_tool_results: bool = _internals.row(
+        True, "Persist large tool results", "Long output goes to a file, with a preview for the model."
+    )
+    stable_tool_list: bool = _internals.row(
+        True, "Stable tool list (call_tool)", "The tools stay the same throughout, which spares the cache."
+    )
+    freeze_prompt: bool = _internals.row(
+        True, "Freeze session prompt", "A conversation keeps the system prompt that it began with."
+    )
+    compact_before_expiry: bool = _internals.row(
+        False, "Compact before the cache expires", "Summarise an idle conversation while that is still cheap."
+    )
+    short_tool_list: bool = _internals.row(
+        False, "Short MCP tool list", "Send tools' names only, and their definitions on demand."
+    )
+    preserved_thinking: str = _internals.choice(
+        "drop",
+        "Preserved thinking (Anthropic only)",
+        "For earlier reasoning that no longer fits the conversation.",
+        {"drop": "Drop silently", "fail": "Fail the run", "account": "Account default"},
+    )
+    max_output_tokens: int = _internals.choice(
+        0,
+        "Max output tokens",
+        "The longest single reply.",
+        {0: "Model max", 8192: "8K", 16384: "16K", 32000: "32K", 64000: "64K"},
+    )
+    resume_on_output_limit: bool = _internals.row(
+        False, "Auto-resume on output limit", "Carry on when a reply is cut short."
+    )
+    retry_attempts: int = _internals.choice(
+        0,
+        "Provider retry attempts",
+        "How often a failing request is tried.",
+        {0: "Default (3)", 1: "1 (no retry)", 2: "2", 3: "3", 5: "5", 8: "8"},
+    )

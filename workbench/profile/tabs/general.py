@@ -1,0 +1,101 @@
+"""The General and Environments tabs, and spaces."""
+
+from typing import Any
+
+from workbench.profile.rows import Group, Tab, needs
+
+__all__ = ["Environments", "General", "Space"]
+
+_sessions, _updates, _notifications = Group("Sessions"), Group("Updates"), Group("Notifications")
+_spaces, _account, _sidebar = Group("Spaces"), Group("Account"), Group("Sidebar")
+_where, _providers = Group("Default"), Group("Providers")
+
+
+class General(Tab):
+    """Sessions, updates, notifications, spaces, your name and the sidebar."""
+
+    resume_last_session: bool = _sessions.row(
+        True, "Start from last session", "Pick up where you left off instead of at the list."
+    )
+    reminders: bool = _sessions.row(False, "Reminders", "Prompts that go to a conversation at a set time.")
+    agent_reminders: bool = _sessions.row(
+        True,
+        "Agent can set reminders",
+        "The agent may schedule prompts for itself.",
+        when=needs("general.reminders", "Reminders"),
+    )
+    crash_recovery: str = _sessions.choice(
+        "ask",
+        "Crash recovery",
+        "What happens to a run that a crash cut short.",
+        {"ask": "Ask before resuming", "resume": "Resume", "off": "Off"},
+    )
+    check_for_updates: bool = _updates.row(True, "Check for updates", "Say when a newer release is out.")
+    install_updates: bool = _updates.row(
+        False,
+        "Install updates automatically",
+        "Fetch and install it unasked.",
+        when=needs("general.check_for_updates", "Check for updates"),
+    )
+    notifications: bool = _notifications.row(False, "Notifications", "Tell you when a run ends or waits for you.")
+    notification_sound: bool = _notifications.row(
+        True, "Notification sound", "A sound with each one.", when=needs("general.notifications", "Notifications")
+    )
+    use_spaces: bool = _spaces.row(False, "Use spaces", "Keep separate defaults for, say, work and home.")
+    space: str = _spaces.row(
+        "default",
+        "Current space",
+        "The id of the space whose defaults apply.",
+        when=needs("general.use_spaces", "Use spaces"),
+    )
+    name: str | None = _account.row(None, "What agents call you", "Used when an agent puts a question to you.")
+    pronouns: str | None = _account.row(None, "Pronouns", "Without them, agents use your name or they.")
+    sidebar_pinned: bool = _sidebar.row(True, "Pinned", "A group for the conversations that you pinned.")
+    sidebar_needs_you: bool = _sidebar.row(True, "Needs You", "A group for approvals and questions.")
+    sidebar_working: bool = _sidebar.row(True, "Working", "A group for what is running now.")
+    sidebar_unread: bool = _sidebar.row(True, "Unread", "A group for replies that you have not seen.")
+
+
+class Space(Tab):
+    """`settings` holds the space's own `agent.default_agent`, `agent.default_model` and `agent.effort`."""
+
+    name: str
+    icon: str = ""
+    order: int = 0
+    settings: dict[str, Any] = {}
+
+
+class Environments(Tab):
+    """Where new conversations run."""
+
+    default: str = _where.choice(
+        "local",
+        "Default",
+        "Where a new conversation's commands run.",
+        {
+            "local": "This computer",
+            "worktree": "Git worktree",
+            "os-sandbox": "OS sandbox",
+            "docker": "Docker",
+            "e2b": "E2B",
+            "daytona": "Daytona",
+        },
+    )
+    docker_image: str | None = _providers.row(
+        None,
+        "Docker image",
+        "The image that the container starts from.",
+        when=needs("environments.default", "Docker as the default", "docker"),
+    )
+    e2b_template: str | None = _providers.row(
+        None,
+        "E2B template",
+        "The template that the sandbox starts from.",
+        when=needs("environments.default", "E2B as the default", "e2b"),
+    )
+    daytona_snapshot: str | None = _providers.row(
+        None,
+        "Daytona snapshot",
+        "The snapshot that the sandbox starts from.",
+        when=needs("environments.default", "Daytona as the default", "daytona"),
+    )

@@ -1,0 +1,92 @@
+"""The tabs for runtimes, this computer and the project."""
+
+from typing import Any
+
+from workbench.profile.rows import Group, Tab, needs
+
+__all__ = ["Machine", "Project", "Runtimes"]
+
+_permission, _sandbox = Group("Permission mode"), Group("Command sandbox")
+_sleep, _history = Group("Sleep"), Group("History")
+_helpers, _disk = Group("Helpers"), Group("Disk space")
+_AS_CONFIGURED = {"runtime": "As configured by runtime"}
+_ANY_SANDBOX = _AS_CONFIGURED | {"on": "On", "off": "Off"}
+
+
+def _permission_mode(runtime: str) -> Any:
+    options = {"default": "Default", "always": "Always-approve"}
+    return _permission.segments("default", f"{runtime}: Permission mode", "Ask you, or approve every request.", options)
+
+
+def _command_sandbox(runtime: str, description: str, options: dict[str, str]) -> Any:
+    return _sandbox.choice(next(iter(options)), f"{runtime}: Command sandbox", description, options)
+
+
+class Runtimes(Tab):
+    """How the Agents app starts each runtime."""
+
+    cursor_permission: str = _permission_mode("Cursor")
+    grok_permission: str = _permission_mode("Grok")
+    opencode_permission: str = _permission_mode("OpenCode")
+    claude_sandbox: str = _command_sandbox("Claude", "Whether its commands are confined.", _ANY_SANDBOX)
+    grok_sandbox: str = _command_sandbox("Grok", "Whether its commands are confined.", _ANY_SANDBOX)
+    codex_sandbox: str = _command_sandbox(
+        "Codex", "Off is its full access, which also ends its approval prompts.", _ANY_SANDBOX
+    )
+    gemini_sandbox: str = _command_sandbox(
+        "Gemini", "Its sandbox cannot start under the app, so there is no On.", _AS_CONFIGURED | {"off": "Off"}
+    )
+    cursor_sandbox: str = _command_sandbox(
+        "Cursor", "Only its own settings reach its sandbox.", {"runtime": "Runtime controlled"}
+    )
+    copilot_sandbox: str = _command_sandbox(
+        "Copilot", "Only its own settings reach its sandbox.", {"runtime": "Runtime controlled"}
+    )
+    antigravity_sandbox: str = _command_sandbox("Antigravity", "It has none.", {"none": "No sandbox"})
+    opencode_sandbox: str = _command_sandbox("OpenCode", "It has none.", {"none": "No sandbox"})
+
+
+class Machine(Tab):
+    """Sleep, and how long history is kept."""
+
+    keep_awake: bool = _sleep.row(
+        True, "Keep this computer awake while agents are working", "Otherwise it may sleep in the middle of a turn."
+    )
+    stay_awake_hours: int = _sleep.choice(
+        1,
+        "After they stop",
+        "How long it stays awake for your reply.",
+        {0: "Right away", 1: "1 hour"} | {n: f"{n} hours" for n in range(2, 9)},
+        when=needs("machine.keep_awake", "the computer to be kept awake"),
+    )
+    delete_archived_after: int = _history.choice(
+        30,
+        "Delete archived agents after",
+        "The Agents app then removes an archived agent's conversation and record.",
+        {n: f"{n} days" for n in (7, 14, 30, 90)} | {0: "Never"},
+    )
+    keep_logs_days: int = _history.row(
+        30,
+        "Keep agents' logs for",
+        "Agents delete older conversations. The ledger keeps their usage.",
+        ge=1,
+        le=36_500,
+        unit="days",
+    )
+
+
+class Project(Tab):
+    """Limits that belong to one project."""
+
+    helpers_running: int = _helpers.row(
+        3, "Helpers running", "At once; never more than those not archived.", ge=1, le=10
+    )
+    helpers_not_archived: int = _helpers.row(5, "Helpers not archived", "Running or finished.", ge=1, le=20)
+    helpers_queued: int = _helpers.row(5, "Helpers queued", "Waiting for a free place.", ge=1, le=20)
+    agents_may_archive: bool = _helpers.row(
+        True, "Sessions may archive the sessions they started", "To make room, without asking you."
+    )
+    low_disk_gb: int = _disk.row(
+        20, "Low disk space", "Warn below this, or below 5% of the disk if that is more.", ge=5, le=100, unit="GB"
+    )
+    critical_disk_gb: int = _disk.row(2, "Critical disk space", "Where commands begin to fail.", ge=1, le=10, unit="GB")

@@ -1,0 +1,83 @@
+"""A change in the making: edits staged in memory, and what there is to say about them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents.contract import Agent
+from workbench.change import FollowUp, Request, SetValue
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings import editing, guard
+from workbench.settings.layers import Stack, load_stack
+
+if TYPE_CHECKING:
+    from workbench.computer import Computer
+
+__all__ = ["Staging", "refuse_escape"]
+
+
+class Staging:
+    """Edit settings with `set_value`; any other file through `files`."""
+
+    def __init__(self, computer: "Computer", requests: list[Request]) -> None:
+        self.home = computer.home
+        self.requests = requests
+        self.files = Workspace()
+        self.notes: list[str] = []
+        self.risks: list[str] = []
+        """Why a person has to confirm it: it deletes data, runs code, or loosens approvals or a sandbox."""
+        self.follow_ups: list[FollowUp] = []
+        self._computer = computer
+        self._touched: dict[tuple[str, Path], tuple[Agent, Home, list[SetValue]]] = {}
+
+    def stack(self, agent: str, home: Home | None = None) -> Stack:
+        """An agent's settings with what is staged so far. Asking for them also has that agent judge the change."""
+        adapter, home = self._computer.agent(agent), home or self.home
+        self._touched.setdefault((agent, home.cwd), (adapter, home, []))
+        return load_stack(adapter, home, self.files)
+
+    def set_value(self, request: SetValue, home: Home | None = None) -> SetValue:
+        """Stage one key, for another project if `home` is at one. Returns the request with what it saw."""
+        home = home or self.home
+        staged = editing.stage_value(self.stack(request.agent, home), home, self.files, request)
+        self._touched[request.agent, home.cwd][2].append(staged)
+        return staged
+
+    def owners(self) -> list[Agent]:
+        """The agents that read any of the edited files."""
+        edited = {disk.real_path(rewrite.file) for rewrite in self.files.rewrites()}
+        return [
+            agent
+            for agent in self._computer.editable_agents()
+            if any(spec.file and disk.real_path(spec.file) in edited for spec in agent.layers(self.home, self.files))
+        ]
+
+    def agents(self) -> list[Agent]:
+        """Those too whose files in other projects are edited."""
+        edited = [agent for agent, _, requests in self._touched.values() if requests]
+        return [*dict.fromkeys([*self.owners(), *edited])]
+
+    def check(self) -> None:
+        """Refuse what must not be written, and note what is loosened or has no effect."""
+        for agent in self.owners():
+            self._touched.setdefault((agent.id, self.home.cwd), (agent, self.home, []))
+        edited = [rewrite.file for rewrite in self.files.rewrites()]
+        homes = {home.cwd: home for home in (self.home, *(home for _, home, _ in self._touched.values()))}
+        for file in edited:
+            disk.check_writable(file)
+            for home in homes.values():
+                refuse_escape(home, file)
+        real_paths = {disk.real_path(file) for file in edited}
+        for agent, home, requests in self._touched.values():
+            before, after = (load_stack(agent, home, each) for each in (self.files.original(), self.files))
+            guard.refuse_new_problems(before, after, real_paths)
+            self.risks += guard.loosened(before, after)
+            self.notes += [note for request in requests for note in editing.notes_on(after, request)]
+
+
+def refuse_escape(home: Home, file: Path) -> None:
+    """A repository is someone else's text: a link in it must not steer a write to the user's own files."""
+    if home.in_project(file) and (not home.in_project(target := disk.real_path(file)) or ".git" in target.parts):
+        raise FileError(file, f"links out of the project's files, to {target}. Edit that file directly")

@@ -146,7 +146,7 @@ class Computer:
                 findings.append(Finding("error", None, None, None, str(error), id=feature.name))
         if entry := Journal(self.home).interrupted():
             message = f"A save was interrupted ({entry.title}). Undo takes it back, as does the next save."
-            findings.append(Finding("error", None, entry.files[0].file, None, message, id=entry.id))
+            findings.append(Finding("error", None, entry.paths[0], None, message, id=entry.id))
         return by_severity(findings)
 
     def update_schema(self, agent: str) -> list[str] | None:

@@ -7,6 +7,7 @@ from workbench.agents.contract import Agent
 from workbench.change import FollowUp, Request, SetValue
 from workbench.errors import FileError
 from workbench.files import disk
+from workbench.files.swaps import Folder, Link, Swap
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings import editing, guard
@@ -19,12 +20,13 @@ __all__ = ["Staging", "refuse_escape"]
 
 
 class Staging:
-    """Edit settings with `set_value`; any other file through `files`."""
+    """Edit settings with `set_value`; other text through `files`; whole folders and links with `put`."""
 
     def __init__(self, computer: "Computer", requests: list[Request]) -> None:
         self.home = computer.home
         self.requests = requests
         self.files = Workspace()
+        self.swaps: list[Swap] = []
         self.notes: list[str] = []
         self.risks: list[str] = []
         """Why a person has to confirm it: it deletes data, runs code, or loosens approvals or a sandbox."""
@@ -44,6 +46,12 @@ class Staging:
         staged = editing.stage_value(self.stack(request.agent, home), home, self.files, request)
         self._touched[request.agent, home.cwd][2].append(staged)
         return staged
+
+    def put(self, path: Path, content: Folder | Link | None) -> None:
+        """Replace whatever is at `path`, which is kept for undo. A link there is replaced, not followed."""
+        refuse_escape(self.home, path.parent / "entry")
+        swap = Swap.planned(disk.real_path(path.parent) / path.name, content)
+        self.swaps = [each for each in self.swaps if each.path != swap.path] + [swap] * swap.changes_anything
 
     def owners(self) -> list[Agent]:
         """The agents that read any of the edited files."""
@@ -70,6 +78,9 @@ class Staging:
             for home in homes.values():
                 refuse_escape(home, file)
         real_paths = {disk.real_path(file) for file in edited}
+        for swap in self.swaps:
+            if any(file.is_relative_to(swap.path) for file in real_paths):
+                raise FileError(swap.path, "cannot be replaced and edited in one change")
         for agent, home, requests in self._touched.values():
             before, after = (load_stack(agent, home, each) for each in (self.files.original(), self.files))
             guard.refuse_new_problems(before, after, real_paths)

@@ -1,6 +1,7 @@
 """The one write path: requests, staged and checked, then a diff, the journal and undo."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,7 +50,8 @@ class Writer:
                     "The files changed after the review, so it would now do something else. Nothing was written."
                 )
             rewrites = staging.files.rewrites()
-            entry = self._write(staging, lambda: self._journal.commit(fresh.title, rewrites)) if rewrites else None
+            commit = partial(self._journal.commit, fresh.title, rewrites, staging.swaps)
+            entry = self._write(staging, commit) if fresh.files else None
         notes = [f"An interrupted save was taken back first: {recovered.title}."] if recovered else []
         return Outcome(_history_entry(entry) if entry else None, [*notes, *fresh.notes])
 
@@ -59,7 +61,8 @@ class Writer:
     def undo_plan(self, entry_id: str | None) -> Plan:
         entry = self._undoable(entry_id)
         files, notes = self._journal.stage_undo(entry)
-        return Plan(f"Undo: {entry.title}", [], _diffs(files), notes, [])
+        swaps = [FileDiff(each.path, each.diff()) for each in entry.swaps]
+        return Plan(f"Undo: {entry.title}", [], [*_diffs(files), *swaps], notes, [])
 
     def undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
@@ -100,7 +103,7 @@ class Writer:
         plan = Plan(
             title="; ".join(titles[:_TITLE_PARTS]) + more,
             requests=[request for request, _ in staged],
-            files=_diffs(staging.files),
+            files=[*_diffs(staging.files), *(FileDiff(str(each.path), each.diff()) for each in staging.swaps)],
             notes=[*dict.fromkeys(notes)],
             risks=[*dict.fromkeys(staging.risks)],
             follow_ups=staging.follow_ups,
@@ -136,7 +139,7 @@ def _changed_lines(plan: Plan) -> list[str]:
 
 
 def _history_entry(entry: Entry) -> HistoryEntry:
-    files = [reversal.file for reversal in entry.files]
+    files = entry.paths
     if entry.state in ("applied", "undone"):
         return HistoryEntry(entry.id, entry.time, entry.title, files, entry.state)
     return HistoryEntry(entry.id, entry.time, entry.title, files, "interrupted")

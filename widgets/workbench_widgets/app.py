@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.models import SearchHit
 from workbench_widgets.markup import chip, join, tag
-from workbench_widgets.page import Destination, Page, stylesheet
+from workbench_widgets.page import Destination, Page, apply_appearance, stylesheet
 from workbench_widgets.pages.search import SearchResults
 from workbench_widgets.parts import View, box, dispose, make, show, text
 from workbench_widgets.rail import destinations, page_holding, rail
@@ -63,14 +63,15 @@ class App(widgets.Box):
         main = box("wb-main", self.saving.message, box("wb-content", self._found, self._holder), self.saving.bar)
         self.children = [stylesheet(), self._banner, top, box("wb-middle", self.rail, main), self.saving.review]
 
+        session.on("navigate", self.go_to)
+        session.on("files", self._refresh)
+        session.on("workbench", self._load)
+        self._own_listeners = session.listener_count
         session.guard(self._load)()
         self.search.observe(session.guard(lambda _: self._search()), "value")
         self.changed.observe(session.guard(self._on_filter), "value")
         self.scope.observe(session.guard(self._on_filter), "value")
         self.project.observe(session.guard(self._on_project), "value")
-        session.on("navigate", self.go_to)
-        session.on("files", self._refresh)
-        session.on("workbench", self._load)
 
     def go_to(self, page: str, target: Any = None) -> None:
         """Go to a page, and to a key or file on it."""
@@ -101,6 +102,7 @@ class App(widgets.Box):
         self._holder.children = []
         dispose(self.pages.values())
         self.pages = {}
+        session.forget_listeners(self._own_listeners)
         self._destinations = destinations(session)
         notice = " Invented agents, repositories and usage in a throwaway folder. Your own files are not touched."
         self._banner.value = join([tag("b", "", "Demo."), notice]) if context.demo else ""
@@ -118,6 +120,7 @@ class App(widgets.Box):
         self.pages[self.current].refresh()
 
     def _count(self) -> None:
+        apply_appearance(self, self.session)
         source = self.session.workbench.source
         findings = [finding for finding in source.findings() if finding.severity != "info"]
         self._marks = {

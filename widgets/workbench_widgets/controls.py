@@ -90,6 +90,7 @@ def _options(
 ) -> widgets.Widget:
     values = choices if shown is None or any(same(shown, each) for each in choices) else [*choices, shown]
     labels = [("Off", "On")[v] if isinstance(v, bool) else v if isinstance(v, str) else compact(v) for v in values]
+    labels[: len(field.labels)] = field.labels
     label = next((name for name, each in zip(labels, values, strict=True) if same(shown, each)), None)
     widget = make(kind, "wb-options", options=labels, value=label, tooltip=field.label, disabled=binding.disabled)
     return _observed(widget, binding, "index", lambda index: UNSET if index is None else values[index])

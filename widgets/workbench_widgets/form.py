@@ -1,5 +1,11 @@
 """The one renderer: a page of settings as sections of rows."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.change import SetValue
 from workbench.models import Setting
 from workbench_widgets.markup import empty_state, pager, tabs
 from workbench_widgets.parts import View, box, dispose
@@ -22,14 +28,20 @@ class Form:
         self._start = 0
         self._scope = "user"
         self.rows: dict[str, Row] = {}
-        self.tabs = View("wb-tabs", section=session.guard(self._open_section))
+        self.tabs = View("wb-tabs", section=session.guard(self.open_section))
         self.pager = View("wb-pager", start=session.guard(self._turn_to))
         self._list = box("wb-card")
         self.widget = box("wb-form", self.tabs, self._list, self.pager)
+        self._by_key: dict[str, Setting] = {}
+        self.on_section: Callable[[], object] = bool
+        session.on("draft", self._follow_draft)
 
-    def show(self, settings: list[Setting], scope: str, target: str | None = None) -> None:
-        """Draw the settings; with a `target` key, the rows around the one that holds it."""
+    def show(
+        self, settings: list[Setting], scope: str, target: str | None = None, *, among: Sequence[Setting] = ()
+    ) -> None:
+        """Draw the settings; with a `target` key, the rows around it. Rows may depend on those in `among`."""
         self._scope = scope
+        self._by_key = {each.key: each for each in (*among, *settings)}
         holders = [each for each in settings if f"{target}.".startswith((f"{each.key}.", f"{each.key}["))]
         found = max(holders, key=lambda each: len(each.key), default=None) if target else None
         self._sections = {}
@@ -45,9 +57,34 @@ class Form:
         if found:
             self.rows[found.key].widget.add_class("wb-target")
 
-    def _open_section(self, section: str) -> None:
+    def value_of(self, key: str) -> Any:
+        """What a key will be once the pending edits are saved."""
+        setting = self._by_key[key]
+        pending = self._session.draft.get((setting.agent, self._scope, key))
+        if not isinstance(pending, SetValue):
+            return setting.value
+        return setting.default if pending.value is UNSET else pending.value
+
+    def _unmet(self, setting: Setting) -> str | None:
+        needs = setting.needs
+        return (
+            needs.reason
+            if needs and needs.key in self._by_key and self.value_of(needs.key) not in needs.values
+            else None
+        )
+
+    def _follow_draft(self) -> None:
+        for row in self.rows.values():
+            row.set_unmet(self._unmet(row.setting))
+
+    @property
+    def section(self) -> str:
+        return self._section
+
+    def open_section(self, section: str) -> None:
         self._section, self._start = section, 0
         self._draw()
+        self.on_section()
 
     def _turn_to(self, start: int) -> None:
         self._start = start
@@ -61,7 +98,9 @@ class Form:
         self._start = self._start if self._start < len(members) else 0
         end = self._start + ROWS_PER_PAGE
         replaced = self._list.children
-        self.rows = {each.key: Row(self._session, each, self._scope) for each in members[self._start : end]}
+        self.rows = {
+            each.key: Row(self._session, each, self._scope, self._unmet(each)) for each in members[self._start : end]
+        }
         self._list.children = [row.widget for row in self.rows.values()]
         dispose(replaced)
         changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}

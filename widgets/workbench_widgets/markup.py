@@ -12,6 +12,8 @@ __all__ = [
     "chip",
     "code",
     "compact",
+    "diff_block",
+    "diff_lines",
     "empty_state",
     "fold",
     "join",
@@ -23,6 +25,7 @@ __all__ = [
 ]
 
 _LONGEST_VALUE = 90
+_LINE_CLASSES = {"+": "wb-added", "-": "wb-removed", "@": "wb-hunk"}
 _CENT = 0.01
 
 
@@ -64,6 +67,15 @@ def empty_state(title: str, *details: object) -> Markup:
 def compact(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def diff_lines(lines: Iterable[str]) -> Markup:
+    return tag("pre", "", *(tag("div", _LINE_CLASSES.get(line[:1], ""), line) for line in lines))
+
+
+def diff_block(title: str, diff: str) -> Markup:
+    """A unified diff of one file, under a title instead of its two header lines."""
+    return tag("div", "wb-diff", tag("header", "", title), diff_lines(diff.split("\n")[2:-1]))
 
 
 def money(usd: float) -> str:

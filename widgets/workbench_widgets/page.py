@@ -12,12 +12,19 @@ from workbench_widgets.parts import STATIC, box, text
 from workbench_widgets.saving import Saving
 from workbench_widgets.session import Session
 
-__all__ = ["Destination", "Page", "heading", "stylesheet"]
+__all__ = ["Destination", "Page", "apply_appearance", "heading", "stylesheet"]
 
 
 def stylesheet() -> widgets.HTML:
     sheets = sorted(STATIC.glob("*.css"), key=lambda file: (file.stem != "style", file))
     return text("wb-hidden", f"<style>{''.join(file.read_text(encoding='utf-8') for file in sheets)}</style>")
+
+
+def apply_appearance(root: widgets.Box, session: Session) -> None:
+    """Style a window as the profile's Appearance tab says."""
+    keys = ("mode", "text_size", "reduce_motion") if session.workbench.can("profile") else ()
+    chosen = [f"wb-look-{key}-{session.workbench.get('profile', f'appearance.{key}').value}".lower() for key in keys]
+    root._dom_classes = [*(name for name in root._dom_classes if not name.startswith("wb-look-")), *chosen]  # noqa: SLF001
 
 
 def heading(title: str, subtitle: object, about: Sequence[str]) -> Markup:
@@ -59,6 +66,8 @@ class Page(widgets.Box):
             saving = Saving(self.session)
             self.children = [stylesheet(), saving.message, box("wb-content", self.body), saving.bar, saving.review]
             self._dom_classes = ["wb", "wb-alone"]
+            apply_appearance(self, self.session)
+            self.session.on("files", lambda: apply_appearance(self, self.session))
             self.session.on("files", self.refresh)
             self.session.on("workbench", self.refresh)
             self.session.on("navigate", lambda _, target=None: self.refresh(target))

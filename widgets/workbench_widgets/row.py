@@ -21,20 +21,22 @@ __all__ = ["Row"]
 class Row:
     """Edits the value of one scope, and shows what the other layers do to it."""
 
-    def __init__(self, session: Session, setting: Setting, scope: str) -> None:
+    def __init__(self, session: Session, setting: Setting, scope: str, unmet: str | None = None) -> None:
+        """`unmet` is what the row needs of another one before it applies."""
         self.setting = setting
         self._session = session
         self._scope = scope
         self._place = (setting.agent, scope, setting.key)
         self._slot = setting.slots.get(scope) or Slot(None, blocked=_elsewhere(setting))
         self._notes: list[str] = []
+        self.unmet = unmet
         self._blocked = self._slot.blocked or (None if session.workbench.can("write") else "this is read-only")
         # What was typed is gone with the old control, and so is any reason to refuse it.
         if self._place in session.invalid:
             session.unstage(self._place)
 
         self._label = text("wb-label")
-        self._reset = button("Reset", session.guard(self.reset), "wb-reset", tooltip=f"Remove it from the {scope} file")
+        self._reset = button("Reset", session.guard(self.reset), "wb-reset")
         self.control = self._new_control()
         self.widget = box("wb-row wb-wide" if is_wide(setting) else "wb-row", self._label, self.control, self._reset)
         self._draw()
@@ -54,24 +56,38 @@ class Row:
 
     def _new_control(self) -> Any:
         read = partial(self._session.workbench.source.read_value, self.setting.agent)
-        binding = Binding(self.setting.key, self._session.guard(self._submit), read, disabled=bool(self._blocked))
+        binding = Binding(
+            self.setting.key, self._session.guard(self._submit), read, disabled=bool(self._blocked or self.unmet)
+        )
         return build_control(self.setting, self._value, self._inherited, binding)
 
     def reset(self) -> None:
-        """Take back a pending edit, or else remove the key from this scope's file."""
+        """Take back a pending edit; or else remove the key from this scope's file, or write it if it is not there."""
         is_edited = self._place in self._session.draft or self._place in self._session.invalid
-        self._submit(lambda: self._slot.value if is_edited else UNSET)
+        if is_edited or self._slot.value is not UNSET:
+            self._submit(lambda: self._slot.value if is_edited else UNSET)
+        else:
+            self._submit(lambda: self._inherited, is_explicit=True)
+        self._rebuild()
+
+    def set_unmet(self, unmet: str | None) -> None:
+        if unmet != self.unmet:
+            self.unmet = unmet
+            self._rebuild()
+            self._draw()
+
+    def _rebuild(self) -> None:
         replaced, self.control = self.control, self._new_control()
         self.widget.children = [self._label, self.control, self._reset]
         dispose([replaced])
 
-    def _submit(self, read: Callable[[], Any]) -> None:
+    def _submit(self, read: Callable[[], Any], *, is_explicit: bool = False) -> None:
         setting, session = self.setting, self._session
         self._notes = []
         try:
             value = read()
             is_switched_back = self._slot.value is UNSET and setting.control == "switch" and value is self._inherited
-            if same(value, self._slot.value) or is_switched_back:
+            if same(value, self._slot.value) or (is_switched_back and not is_explicit):
                 session.unstage(self._place)
             else:
                 request = SetValue(setting.agent, setting.key, value, self._scope, self._slot.seen)
@@ -97,13 +113,31 @@ class Row:
                 *self._origins(),
                 *(tag("div", f"wb-origin wb-{each.tone}", session.short(each.text)) for each in setting.remarks),
                 self._blocked and tag("div", "wb-origin", f"Cannot be changed here: {self._blocked}."),
+                self.unmet and not self._blocked and tag("div", "wb-origin", f"Does not apply: {self.unmet}."),
                 *(tag("div", "wb-origin wb-warning", session.short(note)) for note in self._notes),
                 error and tag("div", "wb-origin wb-error", session.short(error), role="alert"),
             ]
         )
-        can_reset = not self._blocked and (is_pending or bool(error) or self._slot.value is not UNSET)
-        self._reset.disabled = not can_reset
-        self._reset.description = "Revert" if is_pending or error else "Reset"
+        self._draw_reset(is_edited=is_pending or bool(error))
+
+    def _draw_reset(self, *, is_edited: bool) -> None:
+        is_unset = self._slot.value is UNSET and not is_edited
+        # A control cannot be moved to the value that it already shows, so that is offered here.
+        can_pin = (
+            self._inherited is not None
+            and not is_wide(self.setting)
+            and not self.unmet
+            and self.setting.control != "secret"
+        )
+        self._reset.disabled = bool(self._blocked) or (is_unset and not can_pin)
+        self._reset.description = "Revert" if is_edited else "Set" if is_unset else "Reset"
+        tooltips = {
+            "Revert": "Take back this edit",
+            "Set": "Write this value in the {} file",
+            "Reset": "Remove it from the {} file",
+        }
+        self._reset.tooltip = tooltips[self._reset.description].format(self._scope)
+        (self._reset.add_class if is_unset else self._reset.remove_class)("wb-pin")
 
     def _where(self, origin: Origin | Setting) -> str:
         return self._session.short(f"{origin.file}:{origin.line}" if origin.line else origin.file or "")

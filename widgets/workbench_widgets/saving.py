@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from workbench.change import Change
-from workbench_widgets.markup import Markup, action, join, plural, tag
+from workbench_widgets.markup import Markup, action, diff_block, join, plural, tag
 from workbench_widgets.parts import View, box, button, show, text
 from workbench_widgets.session import Session
 
 __all__ = ["Saving"]
-
-_LINE_CLASSES = {"+": "wb-added", "-": "wb-removed", "@": "wb-hunk"}
 
 
 class Saving:
@@ -63,7 +61,7 @@ class Saving:
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
             *(tag("p", "wb-note wb-warning", short(note)) for note in plan.notes),
             *(tag("p", "", action("add", n, "wb-button", each.label)) for n, each in enumerate(plan.follow_ups)),
-            *(_diff(short(each.file), each.diff) for each in plan.files),
+            *(diff_block(short(each.file), each.diff) for each in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),
         ]
         self._diff.draw(join(parts))
@@ -107,8 +105,3 @@ class Saving:
         close = action("close", None, "wb-link", "×", aria_label="Dismiss")
         body = tag("span", "wb-grow", self._session.short(message))
         self.message.draw(tag("div", f"wb-note wb-{tone}", body, extra, close, role="alert"))
-
-
-def _diff(file: str, diff: str) -> Markup:
-    lines = (tag("div", _LINE_CLASSES.get(line[:1], ""), line) for line in diff.split("\n")[2:-1])
-    return tag("div", "wb-diff", tag("header", "", file), tag("pre", "", *lines))

@@ -32,8 +32,16 @@ class Session:
     def on(self, event: Event, listener: Callable[..., object]) -> None:
         self._listeners.append((event, listener))
 
+    def forget_listeners(self, keep: int) -> None:
+        """Drop those added after the first `keep`, whose pages are gone."""
+        del self._listeners[keep:]
+
+    @property
+    def listener_count(self) -> int:
+        return len(self._listeners)
+
     def emit(self, event: Event, *arguments: Any) -> None:
-        for wanted, listener in self._listeners:
+        for wanted, listener in [*self._listeners]:
             if wanted == event:
                 listener(*arguments)
 

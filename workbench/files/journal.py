@@ -1,10 +1,12 @@
 """Write several files as one step, and remember how to take it back."""
 
 import json
+import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +16,7 @@ from msgspec import Struct
 from workbench.errors import ConflictError, FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.reversal import Reversal, reversal_of, stage_reversals
+from workbench.files.swaps import Swap, Swapped
 from workbench.files.workspace import Rewrite, Workspace, text_of
 from workbench.home import Home
 from workbench.vault import Vault
@@ -40,10 +43,15 @@ class Entry(_Versioned):
     state: Literal["writing", "applied", "undoing", "undone"]
     files: list[Reversal]
     has_secrets: bool
+    swaps: list[Swapped] = []
 
     @property
     def interrupted(self) -> bool:
         return self.state in {"writing", "undoing"}
+
+    @property
+    def paths(self) -> list[str]:
+        return [*(each.file for each in self.files), *(each.path for each in self.swaps)]
 
 
 class Journal:
@@ -104,7 +112,7 @@ class Journal:
         marker = disk.read_text(self._home.data / _FOLDER / _IN_PROGRESS)
         return next((e for e in self.entries() if e.id == marker and e.interrupted), None) if marker else None
 
-    def commit(self, title: str, rewrites: list[Rewrite]) -> Entry:
+    def commit(self, title: str, rewrites: list[Rewrite], swaps: list[Swap]) -> Entry:
         """Write all of the files or none. Call it inside `locked`."""
         secrets: list[str] = []
         files = [reversal_of(each, secrets) for each in rewrites]
@@ -112,11 +120,18 @@ class Journal:
         number = max((int(name.partition("-")[0]) for name in names), default=0) + 1
         entry_id = f"{number:08}-{uuid.uuid4().hex[:8]}"
         entry = Entry(FORMAT_VERSION, entry_id, datetime.now(UTC), title, "writing", files, bool(secrets))
+        try:
+            entry.swaps = [swap.prepare(self._kept(entry) / str(index)) for index, swap in enumerate(swaps)]
+        except WorkbenchError:
+            self._clean_up(entry)
+            raise
         if secrets:
             self._vault.put(f"undo/{entry.id}", json.dumps(secrets))
         self._save(entry, "writing")
         try:
-            _write_all(rewrites)
+            _write_all(
+                rewrites, [(swap.carry_out, done.take_back) for swap, done in zip(swaps, entry.swaps, strict=True)]
+            )
         except _RolledBackError as failure:
             disk.write_text(self._file(entry), None)
             self._clean_up(entry)
@@ -128,6 +143,8 @@ class Journal:
         """The files with a change taken back, and notes on what has to stay."""
         stored = self._vault.get(f"undo/{entry.id}") if entry.has_secrets else None
         files = Workspace()
+        for swapped in entry.swaps:
+            swapped.check()
         return files, stage_reversals(files, entry.files, json.loads(stored) if stored else None)
 
     def undo(self, entry: Entry, files: Workspace) -> Entry:
@@ -135,7 +152,10 @@ class Journal:
         state = entry.state
         self._save(entry, "undoing")
         try:
-            _write_all(files.rewrites())
+            _write_all(files.rewrites(), [])
+            # If one of these fails, the entry stays interrupted and the next undo finishes it.
+            for swapped in reversed(entry.swaps):
+                swapped.take_back()
         except _RolledBackError as failure:
             self._save(entry, state)
             raise failure.cause from None
@@ -146,9 +166,15 @@ class Journal:
     def _clean_up(self, entry: Entry) -> None:
         if entry.has_secrets:
             self._vault.delete(f"undo/{entry.id}")
-        for folder in sorted({folder for each in entry.files for folder in each.new_folders}, reverse=True):
+        shutil.rmtree(self._kept(entry), ignore_errors=True)
+        parts: list[Reversal | Swapped] = [*entry.files, *entry.swaps]
+        for folder in sorted({folder for each in parts for folder in each.new_folders}, reverse=True):
             with suppress(OSError):
                 Path(folder).rmdir()
+
+    def _kept(self, entry: Entry) -> Path:
+        """Where the folders and links that a change replaced wait for its undo."""
+        return self._home.data / _FOLDER / f"{entry.id}.kept"
 
     def _file(self, entry: Entry) -> Path:
         return self._home.data / _FOLDER / f"{entry.id}.json"
@@ -170,8 +196,9 @@ class _RolledBackError(Exception):
         self.cause = cause
 
 
-def _write_all(rewrites: list[Rewrite]) -> None:
-    written: list[Rewrite] = []
+def _write_all(rewrites: list[Rewrite], swaps: list[tuple[Callable[[], None], Callable[[], None]]]) -> None:
+    """Each swap is given as doing it and taking it back."""
+    take_backs: list[Callable[[], None]] = []
     try:
         for each in rewrites:
             disk.check_writable(each.file)
@@ -180,8 +207,11 @@ def _write_all(rewrites: list[Rewrite]) -> None:
             if disk.read_text(each.file) != text_of(each.before):
                 raise ConflictError(f"{each.file} changed while it was being saved. Nothing was written.")
             disk.write_text(each.file, text_of(each.after), private=each.private)
-            written.append(each)
+            take_backs.append(partial(disk.write_text, each.file, text_of(each.before), private=each.private))
+        for carry_out, take_back in swaps:
+            carry_out()
+            take_backs.append(take_back)
     except (WorkbenchError, KeyboardInterrupt) as error:
-        for each in reversed(written):
-            disk.write_text(each.file, text_of(each.before), private=each.private)
+        for take_back in reversed(take_backs):
+            take_back()
         raise _RolledBackError(error) from error

@@ -5,9 +5,18 @@ from typing import Any
 __all__ = ["PRESETS"]
 
 _BALANCED: dict[str, Any] = {
-    "density": "compact", "row_icons": True, "thinking": True, "expand_thinking": False, "run_receipt": True,
-    "collapse_subagents": True, "cache_notices": False, "tool_calls": "formatted", "tool_outputs": True,
-    "edit_diffs": True, "group_tool_calls": True, "full_shell_output": False,
+    "density": "compact",
+    "row_icons": True,
+    "thinking": True,
+    "expand_thinking": False,
+    "run_receipt": True,
+    "collapse_subagents": True,
+    "cache_notices": False,
+    "tool_calls": "formatted",
+    "tool_outputs": True,
+    "edit_diffs": True,
+    "group_tool_calls": True,
+    "full_shell_output": False,
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "focused": _BALANCED

@@ -43,8 +43,11 @@ def tables(name: str, content: bytes) -> Iterator[list[list[Any]]]:
         from python_calamine import CalamineError, load_workbook
 
         try:
-            book = load_workbook(io.BytesIO(content), load_merged_cells=False)
-            yield from [book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in book.sheet_names]
+            book = load_workbook(io.BytesIO(content))
+            yield from [
+                book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+                for sheet in book.sheet_names
+            ]
         except CalamineError as error:
             raise FileError(name, f"is not a workbook that can be read: {error}") from None
         return

@@ -2,6 +2,7 @@
 
 from workbench import Workbench
 from workbench.models import AgentInfo
+from workbench.profile.feature import ProfileFeature
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -41,6 +42,7 @@ class OverviewPage(Page):
             serious = [finding.agent for finding in findings if finding.severity != "info"]
             parts += [
                 tag("div", "wb-tiles", *(self._tile(agent, serious.count(agent.id)) for agent in agents)),
+                self._offer_set_up(),
                 tag("h2", "", "Needs a look"),
                 not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
             ]
@@ -50,6 +52,13 @@ class OverviewPage(Page):
             parts.append(empty_state("No agent was found.", join([looked_for, code(context.home), "."]), demo))
         self._top.draw(join(parts))
         self._findings.show(findings, {agent.id: agent.name for agent in agents})
+
+    def _offer_set_up(self) -> Markup | None:
+        workbench = self.workbench
+        if not (self.in_window and workbench.can("write")) or workbench.source.feature(ProfileFeature).exists():
+            return None
+        offer = tag("span", "wb-grow", "Choose a model, approvals and limits once, for every agent.")
+        return tag("div", "wb-note", offer, action("go", "set-up", "wb-link", "Set up your profile"))
 
     def _tile(self, agent: AgentInfo, findings: int) -> Markup:
         if agent.location:

@@ -8,7 +8,7 @@ function draw(el, html) {
   const folds = new Map([...el.querySelectorAll("details")].map((fold) => [fold.firstChild.textContent, fold.open]));
   const focused = el.contains(document.activeElement) ? document.activeElement.dataset : null;
   el.innerHTML = html;
-  for (const fold of el.querySelectorAll("details")) fold.open = folds.get(fold.firstChild.textContent) ?? fold.open;
+  for (const fold of el.querySelectorAll("details:not([data-own-folds] *)")) fold.open = folds.get(fold.firstChild.textContent) ?? fold.open;
   const how = el.querySelector(".wb-how > details");
   if (how) {
     how.open = localStorage.getItem(HOW_FOLDED) !== "true";

@@ -2,12 +2,13 @@
 
 from workbench.profile.rows import Group, Tab, needs
 
-__all__ = ["Advanced", "AgentTab"]
+__all__ = ["EFFORTS", "Advanced", "AgentTab"]
 
 _defaults, _helpers, _safety = Group("Defaults"), Group("Helper models"), Group("Approvals & safety")
 _limits, _tools = Group("Context & limits"), Group("Agent tools")
 _experimental, _internals = Group("Experimental"), Group("Agent internals")
 _DECISIONS = needs("agent.decisions", "Decisions")
+EFFORTS = {"minimal": "Minimal", "low": "Low", "medium": "Medium", "high": "High", "xhigh": "Extra high"}
 _UNLIMITED = {0: "Unlimited"}
 
 
@@ -22,7 +23,7 @@ class AgentTab(Tab):
         None,
         "Effort and options",
         "How hard the model reasons. Unset, as last used with each model.",
-        {"minimal": "Minimal", "low": "Low", "medium": "Medium", "high": "High", "xhigh": "Extra high"},
+        EFFORTS,
     )
     interaction_mode: str = _defaults.choice(
         "ask",

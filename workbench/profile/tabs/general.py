@@ -1,8 +1,7 @@
 """The General and Environments tabs, and spaces."""
 
-from typing import Any
-
 from workbench.profile.rows import Group, Tab, needs
+from workbench.profile.tabs.agent import EFFORTS
 
 __all__ = ["Environments", "General", "Space"]
 
@@ -56,13 +55,27 @@ class General(Tab):
     sidebar_unread: bool = _sidebar.row(True, "Unread", "A group for replies that you have not seen.")
 
 
-class Space(Tab):
-    """`settings` holds the space's own `agent.default_agent`, `agent.default_model` and `agent.effort`."""
+class SpaceDefaults(Tab):
+    """What a space sets of the Agent tab. The rest comes from there."""
 
-    name: str
-    icon: str = ""
+    default_agent: str | None = _spaces.row(None, "Default agent", "Unset, the Agent tab's.")
+    default_model: str | None = _spaces.row(None, "Default model", "As provider/model. Unset, the Agent tab's.")
+    effort: str | None = _spaces.choice(None, "Effort and options", "Unset, the Agent tab's.", EFFORTS)
+
+
+class SpaceSettings(Tab):
+    """A space's layer of the profile."""
+
+    agent: SpaceDefaults | None = None
+
+
+class Space(Tab):
+    """One set of defaults."""
+
+    name: str = _spaces.row("", "Name", "What the space is called.")
+    icon: str = _spaces.row("", "Icon", "An emoji or a letter.", suggestions=["🏠", "💼", "🧪", "📚", "🎨"])
     order: int = 0
-    settings: dict[str, Any] = {}
+    settings: SpaceSettings | None = None
 
 
 class Environments(Tab):

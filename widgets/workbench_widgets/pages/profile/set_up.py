@@ -1,0 +1,55 @@
+"""A first-run set-up: the few rows that matter most, a step at a time, with their current values."""
+
+import ipywidgets as widgets
+from msgspec import structs
+
+from workbench import Workbench
+from workbench.models import Setting, SettingsPage
+from workbench_widgets.markup import action
+from workbench_widgets.pages.profile.tab import ProfilePage
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["SetUpPage"]
+
+_STEPS = {
+    "1. Model": ("agent.default_model", "agent.effort", "agent.web_search"),
+    "2. Safety": ("agent.approvals", "agent.sandbox", "agent.sandbox_network"),
+    "3. Limits": ("agent.auto_compact", "agent.auto_compact_threshold", "agent.max_cost", "machine.keep_logs_days"),
+    "4. Comfort": ("appearance.mode", "appearance.text_size", "interface.preset", "general.notifications"),
+}
+
+
+class SetUpPage(ProfilePage):
+    """Finishing reviews the edits, where they can also be applied to the agents."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner, "set-up")
+
+    def lay_out(self) -> list[widgets.Widget]:
+        guard = self.session.guard
+        self.steps = View("wb-pager", step=guard(self.form.open_section), finish=guard(self._finish))
+        self.form.on_section = self._draw_steps
+        return [self.form.widget, self.steps]
+
+    def rows_of(self, page: SettingsPage) -> list[Setting]:
+        by_key = {each.key: each for each in page.settings}
+        return [structs.replace(by_key[key], section=step) for step, keys in _STEPS.items() for key in keys]
+
+    def refresh(self, target: str | None = None) -> None:
+        super().refresh(target)
+        self._draw_steps()
+
+    def _draw_steps(self) -> None:
+        following = [step for step in _STEPS if step > self.form.section]
+        finish = action("finish", None, "wb-button wb-primary", "Finish")
+        self.steps.draw(action("step", following[0], "wb-button wb-primary", "Next") if following else finish)
+
+    def _finish(self, _: object) -> None:
+        session = self.session
+        if session.invalid:
+            session.emit("message", "error", "Correct the marked rows first.")
+        elif session.draft:
+            session.emit("review", session.pending(), "Save", session.discard)
+        else:
+            session.emit("message", "success", "Nothing was changed.")

@@ -1,0 +1,67 @@
+"""One tab of the profile."""
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench.models import Setting, SettingsPage
+from workbench_widgets.findings import FindingList
+from workbench_widgets.form import Form
+from workbench_widgets.markup import code, join
+from workbench_widgets.page import Page, heading
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["TITLES", "ProfilePage"]
+
+TITLES = {
+    "general": "General",
+    "agent": "Agent",
+    "features": "Models and tools",
+    "interface": "Interface",
+    "appearance": "Appearance",
+    "editor": "Files & editor",
+    "environments": "Environments",
+    "runtimes": "Runtimes",
+    "machine": "This computer",
+    "project": "Project",
+    "advanced": "Advanced",
+    "zide": "Zide",
+}
+_ZIDE_ABOUT = (
+    "Zide does not publish where or how it keeps its settings, so nothing here is read from it or written to it.",
+    "Note what you want here, and set it by hand in Zide's own Settings window.",
+    "The rows that you set appear on the checklist on the Drift page.",
+)
+
+
+class ProfilePage(Page):
+    """Drawn by the same form as an agent's settings. Subclasses add a panel above or below it."""
+
+    def __init__(self, owner: Workbench | Session, tab: str = "agent") -> None:
+        super().__init__(owner)
+        self.tab = tab
+        self.scope = "user"
+        self._header = View()
+        self._findings = FindingList(self.session, linked=self.in_window)
+        self.form = Form(self.session)
+        self.start(self._header, self._findings, *self.lay_out())
+
+    def lay_out(self) -> list[widgets.Widget]:
+        return [self.form.widget]
+
+    def rows_of(self, page: SettingsPage) -> list[Setting]:
+        # Keys that belong to no tab are listed with the last one that is the workbench's own.
+        tabs = {self.tab, None} if self.tab == "advanced" else {self.tab}
+        shown = (each for each in page.settings if each.key not in {"version", "spaces"})
+        return [each for each in shown if (tab if (tab := each.key.partition(".")[0]) in TITLES else None) in tabs]
+
+    def refresh(self, target: str | None = None) -> None:
+        page = self.workbench.source.page("profile")
+        self.scope = self.session.scope if self.session.scope in page.scopes else "user"
+        file = next((each.file for each in page.layers if each.scope == self.scope), "")
+        subtitle = join([f"Your profile, {self.scope} scope: ", code(self.session.short(file))])
+        self._header.draw(
+            heading(TITLES.get(self.tab, "Set-up"), subtitle, _ZIDE_ABOUT if self.tab == "zide" else page.about)
+        )
+        self._findings.show([finding for finding in page.findings if finding.severity != "info"])
+        self.form.show(self.rows_of(page), self.scope, target, among=page.settings)

@@ -1,0 +1,74 @@
+"""Draw a conversation as the profile's Interface settings say."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from workbench.transcripts import Step
+from workbench_widgets.markup import Markup, code, diff_lines, fold, join, plural, tag
+
+__all__ = ["transcript"]
+
+Style = Mapping[str, Any]
+
+_ICONS = {"user": "❯", "reply": "●", "thinking": "✻", "tool": "⚙", "subagent": "↳", "shell": "!"}
+_WORK = {"thinking", "tool", "subagent"}
+_SHELL_TAIL_LINES = 10
+
+
+def transcript(steps: Sequence[Step], style: Style) -> Markup:
+    shown = [step for step in steps if _is_shown(step, style)]
+    parts: list[Markup] = []
+    for is_work, run in groupby(shown, lambda step: step.kind in _WORK):
+        members = [*run]
+        drawn = [*_grouped(members, style)]
+        is_folded = is_work and style["density"] == "compact"
+        parts += [fold(f"Worked: {plural(len(members), 'step')}", *drawn)] if is_folded else drawn
+    return tag("div", "wb-transcript", *parts)
+
+
+def _is_shown(step: Step, style: Style) -> bool:
+    switches = {
+        "thinking": style["thinking"],
+        "tool": style["tool_calls"] != "hidden",
+        "cache": style["cache_notices"],
+        "receipt": style["run_receipt"],
+    }
+    return bool(switches.get(step.kind, True))
+
+
+def _grouped(steps: list[Step], style: Style) -> Iterator[Markup]:
+    for is_tool, run in groupby(steps, lambda step: step.kind == "tool"):
+        drawn = [_step(step, style) for step in run]
+        if is_tool and style["group_tool_calls"] and drawn[1:]:
+            yield fold(plural(len(drawn), "tool call"), *drawn)
+        else:
+            yield from drawn
+
+
+def _step(step: Step, style: Style) -> Markup:
+    icon = style["row_icons"] and tag("span", "wb-icon", _ICONS.get(step.kind, ""), aria_hidden="true")
+    return tag("div", f"wb-step wb-step-{step.kind}", icon, tag("div", "wb-grow", _body(step, style)))
+
+
+def _body(step: Step, style: Style) -> object:
+    match step.kind:
+        case "thinking":
+            return fold("Thinking", step.text, is_open=style["expand_thinking"])
+        case "subagent":
+            return fold(f"{step.name}: {step.text}", step.output, is_open=not style["collapse_subagents"])
+        case "shell":
+            lines = step.output.split("\n")
+            return join(
+                [
+                    code(step.text),
+                    tag("pre", "", "\n".join(lines if style["full_shell_output"] else lines[-_SHELL_TAIL_LINES:])),
+                ]
+            )
+        case "tool":
+            call = tag("pre", "", step.input) if style["tool_calls"] == "full" else code(step.text)
+            diff = bool(step.diff and style["edit_diffs"]) and diff_lines(step.diff.split("\n"))
+            output = bool(step.output and style["tool_outputs"]) and tag("pre", "", step.output)
+            return join([tag("b", "", step.name), " ", call, diff, output])
+        case _:
+            return step.text

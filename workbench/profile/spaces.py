@@ -1,0 +1,90 @@
+"""Add, reorder and delete spaces. Their names, icons and defaults are ordinary keys."""
+
+import re
+from itertools import count
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.change import SetValue
+from workbench.errors import WorkbenchError
+from workbench.files.keys import format_key, keys_at, lookup
+from workbench.profile.document import DEFAULT_SPACE, current_space
+
+__all__ = ["SpaceInfo", "adding", "deleting", "listed", "moving", "using"]
+
+
+class SpaceInfo(Struct, frozen=True):
+    """`key` is where its name, icon and settings sit in the profile."""
+
+    id: str
+    key: str
+    name: str
+    icon: str
+    current: bool
+
+
+def _key(space: str, *rest: str) -> str:
+    return format_key(("spaces", space, *rest))
+
+
+def listed(data: dict[str, Any]) -> list[SpaceInfo]:
+    """The spaces in the user's file, in their order. The default one is always there."""
+
+    def value(space: str, name: str, kind: type) -> Any:
+        found = lookup(data, ("spaces", space, name))
+        return found if isinstance(found, kind) else kind()
+
+    ids = sorted(
+        dict.fromkeys([DEFAULT_SPACE, *keys_at(data, ("spaces",))]), key=lambda each: value(each, "order", int)
+    )
+    return [
+        SpaceInfo(
+            each,
+            _key(each),
+            value(each, "name", str) or each.title(),
+            value(each, "icon", str),
+            each == current_space(data),
+        )
+        for each in ids
+    ]
+
+
+def _in_order(ids: list[str]) -> list[SetValue]:
+    return [SetValue("profile", _key(space, "order"), number) for number, space in enumerate(ids)]
+
+
+def _ids_with(data: dict[str, Any], space: str) -> list[str]:
+    ids = [each.id for each in listed(data)]
+    if space not in ids:
+        raise WorkbenchError(f"There is no space {space!r}. Choose from: {', '.join(ids)}.")
+    return ids
+
+
+def adding(data: dict[str, Any], name: str) -> list[SetValue]:
+    if not name.strip():
+        raise WorkbenchError("A space needs a name.")
+    ids, slug = _ids_with(data, DEFAULT_SPACE), "-".join(re.findall(r"\w+", name.lower())) or "space"
+    space = next(each for number in count(1) if (each := slug if number == 1 else f"{slug}-{number}") not in ids)
+    return [SetValue("profile", _key(space, "name"), name.strip()), *_in_order([*ids, space])]
+
+
+def moving(data: dict[str, Any], space: str, by: int) -> list[SetValue]:
+    ids = _ids_with(data, space)
+    place = max(ids.index(space) + by, 0)
+    ids.remove(space)
+    ids.insert(place, space)
+    return _in_order(ids)
+
+
+def using(data: dict[str, Any], space: str) -> list[SetValue]:
+    _ids_with(data, space)
+    return [SetValue("profile", "general.use_spaces", value=True), SetValue("profile", "general.space", space)]
+
+
+def deleting(data: dict[str, Any], space: str) -> list[SetValue]:
+    _ids_with(data, space)
+    if space == DEFAULT_SPACE:
+        raise WorkbenchError("The default space can be renamed, but not deleted.")
+    was_chosen = lookup(data, ("general", "space")) == space
+    return [SetValue("profile", _key(space)), *[SetValue("profile", "general.space")] * was_chosen]

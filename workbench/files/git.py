@@ -3,12 +3,23 @@
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from workbench.errors import FileError
 from workbench.files import disk
 
-__all__ = ["is_tracked", "main_repository"]
+__all__ = ["Commit", "commit_holding", "is_tracked", "main_repository"]
 
 _TIMEOUT_SECONDS = 5
+
+
+class Commit(Struct, frozen=True):
+    """Git takes the author's name on trust."""
+
+    id: str
+    author: str
+    date: str
+    subject: str
 
 
 def main_repository(checkout: Path) -> Path:
@@ -23,15 +34,31 @@ def main_repository(checkout: Path) -> Path:
 
 
 def is_tracked(file: Path) -> bool:
+    target = disk.real_path(file)
+    return bool(_git(target.parent, "ls-files", "--", target.name))
+
+
+def commit_holding(file: Path, text: str | None) -> Commit | None:
+    """The last commit to touch a file, if it left the file with this text. None for the text means deleted."""
+    target = disk.real_path(file)
+    folder = next(each for each in target.parents if each.is_dir())
+    name = target.relative_to(folder).as_posix()
+    # The blob is compared here, because `git diff` would run the repository's filters.
+    blob = _git(folder, "cat-file", "blob", f"HEAD:./{name}")
+    committed, present = (each and each.replace("\r\n", "\n") for each in (blob, text))
+    if committed != present:
+        return None
+    line = _git(folder, "log", "-1", "--no-show-signature", "--format=%h%x00%an%x00%as%x00%s", "--", name)
+    return Commit(*line.rstrip("\n").split("\0", 3)) if line else None
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
     import subprocess
 
-    target = disk.real_path(file)
     # A repository's own configuration could name a file monitor, which is a command.
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", target.name]
+    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
     try:
-        listed = subprocess.run(  # noqa: S603
-            command, cwd=target.parent, capture_output=True, timeout=_TIMEOUT_SECONDS, check=False
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return bool(listed.stdout)
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True)  # noqa: S603
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode(errors="replace")

@@ -1,5 +1,6 @@
 """Files as they are on disk, with edits staged over them in memory."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -58,11 +59,13 @@ class Workspace:
     def __init__(self) -> None:
         self._read: dict[Path, Document | None] = {}
         self._staged: dict[Path, Rewrite] = {}
+        self._stand_ins: dict[Path, Document | None] = {}
+        self._deferred: list[Callable[[], Iterable[str]]] = []
 
     def original(self) -> "Workspace":
         """The same files without the staged edits."""
         other = Workspace()
-        other._read = self._read
+        other._read, other._stand_ins = self._read, self._stand_ins
         return other
 
     def document(self, file: Path, syntax: Syntax | None = None) -> Document | None:
@@ -70,6 +73,17 @@ class Workspace:
         real = disk.real_path(file)
         if real in self._staged:
             return self._staged[real].after
+        return self._stand_ins[real] if real in self._stand_ins else self._on_disk(file, real, syntax)
+
+    def on_disk(self, file: Path) -> Document | None:
+        """The file itself, whatever is staged or stands in for it."""
+        return self._on_disk(file, disk.real_path(file), None)
+
+    def stand_in(self, file: Path, document: Document | None) -> None:
+        """Have readers see this instead of the file. A staged edit is still measured against the disk."""
+        self._stand_ins[disk.real_path(file)] = document
+
+    def _on_disk(self, file: Path, real: Path, syntax: Syntax | None) -> Document | None:
         if real not in self._read:
             text = disk.read_text(file)
             self._read[real] = None if text is None else Document(str(file), text, syntax or syntax_of(file))
@@ -94,8 +108,15 @@ class Workspace:
         self._stage(file, None if text is None else Document(str(file), text, syntax), private=private)
 
     def _stage(self, file: Path, after: Document | None, *, private: bool) -> None:
-        real = disk.real_path(file)
-        self._staged[real] = Rewrite(file, self._read[real], after, private)
+        self._staged[disk.real_path(file)] = Rewrite(file, self.on_disk(file), after, private)
+
+    def defer(self, step: Callable[[], Iterable[str]]) -> None:
+        """Put a step off until all of a change's edits are staged. It gives notes for the review."""
+        self._deferred.append(step)
+
+    def settle(self) -> list[str]:
+        steps, self._deferred = self._deferred, []
+        return [note for step in steps for note in step()]
 
     def rewrites(self) -> list[Rewrite]:
         return [each for each in self._staged.values() if text_of(each.before) != text_of(each.after)]

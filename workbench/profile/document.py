@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from workbench.agents.contract import Agent, Effect, Layer, Problem
+from workbench.errors import FileError
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.profile.presets import PRESETS
+from workbench.watch.store import WAITING, Approvals
 
-__all__ = ["DEFAULT_SPACE", "PROFILE", "SPACE_KEYS", "current_space", "project_file", "user_file"]
+__all__ = ["DEFAULT_SPACE", "PROFILE", "SPACE_KEYS", "current_space", "is_profile_file", "project_file", "user_file"]
 
 FORMAT_VERSION = 1
 DEFAULT_SPACE = "default"
+_IN_PROJECT = ".workbench/profile.toml"
 SPACE_KEYS = ("default_agent", "default_model", "effort")
 # Which space you are in, and who you are, is never a repository's to say.
 _PERSONAL: tuple[KeyPath, ...] = (
@@ -29,7 +32,21 @@ def user_file(home: Home) -> Path:
 
 
 def project_file(home: Home) -> Path:
-    return home.project_root / ".workbench/profile.toml"
+    return home.project_root / _IN_PROJECT
+
+
+def is_profile_file(home: Home, file: Path) -> bool:
+    """Yours, or that of any project."""
+    return file == user_file(home) or file.match(_IN_PROJECT)
+
+
+def _held(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
+    """What a layer says of itself while its approved copy stands in for the file."""
+    try:
+        is_held = Approvals(home).hold(file, files)
+    except FileError as error:
+        return {"skipped": f"its approved copy cannot be used: {error}", "locked": str(error)}
+    return {"locked": WAITING, "caveat": f"the approved copy is used, because {WAITING}"} if is_held else {}
 
 
 def current_space(data: dict[str, Any]) -> str | None:
@@ -59,11 +76,14 @@ class ProfileDocument(Agent):
     )
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
-        layers = [Layer("user", user_file(home), preferred=True)]
+        held = _held(home, files, user_file(home))
+        layers = [Layer("user", user_file(home), preferred=True, **held)]
         if space := current_space(files.data(user_file(home))):
-            layers.append(Layer("space", user_file(home), ("spaces", space, "settings"), preferred=True))
+            layers.append(Layer("space", user_file(home), ("spaces", space, "settings"), preferred=True, **held))
         if home.has_project:
-            layers.append(Layer("project", project_file(home), preferred=True))
+            layers.append(
+                Layer("project", project_file(home), preferred=True, **_held(home, files, project_file(home)))
+            )
         return layers
 
     def schema(self, home: Home) -> Schema:  # noqa: ARG002

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from workbench.agents.agents_app import paths
+from workbench.agents.agents_app import paths, project
 from workbench.agents.contract import Agent, Effect, Layer, Problem
 from workbench.agents.installation import Program
 from workbench.files.jsonc import Quirk
-from workbench.files.keys import KeyPath, lookup
+from workbench.files.keys import KeyPath
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -28,8 +28,6 @@ _OTHER_FILES = {
     "sandbox.json": frozenset({"defaults"}),
 }
 _WAKE = frozenset({"keepsAwake", "graceHours", "warmRuntimes", "awakeOnPower", "backgroundHours"})
-_HELPER_CEILINGS = {"running": 10, "notArchived": 20, "queued": 20}
-_DEFAULT_NOT_ARCHIVED = 5
 _SIGNED = "the app keeps this in policy-yours.json, which is signed; change it in the app"
 
 
@@ -85,12 +83,18 @@ class AgentsApp(Agent):
             return None if violation.value == "autoReview" else Problem(path, message, Effect.DROPS_VALUE)
         if path[0] == "helperLimits" and message.startswith("must be at "):
             return Problem(path, f"{message}, and is clamped to that", Effect.REJECTS)
+        if path[0] == "diskSpace" and message.startswith("must be at "):
+            return Problem(path, message, Effect.REJECTS)
+        if path[0] in {"defaults", "keepFor"} and isinstance(violation.value, str):
+            return Problem(path, message, Effect.DROPS_VALUE)
         if layer.scope == "project":
             return Problem(path[:1], f"is void as a whole, because {path[-1]} {message}", Effect.DROPS_VALUE)
         return super().judge(layer, violation)
 
     def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
-        low, critical = (lookup(data, ("diskSpace", name)) for name in ("lowGB", "criticalGB"))
+        written = data.get("diskSpace")
+        lines = project.DEFAULTS["diskSpace"] | (written if isinstance(written, dict) else {})
+        low, critical = lines["lowGB"], lines["criticalGB"]
         if isinstance(low, int | float) and isinstance(critical, int | float) and critical > low:
             yield Problem(("diskSpace", "criticalGB"), "must be at most diskSpace.lowGB", Effect.REJECTS)
 
@@ -98,12 +102,13 @@ class AgentsApp(Agent):
         data = data | {name: "alwaysApprove" for name in _ASKING_RUNTIMES if data.get(name) == "autoReview"}
         if "mostOn" in data:
             data = {"total": data["mostOn"]}
-        if limits := dict(data.get("helperLimits", {})):
-            limits |= {name: min(max(limits[name], 1), top) for name, top in _HELPER_CEILINGS.items() if name in limits}
-            if "running" in limits:
-                limits["running"] = min(limits["running"], limits.get("notArchived", _DEFAULT_NOT_ARCHIVED))
-            data["helperLimits"] = limits
+        if "helperLimits" in data:
+            data["helperLimits"] = project.held_to_limits(data["helperLimits"])
         return data
+
+    def tidy(self, home: Home, layer: Layer, files: Workspace) -> None:  # noqa: ARG002
+        if layer.scope == "project" and layer.file:
+            project.tidy(layer.file, files)
 
     def text_files(self, home: Home) -> list[Path]:
         return [home.path / ".agents/AGENTS.md"]

@@ -1,0 +1,1 @@
+"""What archived agents take up, and how much of the disk is left."""

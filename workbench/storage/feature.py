@@ -1,0 +1,122 @@
+"""Archived agents and disk space, as remarks, findings and risks."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import structs
+
+from workbench.agents import all_agents
+from workbench.agents.contract import Agent
+from workbench.agents.storage import DiskLines, Storage
+from workbench.features import Feature
+from workbench.files.disk import real_path
+from workbench.models import Finding, Remark, SettingsPage
+from workbench.profile.document import PROFILE
+from workbench.settings.layers import Stack, load_stack
+from workbench.storage.wording import archive_summary, shortening_risk, size_words
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FEATURE", "StorageFeature"]
+
+_GB = 10**9
+_RETENTION_ROW = "machine.delete_archived_after"
+_LOW_ROW, _CRITICAL_ROW = "project.low_disk_gb", "project.critical_disk_gb"
+
+
+@dataclass(frozen=True)
+class _Reading:
+    level: Literal["ok", "low", "critical"]
+    message: str
+    row: tuple[str, str]
+    """The agent and key that drew the line in question."""
+
+
+def _keepers() -> Iterator[tuple[Agent, Storage]]:
+    return ((agent, facet) for agent in all_agents() if (facet := agent.facet(Storage)))
+
+
+class StorageFeature(Feature):
+    """It only reads: deleting is the agent's own doing."""
+
+    name = "storage"
+
+    def findings(self) -> list[Finding]:
+        readings = (self._reading(agent, facet) for agent, facet in _keepers())
+        return [
+            Finding(
+                "error" if r.level == "critical" else "warning", r.row[0], None, None, r.message, r.row[1], id="disk"
+            )
+            for r in readings
+            if r and r.level != "ok"
+        ]
+
+    def annotate(self, page: SettingsPage) -> SettingsPage:
+        remarks: dict[str, Remark] = {}
+        is_profile = page.agent.id == PROFILE.id
+        for agent, facet in _keepers():
+            if not is_profile and page.agent.id != agent.id:
+                continue
+            stack = self.computer.stack(agent.id)
+            if self._is_here(stack, facet):
+                shorter = [days for days in facet.retention_choices if days < facet.days_kept(stack.merged)]
+                summary = archive_summary(*facet.archive(self.home), shorter)
+                remarks[_RETENTION_ROW if is_profile else facet.retention_key] = Remark(summary)
+            if reading := self._reading(agent, facet):
+                rows = (_LOW_ROW, _CRITICAL_ROW) if is_profile else (facet.low_key, facet.critical_key)
+                remarks |= dict.fromkeys(rows, Remark(reading.message, "" if reading.level == "ok" else "warning"))
+        settings = [
+            structs.replace(row, remarks=[*row.remarks, remarks[row.key]]) if row.key in remarks else row
+            for row in page.settings
+        ]
+        return structs.replace(page, settings=settings)
+
+    def review(self, staging: "Staging") -> None:
+        staging.notes += staging.files.settle()
+        files = staging.files
+        edited = {real_path(rewrite.file) for rewrite in files.rewrites()}
+        for agent, facet in _keepers():
+            if not any(layer.file and real_path(layer.file) in edited for layer in agent.layers(self.home, files)):
+                continue
+            before, after = (facet.days_kept(load_stack(agent, self.home, f).merged) for f in (files.original(), files))
+            if after < before:
+                staging.risks.append(shortening_risk(agent.name, *facet.archive(self.home), after))
+
+    def _is_here(self, stack: Stack, facet: Storage) -> bool:
+        """A project's file does not count, since a clone brings it to anyone."""
+        program = stack.agent.program
+        is_configured = any(layer.exists and layer.spec.scope != "project" for layer in stack.layers)
+        return is_configured or facet.has_run(self.home) or bool(program and program.location(self.home))
+
+    def _reading(self, agent: Agent, facet: Storage) -> _Reading | None:
+        """None for someone who has drawn no line and does not have the agent."""
+        if self.home.is_demo:
+            return None
+        stack, wanted = self.computer.stack(agent.id), self.computer.stack(PROFILE.id).merged.get("project", {})
+        has_low, has_critical = "low_disk_gb" in wanted, "critical_disk_gb" in wanted
+        if not (has_low or has_critical or self._is_here(stack, facet)):
+            return None
+        own = facet.disk_lines(stack.merged)
+        lines = DiskLines(
+            wanted.get("low_disk_gb", own.low_gb), own.low_percent, wanted.get("critical_disk_gb", own.critical_gb)
+        )
+        try:
+            total, _, free = shutil.disk_usage(self.home.project_root)
+        except OSError:
+            return None
+        low, critical = max(lines.low_gb * _GB, total * lines.low_percent / 100), lines.critical_gb * _GB
+        left = f"{size_words(free)} of {size_words(total)} is free on this project's disk"
+        if free < critical:
+            row = (PROFILE.id, _CRITICAL_ROW) if has_critical else (agent.id, facet.critical_key)
+            message = f"{left}, below the critical line of {size_words(critical)}. Commands may fail."
+            return _Reading("critical", message, row)
+        row = (PROFILE.id, _LOW_ROW) if has_low else (agent.id, facet.low_key)
+        if free < low:
+            return _Reading("low", f"{left}, below the low line of {size_words(low)}.", row)
+        return _Reading("ok", f"{left}. It is low below {size_words(low)}.", row)
+
+
+FEATURE = StorageFeature

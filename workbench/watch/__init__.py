@@ -1,0 +1,1 @@
+"""Keep or Undo: approved copies of files, and what changed in them from outside."""

@@ -1,0 +1,133 @@
+"""The approved copies: one private record per file, with its secrets cut out and kept in the vault."""
+
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
+from workbench.files.document import Document, syntax_of
+from workbench.files.keys import digest
+from workbench.files.masking import MASK, document_secrets
+from workbench.files.workspace import Workspace, text_of
+from workbench.home import Home
+from workbench.vault import Vault
+
+__all__ = ["WAITING", "Approval", "Approvals"]
+
+FORMAT_VERSION = 1
+WAITING = "it was changed from outside; choose Keep or Undo under Watched files, or with `workbench watch`"
+_FOLDER = "approved"
+
+
+class _Versioned(Struct, frozen=True):
+    version: int
+
+
+class Approval(_Versioned, frozen=True):
+    """A file as it was last approved."""
+
+    file: str
+    time: datetime
+    state: str
+    """The digest of its text."""
+    pieces: list[str]
+    """The text around its secrets. There are none if it was approved as absent."""
+    secrets: list[str]
+    """A digest of each secret, by which one that is still in the file is found again."""
+
+    def matches(self, document: Document | None) -> bool:
+        return digest(text_of(document)) == self.state
+
+
+class Approvals:
+    """All of one home's approved copies."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.vault = Vault(home)
+
+    def get(self, file: Path) -> Approval | None:
+        return _read(self._record(file))
+
+    def all(self) -> list[Approval]:
+        return [*filter(None, map(_read, (self._home.data / _FOLDER).glob("*.json")))]
+
+    def approve(self, file: Path, document: Document | None) -> None:
+        earlier, text = self.get(file), text_of(document) or ""
+        ranges = document_secrets(document) if document else []
+        edges = [0, *(edge for each in ranges for edge in each), len(text)]
+        pieces = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)] if document else []
+        secrets, state = [text[start:end] for start, end in ranges], digest(text_of(document))
+        marks = [digest([state, each]) for each in secrets]
+        approval = Approval(FORMAT_VERSION, str(file), datetime.now(UTC), state, pieces, marks)
+        self._home.private_folder(_FOLDER)
+        if secrets:
+            # A locked keyring is like none: the copy still serves, and Undo says what it cannot restore.
+            with suppress(WorkbenchError):
+                self.vault.put(self._vault_name(approval), json.dumps(secrets))
+        disk.write_text(self._record(file), msgspec.json.encode(approval).decode())
+        if earlier and earlier.secrets and earlier.state != state:
+            self.vault.delete(self._vault_name(earlier))
+
+    def forget(self, approval: Approval) -> None:
+        disk.write_text(self._record(Path(approval.file)), None)
+        if approval.secrets:
+            self.vault.delete(self._vault_name(approval))
+
+    def copy(self, approval: Approval, present: Document | None) -> Document | None:
+        """The approved text. A secret that is in neither the vault nor the present file is a mask in it."""
+        if not approval.pieces:
+            return None
+        candidates = [present.text[a:b] for a, b in document_secrets(present)] if present and approval.secrets else []
+        known = {digest([approval.state, each]): each for each in candidates}
+        if not known.keys() >= set(approval.secrets):
+            with suppress(WorkbenchError):
+                kept = json.loads(self.vault.get(self._vault_name(approval)) or "[]")
+                known |= {digest([approval.state, each]): each for each in kept}
+        fillers = [*(known.get(mark, MASK) for mark in approval.secrets), ""]
+        text = "".join(piece + filler for piece, filler in zip(approval.pieces, fillers, strict=True))
+        return Document(approval.file, text, syntax_of(Path(approval.file)))
+
+    def hold(self, file: Path, files: Workspace) -> bool:
+        """For a file of our own: whether an outside change waits, in which case `files` gives the approved copy.
+
+        A file that has no copy yet is approved as it is, once it parses and says something.
+        """
+        approval = self.get(file)
+        if approval is None:
+            # Where nothing can be stored, as on a read-only CI machine, the file is simply used.
+            with suppress(FileError):
+                if (first := files.on_disk(file)) and first.data:
+                    self.approve(file, first)
+            return False
+        try:
+            present = files.on_disk(file)
+        except FileError:
+            present = None
+        else:
+            if approval.matches(present):
+                return False
+        files.stand_in(file, self.copy(approval, present))
+        return True
+
+    def _record(self, file: Path) -> Path:
+        return self._home.data / _FOLDER / f"{digest(str(file))}.json"
+
+    def _vault_name(self, approval: Approval) -> str:
+        return f"approved/{digest([str(self._home.data), approval.file, approval.state])}"
+
+
+def _read(record: Path) -> Approval | None:
+    if (text := disk.read_text(record)) is None:
+        return None
+    try:
+        if msgspec.json.decode(text, type=_Versioned).version > FORMAT_VERSION:
+            raise FileError(record, "was written by a newer Agent Workbench; upgrade to use it")
+        return msgspec.json.decode(text, type=Approval)
+    except msgspec.DecodeError as error:
+        raise FileError(record, f"is a damaged approved copy ({error}); delete it to go on") from None

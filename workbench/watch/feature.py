@@ -133,7 +133,7 @@ class WatchFeature(Feature):
     def _describe(self, approval: Approval) -> WatchedFile:
         file = Path(approval.file)
         row = WatchedFile(approval.file, "approved", is_profile_file(self.home, file), approval.time)
-        meanwhile = "The approved copy is used" if row.own else "Its agent already reads it, and it is not saved here"
+        meanwhile = "The approved copy is used" if row.own else "Nothing here writes it"
         try:
             present = Workspace().document(file)
         except FileError as error:
@@ -145,10 +145,11 @@ class WatchFeature(Feature):
         copy, commit = self._store.copy(approval, present), git.commit_holding(file, text_of(present))
         commit = commit and structs.replace(commit, author=mask(commit.author), subject=mask(commit.subject))
         by = f", as in commit {commit.id} by {commit.author}" if commit else ""
+        effect = "" if row.own else " Agents already see the change."
         return structs.replace(
             row,
             state=state,
-            summary=f"{file.name} was {state} from outside{by}. {meanwhile} until you choose Keep or Undo.",
+            summary=f"{file.name} was {state} from outside{by}.{effect} {meanwhile} until you choose Keep or Undo.",
             diff=Rewrite(file, copy, present).diff(),
             commit=commit,
             undo_limits=restorable(approval, copy, present)[1],

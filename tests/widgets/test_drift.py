@@ -1,0 +1,35 @@
+from tests.sandbox import CLAUDE
+from tests.widgets.driving import click, shown
+from workbench_widgets.pages.drift import DriftPage
+from workbench_widgets.pages.profile_import import ImportPage
+
+
+def reviews_of(page):
+    changes = []
+    page.session.on("review", lambda change, _: changes.append(change))
+    return changes
+
+
+def test_the_drift_page_fixes_and_lists_what_to_set_by_hand(box):
+    box.write(".claude/settings.json", {"effortLevel": "low"})
+    box.wb.set("profile", "agent.effort", "high").apply()
+    box.wb.set("profile", "zide.ask_model", "<b>x</b>").apply()
+    page = DriftPage(box.wb)
+    view, changes = page.body.children[0], reviews_of(page)
+    assert "1 difference in 1 folder" in shown(page)
+    click(view, "Fix all drift")
+    changes[0].apply()
+    page.refresh()
+    assert "No drift." in shown(page)
+    click(view, "Set in the app")
+    assert "&lt;b&gt;x" in view.html
+
+
+def test_the_import_page_takes_only_what_is_picked(box):
+    box.write(CLAUDE, {"effortLevel": "low", "cleanupPeriodDays": 90})
+    page = ImportPage(box.wb)
+    picker, changes = page.body.children[1], reviews_of(page)
+    click(picker, "Effort")
+    click(picker, "Import 1 row")
+    assert "keep_logs_days = 90" in changes[0].diff
+    assert "effort" not in changes[0].diff

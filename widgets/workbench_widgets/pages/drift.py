@@ -1,0 +1,138 @@
+"""Where agents differ from the profile, with Apply, a bulk fix and the checklist."""
+
+from itertools import groupby
+from pathlib import PurePath
+
+from workbench import Workbench
+from workbench.change import Change
+from workbench.profile.drift.feature import Drift
+from workbench.profile.drift.models import Comparison, Todo, spell
+from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, plural, tabs, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "DriftPage"]
+
+_DRIFT, _ALL, _CHECKLIST = "Drift", "Every row", "Set in the app"
+_REPOSITORIES_SHOWN = 8
+_TONES = {"same": "success", "drift": "warning"}
+_BANNERS = {"error": "error", "waiting": "warning"}
+_ABOUT = (
+    "Each row that you set in the profile is compared with the value in effect, in every repository the agents know.",
+    "Apply writes your rows into your own files, and this project's rows into this project's.",
+    "Fix also changes a repository's file where that overrides you. You review either one before anything is written.",
+)
+
+
+class DriftPage(Page):
+    """Settings down, agents across, a block for each repository."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        self._tab, self._start = _DRIFT, 0
+        self._found: list[Comparison] = []
+        self._todo: list[Todo] = []
+        self._names: dict[str, str] = {}
+        self._view = View(
+            private=True,
+            tab=guard(self._choose),
+            start=guard(self._turn_to),
+            apply=guard(lambda _: self._offer(self.workbench.apply_profile(), "Apply")),
+            fix=guard(lambda repository: self._offer(self.workbench.fix_drift(repository), "Fix")),
+        )
+        self.start(self._view)
+
+    def refresh(self, _: object = None) -> None:
+        source = self.workbench.source
+        self._found, self._todo = source.feature(Drift).compare(), source.feature(Drift).checklist()
+        self._names = {agent.id: agent.name for agent in source.agents()}
+        self._turn_to(0)
+
+    def _choose(self, tab: str) -> None:
+        self._tab = tab
+        self._turn_to(0)
+
+    def _offer(self, change: Change, verb: str) -> None:
+        if change:
+            self.session.emit("review", change, verb)
+        else:
+            self.session.emit("message", "info", self.session.short(" ".join(["Nothing to change.", *change.notes])))
+
+    def _turn_to(self, start: int) -> None:
+        self._start = start
+        drifting = [each for each in self._found if each.state == "drift"]
+        places = plural(len({each.repository for each in drifting}), "folder")
+        summary = (
+            f"{plural(len(drifting), 'difference')} in {places}" if drifting else "No differences from the profile"
+        )
+        counts = {_DRIFT: len(drifting), _ALL: 0, _CHECKLIST: len(self._todo)}
+        actions = tag(
+            "div",
+            "wb-drift-actions",
+            tag("div", "wb-tabs wb-grow", tabs("tab", counts, self._tab)),
+            bool(drifting) and action("fix", None, "wb-button", "Fix all drift"),
+            bool(self._found) and action("apply", None, "wb-button wb-primary", "Apply the profile"),
+        )
+        errors = {f"{each.file}: {each.note}": _BANNERS[each.state] for each in self._found if each.state in _BANNERS}
+        banners = (tag("div", f"wb-banner wb-{tone}", self.session.short(text)) for text, tone in errors.items())
+        body = self._checklist() if self._tab == _CHECKLIST else self._grid()
+        self._view.draw(join([heading("Drift", summary, _ABOUT), *banners, actions, body]))
+
+    def _grid(self) -> Markup:
+        found = [each for each in self._found if each.state not in _BANNERS]
+        drifting = {(each.repository, each.setting) for each in found if each.state == "drift"}
+        shown = [each for each in found if self._tab == _ALL or (each.repository, each.setting) in drifting]
+        if not shown:
+            if found:
+                return empty_state("No drift.", "Every agent has what it can take of the profile.")
+            return empty_state("Nothing to compare yet.", "Set a row in the profile, or import an agent's settings.")
+        agents = [agent for agent in self._names if any(each.agent == agent for each in shown)]
+        blocks = [(folder, [*group]) for folder, group in groupby(shown, lambda each: each.repository)]
+        titles = (tag("th", "", title) for title in ("Setting", "Profile", *map(self._names.get, agents)))
+        rows = (self._block(*block, agents) for block in blocks[self._start : self._start + _REPOSITORIES_SHOWN])
+        table = tag("table", "", tag("thead", "", tag("tr", "", *titles)), tag("tbody", "", *rows))
+        steps = tag("div", "wb-pager", pager(self._start, _REPOSITORIES_SHOWN, len(blocks)))
+        return join([tag("div", "wb-card wb-drift", table), steps])
+
+    def _block(self, folder: str, found: list[Comparison], agents: list[str]) -> Markup:
+        name = tag("b", "", PurePath(folder).name), tag("span", "wb-muted", self.session.short(folder))
+        fix = any(each.fails for each in found) and action("fix", folder, "wb-link wb-set", "Fix here")
+        rows = [tag("tr", "wb-drift-group", tag("td", "", *name, fix, colspan=len(agents) + 2))]
+        cells = {(each.setting, each.agent): each for each in found}
+        for setting, row in {each.setting: each for each in found}.items():
+            wanted = tag("td", "", spell(row.wanted), row.wanted_by != "user" and tag("div", "wb-key", row.wanted_by))
+            values = (self._cell(cells.get((setting, agent))) for agent in agents)
+            rows.append(tag("tr", "", tag("td", "", row.label), wanted, *values))
+        return join(rows)
+
+    def _cell(self, each: Comparison | None) -> Markup:
+        if each is None:
+            return tag("td", "wb-muted", "–", title="No known key")
+        if each.state == "inexpressible":
+            return tag("td", "wb-muted", "cannot", title=each.note)
+        detail = self.session.short(
+            "\n".join(filter(None, (f"{each.keys}: {spell(each.actual)}", each.file, each.note)))
+        )
+        text = "✓" if each.state == "same" else spell(each.actual)
+        origin = each.state == "drift" and tag("div", "wb-key", "file not loaded" if each.note else each.scope)
+        return tag("td", "", chip(text, _TONES[each.state], detail), origin)
+
+    def _checklist(self) -> Markup:
+        if not self._todo:
+            return empty_state("Nothing to set by hand.", "Every row that you set has a known key in some agent.")
+        items = (
+            tag(
+                "div",
+                "wb-item",
+                tag("div", "wb-grow", each.label, tag("div", "wb-key", each.setting)),
+                chip(spell(each.value)),
+            )
+            for each in self._todo
+        )
+        about = tag("p", "wb-muted", "No agent has a known key for these rows, so set them in the app.")
+        return join([about, tag("div", "wb-card", *items)])
+
+
+DESTINATIONS = [Destination("drift", "Drift", "Profile", 90, DriftPage, "drift")]

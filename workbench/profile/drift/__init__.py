@@ -1,0 +1,1 @@
+"""The profile against the agents' own files: Apply, drift and import."""

@@ -1,0 +1,149 @@
+"""Apply, drift and import as a feature."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from workbench.agents import all_agents, find_agent
+from workbench.change import FollowUp, Perform, SetValue
+from workbench.errors import WorkbenchError
+from workbench.features import Feature
+from workbench.files.disk import real_path
+from workbench.files.keys import lookup
+from workbench.files.masking import mask
+from workbench.files.workspace import Rewrite, Workspace
+from workbench.home import Home
+from workbench.models import SettingsPage
+from workbench.profile.document import PROFILE, project_file, user_file
+from workbench.profile.drift import remarks, retention
+from workbench.profile.drift.applying import Applier
+from workbench.profile.drift.comparing import Survey
+from workbench.profile.drift.importing import importable
+from workbench.profile.drift.models import Comparison, Importable, Todo
+from workbench.profile.drift.reading import path_of
+from workbench.profile.drift.wishes import SCOPES, bindings_of, bound_rows, has_profile, profile_rows, wishes_of
+from workbench.settings.layers import load_stack
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FEATURE", "Drift"]
+
+Names = Sequence[str] | None
+
+
+class Drift(Feature):
+    """Agents default to those present; repositories to this project and those that the agents know."""
+
+    name = "drift"
+
+    def compare(self, repositories: Names = None, agents: Names = None) -> list[Comparison]:
+        survey = _survey(Workspace(), agents)
+        return [each for home in self._homes(repositories) for each in survey.comparisons(home)]
+
+    def checklist(self) -> list[Todo]:
+        if not has_profile(self.home, Workspace()):
+            return []
+        profile = self.computer.stack(PROFILE.id)
+        # A preset's own rows were not set one by one.
+        return [
+            Todo(row, wish.field.label, mask(wish.value, path_of(row)), wish.scope)
+            for row, wish in wishes_of(profile).items()
+            if row not in bound_rows()
+            and any(lookup(layer.written, path_of(row)) == wish.value for layer in profile.active)
+        ]
+
+    def importable(self, agent: str, scope: str = "user") -> list[Importable]:
+        """From the agent's user files for your profile, or from the project's files for the project's."""
+        return self._importable(Workspace(), agent, scope)
+
+    def stage_apply(self, staging: "Staging", agents: Names = None, rows: Names = None, scopes: Names = None) -> str:
+        Applier(staging, _survey(staging.files, agents), self._known(rows)).apply([*map(_scope, scopes or SCOPES)])
+        return "Apply the profile"
+
+    def stage_fix(
+        self, staging: "Staging", repositories: Names = None, agents: Names = None, rows: Names = None
+    ) -> str:
+        Applier(staging, _survey(staging.files, agents), self._known(rows)).fix(self._homes(repositories))
+        return "Fix drift from the profile"
+
+    def stage_import(self, staging: "Staging", agent: str, rows: Names = None, scope: str = "user") -> str:
+        offered = {each.setting: each for each in self._importable(staging.files, agent, scope)}
+        name = find_agent(agent).name
+        for row in offered if rows is None else rows:
+            if row not in offered:
+                raise WorkbenchError(f"{name} has nothing for {row}. It offers: {', '.join(offered) or 'nothing'}.")
+            staging.set_value(SetValue(PROFILE.id, row, offered[row].value, scope))
+        return f"Import from {name} into the profile"
+
+    def annotate(self, page: SettingsPage) -> SettingsPage:
+        agent = self.computer.agent(page.agent.id)
+        if agent is not PROFILE and not bindings_of(agent):
+            return page
+        found = remarks.on_profile(self.home) if agent is PROFILE else remarks.on_agent(agent, self.home)
+        settings = {setting.key: setting for setting in page.settings}
+        for key, lines in found.items():
+            # A key inside a map has no row of its own.
+            while key and key not in settings:
+                key = key.rpartition(".")[0]  # noqa: PLW2901
+            if key:
+                settings[key] = structs.replace(settings[key], remarks=[*settings[key].remarks, *lines])
+        return structs.replace(page, settings=[settings[setting.key] for setting in page.settings])
+
+    def review(self, staging: "Staging") -> None:
+        staging.risks += retention.shortened(staging.files, self._vantage_points())
+        edited = {real_path(rewrite.file) for rewrite in staging.files.rewrites()}
+        if edited & {real_path(user_file(self.home)), real_path(project_file(self.home))}:
+            self._offer_apply(staging)
+
+    def before_write(self, rewrites: list[Rewrite]) -> None:
+        if retention.endangers_logs(rewrites, self._vantage_points()):
+            self.computer.spending.refresh()
+
+    def _vantage_points(self) -> list[Home]:
+        """This project's own value may hide what a change does everywhere else."""
+        return [self.home, self.home.at(self.home.path)]
+
+    def _offer_apply(self, staging: "Staging") -> None:
+        """Only for the rows being saved, each in its own scope, so that nobody else's rows come along."""
+        before, after = (load_stack(PROFILE, self.home, each) for each in (staging.files.original(), staging.files))
+        applied = [
+            each.arguments.get("scopes") or SCOPES
+            for each in staging.requests
+            if isinstance(each, Perform) and (each.feature, each.action) == (self.name, "apply")
+        ]
+        for scope, sources in SCOPES.items():
+            old, new = wishes_of(before, sources), wishes_of(after, sources)
+            saved = {row: wish for row, wish in new.items() if old.get(row) != wish}
+            names = [stack.agent.name for stack in Survey(staging.files, all_agents()).stacks(self.home, saved)]
+            if names and not any(scope in scopes for scopes in applied):
+                label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
+                request = Perform(self.name, "apply", {"rows": [*saved], "scopes": [scope]})
+                staging.follow_ups.append(FollowUp(label, request))
+
+    def _homes(self, repositories: Names) -> list[Home]:
+        folders = repositories or self.computer.projects() or [str(self.home.cwd)]
+        return [*{home.cwd: home for home in map(self.home.at, folders)}.values()]
+
+    def _known(self, rows: Names) -> Names:
+        if unknown := [row for row in rows or () if row not in profile_rows(self.home)]:
+            raise WorkbenchError(f"The profile has no row {unknown[0]}.")
+        return rows
+
+    def _importable(self, files: Workspace, agent: str, scope: str) -> list[Importable]:
+        home = self.home.at(self.home.path) if _scope(scope) == "user" else self.home
+        return importable(load_stack(find_agent(agent), home, files), load_stack(PROFILE, home, files), scope)
+
+
+def _survey(files: Workspace, agents: Names) -> Survey:
+    return Survey(files, [*map(find_agent, dict.fromkeys(agents))] if agents else all_agents(), named=bool(agents))
+
+
+def _scope(scope: str) -> str:
+    if scope not in SCOPES:
+        raise WorkbenchError(f"The scope must be {' or '.join(SCOPES)}, not {scope!r}.")
+    return scope
+
+
+FEATURE = Drift

@@ -1,0 +1,41 @@
+"""What an agent's files could give the profile."""
+
+from msgspec import UNSET
+
+from workbench.files.keys import lookup, nest, same
+from workbench.files.masking import mask
+from workbench.profile.drift.models import Importable
+from workbench.profile.drift.reading import held_by, holder_of, path_of
+from workbench.profile.drift.wishes import BEATEN_BY, SCOPES, bindings_of, wishes_of
+from workbench.settings.fields import fields_of
+from workbench.settings.layers import Stack
+
+__all__ = ["importable"]
+
+
+def importable(stack: Stack, profile: Stack, scope: str) -> list[Importable]:
+    """Values that a file sets, that the profile can hold, and that carry no secret."""
+    held, wishes, found = held_by(stack), wishes_of(profile, SCOPES[scope]), {}
+    # The same agent with no files: a key that serves several rows says nothing of those it leaves at the default.
+    bare = held_by(Stack(stack.agent, stack.schema, [], {}))
+    for binding in bindings_of(stack.agent):
+        path, value, holder = path_of(binding.row), binding.read(held), holder_of(stack, binding)
+        if holder is None or value is None or (scope == "project" and holder.spec.scope != "project"):
+            continue
+        is_shared = isinstance(lookup(holder.taken, path_of(binding.keys[0])), list | dict)
+        if (is_shared and same(value, binding.read(bare))) or not same(mask(value, path), value):
+            continue
+        if not any(profile.schema.violations(nest(path, value))):
+            current = wishes[binding.row].value if binding.row in wishes else UNSET
+            found[binding.row] = Importable(
+                binding.row,
+                fields_of(profile.schema)[path].label,
+                value,
+                None if current is UNSET else mask(current, path),
+                ", ".join(binding.keys),
+                holder.spec.name,
+            )
+    for weaker, stronger in BEATEN_BY.items():
+        if weaker in found and stronger in found and found[weaker].keys == found[stronger].keys:
+            del found[weaker if stronger in wishes else stronger]
+    return [*found.values()]

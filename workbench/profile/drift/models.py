@@ -1,0 +1,62 @@
+"""What this feature tells pages and commands. Every value has been masked."""
+
+import json
+from typing import Any, Literal
+
+from msgspec import Struct
+
+__all__ = ["Comparison", "Importable", "Todo", "spell"]
+
+_LONGEST_VALUE = 48
+
+
+class Comparison(Struct, frozen=True):
+    """One row of the profile against one agent, in one repository; or a profile that is faulty or held."""
+
+    repository: str
+    agent: str
+    setting: str
+    label: str
+    state: Literal["same", "drift", "inexpressible", "error", "waiting"]
+    wanted: Any = None
+    actual: Any = None
+    """In the profile's words where it has any, and otherwise in the agent's."""
+    wanted_by: str = ""
+    """The scope of the profile that sets the row."""
+    keys: str = ""
+    scope: str = "default"
+    file: str | None = None
+    note: str = ""
+
+    @property
+    def fails(self) -> bool:
+        return self.state in {"drift", "error"}
+
+
+class Todo(Struct, frozen=True):
+    """A row that you set and that no agent has a known key for."""
+
+    setting: str
+    label: str
+    value: Any
+    scope: str
+
+
+class Importable(Struct, frozen=True):
+    """A row that an agent's files have a value for."""
+
+    setting: str
+    label: str
+    value: Any
+    current: Any
+    """What the profile sets now, if anything."""
+    keys: str
+    file: str
+
+
+def spell(value: Any) -> str:
+    """A value in a few words."""
+    if value is None or isinstance(value, bool):
+        return {None: "not set", True: "on", False: "off"}[value]
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"

@@ -1,0 +1,73 @@
+"""An agent's settings, read through its bindings."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.bindings import Binding, Held, InexpressibleError
+from workbench.files.keys import KeyPath, lookup, parse_key, same
+from workbench.files.masking import mask
+from workbench.profile.drift.wishes import BEATEN_BY, Wish, Wishes, bindings_of
+from workbench.settings.fields import fields_of
+from workbench.settings.layers import LoadedLayer, Stack
+from workbench.settings.targets import target_layer
+
+__all__ = ["agrees", "held_by", "holder_of", "path_of", "shown_value", "wished_bindings"]
+
+path_of = cache(parse_key)
+
+
+def held_by(stack: Stack, scope: str = "user", *, alone: bool = False) -> Held:
+    """The values in effect, for writing to `scope`; with `alone`, as if no other scope had a file."""
+
+    def own(path: KeyPath) -> Any:
+        layer = target_layer(stack, scope, path)
+        return lookup(layer.written, path) if layer else UNSET
+
+    def getter(find: Callable[[KeyPath], Any], *, with_default: bool) -> Callable[[str], Any]:
+        def get(key: str) -> Any:
+            if (value := find(path_of(key))) is not UNSET:
+                return value
+            field = fields_of(stack.schema).get(path_of(key)) if with_default else None
+            return field.default if field else None
+
+        return get
+
+    effective = own if alone else lambda path: lookup(stack.merged, path)
+    return Held(getter(effective, with_default=True), getter(own, with_default=False))
+
+
+def agrees(binding: Binding, value: Any, held: Held) -> bool:
+    """Whether the agent has the value, in any spelling. Raises InexpressibleError if it never can."""
+    if same(binding.read(held), value):
+        return True
+    wanted = binding.write(value, held)
+    return bool(wanted) and all(same(held.get(key), None if each is UNSET else each) for key, each in wanted.items())
+
+
+def holder_of(stack: Stack, binding: Binding) -> LoadedLayer | None:
+    """The strongest file that sets any of the binding's keys."""
+    paths = [*map(path_of, binding.keys)]
+    layers = reversed(stack.active)
+    return next((layer for layer in layers if any(lookup(layer.taken, path) is not UNSET for path in paths)), None)
+
+
+def shown_value(binding: Binding, held: Held) -> Any:
+    value = binding.read(held)
+    return mask(held.get(binding.keys[0]) if value is None else value, path_of(binding.row))
+
+
+def wished_bindings(stack: Stack, wishes: Wishes) -> Iterator[tuple[Binding, Wish]]:
+    """The agent's bindings for rows that are set, less those that lose their key to another row."""
+    wished = {binding.row: binding for binding in bindings_of(stack.agent) if binding.row in wishes}
+    for weaker, stronger in BEATEN_BY.items():
+        if weaker in wished and stronger in wished and wished[weaker].keys == wished[stronger].keys:
+            try:
+                wished[stronger].write(wishes[stronger].value, held_by(stack))
+            except InexpressibleError:
+                continue
+            is_closer = wishes[weaker].scope == "project" != wishes[stronger].scope
+            del wished[stronger if is_closer else weaker]
+    return ((binding, wishes[row]) for row, binding in wished.items())

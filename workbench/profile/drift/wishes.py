@@ -1,0 +1,111 @@
+"""The rows that someone set in the profile. A default asks for nothing."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents import all_agents
+from workbench.agents.bindings import Binding, Bindings
+from workbench.agents.contract import Agent, Effect
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.models import Field
+from workbench.profile.document import PROFILE
+from workbench.settings.fields import fields_of
+from workbench.settings.layers import Stack
+
+__all__ = [
+    "BEATEN_BY",
+    "FOR_THE_WORKBENCH",
+    "SCOPES",
+    "Wish",
+    "Wishes",
+    "bindings_of",
+    "bound_rows",
+    "caveats_of",
+    "faults_of",
+    "has_profile",
+    "profile_rows",
+    "wishes_of",
+]
+
+SCOPES = {"user": ("user", "space"), "project": ("project",)}
+"""For each scope of the agents' files, the profile's scopes that write it."""
+BEATEN_BY = {
+    "agent.auto_compact_threshold": "features.compaction_threshold",
+    "agent.text_model": "features.thread_summary_model",
+}
+"""Where both rows are set and an agent has one key for them."""
+FOR_THE_WORKBENCH = frozenset({"version", "spaces", "general.use_spaces", "general.space"})
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A row, with its value and the scope that sets it."""
+
+    field: Field
+    value: Any
+    scope: str
+
+
+Wishes = dict[str, Wish]
+
+
+def has_profile(home: Home, files: Workspace) -> bool:
+    """Asked first, since the profile's schema is slow to load."""
+    return any(layer.locked or (layer.file and layer.file.exists()) for layer in PROFILE.layers(home, files))
+
+
+def profile_rows(home: Home) -> dict[str, Field]:
+    return {field.key: field for field in fields_of(PROFILE.schema(home)).values()}
+
+
+def bindings_of(agent: Agent) -> tuple[Binding, ...]:
+    facet = agent.facet(Bindings)
+    return facet.rows if facet else ()
+
+
+@cache
+def bound_rows() -> dict[str, list[tuple[Agent, Binding]]]:
+    rows: dict[str, list[tuple[Agent, Binding]]] = {}
+    for agent in all_agents():
+        for binding in bindings_of(agent):
+            rows.setdefault(binding.row, []).append((agent, binding))
+    return rows
+
+
+def wishes_of(profile: Stack, scopes: Collection[str] = ("user", "space", "project")) -> Wishes:
+    wishes: Wishes = {}
+    for layer in profile.active:
+        for path, field in fields_of(profile.schema).items() if layer.spec.scope in scopes else ():
+            if (value := lookup(layer.taken, path)) not in (UNSET, None, "") and field.key not in FOR_THE_WORKBENCH:
+                wishes[field.key] = Wish(field, value, layer.spec.scope)
+    for key, wish in [*wishes.items()]:
+        needs = wish.field.needs
+        if needs and needs.key in wishes and wishes[needs.key].value not in needs.values:
+            # Under a switch that is off, a switch is off too, and any other row says nothing.
+            if isinstance(wish.value, bool):
+                wishes[key] = Wish(wish.field, value=False, scope=wish.scope)
+            else:
+                del wishes[key]
+    return wishes
+
+
+def faults_of(profile: Stack, scopes: Collection[str] = ("user", "space", "project")) -> list[tuple[str, str]]:
+    """Each file with something that cannot be used, and why."""
+    layers = [layer for layer in profile.layers if layer.spec.scope in scopes]
+    return [(layer.spec.name, f"{layer.spec.skipped}.") for layer in layers if layer.spec.skipped] + [
+        (layer.spec.name, profile.describe(problem))
+        for layer in layers
+        for problem in layer.problems
+        if problem.effect is not Effect.ADVICE
+    ]
+
+
+def caveats_of(profile: Stack) -> dict[str, str]:
+    """By file, why what is used may not be what the file says."""
+    return {layer.spec.name: f"{layer.spec.caveat.rstrip('.')}." for layer in profile.layers if layer.spec.caveat}

@@ -250,3 +250,10 @@ def test_a_profile_changed_from_outside_is_not_applied_and_says_so(box):
     assert "approved copy" in change.notes[0]
     box.path(PROFILE).unlink()
     assert box.wb.drift().wanted.tolist() == ["high"]
+
+
+def test_a_projects_row_cannot_switch_off_one_of_yours_in_your_files(box):
+    box.write(PROFILE, "[general]\ninstall_updates = true\n")
+    box.write(TEAM, "[general]\ncheck_for_updates = false\n")
+    box.write(GEMINI, "{}")
+    assert files_of(box, box.wb.fix_drift()) == {"work/shop/.gemini/settings.json"}

@@ -98,7 +98,7 @@ class DriftPage(Page):
 
     def _block(self, folder: str, found: list[Comparison], agents: list[str]) -> Markup:
         name = tag("b", "", PurePath(folder).name), tag("span", "wb-muted", self.session.short(folder))
-        fix = any(each.fails for each in found) and action("fix", folder, "wb-link wb-set", "Fix here")
+        fix = any(each.fails for each in found) and action("fix", folder, "wb-link wb-set", "Fix these")
         rows = [tag("tr", "wb-drift-group", tag("td", "", *name, fix, colspan=len(agents) + 2))]
         cells = {(each.setting, each.agent): each for each in found}
         for setting, row in {each.setting: each for each in found}.items():

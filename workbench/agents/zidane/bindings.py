@@ -1,6 +1,8 @@
 """The profile's rows in Zidane, as far as release 7.1.10 has keys for them."""
 
-from workbench.agents.bindings import Bindings, InexpressibleError, mapped, model_id, percentages, plain
+from typing import Any
+
+from workbench.agents.bindings import Binding, Bindings, Held, InexpressibleError, mapped, model_id, percentages, plain
 
 __all__ = ["FACET"]
 
@@ -20,7 +22,6 @@ _AS_THEY_ARE = {
     "agent.max_cost": "maxCostUsd",
     "agent.max_tokens": "maxTotalTokens",
     "agent.max_minutes": "maxWallMinutes",
-    "advanced.daemon": "useDaemon",
     "advanced.main_session": "orchestration",
     "advanced.persist_tool_results": "persistToolResults",
     "advanced.stable_tool_list": "stableToolList",
@@ -55,8 +56,14 @@ def _share(percent: float) -> float:
     return share
 
 
+def _write_daemon(on: Any, held: Held) -> dict[str, Any]:
+    """The main session cannot stay on without the daemon."""
+    return {"useDaemon": on} | ({"orchestration": False} if not on and held.own("orchestration") else {})
+
+
 FACET = Bindings(
     (
+        Binding("advanced.daemon", ("useDaemon", "orchestration"), _write_daemon, lambda held: held.get("useDaemon")),
         *(plain(row, key) for row, key in _AS_THEY_ARE.items()),
         *(plain(row, key, "the desktop app may keep its own display settings") for row, key in _DISPLAY.items()),
         model_id("agent.compaction_model", "compactionModel"),

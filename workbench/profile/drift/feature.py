@@ -102,7 +102,7 @@ class Drift(Feature):
             self.computer.spending.refresh()
 
     def _vantage_points(self) -> list[Home]:
-        """This project's own value may hide what a change does everywhere else."""
+        """A project's own value may hide what a change does everywhere else."""
         return [self.home, self.home.at(self.home.path)]
 
     def _offer_apply(self, staging: "Staging") -> None:

@@ -86,7 +86,14 @@ def wishes_of(profile: Stack, scopes: Collection[str] = ("user", "space", "proje
                 wishes[field.key] = Wish(field, value, layer.spec.scope)
     for key, wish in [*wishes.items()]:
         needs = wish.field.needs
-        if needs and needs.key in wishes and wishes[needs.key].value not in needs.values:
+        above = wishes.get(needs.key) if needs else None
+        # A project's row must not change what your own rows say, since those are written to your files.
+        if (
+            needs
+            and above
+            and above.value not in needs.values
+            and (above.scope == "project") == (wish.scope == "project")
+        ):
             # Under a switch that is off, a switch is off too, and any other row says nothing.
             if isinstance(wish.value, bool):
                 wishes[key] = Wish(wish.field, value=False, scope=wish.scope)

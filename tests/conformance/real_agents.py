@@ -68,6 +68,35 @@ class RealAgents:
         replies = (json.loads(line).get("response", {}).get("response") for line in done.stdout.splitlines())
         return next((reply["effective"] for reply in replies if reply), None)
 
+    def claude_verdicts(self, mock, calls):
+        """What Claude Code does with each (tool, input) that `mock` sends: allow, ask or deny. Allowed calls run."""
+        mock.script = [{"tools": [call]} for call in calls]
+        self.environ["ANTHROPIC_BASE_URL"] = mock.url
+        formats = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+        made, asked, denied = [], set(), set()
+        with self.start("claude-code", "-p", *formats, "--permission-prompt-tool", "stdio") as program:
+
+            def send(**message):
+                print(json.dumps(message), file=program.stdin, flush=True)
+
+            send(type="user", message={"role": "user", "content": "Go."})
+            for event in map(json.loads, program.stdout):
+                if event["type"] == "control_request":
+                    asked.add(event["request"]["tool_use_id"])
+                    answer = {"subtype": "success", "response": {"behavior": "deny", "message": "No."}}
+                    send(type="control_response", response=answer | {"request_id": event["request_id"]})
+                elif event["type"] == "assistant":
+                    made += [block["id"] for block in event["message"]["content"] if block["type"] == "tool_use"]
+                elif event["type"] == "user":
+                    # A file tool refuses a denied path while checking its input, before any denial is recorded.
+                    blocks = event["message"]["content"]
+                    denied |= {each["tool_use_id"] for each in blocks if "permission settings" in str(each)}
+                elif event["type"] == "result":
+                    denied |= {each["tool_use_id"] for each in event["permission_denials"]}
+                    break
+            program.communicate()
+        return ["ask" if call in asked else "deny" if call in denied else "allow" for call in made]
+
     def _codex(self, folder):
         calls = [
             ("initialize", {"clientInfo": {"name": "test", "version": "1"}}),

@@ -3,9 +3,11 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-__all__ = ["FALLBACK", "Threshold", "parse_threshold"]
+__all__ = ["FALLBACK", "SMALLEST_WINDOW", "Threshold", "parse_threshold"]
 
 FALLBACK = "90%"
+SMALLEST_WINDOW = 80_000
+"""A model with a smaller context window is never compacted automatically."""
 
 
 class Threshold(NamedTuple):
@@ -13,6 +15,14 @@ class Threshold(NamedTuple):
 
     amount: float
     unit: Literal["percent", "used", "left"]
+
+    def tokens(self, window: int | None) -> int | None:
+        """How many tokens are in use when it trips; None if that takes a window and there is none."""
+        if self.unit == "used":
+            return int(self.amount)
+        if window is None:
+            return None
+        return round(window * self.amount / 100) if self.unit == "percent" else max(window - int(self.amount), 0)
 
 
 def parse_threshold(value: Any) -> Threshold | None:

@@ -1,0 +1,58 @@
+"""Our verdicts against Claude Code's own. The commands are made up or harmless, since allowed ones really run."""
+
+import pytest
+
+from tests.conformance.mock_server import Mock
+from tests.sandbox import CLAUDE
+
+USER = {
+    "allow": ["Bash(frob *)", "Bash(legacy:*)", "Bash(exact one)", "Bash(glued*)", "Bash(mid * end)", "Edit(src/**)"],
+    "deny": ["Bash(frob wipe *)", "Read(.env)", "Read(~/private/**)", "Edit(/pinned/**)", "WebFetch(domain:127.0.0.1)"],
+}
+PROJECT = {
+    "allow": ["Bash(shared *)"],
+    "ask": ["Bash(frob push *)"],
+    "deny": ["Edit(/src/locked/**)", "Read(vault/**)"],
+}
+COMMANDS = [
+    *("mine a", "frob a &", "frob a # ; other", "frob a < .env", "echo a > b.txt", "git log --oneline", "frob `other`"),
+    *("mkdir made", "rm ../../gone.txt", "if frob a; then frob b; fi", "grep a README.md", "nohup frob wipe a"),
+    *("frob", "frob a", "frobnicate", "legacy a", "legacyx", "exact one", "exact one two", "gluedon", "mid a b end"),
+    *("shared a", "frob wipe a", "frob push", "frob a && legacy b", "frob a; other", "frob a | frob wipe b"),
+    *("frob 'a && other'", "frob $(other)", "frob $(frob wipe a)", "timeout 5 frob a", "X=1 frob a", "X=1 frob wipe a"),
+    *("ls", "pwd && frob a", "git status", "frob a > out.txt", "frob a > src/out.txt", "frob a 2>&1", "cat .env"),
+    *("frob a > /dev/null", "frob $HOME", "touch made.txt", "frob  wipe a", "(frob wipe a)", "frob a\nother"),
+    *("cat README.md", "cat ../../notes.txt", "NODE_ENV=test frob a", 'frob "wipe" a'),
+]
+READ = [".env", "src/.env", "README.md", "~/private/a", "~/notes.txt", "vault/a", "src/vault/a"]
+WRITTEN = [
+    "src/a.py",
+    "src/locked/a.py",
+    "b.py",
+    "pinned/a",
+    "~/.claude/pinned/a",
+    "lib/src/a.py",
+    "src/.git/a",
+    "vault/b",
+]
+
+
+@pytest.mark.parametrize("mode", ["default", "acceptEdits", "dontAsk", "plan"])
+def test_claude_code_gives_the_same_verdicts(box, real, mode):
+    box.write(CLAUDE, {"permissions": USER | {"defaultMode": mode}, "useAutoModeDuringPlan": False})
+    box.write(".claude/settings.json", {"permissions": PROJECT})
+    box.write("~/.claude.json", {"projects": {str(box.project): {"hasTrustDialogAccepted": mode != "acceptEdits"}}})
+    box.write(".claude/settings.local.json", {"permissions": {"allow": ["Bash(mine *)"]}})
+    for name in READ:
+        box.write(name, "text\n")
+    with Mock() as mock:
+        calls = [
+            *(("Bash", {"command": command}) for command in COMMANDS),
+            *(("Read", {"file_path": str(box.path(name))}) for name in READ),
+            *(("Write", {"file_path": str(box.path(name)), "content": ""}) for name in WRITTEN),
+            ("WebFetch", {"url": mock.url, "prompt": "Read it."}),
+        ]
+        theirs = real.claude_verdicts(mock, calls)
+    asked = [(tool, next(iter(arguments.values()))) for tool, arguments in calls]
+    ours = [real.workbench().verdict("claude-code", text, tool).verdict for tool, text in asked]
+    assert dict(zip(asked, ours, strict=True)) == dict(zip(asked, theirs, strict=True))

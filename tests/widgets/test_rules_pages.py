@@ -1,0 +1,25 @@
+from tests.sandbox import CLAUDE
+from tests.widgets.driving import click, press, saved_state, shown, type_into
+from workbench_widgets.pages.keybindings import KeybindingsPage
+from workbench_widgets.pages.permissions import PermissionsPage
+
+
+def test_reload_shows_a_new_clash(box):
+    page = KeybindingsPage(box.wb)
+    click(page.view, "Clashes")
+    assert "No shortcuts here" in shown(page)
+    box.write("~/.config/zidane/keybindings.json", {"<b>": "ctrl+o"})
+    press(page, "Reload")
+    assert "same keys as &lt;b&gt;" in page.view.html
+
+
+def test_revoking_changes_the_verdict(box):
+    box.write(CLAUDE, {"permissions": {"allow": ["Bash(make *)"]}})
+    page = PermissionsPage(box.wb)
+    type_into(page.input, "make private-target")
+    assert "~/.claude/settings.json:4" in page.verdicts.html
+    assert "private-target" not in saved_state(page)
+    click(page.safelist, "Revoke")
+    press(page, "Revoke")
+    assert "Nothing is safelisted" in shown(page)
+    assert "No rule matches" in page.verdicts.html

@@ -1,0 +1,30 @@
+"""Codex's [tui.keymap] tables."""
+
+from collections.abc import Iterator
+
+from workbench.agents.keymaps import Entry, Keymap, listed
+from workbench.files.keys import keys_at, lookup
+from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+_ROOT = ("tui", "keymap")
+
+
+class CodexKeymap(Keymap):
+    """An action has one key or a list; an empty list unbinds it."""
+
+    about = "Its defaults are not known here, so only your own shortcuts, from [tui.keymap], are listed and compared."
+
+    def in_settings(self, stack: Stack) -> Iterator[Entry]:
+        for layer in stack.active:
+            for context in keys_at(layer.taken, _ROOT):
+                for action in keys_at(layer.taken, (*_ROOT, context)):
+                    path = (*_ROOT, context, action)
+                    for index, keys in enumerate(listed(lookup(layer.taken, path)) or [""]):
+                        yield Entry(
+                            action, str(keys), context, "", layer.spec.name, layer.line_of(path), replaces=not index
+                        )
+
+
+FACET = CodexKeymap()

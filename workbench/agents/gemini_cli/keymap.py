@@ -1,0 +1,44 @@
+"""Gemini CLI's keybindings.json."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.home import Home
+
+__all__ = ["FACET"]
+
+_CONTEXT = re.compile(r"suggest|nav|extension|history\.search(?!\.start)|background(?!\.toggle$)")
+
+
+def _place(command: str) -> dict[str, str]:
+    context = _CONTEXT.match(command)
+    return {"context": context[0] if context else "main", "group": command.partition(".")[0]}
+
+
+class GeminiKeymap(Keymap):
+    """Entries add to the defaults; a minus before the command unbinds."""
+
+    about = "Defaults are those of release 0.72.0. Binding a key does not take it from another command."
+
+    def files(self, home: Home) -> list[Path]:
+        return [gemini_folder(home) / "keybindings.json"]
+
+    def defaults(self) -> Iterator[Entry]:
+        for command, shortcuts in load_defaults(__file__).items():
+            yield from (
+                Entry(command, keys, _place(command)["context"], _place(command)["group"]) for keys in shortcuts
+            )
+
+    def read(self, file: KeyFile) -> Iterator[Entry]:
+        for index, item in enumerate(file.expect(file.data, list, ())):
+            written = file.expect(file.expect(item, dict, (index,)).get("command"), str, (index, "command"))
+            command = written.removeprefix("-")
+            for keys in [each for name in ("key", "keys") if name in item for each in listed(item[name])] or [None]:
+                text = file.expect(keys, str, (index, "key"))
+                yield file.entry((index,), command, text, unbinds=written != command, **_place(command))
+
+
+FACET = GeminiKeymap()

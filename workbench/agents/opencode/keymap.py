@@ -1,0 +1,76 @@
+"""The keybinds in OpenCode's tui.json."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.home import Home
+
+__all__ = ["FACET"]
+
+_NAMES = ("tui.json", "tui.jsonc")
+_CONTEXT = re.compile(r"diff(?!_open)|dialog|prompt\.autocomplete|permission|which_key|plugins")
+
+
+def _shortcuts(value: Any) -> list[Any]:
+    """A binding is text with commas, a key with its modifiers, an object around either, or a list of those."""
+    if isinstance(value, list):
+        return [keys for each in value for keys in _shortcuts(each)]
+    if isinstance(value, dict) and "key" in value:
+        return _shortcuts(value["key"])
+    if isinstance(value, dict) and "name" in value:
+        return ["+".join([*(name for name, held in value.items() if held is True), str(value["name"])])]
+    if value is False or value == "none":
+        return []
+    return [each.strip() for each in re.split(r"(?<=[^+>]),", value)] if isinstance(value, str) else listed(value)
+
+
+def _place(action: str) -> tuple[str, str]:
+    context = _CONTEXT.match(action)
+    return context[0] if context else "main", re.split(r"[_.]", action)[0]
+
+
+class OpenCodeKeymap(Keymap):
+    """A value replaces all of an action's keys."""
+
+    about = "Defaults are those of release 1.19.5, with the leader key filled in."
+    meta = "alt"
+    rejected_quirks = frozenset()
+
+    def files(self, home: Home) -> list[Path]:
+        own, *others = (home.xdg("config") / "opencode" / name for name in _NAMES)
+        folders = home.folders_down_from(home.project_root) if home.has_project else []
+        folders += [*(folder / ".opencode" for folder in folders), home.path / ".opencode"]
+        others += filter(None, [home.variable_path("OPENCODE_TUI_CONFIG")])
+        others += [folder / name for folder in folders for name in _NAMES]
+        return [own, *(file for file in others if file.exists())]
+
+    def defaults(self) -> Iterator[Entry]:
+        for action, value in load_defaults(__file__).items():
+            yield from (Entry(action, keys, *_place(action)) for keys in _shortcuts(value) or [""])
+
+    def read(self, file: KeyFile) -> Iterator[Entry]:
+        for action, value in file.expect(
+            file.expect(file.data, dict, ()).get("keybinds", {}), dict, ("keybinds",)
+        ).items():
+            path, (context, group) = ("keybinds", action), _place(action)
+            for index, keys in enumerate(_shortcuts(value) or [""]):
+                yield file.entry(path, action, file.expect(keys, str, path), context, group=group, replaces=not index)
+
+    def expand(self, entries: list[Entry]) -> list[Entry]:
+        leader = next(each.keys for each in reversed(entries) if each.action == "leader" and each.keys)
+        # The leader starts its chords, so it must not be compared with them.
+        return [
+            replace(
+                each,
+                keys=each.keys.replace("<leader>", f"{leader} "),
+                context="leader" if each.action == "leader" else each.context,
+            )
+            for each in entries
+        ]
+
+
+FACET = OpenCodeKeymap()

@@ -1,0 +1,117 @@
+"""Split a shell line into the commands that it would run. Nothing is run or expanded."""
+
+import re
+from dataclasses import dataclass, field
+
+__all__ = ["Chain", "Command", "split_chain"]
+
+_TOKEN = re.compile(
+    r"""(?P<blank>[ \t\r]++|\\\n)|(?P<nested>\$\(|[<>]\(|`)
+    |(?P<duplicate>\d*+[<>]&(?:\d++|-)(?![^\s;&|)]))|(?P<heredoc><<(?!<))
+    |(?P<write>(?:\d*+|&)>[>|&]?)|(?P<read>\d*+<(?:<<)?)|(?P<end>[;&|\n(])|(?P<close>\))
+    |'(?P<single>[^']*+)'|(?P<double>")|\\(?P<escaped>.)|(?P<plain>[^ \t\r\n;&|()<>'"`\\$]++|\$)""",
+    re.VERBOSE | re.DOTALL,
+)
+_QUOTED = re.compile(r'(?P<nested>\$\(|`)|(?P<double>")|\\(?P<escaped>[$`"\\])|(?P<plain>[^"`\\$]++|[$\\])')
+_VARIABLE = re.compile(r"\$[\w{@*#?!$-]")
+_KEYWORDS = frozenset({"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"})
+_DEEPEST = 50
+
+
+@dataclass
+class Command:
+    """Words without their quotes, and the files that it is redirected to and from."""
+
+    words: list[str] = field(default_factory=list)
+    writes: list[tuple[str, str]] = field(default_factory=list)
+    """Each operator with its file."""
+    reads: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+@dataclass
+class Chain:
+    """Every command, nested ones too. If the line is not `understood`, some may be missing."""
+
+    commands: list[Command] = field(default_factory=list)
+    has_variable: bool = False
+    has_substitution: bool = False
+    understood: bool = True
+
+
+def split_chain(line: str) -> Chain:
+    chain = Chain()
+    _Reader(line, chain, 0, 0).read(None)
+    chain.commands = [each for each in chain.commands if each.words or each.writes]
+    chain.understood &= bool(chain.commands) and not line.rstrip().endswith(("&&", "|"))
+    return chain
+
+
+class _Reader:
+    """Reads the whole line, or one substitution in it."""
+
+    def __init__(self, line: str, chain: Chain, position: int, depth: int) -> None:
+        self.line, self.chain, self.position, self.depth = line, chain, position, depth
+        self.word: str | None = None
+        self.quoted = False
+        self.groups = 0
+        self._start_command()
+
+    def read(self, closer: str | None) -> int:
+        """Up to and including `closer`; returns where that ends."""
+        while self.depth < _DEEPEST and (token := self._next()):
+            if token[0] == closer and token.lastgroup != "plain" and not self.quoted and not self.groups:
+                self._end_word()
+                return self.position
+            self._take(token)
+        self._end_word()
+        self.chain.understood &= self.position == len(self.line) and not (closer or self.quoted or self.groups)
+        return len(self.line)
+
+    def _next(self) -> re.Match[str] | None:
+        if self.word is None and self.line.startswith("#", self.position):
+            self.position = (self.line + "\n").index("\n", self.position)
+        token = (_QUOTED if self.quoted else _TOKEN).match(self.line, self.position)
+        self.position = token.end() if token else self.position
+        return token
+
+    def _take(self, token: re.Match[str]) -> None:
+        kind = token.lastgroup or ""
+        if kind in {"plain", "single", "escaped"}:
+            self.chain.has_variable |= bool(_VARIABLE.match(self.line, token.start()))
+            self.word = (self.word or "") + token[kind]
+        elif kind == "double":
+            self.quoted, self.word = not self.quoted, self.word or ""
+        elif kind == "nested":
+            self.chain.has_substitution = True
+            inner = _Reader(self.line, self.chain, self.position, self.depth + 1)
+            self.position = inner.read("`" if token[0] == "`" else ")")
+            self.word = (self.word or "") + self.line[token.start() : self.position]
+        else:
+            self._end_word()
+            self.groups += (token[0] == "(") - (kind == "close")
+            self.chain.understood &= kind != "heredoc" and self.groups >= 0
+            if kind in {"end", "close"}:
+                self._start_command()
+            elif kind in {"write", "read"}:
+                self.redirect = token[0]
+
+    def _start_command(self) -> None:
+        self.command = Command()
+        self.redirect = ""
+        self.chain.commands.append(self.command)
+
+    def _end_word(self) -> None:
+        if self.word is None:
+            return
+        if not self.redirect:
+            if self.command.words or self.word not in _KEYWORDS:
+                self.command.words.append(self.word)
+        elif self.word != "/dev/null" and ">" in self.redirect:
+            self.command.writes.append((self.redirect, self.word))
+        elif self.word != "/dev/null" and "<<<" not in self.redirect:
+            self.command.reads.append(self.word)
+        self.word, self.redirect = None, ""

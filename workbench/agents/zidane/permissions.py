@@ -1,0 +1,72 @@
+"""Zidane's safelist."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.agents.permissions import Grant, Permissions, Rule, Step, setting_rule
+from workbench.agents.shell import split_chain
+from workbench.agents.zidane import paths
+from workbench.errors import FileError
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+_NEVER_ASKED = frozenset(
+    {"read_file", "list_files", "glob", "grep", "ask_user", "present_plan", "todowrite", "todoread", "skills_use"}
+)
+
+
+def _file(home: Home) -> Path:
+    return paths.folder(home, "config") / "projects.json"
+
+
+class ZidanePermissions(Permissions):
+    """Nothing is denied: a call is safelisted, or asked about."""
+
+    tools = {"shell": "a command", "edit": "a path", "read_file": "a path"}
+
+    def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:  # noqa: ARG002
+        file = _file(home)
+        document = files.document(file)
+        for project, held in document.data.items() if document else ():
+            entries = lookup(held, ("safelist",))
+            for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+                if isinstance(entry, str):
+                    yield Grant(entry, file, (project, "safelist"), index, project)
+
+    def faults(self, stack: Stack, home: Home) -> list[tuple[str, Rule]]:
+        try:
+            list(self.grants(stack, home, Workspace()))
+        except FileError as error:
+            return [(f"The safelist file {error.cause}.", Rule("", str(_file(home)), error.line))]
+        return []
+
+    def judge(self, stack: Stack, home: Home, tool: str, text: str) -> list[Step]:
+        if stack.merged.get("safeMode") is False:
+            return [Step(text, "allow", "Safe mode is off, so nothing is asked.", setting_rule(stack, ("safeMode",)))]
+        if tool in _NEVER_ASKED:
+            return [Step(text, "allow", "Zidane never asks about this tool.")]
+        files = Workspace()
+        safelist = {
+            grant.text: Rule(grant.text, str(grant.file), document.line_of((*grant.path, grant.index)))
+            for grant in self.grants(stack, home, files)
+            if grant.project == str(home.project_root) and (document := files.document(grant.file))
+        }
+
+        def step(subject: str, entry: str) -> Step:
+            if entry in safelist:
+                return Step(subject, "allow", "It is on this project's safelist.", safelist[entry])
+            return Step(subject, "ask", f"This project's safelist has no {entry}.")
+
+        if tool in safelist or tool != "shell":
+            return [step(text, tool)]
+        chain = split_chain(text)
+        if not chain.understood:
+            return [Step(text, "ask", "The line cannot be split into commands.")]
+        return [step(each.text, f"{tool}:{''.join(each.words[:1])}:*") for each in chain.commands]
+
+
+FACET = ZidanePermissions()

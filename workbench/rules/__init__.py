@@ -1,0 +1,1 @@
+"""Keybindings, tool permissions, and settings whose effect depends on the model."""

@@ -1,0 +1,1 @@
+"""Every agent's keyboard shortcuts."""

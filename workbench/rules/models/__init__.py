@@ -1,0 +1,1 @@
+"""Compaction thresholds and model parameters, worked out for a model."""

@@ -44,9 +44,9 @@ def test_contexts_keep_keys_apart_and_a_chord_meets_its_start(box):
 
 
 def test_opencode_fills_in_the_leader(box):
-    box.write("~/.config/opencode/tui.json", {"keybinds": {"leader": "ctrl+space", "help_show": "<leader>q"}})
-    assert clashing(box) == {"help_show", "app_exit"}
-    box.write("tui.json", {"keybinds": {"app_exit": "none"}})
+    box.write("~/.config/opencode/tui.json", {"keybinds": {"leader": "ctrl+space", "help_show": "<leader>n"}})
+    assert clashing(box) == {"help_show", "session_new"}
+    box.write("tui.json", {"keybinds": {"session_new": "none"}})
     assert not clashing(box)
 
 
@@ -65,3 +65,11 @@ def test_an_array_with_comments_is_saved(box):
     box.write(ZED, "\ufeff[\r\n]\r\n")
     box.wb.write_text(ZED, '// mine\n[\n{"bindings": {"ctrl-j": ["a::B", 1],}},\n]\n').apply()
     assert box.wb.keybindings("zed")[["keys", "line"]].to_numpy().tolist() == [["ctrl+j", 3]]
+
+
+@pytest.mark.parametrize("saved", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"), str.strip])
+def test_a_file_reads_the_same_however_it_was_saved(box, saved):
+    box.write(GEMINI, [{"command": "input.submit", "key": "ctrl+y"}])
+    clean = box.wb.keybindings("gemini-cli")
+    box.write(GEMINI, saved(box.read(GEMINI)))
+    assert box.wb.keybindings("gemini-cli").equals(clean)

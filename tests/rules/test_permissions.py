@@ -82,6 +82,7 @@ def test_zed_profiles_are_laid_over_the_built_in_ones(box):
     [
         ("Bash", "npm test", "allow"),
         ("Bash", "npm test; make", "ask"),
+        ("Bash", "npm test &", "ask"),
         ("Bash", "npm publish", "ask"),
         ("Bash", "npm test $(X=1 npm unpublish a)", "deny"),
         ("Bash", "cat src/.env", "deny"),

@@ -94,7 +94,7 @@ def rules_at(stack: Stack, path: KeyPath) -> Iterator[tuple[Any, LoadedLayer, in
     for layer in reversed(stack.active):
         written = _items(layer.written, path)
         for item in _items(layer.taken, path):
-            yield item, layer, layer.line_of((*path, written.index(item)) if item in written else path)
+            yield item, layer, layer.line_of((*path, written.index(item), "pattern") if item in written else path)
 
 
 def setting_rule(stack: Stack, path: KeyPath) -> Rule | None:

@@ -8,7 +8,7 @@ __all__ = ["Chain", "Command", "split_chain"]
 _TOKEN = re.compile(
     r"""(?P<blank>[ \t\r]++|\\\n)|(?P<nested>\$\(|[<>]\(|`)
     |(?P<duplicate>\d*+[<>]&(?:\d++|-)(?![^\s;&|)]))|(?P<heredoc><<(?!<))
-    |(?P<write>(?:\d*+|&)>[>|&]?)|(?P<read>\d*+<(?:<<)?)|(?P<end>[;&|\n(])|(?P<close>\))
+    |(?P<write>(?:\d*+|&)>[>|&]?)|(?P<read>\d*+<(?:<<)?)|(?P<end>&&|\|&|[;&|\n(])|(?P<close>\))
     |'(?P<single>[^']*+)'|(?P<double>")|\\(?P<escaped>.)|(?P<plain>[^ \t\r\n;&|()<>'"`\\$]++|\$)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -39,6 +39,7 @@ class Chain:
     commands: list[Command] = field(default_factory=list)
     has_variable: bool = False
     has_substitution: bool = False
+    has_background: bool = False
     understood: bool = True
 
 
@@ -92,6 +93,7 @@ class _Reader:
             self.word = (self.word or "") + self.line[token.start() : self.position]
         else:
             self._end_word()
+            self.chain.has_background |= token[0] == "&"
             self.groups += (token[0] == "(") - (kind == "close")
             self.chain.understood &= kind != "heredoc" and self.groups >= 0
             if kind in {"end", "close"}:

@@ -136,8 +136,8 @@ class _Judge:
         steps = [step for command in chain.commands for step in self._command(command)]
         if whole and self._binds(whole):
             return [whole, *(step for step in steps if step.rule and step.verdict != "allow")]
-        if not chain.understood or chain.has_substitution:
-            steps.append(Step(text, "ask", "It has a substitution, or cannot be split into commands."))
+        if not chain.understood or chain.has_substitution or chain.has_background:
+            steps.append(Step(text, "ask", "It has a substitution or a background job, or cannot be split up."))
         return steps
 
     def _command(self, command: Command) -> Iterator[Step]:

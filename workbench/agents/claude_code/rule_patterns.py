@@ -11,12 +11,15 @@ from workbench.home import Home
 
 __all__ = ["command_matches", "domain_matches", "path_matches", "tool_matches"]
 
+_LITERAL = re.compile(r"\\([*()])|([?\[])")
 _GLOB = re.compile(r"(?s)(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[^\]\[]+\]|\\?.")
 
 
 def _wildcard(pattern: str, text: str) -> bool:
     """Only `*` is special."""
-    return fnmatchcase(text, re.sub(r"\\([*()])|([?\[])", lambda found: f"[{found[1] or found[2]}]", pattern))
+    if "*" not in pattern and "\\" not in pattern:
+        return pattern == text
+    return fnmatchcase(text, _LITERAL.sub(lambda found: f"[{found[1] or found[2]}]", pattern))
 
 
 def tool_matches(name: str, tool: str) -> bool:

@@ -45,9 +45,8 @@ class _Row:
 
 
 def resolve(agent: str, keymap: Keymap, own: list[Entry]) -> list[Shortcut]:
-    defaults = [*keymap.defaults()]
-    rows = _apply(keymap, keymap.expand([*defaults, *own]))
-    _mark_clashes(rows, {(each.action, normalise(each.keys, keymap.meta)) for each in keymap.expand(defaults)})
+    rows = _apply(keymap, keymap.expand([*keymap.defaults(), *own]))
+    _mark_clashes(rows)
     return [_shortcut(agent, row) for row in rows]
 
 
@@ -79,8 +78,9 @@ def _apply(keymap: Keymap, entries: list[Entry]) -> list[_Row]:
     return rows
 
 
-def _mark_clashes(rows: list[_Row], defaults: set[tuple[str, str]]) -> None:
+def _mark_clashes(rows: list[_Row]) -> None:
     """Defaults share keys on purpose, by conditions that no file shows, so a clash takes one key of the user's."""
+    defaults = {(row.entry.action, row.keys) for row in rows if not row.entry.file}
     active: dict[str, list[_Row]] = defaultdict(list)
     for row in rows:
         if row.state == "active":
@@ -90,7 +90,7 @@ def _mark_clashes(rows: list[_Row], defaults: set[tuple[str, str]]) -> None:
         starts = (" ".join(strokes[:length]) for length in range(1, len(strokes) + 1))
         for other in (each for start in starts for each in active.get(start, ())):
             contexts = {row.entry.context, other.entry.context}
-            by_design = all(not each.entry.file or (each.entry.action, each.keys) in defaults for each in (row, other))
+            by_design = all((each.entry.action, each.keys) in defaults for each in (row, other))
             if other.entry.action == row.entry.action or by_design or (len(contexts) > 1 and "" not in contexts):
                 continue
             if other.keys == row.keys:

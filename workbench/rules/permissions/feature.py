@@ -101,7 +101,7 @@ class ToolPermissions(Feature):
         found: dict[str, SafelistEntry] = {}
         for adapter, _, grant in self._grants(files, agent):
             document, entry = files.document(grant.file), _id(adapter, grant)
-            line = document.line_of((*grant.path, grant.index)) if document else None
+            line = document.line_of((*grant.path, grant.index, "pattern")) if document else None
             shown = SafelistEntry(
                 entry, adapter.id, grant.project, mask(grant.text), str(grant.file), line, grant.inactive
             )
@@ -124,13 +124,16 @@ class ToolPermissions(Feature):
     def _grants(self, files: Workspace, agent: str | None) -> Iterator[tuple[Agent, Home, Grant]]:
         wanted = self.computer.agent(agent) if agent else None
         homes = [replace(self.home, cwd=Path(each)) for each in self.computer.projects()] or [self.home]
+        seen: set[Grant] = set()
         for adapter, facet in agents_with(Permissions):
             for home in homes if wanted in {None, adapter} else ():
                 try:
                     grants = [*facet.grants(load_stack(adapter, home, files), home, files)]
                 except FileError:
                     continue
-                yield from ((adapter, home, grant) for grant in grants)
+                # The user's own entries are met again in every project.
+                yield from ((adapter, home, grant) for grant in grants if grant not in seen)
+                seen.update(grants)
 
     def findings(self) -> list[Finding]:
         found, files = [], Workspace()

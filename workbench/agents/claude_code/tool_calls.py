@@ -1,0 +1,52 @@
+"""Calls in Claude Code's transcripts. Forks copy lines, with their ids."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from workbench.agents.tool_calls import Call, CallReader, lines_with
+
+__all__ = ["FACET"]
+
+# A skill typed as /name. Built-in commands put the name before the message.
+_TYPED_SKILL = re.compile(r"<command-message>.*?</command-message>\s*<command-name>/?([^<]+)")
+
+
+class _Input(Struct, frozen=True):
+    skill: object = None
+
+
+class _Block(Struct):
+    type: str = ""
+    id: str = ""
+    name: str = ""
+    input: _Input = _Input()
+
+
+class _Message(Struct, frozen=True):
+    content: str | list[_Block] = ""
+
+
+class _Line(Struct):
+    type: str = ""
+    uuid: str = ""
+    message: _Message = _Message()
+
+
+class ClaudeCodeCalls(CallReader):
+    def calls(self, log: str) -> Iterator[Call]:
+        for line in lines_with(log, _Line, '"mcp__', '"Skill"', "<command-message>"):
+            content = line.message.content
+            if isinstance(content, str):
+                if line.type == "user" and (typed := _TYPED_SKILL.match(content)):
+                    yield Call(line.uuid, "skill", typed[1])
+                continue
+            for block in content:
+                if block.type == "tool_use" and block.name.startswith("mcp__"):
+                    yield Call(block.id, "tool", block.name.removeprefix("mcp__"))
+                elif block.type == "tool_use" and block.name == "Skill" and isinstance(block.input.skill, str):
+                    yield Call(block.id, "skill", block.input.skill.removeprefix("/"))
+
+
+FACET = ClaudeCodeCalls()

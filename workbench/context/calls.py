@@ -1,0 +1,103 @@
+"""How often each MCP server and skill was called, in the logs that are still on disk."""
+
+import os
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from workbench.agents import all_agents
+from workbench.agents.tool_calls import Call, CallReader
+from workbench.agents.usage import UsageReader
+
+if TYPE_CHECKING:
+    from workbench.computer import Computer
+
+__all__ = ["agents_with_call_logs", "server_calls", "skill_calls"]
+
+Counts = dict[tuple[str, str], int]
+Report = Callable[[float, float], None]
+
+_read_already: dict[str, tuple[object, frozenset[Call]]] = {}
+
+
+def agents_with_call_logs(computer: "Computer") -> set[str]:
+    """The agents for which no calls means none, and not that nothing is known."""
+    return {agent for agent, _, logs in _logs(computer) if next(logs, None)}
+
+
+def skill_calls(computer: "Computer", report: Report | None = None) -> Counts:
+    """By agent id and skill name."""
+    found = _calls(computer, report)
+    return dict(Counter((agent, call.name) for agent, _, calls in found for call in calls if call.kind == "skill"))
+
+
+def server_calls(computer: "Computer", report: Report | None = None) -> Counts:
+    """By agent id and server name: as configured, or as logged for a server that is not configured here."""
+    from workbench.context.mcp.feature import McpFeature
+
+    servers = computer.feature(McpFeature).servers()
+    counts: Counter[tuple[str, str]] = Counter()
+    for agent, reader, calls in _calls(computer, report):
+        names = sorted({each.name for each in servers if each.agent == agent}, key=lambda name: (-len(name), name))
+        for (kind, name), count in Counter((call.kind, call.name) for call in calls).items():
+            if server := _server_of(kind, name, reader.separator, names):
+                counts[agent, server] += count
+    return dict(counts)
+
+
+def _server_of(kind: str, logged: str, separator: str, configured: list[str]) -> str | None:
+    if kind in ("server", "skill"):
+        return logged if kind == "server" else None
+    exact = (name for name in configured if logged.startswith(name + separator))
+    respelled = (name for name in configured if _plain(logged).startswith(_plain(name) + separator))
+    return max([*exact, *respelled], key=len, default=logged.partition(separator)[0] if kind == "tool" else None)
+
+
+def _plain(name: str) -> str:
+    """Agents replace what a model's API refuses in a tool's name, each by its own rule."""
+    return re.sub(r"[^A-Za-z0-9]", "_", name)
+
+
+def _logs(computer: "Computer") -> Iterator[tuple[str, CallReader, Iterator[str]]]:
+    for agent in all_agents():
+        if (reader := agent.facet(CallReader)) and (usage := agent.facet(UsageReader)):
+            yield agent.id, reader, (log for folder in usage.folders(computer.home) for log in usage.logs(folder))
+
+
+def _calls(computer: "Computer", report: Report | None) -> Iterator[tuple[str, CallReader, list[Call]]]:
+    found = [(agent, reader, [*logs]) for agent, reader, logs in _logs(computer)]
+    done, total = 0, sum(len(logs) for *_, logs in found)
+    for agent, reader, logs in found:
+        distinct: dict[str, Call] = {}
+        for log in logs:
+            for call in _calls_in(reader, log):
+                # Of two copies, the one that names its server outright is the surer.
+                if call.kind == "server" or call.key not in distinct:
+                    distinct[call.key] = call
+            done += 1
+            if report:
+                report(done, total)
+        yield agent, reader, [*distinct.values()]
+
+
+def _calls_in(reader: CallReader, log: str) -> frozenset[Call]:
+    stamp = [_stamp(log), log.endswith(".db") and _stamp(f"{log}-wal")]
+    if log in _read_already and _read_already[log][0] == stamp:
+        return _read_already[log][1]
+    calls: list[Call] = []
+    # A log that cannot be read is reported with the spending; what came before the damage counts.
+    with suppress(OSError, ValueError, RecursionError, sqlite3.Error):
+        calls.extend(reader.calls(log))
+        _read_already[log] = stamp, frozenset(calls)
+    return frozenset(calls)
+
+
+def _stamp(file: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116 - a Path for each of many files is slow
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,163 @@
+"""Claude Code's plugins: those from marketplaces, and those that it loads straight from a skills folder."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import UNSET
+
+from workbench.agents.claude_code import AGENT, paths
+from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
+from workbench.agents.plugins import Arrival, Option, Plugin, Plugins
+from workbench.change import SetValue
+from workbench.errors import FileError
+from workbench.files.disk import real_path
+from workbench.files.keys import format_key, keys_at, lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FACET"]
+
+_MANIFEST = ".claude-plugin/plugin.json"
+_FORMAT = claude_layout((_MANIFEST,), strict=True)
+_LOOSE = "skills-dir"
+_RECORDS_VERSION = 2
+
+
+def _records_file(home: Home) -> Path:
+    return paths.config_folder(home) / "plugins/installed_plugins.json"
+
+
+def _secrets_file(home: Home) -> Path:
+    return paths.config_folder(home) / ".credentials.json"
+
+
+def _items(data: Any, *path: str) -> list[dict[str, Any]]:
+    found = lookup(data, path)
+    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+
+def _applies(record: dict[str, Any], home: Home) -> bool:
+    here = map(str, (home.cwd, home.project_root, home.main_repository or home.cwd))
+    return record.get("scope") in ("user", "managed") or record.get("projectPath") in [*here]
+
+
+def _live_folder(home: Home, files: Workspace, name: str, market: str) -> Path | None:
+    """A marketplace that is a local folder is read in place, not from the cache."""
+    known = files.data(_records_file(home).with_name("known_marketplaces.json"))
+    top = lookup(known, (market, "source", "path"))
+    if lookup(known, (market, "source", "source")) != "directory" or not isinstance(top, str):
+        return None
+    listed = _items(files.data(Path(top, ".claude-plugin/marketplace.json")), "plugins")
+    source = next((each.get("source") for each in listed if each.get("name") == name), None)
+    return Path(top, source) if isinstance(source, str) else None
+
+
+def _from_marketplaces(home: Home, files: Workspace) -> Iterator[Plugin]:
+    file = _records_file(home)
+    try:
+        data = document.data if (document := files.document(file)) else {}
+    except FileError as error:
+        yield Plugin(file.name, "user", None, broken=f"{error}.")
+        return
+    for key in keys_at(data, ("plugins",)):
+        name, _, market = key.partition("@")
+        for record in reversed(_items(data, "plugins", key)):
+            if _applies(record, home) and isinstance(record.get("installPath"), str):
+                cached = Path(record["installPath"])
+                plugin = _FORMAT.read(_live_folder(home, files, name, market) or cached, str(record.get("scope")))
+                managed = f"It comes from a marketplace: update it with claude plugin update {key}."
+                yield replace(plugin, name=name, market=market, place=cached, managed=managed)
+
+
+def _untrusted(home: Home, files: Workspace) -> str | None:
+    state = files.data(paths.state_file(home))
+    folders = (home.cwd, home.project_root, home.main_repository or home.cwd)
+    trusted = any(lookup(state, ("projects", each.as_posix(), "hasTrustDialogAccepted")) is True for each in folders)
+    return None if trusted else "Claude Code loads a project's plugins only once you have trusted the folder."
+
+
+def _configured(plugin: Plugin, home: Home, settings: dict[str, Any], files: Workspace) -> Plugin:
+    def with_value(option: Option) -> Option:
+        if option.secret and home.platform == "macos":
+            return replace(option, locked=f"It is in the Keychain: set it with claude plugin configure {plugin.id}.")
+        if option.secret:
+            value = lookup(files.data(_secrets_file(home)), ("pluginSecrets", plugin.id, option.key))
+        else:
+            value = lookup(settings, ("pluginConfigs", plugin.id, "options", option.key))
+        return replace(option, value=None if value is UNSET else value)
+
+    switch = lookup(settings, ("enabledPlugins", plugin.id))
+    enabled = plugin.enabled and plugin.market == _LOOSE if switch is UNSET else bool(switch)
+    options = tuple(map(with_value, plugin.options))
+    values = {each.key: each.default if each.value is None else each.value for each in options if not each.secret}
+    servers = filled(plugin.servers, {f"user_config.{key}": each for key, each in values.items() if each is not None})
+    return replace(plugin, enabled=enabled and not plugin.held, options=options, servers=servers)
+
+
+class ClaudeCodePlugins(Plugins):
+    """A new plugin goes into a skills folder, where it needs no marketplace and no install record."""
+
+    formats = (_FORMAT,)
+
+    def shelves(self, home: Home, kind: str) -> dict[str, Path]:  # noqa: ARG002
+        project = {"project": home.cwd / ".claude/skills"} if home.has_project else {}
+        return {"user": paths.config_folder(home) / "skills", **project}
+
+    def installed(self, home: Home, settings: dict[str, Any]) -> list[Plugin]:
+        files = Workspace()
+        loose = [
+            _FORMAT.read(folder, scope, market=_LOOSE).hold(_untrusted(home, files) if scope == "project" else None)
+            for scope, shelf in self.shelves(home, "plugin").items()
+            for folder in folders_in(shelf)
+            if os.path.lexists(f"{folder}/{_MANIFEST}")
+        ]
+        return first_wins(
+            _configured(each, home, settings, files) for each in [*_from_marketplaces(home, files), *loose]
+        )
+
+    def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
+        staging.set_value(SetValue(AGENT.id, format_key(("enabledPlugins", plugin.id)), on, scope))
+
+    def set_option(self, staging: "Staging", plugin: Plugin, option: Option, value: Any) -> None:
+        if option.secret:
+            staging.files.set_value(_secrets_file(staging.home), ("pluginSecrets", plugin.id, option.key), value)
+        else:
+            staging.set_value(
+                SetValue(AGENT.id, format_key(("pluginConfigs", plugin.id, "options", option.key)), value)
+            )
+
+    def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
+        staging.put(place, arrival.files)
+        if arrival.plugin.scope == "project" and (reason := _untrusted(staging.home, staging.files)):
+            staging.notes.append(reason)
+
+    def remove(self, staging: "Staging", plugin: Plugin) -> None:
+        if plugin.market == _LOOSE:
+            super().remove(staging, plugin)
+        else:
+            _uninstall(staging, plugin)
+        for layer in staging.stack(AGENT.id).active:
+            if layer.spec.scope == plugin.scope and layer.spec.file:
+                staging.files.set_value(layer.spec.file, ("enabledPlugins", plugin.id), UNSET)
+
+
+def _uninstall(staging: "Staging", plugin: Plugin) -> None:
+    home, file = staging.home, _records_file(staging.home)
+    data = staging.files.data(file)
+    if data.get("version") != _RECORDS_VERSION or plugin.scope == "managed":
+        raise FileError(file, f"cannot be changed from here. Run claude plugin uninstall {plugin.id}")
+    records = _items(data, "plugins", plugin.id)
+    kept = [each for each in records if each.get("scope") != plugin.scope or not _applies(each, home)]
+    staging.files.set_value(file, ("plugins", plugin.id), kept or UNSET)
+    still_used = any(each.get("installPath") == str(plugin.place) for each in kept)
+    if plugin.place and not still_used and real_path(file.parent / "cache") in real_path(plugin.place.parent).parents:
+        staging.put(plugin.place, None)
+
+
+FACET = ClaudeCodePlugins()

@@ -1,0 +1,203 @@
+"""OpenCode's plugins: scripts in its config folders, and the entries of its `plugin` list.
+
+It has no switch. A script that is off is renamed, and an entry that is off waits in a file of ours.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from msgspec import UNSET, Struct
+
+from workbench.agents.opencode import AGENT, config_folder
+from workbench.agents.plugin_files import as_json, decode, inside
+from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
+from workbench.files.keys import lookup
+from workbench.files.swaps import Link
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FACET"]
+
+_OFF = ".off"
+_SCRIPTS = (".js", ".ts")
+_SHELF = "plugin-packages"
+_PARKED_VERSION = 1
+
+
+class _Package(Struct):
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    main: str | None = None
+    exports: Any = None
+
+
+def _parse(plugin: Plugin, folder: Path) -> Plugin:
+    file = folder / "package.json"
+    package = decode(file, _Package) if file.exists() else _Package()
+    entries = [package.main, f"{package.main}.js"] if package.main else ["index.ts", "index.js", "index.mjs"]
+    entry = next((name for name in entries if inside(folder, name).is_file()), None)
+    if entry is None and (package.main or not package.exports):
+        raise WorkbenchError(f"Its entry, {package.main or 'index.js'}, is missing. It may have to be built first")
+    return replace(
+        plugin,
+        name=package.name or plugin.name,
+        version=package.version,
+        description=package.description,
+        others={"script": [entry or "exports"]},
+    )
+
+
+def _template(name: str) -> dict[str, str]:
+    return {
+        "package.json": as_json({"name": name, "version": "0.1.0", "type": "module", "main": "index.js"}),
+        "index.js": "// Return hook functions by event name.\nexport const plugin = async () => ({});\n",
+    }
+
+
+_FORMAT = Format("plugin", ("package.json",), _parse, _template)
+
+
+def _parked_file(home: Home) -> Path:
+    return home.data / "opencode-plugins-off.json"
+
+
+def _entries(data: dict[str, Any], *path: str) -> list[Any]:
+    found = lookup(data, path)
+    return [*found] if isinstance(found, list) else []
+
+
+def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
+    spec = str(entry[0] if isinstance(entry, list) and entry else entry)
+    if not re.match(r"file://|[./]|\w:[\\/]", spec):
+        name, at, version = spec[1:].partition("@")
+        name = spec[:1] + name
+        others = {"script": [spec]}
+        return Plugin(name, scope, None, version=at and version, others=others, place=file, origin=f"npm:{name}")
+    path = Path(os.path.normpath(file.parent / (unquote(urlsplit(spec).path) if spec[:5] == "file:" else spec)))
+    if os.path.isfile(path):  # noqa: PTH113 (Path raises for a name that is too long)
+        return Plugin(path.stem, scope, None, others={"script": [str(path)]}, place=file)
+    return _FORMAT.read(path, scope, place=file)
+
+
+def _scripts(folder: Path, scope: str) -> Iterator[Plugin]:
+    for file in sorted([*folder.glob("plugin/*"), *folder.glob("plugins/*")]):
+        script = Path(file.name.removesuffix(_OFF))
+        if script.suffix in _SCRIPTS:
+            broken = None if file.is_file() else f"{file} does not lead to a file."
+            others = {"script": [script.name]}
+            managed = "It is a script of your own."
+            yield Plugin(
+                script.stem, scope, None, file.suffix != _OFF, broken, others=others, place=file, managed=managed
+            )
+
+
+def _is_script(file: Path) -> bool:
+    return file.suffix in {*_SCRIPTS, _OFF}
+
+
+def _lists(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
+    """A settings file's entries, by whether they are on."""
+    parked = document.data if (document := staging.files.document(_parked_file(staging.home))) else {}
+    if parked.get("version", _PARKED_VERSION) != _PARKED_VERSION:
+        raise FileError(_parked_file(staging.home), "was written by a newer release")
+    return {True: _entries(staging.files.data(file), "plugin"), False: _entries(parked, "off", str(file))}
+
+
+def _save(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
+    before, parked = _lists(staging, file), _parked_file(staging.home)
+    if lists[True] != before[True]:
+        staging.files.set_value(file, ("plugin",), lists[True] or UNSET, private=not staging.home.in_project(file))
+    if lists[False] != before[False]:
+        staging.files.set_value(parked, ("version",), _PARKED_VERSION)
+        staging.files.set_value(parked, ("off", str(file)), lists[False] or UNSET)
+
+
+def _is(entry: Any, plugin: Plugin, file: Path) -> bool:
+    found = _read_entry(entry, file, plugin.scope)
+    return (found.name, found.folder) == (plugin.name, plugin.folder)
+
+
+class OpenCodePlugins(Plugins):
+    """A package from npm is listed at its version, for OpenCode to fetch with its dependencies. Others are copied."""
+
+    formats = (_FORMAT,)
+
+    def shelves(self, home: Home, kind: str) -> dict[str, Path]:  # noqa: ARG002
+        project = {"project": home.project_root / ".opencode" / _SHELF} if home.has_project else {}
+        return {"user": config_folder(home) / _SHELF} | project
+
+    def installed(self, home: Home, settings: dict[str, Any]) -> list[Plugin]:
+        files = Workspace()
+        parked = files.data(_parked_file(home))
+        found, folders = [], set()
+        for file, layer in {each.file: each for each in AGENT.layers(home, files) if each.file}.items():
+            for entry in _entries(files.data(file), "plugin"):
+                unread = None if entry in _entries(settings, "plugin") else f"The list in {file} is not in effect."
+                found.append(_read_entry(entry, file, layer.scope).hold(layer.skipped or unread))
+            for entry in _entries(parked, "off", str(file)):
+                found.append(replace(_read_entry(entry, file, layer.scope), enabled=False))
+            own = (config_folder(home), home.variable_path("OPENCODE_CONFIG_DIR"))
+            if (file.parent in own or file.parent.name == ".opencode") and file.parent not in folders:
+                folders.add(file.parent)
+                found += [each.hold(layer.skipped) for each in _scripts(file.parent, layer.scope)]
+        return found
+
+    def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
+        file = plugin.place
+        if file is None or scope != plugin.scope:
+            raise WorkbenchError(f"OpenCode's plugins can be switched only where they are: the {plugin.scope} scope.")
+        if not _is_script(file):
+            lists = _lists(staging, file)
+            moved = [each for each in lists[not on] if _is(each, plugin, file)]
+            _save(staging, file, {on: lists[on] + moved, not on: [each for each in lists[not on] if each not in moved]})
+        elif on != plugin.enabled:
+            renamed = file.with_suffix("") if on else file.with_name(file.name + _OFF)
+            if os.path.lexists(renamed):
+                raise FileError(renamed, "is in the way")
+            if file.is_symlink():
+                staging.put(renamed, Link(str(file.readlink())))
+            else:
+                staging.files.set_text(renamed, disk.read_text(file), private=not file.stat().st_mode & 0o044)
+            staging.put(file, None)
+
+    def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
+        old, layers = arrival.old, staging.stack(AGENT.id).layers
+        mine = [each for each in layers if each.spec.scope == arrival.plugin.scope and each.spec.file]
+        # Of the user's files only the last list counts, so an existing one is extended.
+        layer = max(reversed(mine), key=lambda each: ("plugin" in each.written, each.exists, each.spec.preferred))
+        file = (old.place if old else layer.spec.file) or place
+        spec = arrival.package or "./" + Path(os.path.relpath(place, file.parent)).as_posix()
+        lists = _lists(staging, file)
+        for entries in lists.values():
+            for index, entry in enumerate(entries):
+                if old and _is(entry, old, file):
+                    entries[index] = [spec, *entry[1:]] if isinstance(entry, list) else spec
+        _save(staging, file, lists if old else lists | {True: [*lists[True], spec]})
+        if not arrival.package:
+            staging.put(place, arrival.files)
+        elif old and old.folder == place:
+            staging.put(place, None)
+
+    def remove(self, staging: "Staging", plugin: Plugin) -> None:
+        file = plugin.place
+        if file is None or _is_script(file):
+            super().remove(staging, plugin)
+            return
+        lists = _lists(staging, file)
+        _save(staging, file, {on: [e for e in entries if not _is(e, plugin, file)] for on, entries in lists.items()})
+        if plugin.folder and plugin.folder.parent in self.shelves(staging.home, plugin.kind).values():
+            staging.put(plugin.folder, None)
+
+
+FACET = OpenCodePlugins()

@@ -1,0 +1,194 @@
+"""Reading a plugin's folder: what the formats share, and Claude Code's layout, which several agents take."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from workbench.agents.plugins import Format, Option, Plugin
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
+
+__all__ = [
+    "ANY_MANIFEST",
+    "as_json",
+    "claude_layout",
+    "decode",
+    "filled",
+    "first_wins",
+    "folders_in",
+    "hook_events",
+    "inside",
+    "names_in",
+    "starter_skill",
+]
+
+Shape = TypeVar("Shape")
+
+ANY_MANIFEST = (
+    *(".claude-plugin/plugin.json", "plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"),
+    *(".grok-plugin/plugin.json", ".github/plugin/plugin.json"),
+)
+
+
+def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
+    """Strict JSON of a known shape. Errors name the place but never quote a value."""
+    text = disk.read_text(file)
+    if text is None:
+        raise FileError(file, "is missing")
+    if text.startswith("\ufeff") and not bom:
+        raise FileError(file, "starts with a byte-order mark", 1)
+    try:
+        return msgspec.convert(json.loads(text.removeprefix("\ufeff")), shape)
+    except json.JSONDecodeError as error:
+        raise FileError(file, f"is not valid JSON (line {error.lineno}, column {error.colno})", error.lineno) from None
+    except msgspec.ValidationError as error:
+        raise FileError(file, str(error).replace("`$.", "`").replace("`", "")) from None
+
+
+def as_json(data: Any) -> str:
+    return json.dumps(data, indent=2) + "\n"
+
+
+def folders_in(shelf: Path) -> list[Path]:
+    """Folders and links, dangling ones too."""
+    try:
+        with os.scandir(shelf) as entries:
+            return sorted(
+                Path(each) for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir())
+            )
+    except (OSError, ValueError):
+        return []
+
+
+def inside(folder: Path, relative: str) -> Path:
+    path = Path(os.path.normpath(folder / relative))
+    if not path.is_relative_to(os.path.normpath(folder)):
+        raise WorkbenchError(f"The path {relative} leads out of its folder")
+    return path
+
+
+def names_in(places: Iterable[Path], suffix: str) -> list[str]:
+    """The files that are at or under these places."""
+    return sorted({file.stem for each in places for file in ([each] if each.is_file() else each.rglob(f"*{suffix}"))})
+
+
+def filled(value: Any, placeholders: Mapping[str, object]) -> Any:
+    if isinstance(value, dict):
+        return {key: filled(each, placeholders) for key, each in value.items()}
+    if isinstance(value, list):
+        return [filled(each, placeholders) for each in value]
+    if isinstance(value, str):
+        return re.sub(r"\$\{([^{}]+)\}", lambda found: str(placeholders.get(found[1], found[0])), value)
+    return value
+
+
+def first_wins(plugins: Iterable[Plugin]) -> list[Plugin]:
+    winners: dict[str, Plugin] = {}
+    found = []
+    for plugin in plugins:
+        winner = plugin if plugin.broken or plugin.held else winners.setdefault(plugin.id, plugin)
+        found.append(plugin if winner is plugin else plugin.hold(f"{winner.place} has the same name, and wins."))
+    return found
+
+
+def hook_events(file: Path) -> list[str]:
+    try:
+        events = decode(file, dict[str, Any]).get("hooks")
+    except FileError:
+        return [file.name] if file.exists() else []
+    return [*events] if isinstance(events, dict) else []
+
+
+def starter_skill(name: str) -> dict[str, str]:
+    skill = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+    front = f'---\nname: "{skill}"\ndescription: Say what this does and when to use it.\n---\n'
+    return {f"skills/{skill}/SKILL.md": f"{front}\nWrite the steps here.\n"}
+
+
+class _Declared(Struct):
+    type: str = "string"
+    title: str = ""
+    description: str = ""
+    sensitive: bool = False
+    required: bool = False
+    multiple: bool = False
+    default: Any = None
+    min: float | None = None
+    max: float | None = None
+
+    def option(self, key: str) -> Option:
+        kind = "list" if self.multiple else self.type if self.type in {"number", "boolean"} else "string"
+        facts = (self.sensitive, self.required, self.default, self.min, self.max)
+        return Option(key, self.title or key, self.description, kind, *facts)
+
+
+class _Manifest(Struct, rename="camel"):
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    default_enabled: bool = True
+    skills: Any = None
+    commands: Any = None
+    agents: Any = None
+    hooks: Any = None
+    mcp_servers: Any = None
+    user_config: dict[str, _Declared] = {}
+
+
+def _paths(folder: Path, value: Any) -> list[Path]:
+    return [inside(folder, each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+
+
+def _servers(folder: Path, manifest: Path | None, declared: Any) -> tuple[dict[str, Any], Path | None]:
+    files = [file for file in (folder / ".mcp.json", *_paths(folder, declared)) if file.suffix == ".json"]
+    sources = [(file, decode(file, dict[str, Any])) for file in files if file.is_file()]
+    inline = declared if isinstance(declared, list) else [declared]
+    sources += [(manifest, each) for each in inline if manifest and isinstance(each, dict)]
+    maps = [data["mcpServers"] if isinstance(data.get("mcpServers"), dict) else data for _, data in sources]
+    servers = {name: entry for each in maps for name, entry in each.items() if isinstance(entry, dict)}
+    return filled(servers, {"CLAUDE_PLUGIN_ROOT": folder}), sources[0][0] if sources else None
+
+
+def _parse(manifests: tuple[str, ...], plugin: Plugin, folder: Path, *, strict: bool) -> Plugin:
+    file = next((folder / name for name in manifests if (folder / name).is_file()), None)
+    manifest = decode(file, _Manifest) if file else _Manifest()
+    if strict and file and not re.fullmatch(r"\S+", manifest.name):
+        raise FileError(file, "needs a name, without spaces")
+    declared = None if not strict and (folder / ".mcp.json").is_file() else manifest.mcp_servers
+    servers, servers_file = _servers(folder, file, declared)
+    hook_files = [folder / "hooks/hooks.json", *_paths(folder, manifest.hooks)]
+    inline_hooks = [*manifest.hooks] if isinstance(manifest.hooks, dict) else []
+    skills = dict.fromkeys([folder / "skills", *_paths(folder, manifest.skills)])
+    return replace(
+        plugin,
+        name=manifest.name or plugin.name,
+        enabled=manifest.default_enabled or not strict,
+        version=manifest.version,
+        description=manifest.description,
+        skill_folders=tuple(each for each in skills if each.is_dir()),
+        servers=servers,
+        servers_file=servers_file,
+        others={
+            "command": names_in(_paths(folder, manifest.commands or "commands"), ".md"),
+            "subagent": names_in(_paths(folder, manifest.agents or "agents"), ".md"),
+            "hook": sorted({*inline_hooks, *(event for each in hook_files for event in hook_events(each))}),
+        },
+        options=tuple(each.option(key) for key, each in manifest.user_config.items() if strict),
+    )
+
+
+def claude_layout(manifests: tuple[str, ...], *, strict: bool = False) -> Format:
+    """The first of `manifests` counts. Only a `strict` reader needs a name in it, and takes options from it."""
+
+    def template(name: str) -> dict[str, str]:
+        return {manifests[0]: as_json({"name": name, "version": "0.1.0"}), **starter_skill(name)}
+
+    return Format("plugin", manifests, partial(_parse, manifests, strict=strict), template)

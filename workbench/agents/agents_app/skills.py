@@ -1,0 +1,16 @@
+"""Which skills the Agents app hands to its runtimes."""
+
+from workbench.agents.instructions import Scene
+from workbench.agents.skills import SHARED, Root, Skills, in_project
+
+__all__ = ["FACET"]
+
+
+class AgentsAppSkills(Skills):
+    """The shared folders. It links yours into the runtimes that do not read them."""
+
+    def roots(self, scene: Scene) -> list[Root]:
+        return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
+
+
+FACET = AgentsAppSkills()

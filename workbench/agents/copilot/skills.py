@@ -1,0 +1,28 @@
+"""Which skills and subagents Copilot finds, by its documentation."""
+
+from collections.abc import Callable
+
+from workbench.agents.copilot import config_folder
+from workbench.agents.instructions import Scene
+from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
+
+__all__ = ["FACET"]
+
+
+class CopilotSkills(Skills):
+    """A project's beat yours."""
+
+    def roots(self, scene: Scene) -> list[Root]:
+        home, own = scene.home, config_folder(scene.home)
+        return [
+            *in_project(home, ".github/skills", ".claude/skills", SHARED),
+            *(Root(folder, "user") for folder in (own / "skills", home.path / SHARED, home.path / ".claude/skills")),
+            Root(own / "agents", "user", "subagent", ".agent.md"),
+        ]
+
+    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+        names = scene.setting("disabledSkills", [])
+        return lambda found: found.root.kind == "skill" and found.name in names
+
+
+FACET = CopilotSkills()

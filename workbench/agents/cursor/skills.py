@@ -1,0 +1,17 @@
+"""Which skills Cursor finds, by its documentation."""
+
+from workbench.agents.instructions import Scene
+from workbench.agents.skills import SHARED, Root, Skills, in_project
+
+__all__ = ["FACET"]
+
+
+class CursorSkills(Skills):
+    """Its own folders, the shared ones, and those of two other agents."""
+
+    def roots(self, scene: Scene) -> list[Root]:
+        names = (".cursor/skills", SHARED, ".claude/skills", ".codex/skills")
+        return [*in_project(scene.home, *names), *(Root(scene.home.path / name, "user") for name in names)]
+
+
+FACET = CursorSkills()

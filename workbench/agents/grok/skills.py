@@ -1,0 +1,30 @@
+"""Which skills Grok finds, by its documentation."""
+
+from collections.abc import Callable
+
+from workbench.agents.grok import config_folder
+from workbench.agents.instructions import Scene
+from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
+
+__all__ = ["FACET"]
+
+
+class GrokSkills(Skills):
+    """The working folder's beat the repository's, which beat yours."""
+
+    def roots(self, scene: Scene) -> list[Root]:
+        home, borrowed = scene.home, (SHARED, ".claude/skills", ".cursor/skills")
+        return [
+            *in_project(home, ".grok/skills", *borrowed, upward=True),
+            Root(config_folder(home) / "skills", "user"),
+            *(Root(home.path / name, "user") for name in borrowed),
+            *(Root(home.expand(str(path)), "custom", deep=True) for path in scene.setting("skills.paths", [])),
+        ]
+
+    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+        names = scene.setting("skills.disabled", [])
+        ignored = tuple(f"{scene.home.expand(str(path))}/" for path in scene.setting("skills.ignore", []))
+        return lambda found: found.name in names or found.path.startswith(ignored)
+
+
+FACET = GrokSkills()

@@ -1,0 +1,84 @@
+"""Which skills, commands and subagents OpenCode finds."""
+
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.instructions import Scene
+from workbench.agents.opencode import config_folder
+from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, in_project, xml_listing
+from workbench.files.front_matter import front_matter
+from workbench.files.keys import format_key
+
+__all__ = ["FACET"]
+
+_VALUE_WITH_COLON = re.compile(r"^(\w+): *([^\s\"'|>].*:.*)$", re.MULTILINE)
+
+
+class OpenCodeSkills(Skills):
+    """Found at any depth, in Claude Code's folders too. They load in parallel, so any of one name may win."""
+
+    checked = True
+    switch_scopes = ("user", "project")
+    clash = "unpredictable"
+
+    def roots(self, scene: Scene) -> Iterator[Root]:
+        home = scene.home
+        no_claude = scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE") or scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS")
+        borrowed = [SHARED] if no_claude else [SHARED, ".claude/skills"]
+        yield from in_project(home, *borrowed, upward=True, deep=True, hidden=True)
+        yield from (Root(home.path / name, "user", deep=True, hidden=True) for name in borrowed)
+        own = [] if scene.is_on("OPENCODE_DISABLE_PROJECT_CONFIG") else in_project(home, ".opencode", upward=True)
+        own += [Root(config_folder(home), "user"), Root(home.path / ".opencode", "user")]
+        own += [Root(extra, "custom")] if (extra := home.variable_path("OPENCODE_CONFIG_DIR")) else []
+        for each in own:
+            for plural in ("s", ""):
+                yield Root(each.folder / f"skill{plural}", each.scope, deep=True)
+                yield Root(each.folder / f"command{plural}", each.scope, "command", deep=True)
+                yield Root(each.folder / f"agent{plural}", each.scope, "subagent", deep=True)
+        yield from (Root(home.expand(str(path)), "custom", deep=True) for path in scene.setting("skills.paths", []))
+
+    def name_of(self, found: Found) -> str:
+        return found.definition.name or found.place
+
+    def fault(self, found: Found) -> str | None:
+        definition = found.definition
+        # It reads a value that holds a colon as plain text, and gives up on any other error.
+        is_broken = definition.matter.error and front_matter(_VALUE_WITH_COLON.sub(r"\1: text", definition.text)).error
+        return definition.flaw(needs_yaml=bool(is_broken))
+
+    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+        denied = _denial(scene)
+        return lambda found: found.root.kind == "skill" and denied(found.name)
+
+    def switch(self, wish: Switch) -> dict[str, Any]:
+        name = wish.skill.name
+        if everything := wish.written.setting("permission", ""):
+            return {"permission": {"*": everything, "skill": {name: "allow" if wish.on else "deny"}}}
+        value = "deny" if not wish.on else "allow" if _denial(wish.merged, but=name)(name) else UNSET
+        if for_all := wish.written.setting("permission.skill", ""):
+            return {"permission.skill": {"*": for_all, name: value}}
+        if wish.on and value is UNSET and name not in wish.written.setting("permission.skill", {}):
+            value = "allow"
+        return {format_key(("permission", "skill", name)): value}
+
+    def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
+        return xml_listing(sorted(listed, key=lambda each: each.name))
+
+
+def _denial(scene: Scene, but: str | None = None) -> Callable[[str], bool]:
+    """The last rule that matches decides."""
+    rules = [
+        (pattern, verdict)
+        for tool, said in (scene.setting("permission", {}) or {"*": scene.setting("permission", "allow")}).items()
+        if fnmatchcase("skill", tool)
+        for pattern, verdict in (said if isinstance(said, dict) else {"*": said}).items()
+        if pattern != but
+    ]
+    return lambda name: next((v for pattern, v in reversed(rules) if fnmatchcase(name, pattern)), None) == "deny"
+
+
+FACET = OpenCodeSkills()

@@ -1,0 +1,32 @@
+"""Which skills Zed finds."""
+
+import re
+
+from workbench.agents.instructions import Scene
+from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
+
+__all__ = ["FACET"]
+
+_NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
+_LISTING_BYTES = 50 * 1024
+
+
+class ZedSkills(Skills):
+    """Only the shared folders, one level deep, with no switch."""
+
+    def roots(self, scene: Scene) -> list[Root]:
+        return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
+
+    def fault(self, found: Found) -> str | None:
+        is_valid = _NAME.fullmatch(found.label) and found.label == found.stem
+        wrong_name = "Its name must be its folder's, in lower-case letters, digits and single hyphens."
+        return found.definition.flaw() or (None if is_valid else wrong_name)
+
+    def is_on_request(self, scene: Scene, found: Found) -> bool:  # noqa: ARG002
+        return found.definition.is_manual
+
+    def listing(self, scene: Scene, listed: list[Found]) -> str:
+        return super().listing(scene, listed).encode()[:_LISTING_BYTES].decode(errors="ignore")
+
+
+FACET = ZedSkills()

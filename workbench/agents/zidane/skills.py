@@ -1,0 +1,45 @@
+"""Which skills Zidane finds."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from workbench.agents.instructions import Scene
+from workbench.agents.plugins import active_plugins
+from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.zidane import AGENT
+
+__all__ = ["FACET"]
+
+_ENABLED = "enabledSkills"
+
+
+class ZidaneSkills(Skills):
+    """Its switch is a list of the skills that are on; without the list, all are."""
+
+    switch_scopes = ("user", "project")
+    switch_note = "Zidane keeps a list of the skills that are on, so one added later is off until you switch it on."
+
+    def roots(self, scene: Scene) -> Iterator[Root]:
+        home = scene.home
+        yield from in_project(home, SHARED, ".zidane/skills")
+        yield from (Root(home.path / name, "user") for name in (SHARED, ".zidane/skills"))
+        if scene.setting("importForeignConfigs", default=False):
+            yield from in_project(home, ".claude/skills", ".codex/skills", ".pi/skills")
+            yield from (Root(home.path / owner / "skills", "user") for owner in (".claude", ".codex", ".pi/agent"))
+        if scene.setting("importRulerConfigs", default=True):
+            yield from in_project(home, ".ruler/skills")
+        yield from of_plugins(active_plugins(AGENT, home, scene.settings))
+
+    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+        names = scene.settings.get(_ENABLED)
+        return lambda found: isinstance(names, list) and not found.root.plugin and found.name not in names
+
+    def can_switch(self, found: Found) -> bool:
+        return not found.root.plugin
+
+    def switch(self, wish: Switch) -> dict[str, Any]:
+        kept = [name for name in wish.merged.setting(_ENABLED, wish.names) if name != wish.skill.name]
+        return {_ENABLED: kept + [wish.skill.name] * wish.on}
+
+
+FACET = ZidaneSkills()

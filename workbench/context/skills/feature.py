@@ -1,0 +1,197 @@
+"""Skills as a feature."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents import all_agents
+from workbench.agents.contract import Agent
+from workbench.agents.skills import Found, Skills, Switch
+from workbench.change import SetValue
+from workbench.context.models import ContextFeature, Reach, Shareable
+from workbench.context.skills import origins
+from workbench.context.skills.findings import findings_of
+from workbench.context.skills.models import Hit, Offer, Skill, Update
+from workbench.context.skills.rows import rows_of
+from workbench.context.skills.sharing import stage_links
+from workbench.context.skills.survey import Survey
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import real_path
+from workbench.files.document import Document
+from workbench.files.masking import mask_document
+from workbench.home import Home
+from workbench.models import Finding
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FEATURE", "SkillsFeature"]
+
+
+class SkillsFeature(ContextFeature):
+    """Wherever a `skill` is asked for, it is a name, or the path of its file or folder."""
+
+    name = "skills"
+    title = "Skills"
+    order = 2
+
+    def skills(self, agent: str | None = None, *, calls: bool = False) -> list[Skill]:
+        """A row for each agent and file. `calls` reads the agents' logs."""
+        present = [each.id for each in self._present()]
+        return [*rows_of(self.computer, [agent] if agent else present, present, calls=calls)]
+
+    def listing(self, agent: str) -> str:
+        """What the agent tells the model of its skills, without those built into the program."""
+        survey = Survey(self.computer)
+        if not survey.knows(agent):
+            return ""
+        facet, scene = survey.rules(agent)
+        listed = [each for each in survey.found(agent) if each.state == "listed" and each.root.kind != "subagent"]
+        listed = [each for each in listed if facet.clash == "all" or not each.rival]
+        return facet.listing(scene, listed) if listed else ""
+
+    def text(self, skill: str) -> str:
+        """The whole file, masked."""
+        definition = self._pick(self._everywhere(), skill).definition
+        return mask_document(Document(definition.file, definition.text, "text"))
+
+    def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
+        """Commands and subagents in TOML; the editor opens Markdown anyway."""
+        return Survey(self.computer).toml_files([agent.id for agent in all_agents()])
+
+    def search(self, query: str, marketplace: str | None = None) -> list[Hit]:
+        from workbench.context.skills.marketplace import search
+
+        return search(self.home, query, marketplace)
+
+    def offer(self, source: str) -> Offer:
+        """Fetch a source and list its skills."""
+        from workbench.context.skills.installing import offer
+
+        return offer(self.home, source)
+
+    def check_updates(self, skills: list[str] | None = None) -> list[Update]:
+        """Fetch the origin of these skills, or of all that have one."""
+        from workbench.context.skills.installing import check_updates
+
+        installed = {file: each for file, each in origins.records(self.home).items() if Path(file).exists()}
+        return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
+
+    def findings(self) -> list[Finding]:
+        return findings_of(Survey(self.computer), self._present())
+
+    def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
+        """A plugin's skills are counted with the plugins."""
+        survey = Survey(self.computer)
+        known = [agent for agent in agents if survey.knows(agent)]
+        everything = {each.label: each for each in reversed(_own_skills(survey.everywhere(known)))}
+        grid = dict.fromkeys(agents, Reach("unknown"))
+        missing: dict[str, list[str]] = {label: [] for label in sorted(everything)}
+        for agent in known:
+            own, facet = _own_skills(survey.found(agent)), survey.rules(agent)[0]
+            got = {each.label for each in own if each.state in {"listed", "on request"}}
+            grid[agent] = Reach("counted", len(got), len(everything))
+            for label in () if self.computer.agent(agent).read_only else everything.keys() - {e.label for e in own}:
+                if not everything[label].definition.unreadable and not facet.fault(everything[label]):
+                    missing[label].append(agent)
+        return grid, [Shareable(everything[label].path, label, ids) for label, ids in missing.items() if ids]
+
+    def stage_share(self, staging: "Staging", item: str) -> str:
+        survey, agents = Survey(self.computer), self._present()
+        skill = self._pick(_own_skills(survey.everywhere([agent.id for agent in agents])), item)
+        lacking = [a for a in agents if all(each.label != skill.label for each in _own_skills(survey.found(a.id)))]
+        stage_links(staging, survey, lacking, skill.root.scope, Path(skill.path).parent, skill.definition)
+        return f"Share the skill {skill.label} with every agent"
+
+    def stage_switch(self, staging: "Staging", skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
+        survey, name = Survey(self.computer), self.computer.agent(agent).name
+        (facet, scene), own = survey.rules(agent), survey.found(agent)
+        found = self._pick([each for each in own if each.state != "shadowed"], skill)
+        if not facet.can_switch(found):
+            plugin = f" It follows the plugin {found.root.plugin}." if found.root.plugin else ""
+            raise WorkbenchError(f"{name} has no switch for {found.name} that can be set here.{plugin}")
+        if scope not in facet.switch_scopes:
+            raise WorkbenchError(f"{name} takes this switch only in the scope {' or '.join(facet.switch_scopes)}.")
+        stack = staging.stack(agent)
+        written = {
+            key: value for layer in stack.layers if layer.spec.scope == scope for key, value in layer.written.items()
+        }
+        merged, names = replace(scene, settings=stack.merged), [*dict.fromkeys(e.name for e in _own_skills(own))]
+        if facet.switched_off(merged)(found) == on:
+            for key, value in facet.switch(Switch(found, on, replace(scene, settings=written), merged, names)).items():
+                staging.set_value(SetValue(agent, key, value, scope))
+            if facet.switched_off(replace(scene, settings=staging.stack(agent).merged))(found) == on:
+                raise WorkbenchError(f"Another of {name}'s settings decides {found.name}, so the {scope} scope cannot.")
+            staging.notes += [facet.switch_note] if facet.switch_note and not on else []
+        return f"Switch {found.name} {'on' if on else 'off'} for {name}"
+
+    def stage_install(
+        self, staging: "Staging", source: str, names: list[str], scope: str = "user", revision: str | None = None
+    ) -> str:
+        """Into the shared folder, with a link for each agent here that does not read it."""
+        from workbench.context.fetching import fetch
+        from workbench.context.skills.installing import stage_install
+
+        installed = stage_install(staging, fetch(source, self.home, revision=revision), names, scope)
+        survey, agents = Survey(self.computer), self._present()
+        for folder, definition in installed.items():
+            stage_links(staging, survey, agents, scope, folder, definition)
+        return f"Install {', '.join(folder.name for folder in installed)}"
+
+    def stage_update(self, staging: "Staging", skill: str, revision: str | None = None) -> str:
+        from workbench.context.skills.installing import stage_update
+
+        _, installed = self._installed(skill)
+        stage_update(staging, installed, revision)
+        return f"Update the skill {installed.name}"
+
+    def stage_remove(self, staging: "Staging", skill: str) -> str:
+        """Every link to it goes too. A folder that is only linked to, from outside the agents' folders, stays."""
+        survey, agents = Survey(self.computer), [each.id for each in all_agents() if each.facet(Skills)]
+        first = self._pick(survey.everywhere(agents), skill)
+        places = [each for each in survey.paths_to(first.definition, agents) if each.is_own]
+        if not places:
+            raise FileError(
+                first.path, f"comes with {first.root.plugin or first.root.scope + ' skills'}, and is not removed alone"
+            )
+        entries = {Path(each.path).parent if each.root.kind == "skill" else Path(each.path): each for each in places}
+        for entry, each in entries.items():
+            if entry == each.root.folder:
+                raise FileError(entry, "is a whole folder of skills, and is not removed")
+            staging.put(entry, None)
+        if installed := origins.records(self.home).get(first.definition.file):
+            origins.forget(staging.files, self.home, installed)
+        staging.risks.append(f"This deletes the {first.root.kind} {first.label}. Undo brings it back.")
+        return f"Remove the {first.root.kind} {first.label}"
+
+    def _present(self) -> list[Agent]:
+        return [agent for agent in self.computer.present_agents() if agent.facet(Skills)]
+
+    def _everywhere(self) -> list[Found]:
+        return Survey(self.computer).everywhere([agent.id for agent in all_agents() if agent.facet(Skills)])
+
+    def _installed(self, skill: str) -> tuple[str, origins.Record]:
+        records = origins.records(self.home)
+        file = skill if skill in records else self._pick(self._everywhere(), skill).definition.file
+        if file not in records:
+            raise WorkbenchError(f"{skill} is your own: no lock file says where it came from.")
+        return file, records[file]
+
+    def _pick(self, among: list[Found], skill: str) -> Found:
+        path = real_path(self.home.expand(skill))
+        files = {str(path), str(real_path(path / "SKILL.md"))}
+        matches = [e for e in among if skill in {e.name, e.label}] or [e for e in among if e.definition.file in files]
+        if not matches:
+            close = get_close_matches(skill, {each.label for each in among}, n=1)
+            raise WorkbenchError(f"There is no skill {skill} here." + (f" Did you mean {close[0]}?" if close else ""))
+        if len(distinct := sorted({each.definition.file for each in matches})) > 1:
+            raise WorkbenchError(f"Several are called {skill}. Give the path of one: {', '.join(distinct)}.")
+        return matches[0]
+
+
+def _own_skills(found: list[Found]) -> list[Found]:
+    return [each for each in found if each.root.kind == "skill" and each.is_own]
+
+
+FEATURE = SkillsFeature

@@ -1,0 +1,64 @@
+"""Skills that some agent skips, and skills that share a name."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from workbench.agents.contract import Agent
+from workbench.agents.skills import Found
+from workbench.context.skills.survey import Survey
+from workbench.files.keys import digest
+from workbench.files.masking import mask
+from workbench.models import Finding
+
+__all__ = ["findings_of"]
+
+_OUTCOMES = {
+    "first": "{} takes that one.",
+    "all": "{} lists both.",
+    "unpredictable": "{} takes either, and not always the same.",
+}
+
+
+def findings_of(survey: Survey, agents: list[Agent]) -> list[Finding]:
+    return [*_flaws(survey, agents), *_clashes(survey, agents)]
+
+
+def _finding(found: Found, message: str, *, is_serious: bool) -> Finding:
+    identity = digest([found.definition.file, message])
+    return Finding(
+        "warning" if is_serious else "info", None, found.path, None, mask(message), id=identity, page="skills"
+    )
+
+
+def _flaws(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
+    meetings: dict[str, list[tuple[Agent, Found]]] = defaultdict(list)
+    for agent in agents:
+        for found in survey.found(agent.id):
+            meetings[found.definition.file].append((agent, found))
+    for met in meetings.values():
+        first = met[0][1]
+        reasons = [found.reason for _, found in met if found.is_fault and found.reason]
+        if flaw := first.root.kind == "skill" and first.is_own and not reasons and first.definition.flaw():
+            yield _finding(first, f"{first.label}: {flaw} No agent that finds it here skips it.", is_serious=False)
+        elif reasons:
+            names = (
+                agent.name + ("" if survey.rules(agent.id)[0].checked else " (by its documentation)")
+                for agent, found in met
+                if found.is_fault
+            )
+            message = f"{first.label}: {' '.join(dict.fromkeys(reasons))} Skipped by {', '.join(names)}."
+            yield _finding(first, message, is_serious=True)
+
+
+def _clashes(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
+    clashes: dict[tuple[str, str], tuple[Found, dict[str, list[str]]]] = {}
+    for agent in agents:
+        for found in survey.found(agent.id):
+            if found.rival and found.state != "off" and found.rival.definition.text != found.definition.text:
+                rule = "first" if found.state == "shadowed" else survey.rules(agent.id)[0].clash
+                key = found.definition.file, found.rival.definition.file
+                clashes.setdefault(key, (found, defaultdict(list)))[1][rule].append(agent.name)
+    for found, outcomes in clashes.values():
+        said = " ".join(_OUTCOMES[rule].format(name) for rule, names in outcomes.items() for name in names)
+        message = f"{found.name}: {found.rival and found.rival.path} has the same name and other text. {said}"
+        yield _finding(found, message, is_serious=True)

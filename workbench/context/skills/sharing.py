@@ -1,0 +1,56 @@
+"""Link a skill into the folders of agents that do not find it."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents.contract import Agent
+from workbench.agents.skills import SHARED, Definition, Found, Root
+from workbench.context.skills.survey import SKILL_FILE, Survey
+from workbench.errors import FileError
+from workbench.files.disk import real_path
+from workbench.files.swaps import Link
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["stage_links"]
+
+
+def stage_links(
+    staging: "Staging", survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
+) -> None:
+    """A link in the shared folder serves all that read it; the others get one in their own."""
+    name, reached, wanting = folder.name, {real_path(folder.parent)}, []
+    for agent in agents:
+        facet, scene = survey.rules(agent.id)
+        roots = [root for root in facet.roots(scene) if root.kind == "skill" and root.scope == scope]
+        roots.sort(key=lambda root: (not root.folder.match(SHARED), len(root.folder.parts)))
+        if not roots:
+            staging.notes.append(f"{agent.name} does not get {name}: it has no {scope} folder for skills.")
+        elif reason := facet.fault(Found(roots[0], str(folder / SKILL_FILE), name, definition)) or roots[0].skipped:
+            staging.notes.append(f"{agent.name} does not get {name}. {reason}")
+        else:
+            wanting.append((agent, roots))
+    for agent, roots in sorted(wanting, key=lambda each: (each[0].read_only, not each[1][0].folder.match(SHARED))):
+        if reached.isdisjoint(real_path(root.folder) for root in roots):
+            if reason := _link(staging, agent, roots[0], folder):
+                staging.notes.append(f"{agent.name} does not get {name}: {reason}.")
+            else:
+                reached.add(real_path(roots[0].folder))
+
+
+def _link(staging: "Staging", agent: Agent, root: Root, folder: Path) -> str | None:
+    place = root.folder / folder.name
+    if agent.read_only:
+        return "it is read-only here"
+    if real_path(place) == real_path(folder):
+        return None
+    if os.path.lexists(place):
+        return f"{place} is taken"
+    try:
+        # Relative, so that it still holds in a clone of the project or a moved home.
+        staging.put(place, Link(os.path.relpath(real_path(folder.parent) / folder.name, real_path(root.folder))))
+    except FileError as error:
+        return str(error)
+    return None

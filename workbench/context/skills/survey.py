@@ -1,0 +1,172 @@
+"""Find what each agent finds. Paths are strings here, since 500 skills for a dozen agents must take no time."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents.instructions import Scene, Tree
+from workbench.agents.skills import SHARED, Definition, Found, Root, Skills, in_project
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
+from workbench.files.front_matter import FrontMatter, front_matter
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.computer import Computer
+
+__all__ = ["SKILL_FILE", "Survey", "definition_of", "shared_folder"]
+
+SKILL_FILE = "SKILL.md"
+
+_MAX_DEPTH = 6
+_MAX_FOLDERS = 20_000
+_NOT_SEARCHED = {".git", "node_modules"}
+_TOML_BODIES = ("prompt", "developer_instructions")
+
+
+def shared_folder(home: Home, scope: str) -> Path:
+    if scope not in {"user", "project"} or (scope == "project" and not home.has_project):
+        raise WorkbenchError("The scope is user, or project when there is one.")
+    return (home.path if scope == "user" else home.project_root) / SHARED
+
+
+def definition_of(file: str, text: str, unreadable: str | None = None) -> Definition:
+    matter = _toml_matter(text) if file.endswith(".toml") else front_matter(text)
+    name, description = (
+        str(value).strip() if isinstance(value := matter.fields.get(key), str | int | float) else ""
+        for key in ("name", "description")
+    )
+    return Definition(file, text, matter, name, description, unreadable)
+
+
+def _toml_matter(text: str) -> FrontMatter:
+    try:
+        fields = tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return FrontMatter({}, text, error=str(error))
+    return FrontMatter(fields, "".join(str(fields.get(key, "")) for key in _TOML_BODIES))
+
+
+class Survey:
+    """One look at the disk: each folder is listed, and each file read, once for all agents."""
+
+    def __init__(self, computer: "Computer") -> None:
+        self._computer = computer
+        self._home = home = computer.home
+        self._reach = (f"{home.path}{os.sep}", f"{home.project_root}{os.sep}") if home.sealed else ("",)
+        self._entries: dict[str, list[os.DirEntry[str]]] = {}
+        self._searches: dict[tuple[object, ...], list[tuple[str, str, Definition]]] = {}
+        self._definitions: dict[str, Definition] = {}
+        self._rules: dict[str, tuple[Skills, Scene]] = {}
+        self._found: dict[str, list[Found]] = {}
+
+    def knows(self, agent: str) -> bool:
+        return self._computer.agent(agent).facet(Skills) is not None
+
+    def rules(self, agent: str) -> tuple[Skills, Scene]:
+        if agent not in self._rules:
+            facet = self._computer.agent(agent).facet(Skills)
+            if facet is None:
+                raise WorkbenchError(f"Which skills {agent} finds is not known.")
+            self._rules[agent] = facet, Scene(self._home, self._computer.stack(agent).merged, Tree(None))
+        return self._rules[agent]
+
+    def found(self, agent: str) -> list[Found]:
+        """All that the agent finds, strongest first, each with what becomes of it."""
+        if agent not in self._found:
+            facet, scene = self.rules(agent)
+            self._found[agent] = [*_judged(facet, scene, self._in([*facet.roots(scene)]))]
+        return self._found[agent]
+
+    def everywhere(self, agents: list[str]) -> list[Found]:
+        """Each file as each agent meets it, then the shared folders, which may be read by none."""
+        shared = [*in_project(self._home, SHARED), Root(self._home.path / SHARED, "user")]
+        return [*(each for agent in agents for each in self.found(agent)), *self._in(shared)]
+
+    def paths_to(self, definition: Definition, agents: list[str]) -> list[Found]:
+        """Every way in which these agents reach one file, links included."""
+        roots = [root for facet, scene in map(self.rules, agents) for root in facet.roots(scene)]
+        return [each for each in self._in(roots) if each.definition is definition]
+
+    def toml_files(self, agents: list[str]) -> list[Path]:
+        """The user's and the project's commands and subagents that are not Markdown. No settings are read."""
+        facets = filter(None, (self._computer.agent(agent).facet(Skills) for agent in agents))
+        roots = [root for facet in facets for root in facet.roots(Scene(self._home, {}, Tree(None)))]
+        return [Path(each.path) for each in self._in([e for e in roots if e.suffix == ".toml"]) if each.is_own]
+
+    def _in(self, roots: list[Root]) -> Iterator[Found]:
+        for root in roots:
+            key = (root.folder, root.kind == "skill", root.suffix, root.deep, root.hidden)
+            if key not in self._searches:
+                self._searches[key] = [*self._search(root)]
+            yield from (Found(root, *each) for each in self._searches[key])
+
+    def _search(self, root: Root) -> Iterator[tuple[str, str, Definition]]:
+        is_skills = root.kind == "skill"
+        deepest = _MAX_DEPTH if root.deep else int(is_skills)
+        pending = [(str(root.folder), os.path.realpath(root.folder), "", 0)]
+        entered = set()
+        for folder, real, place, depth in pending:
+            if real in entered and root.deep:
+                continue
+            entered.add(real)
+            for entry in self._list(real):
+                name = entry.name
+                is_wanted = name == SKILL_FILE and (depth or root.deep) if is_skills else name.endswith(root.suffix)
+                if not is_wanted and (depth >= deepest or name in _NOT_SEARCHED or len(pending) > _MAX_FOLDERS):
+                    continue
+                is_link, path = entry.is_symlink(), folder + os.sep + name
+                target = os.path.realpath(entry.path) if is_link else entry.path
+                if not target.startswith(self._reach):
+                    continue
+                if is_wanted:
+                    own = place[:-1] or root.folder.name if is_skills else place + name.removesuffix(root.suffix)
+                    yield path, own, self._read(target)
+                elif (is_link or entry.is_dir()) and (root.hidden or name[0] != "."):
+                    pending.append((path, target, f"{place}{name}/", depth + 1))
+
+    def _list(self, folder: str) -> list[os.DirEntry[str]]:
+        if folder not in self._entries:
+            try:
+                self._entries[folder] = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            except (OSError, ValueError):
+                self._entries[folder] = []
+        return self._entries[folder]
+
+    def _read(self, file: str) -> Definition:
+        if file not in self._definitions:
+            try:
+                text = disk.read_text(Path(file))
+                unreadable = "It is a link to nothing." if text is None else None
+            except FileError as error:
+                text, unreadable = None, f"It {error.cause}."
+            self._definitions[file] = definition_of(file, text or "", unreadable)
+        return self._definitions[file]
+
+
+def _judged(facet: Skills, scene: Scene, everything: Iterator[Found]) -> Iterator[Found]:
+    is_off, seen = facet.switched_off(scene), set()
+    winners: dict[tuple[str, str], Found] = {}
+    for found in everything:
+        root, definition = found.root, found.definition
+        if (definition.file, root.skipped) in seen:
+            continue
+        seen.add((definition.file, root.skipped))
+        found.name = facet.name_of(found)
+        if fault := definition.unreadable or (facet.fault(found) if root.kind == "skill" else None):
+            found.state, found.reason, found.is_fault = "skipped", fault, True
+        elif root.skipped:
+            found.state, found.reason = "skipped", root.skipped
+        else:
+            family = "skill" if root.kind == "command" and facet.commands_are_skills else root.kind
+            winner = winners.setdefault((family, found.name), found)
+            found.rival = None if winner is found else winner
+            if found.rival and (facet.clash == "first" or root.kind != "skill"):
+                found.state, found.reason = "shadowed", f"{winner.path} has the same name, and wins."
+            elif is_off(found):
+                found.state, found.reason = "off", "It is switched off."
+            elif facet.is_on_request(scene, found):
+                found.state, found.reason = "on request", "Only you can call it; the model is not told of it."
+        yield found

@@ -1,0 +1,68 @@
+"""Search the public MCP registry for a server to add."""
+
+from collections.abc import Callable
+
+import ipywidgets as widgets
+
+from workbench.context.mcp.models import Draft
+from workbench.context.probing.feature import ProbingFeature
+from workbench.context.probing.models import RegistryEntry
+from workbench_widgets.background import Background
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tag
+from workbench_widgets.parts import View, box, button, make
+from workbench_widgets.session import Session
+
+__all__ = ["RegistrySearch"]
+
+_PAGE_ROWS = 6
+
+
+class RegistrySearch:
+    """`on_pick` gets the Draft of the chosen entry. Nothing is sent before Search is pressed."""
+
+    def __init__(self, session: Session, on_pick: Callable[[Draft], object]) -> None:
+        guard = session.guard
+        self._session = session
+        self._entries: list[RegistryEntry] = []
+        self._background = Background(session)
+        self.query = make(widgets.Text, "wb-text", placeholder="Part of a server's name", tooltip="Registry search")
+        self.results = View(pick=guard(lambda index: on_pick(self._entries[index].draft)), start=guard(self._draw))
+        tools = box("wb-registry-tools", self.query, button("Search the registry", guard(self.search)))
+        self.widget = box("wb-registry", tools, self._background.widget, self.results)
+        # Enter in the box. Observing its value would also search when it merely loses focus.
+        self.query.on_msg(guard(lambda _, message, __: message.get("event") == "submit" and self.search()))
+
+    def search(self) -> None:
+        feature, query = self._session.workbench.source.feature(ProbingFeature), self.query.value
+        self._background.run("Asking the public MCP registry…", lambda _: feature.search(query), self._found)
+
+    def _found(self, entries: list[RegistryEntry]) -> None:
+        self._entries = entries
+        self._draw(0)
+
+    def _draw(self, start: int) -> None:
+        if not self._entries:
+            self.results.draw(empty_state("Nothing found", "The registry matches names only. Try a shorter word."))
+            return
+        rows = [*enumerate(self._entries)][start : start + _PAGE_ROWS]
+        caution = tag("p", "wb-muted", "Anyone can publish there. Read the command before you verify or save it.")
+        steps = tag("div", "wb-pager", pager(start, _PAGE_ROWS, len(self._entries)))
+        self.results.draw(join([caution, tag("div", "wb-card", *(_row(*each) for each in rows)), steps]))
+
+
+def _row(index: int, entry: RegistryEntry) -> Markup:
+    return tag(
+        "div",
+        "wb-probe",
+        tag(
+            "header",
+            "",
+            tag("b", "", entry.name),
+            tag("span", "wb-muted", entry.version),
+            chip(entry.source),
+            action("pick", index, "wb-button", "Fill the form", aria_label=f"Fill the form with {entry.name}"),
+        ),
+        tag("p", "", entry.description),
+        tag("p", "", code(entry.target)),
+        bool(entry.needs) and tag("p", "wb-muted", f"Needs {', '.join(entry.needs)}"),
+    )

@@ -1,0 +1,158 @@
+"""Tests of MCP servers: progress, the question about a project's server, results, sign-in, and calls."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from workbench.agents import find_agent
+from workbench.context.mcp.models import Launch
+from workbench.context.probing.feature import ProbingFeature
+from workbench.context.probing.models import ServerTest, Use
+from workbench_widgets.background import Background, Report
+from workbench_widgets.markup import Markup, action, join, tag
+from workbench_widgets.parts import View, box
+from workbench_widgets.registry_search import RegistrySearch
+from workbench_widgets.server_results import question_row, result_row, sign_in_row, use_table
+from workbench_widgets.session import Session
+
+__all__ = ["RegistrySearch", "ServerTests"]
+
+_ORDER = ("needs consent", "needs sign-in", "failed", "ok")
+
+
+def _agent_name(agent: str) -> str:
+    return find_agent(agent).name if agent else ""
+
+
+class ServerTests:
+    """`on_result`, and the `on_done` of `verify`, get a ServerTest on the kernel's loop."""
+
+    def __init__(self, session: Session) -> None:
+        guard = session.guard
+        self._session = session
+        self.on_result: Callable[[ServerTest], object] | None = None
+        self.results: dict[str, ServerTest] = {}
+        """By server id. That of a server which is not saved yet is empty."""
+        self._unfinished: set[str] = set()
+        self._invitation: Markup | None = None
+        # Apart, since starting work on one cancels what it was doing.
+        self._testing, self._verifying, self._signing, self._counting = works = [Background(session) for _ in range(4)]
+        handlers = {
+            "allow": self._allow,
+            "dismiss": self._dismiss,
+            "sign_in": self._sign_in,
+            "sign_out": self._sign_out,
+        }
+        self.view = View(private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self.calls = View(count=guard(lambda _: self.count_calls()))
+        self._draw_calls(None)
+        self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self.calls)
+        session.on("workbench", self._forget)
+
+    @property
+    def _feature(self) -> ProbingFeature:
+        return self._session.workbench.source.feature(ProbingFeature)
+
+    def test(self, ids: list[str]) -> None:
+        """Results appear as they come. Servers that are still being tested stay part of the run."""
+        feature, wanted = self._feature, [*dict.fromkeys([*ids, *self._unfinished])]
+        record, finish = self._from_thread(self._record), self._from_thread(set.clear)
+        unfinished = self._unfinished = set(wanted)
+        self.results = {key: each for key, each in self.results.items() if key not in unfinished}
+        self._draw()
+
+        def work(report: Report) -> None:
+            try:
+                feature.test(wanted, report=report, on_result=record)
+            finally:
+                finish(unfinished)
+
+        self._testing.run("Testing…", work, lambda _: None)
+
+    def verify(self, launch: Launch, on_done: Callable[[ServerTest], object]) -> None:
+        """Test a server that is not saved yet."""
+        feature = self._feature
+        self._dismiss("")
+
+        def then(result: ServerTest) -> None:
+            self.results[""] = result
+            self._draw()
+            on_done(result)
+
+        self._verifying.run("Verifying…", lambda report: feature.verify(launch, report=report), then)
+
+    def tools_of(self, server_id: str) -> list[str]:
+        """As its last test found them."""
+        return [tool.name for tool in self.results[server_id].tools] if server_id in self.results else []
+
+    def count_calls(self) -> None:
+        self._counting.run("Reading the agents' logs…", self._feature.use, self._draw_calls)
+
+    def _from_thread(self, callback: Callable[[Any], object]) -> Callable[[Any], object]:
+        try:
+            return partial(asyncio.get_running_loop().call_soon_threadsafe, self._session.guard(callback))
+        except RuntimeError:
+            return callback
+
+    def _forget(self) -> None:
+        """Another project's servers may have the same ids."""
+        for work in (self._testing, self._verifying, self._signing, self._counting):
+            work.cancel()
+        self.results, self._unfinished = {}, set()
+        self._draw_calls(None)
+        self._invite(None)
+
+    def _record(self, result: ServerTest) -> None:
+        self._unfinished.discard(result.id)
+        self.results[result.id] = result
+        self._draw()
+        if self.on_result:
+            self.on_result(result)
+
+    def _allow(self, server_id: str) -> None:
+        if server_id in self.results and (question := self.results[server_id].question):
+            self._feature.allow(question)
+            self.test([server_id])
+
+    def _dismiss(self, server_id: str) -> None:
+        self.results.pop(server_id, None)
+        self._draw()
+
+    def _sign_in(self, server_id: str) -> None:
+        feature, name, invite = self._feature, self.results[server_id].name, self._from_thread(self._invite)
+
+        def open_url(url: str) -> None:
+            invite(sign_in_row(name, url, is_kept=feature.keeps_sign_ins()))
+
+        def work(report: Report) -> ServerTest:
+            try:
+                return feature.sign_in(server_id, open_url, report)
+            finally:
+                invite(None)
+
+        self._signing.run(f"Signing in to {name}…", work, self._record)
+
+    def _invite(self, invitation: Markup | None) -> None:
+        self._invitation = invitation
+        self._draw()
+
+    def _sign_out(self, server_id: str) -> None:
+        feature = self._feature
+        # Other entries may have the same URL, and so the same sign-in.
+        signed_in = [each.id for each in self.results.values() if each.signed_in and each.id]
+        self._signing.run("Signing out…", lambda _: feature.sign_out(server_id), lambda _: self.test(signed_in))
+
+    def _draw(self) -> None:
+        results = sorted(self.results.values(), key=lambda each: (_ORDER.index(each.state), each.name, each.agent))
+        rows = [
+            question_row(each.question, _agent_name(each.agent), self._session.short)
+            if each.question
+            else result_row(each, _agent_name(each.agent))
+            for each in results
+        ]
+        self.view.draw(tag("div", "wb-card", self._invitation, *rows))
+
+    def _draw_calls(self, rows: list[Use] | None) -> None:
+        ask = action("count", None, "wb-button", "Count calls in the logs" if rows is None else "Count again")
+        self.calls.draw(join([rows is not None and use_table(rows, _agent_name), ask]))

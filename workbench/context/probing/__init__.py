@@ -1,0 +1,1 @@
+"""Running MCP servers to see that they work, and finding new ones."""

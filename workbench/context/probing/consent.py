@@ -1,0 +1,71 @@
+"""Which of a project's servers the user has agreed to run. Only digests are stored."""
+
+import json
+from hashlib import sha256
+
+import msgspec
+
+from workbench.context.mcp.models import Launch, ServerInfo
+from workbench.context.probing.models import Question
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.masking import mask
+from workbench.home import Home
+
+__all__ = ["Consents", "identity"]
+
+_FOLDER = "mcp-consent"
+_VERSION = 1
+
+
+class _Stored(msgspec.Struct):
+    version: int
+    digest: str = ""
+
+
+def _digest(*parts: object) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def identity(launch: Launch) -> str:
+    """The same for launches that would do the same."""
+    return _digest(launch.transport, launch.command, launch.args, launch.env, launch.cwd, launch.url, launch.headers)
+
+
+class Consents:
+    """A file for each server in each folder, so that two windows never overwrite one another's answers."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def _name(self, server_id: str) -> str:
+        return f"{_digest(str(self._home.cwd), server_id)}.json"
+
+    def _agreed(self, server_id: str) -> str | None:
+        file = self._home.data / _FOLDER / self._name(server_id)
+        try:
+            stored = msgspec.json.decode(disk.read_text(file) or "", type=_Stored)
+        except msgspec.DecodeError:
+            return None
+        if stored.version > _VERSION:
+            raise FileError(file, "was written by a newer Agent Workbench")
+        return stored.digest
+
+    def question(self, server: ServerInfo, launch: Launch) -> Question | None:
+        """What has to be asked before this runs, if anything."""
+        # With its references filled in, since a project can change a command by changing a variable.
+        digest = _digest(launch.fingerprint, identity(launch))
+        if not server.from_project or (agreed := self._agreed(server.id)) == digest:
+            return None
+        facts = {
+            "Runs in": [launch.cwd or str(self._home.cwd)] if launch.transport == "stdio" else [],
+            "Sets": server.env,
+            "Sends the headers": server.headers,
+            "Is given the value of": server.variables,
+        }
+        details = [mask(f"{label} {', '.join(names)}", certain=True) for label, names in facts.items() if names]
+        return Question(server.id, server.name, server.file, server.target, details, agreed is not None, digest)
+
+    def give(self, question: Question) -> None:
+        file = self._home.private_folder(_FOLDER) / self._name(question.id)
+        disk.write_text(file, msgspec.json.encode(_Stored(_VERSION, question.digest)).decode())

@@ -1,0 +1,211 @@
+"""Test MCP servers, sign in to them, see which are used, and find more. All of it only on request."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.context.mcp.models import Launch, ServerInfo
+from workbench.context.probing.consent import Consents, identity
+from workbench.context.probing.models import DEFAULT_TIMEOUT, Question, RegistryEntry, ServerTest, Use
+from workbench.errors import WorkbenchError
+from workbench.features import Feature
+from workbench.files.keys import lookup, parse_key
+
+if TYPE_CHECKING:
+    from workbench.context.mcp.feature import McpFeature
+    from workbench.context.probing.connecting import Answer
+
+__all__ = ["FEATURE", "ProbingFeature"]
+
+Report = Callable[[float, float], None]
+
+PUBLIC_REGISTRY = "https://registry.modelcontextprotocol.io"
+_SIGN_IN_SECONDS = 300
+_REVOKE_SECONDS = 10
+_LONGEST_TIMEOUT = 3600
+
+
+def _quiet(*_: object) -> None:
+    pass
+
+
+class ProbingFeature(Feature):
+    """`report` is called often with how much is done, and of how much. It may raise, to cancel."""
+
+    name = "mcp-test"
+
+    @property
+    def _mcp(self) -> "McpFeature":
+        from workbench.context.mcp.feature import McpFeature
+
+        return self.computer.feature(McpFeature)
+
+    def find(self, names: Sequence[str] = (), agent: str | None = None) -> list[ServerInfo]:
+        """Servers by id or name. With no names, all that an agent would start here."""
+        servers = self._mcp.servers(agent)
+        if not names:
+            return [each for each in servers if each.enabled and not each.reason]
+        found: dict[str, ServerInfo] = {}
+        for name in names:
+            named = [each for each in servers if name in (each.id, each.name)]
+            if not named:
+                raise WorkbenchError(f"There is no MCP server {name}. `workbench mcp list` shows them.")
+            found |= {each.id: each for each in named}
+        return [*found.values()]
+
+    def test(
+        self,
+        ids: Sequence[str],
+        timeout: float = DEFAULT_TIMEOUT,
+        report: Report = _quiet,
+        on_result: Callable[[ServerTest], object] = _quiet,
+    ) -> list[ServerTest]:
+        """In parallel; `on_result` gets each as it ends. A project's server waits for `allow`."""
+        from workbench.context.probing.results import log_result
+
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
+        servers, results = self.find(ids) if ids else [], {}
+
+        def finish(result: ServerTest) -> None:
+            results[result.id] = result
+            on_result(result)
+
+        alike: dict[str, list[tuple[ServerInfo | None, Launch]]] = {}
+        for server in servers:
+            launch = self._prepare(server)
+            if isinstance(launch, ServerTest):
+                log_result(self.home, launch)
+                finish(launch)
+            else:
+                alike.setdefault(identity(launch), []).append((server, launch))
+        self._run([*alike.values()], timeout, report, finish)
+        return [results[server.id] for server in servers]
+
+    def verify(self, launch: Launch, timeout: float = DEFAULT_TIMEOUT, report: Report = _quiet) -> ServerTest:
+        """Test what the user has typed and not yet saved."""
+        if launch.missing:
+            return ServerTest("", "", "new server", "failed", _unset(launch))
+        results: list[ServerTest] = []
+        self._run([[(None, launch)]], timeout, report, results.append)
+        return results[0]
+
+    def questions(self, ids: Sequence[str]) -> list[Question]:
+        """What a test of these servers would ask."""
+        prepared = (self._prepare(server) for server in (self.find(ids) if ids else ()) if server.from_project)
+        return [each.question for each in prepared if isinstance(each, ServerTest) and each.question]
+
+    def allow(self, question: Question) -> None:
+        """Agree to run a project's server as it was shown. If it has changed since, it is asked about again."""
+        Consents(self.home).give(question)
+
+    def sign_in(self, server_id: str, open_url: Callable[[str], object], report: Report = _quiet) -> ServerTest:
+        """Test a server, and if it asks for a sign-in, wait while the user visits the address given to `open_url`."""
+        server = self.remote(server_id)
+        launch = self._prepare(server)
+        if isinstance(launch, ServerTest):
+            return launch
+        results: list[ServerTest] = []
+        self._run([[(server, launch)]], _SIGN_IN_SECONDS, report, results.append, open_url)
+        return results[0]
+
+    def sign_out(self, server_id: str) -> bool:
+        """Forget the tokens for a server's URL. Whether their issuer confirmed that it has revoked them."""
+        from workbench.context.probing.running import run_apart
+        from workbench.context.probing.sign_ins import SignIn
+
+        sign_in = SignIn(self.home, self._mcp.launch(self.remote(server_id).id).url)
+        return run_apart(lambda: sign_in.end(_REVOKE_SECONDS))
+
+    def keeps_sign_ins(self) -> bool:
+        """False without a keyring: a sign-in then ends with this process."""
+        from workbench.vault import Vault
+
+        return Vault(self.home).persistent
+
+    def use(self, report: Report = _quiet) -> list[Use]:
+        """Each configured server, with any server or skill that the logs name; most called first."""
+        from workbench.context.calls import agents_with_call_logs, server_calls, skill_calls
+
+        logged = agents_with_call_logs(self.computer)
+        idle = {(each.agent, each.name): 0 if each.agent in logged else None for each in self._mcp.servers()}
+        rows = [Use("server", *key, calls) for key, calls in (idle | server_calls(self.computer, report)).items()]
+        rows += [Use("skill", *key, calls) for key, calls in skill_calls(self.computer).items()]
+        return sorted(rows, key=lambda row: (row.calls is None, -(row.calls or 0), row.kind, row.name, row.agent))
+
+    def search(self, query: str, registry: str | None = None) -> list[RegistryEntry]:
+        """Only `query` is sent."""
+        from workbench.context.probing.registry import search_registry
+
+        return search_registry(registry or PUBLIC_REGISTRY, query)
+
+    def remote(self, name: str, agent: str | None = None) -> ServerInfo:
+        """The remote server that a name stands for. Entries with one URL share a sign-in."""
+        servers = [each for each in self.find([name], agent) if each.transport != "stdio"]
+        if not servers:
+            raise WorkbenchError(f"{name} is a local command, and has no sign-in.")
+        if len({each.target for each in servers}) > 1:
+            raise WorkbenchError(f"{name} has several URLs. Give one of: {', '.join(each.id for each in servers)}.")
+        return servers[0]
+
+    def _prepare(self, server: ServerInfo) -> Launch | ServerTest:
+        """How to start it, or why not."""
+        who = server.id, server.agent, server.name
+        try:
+            launch = self._mcp.launch(server.id)
+            question = Consents(self.home).question(server, launch)
+        except WorkbenchError as error:
+            reason = str(error)
+        else:
+            if not launch.missing:
+                message = "It comes from this project, and was not run."
+                return ServerTest(*who, "needs consent", message, question=question) if question else launch
+            reason = _unset(launch)
+        return ServerTest(*who, "failed", reason)
+
+    def _run(
+        self,
+        groups: Sequence[Sequence[tuple[ServerInfo | None, Launch]]],
+        timeout: float,
+        report: Report,
+        finish: Callable[[ServerTest], object],
+        open_url: Callable[[str], object] | None = None,
+    ) -> None:
+        """Each group is started once."""
+        if not groups:
+            return
+        from workbench.context.probing.connecting import Probe
+        from workbench.context.probing.results import log_result, result_of
+        from workbench.context.probing.running import run_probes
+
+        models = {agent: self._model(agent) for agent in {each.agent for group in groups for each, _ in group if each}}
+
+        def on_answer(index: int, answer: "Answer") -> None:
+            # One entry may hold in the open what its twin takes from a secret variable.
+            secrets = [secret for _, launch in groups[index] for secret in launch.secrets]
+            results = [
+                result_of(answer, replace(launch, secrets=secrets), server, models[server.agent] if server else "")
+                for server, launch in groups[index]
+            ]
+            for result in {each.name: each for each in results}.values():
+                log_result(self.home, result)
+            for result in results:
+                finish(result)
+
+        run_probes([Probe(self.home, group[0][1], timeout, open_url) for group in groups], on_answer, report)
+
+    def _model(self, agent: str) -> str:
+        from workbench.agents.instructions import Instructions
+
+        facet = self.computer.agent(agent).facet(Instructions)
+        if facet is None:
+            return ""
+        chosen = lookup(self.computer.stack(agent).merged, parse_key(facet.model_key))
+        return chosen if chosen and isinstance(chosen, str) else facet.usual_model
+
+
+def _unset(launch: Launch) -> str:
+    return f"It was not started, because there is no value for {', '.join(launch.missing)}."
+
+
+FEATURE = ProbingFeature

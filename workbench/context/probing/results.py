@@ -1,0 +1,97 @@
+"""Turn a server's answer into something safe to show, and keep a log of it."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
+
+from workbench.context.mcp.models import Launch, ServerInfo
+from workbench.context.probing.models import ServerTest, Tool
+from workbench.context.tokens import estimate_tokens
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.masking import MASK, mask
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.context.probing.connecting import Answer
+
+__all__ = ["log_result", "result_of"]
+
+_SHORTEST_SECRET = 4
+_STDERR_LINES = 40
+_LONGEST_LINE = 500
+_LOG_BYTES = 512_000
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# What agents send a model of each tool.
+_SENT = ("name", "description", "inputSchema")
+
+
+def _hidden_parts(real: str, shown: str) -> Iterable[str]:
+    found = re.fullmatch("(.*?)".join(map(re.escape, shown.split(MASK))), real, re.DOTALL) if real != shown else None
+    return found.groups() if found else ()
+
+
+def _secrets(launch: Launch, tokens: list[str]) -> list[str]:
+    """Whatever masking hides of the entry, since a server may print it with no name beside it. Longest first."""
+    real = [launch.url, *launch.args, *launch.env.values(), *launch.headers.values()]
+    maps = (mask(launch.env, ("env",)), mask(launch.headers, ("headers",)))
+    shown = [mask(launch.url), *mask(launch.args), *(value for each in maps for value in each.values())]
+    whole = {*launch.secrets, *tokens}.union(*map(_hidden_parts, real, shown))
+    parts = {part for each in whole for part in (each, *each.splitlines(), re.sub(r"(?i)^(bearer|basic) ", "", each))}
+    spelled = {
+        form for each in parts for form in (each.strip(), unquote(each), quote(each, ""), json.dumps(each)[1:-1])
+    }
+    return sorted((each for each in spelled if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+
+def _clean(text: str, secrets: list[str]) -> str:
+    text = _UNPRINTABLE.sub("", _COLOURS.sub("", text))
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    lines = mask(text).strip().splitlines()
+    return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+
+
+def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model: str) -> ServerTest:
+    """Without `server`, it is one that is not saved yet."""
+    secrets = _secrets(launch, answer.tokens)
+
+    def tool_of(tool: dict[str, Any]) -> Tool:
+        name = tool["name"]
+        sent = json.dumps({key: tool[key] for key in _SENT if key in tool}, separators=(",", ":"), ensure_ascii=False)
+        is_off = server and (name in server.off_tools or name not in (server.only_tools or [name]))
+        description = _clean(tool.get("description", "").strip().partition("\n")[0], secrets)
+        # A name is what a switch is saved under, so only a certain secret is hidden in it.
+        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), not is_off)
+
+    tools, is_ok = [*map(tool_of, answer.tools)], answer.state == "ok"
+    listed = f"Connected, with {len(tools):,} tool{'' if len(tools) == 1 else 's'}."
+    return ServerTest(
+        *((server.id, server.agent, server.name) if server else ("", "", "new server")),
+        answer.state,
+        listed if is_ok else " ".join(_clean(answer.message, secrets).splitlines()[:3]),
+        tools,
+        latency_ms=round(answer.seconds * 1000) if is_ok else None,
+        tokens=sum(tool.tokens for tool in tools if tool.enabled) if is_ok else None,
+        up_front=server.up_front if server else None,
+        stderr="\n".join(_clean(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
+        signed_in=bool(answer.tokens),
+    )
+
+
+def log_result(home: Home, result: ServerTest) -> None:
+    """Past its limit the log loses its older half. One that cannot be written does not fail the test."""
+    level = {"ok": "INFO", "failed": "ERROR"}.get(result.state, "WARNING")
+    now, name = datetime.now(UTC).isoformat(timespec="seconds"), " ".join(_clean(result.name, []).split())
+    said = [result.message, *result.stderr.splitlines()]
+    with suppress(OSError, FileError):
+        file = home.private_folder("logs") / "mcp-tests.log"
+        with file.open("a", encoding="utf-8", newline="") as log:
+            log.write("".join(f"{now} {level} {name}: {line}\n" for line in said if line.strip()))
+        if file.stat().st_size > _LOG_BYTES:
+            disk.write_text(file, file.read_bytes()[-_LOG_BYTES // 2 :].partition(b"\n")[2].decode(errors="replace"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from workbench.agents.contract import Agent
-from workbench.files.workspace import Rewrite
+from workbench.files.workspace import Rewrite, Workspace
 from workbench.home import Home
 from workbench.models import Finding, SettingsPage
 
@@ -51,6 +51,10 @@ class Feature:
 
     def review(self, staging: "Staging") -> None:
         """See any change once it is staged: add notes, risks or follow-ups, or raise to refuse it."""
+
+    def deletions(self, files: Workspace) -> list[str]:  # noqa: ARG002
+        """What these edits would have an agent delete for good. A person has to confirm that, for an undo too."""
+        return []
 
     def before_write(self, rewrites: list[Rewrite]) -> None:
         """Runs under the journal's lock, just before a change or an undo is written."""

@@ -69,6 +69,7 @@ class Staging:
 
     def check(self) -> None:
         """Refuse what must not be written, and note what is loosened or has no effect."""
+        self.notes += self.files.settle()
         for agent in self.owners():
             self._touched.setdefault((agent.id, self.home.cwd), (agent, self.home, []))
         edited = [rewrite.file for rewrite in self.files.rewrites()]

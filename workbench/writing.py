@@ -62,7 +62,7 @@ class Writer:
         entry = self._undoable(entry_id)
         files, notes = self._journal.stage_undo(entry)
         swaps = [FileDiff(each.path, each.diff()) for each in entry.swaps]
-        return Plan(f"Undo: {entry.title}", [], [*_diffs(files), *swaps], notes, [])
+        return Plan(f"Undo: {entry.title}", [], [*_diffs(files), *swaps], notes, self._deletions(files))
 
     def undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
@@ -78,6 +78,9 @@ class Writer:
             if entry.state != "undone" and entry_id in {None, entry.id}:
                 return entry
         raise WorkbenchError(f"There is no change {entry_id} to undo." if entry_id else "There is nothing to undo.")
+
+    def _deletions(self, files: Workspace) -> list[str]:
+        return [*dict.fromkeys(risk for feature in self._computer.features() for risk in feature.deletions(files))]
 
     def _write(self, staging: Staging, write: Callable[[], Entry]) -> Entry:
         features, rewrites = self._computer.features(), staging.files.rewrites()
@@ -105,7 +108,7 @@ class Writer:
             requests=[request for request, _ in staged],
             files=[*_diffs(staging.files), *(FileDiff(str(each.path), each.diff()) for each in staging.swaps)],
             notes=[*dict.fromkeys(notes)],
-            risks=[*dict.fromkeys(staging.risks)],
+            risks=[*dict.fromkeys([*staging.risks, *self._deletions(staging.files)])],
             follow_ups=staging.follow_ups,
         )
         return plan, staging

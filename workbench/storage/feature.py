@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import structs
 
@@ -12,13 +12,11 @@ from workbench.agents.contract import Agent
 from workbench.agents.storage import DiskLines, Storage
 from workbench.features import Feature
 from workbench.files.disk import real_path
+from workbench.files.workspace import Workspace
 from workbench.models import Finding, Remark, SettingsPage
 from workbench.profile.document import PROFILE
 from workbench.settings.layers import Stack, load_stack
 from workbench.storage.wording import archive_summary, shortening_risk, size_words
-
-if TYPE_CHECKING:
-    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "StorageFeature"]
 
@@ -74,16 +72,15 @@ class StorageFeature(Feature):
         ]
         return structs.replace(page, settings=settings)
 
-    def review(self, staging: "Staging") -> None:
-        staging.notes += staging.files.settle()
-        files = staging.files
-        edited = {real_path(rewrite.file) for rewrite in files.rewrites()}
+    def deletions(self, files: Workspace) -> list[str]:
+        risks, edited = [], {real_path(rewrite.file) for rewrite in files.rewrites()}
         for agent, facet in _keepers():
             if not any(layer.file and real_path(layer.file) in edited for layer in agent.layers(self.home, files)):
                 continue
             before, after = (facet.days_kept(load_stack(agent, self.home, f).merged) for f in (files.original(), files))
             if after < before:
-                staging.risks.append(shortening_risk(agent.name, *facet.archive(self.home), after))
+                risks.append(shortening_risk(agent.name, *facet.archive(self.home), after))
+        return risks
 
     def _is_here(self, stack: Stack, facet: Storage) -> bool:
         """A project's file does not count, since a clone brings it to anyone."""

@@ -45,6 +45,7 @@ class ClaudeCode(Agent):
         "skipDangerousModePermissionPrompt": (None, True),
         "enableAllProjectMcpServers": (None, True),
         "sandbox.enabled": (True, None),
+        "sandbox.network.strictAllowlist": (True, None),
         "sandbox.allowUnsandboxedCommands": (False, None),
         "sandbox.autoAllowBashIfSandboxed": (False, None),
         "sandbox.enableWeakerNestedSandbox": (None, True),

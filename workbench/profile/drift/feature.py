@@ -91,8 +91,10 @@ class Drift(Feature):
                 settings[key] = structs.replace(settings[key], remarks=[*settings[key].remarks, *lines])
         return structs.replace(page, settings=[settings[setting.key] for setting in page.settings])
 
+    def deletions(self, files: Workspace) -> list[str]:
+        return [*retention.shortened(files, self._vantage_points())]
+
     def review(self, staging: "Staging") -> None:
-        staging.risks += retention.shortened(staging.files, self._vantage_points())
         edited = {real_path(rewrite.file) for rewrite in staging.files.rewrites()}
         if edited & {real_path(user_file(self.home)), real_path(project_file(self.home))}:
             self._offer_apply(staging)

@@ -109,7 +109,12 @@ class Computer:
         return LocalSpending(self.home)
 
     def agents(self) -> list[AgentInfo]:
-        return [pages.agent_info(stack, self.home) for stack in self._stacks(with_documents=False)]
+        infos = ((stack.agent, pages.agent_info(stack, self.home)) for stack in self._stacks(with_documents=False))
+        return [info for agent, info in infos if info.present or not agent.read_only]
+
+    def present_agents(self) -> list[Agent]:
+        """Those that are installed or have a settings file."""
+        return [find_agent(info.id) for info in self.agents() if info.present]
 
     def page(self, agent: str) -> SettingsPage:
         page = pages.settings_page(self.stack(agent), self.home)
@@ -155,7 +160,11 @@ class Computer:
 
     def files(self) -> dict[str, bool]:
         layers = [layer for stack in self._stacks() for layer in stack.layers if layer.spec.file]
-        settings = {layer.spec.name: layer.exists for layer in layers if layer.exists or layer.spec.preferred}
+        settings = {
+            layer.spec.name: layer.exists
+            for layer in layers
+            if layer.exists or (layer.spec.preferred and not layer.spec.locked)
+        }
         owners: list[Agent | Feature] = [*all_agents(), *self.features()]
         others = (file for owner in owners for file in owner.text_files(self.home))
         return settings | {str(file): file.exists() for file in others}

@@ -67,7 +67,7 @@ def check_vendor_schema(box, agent):
     validators.validator_for(schema)(schema).validate((tomllib if file == CODEX else json).loads(box.read(file)))
 
 
-@pytest.mark.parametrize("agent", BUILT_IN)
+@pytest.mark.parametrize("agent", [each for each in BUILT_IN if not find_agent(each).read_only])
 def test_apply_then_read_gives_each_value_back_and_a_second_apply_changes_nothing(box, agent):
     wb = box.wb
     rows, read_back = profile_rows(wb.source.home), set()
@@ -96,7 +96,7 @@ def test_apply_then_read_gives_each_value_back_and_a_second_apply_changes_nothin
     assert read_back == set(bound)
 
 
-@pytest.mark.parametrize("agent", BUILT_IN)
+@pytest.mark.parametrize("agent", [each for each in BUILT_IN if not find_agent(each).read_only])
 def test_every_bound_key_is_one_that_the_agent_has(box, agent):
     schema = find_agent(agent).schema(box.wb.source.home)
     keys = [key for binding in bindings_of(find_agent(agent)) for key in binding.keys]

@@ -9,7 +9,8 @@ from workbench.errors import WorkbenchError
 __all__ = ["BUILT_IN", "all_agents", "find_agent"]
 
 ENTRY_POINT_GROUP = "agent_workbench.agents"
-BUILT_IN = ("claude-code", "codex", "gemini-cli", "opencode", "zed", "zidane", "agents-app")
+_READ_ONLY = ("cursor", "copilot", "grok", "antigravity")
+BUILT_IN = ("claude-code", "codex", "gemini-cli", "opencode", "zed", "zidane", "agents-app", *_READ_ONLY)
 
 
 @cache

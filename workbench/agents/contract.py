@@ -146,6 +146,8 @@ class Agent(ABC):
     """Three lines on how its settings work."""
     program: ClassVar[Program | None] = None
     schema_url: ClassVar[str | None] = None
+    read_only: ClassVar[bool] = False
+    """Whether it is known only from its documentation. It is then listed only where it is present."""
 
     rejected_quirks: ClassVar[frozenset[Quirk]] = frozenset({Quirk.PLACEHOLDER})
     on_bad_syntax: ClassVar[Effect] = Effect.DROPS_FILE

@@ -93,7 +93,6 @@ def write(home: Home, projects: list[Path]) -> None:
     user, (shop, billing, docs) = home.path, projects
     files: dict[Path, Any] = {
         user / ".claude/settings.json": _CLAUDE,
-        user / ".claude/CLAUDE.md": "# How I work\n\n- Run the tests before saying that something is done.\n",
         user / ".claude.json": {"projects": {str(project): {} for project in projects}},
         user / ".codex/config.toml": _CODEX.format(trusted=json.dumps(str(billing))),
         user / ".gemini/settings.json": _GEMINI,
@@ -110,7 +109,6 @@ def write(home: Home, projects: list[Path]) -> None:
         shop / ".claude/settings.local.json": _CLAUDE_LOCAL,
         shop / ".codex/config.toml": 'model_reasoning_effort = "high"\n',
         shop / ".agents/project.json": '{\n  "helperLimits" : {\n    "running" : 2\n  }\n}\n',
-        shop / "AGENTS.md": "# Storefront\n\nA TypeScript shop. Run `npm test` before each commit.\n",
         billing / ".codex/config.toml": 'model = "gpt-5.3-codex"\nsandbox_mode = "read-only"\n',
         billing / ".zed/settings.json": {"agent": {"default_profile": "ask"}},
         docs / ".claude/settings.json": {"model": "haiku"},

@@ -139,6 +139,22 @@ class Spending(ABC):
         totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
         return Figure(totals["cost_usd"], totals["unpriced_requests"] > 0, totals["requests"])
 
+    def prompt_token_cost(self, query: Query) -> float | None:
+        """What one more token at the start of every prompt would have cost: from the cache where a request used it."""
+        books = self.books(fresh=query.fresh)
+        usage = books.usage.select(query)
+        if not len(usage):
+            return None
+        rows = usage.rows
+        kind = np.where(rows["cache_read"] > 0, "cache_read", np.where(rows["cache_write"] > 0, "cache_write", "input"))
+        unreported = rows | {"reported": np.full(len(usage), np.nan)}
+        longer = unreported | {
+            name: rows[name] + (kind == name) * rows["requests"] for name in np.unique(kind).tolist()
+        }
+        longer["cache_write_1h"] = rows["cache_write_1h"] + ((kind == "cache_write") & (rows["cache_write_1h"] > 0))
+        before, after = (price(usage.tags, each, books.tariff_for).cost for each in (unreported, longer))
+        return None if np.isnan(before).all() else float(np.nansum(after - before))
+
 
 def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
     def moment(seconds: float | None) -> datetime | None:

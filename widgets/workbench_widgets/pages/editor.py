@@ -2,12 +2,11 @@
 
 import ipywidgets as widgets
 
-from workbench import Workbench, WorkbenchError
-from workbench.change import SetText
-from workbench.models import FileText
-from workbench_widgets.markup import empty_state, tag
+from workbench import Workbench
+from workbench_widgets.file_box import FileBox
+from workbench_widgets.markup import empty_state
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.parts import PrivateInput, View, box, dispose, make, text
+from workbench_widgets.parts import View, make
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "EditorPage"]
@@ -25,7 +24,6 @@ class EditorPage(Page):
     def __init__(self, owner: Workbench | Session, file: str | None = None) -> None:
         super().__init__(owner)
         self._file = file
-        self._typed: dict[str, tuple[FileText, str]] = {}
         header = View()
         header.draw(heading("Files", "A whole file, as text", _ABOUT))
         self._picker = make(
@@ -36,54 +34,23 @@ class EditorPage(Page):
             tooltip="File",
         )
         self._picker.observe(self.session.guard(self._on_pick), "value")
-        self._status = text("")
-        self._holder = box("wb-editor")
-        self.start(header, self._picker, self._status, self._holder)
+        self._empty = View()
+        self._box = FileBox(self.session)
+        self.start(header, self._picker, self._empty, self._box.widget)
 
     def _on_pick(self, change: dict[str, str]) -> None:
         if change["new"] and change["new"] != self.session.short(self._file or ""):
             self.refresh(change["new"])
 
     def refresh(self, target: str | None = None) -> None:
-        session, source = self.session, self.workbench.source
-        files = source.files()
-        self._picker.options = [session.short(file) for file in sorted(files, key=lambda file: not files[file])]
-        chosen = target or self._file
-        replaced, self._holder.children, self._file = self._holder.children, [], None
-        dispose(replaced)
-        self._status.value = empty_state(
-            "No file is open.", "The list has every agent's settings and instruction files."
-        )
-        if chosen is None:
-            return
-        opened = source.read_file(chosen)
-        self._file = opened.file
-        self._picker.value = session.short(opened.file)
-        is_edited = opened.file in session.draft or opened.file in session.invalid
-        opened, typed = self._typed[opened.file] if is_edited else (opened, opened.text)
-        on_input = session.guard(lambda typed: self._on_input(opened, typed))
-        self._holder.children = [
-            PrivateInput("file", typed, on_input, label=opened.file, disabled=bool(opened.blocked))
-        ]
-        self._show_status(opened, [])
-
-    def _on_input(self, opened: FileText, typed: str) -> None:
-        self._typed[opened.file] = opened, typed
-        notes = []
-        try:
-            if typed == opened.text:
-                self.session.unstage(opened.file)
-            else:
-                notes = self.session.stage(opened.file, SetText(opened.file, typed, opened.seen))
-        except WorkbenchError as error:
-            self.session.unstage(opened.file, str(error))
-        self._show_status(opened, notes)
-
-    def _show_status(self, opened: FileText, notes: list[str]) -> None:
-        error = self.session.invalid.get(opened.file)
-        message = error or " ".join(notes) or (opened.blocked and f"Read-only: {opened.blocked}.")
-        tone = "wb-error" if error else "wb-warning"
-        self._status.value = tag("p", f"wb-note {tone}", self.session.short(message)) if message else ""
+        files, short = self.workbench.source.files(), self.session.short
+        self._picker.options = [short(file) for file in sorted(files, key=lambda file: not files[file])]
+        chosen, self._file = target or self._file, None
+        self._empty.draw(empty_state("No file is open.", "The list has every agent's settings and instruction files."))
+        self._file = self._box.open(chosen)
+        if self._file:
+            self._empty.draw("")
+            self._picker.value = short(self._file)
 
 
 DESTINATIONS = [Destination("editor", "Files", "Tools", 80, EditorPage, "files")]

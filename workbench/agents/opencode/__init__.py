@@ -15,7 +15,7 @@ from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["AGENT"]
+__all__ = ["AGENT", "config_folder"]
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _PLACEHOLDER = re.compile(r"\{(env|file):([^}]+)\}")
@@ -23,7 +23,7 @@ _MOVED_TO_TUI = ("theme", "keybinds", "tui")
 _VERDICTS = ("deny", "ask", None, "allow")
 
 
-def _config_folder(home: Home) -> Path:
+def config_folder(home: Home) -> Path:
     return home.xdg("config") / "opencode"
 
 
@@ -50,7 +50,7 @@ class OpenCode(Agent):
     }
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:  # noqa: ARG002
-        config = _config_folder(home)
+        config = config_folder(home)
         layers = [Layer("user", config / name, preferred=name == _NAMES[0]) for name in ("config.json", *_NAMES)]
         if custom := home.variable_path("OPENCODE_CONFIG"):
             layers.append(Layer("custom", custom))
@@ -112,7 +112,7 @@ class OpenCode(Agent):
         return data
 
     def text_files(self, home: Home) -> list[Path]:
-        return [_config_folder(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]
+        return [config_folder(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]
 
 
 def _project_layers(home: Home) -> list[Layer]:

@@ -1,0 +1,81 @@
+"""On generated trees of marked files, we call loaded what the real programs send, in their order."""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.conformance.mock_server import Mock
+from tests.sandbox import CODEX, GEMINI, OPENCODE
+
+_OWN = (
+    *("~/.claude/CLAUDE.md", "~/.claude/rules/a.md", "~/.codex/AGENTS.md", "~/.codex/AGENTS.override.md"),
+    *("~/.gemini/GEMINI.md", "~/.gemini/AGENTS.md", "~/.config/opencode/AGENTS.md", "~/.agents/AGENTS.md"),
+)
+_FOLDERS = ("~/work/", "", "src/", "src/cart/", "docs/")
+_NAMES = (
+    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "CONTEXT.md", "TEAM.md"),
+    *(".claude/CLAUDE.md", ".claude/rules/b.md", ".claude/rules/deep/a.md"),
+)
+_MARK = re.compile(r"MARK(\d+)X")
+_PROMPTS = {
+    "claude-code": ("-p", "Go."),
+    "codex": ("exec", "Go."),
+    "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
+    "opencode": ("run", "--pure", "--title", "t", "Go."),
+}
+
+
+def grow_tree(box, chance):
+    density, numbers = chance.choice([0.15, 0.3, 0.6]), iter(range(10_000))
+
+    def write(file, depth):
+        lines = [f"MARK{next(numbers)}X"]
+        if "rules" in file.parts and not depth and chance.random() < 0.3:
+            lines.insert(0, "---\npaths: ['*.ts']\n---")
+        if depth < 7 and chance.random() < (0.8 if depth else 0.25):
+            name = f"imported{next(numbers)}.txt"
+            lines.append(chance.choice(["@./{}", "See @{} too", "@./{}", "@{}", "`@{}`"]).format(name))
+            write(file.with_name(name), depth + 1)
+        box.write(file, "\n".join(lines) + "\n")
+
+    for name in (*_OWN, *(folder + name for folder in _FOLDERS for name in _NAMES)):
+        if chance.random() < density:
+            write(box.path(name), 0)
+    write(box.path("AGENTS.md"), 0)
+    write(box.path("GEMINI.md"), 0)
+
+
+def connect(box, real, mock, chance):
+    real.environ |= {"ANTHROPIC_BASE_URL": mock.url, "GOOGLE_GEMINI_BASE_URL": mock.url, "MOCK_KEY": "dummy"}
+    more = chance.choice([[], ["TEAM.md"], ["AGENTS.md", "TEAM.md"]])
+    provider = f'[model_providers.mock]\nname = "mock"\nbase_url = "{mock.url}/v1"\nenv_key = "MOCK_KEY"\n'
+    box.write(CODEX, f'model_provider = "mock"\nproject_doc_fallback_filenames = {json.dumps(more)}\n{provider}')
+    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
+    context = {"context": {"fileName": more}} if more else {}
+    box.write(GEMINI, {"security": {"auth": {"selectedType": "gemini-api-key"}}} | context)
+    options = {"baseURL": f"{mock.url}/v1", "apiKey": "dummy"}
+    compatible = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+    box.write(OPENCODE, {"model": "mock/m", "provider": {"mock": compatible}, "instructions": more})
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("agent", _PROMPTS)
+def test_the_loaded_files_and_their_order(box, real, agent, seed):
+    chance = random.Random(seed)
+    grow_tree(box, chance)
+    folder = chance.choice([".", "src", "src/cart"])
+    with Mock() as mock:
+        connect(box, real, mock, chance)
+        parts = real.workbench(folder).instructions(agent, cost=False)
+        done = real.run(agent, *_PROMPTS[agent], folder=folder)
+    assert mock.requests, done.stderr
+    sent = max((_MARK.findall(json.dumps(request["body"])) for request in mock.requests), key=len)
+    files = {_MARK.search(text)[1]: str(file) for file in box.home.rglob("*") if (text := _marked(file))}
+    assert [*parts[parts.loaded & parts.path.isin(files.values())].path] == [files[mark] for mark in sent]
+
+
+def _marked(file):
+    is_ours = file.name.startswith("imported") or file.name in {"a.md", "b.md", *_NAMES}
+    return is_ours and file.is_file() and _MARK.search(text := file.read_text()) and text

@@ -1,0 +1,161 @@
+"""Which instruction files Claude Code loads."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.agents.claude_code import paths
+from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
+from workbench.files.disk import real_path
+from workbench.files.front_matter import front_matter
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+
+__all__ = ["FACET"]
+
+_FENCE = r"^[ ]{0,3}(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
+_FENCE_OR_COMMENT = re.compile(rf"{_FENCE}|(?P<comment>^[ ]{{0,3}}<!--(?s:.*?)-->[ \t]*\n?)", re.MULTILINE)
+_CODE = re.compile(rf"{_FENCE}|(?P<ticks>`+)[^`]+?(?P=ticks)|<!--(?s:.*?)-->", re.MULTILINE)
+_IMPORT = re.compile(r"(?:^|\s)@((?:~/|[\w./-])(?:\\ |[^\s\\#])*)")
+_HOPS = 4
+_MEMORY_LINES = 200
+_BOTH = ("pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles")
+
+
+class ClaudeCodeInstructions(Instructions):
+    """CLAUDE.md and rules from every folder above, their imports, and AGENTS.md as a fallback."""
+
+    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
+    usual_model = "claude"
+
+    def parts(self, scene: Scene) -> Iterator[Part]:
+        return _Walk(scene).parts()
+
+    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+        # An import and not a link, since other agents read this file too and would get the text twice.
+        if scope == "user":
+            line = f"@~/{shared.relative_to(scene.home.path).as_posix()}"
+            return [AddImport(paths.config_folder(scene.home) / "CLAUDE.md", line)]
+        return [AddImport(shared.with_name("CLAUDE.md"), f"@{shared.name}")]
+
+
+class _Walk:
+    def __init__(self, scene: Scene) -> None:
+        self._scene, self._home = scene, scene.home
+        self._seen: set[Path] = set()
+        self._excluded = [each for each in scene.setting("claudeMdExcludes", []) if isinstance(each, str)]
+
+    def parts(self) -> Iterator[Part]:
+        home, config = self._home, paths.config_folder(self._home)
+        if managed := paths.managed_folder(home):
+            yield from self._load([managed / "CLAUDE.md"], "managed")
+        yield from self._load([config / "CLAUDE.md", *_rules(config)], "user")
+        folders = home.ancestors()[::-1]
+        own = [
+            file
+            for folder in folders
+            for file in (folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", folder / "CLAUDE.local.md")
+        ]
+        hider = next((file for file in reversed(own) if file.is_file() and file != config / "CLAUDE.md"), None)
+        takes_both = lookup(self._scene.settings, _BOTH) == "claude-md-and-agents-md"
+        for folder in folders:
+            yield from self._load(
+                [folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", *_rules(folder / ".claude")], "project"
+            )
+            yield from self._load([folder / "CLAUDE.local.md"], "local")
+        shared = [file for folder in folders for file in (folder / "AGENTS.md", folder / ".claude/AGENTS.md")]
+        if hider is None or takes_both:
+            yield from self._load(shared, "project")
+        else:
+            unread = (
+                part for part in self._scene.parts(shared, "project") if real_path(part.file or hider) not in self._seen
+            )
+            yield from (part.skipped(f"AGENTS.md is only a fallback, and {hider} exists.") for part in unread)
+        yield from self._memory(config)
+        for part in self._scene.below("CLAUDE.md", "CLAUDE.local.md", *["AGENTS.md"] * (hider is None or takes_both)):
+            if real_path(part.file or config) not in self._seen:
+                yield part.skipped("It loads once a file in its folder is read.", later=True)
+
+    def _load(self, files: list[Path], scope: str, via: Path | None = None, hops: int = 0) -> Iterator[Part]:
+        for file in files:
+            part = (
+                None
+                if real_path(file) in self._seen
+                else self._scene.part(file, scope, "import" if via else "instructions")
+            )
+            if part is None:
+                continue
+            matter = front_matter(part.text)
+            text = _FENCE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], matter.body)
+            part = self._judged(replace(part, text=text, via=via), file, hops, matter.fields.get("paths"))
+            if part.reason is None or part.later:
+                self._seen.add(real_path(file))
+            yield part
+            if part.reason is None:
+                yield from self._load([*self._imports(file, text)], scope, file, hops + 1)
+
+    def _judged(self, part: Part, file: Path, hops: int, patterns: object) -> Part:
+        if hops > _HOPS:
+            return part.skipped(f"It is import number {hops} in a chain, and only {_HOPS} are followed.", is_fault=True)
+        if part.scope != "managed" and self._is_excluded(file):
+            return part.skipped("claudeMdExcludes leaves it out.")
+        if (
+            part.via
+            and part.scope != "user"
+            and not file.is_relative_to(self._home.cwd)
+            and not self._takes_outside_imports()
+        ):
+            return part.skipped(
+                "It is imported from outside the working folder, which has not been approved.", is_fault=True
+            )
+        if "rules" in file.parts and not part.via:
+            part = replace(part, kind="rule")
+            globs = [patterns] if isinstance(patterns, str) else patterns if isinstance(patterns, list) else []
+            if {*map(str, globs)} - {"**"}:
+                return part.skipped(f"It loads once a file matching {', '.join(map(str, globs))} is read.", later=True)
+        return part if part.text.strip() else part.skipped("It is empty.")
+
+    def _is_excluded(self, file: Path) -> bool:
+        if not self._excluded:
+            return False
+        from wcmatch import glob
+
+        return glob.globmatch(
+            file.as_posix(), self._excluded, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+        )
+
+    def _takes_outside_imports(self) -> bool:
+        state = Workspace().data(paths.state_file(self._home))
+        key = ("projects", self._home.project_root.as_posix(), "hasClaudeMdExternalIncludesApproved")
+        return lookup(state, key) is True
+
+    def _imports(self, file: Path, text: str) -> Iterator[Path]:
+        for target in _IMPORT.findall(_CODE.sub(" ", text)):
+            name = target.replace("\\ ", " ")
+            yield Path(
+                os.path.normpath(self._home.expand(name) if name.startswith("~/") else real_path(file).parent / name)
+            )
+
+    def _memory(self, config: Path) -> Iterator[Part]:
+        scene, project = self._scene, self._home.main_repository or self._home.cwd
+        moved = scene.setting("autoMemoryDirectory", "")
+        folder = (
+            self._home.expand(moved)
+            if moved
+            else config / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
+        )
+        for part in scene.parts([folder / "MEMORY.md"], "user", "memory"):
+            is_on = scene.setting("autoMemoryEnabled", default=True) and not scene.is_on(
+                "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+            )
+            kept = part.cut_to("".join(part.text.splitlines(keepends=True)[:_MEMORY_LINES]))
+            yield kept if is_on else part.skipped("Automatic memory is off.")
+
+
+def _rules(folder: Path) -> list[Path]:
+    return sorted((folder / "rules").rglob("*.md"))
+
+
+FACET = ClaudeCodeInstructions()

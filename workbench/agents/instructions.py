@@ -1,0 +1,182 @@
+"""How an adapter says which instruction files its agent loads."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from workbench.agents.contract import Facet
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.keys import lookup, parse_key
+from workbench.home import Home
+
+__all__ = ["AddImport", "AddLink", "AddToSetting", "Instructions", "Part", "Route", "Scene", "Tree", "first_of"]
+
+_NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", "dist", "build"}
+_NESTED_NAMES = {"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "CONTEXT.md"}
+_MAX_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One source of instructions. With a `reason`, its `text` is not in the first request."""
+
+    file: Path | None
+    scope: str
+    text: str
+    kind: str = "instructions"
+    label: str = ""
+    """What to call a part that is no file."""
+    reason: str | None = None
+    later: bool = False
+    """Whether it may still load later in the conversation."""
+    is_fault: bool = False
+    """Whether someone probably meant it to load."""
+    via: Path | None = None
+    lost_bytes: int = 0
+    lost_from_line: int | None = None
+
+    def skipped(self, reason: str, *, later: bool = False, is_fault: bool = False) -> "Part":
+        return self if self.reason else replace(self, reason=reason, later=later, is_fault=is_fault)
+
+    def cut_to(self, kept: str) -> "Part":
+        """The part with only its beginning sent."""
+        lost = len(self.text.encode()) - len(kept.encode())
+        return replace(self, text=kept, lost_bytes=lost, lost_from_line=kept.count("\n") + 1) if lost else self
+
+
+class Tree:
+    """The instruction files below a folder, searched once for all agents."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+
+    @cached_property
+    def files(self) -> list[Path]:
+        found, pending, seen = [], [str(self._folder)] if self._folder else [], 0
+        while pending and seen < _MAX_ENTRIES:
+            try:
+                with os.scandir(pending.pop()) as entries:
+                    for entry in entries:
+                        seen += 1
+                        if entry.name in _NESTED_NAMES:
+                            found.append(Path(entry.path))
+                        elif (
+                            entry.is_dir(follow_symlinks=False)
+                            and entry.name not in _NOT_SEARCHED
+                            and entry.name[0] != "."
+                        ):
+                            pending.append(entry.path)
+            except OSError:
+                continue
+        return sorted(file for file in found if file.parent != self._folder)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a rule can look at: the home, the agent's merged settings, and files."""
+
+    home: Home
+    settings: dict[str, Any]
+    tree: Tree
+
+    def setting(self, key: str, default: Any) -> Any:
+        """The value, if it is of the default's type."""
+        value = lookup(self.settings, parse_key(key))
+        return value if isinstance(value, type(default)) else default
+
+    def is_on(self, variable: str) -> bool:
+        return self.home.environ.get(variable, "").lower() in {"1", "true"}
+
+    def part(self, file: Path, scope: str, kind: str = "instructions") -> Part | None:
+        """None if there is no such file within reach."""
+        home = self.home
+        if home.sealed and not (file.is_relative_to(home.path) or file.is_relative_to(home.project_root)):
+            return None
+        try:
+            text = disk.read_text(file)
+        except FileError as error:
+            return None if file.is_dir() else Part(file, scope, "", kind, reason=f"It {error.cause}.", is_fault=True)
+        except ValueError:
+            return None
+        return None if text is None else Part(file, scope, text.removeprefix("\ufeff"), kind)
+
+    def parts(self, files: Iterable[Path], scope: str, kind: str = "instructions") -> list[Part]:
+        return [part for file in files if (part := self.part(file, scope, kind))]
+
+    def in_project(self, *names: str) -> list[Part]:
+        """Files at the top of the project; a name may be a glob."""
+        root = self.home.project_root
+        files = (file for name in names for file in (sorted(root.glob(name)) if "*" in name else [root / name]))
+        return self.parts(files, "project") if self.home.has_project else []
+
+    def below(self, *names: str) -> list[Part]:
+        return self.parts((file for file in self.tree.files if file.name in names), "project")
+
+
+def first_of(parts: list[Part], *, is_fault: bool = False) -> Iterator[Part]:
+    """Only the first loads."""
+    yield from parts[:1]
+    for part in parts[1:]:
+        yield part.skipped(f"{parts[0].file} is read instead.", is_fault=is_fault)
+
+
+@dataclass(frozen=True)
+class AddLink:
+    """Make this path, which is free, a link to the shared file."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
+class AddImport:
+    """Add a line to this file."""
+
+    file: Path
+    line: str
+
+
+@dataclass(frozen=True)
+class AddToSetting:
+    """Add an item to this list setting."""
+
+    key: str
+    item: str
+
+
+Route = AddLink | AddImport | AddToSetting
+
+
+class Instructions(Facet, ABC):
+    """One agent's rules for instruction files."""
+
+    module = "instructions"
+    names: ClassVar[tuple[str, ...]] = ("AGENTS.md",)
+    """The file names that it looks for, to explain why another file is not read."""
+    model_key: ClassVar[str] = "model"
+    usual_model: ClassVar[str] = ""
+    """Whose tokenizer to assume while no model is set."""
+
+    @abstractmethod
+    def parts(self, scene: Scene) -> Iterable[Part]:
+        """In the order sent, with the files that it finds but does not load."""
+
+    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+        """How a shared AGENTS.md that it does not load yet could reach it, or why it cannot."""
+        return "it has no way to take another file"
+
+    def system_prompt_files(self, scene: Scene) -> list[Path]:  # noqa: ARG002
+        """Where a file would replace its built-in prompt."""
+        return []
+
+    def skill_listing(self, parts: list[Part]) -> tuple[int, str | None]:
+        """Where among the parts the list of skills is sent, and why it is not, if so."""
+        return len(parts), None
+
+    @staticmethod
+    def link_if_free(path: Path) -> list[Route] | str:
+        return f"it reads only {path}, which is a file of your own" if os.path.lexists(path) else [AddLink(path)]

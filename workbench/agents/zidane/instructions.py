@@ -1,0 +1,52 @@
+"""Which instruction files Zidane loads."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+
+__all__ = ["FACET"]
+
+_MAX_CHARACTERS = 65_536
+
+
+class ZidaneInstructions(Instructions):
+    """All of its files are joined; the first SYSTEM.md that is not blank replaces the built-in prompt."""
+
+    names = ("AGENTS.md", "CLAUDE.md", "SYSTEM.md")
+
+    def parts(self, scene: Scene) -> Iterator[Part]:
+        home, chosen = scene.home.path, scene.setting("userInstructionsScope", "both")
+        uses_ruler = scene.setting("importRulerConfigs", default=True)
+
+        def allowed(part: Part) -> Part:
+            kept = part.cut_to(part.text[:_MAX_CHARACTERS]) if part.text.strip() else part.skipped("It is empty.")
+            return kept if chosen in {"both", part.scope} else part.skipped(f"userInstructionsScope is {chosen}.")
+
+        found = [*scene.in_project("SYSTEM.md"), *scene.parts([home / ".zidane/SYSTEM.md"], "user")]
+        prompts = [allowed(replace(part, kind="system prompt")) for part in found]
+        yield from first_of([part for part in prompts if not part.reason])
+        yield from (part for part in prompts if part.reason)
+        own = [home / ".agents/AGENTS.md", home / ".zidane/AGENTS.md", home / ".claude/CLAUDE.md"]
+        yield from map(
+            allowed, scene.parts([*own, *sorted(home.glob(".config/ruler/*.md") if uses_ruler else ())], "user")
+        )
+        names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md", *[".ruler/*.md"] * uses_ruler]
+        yield from map(allowed, scene.in_project(*names))
+
+    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+        return f"userInstructionsScope leaves out {scope} files"
+
+    def system_prompt_files(self, scene: Scene) -> list[Path]:
+        home, chosen = scene.home, scene.setting("userInstructionsScope", "both")
+        # Creating ~/.zidane for someone whose files are elsewhere would hide all of those.
+        places = {"project": home.project_root if home.has_project else None, "user": home.path / ".zidane"}
+        return [
+            folder / "SYSTEM.md"
+            for scope, folder in places.items()
+            if folder and folder.is_dir() and chosen in {"both", scope}
+        ]
+
+
+FACET = ZidaneInstructions()

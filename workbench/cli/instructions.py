@@ -1,0 +1,52 @@
+"""Commands about instruction files, and about all context at once."""
+
+from argparse import Namespace
+
+from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table
+
+__all__ = ["register"]
+
+
+def register(commands: Commands) -> None:
+    listing = add_command(commands, "instructions", _instructions, "list what an agent loads, in order, with its size")
+    listing.add_argument("--agent", help="default: every agent that is here")
+    listing.add_argument("--cost", action="store_true", help="estimate each part's cost a month, from the ledger")
+    add_command(commands, "reach", _reach, "count the instructions, skills, servers and plugins that each agent gets")
+    share = add_command(commands, "share", _share, "make an AGENTS.md, skill or server reach every agent", writes=True)
+    share.add_argument("kind", choices=["instructions", "skills", "mcp"])
+    share.add_argument("item", metavar="ITEM", help="user or project for instructions; otherwise a name")
+
+
+def _instructions(options: Namespace) -> None:
+    from workbench.context.instructions.feature import InstructionsFeature
+
+    feature = open_workbench(options).source.feature(InstructionsFeature)
+    parts = feature.parts([options.agent] if options.agent else [*feature.agents()], cost=options.cost)
+    if options.json:
+        print_json(parts)
+        return
+    rows = [
+        [
+            each.agent,
+            each.path,
+            f"{each.tokens:,}",
+            "yes" if each.loaded else "no",
+            "" if each.usd_per_month is None else f"${each.usd_per_month:,.2f}",
+            each.reason or "",
+        ]
+        for each in parts
+    ]
+    print_table(["agent", "path", "tokens", "loaded", "a month" if options.cost else "", ""], rows)
+
+
+def _reach(options: Namespace) -> None:
+    from workbench.context.overview.feature import OverviewFeature
+
+    grid = open_workbench(options).source.feature(OverviewFeature).grid()
+    text = {(c.agent, c.kind): f"{c.got} of {c.total}" if c.state == "counted" else c.state for c in grid.cells}
+    rows = [[agent, *(text[agent, kind] for kind in grid.kinds)] for agent in grid.agents]
+    print_json(grid.cells) if options.json else print_table(["agent", *grid.kinds], rows)
+
+
+def _share(options: Namespace) -> None:
+    carry_out(open_workbench(options).share(options.kind, options.item), options)

@@ -1,0 +1,1 @@
+"""What agents load into their context: instructions, skills, MCP servers and plugins."""

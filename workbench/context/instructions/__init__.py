@@ -1,0 +1,1 @@
+"""The instruction files that each agent loads, and their size."""

@@ -1,0 +1,195 @@
+"""Instructions as a feature."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from workbench.agents.instructions import Instructions, Part, Scene, Tree
+from workbench.context.instructions.loading import loads, reason_for, with_unread
+from workbench.context.instructions.models import InstructionPart
+from workbench.context.instructions.sharing import shared_files, stage_route
+from workbench.context.models import ContextFeature, Reach, Shareable
+from workbench.context.tokens import estimate_tokens
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import real_path
+from workbench.files.document import Document
+from workbench.files.keys import digest
+from workbench.files.masking import mask, mask_document
+from workbench.models import Finding
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["FEATURE", "InstructionsFeature"]
+
+_MONTH_DAYS = 30
+_SKILL_LISTING = "(skill listing)"
+_NEW_PROMPT = "You are a coding agent. Work carefully in the user's repository, and say what you changed.\n"
+
+
+class InstructionsFeature(ContextFeature):
+    """What each agent's first request carries besides its built-in prompt and tools."""
+
+    name = "instructions"
+    title = "Instructions"
+    order = 1
+
+    def agents(self) -> dict[str, str]:
+        """The names, by id, of the agents that are here and whose rules are known."""
+        return {agent.id: agent.name for agent in self.computer.present_agents() if agent.facet(Instructions)}
+
+    def parts(self, agents: list[str], *, cost: bool = False) -> list[InstructionPart]:
+        """Each agent's parts in load order, then the files that do not load. `cost` reads the ledger."""
+        tree, rows = Tree(self.home.cwd if self.home.has_project else None), []
+        if cost:
+            self.computer.spending.refresh()
+        for agent in agents:
+            facet, scene = self._scene(agent, tree)
+            parts = with_unread(facet, scene, self.computer.agent(agent).name, self._sent(agent, facet, scene))
+            prices = self._token_prices(agent) if cost else {}
+            model = scene.setting(facet.model_key, "") or facet.usual_model
+            rows += [
+                _row(agent, part, model, prices) for part in sorted(parts, key=lambda each: each.reason is not None)
+            ]
+        return rows
+
+    def text(self, agent: str, path: str) -> str:
+        """What one part sends, masked. Only a part of this agent can be asked for."""
+        facet, scene = self._scene(agent, Tree(self.home.cwd if self.home.has_project else None))
+        for part in with_unread(facet, scene, agent, self._sent(agent, facet, scene)):
+            if _path(part) == path:
+                return mask_document(Document(path, part.text, "text"))
+        raise FileError(path, f"is not among the instructions of {agent}")
+
+    def count(self, agent: str, text: str) -> int:
+        """The tokens of a text, for the agent's present model."""
+        facet, scene = self._scene(agent)
+        return estimate_tokens(text, scene.setting(facet.model_key, "") or facet.usual_model)
+
+    def system_prompt_places(self, agent: str) -> list[str]:
+        """Where a system prompt could be created; nowhere if there is one."""
+        facet, scene = self._scene(agent)
+        files = facet.system_prompt_files(scene)
+        return [] if any(file.exists() for file in files) else [*map(str, files)]
+
+    def stage_create_system_prompt(self, staging: "Staging", agent: str, file: str) -> str:
+        if file not in self.system_prompt_places(agent):
+            raise FileError(file, f"is not a free place for a system prompt of {agent}")
+        path = self.home.expand(file)
+        staging.files.set_text(path, _NEW_PROMPT, private=not self.home.in_project(path))
+        staging.notes.append(f"{path.name} replaces the whole built-in prompt, so write out all that the agent needs.")
+        return f"Create {path.name}"
+
+    def findings(self) -> list[Finding]:
+        findings = []
+        for agent in self.computer.present_agents():
+            for part in self._own_parts(agent.id) if agent.facet(Instructions) else ():
+                if part.is_fault or (part.lost_bytes and not part.reason):
+                    what = "this file" if part.reason else "all of this file"
+                    message = f"{agent.name} does not get {what}. {reason_for(part)}"
+                    identity = digest([agent.id, _path(part), message])
+                    findings.append(
+                        Finding(
+                            "warning", agent.id, _path(part), part.lost_from_line, message, id=identity, page=self.name
+                        )
+                    )
+        return findings
+
+    def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
+        parts = {agent: self._own_parts(agent) for agent in agents if self.computer.agent(agent).facet(Instructions)}
+        loaded = {agent: {real_path(p.file) for p in each if p.file and not p.reason} for agent, each in parts.items()}
+        shared = {scope: file for scope, file in shared_files(self.home).items() if file.is_file()}
+        everything = {real_path(file) for file in shared.values()}.union(*loaded.values())
+        grid = {
+            agent: Reach("counted", len(loaded[agent]), len(everything)) if agent in loaded else Reach("unknown")
+            for agent in agents
+        }
+        writable = [agent for agent in parts if not self.computer.agent(agent).read_only]
+        offers = [
+            Shareable(scope, str(file), [agent for agent in writable if not loads(parts[agent], file)])
+            for scope, file in shared.items()
+        ]
+        return grid, [offer for offer in offers if offer.missing]
+
+    def stage_share(self, staging: "Staging", item: str) -> str:
+        """`item` is the scope whose AGENTS.md is shared."""
+        shared = shared_files(self.home).get(item)
+        if shared is None:
+            raise WorkbenchError(
+                f"There is no {item} AGENTS.md here. Choose from: {', '.join(shared_files(self.home))}."
+            )
+        if not shared.is_file():
+            raise FileError(shared, "does not exist; write it first")
+        for agent in self.computer.present_agents():
+            if not agent.facet(Instructions) or loads(self._own_parts(agent.id), shared):
+                continue
+            facet, scene = self._scene(agent.id)
+            routes = "it is read-only here" if agent.read_only else facet.routes(scene, shared, item)
+            if isinstance(routes, str):
+                staging.notes.append(f"{agent.name} is left out: {routes}.")
+                continue
+            try:
+                for route in routes:
+                    stage_route(staging, agent.id, route, shared, item)
+            except FileError as error:
+                staging.notes.append(f"{agent.name} is left out: {error}.")
+        return f"Share the {item} AGENTS.md with every agent"
+
+    def _scene(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Scene]:
+        facet = self.computer.agent(agent).facet(Instructions)
+        if facet is None:
+            raise WorkbenchError(f"Which instructions {agent} loads is not known.")
+        return facet, Scene(self.home, self.computer.stack(agent).merged, tree or Tree(None))
+
+    def _own_parts(self, agent: str) -> list[Part]:
+        """Without a search of the folders below, which a quick answer cannot wait for."""
+        facet, scene = self._scene(agent)
+        return [*facet.parts(scene)]
+
+    def _sent(self, agent: str, facet: Instructions, scene: Scene) -> list[Part]:
+        from workbench.context.skills.feature import SkillsFeature
+
+        parts = [*facet.parts(scene)]
+        if listing := self.computer.feature(SkillsFeature).listing(agent):
+            place, reason = facet.skill_listing(parts)
+            parts.insert(place, Part(None, "user", listing, "skills", _SKILL_LISTING, reason))
+        return parts
+
+    def _token_prices(self, agent: str) -> dict[str, float | None]:
+        """What one more token at the start of every request would have cost in the last month."""
+        from workbench.spend.models import Query
+
+        since = datetime.now(UTC).date() - timedelta(_MONTH_DAYS - 1)
+        places = {"user": None, "project": self.home.main_repository or self.home.cwd}
+        price = self.computer.spending.prompt_token_cost
+        return {
+            scope: price(Query.of(since, agent=agent, project=place, fresh=False)) for scope, place in places.items()
+        }
+
+
+def _path(part: Part) -> str:
+    return str(part.file) if part.file else str(mask(part.label))
+
+
+def _row(agent: str, part: Part, model: str, prices: dict[str, float | None]) -> InstructionPart:
+    tokens, content = estimate_tokens(part.text, model), part.text.encode()
+    price = prices.get("project" if part.scope in {"project", "local"} or part.kind == "memory" else "user")
+    return InstructionPart(
+        agent=agent,
+        path=_path(part),
+        kind=part.kind,
+        scope=part.scope,
+        bytes=len(content),
+        tokens=tokens,
+        loaded=part.reason is None,
+        reason=reason_for(part),
+        later=part.later,
+        imported_by=str(part.via) if part.via else None,
+        lost_bytes=part.lost_bytes,
+        lost_from_line=part.lost_from_line,
+        usd_per_month=None if price is None or part.reason or part.kind == "address" else price * tokens,
+        sha256=hashlib.sha256(content).hexdigest(),
+    )
+
+
+FEATURE = InstructionsFeature

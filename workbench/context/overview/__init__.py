@@ -1,0 +1,1 @@
+"""All context at a glance."""

@@ -1,0 +1,97 @@
+"""Which agent gets what, and the other files beside the shared ones."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.context.models import ContextFeature, Shareable
+from workbench.features import Feature
+from workbench.models import Finding
+
+__all__ = ["FEATURE", "Cell", "Grid", "OtherFile", "OverviewFeature"]
+
+_ON_OTHER_PAGES = {"AGENTS.md", "skills", "plugins", "mcp.json"}
+_KEPT_BY_TOOLS = {
+    **dict.fromkeys(("project.json", "folder.json", "settings"), "The Agents app's settings"),
+    "pins.json": "What is pinned in the Agents app",
+    "workflows": "The Agents app's workflows",
+    "personas": "Personas",
+    "marketplaces.json": "Where to search for skills and servers",
+    "mcp.removed.json": "MCP servers that the Agents app removed",
+    "mcps.json": "Zidane's MCP servers",
+    "extensions": "Zidane's extensions",
+    "secrets.env": "Secrets; never shown here",
+    ".skill-lock.json": "Where installed skills came from",
+}
+
+
+class Cell(Struct, frozen=True):
+    """`checked` is false where an agent's rules come only from its documentation."""
+
+    kind: str
+    agent: str
+    state: Literal["counted", "no way in", "unknown"]
+    got: int
+    total: int
+    checked: bool
+
+
+class Grid(Struct, frozen=True):
+    """`kinds` and `agents` give the title of each id."""
+
+    kinds: dict[str, str]
+    agents: dict[str, str]
+    cells: list[Cell]
+    shareable: dict[str, list[Shareable]]
+    findings: list[Finding]
+
+
+class OtherFile(Struct, frozen=True):
+    """An entry of an `.agents` folder. `bytes` is None for a folder or a broken link."""
+
+    scope: str
+    path: str
+    bytes: int | None
+    about: str
+
+
+class OverviewFeature(Feature):
+    """It only gathers what the four kinds of context say."""
+
+    name = "context"
+
+    def grid(self) -> Grid:
+        agents = self.computer.present_agents()
+        kinds = sorted(
+            (each for each in self.computer.features() if isinstance(each, ContextFeature)), key=lambda each: each.order
+        )
+        cells, shareable = [], {}
+        for kind in kinds:
+            reached, shareable[kind.name] = kind.reach([agent.id for agent in agents])
+            cells += [
+                Cell(kind.name, agent.id, (each := reached[agent.id]).state, each.got, each.total, not agent.read_only)
+                for agent in agents
+            ]
+        findings = [finding for kind in kinds for finding in kind.findings()]
+        return Grid(
+            {kind.name: kind.title for kind in kinds}, {a.id: a.name for a in agents}, cells, shareable, findings
+        )
+
+    def other_files(self) -> list[OtherFile]:
+        """What the `.agents` folders hold besides instructions, skills, servers and plugins."""
+        home = self.home
+        folders = {"user": home.path, **({"project": home.project_root} if home.has_project else {})}
+        return [
+            OtherFile(
+                scope,
+                str(entry),
+                entry.stat().st_size if entry.is_file() else None,
+                _KEPT_BY_TOOLS.get(entry.name, ""),
+            )
+            for scope, folder in folders.items()
+            for entry in sorted(folder.glob(".agents/*"))
+            if entry.name not in _ON_OTHER_PAGES
+        ]
+
+
+FEATURE = OverviewFeature

@@ -17,6 +17,7 @@ from workbench.home import Home
 __all__ = [
     "SHARED",
     "Definition",
+    "Edits",
     "Found",
     "Kind",
     "Root",
@@ -30,6 +31,8 @@ __all__ = [
 
 Kind = Literal["skill", "command", "prompt", "subagent"]
 State = Literal["listed", "on request", "off", "shadowed", "skipped", "not read"]
+Edits = list[tuple[str, Any]]
+"""Settings to write, in order: each a key and its value."""
 
 SHARED = ".agents/skills"
 
@@ -116,10 +119,10 @@ class Switch:
     names: list[str]
     """Of all the agent's skills."""
 
-    def in_list(self, key: str) -> dict[str, Any]:
+    def in_list(self, key: str) -> Edits:
         """The edit for a list of the names that are off."""
         kept = [each for each in self.written.setting(key, []) if str(each).lower() != self.skill.name.lower()]
-        return {key: (kept if self.on else [*kept, self.skill.name]) or UNSET}
+        return [(key, (kept if self.on else [*kept, self.skill.name]) or UNSET)]
 
 
 class Skills(Facet, ABC):
@@ -161,9 +164,8 @@ class Skills(Facet, ABC):
     def can_switch(self, found: Found) -> bool:
         return bool(self.switch_scopes) and found.root.kind == "skill"
 
-    def switch(self, wish: Switch) -> dict[str, Any]:  # noqa: ARG002
-        """The settings to write, by key."""
-        return {}
+    def switch(self, wish: Switch) -> Edits:  # noqa: ARG002
+        return []
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
         """What the model is told of these skills and commands."""

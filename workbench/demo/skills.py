@@ -29,7 +29,7 @@ _TO_INSTALL = {
     "work/team-skills/api-changelog": ("List the changes between two versions of an OpenAPI file.", 7),
 }
 _OTHERS = {
-    ".claude/commands/standup.md": "---\ndescription: Sum up yesterday's commits.\n---\nList my commits since yesterday.\n",
+    ".claude/commands/standup.md": "---\ndescription: Sum up my commits.\n---\nList my commits since yesterday.\n",
     ".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Reviews a diff for faults.\n---\nRead the diff.\n",
     ".gemini/commands/explain.toml": 'description = "Explain a file."\nprompt = "Explain {{args}} to a newcomer."\n',
 }

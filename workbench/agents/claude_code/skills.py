@@ -1,7 +1,7 @@
 """Which skills, commands and subagents Claude Code finds."""
 
+import re
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from msgspec import UNSET
 
@@ -9,7 +9,7 @@ from workbench.agents.claude_code import AGENT
 from workbench.agents.claude_code.paths import config_folder, managed_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.skills import Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.files.keys import format_key
 
 __all__ = ["FACET"]
@@ -17,6 +17,9 @@ __all__ = ["FACET"]
 _OVERRIDES = "skillOverrides"
 _LONGEST_DESCRIPTION = 1536
 _LONGEST_FIRST_LINE = 100
+# In characters, as measured in the program's requests.
+_SMALL_WINDOW, _LARGE_WINDOW, _BUILT_IN_CHARACTERS = 800_000, 3_000_000, 6_200
+_SMALL_MODELS = re.compile(r"haiku|claude-3|-4(?:-[0-5])?(?:-\d{8})?$")
 
 
 class ClaudeCodeSkills(Skills):
@@ -67,19 +70,35 @@ class ClaudeCodeSkills(Skills):
     def can_switch(self, found: Found) -> bool:
         return _takes_override(found)
 
-    def switch(self, wish: Switch) -> dict[str, Any]:
+    def switch(self, wish: Switch) -> Edits:
         is_off_here = _override(wish.written, wish.skill) == "off"
-        return {format_key((_OVERRIDES, wish.skill.name)): "off" if not wish.on else UNSET if is_off_here else "on"}
+        return [(format_key((_OVERRIDES, wish.skill.name)), "off" if not wish.on else UNSET if is_off_here else "on")]
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:
         longest = scene.setting("skillListingMaxDescChars", _LONGEST_DESCRIPTION)
 
-        def line(each: Found) -> str:
-            other = each.definition.name not in {"", each.name, each.stem} and each.root.kind == "skill"
-            start = f"- {each.name} ({each.definition.name})" if other else f"- {each.name}"
-            return start if _override(scene, each) == "name-only" else f"{start}: {self.description_of(each)[:longest]}"
+        lines = [
+            f"- {each.name} ({each.label})"
+            if each.root.kind == "skill" and each.label != each.stem
+            else f"- {each.name}"
+            for each in listed
+        ]
+        # Every name is sent; descriptions only while there is room.
+        room = _budget(scene) - sum(len(line) + 1 for line in lines)
+        for index, each in enumerate(listed):
+            description = f": {self.description_of(each)[:longest]}"
+            if len(description) <= room and _override(scene, each) != "name-only":
+                lines[index] += description
+                room -= len(description)
+        return "\n".join(lines)
 
-        return "\n".join(map(line, listed))
+
+def _budget(scene: Scene) -> float:
+    """In characters: a share of the context window, less what the built-in skills take."""
+    model = scene.setting("model", "")
+    window = _SMALL_WINDOW if _SMALL_MODELS.search(model) and "[1m]" not in model else _LARGE_WINDOW
+    built_in = 0 if scene.setting("disableBundledSkills", default=False) else _BUILT_IN_CHARACTERS
+    return float(window * scene.setting("skillListingBudgetFraction", 0.01) - built_in)
 
 
 def _takes_override(found: Found) -> bool:

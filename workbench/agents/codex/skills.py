@@ -12,7 +12,7 @@ from msgspec import UNSET
 from workbench.agents.codex import AGENT, codex_home
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.errors import FileError
 from workbench.files import disk
 
@@ -38,7 +38,9 @@ class CodexSkills(Skills):
             yield Root(system / "skills", "managed", deep=True)
         yield Root(own / "skills/.system", "built-in")
         yield from of_plugins(active_plugins(AGENT, home, scene.settings), deep=True)
-        yield Root(own / "prompts", "user", "prompt")
+        yield Root(
+            own / "prompts", "user", "prompt", skipped="Current releases of Codex take skills instead of prompts."
+        )
         yield from in_project(home, ".codex/agents", kind="subagent", suffix=".toml")
         yield Root(own / "agents", "user", "subagent", ".toml")
 
@@ -61,12 +63,12 @@ class CodexSkills(Skills):
         said = {_target(scene, each): (order, each.get("enabled")) for order, each in enumerate(_entries(scene))}
         return lambda found: max(said.get(key, (-1, True)) for key in (found.definition.file, found.name))[1] is False
 
-    def switch(self, wish: Switch) -> dict[str, Any]:
+    def switch(self, wish: Switch) -> Edits:
         skill = wish.skill
         kept = [
             e for e in _entries(wish.written) if _target(wish.written, e) not in {skill.definition.file, skill.name}
         ]
-        return {_SWITCHES: (kept if wish.on else [*kept, {"path": skill.path, "enabled": False}]) or UNSET}
+        return [(_SWITCHES, (kept if wish.on else [*kept, {"path": skill.path, "enabled": False}]) or UNSET)]
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:
         is_short = scene.setting("features.omit_skill_descriptions", default=True)

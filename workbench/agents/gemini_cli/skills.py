@@ -1,12 +1,11 @@
 """Which skills, commands and subagents Gemini CLI finds."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, of_plugins, xml_listing
+from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing
 from workbench.files.workspace import Workspace
 
 __all__ = ["FACET"]
@@ -42,7 +41,7 @@ class GeminiCliSkills(Skills):
         any_on = scene.setting("skills.enabled", default=True)
         return lambda found: found.root.kind == "skill" and (not any_on or found.name.lower() in names)
 
-    def switch(self, wish: Switch) -> dict[str, Any]:
+    def switch(self, wish: Switch) -> Edits:
         return wish.in_list(_DISABLED)
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import Any
 
 from msgspec import UNSET
 
 from workbench.agents.instructions import Scene
 from workbench.agents.opencode import config_folder
-from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, in_project, xml_listing
+from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.files.front_matter import front_matter
 from workbench.files.keys import format_key
 
@@ -54,16 +53,17 @@ class OpenCodeSkills(Skills):
         denied = _denial(scene)
         return lambda found: found.root.kind == "skill" and denied(found.name)
 
-    def switch(self, wish: Switch) -> dict[str, Any]:
+    def switch(self, wish: Switch) -> Edits:
         name = wish.skill.name
         if everything := wish.written.setting("permission", ""):
-            return {"permission": {"*": everything, "skill": {name: "allow" if wish.on else "deny"}}}
+            return [("permission", {"*": everything, "skill": {name: "allow" if wish.on else "deny"}})]
         value = "deny" if not wish.on else "allow" if _denial(wish.merged, but=name)(name) else UNSET
         if for_all := wish.written.setting("permission.skill", ""):
-            return {"permission.skill": {"*": for_all, name: value}}
+            return [("permission.skill", {"*": for_all, name: value})]
         if wish.on and value is UNSET and name not in wish.written.setting("permission.skill", {}):
             value = "allow"
-        return {format_key(("permission", "skill", name)): value}
+        # Removed first, so that it is written last and wins.
+        return [(format_key(("permission", "skill", name)), each) for each in (UNSET, value)]
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
         return xml_listing(sorted(listed, key=lambda each: each.name))

@@ -1,11 +1,10 @@
 """Which skills Zidane finds."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.agents.zidane import AGENT
 
 __all__ = ["FACET"]
@@ -37,9 +36,9 @@ class ZidaneSkills(Skills):
     def can_switch(self, found: Found) -> bool:
         return not found.root.plugin
 
-    def switch(self, wish: Switch) -> dict[str, Any]:
+    def switch(self, wish: Switch) -> Edits:
         kept = [name for name in wish.merged.setting(_ENABLED, wish.names) if name != wish.skill.name]
-        return {_ENABLED: kept + [wish.skill.name] * wish.on}
+        return [(_ENABLED, kept + [wish.skill.name] * wish.on)]
 
 
 FACET = ZidaneSkills()

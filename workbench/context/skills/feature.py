@@ -119,7 +119,7 @@ class SkillsFeature(ContextFeature):
         }
         merged, names = replace(scene, settings=stack.merged), [*dict.fromkeys(e.name for e in _own_skills(own))]
         if facet.switched_off(merged)(found) == on:
-            for key, value in facet.switch(Switch(found, on, replace(scene, settings=written), merged, names)).items():
+            for key, value in facet.switch(Switch(found, on, replace(scene, settings=written), merged, names)):
                 staging.set_value(SetValue(agent, key, value, scope))
             if facet.switched_off(replace(scene, settings=staging.stack(agent).merged))(found) == on:
                 raise WorkbenchError(f"Another of {name}'s settings decides {found.name}, so the {scope} scope cannot.")

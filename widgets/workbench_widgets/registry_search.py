@@ -30,7 +30,7 @@ class RegistrySearch:
         tools = box("wb-registry-tools", self.query, button("Search the registry", guard(self.search)))
         self.widget = box("wb-registry", tools, self._background.widget, self.results)
         # Enter in the box. Observing its value would also search when it merely loses focus.
-        self.query.on_msg(guard(lambda _, message, __: message.get("event") == "submit" and self.search()))
+        self.query.on_msg(guard(lambda _, message, __: self.search() if message.get("event") == "submit" else None))
 
     def search(self) -> None:
         feature, query = self._session.workbench.source.feature(ProbingFeature), self.query.value

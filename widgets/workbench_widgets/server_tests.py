@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from workbench.agents import find_agent
@@ -44,7 +43,7 @@ class ServerTests:
             "sign_in": self._sign_in,
             "sign_out": self._sign_out,
         }
-        self.view = View(private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self.view = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
         self.calls = View(count=guard(lambda _: self.count_calls()))
         self._draw_calls(None)
         self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self.calls)
@@ -57,8 +56,10 @@ class ServerTests:
     def test(self, ids: list[str]) -> None:
         """Results appear as they come. Servers that are still being tested stay part of the run."""
         feature, wanted = self._feature, [*dict.fromkeys([*ids, *self._unfinished])]
-        record, finish = self._from_thread(self._record), self._from_thread(set.clear)
         unfinished = self._unfinished = set(wanted)
+        # A run that was replaced may still have a result on its way.
+        record = self._from_thread(lambda result: self._record(result) if unfinished is self._unfinished else None)
+        finish = self._from_thread(set.clear)
         self.results = {key: each for key, each in self.results.items() if key not in unfinished}
         self._draw()
 
@@ -91,9 +92,11 @@ class ServerTests:
 
     def _from_thread(self, callback: Callable[[Any], object]) -> Callable[[Any], object]:
         try:
-            return partial(asyncio.get_running_loop().call_soon_threadsafe, self._session.guard(callback))
+            loop = asyncio.get_running_loop()
         except RuntimeError:
             return callback
+        guarded = self._session.guard(callback)
+        return lambda value: loop.call_soon_threadsafe(guarded, value)
 
     def _forget(self) -> None:
         """Another project's servers may have the same ids."""

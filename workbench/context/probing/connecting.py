@@ -42,6 +42,8 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 @dataclass
 class Answer:
+    """`seconds` run from the start to the last page of tools."""
+
     state: State = "failed"
     message: str = ""
     tools: list[dict[str, Any]] = field(default_factory=list)
@@ -121,12 +123,17 @@ class Probe:
                     family.gather()
                     try:
                         yield streams
+                    except anyio.get_cancelled_exc_class():
+                        # A child that holds its pipes open makes a server that has crashed look hung.
+                        if not family.has_server():
+                            self._answer.message = "It exited before it listed its tools."
+                        await _to_the_end(family.end)
+                        raise
                     finally:
                         family.gather()
             finally:
-                with anyio.CancelScope(shield=True):
-                    await anyio.to_thread.run_sync(family.end)
-                    self._answer.stderr = await anyio.to_thread.run_sync(stderr.finish)
+                await _to_the_end(family.end)
+                self._answer.stderr = await _to_the_end(stderr.finish)
 
     @asynccontextmanager
     async def _remote(self) -> AsyncIterator[Any]:
@@ -166,6 +173,11 @@ class Probe:
         if self._status >= HTTPStatus.MULTIPLE_CHOICES:
             return "failed", _refusal(self._status, self._launch)
         return "failed", _failure(causes, self._launch)
+
+
+async def _to_the_end(work: Callable[[], Any]) -> Any:
+    with anyio.CancelScope(shield=True):
+        return await anyio.to_thread.run_sync(work)
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -124,13 +124,16 @@ class ProbingFeature(Feature):
         return Vault(self.home).persistent
 
     def use(self, report: Report = _quiet) -> list[Use]:
-        """Each configured server, with any server or skill that the logs name; most called first."""
+        """Each server and skill that is set up here or that the logs name; most called first."""
         from workbench.context.calls import agents_with_call_logs, server_calls, skill_calls
+        from workbench.context.skills.feature import SkillsFeature
 
         logged = agents_with_call_logs(self.computer)
         idle = {(each.agent, each.name): 0 if each.agent in logged else None for each in self._mcp.servers()}
         rows = [Use("server", *key, calls) for key, calls in (idle | server_calls(self.computer, report)).items()]
-        rows += [Use("skill", *key, calls) for key, calls in skill_calls(self.computer).items()]
+        skills = self.computer.feature(SkillsFeature).skills(calls=True)
+        known = {(each.agent, each.name): each.calls for each in skills if each.calls is not None}
+        rows += [Use("skill", *key, calls) for key, calls in (known | skill_calls(self.computer)).items()]
         return sorted(rows, key=lambda row: (row.calls is None, -(row.calls or 0), row.kind, row.name, row.agent))
 
     def search(self, query: str, registry: str | None = None) -> list[RegistryEntry]:

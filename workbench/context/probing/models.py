@@ -13,6 +13,8 @@ State = Literal["ok", "failed", "needs sign-in", "needs consent"]
 
 
 class Tool(Struct, frozen=True):
+    """`description` is the first line only; `tokens` counts the whole definition."""
+
     name: str
     description: str
     tokens: int

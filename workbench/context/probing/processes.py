@@ -41,6 +41,10 @@ class Family:
                     self._sessions |= {pid} & {session}
         return [each for each in self._members if _is_alive(each)]
 
+    def has_server(self) -> bool:
+        """Whether the process that we started still runs."""
+        return not set(psutil.Process().children()).isdisjoint(self.gather())
+
     def end(self) -> None:
         for attempt in range(_ROUNDS):
             alive = self.gather()

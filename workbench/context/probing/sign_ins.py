@@ -50,10 +50,10 @@ class SignIn:
         held = filter(None, (StoredTokens.model_validate_json(value).tokens for value in stored))
         return [token for each in held for token in (each.access_token, each.refresh_token) if token]
 
-    async def end(self, timeout: float) -> bool:
+    async def end(self, seconds: float) -> bool:
         """Forget the tokens, whether or not their issuer can be reached to revoke them."""
         is_revoked = False
-        with anyio.move_on_after(timeout), suppress(OAuthError):
+        with anyio.move_on_after(seconds), suppress(OAuthError):
             is_revoked = await self.auth().delete_tokens()
         self._vault.delete(self._name)
         if self.tokens():

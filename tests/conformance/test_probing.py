@@ -1,5 +1,6 @@
 """Test against the real server-everything, and count calls in logs that the real agents write."""
 
+import json
 import os
 import socket
 import subprocess
@@ -10,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.conformance.mock_server import Mock
+from tests.conformance.mock_server import Handler, Mock
 from tests.context.probing_servers import configure
-from tests.sandbox import CODEX
+from tests.sandbox import CODEX, GEMINI, OPENCODE
 from workbench.context.calls import server_calls, skill_calls
 
 SKILL = "---\nname: deploy\ndescription: Ship it\n---\nShip it.\n"
@@ -80,3 +81,41 @@ def test_codexs_calls_are_counted(box, real, everything):
     assert "Echo: hi" in str(mock.requests[-1])
     assert server_calls(box.wb.source) == {("codex", "my-docs"): 1}
     assert skill_calls(box.wb.source) == {("codex", "deploy"): 2}
+
+
+class GeminiHandler(Handler):
+    def do_POST(self):  # noqa: N802
+        asked = self.rfile.read(int(self.headers["content-length"])).decode()
+        _, step = self.server.mock.take(asked)
+        calls = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in step.get("tools", [])]
+        reply = {"content": {"role": "model", "parts": calls or [{"text": "Done."}]}, "finishReason": "STOP"}
+        self.start({})
+        self.wfile.write(f"data: {json.dumps({'candidates': [reply]})}\n\n".encode())
+
+
+def test_gemini_clis_calls_are_counted(box, real, everything):
+    box.write("~/.gemini/skills/deploy/SKILL.md", SKILL)
+    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
+    servers = {"my_docs": {"command": "node", "args": [everything]}}
+    box.write(GEMINI, {"security": {"auth": {"selectedType": "gemini-api-key"}}, "mcpServers": servers})
+    with Mock() as mock:
+        mock.server.RequestHandlerClass, real.environ["GOOGLE_GEMINI_BASE_URL"] = GeminiHandler, mock.url
+        mock.script = [{"tools": [("mcp_my_docs_echo", {"message": "hi"}), ("activate_skill", {"name": "deploy"})]}]
+        real.run("gemini-cli", "-p", "Go.", "-m", "gemini-2.5-flash", "--yolo")
+    assert server_calls(box.wb.source) == {("gemini-cli", "my_docs"): 1}
+    assert skill_calls(box.wb.source) == {("gemini-cli", "deploy"): 1}
+
+
+def test_opencodes_calls_are_counted_once_across_a_fork(box, real, everything):
+    box.write("~/.config/opencode/skills/deploy/SKILL.md", SKILL)
+    with Mock() as mock:
+        options = {"baseURL": f"{mock.url}/v1", "apiKey": "dummy"}
+        provider = {"mock": {"npm": "@ai-sdk/anthropic", "options": options, "models": {"m": {}}}}
+        servers = {"my.docs": {"type": "local", "command": ["node", everything]}}
+        box.write(OPENCODE, {"model": "mock/m", "provider": provider, "mcp": servers})
+        mock.script = [{"tools": [("my_docs_echo", {"message": "hi"}), ("skill", {"name": "deploy"})]}]
+        real.run("opencode", "run", "--pure", "--title", "t", "Go.")
+        real.run("opencode", "run", "--pure", "--continue", "--fork", "Again.")
+    assert all(said in str(mock.requests[-1]) for said in ("Echo: hi", "Again."))
+    assert server_calls(box.wb.source) == {("opencode", "my.docs"): 1}
+    assert skill_calls(box.wb.source) == {("opencode", "deploy"): 1}

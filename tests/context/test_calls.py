@@ -3,7 +3,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.context.probing_servers import configure
-from tests.sandbox import CODEX, OPENCODE
+from tests.sandbox import CLAUDE, CODEX, OPENCODE
 from tests.widgets.driving import click, shown
 from workbench.context.calls import agents_with_call_logs, server_calls, skill_calls
 from workbench_widgets.server_tests import ServerTests
@@ -94,6 +94,7 @@ def test_opencode_tells_servers_from_its_own_tools_by_the_longest_name(box):
 
 def test_never_used_is_said_only_where_there_are_logs(box):
     configure(box, busy=SERVER, idle=SERVER)
+    box.write(CLAUDE, {})
     box.write(CODEX, '[mcp_servers.unknown]\ncommand = "server"\n')
     box.write("~/.claude/skills/spare/SKILL.md", "---\nname: spare\ndescription: Unused\n---\n")
     box.write(TRANSCRIPT, lines(used("1", "mcp__busy__find")))

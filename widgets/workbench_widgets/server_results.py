@@ -9,6 +9,7 @@ __all__ = ["question_row", "result_row", "sign_in_row", "use_table"]
 
 _TONES = {"ok": "success", "failed": "error"}
 _MOST_ROWS = 200
+_MOST_NAMED = 20
 
 
 def _row(*header: object, body: list[object]) -> Markup:
@@ -79,7 +80,9 @@ def _tools(tools: list[Tool], whose: str) -> Markup:
 def use_table(rows: list[Use], agent_name: Callable[[str], str]) -> Markup:
     if not rows:
         return empty_state("No calls", "No server is set up, and the agents' logs name no server or skill.")
-    idle = ", ".join(f"{row.name} ({agent_name(row.agent)})" for row in rows if row.calls == 0)
+    unused = sorted((row for row in rows if row.calls == 0), key=lambda row: row.kind)
+    idle = ", ".join(f"{row.name} ({agent_name(row.agent)})" for row in unused[:_MOST_NAMED])
+    idle += f", and {len(unused) - _MOST_NAMED:,} more" if len(unused) > _MOST_NAMED else ""
     cells: list[list[object]] = [[row.name, row.kind, agent_name(row.agent), row.wording] for row in rows]
     return join(
         [

@@ -107,7 +107,8 @@ class ProbingFeature(Feature):
             return launch
         results: list[ServerTest] = []
         self._run([[(server, launch)]], _SIGN_IN_SECONDS, report, results.append, open_url)
-        return results[0]
+        # Once more, for a latency without the user's time in the browser.
+        return self.test([server.id], report=report)[0] if results[0].ok else results[0]
 
     def sign_out(self, server_id: str) -> bool:
         """Forget the tokens for a server's URL. Whether their issuer confirmed that it has revoked them."""

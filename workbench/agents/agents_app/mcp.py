@@ -1,0 +1,65 @@
+"""The Agents app's MCP servers, which it hands to the agents that it launches."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from workbench.agents.mcp import Entry, Place, Scene, Servers, with_env_value
+from workbench.errors import FileError
+from workbench.home import Home
+
+__all__ = ["FACET"]
+
+_REMOTE_TYPES = ("http", "streamable-http", "streamableHttp", "sse")
+
+
+def _secrets_file(home: Home) -> Path:
+    later = home.path / ".agents-secrets"
+    return (later if later.is_dir() else home.path / ".agents") / "secrets.env"
+
+
+def _sealed_file(home: Home) -> Path:
+    return home.path / ".agents-secrets/sealed.json"
+
+
+class AgentsAppServers(Servers):
+    """References are filled from the secrets file, not the environment."""
+
+    syntax = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+    has_fallbacks = False
+    when_unset = "left out"
+    is_strict_json = one_fault_voids_file = True
+    shared_key = "hosted"
+
+    def places(self, scene: Scene) -> list[Place]:
+        home = scene.home
+        folders = {**({"project": home.project_root} if home.has_project else {}), "user": home.path}
+        return [Place(scope, folder / ".agents/mcp.json", preferred=True) for scope, folder in folders.items()]
+
+    def fault(self, entry: Entry) -> str | None:
+        data = entry.data
+        if entry.name == "agents":
+            return "The name agents is reserved."
+        if "command" not in data and data.get("type", "http") not in _REMOTE_TYPES:
+            return f"Its type must be one of {', '.join(_REMOTE_TYPES)}."
+        for key, kind in (("args", list), ("env", dict), ("headers", dict)):
+            value = data.get(key, kind())
+            items = value.values() if isinstance(value, dict) else value
+            if not isinstance(value, kind) or not all(isinstance(each, str) for each in items):
+                return f"Its {key} must hold only strings."
+        return super().fault(entry)
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str] | None:  # noqa: ARG002
+        if _sealed_file(scene.home).exists():
+            return None
+        return dict(reversed(re.findall(r"(?m)^([A-Za-z_]\w*)=([^\r\n]*)", scene.text(_secrets_file(scene.home)))))
+
+    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+        if _sealed_file(scene.home).exists():
+            raise FileError(_sealed_file(scene.home), "is sealed. Set the secret in the app")
+        file = _secrets_file(scene.home)
+        scene.files.set_text(file, with_env_value(scene.text(file), name, value))
+        return file
+
+
+FACET = AgentsAppServers()

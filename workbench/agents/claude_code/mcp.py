@@ -1,0 +1,101 @@
+"""Claude Code's MCP servers: in its state file and in `.mcp.json`, never in settings."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from workbench.agents.claude_code import paths
+from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, string_map, strings
+from workbench.files.keys import KeyPath, keys_at, lookup
+from workbench.home import Home
+
+__all__ = ["FACET"]
+
+_DENY = ("permissions", "deny")
+
+
+def _this_project(home: Home) -> KeyPath:
+    return "projects", (home.main_repository or home.cwd).as_posix()
+
+
+def _full_name(entry: Entry) -> str:
+    return f"plugin:{entry.place.plugin.partition('@')[0]}:{entry.name}" if entry.place.plugin else entry.name
+
+
+def _tool_prefix(entry: Entry) -> str:
+    return f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', _full_name(entry))}__"
+
+
+class ClaudeCodeServers(Servers):
+    """Local beats project beats user. A switch always belongs to one project."""
+
+    is_strict_json = True
+
+    def places(self, scene: Scene) -> list[Place]:
+        home, state = scene.home, paths.state_file(scene.home)
+        return [
+            Place("local", state, (*_this_project(home), "mcpServers"), preferred=True),
+            *(
+                Place(
+                    "project" if home.has_project and folder.is_relative_to(home.project_root) else "parent folder",
+                    folder / ".mcp.json",
+                    preferred=folder == home.project_root,
+                )
+                for folder in home.ancestors()
+            ),
+            Place("user", state, preferred=True),
+        ]
+
+    def write(self, server: Server) -> dict[str, Any]:
+        return {"type": server.transport} | super().write(server)
+
+    def fault(self, entry: Entry) -> str | None:
+        is_untyped = "url" in entry.data and "command" not in entry.data and "type" not in entry.data
+        return 'A remote server needs a type, "http" or "sse".' if is_untyped else super().fault(entry)
+
+    def off(self, scene: Scene, entry: Entry) -> str | None:
+        state = scene.files.data(paths.state_file(scene.home))
+        if _full_name(entry) in strings(lookup(state, (*_this_project(scene.home), "disabledMcpServers"))):
+            return "It is switched off in this project."
+        is_declined = entry.name in strings(scene.setting("disabledMcpjsonServers"))
+        from_file = entry.place.scope in {"project", "parent folder"} and not entry.place.plugin
+        return "It is listed in disabledMcpjsonServers." if is_declined and from_file else None
+
+    def actions(self, scene: Scene, entry: Entry) -> set[str]:  # noqa: ARG002
+        return {"switch here", "tools"}
+
+    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        path = (*_this_project(scene.home), "disabledMcpServers")
+        scene.set_member(paths.state_file(scene.home), path, _full_name(entry), present=not on)
+        if on:
+            scene.remove_from_settings(("disabledMcpjsonServers",), entry.name)
+
+    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+        prefix = _tool_prefix(entry)
+        return None, [rule.removeprefix(prefix) for rule in strings(scene.setting(*_DENY)) if rule.startswith(prefix)]
+
+    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+        rule = _tool_prefix(entry) + re.sub(r"[^A-Za-z0-9_-]", "_", tool)
+        if on:
+            scene.remove_from_settings(_DENY, rule)
+        else:
+            file = scene.settings_file("local" if entry.place.scope in {"project", "local"} else "user")
+            scene.set_member(file, _DENY, rule, present=True)
+
+    def up_front(self, scene: Scene, entry: Entry) -> bool | None:
+        return {"": False, "true": False, "false": True}.get(self.variables(scene, entry).get("ENABLE_TOOL_SEARCH", ""))
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
+        return {**scene.home.environ, **string_map(scene.setting("env"))}
+
+    def project_variables(self, scene: Scene) -> set[str]:
+        files = (layer.file for layer in scene.layers if layer.scope in {"project", "local"} and not layer.skipped)
+        return {name for file in files if file for name in keys_at(scene.files.data(file), ("env",))}
+
+    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+        scene.put(file := scene.settings_file("user"), ("env", name), value)
+        return file
+
+
+FACET = ClaudeCodeServers()

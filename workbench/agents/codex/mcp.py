@@ -1,0 +1,122 @@
+"""Codex's MCP servers. It fills in no text; keys of their own name the variables to pass on."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.codex import codex_home
+from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, env_values, reference, string_map
+from workbench.errors import FileError
+from workbench.files.keys import lookup
+from workbench.files.masking import holds_secret
+
+__all__ = ["FACET"]
+
+_KEY = "mcp_servers"
+_BEARER = "Bearer "
+_DEFERS_DEFINITIONS = (UNSET, "gpt-5.5")
+
+
+def _only_name(text: str) -> str | None:
+    return found["name"] if (found := REFERENCE.fullmatch(text)) else None
+
+
+def _by_variable(server: Server) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """The variables passed on, and the bearer and other headers that come from one."""
+    passed = [name for name, text in server.env.items() if _only_name(text) == name]
+    bearer = {
+        header: name
+        for header, text in server.headers.items()
+        if header.lower() == "authorization" and text.startswith(_BEARER) and (name := _only_name(text[len(_BEARER) :]))
+    }
+    return passed, bearer, {header: name for header, text in server.headers.items() if (name := _only_name(text))}
+
+
+def _rest(server: Server) -> Server:
+    passed, bearer, headers = _by_variable(server)
+    return replace(
+        server,
+        env={name: text for name, text in server.env.items() if name not in passed},
+        headers={name: text for name, text in server.headers.items() if name not in bearer | headers},
+    )
+
+
+class CodexServers(Servers):
+    """Tables of one name merge across layers."""
+
+    transports = ("stdio", "http")
+    syntax = None
+    has_fallbacks = False
+    has_cwd = merges = True
+    when_unset = "empty"
+    address_keys = ("url",)
+    other_keys = ("command", "args", "env", "env_vars", "http_headers", "env_http_headers", "bearer_token_env_var")
+    enabled_key = "enabled"
+    tool_keys = ("enabled_tools", "disabled_tools")
+
+    def places(self, scene: Scene) -> list[Place]:
+        return scene.settings_places(_KEY)
+
+    def read(self, data: dict[str, Any]) -> Server:
+        server = super().read(data | {"headers": data.get("http_headers")})
+        if server.transport == "stdio":
+            listed = passed if isinstance(passed := data.get("env_vars"), list) else []
+            names = (str(each.get("name") if isinstance(each, dict) else each) for each in listed)
+            return replace(server, env={name: reference(name) for name in names} | server.env)
+        headers = {header: reference(name) for header, name in string_map(data.get("env_http_headers")).items()}
+        if name := data.get("bearer_token_env_var"):
+            headers["Authorization"] = _BEARER + reference(name)
+        return replace(server, headers=server.headers | headers)
+
+    def fit(self, server: Server) -> tuple[Server, list[str]]:
+        return server, [found["name"] for found in _rest(server).references()]
+
+    def write(self, server: Server) -> dict[str, Any]:
+        passed, bearer, headers = _by_variable(server)
+        data = super().write(_rest(server))
+        data |= {
+            "type": None,
+            "env_vars": passed,
+            "bearer_token_env_var": next(iter(bearer.values()), None),
+            "http_headers": data.pop("headers", None),
+            "env_http_headers": headers,
+        }
+        return {key: value for key, value in data.items() if value}
+
+    def is_overlay(self, entry: Entry) -> bool:
+        is_switch = entry.data.get("enabled") is False and entry.data.keys() <= {"enabled", "command", "url"}
+        return is_switch or not entry.data.keys() & {"command", "url"}
+
+    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+        is_trusted = any(each.scope == "project" and each.preferred and not each.skipped for each in scene.layers)
+        can_overlay = is_trusted and entry.place.scope == "user" and not entry.place.plugin
+        return super().actions(scene, entry) | ({"switch here"} if can_overlay else set())
+
+    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        file, path = scene.settings_file("project"), (_KEY, entry.name)
+        overlay = found if isinstance(found := lookup(scene.root(file), path), dict) else {}
+        # Without a command or a URL the table would stop Codex for anyone who lacks this server.
+        address = {key: entry.data[key] for key in ("command", "url") if key in entry.data}
+        if on:
+            rest = {key: value for key, value in overlay.items() if key != "enabled"}
+            scene.put(file, path, UNSET if rest in ({}, address) else rest)
+        elif holds_secret(address):
+            raise FileError(file, "would have to repeat this server's address, which holds a secret")
+        else:
+            scene.put(file, path, overlay | address | {"enabled": False})
+
+    def up_front(self, scene: Scene, entry: Entry) -> bool | None:  # noqa: ARG002
+        return False if scene.setting("model") in _DEFERS_DEFINITIONS else None
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
+        return {**scene.home.environ, **env_values(scene.text(codex_home(scene.home) / ".env"))}
+
+    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+        scene.store_in_env_file(file := codex_home(scene.home) / ".env", name, value)
+        return file
+
+
+FACET = CodexServers()

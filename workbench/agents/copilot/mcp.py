@@ -1,0 +1,37 @@
+"""Copilot's MCP servers, as documented."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from workbench.agents.copilot import config_folder
+from workbench.agents.mcp import Entry, Place, Scene, Servers, strings
+
+__all__ = ["FACET"]
+
+
+class CopilotServers(Servers):
+    """Nearer folders beat farther ones. A project's files may leave out the wrapper key."""
+
+    other_keys = (*Servers.other_keys, "tools")
+
+    def places(self, scene: Scene) -> list[Place]:
+        home = scene.home
+        folders = reversed(home.folders_down_from(home.project_root)) if home.has_project else ()
+        project = (Place("project", folder / name) for folder in folders for name in (".mcp.json", ".github/mcp.json"))
+        return [*project, Place("user", config_folder(home) / "mcp-config.json")]
+
+    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+        is_bare = place.scope == "project" and "mcpServers" not in root
+        return super().entries(replace(place, path=()) if is_bare else place, root)
+
+    def off(self, scene: Scene, entry: Entry) -> str | None:
+        is_off = entry.name in strings(scene.setting("disabledMcpServers"))
+        return "It is listed in disabledMcpServers." if is_off else None
+
+    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:  # noqa: ARG002
+        listed = strings(entry.data.get("tools", ["*"]))
+        return None if "*" in listed else listed, []
+
+
+FACET = CopilotServers()

@@ -1,0 +1,95 @@
+"""Gemini CLI's MCP servers."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, env_values, strings
+from workbench.files.keys import lookup
+
+__all__ = ["FACET"]
+
+_EXCLUDED = ("mcp", "excluded")
+
+
+def _switches(scene: Scene) -> Path:
+    return gemini_folder(scene.home) / "mcp-server-enablement.json"
+
+
+def _untrusted(scene: Scene) -> bool:
+    return any("not a trusted" in (layer.skipped or "") for layer in scene.layers)
+
+
+def _own_env_files(scene: Scene) -> list[Path]:
+    return [gemini_folder(scene.home) / ".env", scene.home.path / ".env"]
+
+
+def _first(scene: Scene, files: list[Path]) -> Path | None:
+    return next((file for file in files if not file.is_dir() and scene.files.document(file)), None)
+
+
+def _env_file(scene: Scene) -> Path | None:
+    folders = [] if _untrusted(scene) else scene.home.ancestors()
+    nearer = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
+    return _first(scene, [*nearer, *_own_env_files(scene)])
+
+
+class GeminiServers(Servers):
+    """Entries have no `enabled` key; a file of switches and two lists decide."""
+
+    syntax = re.compile(r"\$\{(\w+(?::-[^}]*)?)\}|\$([A-Za-z_]\w*)")
+    has_cwd = True
+    address_keys = ("type", "url", "httpUrl")
+    tool_keys = ("includeTools", "excludeTools")
+
+    def places(self, scene: Scene) -> list[Place]:
+        return scene.settings_places("mcpServers")
+
+    def read(self, data: dict[str, Any]) -> Server:
+        return super().read(data | {"url": data["httpUrl"], "type": "http"} if data.get("httpUrl") else data)
+
+    def off(self, scene: Scene, entry: Entry) -> str | None:
+        allowed = scene.setting("mcp", "allowed")
+        if lookup(scene.files.data(_switches(scene)), (entry.name.lower(), "enabled")) is False:
+            return "It is switched off."
+        if entry.name in strings(scene.setting(*_EXCLUDED)):
+            return "It is listed in mcp.excluded."
+        if strings(allowed) and entry.name not in allowed:
+            return "It is not listed in mcp.allowed."
+        return "No server starts in a folder that is not trusted." if _untrusted(scene) else None
+
+    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+        here = {"switch here"} if scene.home.has_project and not _untrusted(scene) else set()
+        return super().actions(scene, entry) | {"switch"} | here
+
+    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        scene.put(_switches(scene), (entry.name.lower(),), UNSET if on else {"enabled": False})
+        if on:
+            scene.set_member(scene.settings_file("user"), _EXCLUDED, entry.name, present=False)
+
+    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        scene.set_member(scene.settings_file("project"), _EXCLUDED, entry.name, present=not on)
+
+    def up_front(self, scene: Scene, entry: Entry) -> bool:  # noqa: ARG002
+        return True
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
+        return {**(env_values(scene.text(file)) if (file := _env_file(scene)) else {}), **scene.home.environ}
+
+    def project_variables(self, scene: Scene) -> set[str]:
+        file = _env_file(scene)
+        is_theirs = file and file not in _own_env_files(scene)
+        return env_values(scene.text(file)).keys() - scene.home.environ.keys() if file and is_theirs else set()
+
+    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+        # Only one such file is read, so a new one would hide the one that is there.
+        file = _first(scene, _own_env_files(scene)) or _own_env_files(scene)[0]
+        scene.store_in_env_file(file, name, value)
+        return file
+
+
+FACET = GeminiServers()

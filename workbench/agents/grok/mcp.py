@@ -1,0 +1,24 @@
+"""Grok's MCP servers, as documented."""
+
+from workbench.agents.mcp import Place, Scene, Servers
+
+__all__ = ["FACET"]
+
+
+class GrokServers(Servers):
+    """Its own, then those that it borrows by default."""
+
+    enabled_key = "enabled"
+
+    def places(self, scene: Scene) -> list[Place]:
+        home, root = scene.home, scene.home.project_root
+        borrowed = [
+            Place("user", home.path / ".claude.json"),
+            Place("project", root / ".cursor/mcp.json"),
+            Place("user", home.path / ".cursor/mcp.json"),
+            Place("project", root / ".mcp.json"),
+        ]
+        return [*scene.settings_places("mcp_servers"), *(p for p in borrowed if home.has_project or p.scope == "user")]
+
+
+FACET = GrokServers()

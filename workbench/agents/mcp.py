@@ -1,0 +1,340 @@
+"""How an adapter says where its agent's MCP servers are, and how it spells them."""
+# Adapters override these hooks, each using what it needs.
+# ruff: noqa: ARG002
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from msgspec import UNSET
+
+from workbench.agents.contract import Facet, Layer
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.document import Document
+from workbench.files.keys import KeyPath, lookup, with_value
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+__all__ = [
+    "DOLLAR_BRACES",
+    "REFERENCE",
+    "Entry",
+    "Place",
+    "Scene",
+    "Server",
+    "Servers",
+    "Transport",
+    "env_values",
+    "marked",
+    "reference",
+    "spelled",
+    "string_map",
+    "strings",
+    "with_env_value",
+]
+
+Transport = Literal["stdio", "http", "sse"]
+
+# Between dialects a reference is fenced by NULs, so that it differs from text that only looks like one.
+REFERENCE = re.compile(r"\0(?P<name>[^\0]+?)(?::-(?P<fallback>[^\0]*))?\0")
+DOLLAR_BRACES = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?)\}")
+_ENV_LINE = re.compile(r"(?m)^\ufeff?[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*([^\r\n]*)")
+_QUOTED = re.compile(r"""(["'])(.*)\1\s*(?:#.*)?""")
+_WRAPPER = '{"":'
+
+
+def reference(name: str) -> str:
+    return f"\0{name}\0"
+
+
+def marked(text: str, syntax: re.Pattern[str] | None = DOLLAR_BRACES) -> str:
+    return syntax.sub(lambda found: reference(found[found.lastindex or 0]), text) if syntax else text
+
+
+def spelled(text: str) -> str:
+    return REFERENCE.sub(lambda found: "${" + found[0][1:-1] + "}", text)
+
+
+def strings(value: Any) -> list[str]:
+    return [str(each) for each in value] if isinstance(value, list) else []
+
+
+def string_map(value: Any) -> dict[str, str]:
+    return {name: str(each) for name, each in value.items()} if isinstance(value, dict) else {}
+
+
+def env_values(text: str) -> dict[str, str]:
+    """The variables of a `.env` file."""
+    return {
+        name: quoted[2] if (quoted := _QUOTED.fullmatch(value)) else value.partition("#")[0].strip()
+        for name, value in _ENV_LINE.findall(text)
+    }
+
+
+def with_env_value(text: str, name: str, written: str) -> str:
+    lines = [found for found in _ENV_LINE.finditer(text) if found[1] == name]
+    for found in reversed(lines):
+        text = text[: found.start(2)] + written + text[found.end(2) :]
+    ending = "\r\n" if "\r\n" in text else "\n"
+    return text if lines else f"{text}{ending if text[-1:] not in {'', chr(10)} else ''}{name}={written}{ending}"
+
+
+@dataclass(frozen=True, repr=False)
+class Server:
+    """An entry in no agent's dialect. Not masked."""
+
+    transport: Transport
+    command: str = ""
+    args: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    cwd: str = ""
+    url: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+
+    def texts(self) -> list[str]:
+        return [self.command, *self.args, *self.env.values(), self.cwd, self.url, *self.headers.values()]
+
+    def references(self) -> list[re.Match[str]]:
+        return [found for text in self.texts() for found in REFERENCE.finditer(text)]
+
+    def mapped(self, change: Callable[[str], str]) -> "Server":
+        env, headers = ({name: change(text) for name, text in each.items()} for each in (self.env, self.headers))
+        command, cwd, url, *args = map(change, (self.command, self.cwd, self.url, *self.args))
+        return Server(self.transport, command, args, env, cwd, url, headers)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where entries are kept: under `path` in a file, or `inline` for a plugin or a variable."""
+
+    scope: str
+    file: Path | None
+    path: KeyPath = ("mcpServers",)
+    skipped: str | None = None
+    locked: str | None = None
+    preferred: bool = False
+    is_settings: bool = False
+    """Whether the file's faults are already reported with the agent's settings."""
+    plugin: str | None = None
+    inline: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """One name in one place."""
+
+    place: Place
+    name: str
+    path: KeyPath
+    data: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a rule can look at and edit. `layers` are weakest first, and `skipped` if they are not in force."""
+
+    home: Home
+    files: Workspace
+    settings: dict[str, Any]
+    layers: list[Layer]
+
+    def setting(self, *path: str) -> Any:
+        return lookup(self.settings, path)
+
+    def settings_places(self, *path: str) -> list[Place]:
+        return [
+            Place(
+                layer.scope,
+                layer.file,
+                (*layer.root, *path),
+                layer.skipped,
+                layer.locked
+                or (None if layer.scope in {"user", "project", "local", "custom"} else f"it is {layer.scope}"),
+                layer.preferred,
+                is_settings=True,
+            )
+            for layer in reversed(self.layers)
+            if layer.file and not layer.standby
+        ]
+
+    def settings_file(self, scope: str) -> Path:
+        for layer in self.layers:
+            if layer.scope == scope and layer.preferred and layer.file:
+                return layer.file
+        raise WorkbenchError("That takes a project. Name one.")
+
+    def text(self, file: Path) -> str:
+        return document.text if (document := self.files.document(file)) else ""
+
+    def root(self, file: Path) -> Any:
+        """A file's data, which unlike settings may be a list."""
+        if self._is_list(file):
+            return self._wrapped(file).data[""]
+        return document.data if (document := self.files.document(file)) else {}
+
+    def put(self, file: Path, path: KeyPath, value: Any) -> None:
+        private = not self.home.in_project(file)
+        if path and not self._is_list(file):
+            self.files.set_value(file, path, value, private=private)
+        else:
+            edited = self._wrapped(file).with_value(("",), with_value(self.root(file), path, value))
+            self.files.set_text(file, edited.text[len(_WRAPPER) : -1], private=private)
+
+    def set_member(self, file: Path, path: KeyPath, item: str, *, present: bool) -> None:
+        """Have a list hold an item, or not. One that ends up empty is removed."""
+        items = found if isinstance(found := lookup(self.root(file), path), list) else []
+        if (item in items) != present:
+            self.put(file, path, [*items, item] if present else [each for each in items if each != item] or UNSET)
+
+    def remove_from_settings(self, path: KeyPath, item: str) -> None:
+        for place in self.settings_places():
+            if place.file and not place.skipped and not place.locked:
+                self.set_member(place.file, (*place.path, *path), item, present=False)
+
+    def set_in(self, entry: Entry, key: str, value: Any) -> None:
+        if entry.place.file is None or entry.place.locked:
+            raise FileError(entry.place.file or entry.name, f"is not changed here: {entry.place.locked}")
+        self.put(entry.place.file, (*entry.path, key), value)
+
+    def store_in_env_file(self, file: Path, name: str, value: str) -> None:
+        if "'" in value:
+            raise FileError(file, "cannot be given a value with a single quote from here")
+        self.files.set_text(file, with_env_value(self.text(file), name, f"'{value}'"))
+
+    def _is_list(self, file: Path) -> bool:
+        return file.suffix == ".json" and self.text(file).lstrip().startswith("[")
+
+    def _wrapped(self, file: Path) -> Document:
+        return Document(str(file), _WRAPPER + self.text(file) + "}", "json")
+
+
+class Servers(Facet, ABC):
+    """One agent's rules for MCP servers. The defaults are the dialect that most of them share."""
+
+    module = "mcp"
+    transports: ClassVar[tuple[Transport, ...]] = ("stdio", "http", "sse")
+    syntax: ClassVar[re.Pattern[str] | None] = DOLLAR_BRACES
+    """A reference. Its last group is the name, with `:-fallback` if there is one."""
+    has_fallbacks: ClassVar[bool] = True
+    has_cwd: ClassVar[bool] = False
+    when_unset: ClassVar[Literal["kept as text", "empty", "left out"]] = "kept as text"
+    merges: ClassVar[bool] = False
+    """Whether entries of one name merge field by field."""
+    is_strict_json: ClassVar[bool] = False
+    one_fault_voids_file: ClassVar[bool] = False
+    address_keys: ClassVar[tuple[str, ...]] = ("type", "url")
+    other_keys: ClassVar[tuple[str, ...]] = ("command", "args", "env", "headers")
+    """With `address_keys`, those that `read` understands."""
+    enabled_key: ClassVar[str | None] = None
+    shared_key: ClassVar[str | None] = None
+    tool_keys: ClassVar[tuple[str, str] | None] = None
+    """The entry's lists of the only tools to offer, and of those not to."""
+
+    @abstractmethod
+    def places(self, scene: Scene) -> list[Place]:
+        """Strongest first, whether or not they exist."""
+
+    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+        found = lookup(root, place.path) if place.inline is None else place.inline
+        if found not in (UNSET, None) and not isinstance(found, dict):
+            raise FileError(place.file, "does not hold its servers as an object, by name")
+        for name, data in (found or {}).items() if found is not UNSET else ():
+            yield Entry(place, name, (*place.path, name), data if isinstance(data, dict) else {})
+
+    def add(self, scene: Scene, file: Path, place: Place, name: str, data: dict[str, Any]) -> None:
+        scene.put(file, (*place.path, name), data)
+
+    def read(self, data: dict[str, Any]) -> Server:
+        if data.get("command"):
+            cwd = str(data.get("cwd") or "") if self.has_cwd else ""
+            server = Server("stdio", str(data["command"]), strings(data.get("args")), string_map(data.get("env")), cwd)
+        else:
+            transport: Transport = "sse" if data.get("type") == "sse" else "http"
+            server = Server(transport, url=str(data.get("url") or ""), headers=string_map(data.get("headers")))
+        return server.mapped(lambda text: marked(text, self.syntax))
+
+    def write(self, server: Server) -> dict[str, Any]:
+        """The entry for a server that `fit` has passed."""
+        server = server.mapped(self.spell)
+        if server.transport == "stdio":
+            data = {"command": server.command, "args": server.args, "env": server.env, "cwd": server.cwd}
+        else:
+            data = {"type": server.transport, "url": server.url, "headers": server.headers}
+        return {key: value for key, value in data.items() if value}
+
+    def spell(self, text: str) -> str:
+        return spelled(text)
+
+    def fit(self, server: Server) -> tuple[Server, list[str]]:
+        """The server without what this dialect cannot say, and the references that it will not fill in."""
+        if self.syntax:
+            return server, []
+        # The process inherits it, where a reference that stays text would hide it.
+        server = replace(server, env={name: text for name, text in server.env.items() if text != reference(name)})
+        return server, [found["name"] for found in server.references()]
+
+    def fault(self, entry: Entry) -> str | None:
+        server = self.read(entry.data)
+        return None if server.command or server.url else "It has neither a command nor a URL."
+
+    def is_overlay(self, entry: Entry) -> bool:
+        """Whether it only adjusts a weaker entry of the same name."""
+        return False
+
+    def yields(self, entry: Entry) -> bool:
+        """Whether a weaker entry of the same name is used in its stead."""
+        return False
+
+    def off(self, scene: Scene, entry: Entry) -> str | None:
+        """Why a sound entry is not started here."""
+        return "It is switched off." if self.enabled_key and entry.data.get(self.enabled_key) is False else None
+
+    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+        """Of `switch`, `switch here`, `tools` and `shared`."""
+        keys = {
+            "switch": self.enabled_key,
+            "tools": self.tool_keys,
+            "shared": "command" in entry.data and self.shared_key,
+        }
+        return set() if entry.place.locked else {action for action, key in keys.items() if key}
+
+    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        scene.set_in(entry, self.enabled_key or "", UNSET if on else False)
+
+    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        raise NotImplementedError
+
+    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+        """The only tools offered, if there is such a list, and those switched off."""
+        only, off = (entry.data.get(key) for key in self.tool_keys or ("", ""))
+        return (strings(only) if isinstance(only, list) else None), strings(off)
+
+    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+        only_key, off_key = self.tool_keys or ("", "")
+        only, off = Servers.tools(self, scene, entry)
+        if on and only is not None and tool not in only:
+            scene.set_in(entry, only_key, [*only, tool])
+        if (tool in off) == on:
+            scene.set_in(entry, off_key, [each for each in off if each != tool] or UNSET if on else [*off, tool])
+
+    def up_front(self, scene: Scene, entry: Entry) -> bool | None:
+        return None
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str] | None:
+        """What references are filled from; None if that cannot be seen."""
+        return scene.home.environ
+
+    def project_variables(self, scene: Scene) -> set[str]:
+        """Those whose value comes from the repository's files."""
+        return set()
+
+    def constants(self, home: Home) -> dict[str, str]:
+        """References that only this agent knows."""
+        return {}
+
+    def store_secret(self, scene: Scene, name: str, value: str) -> Path | None:
+        """Stage a variable in the user's file that the agent reads them from; None if it has no such file."""
+        return None

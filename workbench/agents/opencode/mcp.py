@@ -1,0 +1,107 @@
+"""OpenCode's MCP servers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, strings
+from workbench.files.keys import keys_at, lookup
+
+__all__ = ["FACET"]
+
+_FILE = "file:"
+
+
+def _tool_prefix(entry: Entry) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", entry.name) + "_"
+
+
+class OpenCodeServers(Servers):
+    """Entries of one name merge across layers, and `{"enabled": false}` alone is a switch."""
+
+    syntax = re.compile(r"\{env:([^}]+)\}|\{(file:[^}]+)\}")
+    has_fallbacks = False
+    has_cwd = merges = True
+    when_unset = "empty"
+    other_keys = ("command", "environment", "headers", "disabled")
+    enabled_key = "enabled"
+
+    def places(self, scene: Scene) -> list[Place]:
+        return scene.settings_places("mcp")
+
+    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+        older = {entry.name: entry for entry in super().entries(place, root)}
+        if "servers" in older and "type" not in older["servers"].data:
+            del older["servers"]
+            for entry in super().entries(replace(place, path=(*place.path, "servers")), root):
+                switch = {"enabled": not entry.data["disabled"]} if "disabled" in entry.data else {}
+                older.setdefault(entry.name, replace(entry, place=place, data=entry.data | switch))
+        yield from older.values()
+
+    def read(self, data: dict[str, Any]) -> Server:
+        command, *args = strings(data.get("command")) or [""]
+        return super().read(data | {"command": command, "args": args, "env": data.get("environment")})
+
+    def write(self, server: Server) -> dict[str, Any]:
+        data = super().write(server)
+        if server.transport != "stdio":
+            return data | {"type": "remote"}
+        local = {"type": "local", "command": [data["command"], *data.get("args", ())]}
+        return local | {new: data[old] for old, new in (("env", "environment"), ("cwd", "cwd")) if old in data}
+
+    def spell(self, text: str) -> str:
+        return REFERENCE.sub(
+            lambda found: "{" + ("" if found["name"].startswith(_FILE) else "env:") + found["name"] + "}", text
+        )
+
+    def is_overlay(self, entry: Entry) -> bool:
+        return "type" not in entry.data
+
+    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+        can_overlay = scene.home.has_project and entry.place.scope == "user"
+        return super().actions(scene, entry) | {"tools"} | ({"switch here"} if can_overlay else set())
+
+    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        if entry.path[-2] == "servers":
+            scene.set_in(entry, "disabled", UNSET if on else True)
+        else:
+            super().switch(scene, entry, on=on)
+
+    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        file, path = scene.settings_file("project"), ("mcp", entry.name)
+        if on and entry.data.get("enabled") is not False and keys_at(scene.root(file), path) in ([], ["enabled"]):
+            scene.put(file, path, UNSET)
+        else:
+            scene.put(file, (*path, "enabled"), on)
+
+    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+        prefix = _tool_prefix(entry)
+        named = (name for name in keys_at(scene.settings, ("tools",)) if name.startswith(prefix))
+        return None, [name.removeprefix(prefix) for name in named if scene.setting("tools", name) is False]
+
+    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+        path = ("tools", _tool_prefix(entry) + re.sub(r"[^A-Za-z0-9_-]", "_", tool))
+        if not on:
+            scene.put(entry.place.file or scene.settings_file("user"), path, value=False)
+        for place in scene.settings_places() if on else ():
+            if place.file and not place.locked and lookup(scene.files.data(place.file), path) is False:
+                scene.put(place.file, path, UNSET)
+
+    def up_front(self, scene: Scene, entry: Entry) -> bool:  # noqa: ARG002
+        return True
+
+    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:
+        home, values = scene.home, dict(scene.home.environ)
+        for name in (found["name"] for found in self.read(entry.data).references()):
+            if name.startswith(_FILE) and entry.place.file:
+                target = name.removeprefix(_FILE)
+                file = (home.expand(target) if target.startswith("~") else entry.place.file.parent / target).resolve()
+                if file.is_file() and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
+                    values[name] = scene.text(file).strip()
+        return values
+
+
+FACET = OpenCodeServers()

@@ -1,0 +1,94 @@
+"""Calls about MCP servers."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from workbench import tables
+from workbench.api.calls import Calls
+from workbench.change import Change, Perform
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["McpCalls"]
+
+
+class McpCalls(Calls):
+    """MCP servers. Where a name is in several scopes, `scope` picks; by default the one that counts."""
+
+    def mcp_servers(self, agent: str | None = None) -> "DataFrame":
+        """Every entry of every scope, with the names of its env and headers but never their values."""
+        from workbench.context.mcp.feature import McpFeature
+        from workbench.context.mcp.models import ServerInfo
+
+        return tables.frame_of(self.source.feature(McpFeature).servers(agent), ServerInfo).astype({"enabled": bool})
+
+    def add_server(
+        self,
+        agent: str,
+        name: str,
+        target: str | Sequence[str],
+        *,
+        scope: str = "user",
+        **fields: str | Mapping[str, str],
+    ) -> Change:
+        """`target` is a URL, a command line or its words. `fields` are `transport`, `env`, `headers` and `cwd`.
+
+        Write a variable as `${NAME}`, whatever the agent's own spelling.
+        """
+        draft = {"name": name, **_address(target), **fields}
+        return self._perform_on_servers("add", agent=agent, scope=scope, draft=draft)
+
+    def edit_server(self, agent: str, name: str, scope: str | None = None, **fields: Any) -> Change:
+        """Change `target`, `transport` or `cwd`, or members of `env` and `headers`; None removes a member."""
+        from msgspec import to_builtins
+
+        from workbench.context.mcp.feature import McpFeature
+
+        server = self._server_id(agent, name, scope)
+        shown, seen = self.source.feature(McpFeature).draft(server)
+        draft = to_builtins(shown) | (_address(fields.pop("target"), shown.transport) if "target" in fields else {})
+        for key in ("env", "headers"):
+            fields[key] = {k: value for k, value in (draft[key] | fields.get(key, {})).items() if value is not None}
+        return self._perform_on_servers("edit", server=server, draft=draft | fields, seen=seen)
+
+    def remove_server(self, agent: str, name: str, scope: str | None = None) -> Change:
+        return self._perform_on_servers("remove", server=self._server_id(agent, name, scope))
+
+    def copy_server(self, name: str, source: str, to: str, scope: str = "user", new_name: str | None = None) -> Change:
+        """Write it in the dialect of `to`, in its `scope`. The notes list what is lost."""
+        return self._perform_on_servers(
+            "copy", server=self._server_id(source, name), agent=to, scope=scope, name=new_name
+        )
+
+    def switch_server(self, agent: str, name: str, *, on: bool, here: bool = False, tool: str | None = None) -> Change:
+        """Switch a server, with `here` only for this project; or one of its tools."""
+        server = self._server_id(agent, name)
+        if tool:
+            return self._perform_on_servers("switch_tool", server=server, tool=tool, on=on)
+        return self._perform_on_servers("switch", server=server, on=on, here=here)
+
+    def set_server_shared(self, agent: str, name: str, *, shared: bool) -> Change:
+        """Have all sessions use one process of it, where the agent has such a flag."""
+        return self._perform_on_servers("set_shared", server=self._server_id(agent, name), shared=shared)
+
+    def set_server_secret(self, agent: str, name: str, variable: str, value: str) -> Change:
+        """Store a variable that a server refers to, where its agent reads it."""
+        return self._perform_on_servers("set_secret", server=self._server_id(agent, name), name=variable, value=value)
+
+    def _server_id(self, agent: str, name: str, scope: str | None = None) -> str:
+        from workbench.context.mcp.feature import McpFeature
+
+        return self.source.feature(McpFeature).find(agent, name, scope)
+
+    def _perform_on_servers(self, action: str, /, **arguments: Any) -> Change:
+        return self.change([Perform("mcp", action, arguments)])
+
+
+def _address(target: str | Sequence[str], transport: str = "http") -> dict[str, Any]:
+    from workbench.context.mcp.drafts import split_command
+
+    if isinstance(target, str) and target.startswith(("http://", "https://")):
+        return {"transport": "sse" if transport == "sse" else "http", "url": target}
+    command, *args = (split_command(target) if isinstance(target, str) else target) or [""]
+    return {"transport": "stdio", "command": command, "args": args, "url": target if isinstance(target, str) else ""}

@@ -1,0 +1,1 @@
+"""MCP servers: which each agent starts, and adding, changing and copying them."""

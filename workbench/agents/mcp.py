@@ -239,7 +239,7 @@ class Servers(Facet, ABC):
 
     def entries(self, place: Place, root: Any) -> Iterator[Entry]:
         found = lookup(root, place.path) if place.inline is None else place.inline
-        if found not in (UNSET, None) and not isinstance(found, dict):
+        if not isinstance(root, dict) or (found not in (UNSET, None) and not isinstance(found, dict)):
             raise FileError(place.file, "does not hold its servers as an object, by name")
         for name, data in (found or {}).items() if found is not UNSET else ():
             yield Entry(place, name, (*place.path, name), data if isinstance(data, dict) else {})

@@ -64,7 +64,7 @@ class ZidaneServers(Servers):
 
     def entries(self, place: Place, root: Any) -> Iterator[Entry]:
         if place.path or place.inline is not None:
-            yield from super().entries(place, root if isinstance(root, dict) else {})
+            yield from super().entries(place, root)
         elif isinstance(root, list):
             named = ((index, data) for index, data in enumerate(root) if isinstance(data, dict))
             yield from (Entry(place, str(data.get("name", "")), (index,), data) for index, data in named)

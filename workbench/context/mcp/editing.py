@@ -73,6 +73,9 @@ def _free_place(listing: Listing, scope: str, name: str) -> Place:
 
 def _put(staging: "Staging", listing: Listing, place: Place, name: str, data: dict[str, Any]) -> Listing:
     assert place.file  # noqa: S101
+    for unreadable, error in listing.unreadable:
+        if unreadable.file == place.file:
+            raise error
     listing.facet.add(listing.scene, place.file, place, name, data)
     after = Listing(listing.agent, staging.home, staging.files)
     row = after.named(name, place.scope)

@@ -50,7 +50,9 @@ def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
     except json.JSONDecodeError as error:
         raise FileError(file, f"is not valid JSON (line {error.lineno}, column {error.colno})", error.lineno) from None
     except msgspec.ValidationError as error:
-        raise FileError(file, str(error).replace("`$.", "`").replace("`", "")) from None
+        raise FileError(
+            file, str(error).replace("Object missing required field", "has no").replace("`$.", "`").replace("`", "")
+        ) from None
 
 
 def as_json(data: Any) -> str:

@@ -116,6 +116,8 @@ class Plugins(Facet, ABC):
     """Those that can be installed and created."""
     no_install: ClassVar[str] = "It has no place for one in this scope."
     no_switch: ClassVar[str | None] = None
+    per_project: ClassVar[bool] = False
+    """Whether a project can switch any plugin for itself."""
 
     @abstractmethod
     def installed(self, home: Home, settings: dict[str, Any]) -> list[Plugin]:

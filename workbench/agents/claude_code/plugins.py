@@ -15,6 +15,7 @@ from workbench.change import SetValue
 from workbench.errors import FileError
 from workbench.files.disk import real_path
 from workbench.files.keys import format_key, keys_at, lookup
+from workbench.files.masking import holds_secret
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -26,6 +27,7 @@ __all__ = ["FACET"]
 _MANIFEST = ".claude-plugin/plugin.json"
 _FORMAT = claude_layout((_MANIFEST,), strict=True)
 _LOOSE = "skills-dir"
+_SECRETS = "pluginSecrets"
 _RECORDS_VERSION = 2
 
 
@@ -35,6 +37,10 @@ def _records_file(home: Home) -> Path:
 
 def _secrets_file(home: Home) -> Path:
     return paths.config_folder(home) / ".credentials.json"
+
+
+def _is_masked(plugin: str, key: str) -> bool:
+    return holds_secret("any value", (_SECRETS, plugin, key), certain=True)
 
 
 def _items(data: Any, *path: str) -> list[dict[str, Any]]:
@@ -52,6 +58,8 @@ def _live_folder(home: Home, files: Workspace, name: str, market: str) -> Path |
     known = files.data(_records_file(home).with_name("known_marketplaces.json"))
     top = lookup(known, (market, "source", "path"))
     if lookup(known, (market, "source", "source")) != "directory" or not isinstance(top, str):
+        return None
+    if not os.path.isdir(top):  # noqa: PTH112 (Path raises for a name that is too long)
         return None
     listed = _items(files.data(Path(top, ".claude-plugin/marketplace.json")), "plugins")
     source = next((each.get("source") for each in listed if each.get("name") == name), None)
@@ -84,10 +92,11 @@ def _untrusted(home: Home, files: Workspace) -> str | None:
 
 def _configured(plugin: Plugin, home: Home, settings: dict[str, Any], files: Workspace) -> Plugin:
     def with_value(option: Option) -> Option:
-        if option.secret and home.platform == "macos":
-            return replace(option, locked=f"It is in the Keychain: set it with claude plugin configure {plugin.id}.")
+        in_reach = home.platform != "macos" and option.type == "string" and _is_masked(plugin.id, option.key)
+        if option.secret and not in_reach:
+            return replace(option, locked=f"Set it with claude plugin configure {plugin.id}.")
         if option.secret:
-            value = lookup(files.data(_secrets_file(home)), ("pluginSecrets", plugin.id, option.key))
+            value = lookup(files.data(_secrets_file(home)), (_SECRETS, plugin.id, option.key))
         else:
             value = lookup(settings, ("pluginConfigs", plugin.id, "options", option.key))
         return replace(option, value=None if value is UNSET else value)
@@ -104,6 +113,7 @@ class ClaudeCodePlugins(Plugins):
     """A new plugin goes into a skills folder, where it needs no marketplace and no install record."""
 
     formats = (_FORMAT,)
+    per_project = True
 
     def shelves(self, home: Home, kind: str) -> dict[str, Path]:  # noqa: ARG002
         project = {"project": home.cwd / ".claude/skills"} if home.has_project else {}
@@ -126,7 +136,13 @@ class ClaudeCodePlugins(Plugins):
 
     def set_option(self, staging: "Staging", plugin: Plugin, option: Option, value: Any) -> None:
         if option.secret:
-            staging.files.set_value(_secrets_file(staging.home), ("pluginSecrets", plugin.id, option.key), value)
+            file = _secrets_file(staging.home)
+            staging.files.set_value(file, (_SECRETS, plugin.id, option.key), value)
+            for data in (staging.files.original().data(file), staging.files.data(file)):
+                # The review and the journal show this file, so each secret in it must be one that is masked.
+                for name in keys_at(data, (_SECRETS,)):
+                    if not all(_is_masked(name, key) for key in keys_at(data, (_SECRETS, name))):
+                        raise FileError(file, f"holds secrets that would show. Use claude plugin configure {plugin.id}")
         else:
             staging.set_value(
                 SetValue(AGENT.id, format_key(("pluginConfigs", plugin.id, "options", option.key)), value)

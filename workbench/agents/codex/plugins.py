@@ -43,6 +43,7 @@ def _read(home: Home, key: str, *, enabled: bool) -> Plugin:
 class CodexPlugins(Plugins):
     """Listed, switched and removed here; only Codex itself installs them."""
 
+    per_project = True
     no_install = "It takes plugins only from a marketplace: use codex plugin add."
 
     def installed(self, home: Home, settings: dict[str, Any]) -> list[Plugin]:

@@ -16,7 +16,7 @@ from workbench.agents.plugins import Arrival, Format, Option, Plugin, Plugins
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import lookup
-from workbench.files.masking import holds_secret
+from workbench.files.masking import holds_secret, is_secret_name
 from workbench.files.swaps import File, Folder
 from workbench.files.workspace import split_lines
 from workbench.home import Home
@@ -169,6 +169,7 @@ class GeminiExtensions(Plugins):
     """All are the user's; a project only switches them."""
 
     formats = (_FORMAT,)
+    per_project = True
     no_install = "Its extensions are installed for the user, and can then be switched for each project."
 
     def shelves(self, home: Home, kind: str) -> dict[str, Path]:  # noqa: ARG002
@@ -198,6 +199,9 @@ class GeminiExtensions(Plugins):
         quote = next((mark for mark in "'`" if mark not in str(value)), None)
         if quote is None or not re.fullmatch(r"[A-Za-z_]\w*", option.key) or re.search(r"[\r\n]", str(value)):
             raise FileError(file, f"cannot hold this value of {option.key}: it needs one line, without both ' and `")
+        stored = _stored_values(file)
+        if any(each.secret and each.key in stored and not is_secret_name(each.key) for each in plugin.options):
+            raise FileError(file, f"holds a secret that would show. Use gemini extensions config {plugin.name}")
         document = staging.files.document(file)
         lines = split_lines(document.text if document else "")
         ending = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from msgspec import UNSET, Struct
 
@@ -84,7 +84,11 @@ def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
         name = spec[:1] + name
         others = {"script": [spec]}
         return Plugin(name, scope, None, version=at and version, others=others, place=file, origin=f"npm:{name}")
-    path = Path(os.path.normpath(file.parent / (unquote(urlsplit(spec).path) if spec[:5] == "file:" else spec)))
+    path = Path(
+        os.path.normpath(
+            file.parent / (unquote(re.sub(r"^file://(/(?=\w:))?", "", spec)) if spec[:5] == "file:" else spec)
+        )
+    )
     if os.path.isfile(path):  # noqa: PTH113 (Path raises for a name that is too long)
         return Plugin(path.stem, scope, None, others={"script": [str(path)]}, place=file)
     return _FORMAT.read(path, scope, place=file)
@@ -145,8 +149,8 @@ class OpenCodePlugins(Plugins):
             for entry in _entries(files.data(file), "plugin"):
                 unread = None if entry in _entries(settings, "plugin") else f"The list in {file} is not in effect."
                 found.append(_read_entry(entry, file, layer.scope).hold(layer.skipped or unread))
-            for entry in _entries(parked, "off", str(file)):
-                found.append(replace(_read_entry(entry, file, layer.scope), enabled=False))
+            off = (_read_entry(entry, file, layer.scope) for entry in _entries(parked, "off", str(file)))
+            found += [replace(each, enabled=False) for each in off]
             own = (config_folder(home), home.variable_path("OPENCODE_CONFIG_DIR"))
             if (file.parent in own or file.parent.name == ".opencode") and file.parent not in folders:
                 folders.add(file.parent)

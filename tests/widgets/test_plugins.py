@@ -1,0 +1,49 @@
+from tests.sandbox import CLAUDE
+from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
+from workbench_widgets import App
+from workbench_widgets.parts import PrivateInput
+
+
+def test_install_configure_switch_and_remove(box):
+    box.write(CLAUDE, {})
+    manifest = {"name": "kit", "description": "<b>Bold", "userConfig": {"api_token": {"sensitive": True}}}
+    box.write("~/src/kit/.claude-plugin/plugin.json", manifest)
+    app = App(box.wb, "plugins")
+    page = app.pages["plugins"]
+    page.form.source.value = "~/src"
+    press(page, "Look inside")
+    click(page.form.offers, "Install 1")
+    assert "with your rights" in shown(app.saving.review)
+    press(app.saving.review, "Install anyway")
+    assert "&lt;b&gt;Bold" in page.listing.html
+    click(page.listing, "kit@skills-dir")
+    type_into(next(each for each in descendants(page) if isinstance(each, PrivateInput)), "dummy-value")
+    press(page, "Save options")
+    assert "dummy-value" not in saved_state(app) + shown(app)
+    press(app.saving.review, "Save")
+    assert "dummy-value" in box.read("~/.claude/.credentials.json")
+    click(page.listing, "Switch kit")
+    press(app.saving.review, "Switch off")
+    assert 'aria-checked="false"' in page.listing.html
+    press(page, "Update")
+    assert "is up to date" in shown(app)
+    press(page, "Remove")
+    press(app.saving.review, "Remove anyway")
+    assert "has none here" in page.listing.html
+
+
+def test_a_broken_one_shows_its_reason_and_no_switch(box):
+    box.write("~/.gemini/extensions/old/gemini-extension.json", "{")
+    page = App(box.wb, "plugins").pages["plugins"]
+    assert "is not valid JSON (line 1" in page.listing.html
+    assert 'role="switch"' not in page.listing.html
+
+
+def test_the_switch_follows_the_windows_scope(box):
+    box.wb.create_plugin("claude-code", "kit").apply()
+    app = App(box.wb, "plugins")
+    for scope, file, verb in (("project", "settings", "Switch off"), ("local", "settings.local", "Switch on anyway")):
+        app.session.scope = scope
+        click(app.pages["plugins"].listing, "Switch kit")
+        press(app.saving.review, verb)
+        assert box.json(f".claude/{file}.json") == {"enabledPlugins": {"kit@skills-dir": scope == "local"}}

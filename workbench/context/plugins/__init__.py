@@ -1,0 +1,1 @@
+"""Plugins and extensions: listing, installing and switching them."""

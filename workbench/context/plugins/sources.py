@@ -1,0 +1,118 @@
+"""Find the plugins in a folder, a git repository or an npm package, and see whether each would load."""
+
+import json
+import posixpath
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from workbench.agents.plugins import Format, Plugin
+from workbench.context.fetching import fetch, safe_name
+from workbench.context.plugins import npm
+from workbench.context.plugins.describing import brings
+from workbench.context.plugins.models import Offer
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.masking import mask
+from workbench.files.swaps import Folder, Swap
+from workbench.home import Home
+
+__all__ = ["Candidate", "Tree", "candidates", "folder_name", "open_source", "try_out"]
+
+MAX_CANDIDATES = 500
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A source's files. `address` finds it again from any folder, and `start` is where the user pointed."""
+
+    address: str
+    revision: str | None
+    start: str
+    names: list[str]
+    folder: Callable[[str], Folder]
+    package: str | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A plugin in a source, as its agent would read it."""
+
+    path: str
+    plugin: Plugin
+    offer: Offer
+
+
+def open_source(source: str, home: Home, revision: str | None = None) -> Tree:
+    source = source.strip()
+    if not source.startswith(npm.PREFIX):
+        fetched = fetch(source, home, revision=revision)
+        origin = fetched.origin
+        address = origin.location if origin.kind == "folder" else source
+        return Tree(address, fetched.revision, origin.subfolder, fetched.names(origin.subfolder), fetched.folder)
+    package = npm.fetch_package(source.removeprefix(npm.PREFIX), home, revision)
+
+    def folder(path: str) -> Folder:
+        prefix, files = f"{path}/" if path else "", package.files.files
+        return Folder({name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)})
+
+    return Tree(source, package.version, "", [*package.files.files], folder, f"{package.name}@{package.version}")
+
+
+def folder_name(name: str) -> str:
+    """A package's scope becomes part of it."""
+    return safe_name(name.removeprefix("@").replace("/", "-") if name.startswith("@") else name)
+
+
+def try_out(layout: Format, name: str, files: Folder) -> tuple[Plugin, dict[str, list[str]]]:
+    """Read files as if they were installed under that name, in a scratch folder. Also gives what they bring."""
+    with tempfile.TemporaryDirectory(prefix="workbench-plugin-") as scratch:
+        place = Path(scratch) / name
+        Swap(place, files, {}).carry_out()
+        plugin = layout.read(place, "user")
+        commands = json.loads(json.dumps(plugin.servers).replace(json.dumps(str(place))[1:-1], "."))
+        return replace(plugin, servers=commands), brings(plugin)
+
+
+def candidates(tree: Tree, layouts: tuple[Format, ...]) -> Iterator[Candidate]:
+    """Outermost first. What lies inside a working plugin is part of it."""
+    for layout in layouts:
+        working: list[str] = []
+        for path in _marked(tree, layout):
+            if not any(not outer or path.startswith(f"{outer}/") for outer in working):
+                found = _examine(tree, layout, path)
+                working += [] if found.offer.problem else [path]
+                yield found
+
+
+def _marked(tree: Tree, layout: Format) -> list[str]:
+    paths = set()
+    for name in tree.names:
+        if marker := max((each for each in layout.markers if f"/{name}".endswith(f"/{each}")), key=len, default=None):
+            path = name.removesuffix(marker).rstrip("/")
+            if "node_modules" not in path.split("/") and not posixpath.basename(path).startswith("."):
+                paths.add(path)
+    if len(paths) > MAX_CANDIDATES:
+        raise FileError(mask(tree.address), f"holds more than {MAX_CANDIDATES} {layout.kind}s. Name a folder in it")
+    return sorted(paths)
+
+
+def _own_name(tree: Tree, path: str, files: Folder) -> str:
+    """For formats that go by the folder's name. A source's top has none of its own, so its package's is taken."""
+    if not path and "package.json" in files.files:
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            return str(json.loads(files.files["package.json"].content)["name"]).rpartition("/")[2]
+    top = tree.package.rpartition("@")[0] if tree.package else tree.address.partition("#")[0].removesuffix(".git")
+    return Path(path or top).name
+
+
+def _examine(tree: Tree, layout: Format, path: str) -> Candidate:
+    try:
+        files = tree.folder(path)
+        plugin, brought = try_out(layout, folder_name(_own_name(tree, path, files)), files)
+        folder_name(plugin.name)
+    except WorkbenchError as error:
+        plugin, brought = Plugin(Path(path or tree.address).name, "user", None, broken=str(error), kind=layout.kind), {}
+    facts = mask([plugin.version, plugin.description, brought, plugin.broken or plugin.held])
+    return Candidate(path, plugin, Offer(plugin.name, layout.kind, path, *facts))

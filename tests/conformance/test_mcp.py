@@ -30,11 +30,16 @@ def listing(real, agent):
 def start_servers(real, agent):
     if agent != "codex":
         return listing(real, agent)
-    calls = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("mcpServerStatus/list", {})]
+    # Its list starts nothing, and only a thread reads the project's file.
     with real.start("codex", "app-server") as server:
-        for number, (method, params) in enumerate(calls):
-            print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
-            next(each for each in map(json.loads, server.stdout) if each.get("id") == number)
+
+        def call(method, **params):
+            print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+            return next(each for each in map(json.loads, server.stdout) if each.get("id") == method)["result"]
+
+        call("initialize", clientInfo={"name": "test", "version": "1"})
+        thread = call("thread/start", cwd=str(real.box.project))["thread"]
+        call("mcpServerStatus/list", threadId=thread["id"])
         server.communicate()
     return listing(real, agent)
 

@@ -297,3 +297,15 @@ def test_the_commands(box, capsys):
     run("remove", "s", "--agent", "codex")
     assert [(each["agent"], each["enabled"]) for each in json.loads(run("list", "--json")[1])] == [("opencode", False)]
     assert run("add", "--yes", "t", "--agent", "codex", "--", "npx", "-y", "x")[0] == 0
+
+
+@pytest.mark.parametrize(("name", "neighbour"), [("DATABASE", ""), ("DB_TOKEN", "WEBHOOK=dummy-neighbour\n")])
+def test_no_value_of_an_env_file_reaches_a_review(box, name, neighbour):
+    box.write("~/.codex/.env", neighbour)
+    box.wb.add_server("codex", "s", "x", env={name: f"${{{name}}}"}).apply()
+    try:
+        said = repr(box.wb.set_server_secret("codex", "s", name, SECRET))
+    except WorkbenchError as error:
+        said = str(error)
+    assert name in said
+    assert "dummy" not in said

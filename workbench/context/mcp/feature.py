@@ -69,7 +69,9 @@ class McpFeature(ContextFeature):
         """As `launch`, for a server not yet written. Masks keep what they hide in the entry being edited."""
         listing = self._listing(agent)
         row = listing.row(editing_id) if editing_id else None
-        data, _, _ = editing.entry_for(listing, drafts.server_of(draft, row and listing.facet.read(row.written.data)))
+        data, _, _ = editing.entry_for(
+            listing, drafts.server_of(draft, listing.facet.read(row.written.data) if row else None)
+        )
         return listing.launch(Entry(row.place if row else Place("user", None), draft.name, (), data))
 
     def stage_add(self, staging: "Staging", agent: str, scope: str, draft: dict[str, Any]) -> str:

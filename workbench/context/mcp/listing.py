@@ -11,7 +11,6 @@ from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers
 from workbench.agents.plugins import active_plugins
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.jsonc import Quirk
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
@@ -82,7 +81,9 @@ class Listing:
             return []
         document = self.scene.files.document(file) if file and self.facet.is_strict_json and entries else None
         quirks = document.quirks if document else {}
-        void = next((FileError(file, f"has {q}", line) for q, line in quirks.items() if q is not Quirk.BOM), None)
+        void = next(
+            (FileError(file, f"has {q}", line) for q, line in quirks.items() if q in self.agent.rejected_quirks), None
+        )
         if self.facet.one_fault_voids_file and file and not void:
             faults = ((entry, self.facet.fault(entry)) for entry in entries)
             void = next((FileError(file, f"has a bad entry, {mask(e.name)}") for e, fault in faults if fault), None)

@@ -121,7 +121,9 @@ class ServerForm:
 
     def _verify(self) -> None:
         draft, edited, status = self._draft(), self._edited, self.status
-        launch = self._feature.draft_launch(edited.agent if edited else self.agent.value, draft, edited and edited.id)
+        launch = self._feature.draft_launch(
+            edited.agent if edited else self.agent.value, draft, edited.id if edited else None
+        )
 
         def done(result: ServerTest) -> None:
             said = "It answers." if result.state == "ok" else "It did not answer; the result below says why."

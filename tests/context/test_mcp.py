@@ -309,3 +309,16 @@ def test_no_value_of_an_env_file_reaches_a_review(box, name, neighbour):
         said = str(error)
     assert name in said
     assert "dummy" not in said
+
+
+def test_a_plugins_server_is_listed_and_switched_but_not_edited(box):
+    box.write(
+        "~/.gemini/extensions/kit/gemini-extension.json",
+        {"name": "kit", "version": "1", "mcpServers": {"s": {"command": "x"}}},
+    )
+    trust(box)
+    assert [(each.plugin, each.enabled) for each in feature(box.wb).servers("gemini-cli")] == [("kit", True)]
+    box.wb.switch_server("gemini-cli", "s", on=False).apply()
+    assert not feature(box.wb).servers("gemini-cli")[0].enabled
+    with pytest.raises(WorkbenchError, match="comes with the plugin"):
+        box.wb.remove_server("gemini-cli", "s")

@@ -3,11 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
-from workbench.agents.mcp import REFERENCE
+from workbench.agents.mcp import REFERENCE, env_values
 from workbench.context.mcp import editing
 from workbench.context.mcp.listing import Listing, Row
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.env_file import env_values
 from workbench.files.masking import MASK, has_mask, mask_document
 
 if TYPE_CHECKING:

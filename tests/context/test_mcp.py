@@ -322,3 +322,9 @@ def test_a_plugins_server_is_listed_and_switched_but_not_edited(box):
     assert not feature(box.wb).servers("gemini-cli")[0].enabled
     with pytest.raises(WorkbenchError, match="comes with the plugin"):
         box.wb.remove_server("gemini-cli", "s")
+
+
+def test_the_list_names_a_file_that_it_cannot_read(box, capsys):
+    box.write(".mcp.json", "```json\n{}\n```\n")
+    main(["mcp", "list", "--home", str(box.home), "--project", str(box.project)])
+    assert ".mcp.json: Claude Code gets no server from it" in capsys.readouterr().err

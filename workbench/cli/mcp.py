@@ -1,9 +1,11 @@
 """Commands about MCP servers."""
 
+import sys
 from argparse import Namespace
+from contextlib import redirect_stdout
 from functools import partial
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table
+from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
@@ -44,7 +46,12 @@ def register(commands: Commands) -> None:
 def _list(options: Namespace) -> None:
     from workbench.context.mcp.feature import McpFeature
 
-    servers = open_workbench(options).source.feature(McpFeature).servers(options.agent)
+    feature = open_workbench(options).source.feature(McpFeature)
+    servers = feature.servers(options.agent)
+    with redirect_stdout(sys.stderr):
+        for finding in feature.findings():
+            if finding.severity == "error" and options.agent in {None, finding.agent}:
+                say(f"{finding.file}: {finding.message}")
     rows = [
         [
             s.agent,

@@ -1,0 +1,71 @@
+"""The Source that is several snapshots."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+from weakref import WeakKeyDictionary
+
+from workbench.errors import WorkbenchError
+from workbench.models import AgentInfo, Context, Finding, SearchHit
+from workbench.snapshots import team_drift
+from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.frozen import Frozen, ReadOnly
+from workbench.snapshots.team_drift import Member, MemberDrift
+from workbench.snapshots.team_spending import NEEDS_ONE, TeamSpending
+from workbench.source import Source
+
+__all__ = ["Team", "team_of"]
+
+
+class Team(ReadOnly):
+    """Spend and drift across people and machines. The tables are checked at once; settings stay with each snapshot."""
+
+    def __init__(self, snapshots: Sequence[Snapshot]) -> None:
+        self.spending = TeamSpending(snapshots)
+        self.snapshots = self.spending.engine.snapshots
+        """By person and machine, the newest first."""
+
+    def context(self) -> Context:
+        manifests = [each.manifest for each in self.snapshots]
+        count, as_of = len(manifests), max(each.as_of for each in manifests)
+        host = f"Team: {count:,} snapshot{'s' * (count > 1)}, {as_of:%Y-%m-%d}"
+        return Context(host, "~", None, all(each.demo for each in manifests), frozenset({"team"}))
+
+    def members(self) -> list[Member]:
+        return team_drift.members(self.snapshots, self._comparisons)
+
+    def drift(self, *, everything: bool = False) -> list[MemberDrift]:
+        """What differs from the baseline or cannot be checked; with `everything`, what agrees too."""
+        return [each for each in self._comparisons if everything or each.fails or each.state == "waiting"]
+
+    @cached_property
+    def _comparisons(self) -> list[MemberDrift]:
+        return team_drift.compare(self.snapshots)
+
+    def agents(self) -> list[AgentInfo]:
+        return []
+
+    def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:  # noqa: ARG002
+        return []
+
+    def findings(self) -> list[Finding]:
+        return []
+
+    def _needs_one(self, *_: Any, **__: Any) -> NoReturn:
+        raise WorkbenchError(NEEDS_ONE)
+
+    feature = page = settings = setting = _needs_one
+
+
+_TEAMS_OF_ONE: WeakKeyDictionary[Frozen, Team] = WeakKeyDictionary()
+
+
+def team_of(source: Source) -> Team:
+    """A single snapshot is a team of one."""
+    if isinstance(source, Team):
+        return source
+    if not isinstance(source, Frozen):
+        raise WorkbenchError("A team is made of snapshots. Open them with Workbench.open(FOLDER).")
+    if source not in _TEAMS_OF_ONE:
+        _TEAMS_OF_ONE[source] = Team([source.snapshot])
+    return _TEAMS_OF_ONE[source]

@@ -1,0 +1,213 @@
+"""Many snapshots' Parquet tables, summed by DuckDB. No text from a snapshot or a query becomes SQL."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Collection, Sequence
+from datetime import datetime, time, tzinfo
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from xxhash import xxh3_128
+
+from workbench.agents.usage import CALENDAR_DAY, INCOMPLETE
+from workbench.errors import FileError, WorkbenchError
+from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.usage_table import SCHEMA, check_shape
+from workbench.spend.days import day_from_number, day_number
+from workbench.spend.models import Query
+from workbench.spend.rows import COUNTS, Array
+
+__all__ = ["TABLES", "Engine"]
+
+TABLES = ("usage", "unitemised")
+_MEMORY = "1GB"
+# Each thread needs its own share of that memory.
+_MOST_THREADS = 4
+_DAY = 86_400 * 10**6
+_LATEST = 7 * 10**15
+_FIRST_DAY, _LAST_DAY = 2, 84_000
+_MAY_BE_NULL = ("cost_usd", "reported_cost")
+_OPTIONAL = ("project", "branch", "session", "subagent")
+
+_ROWS = "SELECT *, file_index::INTEGER AS snapshot, ${0}_starts[file_index::INTEGER + 1] + file_row_number AS place \
+FROM read_parquet(${0}, hive_partitioning = false)"
+_USAGE, _GAPS = map(_ROWS.format, TABLES)
+
+# Places follow the snapshots' order, so the last tie goes the same way whatever the files are called.
+_COPIES = f"""
+WITH usage AS NOT MATERIALIZED ({_USAGE}),
+    contested AS (SELECT request_key FROM usage GROUP BY request_key HAVING count(*) > 1)
+SELECT place, row_number() OVER (PARTITION BY request_key ORDER BY output_tokens DESC, time, place) = 1 AS wins
+FROM usage SEMI JOIN contested USING (request_key)
+"""  # noqa: S608
+
+# What a conversation lacks changes as it goes on, so only its latest snapshot can say.
+_GAP_COPIES = f"""
+WITH gaps AS ({_GAPS}),
+    seen AS (SELECT agent, session, snapshot FROM gaps
+        UNION SELECT agent, session, snapshot FROM ({_USAGE}) SEMI JOIN gaps USING (agent, session)),
+    latest AS (SELECT agent, session, max($recency[snapshot + 1]) AS recency FROM seen GROUP BY ALL)
+SELECT place, false AS wins FROM gaps JOIN latest USING (agent, session) WHERE $recency[snapshot + 1] < recency
+"""  # noqa: S608
+
+
+def _exact_sum(column: str) -> str:
+    """In whole numbers, since a sum of floats would change with the order in which threads finish."""
+    return f"sum(floor({column})::BIGINT)::DOUBLE + sum((({column} - floor({column})) * 1e15)::BIGINT)::DOUBLE / 1e15"
+
+
+class Engine:
+    """It checks the tables and copies them to a private temporary folder, which lasts as long as it does."""
+
+    def __init__(self, snapshots: Sequence[Snapshot]) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="workbench-team-"))
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        copies = [_Copy(each, self._folder / str(number)) for number, each in enumerate(snapshots)]
+        self._copies = sorted(copies, key=lambda each: each.precedence)
+        self.snapshots = [each.snapshot for each in self._copies]
+        self._counts = {name: [each.counts[name] for each in self._copies] for name in TABLES}
+
+    def cells(self, table: str, groups: Collection[str], query: Query, zone: tzinfo) -> pa.Table:
+        """Sums of the requests that agree on `groups`, and on all that filters by day and notes can tell apart."""
+        is_dated = any(group in groups for group in ("day", "week", "month", "window"))
+        needs_day = is_dated or query.since or query.until
+        by_owner = any(group in groups for group in ("person", "machine", "window"))
+        keys = {
+            "snapshot": "snapshot" if by_owner else "if(web_searches > 0, snapshot, 0)",
+            **{
+                name: name for name in ("agent", "model", "unit", *_OPTIONAL) if name in groups or name not in _OPTIONAL
+            },
+            **{name: f"if(web_searches > 0, {name}, '')" for name in ("provider", "billed_model", "variant")},
+            "searched": "web_searches > 0",
+            "basis": "price_basis",
+            "flags": f"flags & {INCOMPLETE | CALENDAR_DAY}",
+            **({"hour": "micros // 3600000000", "grain": "grain"} if "window" in groups else {}),
+            **({"period": "day" if is_dated else "(day >= $since)::INT + (day > $until)::INT"} if needs_day else {}),
+        }
+        sums = {
+            "time": "min(micros) / 1e6",
+            **{name: f"sum({name}_tokens)::DOUBLE" for name in COUNTS},
+            **{name: f"sum({name})::DOUBLE" for name in ("requests", "web_searches")},
+            "shared": "sum(requests * get_bit($shared::BIT, place::INTEGER))::DOUBLE",
+            "cost": _exact_sum("cost_usd"),
+            "reported": _exact_sum("reported_cost"),
+        }
+        sql = f"""
+            SELECT {", ".join(f'{value} AS "{name}"' for name, value in (keys | sums).items())}
+            FROM (
+                SELECT *, epoch_us(time) AS micros,
+                    least(greatest(micros // {_DAY}, {_FIRST_DAY}), {_LAST_DAY}) AS utc_day,
+                    utc_day + if(flags & {CALENDAR_DAY} > 0, 0, (micros >= $midnights[utc_day - $first + 2])::INT
+                        - (micros < $midnights[utc_day - $first + 1])::INT) AS day
+                FROM ({_ROWS.format(table)})
+                WHERE get_bit($lost::BIT, place::INTEGER) = 0
+            )
+            GROUP BY ALL ORDER BY ALL
+        """  # noqa: S608
+        lost, shared = self._verdicts[table]
+        days = self._days(table)
+        since, until = day_number(query.since) if query.since else 0, day_number(query.until or datetime.max)  # noqa: DTZ901
+        midnights = [int(datetime.combine(day_from_number(day), time.min, zone).timestamp()) * 10**6 for day in days]
+        return self._ask(sql, lost=lost, shared=shared, first=days[0], midnights=midnights, since=since, until=until)
+
+    def _days(self, table: str) -> range:
+        moments = [moment for each in self._copies for moment in each.spans[table]] or [0]
+        first, last = np.clip([min(moments) // _DAY, max(moments) // _DAY], _FIRST_DAY, _LAST_DAY).tolist()
+        return range(first, last + 2)
+
+    @cached_property
+    def _verdicts(self) -> dict[str, tuple[bytes, bytes]]:
+        """For each table, a bit a row: whether it lost to another copy, and whether it won over one."""
+        moments = [(each.manifest.as_of, -number) for number, each in enumerate(self.snapshots)]
+        recency = [*map(sorted(moments).index, moments)]
+        verdicts = {}
+        for name, sql in zip(TABLES, (_COPIES, _GAP_COPIES), strict=True):
+            marks = np.zeros((2, sum(self._counts[name]) + 1), bool)
+            for batch in self._ask(sql, recency=recency).to_batches() if any(self._counts[name]) else ():
+                marks[batch["wins"].cast(pa.int8()).to_numpy(), batch["place"].to_numpy()] = True
+            verdicts[name] = np.packbits(marks[0]).tobytes(), np.packbits(marks[1]).tobytes()
+        return verdicts
+
+    def _ask(self, sql: str, **values: Any) -> pa.Table:
+        for name in TABLES:
+            values[name] = [str(each.files[name]) for each in self._copies]
+            values[f"{name}_starts"] = np.cumsum([0, *self._counts[name]]).tolist()
+        try:
+            with tempfile.TemporaryDirectory(dir=self._folder) as spill, _connect(spill) as database:
+                used = duckdb.extract_statements(sql)[0].named_parameters
+                return database.execute(sql, {name: values[name] for name in used}).to_arrow_table()
+        except (duckdb.Error, OSError) as error:
+            for each in self._copies:
+                each.read_through()
+            raise WorkbenchError(f"The snapshots cannot be summed: {str(error).splitlines()[0]}") from None
+
+
+def _connect(spill: str) -> duckdb.DuckDBPyConnection:
+    config: dict[str, Any] = {
+        "memory_limit": _MEMORY,
+        "threads": min(pa.cpu_count(), _MOST_THREADS),
+        "temp_directory": spill,
+        "preserve_insertion_order": False,
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+    }
+    database = duckdb.connect(config=config)
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+class _Copy:
+    """One snapshot's tables on disk, with what their footers say."""
+
+    def __init__(self, snapshot: Snapshot, stem: Path) -> None:
+        self.snapshot = snapshot
+        self.files = {name: stem.with_suffix(f".{name}.parquet") for name in TABLES}
+        self.counts: dict[str, int] = {}
+        self.spans: dict[str, list[int]] = {}
+        digest = xxh3_128()
+        for name, file in self.files.items():
+            with snapshot.table(name) as stream:
+                with file.open("wb") as copy:
+                    while block := stream.read(2**20):
+                        digest.update(block)
+                        copy.write(block)
+                with pq.ParquetFile(file) as parquet:
+                    check_shape(parquet)
+                    self.counts[name], self.spans[name] = parquet.metadata.num_rows, _checked_times(parquet.metadata)
+        manifest = snapshot.manifest
+        self.precedence = manifest.person, manifest.machine, -manifest.as_of.timestamp(), digest.digest()
+
+    def read_through(self) -> None:
+        """Raise if this is the snapshot that made a query fail."""
+        for file in self.files.values():
+            try:
+                with pq.ParquetFile(file) as parquet:
+                    for batch in parquet.iter_batches():
+                        batch.validate(full=True)
+                        costs: Array = np.concatenate([batch[name].drop_null().to_numpy() for name in _MAY_BE_NULL])
+                        if not (costs < 2**63).all():
+                            raise ValueError("its usage has impossible figures")  # noqa: TRY301
+            except (pa.ArrowException, OSError, ValueError) as error:
+                raise FileError(self.snapshot.place, f"is a damaged snapshot: {str(error)[:200]}") from None
+
+
+def _checked_times(metadata: pq.FileMetaData) -> list[int]:
+    """The first and last moment of each row group, once its statistics show no gap and no impossible figure."""
+    times = []
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for number, field in enumerate(SCHEMA if group.num_rows else ()):
+            figures = group.column(number).statistics
+            if figures is None or (field.name not in _MAY_BE_NULL and figures.null_count != 0):
+                raise ValueError("its usage has gaps")
+            is_measure = field.name != "request_key" and not pa.types.is_dictionary(field.type)
+            if is_measure and figures.has_min_max and not 0 <= figures.min_raw <= figures.max_raw <= _LATEST:
+                raise ValueError("its usage has impossible figures")
+            if field.name == "time":
+                times += [figures.min_raw, figures.max_raw]
+    return times

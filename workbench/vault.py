@@ -47,9 +47,12 @@ class Vault:
             return
         from keyring.errors import KeyringError
 
+        pieces = [secret[start : start + _PIECE_LENGTH] for start in range(0, len(secret), _PIECE_LENGTH)]
         try:
-            for number, start in enumerate(range(0, len(secret), _PIECE_LENGTH)):
-                self._backend.set_password(_SERVICE, f"{name}/{number}", secret[start : start + _PIECE_LENGTH])
+            for number in reversed(range(len(pieces), len(self._pieces(name)))):
+                self._backend.delete_password(_SERVICE, f"{name}/{number}")
+            for number, piece in enumerate(pieces):
+                self._backend.set_password(_SERVICE, f"{name}/{number}", piece)
         except KeyringError as error:
             raise WorkbenchError(f"The keyring refused a secret ({error}). Unlock it and try again.") from error
 

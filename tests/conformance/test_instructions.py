@@ -71,9 +71,14 @@ def test_the_loaded_files_and_their_order(box, real, agent, seed):
         parts = real.workbench(folder).instructions(agent, cost=False)
         done = real.run(agent, *_PROMPTS[agent], folder=folder)
     assert mock.requests, done.stderr
-    sent = max((_MARK.findall(json.dumps(request["body"])) for request in mock.requests), key=len)
+    sent = max((_MARK.findall(_in_reading_order(request["body"])) for request in mock.requests), key=len)
     files = {_MARK.search(text)[1]: str(file) for file in box.home.rglob("*") if (text := _marked(file))}
     assert [*parts[parts.loaded & parts.path.isin(files.values())].path] == [files[mark] for mark in sent]
+
+
+def _in_reading_order(body):
+    """A model reads the system prompt first, wherever the request has it."""
+    return json.dumps(sorted(body.items(), key=lambda field: not field[0].startswith(("system", "instructions"))))
 
 
 def _marked(file):

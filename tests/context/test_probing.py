@@ -176,7 +176,7 @@ def test_bad_requests_are_refused(box):
 
 def test_the_command_runs_a_projects_server_only_with_yes(box, capsys):
     configure(box, ".mcp.json", a=quick(box, "a"))
-    command = ["mcp-test", "a", "--agent", "claude-code", "--home", str(box.home), "--project", str(box.project)]
+    command = ["mcp", "test", "a", "--agent", "claude-code", "--home", str(box.home), "--project", str(box.project)]
     assert main(command) == 1
     assert "a.py" in capsys.readouterr().err
     assert main([*command, "--yes", "--json"]) == 0

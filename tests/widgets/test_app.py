@@ -2,6 +2,7 @@ import tomllib
 from typing import Literal
 
 import pytest
+from ipywidgets import Box
 from ipywidgets.widgets.widget import _instances
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
@@ -11,6 +12,7 @@ from workbench import Workbench
 from workbench_widgets import AgentPage, App, EditorPage, SettingsForm
 from workbench_widgets.form import ROWS_PER_PAGE
 from workbench_widgets.parts import PrivateInput
+from workbench_widgets.rail import declared_destinations
 
 
 def row(app, agent, key):
@@ -232,3 +234,9 @@ def test_a_models_own_validators_are_applied(box):
     name = SettingsForm(Options, box.path("~/options.json"), box.wb).form.rows["name"]
     name.control.value = "Upper"
     assert "use lower case" in shown(name.widget)
+
+
+def test_no_page_hides_a_method_of_ipywidgets():
+    pages = {getattr(page.build, "func", page.build) for page in declared_destinations()}
+    inherited = {name for name in dir(Box) if callable(getattr(Box, name)) and not name.startswith("__")}
+    assert {(page.__name__, name) for page in pages for name in inherited & {*vars(page)}} == set()

@@ -3,11 +3,12 @@
 from typing import Any
 
 from workbench_widgets.app import App
+from workbench_widgets.overlay import Overlay
 from workbench_widgets.pages.agent import AgentPage
 from workbench_widgets.pages.settings_form import SettingsForm
 from workbench_widgets.rail import declared_destinations
 
-__all__ = ["AgentPage", "App", "SettingsForm"]
+__all__ = ["AgentPage", "App", "Overlay", "SettingsForm"]
 
 
 def __getattr__(name: str) -> Any:

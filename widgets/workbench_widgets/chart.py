@@ -36,6 +36,16 @@ class Chart:
         for trace in self.figure.data:
             trace.on_click(self._clicked)
 
+    def advance(self, spec: dict[str, Any]) -> None:
+        """Move the same lines on, which the browser does without starting over."""
+        if self.figure is None or [each.name for each in self.figure.data] != [each["name"] for each in spec["data"]]:
+            self.show(spec)
+            return
+        with self.figure.batch_update():
+            for trace, new in zip(self.figure.data, spec["data"], strict=True):
+                trace.x, trace.y = new["x"], new["y"]
+            self.figure.layout.xaxis.range = spec["layout"]["xaxis"]["range"]
+
     def _clicked(self, trace: Any, points: Any, _: object) -> None:
         if self._on_click and points.point_inds and trace.type == "bar" and trace.orientation != "h":
             self._on_click(points.xs[0])

@@ -81,6 +81,10 @@ class View(anywidget.AnyWidget):
         """Scroll to an element of the same window, once it has been drawn."""
         self.send({"reveal": selector})
 
+    def download(self, name: str, content: bytes) -> None:
+        """Have the browser save a file."""
+        self.send({"download": name}, [content])
+
     def _receive(self, _: object, message: dict[str, Any], __: object) -> None:
         if "action" in message:
             self.handlers[message["action"]](message["argument"])

@@ -7,6 +7,8 @@ from typing import Any, Literal, ParamSpec
 
 from workbench import Workbench, WorkbenchError
 from workbench.change import Change, Request
+from workbench.models import FileText
+from workbench.monitor.kernel import ACTIONS
 
 __all__ = ["Event", "Session"]
 
@@ -20,13 +22,15 @@ class Session:
     """Pages tell one another things only through its events."""
 
     def __init__(self, workbench: Workbench) -> None:
-        self.workbench = workbench
+        self.workbench = self.first = workbench
         self.context = workbench.context
         self.scope = "user"
         self.changed_only = False
         self.draft: dict[Hashable, Request] = {}
         self.invalid: dict[Hashable, str] = {}
         """Rows whose input cannot be saved, with the reason."""
+        self.typed: dict[str, tuple[FileText, str]] = {}
+        """For each file being edited as text: how it was opened, and what its box holds."""
         self._listeners: list[tuple[Event, Callable[..., object]]] = []
 
     def on(self, event: Event, listener: Callable[..., object]) -> None:
@@ -47,11 +51,13 @@ class Session:
 
     def guard(self, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
         """Show a callback's error on the page; the kernel would only write it to a log."""
+        action = getattr(callback, "__qualname__", "callback").partition(".<locals>")[0].replace("._", ".")
 
         @wraps(callback)
         def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
             try:
-                callback(*arguments, **named)
+                with ACTIONS.timed(action):
+                    callback(*arguments, **named)
             except WorkbenchError as error:
                 self.emit("message", "error", str(error))
             except Exception as error:  # noqa: BLE001

@@ -1,22 +1,58 @@
 """The public entry. It only delegates to the Source behind it."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
+from workbench.api.accounts import AccountCalls
+from workbench.api.conversations import ConversationCalls
 from workbench.api.drift import DriftCalls
+from workbench.api.external_agents import ExternalAgentCalls
+from workbench.api.instructions import InstructionCalls
+from workbench.api.mcp import McpCalls
+from workbench.api.mcp_testing import McpTestingCalls
+from workbench.api.models import ModelCalls
+from workbench.api.monitor import MonitorCalls
+from workbench.api.plugins import PluginCalls
+from workbench.api.reports import ReportCalls
 from workbench.api.rules import RulesCalls
 from workbench.api.settings import SettingsCalls
+from workbench.api.skills import SkillCalls
+from workbench.api.snapshots import SnapshotCalls
 from workbench.api.spend import SpendCalls
+from workbench.api.team import TeamCalls
 from workbench.api.watch import WatchCalls
 from workbench.computer import Computer
 from workbench.home import Home
 from workbench.models import Context
 from workbench.source import Source
 
+if TYPE_CHECKING:
+    from workbench.snapshots.taking import Draft
+
 __all__ = ["Workbench"]
 
 
-class Workbench(SettingsCalls, SpendCalls, DriftCalls, RulesCalls, WatchCalls):
+class Workbench(
+    SettingsCalls,
+    SpendCalls,
+    DriftCalls,
+    RulesCalls,
+    WatchCalls,
+    InstructionCalls,
+    SkillCalls,
+    McpCalls,
+    McpTestingCalls,
+    PluginCalls,
+    MonitorCalls,
+    SnapshotCalls,
+    ReportCalls,
+    TeamCalls,
+    ConversationCalls,
+    ExternalAgentCalls,
+    ModelCalls,
+    AccountCalls,
+):
     """The agents' settings and spend, as their files are now.
 
     Methods here give DataFrames and Changes. `source` gives the same answers as plain objects.
@@ -47,6 +83,13 @@ class Workbench(SettingsCalls, SpendCalls, DriftCalls, RulesCalls, WatchCalls):
         from workbench.demo import temporary_demo
 
         return cls(*temporary_demo())
+
+    @classmethod
+    def open(cls, *places: "str | Path | bytes | Draft | Iterable[str | Path]") -> Self:
+        """A snapshot, read-only; or several as one team. A place is a file, a folder or an fsspec URL."""
+        from workbench.snapshots.opening import open_source
+
+        return cls.over(open_source(places))
 
     def at(self, project: str | Path) -> Self:
         """The same home, seen from another project."""

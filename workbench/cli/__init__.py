@@ -16,7 +16,7 @@ __all__ = ["main"]
 
 _INTERRUPTED = 130
 # Every other module here registers commands, and imports what they need only when one runs.
-_NOT_COMMANDS = {"__main__", "common", "launch"}
+_NOT_COMMANDS = {"mcp_testing", "__main__", "common", "launch"}
 
 
 def _parser() -> argparse.ArgumentParser:

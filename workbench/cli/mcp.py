@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from functools import partial
 
 from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.mcp_testing import register_test
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
@@ -14,10 +15,11 @@ _SCOPES = ("user", "project", "local")
 
 
 def register(commands: Commands) -> None:
-    parser = add_command(commands, "mcp", _list, "list, add, remove, copy and switch MCP servers")
+    parser = add_command(commands, "mcp", _list, "list, test, add, remove, copy and switch MCP servers")
     parser.set_defaults(agent=None)
     verbs = parser.add_subparsers(metavar="ACTION")
     add_command(verbs, "list", _list, "list every agent's servers").add_argument("--agent")
+    register_test(verbs)
     add = add_command(verbs, "add", _add, "add a server: NAME URL, or NAME -- COMMAND ARGUMENT...", writes=True)
     remove = add_command(verbs, "remove", _remove, "remove a server", writes=True)
     copy = add_command(verbs, "copy", _copy, "copy a server to another agent, in its dialect", writes=True)

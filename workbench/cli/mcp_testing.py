@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from workbench.context.probing.feature import ProbingFeature
     from workbench.context.probing.models import Question, ServerTest
 
-__all__ = ["register", "run_tests"]
+__all__ = ["register_test"]
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "mcp-test", _run, "start MCP servers and list their tools")
+def register_test(verbs: Commands) -> None:
+    parser = add_command(verbs, "test", _run, "start MCP servers and list their tools")
     parser.add_argument("names", metavar="NAME", nargs="*", help="a server's name or id (default: all that are on)")
     parser.add_argument("--agent", help="only this agent's servers")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="how long each may take (default: 30)")
@@ -42,10 +42,10 @@ def _run(options: Namespace) -> int:
         return _search(options)
     if options.sign_out:
         return _sign_out(options)
-    return _sign_in(options) if options.sign_in else run_tests(options, options.names, options.agent, options.timeout)
+    return _sign_in(options) if options.sign_in else _test(options, options.names, options.agent, options.timeout)
 
 
-def run_tests(options: Namespace, names: list[str], agent: str | None, timeout: float | None) -> int:
+def _test(options: Namespace, names: list[str], agent: str | None, timeout: float | None) -> int:
     """The status is 1 unless every server connected."""
     from workbench.context.probing.models import DEFAULT_TIMEOUT
 

@@ -18,7 +18,7 @@ _RELEASE = re.compile(r"(?<!\d)(\d)(?:[-.](\d))?(?![\dm])")
 
 @cache
 def _encoding() -> Any:
-    import quicktok  # type: ignore[import-untyped]
+    import quicktok
 
     return quicktok.get_encoding("o200k_base")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workbench.errors import FileError
 
-__all__ = ["MAX_BYTES", "check_writable", "missing_folders", "read_text", "real_path", "write_text"]
+__all__ = ["MAX_BYTES", "check_writable", "missing_folders", "read_text", "real_path", "write_text", "write_whole"]
 
 MAX_BYTES = 20_000_000
 
@@ -61,6 +61,14 @@ def write_text(file: Path, text: str | None, *, private: bool = True) -> None:
             _replace(target, text.encode(), 0o600 if private else 0o666)
     except OSError as error:
         raise FileError(file, f"cannot be written: {error.strerror}") from error
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """Write a file of our own making, all or nothing."""
+    try:
+        _replace(real_path(file), content, 0o600)
+    except OSError as error:
+        raise FileError(file, f"cannot be written: {error.strerror}") from None
 
 
 def _replace(target: Path, content: bytes, new_mode: int) -> None:

@@ -65,6 +65,7 @@ _TELLTALE = re.compile(
     re.VERBOSE,
 )
 _RANDOM_RUN = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*+\d){3})(?=\d*+[A-Za-z])[A-Za-z0-9]{24,}+")
+_ENV_LINE = re.compile(r"^[^=\n]++=[ \t]*+([^\r\n]+)", re.MULTILINE)
 _NUMBERED_MASK = re.compile(rf"{MASK}\((\d+)\)")
 
 
@@ -92,6 +93,7 @@ def _secret_ranges(text: str, path: KeyPath = (), previous: Any = None, *, certa
     in_secret_map = len(path) > 1 and path[-2] in _SECRET_MAPS and not _HARMLESS_NAME.search(name)
     if (
         is_secret_name(name)
+        or path[:1] == ("pluginSecrets",)
         or (is_secret_name(flag) and not text.startswith("-"))
         or (in_secret_map and len(text) >= _SHORTEST_UNNAMED_SECRET and not certain)
     ):
@@ -211,6 +213,8 @@ def document_secrets(document: Document, *, certain: bool = False) -> list[Range
     """Where the secrets are in a file's text, comments included, even if it does not parse."""
     text, previous = document.text, None
     ranges = [*_telltale_ranges(text)]
+    if document.name.endswith(".env") and not certain:
+        ranges += [found.span(1) for found in _ENV_LINE.finditer(text)]
     for span in document.spans:
         raw = text[span.start : span.end]
         if raw[:1] not in {'"', "'"}:

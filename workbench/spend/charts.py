@@ -1,22 +1,17 @@
-"""Charts of spend, as plain plotly specifications. They leave colours of text and paper to the page."""
+"""Charts of spend."""
 
 from collections import defaultdict
 from datetime import date, timedelta
-from html import escape
 from pathlib import PurePath
-from typing import Any
 
+from workbench.charts import GRID, Spec, figure, label
 from workbench.errors import WorkbenchError
 from workbench.spend.models import Query
 from workbench.spend.spending import Spending
 
 __all__ = ["CHARTS", "chart"]
 
-Spec = dict[str, Any]
-
-_PALETTE = ["#4c78a8", "#f58518", "#54a24b", "#b279a2", "#e45756", "#72b7b2", "#eeca3b", "#9d755d", "#bab0ac"]
-_GRID = "rgba(128,128,128,0.2)"
-_DOLLARS = {"tickprefix": "$", "gridcolor": _GRID, "zeroline": False, "automargin": True}
+_DOLLARS = {"tickprefix": "$", "gridcolor": GRID, "zeroline": False, "automargin": True}
 _TOKENS = {
     "cache_read_tokens": "Cache reads",
     "cache_write_tokens": "Cache writes",
@@ -30,23 +25,7 @@ _CALENDAR_DAYS, _DEAREST = 371, 12
 def chart(spending: Spending, kind: str, query: Query) -> Spec:
     if kind not in CHARTS:
         raise WorkbenchError(f"There is no chart {kind!r}. Choose from: {', '.join(CHARTS)}.")
-    data, layout = CHARTS[kind](spending, query)
-    common = {
-        "template": {"layout": {"colorway": _PALETTE}},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#808080"},
-        "height": 290,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
-        "barmode": "stack",
-    }
-    return {"data": data, "layout": common | layout}
-
-
-def _text(name: str) -> str:
-    """Plotly reads some HTML in labels."""
-    return escape(name, quote=False) or "unknown"
+    return figure(*CHARTS[kind](spending, query))
 
 
 def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
@@ -56,7 +35,7 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     traces = [
         {
             "type": "bar",
-            "name": _text(agent),
+            "name": label(agent),
             "x": [row["day"] for row in rows],
             "y": [row["cost_usd"] for row in rows],
             "hovertemplate": "$%{y:,.2f}",
@@ -74,13 +53,13 @@ def _token_mix(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
             "type": "bar",
             "orientation": "h",
             "name": name,
-            "y": [_text(row["model"]) for row in rows],
+            "y": [label(row["model"]) for row in rows],
             "x": [row[measure] for row in rows],
             "hovertemplate": "%{x:,}",
         }
         for measure, name in _TOKENS.items()
     ]
-    axes = {"xaxis": {"gridcolor": _GRID, "automargin": True}, "yaxis": {"type": "category", "automargin": True}}
+    axes = {"xaxis": {"gridcolor": GRID, "automargin": True}, "yaxis": {"type": "category", "automargin": True}}
     return traces, axes
 
 
@@ -120,7 +99,7 @@ def _conversations(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": [*map(_text, labels)],
+        "y": [*map(label, labels)],
         "x": [row["cost_usd"] for row in rows],
         "hovertemplate": "$%{x:,.2f}<extra></extra>",
     }

@@ -44,7 +44,7 @@ class Usage:
         return replace(self, rows=rows, prices=self.prices.take(places))
 
     def select(self, query: Query) -> "Usage":
-        zone = zone_named(query.tz)
+        zone = zone_named(query.tz) or self.zone
         usage = self if zone == self.zone else replace(self, zone=zone)
         if query.since and query.until and query.since > query.until:
             raise WorkbenchError(f"The first day, {query.since}, is after the last, {query.until}.")

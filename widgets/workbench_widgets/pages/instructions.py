@@ -96,7 +96,7 @@ class InstructionsPage(Page):
             looked = "Looked for AGENTS.md and each agent's own files, in your home and around this folder."
             self.summary.draw(join([empty_state("No instruction file was found.", looked), self._creators()]))
         elif self._agent == _COMPARE:
-            self._compare(frame)
+            self._side_by_side(frame)
         else:
             self.summary.draw(join([self._share_bar(own[own.loaded]), self._creators()]))
             self.table.show(own, self._columns(), self._open)
@@ -163,7 +163,7 @@ class InstructionsPage(Page):
             Column("loaded", "State", state),
         ]
 
-    def _compare(self, frame: "DataFrame") -> None:
+    def _side_by_side(self, frame: "DataFrame") -> None:
         import pandas as pd
 
         tokens = (

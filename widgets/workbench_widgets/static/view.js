@@ -27,11 +27,18 @@ function reveal(el, selector, attempts) {
   if (attempts > 0) setTimeout(() => reveal(el, selector, target ? Math.min(attempts - 1, 4) : attempts - 1), 60);
 }
 
+function download(name, buffers) {
+  const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob(buffers)) });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
 export default {
   render({ model, el }) {
     model.on("change:_html", () => draw(el, model.get("_html")));
-    model.on("msg:custom", (message) => {
+    model.on("msg:custom", (message, buffers) => {
       if ("html" in message) draw(el, message.html);
+      else if ("download" in message) download(message.download, buffers);
       else reveal(el, message.reveal, REVEAL_ATTEMPTS);
     });
     el.addEventListener("click", (event) => {

@@ -60,21 +60,18 @@ class _Walk:
         ]
         hider = next((file for file in reversed(own) if file.is_file() and file != config / "CLAUDE.md"), None)
         takes_both = lookup(self._scene.settings, _BOTH) == "claude-md-and-agents-md"
+        takes_shared = hider is None or takes_both
+        shared = {folder: [folder / "AGENTS.md", folder / ".claude/AGENTS.md"] for folder in folders}
         for folder in folders:
-            yield from self._load(
-                [folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", *_rules(folder / ".claude")], "project"
-            )
+            files = [folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", *_rules(folder / ".claude")]
+            yield from self._load(files, "project")
             yield from self._load([folder / "CLAUDE.local.md"], "local")
-        shared = [file for folder in folders for file in (folder / "AGENTS.md", folder / ".claude/AGENTS.md")]
-        if hider is None or takes_both:
-            yield from self._load(shared, "project")
-        else:
-            unread = (
-                part for part in self._scene.parts(shared, "project") if real_path(part.file or hider) not in self._seen
-            )
-            yield from (part.skipped(f"AGENTS.md is only a fallback, and {hider} exists.") for part in unread)
+            yield from self._load(shared[folder] if takes_shared else [], "project")
+        for part in self._scene.parts((file for each in shared.values() for file in each), "project"):
+            if not takes_shared and real_path(part.file or config) not in self._seen:
+                yield part.skipped(f"AGENTS.md is only a fallback, and {hider} exists.")
         yield from self._memory(config)
-        for part in self._scene.below("CLAUDE.md", "CLAUDE.local.md", *["AGENTS.md"] * (hider is None or takes_both)):
+        for part in self._scene.below("CLAUDE.md", "CLAUDE.local.md", *["AGENTS.md"] * takes_shared):
             if real_path(part.file or config) not in self._seen:
                 yield part.skipped("It loads once a file in its folder is read.", later=True)
 

@@ -65,6 +65,10 @@ class McpFeature(ContextFeature):
             raise WorkbenchError(f"{mask(row.name)} has no command or URL of its own.")
         return launch
 
+    def launches(self) -> list[tuple[ServerInfo, Launch]]:
+        """Every server with its launch, which is not masked: for use in this process only."""
+        return [(each.info(row), each.launch(row.taken)) for each in self._listings() for row in each.rows]
+
     def draft_launch(self, agent: str, draft: Draft, editing_id: str | None = None) -> Launch:
         """As `launch`, for a server not yet written. Masks keep what they hide in the entry being edited."""
         listing = self._listing(agent)

@@ -3,18 +3,16 @@
 import re
 from typing import TYPE_CHECKING
 
-from workbench.agents.mcp import REFERENCE, env_values
+from workbench.agents.mcp import REFERENCE
 from workbench.context.mcp import editing
 from workbench.context.mcp.listing import Listing, Row
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.masking import MASK, has_mask, mask_document
+from workbench.files.masking import has_mask, mask_document
 
 if TYPE_CHECKING:
     from workbench.staging import Staging
 
 __all__ = ["store"]
-
-_SHORTEST_SECRET = 8
 
 
 def store(staging: "Staging", listing: Listing, row: Row, name: str, value: str) -> None:
@@ -47,12 +45,5 @@ def _refuse_exposure(staging: "Staging", name: str, value: str) -> None:
     """A review and the history show the file, so what masking would miss is not written from here."""
     for rewrite in staging.files.rewrites():
         old, new = (mask_document(each) if each else "" for each in (rewrite.before, rewrite.after))
-        shown = re.findall(r"(?m)^[ +-](?!--|\+\+)(.*)", rewrite.diff()) if rewrite.file.name.endswith(".env") else []
-        exposed = [
-            key
-            for line in shown
-            for key, text in env_values(line).items()
-            if text not in {MASK, ""} and (key == name or len(text) >= _SHORTEST_SECRET)
-        ]
-        if exposed or new.count(value) > old.count(value):
-            raise FileError(rewrite.file, f"would show {[*exposed, name][0]} in the review. Set {name} in it by hand")
+        if new.count(value) > old.count(value):
+            raise FileError(rewrite.file, f"would show {name} in the review. Set it there by hand")

@@ -1,0 +1,41 @@
+"""One line of live figures, for any notebook."""
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench.monitor.kernel import LoopWatch
+from workbench.monitor.models import Process, Sample
+from workbench.monitor.totals import load_of
+from workbench_widgets.markup import join, tag
+from workbench_widgets.page import stylesheet
+from workbench_widgets.pages.performance.tiles import megabytes, percent
+from workbench_widgets.parts import View
+from workbench_widgets.pulse import Pulse
+from workbench_widgets.session import Session
+
+__all__ = ["Overlay"]
+
+
+class Overlay(widgets.Box):
+    """The agents' CPU and memory with all that they launched, the kernel's load and lag, and the busiest process."""
+
+    def __init__(self, workbench: Workbench | None = None, seconds: float = 2) -> None:
+        super().__init__(_dom_classes=["wb", "wb-overlay"])
+        session, self._loop, self.view = Session(workbench or Workbench()), LoopWatch(), View()
+        session.on("message", lambda _, message: self.view.draw(tag("span", "wb-error", message)))
+        self.pulse = Pulse(session, seconds, lambda: session.workbench.monitor.sample(seconds / 2), self._show)
+        self.children = [stylesheet(), self.view, self.pulse]
+        self.pulse.beat()
+
+    def _show(self, measured: tuple[Sample, list[Process]]) -> None:
+        processes, loop = measured[1], self._loop.read(self.pulse.seconds)
+        load, busiest = load_of(processes), max(processes, key=lambda each: each.cpu_percent or 0, default=None)
+        figures = {
+            "CPU": percent(load.cpu_percent),
+            "Memory": megabytes(load.memory_bytes),
+            "Kernel": f"{percent(loop[0])}, {loop[1]:,.0f} ms lag" if loop else "…",
+            "Busiest": busiest.name if busiest else "no agent is running",
+        }
+        self.view.draw(
+            join((join([tag("span", "wb-muted", k), tag("b", "", v)], " ") for k, v in figures.items()), " · ")
+        )

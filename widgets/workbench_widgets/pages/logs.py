@@ -1,0 +1,80 @@
+"""The agents' logs, live."""
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench.monitor.logs import LEVELS
+from workbench.monitor.models import LogLine
+from workbench_widgets.markup import Markup, code, empty_state, fold, join, plural, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.parts import View, box, make
+from workbench_widgets.pulse import Pulse
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "LogsPage"]
+
+_ABOUT = (
+    "These are the latest lines of the agents' debug and MCP logs, of MCP tests, and of the workbench's own warnings.",
+    "Only the end of each file is read, whatever its size. Secrets are masked.",
+    "With Follow off, the lines stand still so that you can read and select them.",
+)
+_EVERY_SOURCE = "Every source"
+_SHOWN_LINES = 400
+
+
+class LogsPage(Page):
+    """Filtered in the kernel; only the last lines go to the browser."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        header = View()
+        header.draw(heading("Logs", "Live lines from every agent", _ABOUT))
+        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter")
+        self.source = make(widgets.Dropdown, "wb-narrow", options=[_EVERY_SOURCE], tooltip="Source")
+        levels = [("Every level" if level == LEVELS[0] else f"{level.title()} or worse", level) for level in LEVELS]
+        self.level = make(widgets.Dropdown, "wb-narrow", options=levels, tooltip="Level")
+        self.follow = make(widgets.ToggleButton, "wb-button", description="Follow", value=True)
+        self.view = View(private=True)
+        self._shown: list[LogLine] | None = None
+        self._is_asked = True
+        self.pulse = Pulse(self.session, 1, self._read, self._show)
+        for control in (self.filter, self.source, self.level, self.follow):
+            control.observe(self.session.guard(self.refresh), "value")
+        self.start(header, box("wb-controls", self.filter, self.source, self.level, self.follow, self.pulse), self.view)
+
+    def refresh(self, _: object = None) -> None:
+        self._is_asked = True
+        self.pulse.beat()
+
+    def _read(self) -> list[LogLine] | None:
+        if not (self.follow.value or self._is_asked):
+            return None
+        self._is_asked = False
+        source = None if self.source.value == _EVERY_SOURCE else self.source.value
+        return self.workbench.monitor.logs.lines(self.filter.value, source, self.level.value)
+
+    def _show(self, lines: list[LogLine] | None) -> None:
+        logs = self.workbench.monitor.logs
+        if (sources := (_EVERY_SOURCE, *logs.sources())) != self.source.options:
+            chosen = self.source.value
+            with self.source.hold_trait_notifications():
+                self.source.options = sources
+            self.source.value = chosen if chosen in sources else _EVERY_SOURCE
+        if lines is None or lines == self._shown:
+            return
+        self._shown = lines
+        if not lines:
+            places = fold("Where we looked", *(tag("div", "", code(self.session.short(p))) for p in logs.looked_in()))
+            self.view.draw(join([empty_state("No line matches." if sources[1:] else "No log was found."), places]))
+            return
+        count = plural(len(lines), "line") + (f", the last {_SHOWN_LINES} shown" if lines[_SHOWN_LINES:] else "")
+        shown = tag("div", "wb-card wb-log", tag("div", "", *map(_line, lines[-_SHOWN_LINES:])), tabindex=0)
+        self.view.draw(join([shown, tag("p", "wb-muted", count)]))
+
+
+def _line(line: LogLine) -> Markup:
+    tone = f"wb-{line.level}" if line.level in {"warning", "error"} else ""
+    return tag("div", "", tag("span", "wb-muted", line.source), tag("span", tone, line.text))
+
+
+DESTINATIONS = [Destination("logs", "Logs", "Audit", 70, LogsPage, "monitor")]

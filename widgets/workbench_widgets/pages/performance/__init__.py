@@ -1,0 +1,78 @@
+"""What the agents are using right now."""
+
+import time
+from typing import Any
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench.monitor.charts import live_chart
+from workbench.monitor.kernel import LoopWatch
+from workbench.monitor.models import Process, Sample
+from workbench_widgets.chart import Chart
+from workbench_widgets.markup import action, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.performance.own_costs import OwnCosts
+from workbench_widgets.pages.performance.tiles import tiles
+from workbench_widgets.pages.performance.tree import ProcessTree
+from workbench_widgets.parts import View, box, make, text
+from workbench_widgets.pulse import Pulse
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "PerformancePage"]
+
+_ABOUT = (
+    "Sampling runs only while this page or the overlay can be seen. CPU is in percent of one core.",
+    "A + is what the agents launched, such as a dev server. A closed row sums what it holds.",
+    "Nothing is ended unless you confirm it. Click a process for its command line and threads.",
+)
+_INTERVALS = [(f"Every {seconds} s", seconds) for seconds in (1, 2, 5, 15, 60)]
+_LEDGER_SECONDS = 30
+_CHARTED_SAMPLES = 150
+
+
+class PerformancePage(Page):
+    """Tiles, a live chart and the process tree."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        session = self.session
+        self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
+        self._usage: tuple[float, list[tuple[float, int, float]]] = (0, [])
+        self._loop = LoopWatch()
+        header = View(workload=session.guard(lambda _: self.workbench.monitor.start_demo_workload()))
+        demo = session.context.demo and tag("p", "", action("workload", None, "wb-button", "Start a demo workload"))
+        header.draw(tag("div", "", heading("Performance", "What the agents use, live", _ABOUT), demo))
+        self.tiles, self.chart, self.own = View(), Chart(), OwnCosts(session)
+        self.tiles.draw(tag("p", "wb-muted", "Sampling…"))
+        self.pulse = Pulse(session, 2, self._measure, self._show)
+        self.tree = ProcessTree(session, self.pulse.beat)
+        self.interval = make(widgets.Dropdown, "wb-narrow", options=_INTERVALS, value=2, tooltip="How often to sample")
+        widgets.dlink((self.interval, "value"), (self.pulse, "seconds"))
+        controls = box("wb-controls", text("wb-grow"), self.interval, self.pulse)
+        self.start(header, self.tiles, controls, self.chart.widget, self.tree.widget, self.own.widget)
+
+    def refresh(self, _: object = None) -> None:
+        self.pulse.beat()
+
+    def _measure(self) -> tuple[Sample, list[Process], dict[str, Any] | None]:
+        monitor, is_first = self.workbench.monitor, not self.own.actions.html
+        sample, processes = monitor.sample(at_most_every=0.2)
+        if is_first:
+            return sample, processes, None
+        Chart.preload()
+        history = monitor.history()[-_CHARTED_SAMPLES:]
+        if time.time() - self._usage[0] > _LEDGER_SECONDS:
+            self._usage = time.time(), monitor.usage_per_minute(history[0].time - 60)
+        return sample, processes, live_chart(history, self._usage[1], self._names)
+
+    def _show(self, measured: tuple[Sample, list[Process], dict[str, Any] | None]) -> None:
+        sample, processes, chart = measured
+        self.tiles.draw(tiles(sample, self._loop.read(self.pulse.seconds)))
+        self.tree.show(processes)
+        self.own.refresh()
+        if chart:
+            self.chart.advance(chart)
+
+
+DESTINATIONS = [Destination("performance", "Performance", "Audit", 60, PerformancePage, "monitor")]

@@ -1,0 +1,83 @@
+"""The workbench's own actions, a CPU profile, and the report."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+import ipywidgets as widgets
+
+from workbench.monitor.kernel import ACTIONS, SLOW_MS
+from workbench.monitor.models import Profile
+from workbench_widgets.markup import Markup, code, fold, join, plural, tag
+from workbench_widgets.parts import View, box, button, make
+from workbench_widgets.session import Session
+
+__all__ = ["OwnCosts"]
+
+
+class OwnCosts:
+    """The counters are those of the whole kernel."""
+
+    def __init__(self, session: Session) -> None:
+        guard, self._session = session.guard, session
+        self.actions, self.profiled = View("wb-table"), View("wb-table")
+        self.seconds = make(
+            widgets.Dropdown,
+            "wb-narrow",
+            options=[(f"for {n} s", n) for n in (2, 5, 15, 60)],
+            value=5,
+            tooltip="How long to profile",
+        )
+        self._record = button("CPU profile", guard(self._profile))
+        buttons = button("Reset counters", guard(self._reset)), button("Export report", guard(self._export))
+        self.widget = box(
+            "wb-form", self.actions, box("wb-controls", *buttons, self._record, self.seconds), self.profiled
+        )
+
+    def refresh(self) -> None:
+        times = ACTIONS.times()
+        titles = ("Action", "Calls", "Total ms", "p95 ms", "Worst ms", f"Over {SLOW_MS} ms")
+        rows = (
+            (t.action, t.calls, *(f"{ms:,.0f}" for ms in (t.total_ms, t.p95_ms, t.worst_ms)), t.slow_calls)
+            for t in times
+        )
+        summary = (
+            f"{plural(sum(t.calls for t in times), 'call')}, {sum(t.slow_calls for t in times):,} over {SLOW_MS} ms"
+        )
+        self.actions.draw(
+            join(
+                [
+                    tag("h2", "", "The workbench itself"),
+                    tag("p", "wb-muted", summary),
+                    fold("Actions", _table(titles, rows)),
+                ]
+            )
+        )
+
+    def _reset(self) -> None:
+        ACTIONS.reset()
+        self.refresh()
+
+    def _export(self) -> None:
+        self._session.emit("message", "success", f"Wrote {self._session.workbench.monitor.export_report()}")
+
+    def _profile(self) -> None:
+        recording = asyncio.get_running_loop().create_task(self._session.workbench.monitor.profile(self.seconds.value))
+        recording.add_done_callback(self._session.guard(self._show_profile))
+        self._record.disabled, self._recording = True, recording
+        self.profiled.draw(tag("p", "wb-muted", "Recording. Use the window meanwhile."))
+
+    def _show_profile(self, recording: "asyncio.Task[Profile]") -> None:
+        self._record.disabled = False
+        self.profiled.draw("")
+        profile = recording.result()
+        rows = ((name, calls, f"{own * 1000:,.1f}", f"{total * 1000:,.1f}") for name, calls, own, total in profile.top)
+        where = tag("p", "wb-muted", "For SnakeViz or pstats: ", code(self._session.short(profile.file)))
+        self.profiled.draw(join([_table(("Function", "Calls", "Own ms", "Total ms"), rows), where]))
+
+
+def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
+    def line(cell: str, values: Sequence[object]) -> Markup:
+        return tag("tr", "", *(tag(cell, "wb-figure" if index else "", value) for index, value in enumerate(values)))
+
+    body = tag("tbody", "", *(line("td", row) for row in rows))
+    return tag("div", "wb-card", tag("table", "", tag("thead", "", line("th", titles)), body))

@@ -1,0 +1,43 @@
+"""The figures at the top of the Performance page, and in the overlay."""
+
+from workbench.monitor.models import Sample
+from workbench.monitor.totals import summed
+from workbench_widgets.markup import Markup, chip, plural, tag
+
+__all__ = ["megabytes", "percent", "tiles"]
+
+_GIGABYTE = 10**9
+
+
+def megabytes(size: float | None) -> str:
+    return "?" if size is None else f"{size / _GIGABYTE:,.1f} GB" if size >= _GIGABYTE else f"{size / 1e6:,.0f} MB"
+
+
+def percent(value: float | None) -> str:
+    return "…" if value is None else f"{value:,.1f}%"
+
+
+def _tile(title: str, value: str, detail: object) -> Markup:
+    return tag(
+        "div", "wb-tile", tag("span", "wb-muted", title), tag("span", "wb-amount", value), tag("span", "wb-key", detail)
+    )
+
+
+def tiles(sample: Sample, loop: tuple[float, float] | None) -> Markup:
+    own, launched, gpu = summed(sample.own.values()), summed(sample.launched.values()), sample.gpu
+
+    def more(amount: str, otherwise: str) -> object:
+        title = f"{plural(launched.processes, 'command')} that the agents launched"
+        return chip(f"+ {amount}", "set", title) if launched.processes else otherwise
+
+    card = gpu and f"{megabytes(gpu.memory_bytes)} of {megabytes(gpu.total_bytes)}"
+    return tag(
+        "div",
+        "wb-tiles wb-six",
+        _tile("CPU", percent(own.cpu_percent), more(percent(launched.cpu_percent), "of one core")),
+        _tile("Memory", megabytes(own.memory_bytes), more(megabytes(launched.memory_bytes), "resident")),
+        _tile("GPU", percent(gpu.percent) if gpu and gpu.percent is not None else "–", card or "not available"),
+        _tile("Kernel load", percent(loop and loop[0]), "its event loop"),
+        _tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),
+        _tile("Monitor", percent(sample.cost_percent), "its own cost"),
+    )

@@ -1,0 +1,25 @@
+"""Where Claude Code logs."""
+
+import re
+
+from workbench.agents.claude_code import paths
+from workbench.agents.diagnostics import Diagnostics, Place
+from workbench.home import Home
+
+__all__ = ["FACET"]
+
+
+class ClaudeCodeDiagnostics(Diagnostics):
+    """A debug log is written only with `--debug`; MCP logs always are, for each folder."""
+
+    def files(self, home: Home) -> list[Place]:
+        cache = {
+            "linux": home.xdg("cache") / "claude-cli-nodejs",
+            "macos": home.path / "Library/Caches/claude-cli-nodejs",
+            "windows": home.app_data("Local") / "claude-cli-nodejs/Cache",
+        }[home.platform]
+        project = re.sub(r"[^A-Za-z0-9]", "-", str(home.cwd)) if home.has_project else "*"
+        return [("", paths.config_folder(home) / "debug", "*.txt"), ("mcp", cache, f"{project}/mcp-logs-*/*")]
+
+
+FACET = ClaudeCodeDiagnostics()

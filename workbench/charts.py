@@ -1,0 +1,30 @@
+"""What all charts share. They are plain plotly specifications, and leave the colour of paper to the page."""
+
+from html import escape
+from typing import Any
+
+__all__ = ["GRID", "PALETTE", "Spec", "figure", "label"]
+
+Spec = dict[str, Any]
+
+PALETTE = ["#4c78a8", "#f58518", "#54a24b", "#b279a2", "#e45756", "#72b7b2", "#eeca3b", "#9d755d", "#bab0ac"]
+GRID = "rgba(128,128,128,0.2)"
+
+
+def figure(data: list[Spec], layout: Spec) -> Spec:
+    common = {
+        "template": {"layout": {"colorway": PALETTE}},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#808080"},
+        "height": 290,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "barmode": "stack",
+    }
+    return {"data": data, "layout": common | layout}
+
+
+def label(name: str) -> str:
+    """Plotly reads some HTML in labels."""
+    return escape(name, quote=False) or "unknown"

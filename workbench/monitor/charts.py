@@ -1,0 +1,59 @@
+"""CPU, memory, tokens and dollars on one time axis, as a plotly specification."""
+
+from datetime import datetime
+from typing import Any
+
+from workbench.charts import GRID, PALETTE, figure, label
+from workbench.monitor.models import Load, Sample
+from workbench.monitor.totals import summed
+
+__all__ = ["live_chart"]
+
+_LONGEST_GAP_SECONDS = 90
+_NOTHING = Load()
+_ROWS = {"": ("CPU %", [0.66, 1]), "2": ("Memory, MB", [0.31, 0.61]), "3": ("Tokens/min", [0, 0.26])}
+
+
+def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], names: dict[str, str]) -> dict[str, Any]:
+    """Each agent's lines include what it launched. `names` fixes the colours."""
+    agents = sorted({agent for sample in history for agent in (*sample.own, *sample.launched)})
+    points: list[tuple[str, Sample | None]] = []
+    for before, sample in zip([*history[:1], *history], history, strict=False):
+        if sample.time - before.time > _LONGEST_GAP_SECONDS:
+            points.append((_clock(before.time + 1), None))
+        points.append((_clock(sample.time), sample))
+    data: list[dict[str, Any]] = []
+    for agent in agents:
+        loads = [s and summed([s.own.get(agent, _NOTHING), s.launched.get(agent, _NOTHING)]) for _, s in points]
+        line = {
+            "type": "scatter",
+            "mode": "lines",
+            "name": label(names.get(agent, agent)),
+            "legendgroup": agent,
+            "line": {"color": PALETTE[[*names, agent].index(agent) % len(PALETTE)]},
+            "x": [clock for clock, _ in points],
+        }
+        memory = [each and round(each.memory_bytes / 1e6, 1) for each in loads]
+        data += [
+            line | {"y": [each and each.cpu_percent for each in loads]},
+            line | {"y": memory, "yaxis": "y2", "showlegend": False},
+        ]
+    minutes = {"type": "scatter", "mode": "lines", "x": [_clock(start) for start, _, _ in usage]}
+    for name, column, axis, dash in (("Tokens", 1, "y3", "solid"), ("Dollars", 2, "y4", "dot")):
+        values = [each[column] for each in usage]
+        style = {"shape": "hv", "color": "#9d755d", "dash": dash}
+        held = {"x": [*minutes["x"], _clock(usage[-1][0] + 60)], "y": [*values, values[-1]]} if usage else {"y": []}
+        data.append(minutes | held | {"name": f"{name} a minute", "yaxis": axis, "line": style})
+    axis_style = {"gridcolor": GRID, "zeroline": False, "rangemode": "tozero", "automargin": True, "fixedrange": True}
+    layout: dict[str, Any] = {
+        f"yaxis{number}": axis_style | {"title": {"text": title}, "domain": domain}
+        for number, (title, domain) in _ROWS.items()
+    }
+    layout["yaxis4"] = axis_style | {"overlaying": "y3", "side": "right", "tickprefix": "$", "showgrid": False}
+    span = [_clock(min(history[0].time, history[-1].time - 60)), _clock(history[-1].time)] if history else None
+    layout["xaxis"] = {"type": "date", "anchor": "y3", "gridcolor": GRID, "automargin": True, "range": span}
+    return figure(data, layout | {"height": 380})
+
+
+def _clock(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().strftime("%Y-%m-%d %H:%M:%S.%f")[:-5]

@@ -1,0 +1,82 @@
+"""End or restart a process, if it is still the one that was shown."""
+
+import os
+import shutil
+import subprocess
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+from workbench.errors import WorkbenchError
+from workbench.monitor.models import Process
+
+__all__ = ["end", "handle_of", "restart"]
+
+_GRACE_SECONDS = 3
+# Start times are worked out from the time of booting, which drifts a little.
+_SAME_START_SECONDS = 1.5
+
+
+def handle_of(process: Process) -> psutil.Process:
+    with suppress(psutil.Error):
+        handle = psutil.Process(process.pid)
+        if abs(handle.create_time() - process.started) < _SAME_START_SECONDS:
+            return handle
+    raise WorkbenchError(f"Process {process.pid} has already ended.")
+
+
+def end(family: list[Process]) -> None:
+    """Ask each to stop, and force those that have not after a moment."""
+    handles = []
+    for process in family:
+        with suppress(WorkbenchError):
+            handles.append(handle_of(process))
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for handle in handles:
+            try:
+                stop(handle)
+            except psutil.NoSuchProcess:
+                continue
+            except psutil.AccessDenied:
+                raise WorkbenchError(f"Process {handle.pid} belongs to someone else.") from None
+        handles = _outlasting(handles)
+
+
+def _outlasting(handles: list[psutil.Process]) -> list[psutil.Process]:
+    """Unlike `wait_procs`, it counts a process as ended before its parent has collected it."""
+    for _ in range(_GRACE_SECONDS * 20):
+        handles = [*filter(_is_alive, handles)]
+        if not handles:
+            break
+        time.sleep(0.05)
+    return handles
+
+
+def _is_alive(handle: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return handle.is_running() and handle.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def restart(family: list[Process]) -> int:
+    """Run the first one's command again, detached, in its folder and environment. Returns the new id."""
+    handle = handle_of(family[0])
+    try:
+        command, folder, environment = handle.cmdline(), handle.cwd(), handle.environ()
+    except psutil.Error:
+        raise WorkbenchError(f"How process {handle.pid} was started cannot be read, so it was left running.") from None
+    program = os.path.join(folder, command[0]) if command and os.sep in command[0] else "".join(command[:1])  # noqa: PTH118
+    if not shutil.which(program, path=environment.get("PATH")) or "" in command[-1:]:
+        raise WorkbenchError(f"Process {handle.pid} has rewritten its command line, so it was left running.")
+    end(family)
+    quiet = subprocess.DEVNULL
+    try:
+        again = subprocess.Popen(  # noqa: S603 - the user confirmed it
+            command, cwd=folder, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+    except OSError as error:
+        raise WorkbenchError(f"It was ended, but could not be started again: {error.strerror}.") from None
+    threading.Thread(target=again.wait, daemon=True).start()
+    return again.pid

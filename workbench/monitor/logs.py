@@ -1,0 +1,127 @@
+"""The latest lines of the agents' debug and MCP logs, our MCP tests and our own warnings, masked."""
+
+import logging
+import re
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from workbench.agents import all_agents
+from workbench.agents.diagnostics import Diagnostics
+from workbench.errors import WorkbenchError
+from workbench.files.masking import MASK, mask
+from workbench.home import Home
+from workbench.monitor.models import LogLine
+from workbench.monitor.tailing import Tails
+
+__all__ = ["LEVELS", "Logs"]
+
+LEVELS = ("debug", "info", "warning", "error")
+_KEPT_LINES = 2000
+_NEWEST_FILES = 6
+_LONGEST_LINE = 2000
+_HEAD = 120
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?")
+_LEVEL = re.compile(r"""\b(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)(?:ING)?\b|(?:^\{"|level=|\[)(debug|info|warn|error)""")
+_LEVEL_OF: dict[str, Any] = {"trace": "debug", "warn": "warning", "fatal": "error", "critical": "error"}
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_KEY_BODY = re.compile(r"^[A-Za-z0-9+/]{60,}={0,2}$", re.MULTILINE)
+
+
+class _OwnWarnings(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.lines: deque[LogLine] = deque(maxlen=_KEPT_LINES)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        cause = record.exc_info and record.exc_info[0]
+        text = record.getMessage() + (f" ({cause.__name__})" if cause else "")
+        self.lines.append(LogLine(record.created, "workbench", _level(record.levelname), mask(text)))
+        # A logger with a handler no longer falls back on printing.
+        if not logging.getLogger().handlers and logging.lastResort:
+            logging.lastResort.handle(record)
+
+
+_OWN = _OwnWarnings()
+logging.getLogger("workbench").addHandler(_OWN)
+
+
+class Logs:
+    """Each source keeps its own latest lines, so a talkative one cannot push the others out."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._lock = threading.Lock()
+        self._tails = Tails()
+        self._lines: dict[str, deque[LogLine]] = {"workbench": _OWN.lines}
+        self._rows: dict[str, int] = {}
+        self._facets = {agent.id: facet for agent in all_agents() if (facet := agent.facet(Diagnostics))}
+
+    def looked_in(self) -> list[str]:
+        return [str(folder / pattern) for _, folder, pattern in self._places()]
+
+    def sources(self) -> list[str]:
+        return sorted(source for source, lines in self._lines.items() if lines)
+
+    def lines(self, text: str = "", source: str | None = None, level: str = "debug") -> list[LogLine]:
+        """Read what is new, and return the matching lines of this level or worse, oldest first."""
+        if level not in LEVELS:
+            raise WorkbenchError(f"There is no level {level!r}. Choose from: {', '.join(LEVELS)}.")
+        levels, wanted = LEVELS[LEVELS.index(level) :], text.casefold()
+        with self._lock:
+            for line in self._new_lines():
+                self._lines.setdefault(line.source, deque(maxlen=_KEPT_LINES)).append(line)
+            chosen = [each for name, lines in self._lines.items() if source in {None, name} for each in [*lines]]
+        matching = (each for each in chosen if each.level in levels and wanted in each.text.casefold())
+        return sorted(matching, key=lambda each: each.time)
+
+    def _places(self) -> Iterator[tuple[str, Path, str]]:
+        yield "mcp tests", self._home.data / "logs", "mcp-tests.log*"
+        for agent, facet in self._facets.items():
+            for kind, folder, pattern in facet.files(self._home):
+                yield f"{agent} {kind}".strip(), folder, pattern
+
+    def _new_lines(self) -> Iterator[LogLine]:
+        sources = {
+            file: source
+            for source, folder, pattern in self._places()
+            for file in sorted(folder.glob(pattern), key=_written)[-_NEWEST_FILES:]
+        }
+        for file, written, text in self._tails.read(sources):
+            yield from _parsed(sources[file], written, text)
+        for agent, facet in self._facets.items():
+            for number, time, level, text in facet.rows(self._home, self._rows.get(agent, 0), _KEPT_LINES):
+                self._rows[agent] = number
+                yield LogLine(time, agent, _level(level), _safe(text))
+
+
+def _written(file: Path) -> float:
+    with suppress(OSError):
+        return file.stat().st_mtime
+    return 0
+
+
+def _parsed(source: str, time: float, text: str) -> Iterator[LogLine]:
+    level = "info"
+    for line in _KEY_BODY.sub(MASK, _COLOUR.sub("", text).replace("\r\n", "\n")).split("\n")[-_KEPT_LINES:]:
+        stamp, named = _TIME.search(line), _LEVEL.search(line, 0, _HEAD)
+        if stamp:
+            with suppress(ValueError, OverflowError, OSError):
+                time = datetime.fromisoformat(stamp[0]).timestamp()
+        level = named[1] or named[2] if named else "info" if stamp else level
+        if line.strip():
+            yield LogLine(time, source, _level(level), _safe(line))
+
+
+def _safe(text: str) -> str:
+    """Masked before it is cut, so that no secret is cut out of recognition."""
+    return str(mask(text[: 4 * _LONGEST_LINE]))[:_LONGEST_LINE]
+
+
+def _level(name: str) -> Any:
+    name = name.lower()
+    return _LEVEL_OF.get(name, name if name in LEVELS else "info")

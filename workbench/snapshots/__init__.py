@@ -1,0 +1,1 @@
+"""Frozen, redacted copies of what the workbench sees, and a team's taken together."""

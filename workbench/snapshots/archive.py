@@ -1,0 +1,186 @@
+"""The snapshot's file: a zip of JSON, MessagePack and Parquet. Reading one runs no code and writes nothing."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from workbench.errors import FileError, WorkbenchError
+from workbench.snapshots.models import FORMAT, VERSION, Inventory, Manifest, PriceList, Settings, Stamp
+from workbench.spend.days import zone_named
+from workbench.spend.spending import Books
+from workbench.spend.tariffs import RATE_NAMES, Tariff
+
+if TYPE_CHECKING:
+    from pyarrow import Table
+
+__all__ = ["SUFFIX", "Snapshot", "pack", "snapshots_at"]
+
+Document = TypeVar("Document")
+
+SUFFIX = ".snapshot"
+_MAX_DOCUMENT_BYTES = 64 * 2**20
+_MAX_TABLE_BYTES = 2**30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError)
+
+
+def pack(manifest: Manifest, settings: Settings, inventory: Inventory, prices: PriceList, **tables: "Table") -> bytes:
+    import pyarrow.parquet as pq
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        documents = {
+            "manifest.json": msgspec.json.format(msgspec.json.encode(manifest)),
+            "settings.json": msgspec.json.encode(settings),
+            "inventory.json": msgspec.json.encode(inventory),
+            # JSON has no way to write "since for ever".
+            "prices.msgpack": msgspec.msgpack.encode(prices),
+        }
+        for name, content in documents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        for name, table in tables.items():
+            written = io.BytesIO()
+            pq.write_table(table, written, compression="zstd")
+            archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), written.getvalue())
+    return packed.getvalue()
+
+
+class Snapshot:
+    """A file, an fsspec URL or bytes. The manifest is checked at once, and the other parts when first used."""
+
+    def __init__(self, place: str | Path, content: bytes | None = None) -> None:
+        self.place, self._content = str(place), content
+        stamp = self._document("manifest.json", Stamp)
+        if stamp.format != FORMAT:
+            raise FileError(place, "is not a snapshot")
+        if stamp.version > VERSION:
+            raise FileError(place, f"is a snapshot of version {stamp.version}; update the workbench to open it")
+        self.manifest = self._document("manifest.json", Manifest)
+        with self._refusing_damage():
+            self.zone = zone_named(self.manifest.time_zone or "UTC")
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self._document("settings.json", Settings)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return self._document("inventory.json", Inventory)
+
+    @cached_property
+    def prices(self) -> PriceList:
+        prices = self._document("prices.msgpack", PriceList)
+        if not all(_is_whole(tariff) for *_, tariff in prices.tariffs):
+            raise FileError(self.place, "is a damaged snapshot: its prices do not fit together")
+        return prices
+
+    @cached_property
+    def books(self) -> Books:
+        from workbench.snapshots.usage_table import usage_of
+
+        prices = self.prices
+        tariffs = {(provider, model, variant): tariff for provider, model, variant, tariff in prices.tariffs}
+        tariffs |= {
+            ("", model, ""): t
+            for (_, model, variant), t in tariffs.items()
+            if not variant and ("", model, "") not in tariffs
+        }
+
+        def tariff_for(provider: str, model: str, variant: str) -> Tariff:
+            return tariffs.get((provider, model, variant), Tariff())
+
+        loaded = []
+        for name in ("usage", "unitemised"):
+            with self.table(name) as stream:
+                loaded.append(replace(usage_of(io.BytesIO(stream.read()), tariff_for), zone=self.zone))
+        now = self.manifest.as_of.timestamp()
+        return Books(loaded[0], loaded[1], prices.notes, prices.allowances, prices.plans, tariff_for, now)
+
+    @contextmanager
+    def table(self, name: str) -> Iterator[IO[bytes]]:
+        """The Parquet file `usage` or `unitemised`. Faults found while it is open are reported as damage."""
+        with self._member(f"{name}.parquet", _MAX_TABLE_BYTES) as stream:
+            yield stream
+
+    def _document(self, name: str, kind: type[Document]) -> Document:
+        with self._member(name, _MAX_DOCUMENT_BYTES) as stream:
+            decode = msgspec.json.decode if name.endswith(".json") else msgspec.msgpack.decode
+            return decode(stream.read(), type=kind)
+
+    @contextmanager
+    def _member(self, name: str, limit: int) -> Iterator[IO[bytes]]:
+        with self._refusing_damage(), self._open() as file:
+            if not zipfile.is_zipfile(file):
+                raise FileError(self.place, "is not a snapshot, or is cut short")
+            with zipfile.ZipFile(file) as archive:
+                if name not in archive.namelist():
+                    raise FileError(self.place, f"is not a whole snapshot: it has no {name}")
+                if archive.getinfo(name).file_size > limit:
+                    raise FileError(self.place, f"is too large: its {name} is over {limit // 2**20:,} MiB")
+                with archive.open(name) as stream:
+                    yield stream
+
+    def _open(self) -> IO[bytes]:
+        if self._content is not None:
+            return io.BytesIO(self._content)
+        if not _is_url(self.place):
+            return Path(self.place).open("rb")
+        import fsspec
+
+        opened: IO[bytes] = fsspec.open(self.place, expand=False).open()
+        return opened
+
+    @contextmanager
+    def _refusing_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except FileError:
+            raise
+        except OSError as error:
+            raise FileError(self.place, f"cannot be read: {error.strerror or error}") from None
+        except (*_DAMAGE, msgspec.MsgspecError, WorkbenchError) as error:
+            raise FileError(self.place, f"is a damaged snapshot: {str(error)[:200]}") from None
+
+
+def _is_whole(tariff: Tariff) -> bool:
+    periods = [period for by_time in tariff.periods for period in by_time if period]
+    return (
+        len(tariff.periods) == len(tariff.starts) > 0
+        and {*map(len, tariff.periods)} == {len(tariff.day_starts)} != {0}
+        and all(each.thresholds[:1] == (-1,) and len(each.thresholds) == len(each.rates) for each in periods)
+        and all(len(rates) == len(RATE_NAMES) for each in periods for rates in each.rates)
+    )
+
+
+def _is_url(place: str) -> bool:
+    return "://" in place
+
+
+def snapshots_at(place: str | Path) -> list[Snapshot]:
+    """One file, or all the snapshots in a folder and those below it."""
+    if _is_url(str(place)):
+        import fsspec
+
+        try:
+            system, path = fsspec.url_to_fs(place)
+            is_folder = not path.endswith(SUFFIX) and system.isdir(path)
+            found = [*map(system.unstrip_protocol, system.find(path))] if is_folder else None
+        except (ImportError, ValueError, OSError) as error:
+            raise FileError(place, f"cannot be read: {error}") from None
+    else:
+        place = Path(place).expanduser().absolute()
+        found = [*map(str, place.rglob("*"))] if place.is_dir() else None
+    if found is None:
+        return [Snapshot(place)]
+    # macOS leaves a `._` file beside each one that it copies to a shared drive.
+    files = sorted(each for each in found if each.endswith(SUFFIX) and not Path(each).name.startswith("._"))
+    if not files:
+        raise FileError(place, f"holds no {SUFFIX} file")
+    return [*map(Snapshot, files)]

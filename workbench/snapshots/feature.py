@@ -1,0 +1,25 @@
+"""Taking snapshots, as a feature of a computer."""
+
+from typing import TYPE_CHECKING
+
+from workbench.features import Feature
+from workbench.spend.models import Query
+
+if TYPE_CHECKING:
+    from workbench.snapshots.taking import Draft
+
+__all__ = ["FEATURE", "SnapshotFeature"]
+
+
+class SnapshotFeature(Feature):
+    """It writes nothing but its key; saving the draft is a separate step."""
+
+    name = "take-snapshot"
+
+    def take(self, query: Query, person: str | None = None, *, aliases: bool | str = False) -> "Draft":
+        from workbench.snapshots.taking import take
+
+        return take(self.computer, query, person, aliases=aliases)
+
+
+FEATURE = SnapshotFeature

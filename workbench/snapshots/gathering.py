@@ -1,0 +1,192 @@
+"""Gather a computer's settings and inventory, field by field, so that a field added elsewhere stays out."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from msgspec import UNSET
+
+from workbench.context.instructions.feature import InstructionsFeature
+from workbench.context.instructions.models import InstructionPart
+from workbench.context.mcp.feature import McpFeature
+from workbench.context.mcp.models import ServerInfo
+from workbench.context.skills.feature import SkillsFeature
+from workbench.context.skills.models import Skill
+from workbench.models import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
+from workbench.profile.document import PROFILE
+from workbench.profile.drift.feature import Drift
+from workbench.profile.drift.models import Comparison, Todo
+from workbench.settings.pages import settings_page
+from workbench.snapshots.models import Inventory, Settings
+from workbench.snapshots.redaction import Redactor
+
+if TYPE_CHECKING:
+    from workbench.computer import Computer
+
+__all__ = ["Gatherer"]
+
+
+class Gatherer:
+    """Text passes only through the redactor, unless it is an id or comes from a schema."""
+
+    def __init__(self, computer: "Computer", redactor: Redactor) -> None:
+        self._computer, self._safe = computer, redactor
+        self._path = cache(redactor.path)
+        self._profile = settings_page(computer.stack(PROFILE.id), computer.home)
+        self._rows = {row.key: row for row in self._profile.settings}
+
+    def settings(self) -> Settings:
+        computer = self._computer
+        pages = (settings_page(computer.stack(agent.id), computer.home) for agent in computer.agents())
+        return Settings([*map(self._page, pages)], self._page(self._profile))
+
+    def inventory(self) -> Inventory:
+        computer, safe = self._computer, self._safe
+        drift, instructions = computer.feature(Drift), computer.feature(InstructionsFeature)
+        return Inventory(
+            findings=[*map(self._finding, computer.findings())],
+            drift=[*map(self._comparison, drift.compare())],
+            checklist=[
+                Todo(each.setting, each.label, self._wish(each.setting, each.value), each.scope)
+                for each in drift.checklist()
+                if each.setting in self._rows
+            ],
+            instructions=[*map(self._part, instructions.parts([*instructions.agents()], cost=True))],
+            skills=[*map(self._skill, computer.feature(SkillsFeature).skills())],
+            servers=[
+                self._server(f"{each.agent}:{safe.digest(each.id)}", each)
+                for each in computer.feature(McpFeature).servers()
+            ],
+        )
+
+    def _file(self, file: str | None) -> str | None:
+        return file and self._path(file)
+
+    def _prose(self, text: str | None) -> str | None:
+        return text and self._safe.prose(text)
+
+    def _page(self, page: SettingsPage) -> SettingsPage:
+        agent, safe = page.agent, self._safe
+        version = agent.version and safe.name(agent.version)
+        return SettingsPage(
+            agent=AgentInfo(agent.id, agent.name, self._file(agent.location), version, agent.install, agent.configured),
+            about=page.about,
+            scopes=page.scopes,
+            layers=[
+                LayerInfo(
+                    each.scope, safe.path(each.file), safe.prose(each.block), each.state, self._prose(each.reason)
+                )
+                for each in page.layers
+            ],
+            settings=[*map(self._setting, page.settings)],
+            findings=[*map(self._finding, page.findings)],
+        )
+
+    def _setting(self, setting: Setting) -> Setting:
+        safe = self._safe
+        if setting.known:
+            described = {name: getattr(setting, name) for name in Field.__struct_fields__}
+        else:
+            name = f"unknown-{safe.digest(setting.key)}"
+            described = {"key": name, "label": "A key outside the schema", "section": setting.section, "known": False}
+        value = safe.value(setting.value, setting, setting.key)
+        if value != setting.value:
+            described |= {
+                "control": "text" if isinstance(value, str) else "json",
+                "choices": [],
+                "labels": [],
+                "fields": [],
+            }
+
+        def origins(found: list[Origin]) -> list[Origin]:
+            return [
+                Origin(
+                    safe.value(o.value, setting, setting.key), o.scope, safe.path(o.file), o.line, self._prose(o.reason)
+                )
+                for o in found
+            ]
+
+        return Setting(
+            **described,
+            agent=setting.agent,
+            value=value,
+            scope=setting.scope,
+            file=self._file(setting.file),
+            line=setting.line,
+            changed=setting.changed,
+            overridden=origins(setting.overridden),
+            merged=origins(setting.merged),
+            ignored=origins(setting.ignored),
+            slots={scope: self._slot(slot, setting) for scope, slot in setting.slots.items() if slot.file},
+        )
+
+    def _slot(self, slot: Slot, setting: Setting) -> Slot:
+        value = slot.value if slot.value is UNSET else self._safe.value(slot.value, setting, setting.key)
+        return Slot(self._file(slot.file), value)
+
+    def _finding(self, finding: Finding) -> Finding:
+        message, key = self._safe.prose(finding.message), self._prose(finding.key)
+        identity = self._safe.digest([finding.id, finding.message])
+        file = self._file(finding.file)
+        return Finding(
+            finding.severity, finding.agent, file, finding.line, message, key, id=identity, page=finding.page
+        )
+
+    def _wish(self, row: str, value: Any) -> Any:
+        return self._safe.value(value, self._rows.get(row), row)
+
+    def _comparison(self, each: Comparison) -> Comparison:
+        is_row = each.setting in self._rows
+        return Comparison(
+            repository=self._safe.repository(each.repository),
+            agent=each.agent,
+            setting=each.setting if is_row else self._safe.prose(each.setting),
+            label=self._rows[each.setting].label if is_row else self._safe.prose(each.label),
+            state=each.state,
+            wanted=self._wish(each.setting, each.wanted),
+            actual=self._wish(each.setting, each.actual),
+            wanted_by=each.wanted_by,
+            keys=self._safe.prose(each.keys),
+            scope=each.scope,
+            file=self._file(each.file),
+            note=self._safe.prose(each.note),
+        )
+
+    def _part(self, part: InstructionPart) -> InstructionPart:
+        kept = ("agent", "kind", "scope", "bytes", "tokens", "loaded", "later", "lost_bytes", "lost_from_line")
+        return InstructionPart(
+            **{name: getattr(part, name) for name in (*kept, "usd_per_month", "sha256")},
+            path="(an address)" if part.kind == "address" else self._safe.path(part.path),
+            reason=self._prose(part.reason),
+            imported_by=self._file(part.imported_by),
+        )
+
+    def _skill(self, skill: Skill) -> Skill:
+        sizes = ("description_tokens", "body_tokens", "description_bytes", "body_bytes")
+        return Skill(
+            **{name: getattr(skill, name) for name in ("agent", "kind", "scope", "state", *sizes)},
+            name=self._safe.name(skill.name),
+            reason=self._prose(skill.reason),
+            description="",
+            path=self._safe.path(skill.path),
+            file=self._safe.path(skill.file),
+            plugin=skill.plugin and self._safe.name(skill.plugin),
+            switch_scopes=[],
+            origin=None,
+            revision=None,
+            calls=None,
+        )
+
+    def _server(self, identity: str, server: ServerInfo) -> ServerInfo:
+        kept = ("agent", "scope", "transport", "enabled", "shared", "from_project", "up_front", "checked")
+        return ServerInfo(
+            **{name: getattr(server, name) for name in kept},
+            env=[*map(self._safe.identifier, server.env)],
+            headers=[*map(self._safe.identifier, server.headers)],
+            missing=[*map(self._safe.identifier, server.missing)],
+            id=identity,
+            name=self._safe.name(server.name),
+            file=self._file(server.file),
+            target=self._safe.value(server.target, None, ""),
+            reason=self._prose(server.reason),
+            plugin=server.plugin and self._safe.name(server.plugin),
+        )

@@ -1,0 +1,70 @@
+"""What a snapshot holds besides its ledger rows. Changing these changes the stored format."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from workbench.agents.usage import Allowance
+from workbench.context.instructions.models import InstructionPart
+from workbench.context.mcp.models import ServerInfo
+from workbench.context.skills.models import Skill
+from workbench.models import Finding, SettingsPage
+from workbench.profile.drift.models import Comparison, Todo
+from workbench.spend.notes import Notes
+from workbench.spend.tariffs import Tariff
+
+__all__ = ["FORMAT", "VERSION", "Inventory", "Manifest", "PriceList", "Settings", "Stamp"]
+
+FORMAT = "agent-workbench-snapshot"
+VERSION = 1
+
+
+class Stamp(Struct, frozen=True):
+    """What every version of the manifest starts with."""
+
+    format: str
+    version: int
+
+
+class Manifest(Stamp, frozen=True):
+    """Digests of withheld values can be compared only between snapshots with the same `key_id`."""
+
+    workbench: str
+    as_of: Annotated[datetime, Meta(tz=True)]
+    time_zone: str
+    person: str
+    machine: str
+    project: str | None
+    demo: bool
+    aliased: bool
+    key_id: str
+    contents: dict[str, int]
+    """How many there are of each kind of thing."""
+
+
+class Settings(Struct, frozen=True):
+    """A page for each agent, and the profile's."""
+
+    agents: list[SettingsPage]
+    profile: SettingsPage
+
+
+class Inventory(Struct, frozen=True):
+    """`drift` covers every repository that the agents know; the rest is as seen from the snapshot's project."""
+
+    findings: list[Finding]
+    drift: list[Comparison]
+    checklist: list[Todo]
+    instructions: list[InstructionPart]
+    skills: list[Skill]
+    servers: list[ServerInfo]
+
+
+class PriceList(Struct, frozen=True):
+    """The rates that were used, by provider, model and variant, and what has to be said beside the totals."""
+
+    tariffs: list[tuple[str, str, str, Tariff]]
+    notes: Notes
+    plans: dict[str, float]
+    allowances: dict[str, list[Allowance]]

@@ -1,0 +1,37 @@
+"""From whatever people name to the Source for it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.snapshots.archive import Snapshot, snapshots_at
+from workbench.snapshots.frozen import Frozen
+from workbench.source import Source
+
+__all__ = ["open_source"]
+
+
+def open_source(places: Iterable[Any]) -> Source:
+    snapshots = [*_snapshots(places)]
+    if not snapshots:
+        raise WorkbenchError("Name a snapshot, or a folder of them.")
+    if snapshots[1:]:
+        from workbench.snapshots.team import Team
+
+        return Team(snapshots)
+    # Damage anywhere is refused now, and not by some later call.
+    _ = snapshots[0].settings, snapshots[0].inventory, snapshots[0].books
+    return Frozen(snapshots[0])
+
+
+def _snapshots(places: Iterable[Any]) -> Iterator[Snapshot]:
+    for place in places:
+        if isinstance(place, str | Path):
+            yield from snapshots_at(place)
+        elif isinstance(place, bytes):
+            yield Snapshot("the uploaded file", place)
+        elif isinstance(place, Iterable):
+            yield from _snapshots(place)
+        else:
+            yield place if isinstance(place, Snapshot) else place.snapshot

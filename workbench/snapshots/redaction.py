@@ -1,0 +1,127 @@
+"""Let through only what is known to be safe: numbers, a schema's own choices, our own words, and names."""
+
+import hmac
+import re
+from functools import cache
+from pathlib import Path, PurePath
+from typing import Any
+
+import msgspec
+
+from workbench.files.masking import MASK, mask
+from workbench.home import Home
+from workbench.models import Field
+
+__all__ = ["WITHHELD", "Redactor"]
+
+WITHHELD = "(withheld"
+_GAP = "…"
+_MODEL_KEY = re.compile(r"(?i)(?:models?|provider|model\.name)$")
+_MODEL = re.compile(r"[A-Za-z][\w./:@\[\]-]{0,79}")
+_AMOUNT = re.compile(r"\d{1,4}(?:\.\d{1,2})?(?:%|[a-z]{1,2})")
+_IDENTIFIER = re.compile(r"[\w-]{0,64}")
+_LONGEST_NAME = 80
+_WORD = re.compile(r"[A-Za-z_$][\w$-]*")
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,4}(?:\.\d+)?%?")
+_PIECE = re.compile(r"""([(\["'`]*)(.*?)((?:'s)?[)\]"'`.,:;]*)""", re.DOTALL)
+_SYSTEM_FOLDERS = ("/etc/", "/Library/", "C:/Program Files/", "C:/ProgramData/")
+_APP_FOLDERS = ("Library", "AppData")
+# Agents name folders in these after the path or the name of a project.
+_PER_PROJECT = {"projects", "tmp"}
+
+
+@cache
+def _own_words() -> frozenset[str]:
+    package = Path(__file__).parents[1]
+    files = (file for pattern in ("*.py", "*.toml", "keys.json") for file in package.rglob(pattern))
+    texts = (file.read_text(encoding="utf-8") for file in files if "demo" not in file.relative_to(package).parts)
+    return frozenset(word.lower() for text in texts for word in {*_WORD.findall(text)})
+
+
+class Redactor:
+    """`key` makes the digests and aliases, so that neither can be guessed from a list of likely values."""
+
+    def __init__(self, home: Home, repositories: list[str], key: bytes, alias_key: bytes | None) -> None:
+        self._home, self._key, self._alias_key = home, key, alias_key
+        roots = {*repositories, *([str(home.project_root)] if home.has_project else [])} - {"", str(home.path)}
+        self._roots = sorted(map(PurePath, roots), key=lambda root: -len(root.parts))
+        starts = "|".join(re.escape(str(root)) for root in (*self._roots, home.path))
+        # Known folders may have spaces in their names; the rest of a path is taken to have none.
+        self._pieces = re.compile(rf"""[(\["'`]*(?:{starts})\S*|\S+""")
+
+    def digest(self, value: Any, key: bytes | None = None) -> str:
+        return hmac.digest(key or self._key, msgspec.json.encode(value, order="sorted"), "sha256")[:4].hex()
+
+    def name(self, text: str) -> str:
+        """What someone called a skill, server or model. Anything that is more than a name becomes a digest."""
+        is_path = str(self._home.path) in text or text.startswith(("/", "~", "arn:")) or "://" in text
+        is_name = len(text) <= _LONGEST_NAME and not is_path and "\n" not in text and MASK not in mask(text)
+        return text if is_name else f"name-{self.digest(text)}"
+
+    def alias(self, kind: str, text: str) -> str:
+        return f"{kind}-{self.digest([kind, text], self._alias_key)}" if self._alias_key and text else self.name(text)
+
+    def identifier(self, text: str) -> str:
+        return text if _IDENTIFIER.fullmatch(text) and mask(text, certain=True) == text else f"id-{self.digest(text)}"
+
+    def repository(self, folder: str) -> str:
+        name = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
+        return "~" if PurePath(folder) == self._home.path or name == self._home.path.name else self.alias("repo", name)
+
+    def path(self, text: str) -> str:
+        """From a repository's name or from `~`; the folders of anything else are left out."""
+        file = PurePath(text)
+        if not file.is_absolute():
+            return self.prose(text)
+        if root := next((root for root in self._roots if file.is_relative_to(root)), None):
+            return "/".join([self.repository(str(root)), *map(self.name, file.relative_to(root).parts)])
+        if file.is_relative_to(self._home.path):
+            parts = file.relative_to(self._home.path).parts
+            if not parts or parts[0].startswith(".") or parts[0] in _APP_FOLDERS:
+                pairs = zip(("", *parts), parts, strict=False)
+                return "/".join(["~", *(_GAP if up in _PER_PROJECT else self.name(part) for up, part in pairs)])
+            return f"~/{_GAP}/{self._word(file.name)}"
+        is_system = file.as_posix().startswith(_SYSTEM_FOLDERS)
+        return file.as_posix() if is_system and self.name(file.name) == file.name else f"{_GAP}/{self._word(file.name)}"
+
+    def prose(self, text: str) -> str:
+        """One of our sentences, without whatever it quotes from a file."""
+        return re.sub(rf"{_GAP}(?: {_GAP})+", _GAP, self._pieces.sub(self._piece, text))
+
+    def _piece(self, found: re.Match[str]) -> str:
+        opening, core, closing = (_PIECE.fullmatch(found[0]) or found).groups()
+        return opening + (self.path(core) if PurePath(core).is_absolute() else self._word(core)) + closing
+
+    @staticmethod
+    def _word(text: str) -> str:
+        parts = (part for part in re.split(r"[./\[\]=*]", text.lower()) if part)
+        is_ours = all(part in _own_words() or (part.isdigit() and not part[2:]) for part in parts)
+        return text if is_ours or _NUMBER.fullmatch(text) else _GAP
+
+    def value(self, value: Any, field: Field | None, key: str) -> Any:
+        """The value, or its size and a digest by which a change shows."""
+        if isinstance(value, dict) and field and (members := {each.key: each for each in field.fields}):
+            known = {
+                name: self.value(each, members[name], f"{key}.{name}")
+                for name, each in value.items()
+                if name in members
+            }
+            others = {name: each for name, each in value.items() if name not in members}
+            return known | ({_GAP: self._withheld(others)} if others else {})
+        return value if self._is_safe(value, field, key) else self._withheld(value)
+
+    def _is_safe(self, value: Any, field: Field | None, key: str) -> bool:
+        if value is None or isinstance(value, bool) or value in ("", [], {}):
+            return True
+        if field is None or not field.known or field.control == "secret":
+            return False
+        if isinstance(value, int | float) or value == field.default or value in field.choices:
+            return True
+        if isinstance(value, list):
+            return all(isinstance(each, str) and self._is_safe(each, field, key) for each in value)
+        is_model = isinstance(value, str) and _MODEL_KEY.search(key) and _MODEL.fullmatch(value)
+        return bool(is_model and self.name(value) == value) or bool(isinstance(value, str) and _AMOUNT.fullmatch(value))
+
+    def _withheld(self, value: Any) -> str:
+        size = f" {len(value)} {'item' if len(value) == 1 else 'items'}" if isinstance(value, list | dict) else ""
+        return f"{WITHHELD}{size}, {self.digest(value)})"

@@ -1,0 +1,145 @@
+"""Take a snapshot of this computer, to look over before it is written."""
+
+import getpass
+import hashlib
+import secrets
+import socket
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from workbench import __version__
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import write_whole
+from workbench.snapshots.archive import Snapshot, pack
+from workbench.snapshots.gathering import Gatherer
+from workbench.snapshots.models import FORMAT, VERSION, Manifest, PriceList
+from workbench.snapshots.redaction import WITHHELD, Redactor
+from workbench.snapshots.usage_table import safe_tags, table_of
+from workbench.spend.days import zone_named
+from workbench.spend.models import Query
+from workbench.spend.spending import Books
+from workbench.spend.usage import Usage
+
+if TYPE_CHECKING:
+    from workbench.computer import Computer
+
+__all__ = ["Draft", "take"]
+
+_LEFT_OUT = "Never included: secrets, prompts, replies, titles, the text of files, commands, addresses and home paths."
+
+
+class Draft:
+    """A snapshot that is not written yet. It displays as what it would hold; `Workbench.open(draft)` shows all."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.snapshot = Snapshot("the new snapshot", content)
+
+    def summary(self) -> list[str]:
+        manifest = self.snapshot.manifest
+        as_of = manifest.as_of.astimezone(self.snapshot.zone)
+        kind = "aliases" if manifest.aliased else "their own names"
+        return [
+            f"{manifest.person} on {manifest.machine}, as of {as_of:%Y-%m-%d %H:%M} ({manifest.time_zone})",
+            *(f"{count:,} {what}" for what, count in manifest.contents.items()),
+            f"The person, machine, repositories and branches go by {kind}. Models, skills and servers are named.",
+            _LEFT_OUT,
+        ]
+
+    def save(self, file: str | Path) -> Path:
+        """An older snapshot there is replaced; any other file is not."""
+        path = Path(file).expanduser().absolute()
+        if path.exists():
+            try:
+                Snapshot(path)
+            except FileError:
+                raise FileError(path, "already exists and is not a snapshot; choose another name") from None
+        write_whole(path, self.content)
+        return path
+
+    def __repr__(self) -> str:
+        return "\n".join(self.summary())
+
+
+def take(computer: "Computer", query: Query, person: str | None, *, aliases: bool | str) -> Draft:
+    """`aliases` may be a phrase, which gives everyone who uses it the same alias for the same name."""
+    home, books, key = computer.home, computer.spending.books(fresh=True), _own_key(computer)
+    alias_key = _stretched(aliases) if isinstance(aliases, str) and aliases else key if aliases else None
+    safe = Redactor(home, [*computer.projects(), *books.usage.projects], key, alias_key)
+    zone = query.tz or _own_zone()
+    query = structs.replace(query, tz=zone)
+    own = ("someone", "computer") if home.sealed else (getpass.getuser(), socket.gethostname().partition(".")[0])
+    names = safe.alias("person", person or own[0]), safe.alias("machine", own[1])
+
+    gatherer = Gatherer(computer, safe)
+    settings, inventory = gatherer.settings(), gatherer.inventory()
+    usage, gaps = (each.select(query) for each in (books.usage, books.unitemised))
+    changed = [row for page in (*settings.agents, settings.profile) for row in page.settings if row.file]
+    contents = {
+        "settings that are set, with their origins": len(changed),
+        "of them withheld in whole or part, as free text": sum(WITHHELD in str(row.value) for row in changed),
+        "findings": len(inventory.findings),
+        "comparisons with the profile": len(inventory.drift),
+        "instruction parts, as sizes and hashes": len(inventory.instructions),
+        "skills, as names and sizes": len(inventory.skills),
+        "MCP servers, as names": len(inventory.servers),
+        "ledger rows, with the prices used": len(usage),
+    }
+    manifest = Manifest(
+        FORMAT,
+        VERSION,
+        workbench=__version__,
+        as_of=datetime.fromtimestamp(books.now, UTC).replace(microsecond=0),
+        time_zone=zone,
+        person=names[0],
+        machine=names[1],
+        project=safe.repository(str(home.project_root)) if home.has_project else None,
+        demo=home.is_demo,
+        aliased=bool(aliases),
+        key_id=safe.digest("key"),
+        contents=contents,
+    )
+    tables = {
+        name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
+    }
+    return Draft(pack(manifest, settings, inventory, _price_list(books, safe), **tables))
+
+
+def _own_zone() -> str:
+    import tzlocal
+
+    with suppress(LookupError, ValueError, WorkbenchError):
+        return str(zone_named(str(tzlocal.reload_localzone())))
+    raise WorkbenchError("This computer's time zone has no known name. Give one, such as Europe/Paris.")
+
+
+def _stretched(phrase: str) -> bytes:
+    return hashlib.scrypt(phrase.encode(), salt=FORMAT.encode(), n=2**14, r=8, p=1)
+
+
+def _own_key(computer: "Computer") -> bytes:
+    file = computer.home.private_folder("snapshots") / "key-v1"
+    if not file.exists():
+        write_whole(file, secrets.token_bytes(32))
+    return file.read_bytes()
+
+
+def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
+    agents, projects = map(cache(safe.name), usage.agents), map(cache(safe.repository), usage.projects)
+    return replace(usage, tags=[safe_tags(each, safe) for each in usage.tags], agents=[*agents], projects=[*projects])
+
+
+def _price_list(books: Books, safe: Redactor) -> PriceList:
+    used = {(t.provider, t.billed_model or t.model, t.variant) for t in (*books.usage.tags, *books.unitemised.tags)}
+    return PriceList(
+        [(safe.name(a), safe.name(b), safe.name(c), books.tariff_for(a, b, c)) for a, b, c in sorted(used)],
+        structs.replace(books.notes, problems=[*map(safe.prose, books.notes.problems)]),
+        {safe.name(agent): price for agent, price in books.plans.items()},
+        books.allowances,
+    )

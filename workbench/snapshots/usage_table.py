@@ -1,0 +1,105 @@
+"""The ledger's rows as a Parquet table, and back."""
+
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from workbench.agents.usage import ROW_FIELDS, Tags
+from workbench.snapshots.redaction import Redactor
+from workbench.spend.pricing import BASES, TariffFor, price
+from workbench.spend.rows import COUNTS, ROW
+from workbench.spend.usage import Usage
+
+__all__ = ["SCHEMA", "check_shape", "safe_tags", "table_of", "usage_of"]
+
+MAX_ROWS = 20_000_000
+_MAX_BYTES = 4 * 10**9
+_LATEST_SECOND = 7e9
+_TAGS = ("model", "billed_model", "provider", "variant", "session", "subagent", "branch", "grain", "unit")
+_TEXT = ("person", "machine", "agent", "project", *_TAGS, "price_basis")
+_COUNTS = {f"{name}_tokens": name for name in (*COUNTS, "cache_write_1h", "reasoning")} | {
+    name: name for name in ("requests", "web_searches", "flags")
+}
+SCHEMA = pa.schema(
+    [
+        ("request_key", pa.int64()),
+        ("time", pa.timestamp("us", "UTC")),
+        *((name, pa.dictionary(pa.int32(), pa.string())) for name in _TEXT),
+        *((name, pa.int64()) for name in _COUNTS),
+        ("cost_usd", pa.float64()),
+        ("reported_cost", pa.float64()),
+    ]
+)
+
+
+def safe_tags(tags: Tags, safe: Redactor) -> Tags:
+    return Tags(
+        **{name: safe.name(getattr(tags, name)) for name in ("model", "billed_model", "provider", "variant", "unit")},
+        **{name: safe.identifier(getattr(tags, name)) for name in ("session", "subagent")},
+        branch=safe.alias("branch", tags.branch),
+        grain=tags.grain,
+    )
+
+
+def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
+    """Oldest first. The usage must have been made safe."""
+    usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
+    rows, everyone = usage.rows, np.zeros(len(usage), np.intp)
+    texts = {
+        "person": (everyone, [person]),
+        "machine": (everyone, [machine]),
+        **{group: usage.labelled(group) for group in ("agent", "project")},
+        **{name: usage.by_tags([getattr(each, name) for each in usage.tags]) for name in _TAGS},
+        "price_basis": (usage.prices.basis, [*BASES]),
+    }
+    columns = {
+        "request_key": rows["key"].view(np.int64),
+        "time": (rows["time"].clip(0, _LATEST_SECOND) * 1e6).round().astype(np.int64),
+        **{name: _dictionary(*each) for name, each in texts.items()},
+        **{name: rows[field].astype(np.int64) for name, field in _COUNTS.items()},
+        "cost_usd": pa.array(usage.prices.cost, from_pandas=True),
+        "reported_cost": pa.array(rows["reported"], from_pandas=True),
+    }
+    return pa.table(columns).cast(SCHEMA)
+
+
+def _dictionary(codes: Any, labels: list[str]) -> Any:
+    """With only the labels that are used, since a filter may have left the others out."""
+    used, codes = np.unique(codes, return_inverse=True)
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array([labels[n] for n in used], pa.string()))
+
+
+def check_shape(parquet: pq.ParquetFile) -> None:
+    """From the footer alone, so that an oversized table is refused before it is read."""
+    metadata = parquet.metadata
+    size = sum(metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups))
+    if metadata.num_rows > MAX_ROWS or size > _MAX_BYTES:
+        raise ValueError(f"its usage is over the limit of {MAX_ROWS:,} rows or {_MAX_BYTES // 10**9} GB")
+    if not parquet.schema_arrow.equals(SCHEMA):
+        raise ValueError("its usage does not have the documented columns")
+
+
+def usage_of(stream: IO[bytes], tariff_for: TariffFor) -> Usage:
+    parquet = pq.ParquetFile(stream)
+    check_shape(parquet)
+    table = parquet.read().unify_dictionaries().combine_chunks()
+    if any(table[name].null_count for name in SCHEMA.names[:-2]):
+        raise ValueError("its usage has gaps")
+    rows = {name: np.zeros(len(table), ROW[name]) for name in ROW_FIELDS}
+    rows |= {field: table[name].to_numpy() for name, field in _COUNTS.items()}
+    rows["key"] = table["request_key"].to_numpy().view(np.uint64)
+    rows["time"] = table["time"].cast(pa.int64()).to_numpy() / 1e6
+    rows["reported"] = table["reported_cost"].to_numpy()
+    if any((rows[name] < 0).any() for name in ("time", *_COUNTS.values())) or (rows["time"] > _LATEST_SECOND).any():
+        raise ValueError("its usage has impossible figures")
+
+    texts = [table[name].combine_chunks() for name in ("agent", "project", *_TAGS)]
+    firsts, rows["tags"] = np.zeros(0, np.intp), np.zeros(len(table), np.intp)
+    for text in texts:
+        combined = rows["tags"] * len(text.dictionary) + text.indices.to_numpy()
+        _, firsts, rows["tags"] = np.unique(combined, return_index=True, return_inverse=True)
+    agents, projects, *values = (text.take(firsts).dictionary_decode().to_pylist() for text in texts)
+    tags = [Tags(**dict(zip(_TAGS, each, strict=True))) for each in zip(*values, strict=True)]
+    return Usage(tags, agents, projects, rows, price(tags, rows, tariff_for))

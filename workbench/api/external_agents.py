@@ -1,0 +1,9 @@
+"""External agents."""
+
+from workbench.api.calls import Calls
+
+__all__ = ["ExternalAgentCalls"]
+
+
+class ExternalAgentCalls(Calls):
+    """External agents."""

@@ -1,0 +1,9 @@
+"""Models."""
+
+from workbench.api.calls import Calls
+
+__all__ = ["ModelCalls"]
+
+
+class ModelCalls(Calls):
+    """Models."""

@@ -1,0 +1,1 @@
+"""Providers, their credentials, and how a stored key reaches an endpoint or an agent."""

@@ -1,0 +1,229 @@
+"""Requests to a provider. `request` is the only place from which a key is sent."""
+
+import re
+import time
+from typing import Any
+
+import httpx2
+import msgspec
+
+from workbench.accounts.endpoints import is_loopback
+from workbench.accounts.models import Check, Failure, ListedModel
+from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.store import Connection, Store
+from workbench.errors import WorkbenchError
+from workbench.files.masking import MASK, mask
+from workbench.home import Home
+
+__all__ = ["TIMEOUT_SECONDS", "ProviderError", "check", "list_models", "request", "vertex_path"]
+
+TIMEOUT_SECONDS = 15.0
+MAX_REPLY_BYTES = 16_000_000
+MAX_PAGES = 50
+_LONGEST_REASON = 300
+_SHORTEST_REAL_KEY = 12
+_PATH = re.compile(r"(?:/(?!\.\.?(?:/|$))[\w.:@~+-]+)+", re.ASCII)
+_BY_STATUS: dict[int, Failure] = {401: "refused", 402: "refused", 403: "refused", 404: "not found", 429: "rate-limited"}
+_KEY_HEADERS = {"anthropic": "x-api-key", "google": "x-goog-api-key", "vertex": "x-goog-api-key"}
+_LIST_PATHS = {"anthropic": "/v1/models", "google": "/v1beta/models", "openai": "/models"}
+# Google and xAI answer a wrong key with 400, and OpenAI an empty account with 429.
+_BAD_KEY = re.compile(r"(?i)API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key")
+_NO_CREDIT = "insufficient_quota"
+_VERTEX_CHECK_MODEL = "gemini-2.5-flash"
+
+
+class ProviderError(WorkbenchError):
+    """A request that failed. Its message holds no key."""
+
+    def __init__(self, kind: Failure, detail: str, status: int | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.status = status
+
+
+def request(
+    home: Home,
+    connection: str,
+    path: str,
+    body: Any = None,
+    *,
+    query: dict[str, str] | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+) -> Any:
+    """The JSON reply from a path under a saved connection's own endpoint: a GET, or with `body` a POST."""
+    store = Store(home)
+    saved = store.find(connection)
+    if not _PATH.fullmatch(path):
+        raise ProviderError("failed", f"{mask(path)!r} is not a path under the endpoint.")
+    key = store.key(saved)
+    if saved.slot and not key:
+        raise ProviderError("no key", f"The key of {saved.id} is not here any more. Enter it again.")
+    try:
+        response, content = _exchange(saved, key, path, body, query, timeout)
+    except httpx2.TimeoutException:
+        raise ProviderError("unreachable", f"{saved.endpoint} did not answer within {timeout:g} s.") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        cause = _shown(str(error) or type(error).__name__, key)
+        raise ProviderError("unreachable", f"{saved.endpoint} cannot be reached: {cause}") from None
+    try:
+        # A server that echoes the key must not get it onto a page.
+        reply = _without(msgspec.json.decode(content), key)
+    except (ValueError, RecursionError):
+        reply = None
+    if not response.is_success:
+        raise _failure(response, reply, key)
+    if reply is None:
+        kind = _shown(response.headers.get("content-type", "no stated type"), key)
+        raise ProviderError("not JSON", f"The reply is not JSON ({kind}). Check the endpoint.", response.status_code)
+    return reply
+
+
+def _exchange(
+    saved: Connection, key: str | None, path: str, body: Any, query: dict[str, str] | None, timeout: float
+) -> tuple[httpx2.Response, bytearray]:
+    deadline, content = time.monotonic() + timeout, bytearray()
+    # A proxy could read a key that is not inside TLS.
+    may_use_proxy = saved.endpoint.startswith("https:") and not is_loopback(saved.endpoint)
+    method, headers = "GET" if body is None else "POST", _headers(saved, key)
+    with (
+        httpx2.Client(follow_redirects=False, timeout=timeout, trust_env=may_use_proxy) as client,
+        client.stream(method, saved.endpoint + path, params=query, json=body, headers=headers) as response,
+    ):
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > MAX_REPLY_BYTES:
+                raise ProviderError("failed", f"The reply is over the limit of {MAX_REPLY_BYTES // 1_000_000} MB.")
+            if time.monotonic() > deadline:
+                raise httpx2.ReadTimeout("")
+    return response, content
+
+
+def _headers(saved: Connection, key: str | None) -> dict[str, str]:
+    provider = PROVIDERS[saved.provider]
+    headers = {"accept": "application/json", "accept-encoding": "identity", "user-agent": "agent-workbench"}
+    headers |= {f.header: saved.fields[f.name] for f in provider.fields if f.header and f.name in saved.fields}
+    if provider.dialect == "anthropic":
+        headers["anthropic-version"] = "2023-06-01"
+    if key:
+        name = _KEY_HEADERS.get(provider.dialect)
+        headers |= {name: key} if name else {"authorization": f"Bearer {key}"}
+    return headers
+
+
+def _without(value: Any, key: str | None) -> Any:
+    # Local servers take any word as a key, and such a word may well be part of a model's name.
+    if not key or len(key) < _SHORTEST_REAL_KEY:
+        return value
+    if isinstance(value, dict):
+        return {_without(name, key): _without(each, key) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without(each, key) for each in value]
+    return value.replace(key, MASK) if isinstance(value, str) else value
+
+
+def _shown(text: str, key: str | None) -> str:
+    hidden = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", MASK, _without(text, key)) if key else text
+    printable = "".join(each if each.isprintable() else " " for each in hidden[: _LONGEST_REASON * 4])
+    return str(mask(" ".join(printable.split())))[:_LONGEST_REASON]
+
+
+def _failure(response: httpx2.Response, reply: Any, key: str | None) -> ProviderError:
+    status = response.status_code
+    if httpx2.codes.is_redirect(status):
+        target = _shown(response.headers.get("location", "another address").partition("?")[0], key)
+        return ProviderError("failed", f"HTTP {status}: it redirects to {target}. A key is never sent on.", status)
+    kind = _BY_STATUS.get(status, "failed")
+    if _NO_CREDIT in repr(reply) or (status == httpx2.codes.BAD_REQUEST and _BAD_KEY.search(repr(reply))):
+        kind = "refused"
+    detail = f"HTTP {status}: {_shown(_reason(reply) or response.reason_phrase, key)}"
+    if kind == "rate-limited" and (wait := response.headers.get("retry-after", "")).isdecimal():
+        detail += f" (try again in {wait[:6]} s)"
+    return ProviderError(kind, detail, status)
+
+
+def _reason(reply: Any) -> str:
+    if isinstance(reply, list):
+        return _reason(reply[0]) if reply else ""
+    if isinstance(reply, dict):
+        return next(filter(None, (_reason(reply.get(name)) for name in ("error", "message", "detail"))), "")
+    return reply if isinstance(reply, str) else ""
+
+
+def vertex_path(fields: dict[str, str], model: str, method: str) -> str:
+    """A model's path on Vertex AI. Without a project it is that of express mode."""
+    project = fields.get("project")
+    parent = f"/projects/{project}/locations/{fields.get('location', 'global')}" if project else ""
+    return f"/v1{parent}/publishers/google/models/{model}:{method}"
+
+
+def list_models(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> list[ListedModel]:
+    """Every page of the endpoint's models."""
+    provider = PROVIDERS[Store(home).find(connection).provider]
+    if provider.dialect not in _LIST_PATHS:
+        raise ProviderError("not found", f"{provider.name} does not list its models for an API key.")
+    page_size = {"anthropic": {"limit": "1000"}, "google": {"pageSize": "1000"}}.get(provider.dialect, {})
+    models: dict[str, ListedModel] = {}
+    cursors: list[dict[str, str]] = [{}]
+    for _ in range(MAX_PAGES):
+        reply = request(home, connection, _LIST_PATHS[provider.dialect], query=page_size | cursors[-1], timeout=timeout)
+        page = [_model(entry) for entry in _entries(reply, provider.dialect)]
+        models |= {model.id: model for model in page}
+        if token := reply.get("nextPageToken"):
+            cursor = {"pageToken": str(token)}
+        elif reply.get("has_more") and page:
+            name = "after_id" if provider.dialect == "anthropic" else "after"
+            cursor = {name: str(reply.get("last_id") or page[-1].id)}
+        else:
+            return [*models.values()]
+        if cursor in cursors:
+            break
+        cursors.append(cursor)
+    raise ProviderError("failed", f"The list of models repeats itself, or is longer than {MAX_PAGES} pages.")
+
+
+def _entries(reply: Any, dialect: str) -> list[dict[str, Any]]:
+    holder, name = ("models", "name") if dialect == "google" else ("data", "id")
+    if isinstance(reply, dict) and (holder in reply or (dialect == "google" and not reply)):
+        # With no models, Ollama sends null and Google leaves the list out.
+        entries = reply.get(holder) or []
+        if isinstance(entries, list) and all(isinstance(e, dict) and isinstance(e.get(name), str) for e in entries):
+            return entries
+    said = _shown(_reason(reply), None)
+    raise ProviderError(
+        "failed", f"The reply is not a list of models{f' ({said})' if said else ''}. Check the endpoint."
+    )
+
+
+def _model(entry: dict[str, Any]) -> ListedModel:
+    inner = [entry[name] for name in ("top_provider", "meta") if isinstance(entry.get(name), dict)]
+
+    def limit(*names: str) -> int | None:
+        values = (each.get(name) for name in names for each in (entry, *inner))
+        return next((value for value in values if type(value) is int and value > 0), None)
+
+    model = entry["id"] if isinstance(entry.get("id"), str) else entry["name"].removeprefix("models/")
+    title = entry.get("display_name") or entry.get("displayName") or ("id" in entry and entry.get("name")) or model
+    return ListedModel(
+        model,
+        str(title),
+        limit("max_input_tokens", "inputTokenLimit", "context_length", "max_context_length", "max_model_len", "n_ctx"),
+        limit("max_tokens", "outputTokenLimit", "max_completion_tokens"),
+    )
+
+
+def check(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> Check:
+    """Try a credential with a request that costs nothing."""
+    saved, start = Store(home).find(connection), time.perf_counter()
+    provider, detail = PROVIDERS[saved.provider], "The key is accepted."
+    try:
+        if provider.dialect == "vertex":
+            path = vertex_path(saved.fields, _VERTEX_CHECK_MODEL, "countTokens")
+            request(home, saved.id, path, {"contents": [{"role": "user", "parts": [{"text": "hi"}]}]}, timeout=timeout)
+        elif provider.check_path:
+            request(home, saved.id, provider.check_path, timeout=timeout)
+        else:
+            count = len(list_models(home, saved.id, timeout=timeout))
+            detail = f"{count:,} model{'' if count == 1 else 's'} listed."
+    except ProviderError as error:
+        return Check(saved.id, error.kind, str(error), time.perf_counter() - start)
+    return Check(saved.id, "works", detail, time.perf_counter() - start)

@@ -1,0 +1,189 @@
+"""Named credentials: their facts in a file of ours, their keys in the vault."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct, structs
+
+from workbench.accounts.endpoints import clean_endpoint
+from workbench.accounts.providers import PROVIDERS, Provider, find_provider
+from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
+from workbench.files.masking import holds_secret, mask
+from workbench.home import Home
+from workbench.vault import Vault
+
+__all__ = ["Connection", "Store", "clean_key"]
+
+_VERSION = 1
+_NAME = re.compile(r"\w[\w .@+-]{0,59}")
+_KEY = re.compile(r"[!-~]{1,8000}")
+_FIELD = re.compile(r"[!-~]{1,200}")
+_LOCK_SECONDS = 60
+
+
+class Connection(Struct, frozen=True, omit_defaults=True):
+    """A credential without its key."""
+
+    provider: str
+    name: str
+    endpoint: str
+    in_use: bool = False
+    slot: str | None = None
+    """Names its key in the vault, if it has one."""
+    fields: dict[str, str] = {}
+
+    @property
+    def id(self) -> str:
+        return f"{self.provider}/{self.name}"
+
+    @property
+    def variable(self) -> str:
+        """Without one of the provider's own, this is the name that Zed derives."""
+        stem = re.sub(r"[^A-Z0-9]+", "_", self.name.upper()).strip("_")
+        derived = f"{stem}_API_KEY" if stem[:1].isalpha() else f"ENDPOINT_{stem}_API_KEY"
+        return next(iter(PROVIDERS[self.provider].variables), derived)
+
+    @property
+    def vault_name(self) -> str:
+        # With the endpoint in the name, editing the file cannot point a key somewhere else.
+        return f"account/{self.slot}/{sha256(self.endpoint.encode()).hexdigest()[:32]}"
+
+
+class _Versioned(Struct):
+    version: int
+
+
+class _Stored(_Versioned):
+    connections: list[Connection]
+
+
+def clean_key(key: str) -> str:
+    if not _KEY.fullmatch(key.strip()):
+        raise WorkbenchError("A key is up to 8,000 plain characters with no spaces. Copy it again from its provider.")
+    return key.strip()
+
+
+def _clean_fields(provider: Provider, fields: dict[str, str], key: str | None) -> dict[str, str]:
+    labels = {field.name: field.label for field in provider.fields}
+    if fields.keys() - labels.keys():
+        raise WorkbenchError(
+            f"{provider.name} takes {'these fields: ' + ', '.join(labels) if labels else 'no fields'}."
+        )
+    kept = {name: value.strip() for name, value in fields.items() if value.strip()}
+    for name, value in kept.items():
+        if not _FIELD.fullmatch(value) or value == key or holds_secret(value, certain=True):
+            raise WorkbenchError(f"{labels[name]} is up to 200 plain characters with no spaces, and never a key.")
+    return kept
+
+
+class Store:
+    """Reads the file at each call, since commands and kernels share it."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.file = home.data / "accounts" / "connections.json"
+        self.vault = Vault(home)
+
+    def all(self) -> list[Connection]:
+        if (text := disk.read_text(self.file)) is None:
+            return []
+        text = text.removeprefix("\ufeff")
+        try:
+            if msgspec.json.decode(text, type=_Versioned).version > _VERSION:
+                raise FileError(self.file, "was written by a newer Agent Workbench")
+            connections = msgspec.json.decode(text, type=_Stored).connections
+        except msgspec.DecodeError as error:
+            raise FileError(self.file, f"is not a list of credentials: {error}") from None
+        if any(each.provider not in PROVIDERS for each in connections):
+            raise FileError(self.file, "names a provider that is not known")
+        return connections
+
+    def find(self, connection: str) -> Connection:
+        """By `provider/name`; a provider alone means the one in use."""
+        saved = self.all()
+        found = (each for each in saved if each.id == connection or (each.provider == connection and each.in_use))
+        if match := next(found, None):
+            return match
+        names = ", ".join(each.id for each in saved) or "none"
+        raise WorkbenchError(f"There is no saved credential {mask(connection)}. Saved: {names}.")
+
+    def key(self, connection: Connection) -> str | None:
+        return self.vault.get(connection.vault_name) if connection.slot else None
+
+    def save(
+        self, provider_id: str, name: str, key: str | None, endpoint: str | None, fields: dict[str, str] | None
+    ) -> Connection:
+        """Add one or change it. What is None stays as it was; a provider's first is the one in use."""
+        provider, name, key = find_provider(provider_id), name.strip(), None if key is None else clean_key(key)
+        if not _NAME.fullmatch(name) or name == key or holds_secret(name):
+            raise WorkbenchError("A name is up to 60 letters, digits, spaces or . @ + - _, and never the key itself.")
+        with self._editing() as saved:
+            siblings = [each for each in saved if each.provider == provider.id]
+            old = next((each for each in siblings if each.name == name), None)
+            address = endpoint or (old.endpoint if old else provider.endpoint)
+            if not address:
+                raise WorkbenchError(f"An {provider.name} credential needs its endpoint.")
+            new = Connection(
+                provider.id,
+                name,
+                clean_endpoint(address),
+                old.in_use if old else not siblings,
+                uuid.uuid4().hex if key else old.slot if old else None,
+                _clean_fields(provider, (old.fields if old else {}) | (fields or {}), key),
+            )
+            if key:
+                self._keep(new, key)
+            elif old and old.slot and old.endpoint != new.endpoint:
+                raise WorkbenchError(f"The key was saved for {old.endpoint}. Enter a key for the new endpoint too.")
+            elif provider.needs_key and not new.slot:
+                raise WorkbenchError(f"{provider.name} needs a key.")
+            try:
+                self._write([new if each is old else each for each in saved] if old else [*saved, new])
+            except FileError:
+                if key:
+                    self.vault.delete(new.vault_name)
+                raise
+        # The old key goes last, so that a failure on the way leaves it in place.
+        if key and old and old.slot:
+            self.vault.delete(old.vault_name)
+        return new
+
+    def use(self, connection: str) -> None:
+        with self._editing() as saved:
+            chosen = self.find(connection)
+            self._write([structs.replace(c, in_use=c == chosen) if c.provider == chosen.provider else c for c in saved])
+
+    def remove(self, connection: str) -> None:
+        """If it was in use, the provider's next credential takes over."""
+        with self._editing() as saved:
+            gone = self.find(connection)
+            if gone.slot:
+                self.vault.delete(gone.vault_name)
+                if self.key(gone):
+                    raise WorkbenchError("The keyring kept the key. Unlock it and try again.")
+            rest = [each for each in saved if each != gone]
+            heir = next((each for each in rest if each.provider == gone.provider and gone.in_use), None)
+            self._write([structs.replace(each, in_use=True) if each is heir else each for each in rest])
+
+    def _keep(self, connection: Connection, key: str) -> None:
+        self.vault.put(connection.vault_name, key)
+        if self.key(connection) != key:
+            raise WorkbenchError("The keyring did not keep the key. Nothing was changed.")
+
+    @contextmanager
+    def _editing(self) -> Iterator[list[Connection]]:
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self._home.private_folder("accounts") / "lock", timeout=_LOCK_SECONDS):
+                yield self.all()
+        except Timeout:
+            raise FileError(self.file, "is being changed by another window or command") from None
+
+    def _write(self, connections: list[Connection]) -> None:
+        disk.write_whole(self.file, msgspec.json.format(msgspec.json.encode(_Stored(_VERSION, connections))) + b"\n")

@@ -45,7 +45,7 @@ def test_the_chart_advances_beside_a_form_and_sampling_stops_out_of_sight(box):
                 run_cell(page, index)
             window, form = page.locator(".wb-window"), page.locator(".wb-alone")
             go_to(window, "Performance")
-            window.locator("select").select_option(label="Every 1 s")
+            window.get_by_title("How often to sample").select_option(label="Every 1 s")
             page.wait_for_function(f"{_POINTS} >= 2", timeout=60_000)
             points = page.evaluate(_POINTS)
             form.locator(".wb-row input[type=checkbox]").first.click()

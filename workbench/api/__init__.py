@@ -8,13 +8,16 @@ from workbench.api.accounts import AccountCalls
 from workbench.api.conversations import ConversationCalls
 from workbench.api.drift import DriftCalls
 from workbench.api.external_agents import ExternalAgentCalls
+from workbench.api.hosts import HostCalls
 from workbench.api.instructions import InstructionCalls
+from workbench.api.limits import LimitCalls
 from workbench.api.mcp import McpCalls
 from workbench.api.mcp_testing import McpTestingCalls
 from workbench.api.models import ModelCalls
 from workbench.api.monitor import MonitorCalls
 from workbench.api.plugins import PluginCalls
 from workbench.api.reports import ReportCalls
+from workbench.api.resources import ResourceCalls
 from workbench.api.rules import RulesCalls
 from workbench.api.settings import SettingsCalls
 from workbench.api.skills import SkillCalls
@@ -48,6 +51,9 @@ class Workbench(
     SnapshotCalls,
     ReportCalls,
     TeamCalls,
+    HostCalls,
+    ResourceCalls,
+    LimitCalls,
     ConversationCalls,
     ExternalAgentCalls,
     ModelCalls,

@@ -44,6 +44,7 @@ class PerformancePage(Page):
         demo = session.context.demo and tag("p", "", action("workload", None, "wb-button", "Start a demo workload"))
         header.draw(tag("div", "", heading("Performance", "What the agents use, live", _ABOUT), demo))
         self.tiles, self.chart, self.own = View(), Chart(), OwnCosts(session)
+        self.chart.widget.add_class("wb-tall")
         self.tiles.draw(tag("p", "wb-muted", "Sampling…"))
         self.pulse = Pulse(session, 2, self._measure, self._show)
         self.tree = ProcessTree(session, self.pulse.beat)

@@ -1,0 +1,9 @@
+"""Remote hosts."""
+
+from workbench.api.calls import Calls
+
+__all__ = ["HostCalls"]
+
+
+class HostCalls(Calls):
+    """Remote hosts."""

@@ -141,7 +141,7 @@ class Engine:
         try:
             with tempfile.TemporaryDirectory(dir=self._folder) as spill, _connect(spill) as database:
                 used = duckdb.extract_statements(sql)[0].named_parameters
-                return database.execute(sql, {name: values[name] for name in used}).to_arrow_table()
+                return database.sql(sql, params={name: values[name] for name in used}).to_arrow_table()
         except (duckdb.Error, OSError) as error:
             for each in self._copies:
                 each.read_through()

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from tests.sandbox import CLAUDE, Sandbox
+from tests.spend.logs import TRANSCRIPT, append, jsonl, reply
+from workbench import Workbench
+from workbench.cli import main
+from workbench.errors import WorkbenchError
+
+
+def changes(diff):
+    return {row.key: row.change for row in diff.settings.itertuples()}
+
+
+def test_nothing_differs_from_itself():
+    wb = Workbench.demo()
+    diff = wb.compare(wb.snapshot())
+    assert diff.settings.empty
+    assert diff.inventory.empty
+    assert not any(each.has_moved for each in diff.found.spend)
+
+
+def test_settings_are_added_removed_changed_or_moved(box):
+    same = {"permissions": {"deny": ["Read(a)"]}}
+    box.write(CLAUDE, {"cleanupPeriodDays": 90, "model": "opus", "effortLevel": "low", "env": {"A": "x"}, **same})
+    before = box.wb.snapshot()
+    box.write(CLAUDE, {**same, "cleanupPeriodDays": 60, "env": {"A": "y"}, "alwaysThinkingEnabled": False})
+    box.write(".claude/settings.json", {"model": "opus"})
+    diff = box.wb.compare(before)
+    assert changes(diff) == {
+        "alwaysThinkingEnabled": "added",
+        "cleanupPeriodDays": "changed",
+        "effortLevel": "removed",
+        "env": "changed",
+        "model": "moved",
+    }
+    assert diff.settings.set_index("key").loc["cleanupPeriodDays", ["before", "after"]].tolist() == [90, 60]
+
+
+def test_digests_under_different_keys_are_not_compared(box, tmp_path):
+    other = Sandbox(tmp_path / "other")
+    for each, rules in ((box, ["Read(a)"]), (other, ["Read(a)", "Read(b)"])):
+        each.write(CLAUDE, {"env": {"A": "x"}, "model": "opus", "permissions": {"deny": rules}, "ourOwnKey": 1})
+        each.write("~/.claude.json", {"mcpServers": {"docs": {"command": "docs-server"}}})
+    diff = box.wb.compare(other.wb)
+    found = changes(diff)
+    assert found.pop("permissions.deny") == "changed"
+    assert "env" in found
+    assert "model" not in found
+    assert {*found.values()} == {*diff.inventory.query("kind == 'server'").change} == {"cannot be compared"}
+    assert "different keys" in diff.report(tmp_path / "changes.md").read_text(encoding="utf-8")
+
+
+def test_the_inventory_shows_an_edit_of_the_same_size(box):
+    box.write(CLAUDE, {})
+    box.write("CLAUDE.md", "Use tabs.")
+    box.write("~/.claude.json", {"mcpServers": {"docs": {"command": "one"}, "old": {"command": "old"}}})
+    before = box.wb.snapshot()
+    box.write("CLAUDE.md", "Use ruff.")
+    box.write("~/.claude.json", {"mcpServers": {"docs": {"command": "two"}}})
+    box.write("~/.claude/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidy up\n---\nTidy.")
+    found = {(each.name, each.change) for each in box.wb.compare(before).found.inventory if each.agent == "claude-code"}
+    assert found >= {
+        ("shop/CLAUDE.md", "changed"),
+        ("docs (user)", "changed"),
+        ("old (user)", "removed"),
+        ("tidy (user)", "added"),
+    }
+
+
+def test_new_requests_are_told_apart_from_new_prices(box):
+    box.write(TRANSCRIPT, jsonl(reply("a", 100_000, 0), reply("u", model="house-7b")))
+    before = box.wb.snapshot()
+    append(box, TRANSCRIPT, jsonl(reply("b", 100_000, 0, model="claude-haiku-4-5")))
+    box.wb.set("prices", "models.claude-sonnet-4-5", {"input": 5, "output": 15}).apply()
+    diff = box.wb.compare(before)
+    assert diff.found.causes == {"new_requests": 0.1, "dropped_requests": 0, "repriced": 0.2}
+    moved = {each.name: each.usd_change for each in diff.found.spend if each.by in {"total", "model"}}
+    assert moved == {"": 0.3, "claude-sonnet-4-5": 0.2, "claude-haiku-4-5": 0.1, "house-7b": None}
+    assert diff.spend.loc[0, ["requests_before", "requests_after"]].tolist() == [2, 3]
+
+
+def test_the_command_goes_from_the_first_to_the_second(box, tmp_path, capsys):
+    files = []
+    for days in (90, 60):
+        box.write(CLAUDE, {"cleanupPeriodDays": days})
+        files.append(str(box.wb.snapshot().save(tmp_path / f"{days}.snapshot")))
+    assert main(["compare", *files, "--json"]) == 0
+    assert [(each["before"], each["after"]) for each in json.loads(capsys.readouterr().out)["settings"]] == [(90, 60)]
+    assert main(["compare", files[0], "--home", str(box.home), "--project", str(box.project)]) == 0
+    assert "claude-code cleanupPeriodDays changed 90 60" in " ".join(capsys.readouterr().out.split())
+    with pytest.raises(WorkbenchError, match="a team"):
+        Workbench.open(files).compare(files[0])

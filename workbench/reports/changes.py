@@ -1,0 +1,108 @@
+"""The report of what differs between two snapshots."""
+
+from workbench.reports import wording
+from workbench.reports.comparing import UNKNOWN, Differences
+from workbench.reports.content import (
+    Badge,
+    Block,
+    Cell,
+    Code,
+    Document,
+    Heading,
+    Points,
+    Section,
+    Table,
+    Tile,
+    Tiles,
+    Tone,
+)
+from workbench.reports.spend_sections import GROUP_TITLES
+from workbench.reports.wording import money, moved, value
+from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.frozen import Frozen
+from workbench.spend.models import Query
+
+__all__ = ["changes_report"]
+
+_TONES: dict[str, Tone] = {"changed": "warning"}
+_CAUSES = {
+    "new_requests": "Requests only in the snapshot after",
+    "dropped_requests": "Requests only in the snapshot before",
+    "repriced": "Requests in both, priced or counted differently",
+}
+_LIMITS = (
+    "Secrets are masked before a digest is made, so a change to a secret alone may not show. "
+    "Skills are compared by state and size, and instructions by hash."
+)
+
+
+def changes_report(before: Snapshot, after: Snapshot, found: Differences) -> Document:
+    names, total = wording.agent_names(before) | wording.agent_names(after), found.spend[0]
+    reports = [Frozen(each).spending.report(Query(), []) for each in (before, after)]
+    costs = [wording.cost(each.totals["cost_usd"], at_least=each.totals["at_least"]) for each in reports]
+    tiles = [
+        _tile("Settings changed", [each.change for each in found.settings]),
+        _tile("Inventory changes", [each.change for each in found.inventory]),
+        Tile("Spend", moved(total.usd_change), " to ".join(costs)),
+    ]
+    settings: list[list[Cell]] = [
+        [
+            names.get(each.agent, each.agent),
+            Code(each.key),
+            _badge(each.change),
+            value(each.before),
+            value(each.after),
+            each.origin,
+        ]
+        for each in found.settings
+    ]
+    inventory: list[list[Cell]] = [
+        [each.kind, names.get(each.agent, each.agent), each.name, _badge(each.change), each.before, each.after]
+        for each in found.inventory
+    ]
+    spend_notes = dict.fromkeys(note for each in reports for note in each.notes)
+    demo = [wording.DEMO] * (before.manifest.demo or after.manifest.demo)
+    sections = [
+        Section("Summary", [Tiles(tiles), *found.notes, *demo]),
+        Section(
+            "Settings",
+            [Table(["Agent", "Setting", "Change", "Before", "After", "Origin"], settings, "No setting changed.")],
+        ),
+        Section(
+            "Inventory", [Table(["Kind", "Agent", "Name", "Change", "Before", "After"], inventory, "Nothing changed.")]
+        ),
+        Section("Spend", _spend(found, names)),
+        Section("Method", [Points([wording.REDACTION, _LIMITS, *spend_notes, wording.REPEATABLE])]),
+    ]
+    old, new = (f"{wording.title_of(each)}, {wording.as_of(each)}" for each in (before, after))
+    return Document("What changed", f"Before: {old}. After: {new}.", sections)
+
+
+def _badge(change: str) -> Badge:
+    return Badge(change, _TONES.get(change, ""))
+
+
+def _tile(label: str, changes: list[str]) -> Tile:
+    unknown = changes.count(UNKNOWN)
+    return Tile(label, f"{len(changes) - unknown:,}", f"{unknown:,} more {UNKNOWN}" if unknown else "")
+
+
+def _spend(found: Differences, names: dict[str, str]) -> list[Block]:
+    causes = [[_CAUSES[name], moved(usd)] for name, usd in found.causes.items()]
+    blocks: list[Block] = [Table(["Cause", "Change"], causes, figures_from=1)]
+    for group, title in GROUP_TITLES.items():
+        rows = [
+            [
+                (names.get(each.name, each.name) if group == "agent" else each.name) or "unknown",
+                f"{each.requests_after - each.requests_before:+,}",
+                money(each.usd_before),
+                money(each.usd_after),
+                moved(each.usd_change),
+            ]
+            for each in found.spend
+            if each.by == group and each.has_moved
+        ]
+        if rows:
+            header = [title, "Requests", "Before", "After", "Change"]
+            blocks += [Heading(f"By {title.lower()}"), Table(header, rows, figures_from=1)]
+    return blocks if blocks[1:] else ["Spend did not move."]

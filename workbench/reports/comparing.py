@@ -1,0 +1,214 @@
+"""What differs between two snapshots."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from workbench.models import Setting
+from workbench.reports.wording import origin
+from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.redaction import WITHHELD
+
+__all__ = ["UNKNOWN", "Differences", "InventoryChange", "SettingChange", "SpendChange", "compare"]
+
+Kind = Literal["added", "removed", "changed", "moved", "cannot be compared"]
+UNKNOWN: Kind = "cannot be compared"
+
+_WITHHELD_DIGEST = re.compile(rf"({re.escape(WITHHELD)}[^,)]*), [0-9a-f]+\)")
+_DIGEST_NAME = re.compile(r"\b(?:unknown|name|id)-[0-9a-f]{8}\b")
+_GROUPS = ("agent", "model", "project", "month")
+
+
+class SettingChange(Struct, frozen=True):
+    """`moved` is the same value from another scope or file."""
+
+    agent: str
+    key: str
+    change: Kind
+    before: Any
+    after: Any
+    origin_before: str
+    origin_after: str
+
+    @property
+    def origin(self) -> str:
+        return " → ".join(filter(None, dict.fromkeys((self.origin_before, self.origin_after))))
+
+
+class InventoryChange(Struct, frozen=True):
+    """`kind` is agent, finding, drift, instructions, skill or server."""
+
+    kind: str
+    agent: str
+    name: str
+    change: Kind
+    before: str
+    after: str
+
+
+class SpendChange(Struct, frozen=True):
+    """`by` is total, agent, model, project or month. A cost of None is unknown."""
+
+    by: str
+    name: str
+    requests_before: int
+    requests_after: int
+    usd_before: float | None
+    usd_after: float | None
+    usd_change: float | None
+
+    @property
+    def has_moved(self) -> bool:
+        return (
+            bool(self.usd_change)
+            or self.requests_before != self.requests_after
+            or (self.usd_before is None) != (self.usd_after is None)
+        )
+
+
+class Differences(Struct, frozen=True):
+    """`causes` splits the total's change, in USD."""
+
+    settings: list[SettingChange]
+    inventory: list[InventoryChange]
+    spend: list[SpendChange]
+    causes: dict[str, float]
+    notes: list[str]
+
+
+class _Item(Struct, frozen=True):
+    shown: str
+    unshown: str = ""
+    """A hash or digest of what it holds."""
+
+
+def compare(before: Snapshot, after: Snapshot) -> Differences:
+    same_key = before.manifest.key_id == after.manifest.key_id
+    return Differences(
+        [*_settings(before, after, same_key=same_key)],
+        [*_inventory(before, after, same_key=same_key)],
+        [*_spend(before, after)],
+        _causes(before, after),
+        [*_notes(before, after, same_key=same_key)],
+    )
+
+
+def _difference(old: Any, new: Any, *, same_key: bool) -> Kind | None:
+    texts = [json.dumps(each, sort_keys=True) for each in (old, new)]
+    bare = texts if same_key else [_WITHHELD_DIGEST.sub(r"\1)", each) for each in texts]
+    return "changed" if bare[0] != bare[1] else UNKNOWN if bare != texts else None
+
+
+def _one_sided(name: str, *, is_new: bool, same_key: bool) -> Kind:
+    """A name that is a digest is another under each key, so its absence shows nothing."""
+    return UNKNOWN if not same_key and _DIGEST_NAME.search(name) else "added" if is_new else "removed"
+
+
+def _rows(snapshot: Snapshot) -> dict[tuple[str, str], Setting]:
+    pages = (*snapshot.settings.agents, snapshot.settings.profile)
+    return {(page.agent.id, row.key): row for page in pages for row in page.settings}
+
+
+def _settings(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator[SettingChange]:
+    olds, news = _rows(before), _rows(after)
+    for agent, key in sorted({*olds, *news}):
+        pair = olds.get((agent, key)), news.get((agent, key))
+        old, new = (row.value if row else None for row in pair)
+        was_set, is_set = (bool(row and row.scope != "default") for row in pair)
+        origins = [origin(row.scope, row.file) if row else "" for row in pair]
+        change: Kind | None = None
+        if was_set != is_set:
+            change = _one_sided(key, is_new=is_set, same_key=same_key)
+        elif all(pair):
+            change = _difference(old, new, same_key=same_key) or ("moved" if origins[0] != origins[1] else None)
+        if change:
+            yield SettingChange(agent, key, change, old, new, *origins)
+
+
+def _listed(snapshot: Snapshot) -> Iterator[tuple[tuple[str, str, str], _Item]]:
+    inventory = snapshot.inventory
+    for agent in (page.agent for page in snapshot.settings.agents if page.agent.present):
+        yield ("agent", agent.id, agent.name), _Item(agent.version or "version unknown")
+    for finding in inventory.findings:
+        yield ("finding", finding.agent or "", finding.message), _Item(origin(finding.severity, finding.file))
+    for row in (row for row in inventory.drift if row.fails):
+        yield ("drift", row.agent, f"{row.label} in {row.repository}"), _Item(row.state)
+    for part in inventory.instructions:
+        shown = f"{part.bytes:,} bytes" + ("" if part.loaded else ", not loaded")
+        yield ("instructions", part.agent, part.path), _Item(shown, part.sha256)
+    for skill in inventory.skills:
+        shown = f"{skill.state}, {skill.description_bytes + skill.body_bytes:,} bytes"
+        yield ("skill", skill.agent, f"{skill.name} ({skill.scope})"), _Item(shown)
+    for server in inventory.servers:
+        state = "on" if server.enabled and not server.reason else "not started"
+        shown = ", ".join([state, server.transport, *sorted(server.env), *sorted(server.headers)])
+        yield ("server", server.agent, f"{server.name} ({server.scope})"), _Item(shown, server.target)
+
+
+def _items(snapshot: Snapshot) -> dict[tuple[str, str, str, int], _Item]:
+    """Numbered, since redaction can leave two things with one name."""
+    items, seen = {}, Counter[tuple[str, str, str]]()
+    for identity, item in _listed(snapshot):
+        seen[identity] += 1
+        items[*identity, seen[identity]] = item
+    return items
+
+
+def _inventory(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator[InventoryChange]:
+    olds, news = _items(before), _items(after)
+    for identity in sorted({*olds, *news}):
+        kind, agent, name, _ = identity
+        old, new = olds.get(identity), news.get(identity)
+        shown = [each.shown if each else "" for each in (old, new)]
+        if not (old and new):
+            yield InventoryChange(kind, agent, name, _one_sided(name, is_new=not old, same_key=same_key), *shown)
+        elif change := _difference([old.shown, old.unshown], [new.shown, new.unshown], same_key=same_key):
+            shown[1] += ", with other content" * (change == "changed" and old.shown == new.shown)
+            yield InventoryChange(kind, agent, name, change, *shown)
+
+
+def _spend(before: Snapshot, after: Snapshot) -> Iterator[SpendChange]:
+    usages = before.books.usage, after.books.usage
+    yield _moved("total", "", *(usage.totals if len(usage) else None for usage in usages))
+    for group in _GROUPS:
+        olds, news = ({row[group]: row for row in usage.grouped([group])} for usage in usages)
+        rows = [_moved(group, name, olds.get(name), news.get(name)) for name in sorted({*olds, *news})]
+        yield from rows if group == "month" else sorted(rows, key=lambda row: -abs(row.usd_change or 0))
+
+
+def _moved(by: str, name: str, *rows: dict[str, Any] | None) -> SpendChange:
+    old, new = (row or {"requests": 0, "cost_usd": 0.0} for row in rows)
+    costs = old["cost_usd"], new["cost_usd"]
+    change = None if None in costs else round(costs[1] - costs[0], 10)
+    return SpendChange(by, name, old["requests"], new["requests"], *costs, change)
+
+
+def _causes(before: Snapshot, after: Snapshot) -> dict[str, float]:
+    old, new = before.books.usage, after.books.usage
+    kept, known = np.isin(old.rows["key"], new.rows["key"]), np.isin(new.rows["key"], old.rows["key"])
+    causes = {
+        "new_requests": np.nansum(new.prices.cost[~known]),
+        "dropped_requests": 0 - np.nansum(old.prices.cost[~kept]),
+        "repriced": np.nansum(new.prices.cost[known]) - np.nansum(old.prices.cost[kept]),
+    }
+    return {name: round(float(usd), 10) for name, usd in causes.items()}
+
+
+def _notes(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator[str]:
+    old, new = before.manifest, after.manifest
+    if not same_key:
+        yield "The snapshots have different keys, so withheld values cannot be compared unless their sizes differ."
+    if old.as_of > new.as_of:
+        yield "The snapshot called before was taken later than the one called after."
+    if old.project != new.project:
+        places = " and ".join(each.project or "no project" for each in (old, new))
+        yield f"Settings are as seen from different places: {places}."
+    if old.aliased or new.aliased:
+        yield "Repositories match only where both snapshots give them the same alias."
+    if old.time_zone != new.time_zone:
+        yield f"Months are in each snapshot's own time zone: {old.time_zone} and {new.time_zone}."

@@ -1,0 +1,53 @@
+"""A comparison of two snapshots, for people to hold."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench import tables
+from workbench.reports.changes import changes_report
+from workbench.reports.comparing import UNKNOWN, InventoryChange, SettingChange, SpendChange, compare
+from workbench.reports.saving import save
+from workbench.reports.wording import counted, moved
+from workbench.snapshots.archive import Snapshot
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["SnapshotDiff"]
+
+
+class SnapshotDiff:
+    """`settings`, `inventory` and `spend` are DataFrames; `found` has the same as plain objects."""
+
+    def __init__(self, before: Snapshot, after: Snapshot) -> None:
+        self._pair = before, after
+        self.found = compare(before, after)
+
+    @property
+    def settings(self) -> "DataFrame":
+        frame = tables.frame_of(self.found.settings, SettingChange)
+        for column in ("before", "after"):
+            # Or whole numbers would turn into floats, and None into NaN.
+            frame[column] = type(frame[column])([getattr(each, column) for each in self.found.settings], dtype=object)
+        return frame
+
+    @property
+    def inventory(self) -> "DataFrame":
+        return tables.frame_of(self.found.inventory, InventoryChange)
+
+    @property
+    def spend(self) -> "DataFrame":
+        return tables.frame_of(self.found.spend, SpendChange)
+
+    def report(self, file: str | Path) -> Path:
+        """Write it as `.html` or `.md`."""
+        return save(file, lambda: changes_report(*self._pair, self.found))
+
+    def __repr__(self) -> str:
+        found = self.found
+        settings, inventory = ([each.change == UNKNOWN for each in rows] for rows in (found.settings, found.inventory))
+        unknown = sum(settings + inventory)
+        changed = counted(settings.count(False), "setting"), counted(inventory.count(False), "inventory item")
+        rest = f", and {unknown:,} {UNKNOWN}" if unknown else ""
+        line = f"{' and '.join(changed)} changed{rest}. Change in spend: {moved(found.spend[0].usd_change)}."
+        return "\n".join([line, *found.notes])

@@ -1,0 +1,85 @@
+"""The report of one snapshot."""
+
+from collections import Counter
+
+from workbench.reports import settings_sections, wording
+from workbench.reports.content import Block, Document, Points, Section, Tile, Tiles
+from workbench.reports.spend_sections import PRICING, SpendSummary
+from workbench.reports.wording import cost, counted
+from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.frozen import Frozen
+from workbench.spend.models import Audit, Figure, Query
+
+__all__ = ["personal_report"]
+
+
+def personal_report(snapshot: Snapshot) -> Document:
+    manifest, spending = snapshot.manifest, Frozen(snapshot).spending
+    spend = SpendSummary(spending, wording.agent_names(snapshot))
+    summary: list[Block] = [Tiles([*spend.tiles(), *_tiles(snapshot)]), *[wording.DEMO] * manifest.demo]
+    seen_from = f"in {manifest.project}" if manifest.project else "outside any project"
+    method = [
+        f"The snapshot was taken by Agent Workbench {manifest.workbench}. Days are those of {manifest.time_zone}.",
+        (
+            f"Settings, findings, instructions, skills and servers are as an agent started {seen_from} would read "
+            "them. Flags given when starting an agent are not seen. Drift covers every known repository."
+        ),
+        wording.REDACTION,
+        *["The person, machine, repositories and branches go by aliases."] * manifest.aliased,
+        PRICING,
+        *spend.notes,
+        wording.REPEATABLE,
+    ]
+    spent = spend.blocks(["agent", "model", "project", "month"])
+    sections = [
+        Section("Summary", summary),
+        settings_sections.findings(snapshot),
+        settings_sections.settings(snapshot),
+        settings_sections.drift(snapshot),
+        settings_sections.checklist(snapshot),
+        settings_sections.instructions(snapshot),
+        settings_sections.extensions(snapshot),
+        Section("Spend", [spent[0], *_explained(spending.audit(Query())), *spent[1:]]),
+        Section("Method", [Points(method)]),
+    ]
+    return Document(
+        "Agent settings and spend", f"{wording.title_of(snapshot)}, as of {wording.as_of(snapshot)}", sections
+    )
+
+
+def _tiles(snapshot: Snapshot) -> list[Tile]:
+    inventory, pages = snapshot.inventory, snapshot.settings.agents
+    severities = Counter(each.severity for each in inventory.findings)
+    drifting = sum(each.fails for each in inventory.drift)
+    return [
+        Tile(
+            "Non-default settings",
+            f"{sum(row.changed for page in pages for row in page.settings):,}",
+            f"in {counted(sum(page.agent.present for page in pages), 'agent')}",
+        ),
+        Tile(
+            "Findings",
+            f"{len(inventory.findings):,}",
+            f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}",
+            "error" if severities["error"] else "warning" if severities["warning"] else "success",
+        ),
+        Tile(
+            "Drift", f"{drifting:,}", f"of {counted(len(inventory.drift), 'comparison')}", "warning" if drifting else ""
+        ),
+        Tile("To set by hand", f"{len(inventory.checklist):,}", "from the profile"),
+    ]
+
+
+def _explained(audit: Audit) -> list[Block]:
+    def tile(label: str, figure: Figure, detail: str) -> list[Tile]:
+        return [] if figure.usd is None else [Tile(label, cost(figure.usd, at_least=figure.at_least), detail)]
+
+    if not (compared := audit.comparison):
+        return []
+    before = cost(compared.before.usd, at_least=compared.before.at_least)
+    tiles = [
+        *tile("Last 30 days", compared.now, f"{before} in the 30 before" if compared.is_before_covered else ""),
+        *tile("Saved by caching", audit.cache_savings, "against the price of fresh input"),
+        *tile("Lost to cache expiry", audit.cache_expiry, "context sent again after a pause"),
+    ]
+    return [Tiles(tiles)] if tiles else []

@@ -1,0 +1,106 @@
+"""Tables and charts of spend, for one snapshot or a team."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from workbench.reports.content import Block, Cell, Chart, Heading, Share, Table, Tile
+from workbench.reports.wording import cost, counted, short
+from workbench.spend.models import MEASURES, Query, Report
+from workbench.spend.spending import Spending
+
+__all__ = ["GROUP_TITLES", "PRICING", "SpendSummary"]
+
+PRICING = (
+    "Each request is counted once, and priced at its own date and size. ≥ marks a lower bound: on a total, for "
+    "the reasons below; on a row, for requests with no known price, which are never counted as free."
+)
+GROUP_TITLES = {
+    "person": "Person",
+    "machine": "Machine",
+    "agent": "Agent",
+    "model": "Model",
+    "project": "Repository",
+    "month": "Month",
+}
+_TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+_HEADER = ("Requests", "Input", "Output", "Cache read", "Cache write", "Cost")
+_LISTED, _CHARTED_SERIES, _CHARTED_DAYS = 20, 8, 120
+_NEVER_FOLDED = {"person", "machine", "month"}
+
+
+class SpendSummary:
+    """`names` are the agents' names by their ids."""
+
+    def __init__(self, spending: Spending, names: Mapping[str, str]) -> None:
+        self._spending, self._names = spending, names
+        self._daily = self._by("day", "agent")
+        self.notes = self._daily.notes
+
+    def _by(self, *groups: str) -> Report:
+        return self._spending.report(Query(), groups)
+
+    def tiles(self) -> list[Tile]:
+        totals, rows = self._daily.totals, self._daily.rows
+        if not rows:
+            return [Tile("Spend", "no data")]
+        tokens = short(sum(totals[name] for name in _TOKENS))
+        return [
+            Tile(
+                "Spend", cost(totals["cost_usd"], at_least=totals["at_least"]), f"{rows[0]['day']} to {rows[-1]['day']}"
+            ),
+            Tile("Requests", f"{totals['requests']:,}", f"{tokens} tokens"),
+        ]
+
+    def blocks(self, groups: Iterable[str]) -> list[Block]:
+        if not self._daily.rows:
+            return ["No usage was found."]
+        blocks: list[Block] = ["Estimated at list prices, in US dollars; this is not an invoice.", self._chart()]
+        for group in groups:
+            blocks += [Heading(f"By {GROUP_TITLES[group].lower()}"), self._table(group)]
+        return blocks
+
+    def _chart(self) -> Chart:
+        rows = self._daily.rows
+        last = date.fromisoformat(rows[-1]["day"])
+        count = (last - date.fromisoformat(rows[0]["day"])).days + 1
+        days = [str(last - timedelta(back)) for back in reversed(range(min(count, _CHARTED_DAYS)))]
+        places = {day: place for place, day in enumerate(days)}
+        amounts: dict[str, list[float]] = {}
+        for row in rows:
+            if row["day"] in places and row["cost_usd"]:
+                amounts.setdefault(row["agent"], [0.0] * len(days))[places[row["day"]]] += row["cost_usd"]
+        ranked = sorted(amounts, key=lambda agent: (-round(sum(amounts[agent]), 6), agent))
+        series = [(self._names.get(agent, agent), amounts[agent]) for agent in ranked[:_CHARTED_SERIES]]
+        if rest := [amounts[agent] for agent in ranked[_CHARTED_SERIES:]]:
+            series.append(("Others", [sum(each) for each in zip(*rest, strict=True)]))
+        return Chart("Cost per day" + f", in the last {_CHARTED_DAYS} days" * (count > _CHARTED_DAYS), days, series)
+
+    def _table(self, group: str) -> Table:
+        # People's computers often have the same name.
+        groups = ["person", group] if group == "machine" else [group]
+        names = self._names if group == "agent" else {}
+        rows = [
+            (" on ".join(names.get(row[each], row[each]) or "unknown" for each in groups), row)
+            for row in self._by(*groups).rows
+        ]
+        if group not in _NEVER_FOLDED and rows[_LISTED + 1 :]:
+            rest = [row for _, row in rows[_LISTED:]]
+            rows = [*rows[:_LISTED], (counted(len(rest), "other"), _summed(rest))]
+        most = max(row["cost_usd"] or 0 for _, row in rows) or 1
+        cells: list[list[Cell]] = [
+            [
+                name,
+                Share(max(row["cost_usd"] or 0, 0) / most),
+                f"{row['requests']:,}",
+                *(short(row[each]) for each in _TOKENS),
+                cost(row["cost_usd"], at_least=row["unpriced_requests"] > 0),
+            ]
+            for name, row in rows
+        ]
+        return Table([GROUP_TITLES[group], "", *_HEADER], cells, figures_from=2)
+
+
+def _summed(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    known = {name: [row[name] for row in rows if row[name] is not None] for name in MEASURES}
+    return {name: sum(figures) if figures else None for name, figures in known.items()}

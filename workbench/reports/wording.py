@@ -1,0 +1,82 @@
+"""Figures and values as text, the same in every locale."""
+
+import json
+from typing import Any
+
+from workbench.reports.content import Code
+from workbench.snapshots.archive import Snapshot
+
+__all__ = [
+    "DEMO",
+    "REDACTION",
+    "REPEATABLE",
+    "agent_names",
+    "as_of",
+    "cost",
+    "counted",
+    "money",
+    "moved",
+    "origin",
+    "short",
+    "title_of",
+    "value",
+]
+
+DEMO = "This is the demo: every setting and figure is invented."
+REDACTION = (
+    "A snapshot holds only what is known to be safe. Free text, such as commands, rules and addresses, is withheld "
+    "and shown as a size and a digest; … stands for words or folders that were left out."
+)
+REPEATABLE = (
+    "Only snapshots were read, each with its own prices, time zone and as-of time. The same version of the workbench "
+    "makes the same report from them, byte for byte, on any computer."
+)
+_HALF_CENT = 0.005
+
+
+def money(usd: float | None) -> str:
+    if usd is None:
+        return "unknown"
+    return "< $0.01" if 0 < usd < _HALF_CENT else f"{'−' * (usd <= -_HALF_CENT)}${abs(usd):,.2f}"
+
+
+def cost(usd: float | None, *, at_least: bool) -> str:
+    return f"≥ ${usd:,.2f}" if at_least and usd is not None else money(usd)
+
+
+def moved(usd: float | None) -> str:
+    if usd is None:
+        return "unknown"
+    return "$0.00" if abs(usd) < _HALF_CENT else "+" * (usd > 0) + money(usd)
+
+
+def short(count: int) -> str:
+    size, letter = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
+    return f"{count / size:,.1f}{letter}" if letter else str(count)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def value(held: Any) -> Code | str:
+    if held is None:
+        return "not set"
+    return Code(held if held and isinstance(held, str) else json.dumps(held, ensure_ascii=False, sort_keys=True))
+
+
+def origin(scope: str, file: str | None, line: int | None = None) -> str:
+    place = f"{file}:{line}" if file and line else file
+    return " · ".join(filter(None, (scope, place)))
+
+
+def as_of(snapshot: Snapshot) -> str:
+    return f"{snapshot.manifest.as_of.astimezone(snapshot.zone):%Y-%m-%d %H:%M} ({snapshot.manifest.time_zone})"
+
+
+def title_of(snapshot: Snapshot) -> str:
+    return f"{snapshot.manifest.person} on {snapshot.manifest.machine}"
+
+
+def agent_names(snapshot: Snapshot) -> dict[str, str]:
+    return {page.agent.id: page.agent.name for page in (*snapshot.settings.agents, snapshot.settings.profile)}

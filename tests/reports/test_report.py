@@ -190,6 +190,7 @@ def test_names_from_logs_reach_the_report_as_text(box, tmp_path):
 def test_only_a_report_is_replaced(box, tmp_path):
     wb, readme = Workbench.open(box.wb.snapshot()), tmp_path / "README.md"
     whole = wb.report(tmp_path / "old.md").read_bytes()
+    assert wb.report_text(".md").encode() == whole
     (tmp_path / "old.md").write_bytes(b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n"))
     assert wb.report(tmp_path / "old.md").read_bytes() == whole
     readme.write_bytes(b"# Ours\n" + whole)

@@ -26,6 +26,12 @@ class ReportCalls(Calls):
 
         return save(file, lambda: _document(self.source))
 
+    def report_text(self, suffix: str = ".html") -> str:
+        """What `report` would write to a file that ends in `suffix`."""
+        from workbench.reports.saving import text_of
+
+        return text_of(suffix, lambda: _document(self.source))
+
     def compare(self, earlier: "Calls | Draft | str | Path | bytes") -> "SnapshotDiff":
         """What changed from `earlier` to this: settings, inventory and spend. It may be a snapshot or a Workbench."""
         from workbench.reports.diff import SnapshotDiff

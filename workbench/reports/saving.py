@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from workbench.errors import FileError
+from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import write_whole
 from workbench.reports.content import MARK, Document
 from workbench.reports.html import as_html
 from workbench.reports.markdown import as_markdown
 
-__all__ = ["save"]
+__all__ = ["save", "text_of"]
 
 _FORMATS = {".html": as_html, ".htm": as_html, ".md": as_markdown}
 _MARK_WITHIN = 64
+
+
+def text_of(suffix: str, make: Callable[[], Document]) -> str:
+    if suffix not in _FORMATS:
+        raise WorkbenchError(f"A report cannot be written as {suffix!r}. Choose .html or .md.")
+    return _FORMATS[suffix](make())
 
 
 def save(file: str | Path, make: Callable[[], Document]) -> Path:

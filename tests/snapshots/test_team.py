@@ -108,6 +108,12 @@ def test_a_shared_request_counts_once_whatever_the_order(pair):
     assert outputs(team, person="x' OR 1=1 --") == {}
 
 
+def test_the_earliest_of_equal_copies_counts_in_any_number_of_passes(take, monkeypatch):
+    monkeypatch.setattr("workbench.snapshots.team_engine._KEYS_A_PASS", 7)
+    late, early = ([reply(f"r{n}", at=f"2026-05-0{day}T12:00:00Z") for n in range(20)] for day in (2, 1))
+    assert outputs(Workbench.open(take("ann", *late), take("bob", *early))) == {"bob": 400}
+
+
 def test_an_older_snapshot_adds_only_what_the_newer_one_lacks(take):
     old = with_usage(take("ann", reply("gone"), reply("kept")), setting("cost_usd", 1.0))
     new = with_usage(take("ann", reply("kept"), reply("later"), day=2), setting("cost_usd", 10.0))

@@ -1,9 +1,11 @@
 """Many snapshots' Parquet tables, summed by DuckDB. No text from a snapshot or a query becomes SQL."""
 
+import math
 import shutil
 import tempfile
 import weakref
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, time, tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +31,8 @@ TABLES = ("usage", "unitemised")
 _MEMORY = "1GB"
 # Each thread needs its own share of that memory.
 _MOST_THREADS = 4
+_KEYS_A_PASS = 10_000_000
+_MOST_ROWS = 2**31 - 1
 _DAY = 86_400 * 10**6
 _LATEST = 7 * 10**15
 _FIRST_DAY, _LAST_DAY = 2, 84_000
@@ -39,21 +43,22 @@ _ROWS = "SELECT *, file_index::INTEGER AS snapshot, ${0}_starts[file_index::INTE
 FROM read_parquet(${0}, hive_partitioning = false)"
 _USAGE, _GAPS = map(_ROWS.format, TABLES)
 
-# Places follow the snapshots' order, so the last tie goes the same way whatever the files are called.
-_COPIES = f"""
-WITH usage AS NOT MATERIALIZED ({_USAGE}),
-    contested AS (SELECT request_key FROM usage GROUP BY request_key HAVING count(*) > 1)
-SELECT place, row_number() OVER (PARTITION BY request_key ORDER BY output_tokens DESC, time, place) = 1 AS wins
-FROM usage SEMI JOIN contested USING (request_key)
+# The most output, then the earliest time, then the first place, packed into one number: twice as fast as sorting.
+# Places follow the snapshots' precedence, so the last tie goes the same way whatever the files are called.
+_WINNERS = f"""
+SELECT (min(
+        (greatest({2**43} - output_tokens, 0)::UHUGEINT << 84) | (epoch_us(time)::UHUGEINT << 31) | place::UHUGEINT
+    ) & {_MOST_ROWS})::INTEGER AS place, count(*) > 1 AS is_shared
+FROM ({_USAGE}) WHERE abs(request_key % $passes) = $nth GROUP BY request_key
 """  # noqa: S608
 
 # What a conversation lacks changes as it goes on, so only its latest snapshot can say.
-_GAP_COPIES = f"""
+_STALE_GAPS = f"""
 WITH gaps AS ({_GAPS}),
     seen AS (SELECT agent, session, snapshot FROM gaps
         UNION SELECT agent, session, snapshot FROM ({_USAGE}) SEMI JOIN gaps USING (agent, session)),
     latest AS (SELECT agent, session, max($recency[snapshot + 1]) AS recency FROM seen GROUP BY ALL)
-SELECT place, false AS wins FROM gaps JOIN latest USING (agent, session) WHERE $recency[snapshot + 1] < recency
+SELECT place FROM gaps JOIN latest USING (agent, session) WHERE $recency[snapshot + 1] < recency
 """  # noqa: S608
 
 
@@ -68,10 +73,13 @@ class Engine:
     def __init__(self, snapshots: Sequence[Snapshot]) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="workbench-team-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-        copies = [_Copy(each, self._folder / str(number)) for number, each in enumerate(snapshots)]
+        with ThreadPoolExecutor(_MOST_THREADS) as pool:
+            copies = [*pool.map(_Copy, snapshots, (self._folder / str(number) for number in range(len(snapshots))))]
         self._copies = sorted(copies, key=lambda each: each.precedence)
         self.snapshots = [each.snapshot for each in self._copies]
         self._counts = {name: [each.counts[name] for each in self._copies] for name in TABLES}
+        if max(map(sum, self._counts.values())) > _MOST_ROWS:
+            raise WorkbenchError(f"These snapshots have over {_MOST_ROWS:,} rows. Open fewer, or use a warehouse.")
 
     def cells(self, table: str, groups: Collection[str], query: Query, zone: tzinfo) -> pa.Table:
         """Sums of the requests that agree on `groups`, and on all that filters by day and notes can tell apart."""
@@ -124,15 +132,18 @@ class Engine:
     @cached_property
     def _verdicts(self) -> dict[str, tuple[bytes, bytes]]:
         """For each table, a bit a row: whether it lost to another copy, and whether it won over one."""
-        moments = [(each.manifest.as_of, -number) for number, each in enumerate(self.snapshots)]
-        recency = [*map(sorted(moments).index, moments)]
-        verdicts = {}
-        for name, sql in zip(TABLES, (_COPIES, _GAP_COPIES), strict=True):
-            marks = np.zeros((2, sum(self._counts[name]) + 1), bool)
-            for batch in self._ask(sql, recency=recency).to_batches() if any(self._counts[name]) else ():
-                marks[batch["wins"].cast(pa.int8()).to_numpy(), batch["place"].to_numpy()] = True
-            verdicts[name] = np.packbits(marks[0]).tobytes(), np.packbits(marks[1]).tobytes()
-        return verdicts
+        rows, gaps = (sum(self._counts[name]) for name in TABLES)
+        # DuckDB has no empty string of bits.
+        lost, shared, stale = np.ones(rows + 1, bool), np.zeros(rows + 1, bool), np.zeros(gaps + 1, bool)
+        passes = math.ceil(rows / _KEYS_A_PASS)
+        for nth in range(passes):
+            for batch in self._ask(_WINNERS, passes=passes, nth=nth).to_batches():
+                places = batch["place"].to_numpy()
+                lost[places], shared[places] = False, batch["is_shared"].to_numpy(zero_copy_only=False)
+        if gaps:
+            moments = [(each.manifest.as_of, -number) for number, each in enumerate(self.snapshots)]
+            stale[self._ask(_STALE_GAPS, recency=[*map(sorted(moments).index, moments)])["place"].to_numpy()] = True
+        return {"usage": (_bits(lost), _bits(shared)), "unitemised": (_bits(stale), _bits(np.zeros_like(stale)))}
 
     def _ask(self, sql: str, **values: Any) -> pa.Table:
         for name in TABLES:
@@ -146,6 +157,10 @@ class Engine:
             for each in self._copies:
                 each.read_through()
             raise WorkbenchError(f"The snapshots cannot be summed: {str(error).splitlines()[0]}") from None
+
+
+def _bits(marks: Array) -> bytes:
+    return np.packbits(marks).tobytes()
 
 
 def _connect(spill: str) -> duckdb.DuckDBPyConnection:

@@ -114,6 +114,13 @@ def test_an_empty_home_has_no_data_rather_than_no_cost(box, tmp_path):
     assert "$0" not in text
 
 
+def test_recent_spend_ends_with_the_last_day_of_use(box, tmp_path):
+    box.write(TRANSCRIPT, jsonl(reply("a", 100_000, 0), reply("ahead", at="2190-01-01T00:00:00Z")))
+    wb = Workbench.open(box.wb.snapshot(tz="UTC"))
+    assert "30 days to 2026-05-01: **$0.30**" in wb.report_text(".md")
+    assert "<title>2026-05-01, Claude Code: $0.30</title>" in wb.report_text()
+
+
 def test_many_models_are_folded_into_a_row_that_keeps_the_sum(box, tmp_path):
     box.write(TRANSCRIPT, jsonl(*(reply(f"r{n}", model=f"house-{n}") for n in range(25))))
     assert read(box.wb.report(tmp_path / "r.md")).row("5 others") == ["5 others", "5", "50", "100", "0", "0", "unknown"]

@@ -15,7 +15,7 @@ __all__ = ["personal_report"]
 
 def personal_report(snapshot: Snapshot) -> Document:
     manifest, spending = snapshot.manifest, Frozen(snapshot).spending
-    spend = SpendSummary(spending, wording.agent_names(snapshot))
+    spend = SpendSummary(spending, wording.agent_names(snapshot), manifest.as_of)
     summary: list[Block] = [Tiles([*spend.tiles(), *_tiles(snapshot)]), *[wording.DEMO] * manifest.demo]
     seen_from = f"in {manifest.project}" if manifest.project else "outside any project"
     method = [
@@ -30,7 +30,8 @@ def personal_report(snapshot: Snapshot) -> Document:
         *spend.notes,
         wording.REPEATABLE,
     ]
-    spent = spend.blocks(["agent", "model", "project", "month"])
+    lead, *spent = spend.blocks(["agent", "model", "project", "month"])
+    recent = spending.audit(Query(until=spend.last_day))
     sections = [
         Section("Summary", summary),
         settings_sections.findings(snapshot),
@@ -39,7 +40,7 @@ def personal_report(snapshot: Snapshot) -> Document:
         settings_sections.checklist(snapshot),
         settings_sections.instructions(snapshot),
         settings_sections.extensions(snapshot),
-        Section("Spend", [spent[0], *_explained(spending.audit(Query())), *spent[1:]]),
+        Section("Spend", [lead, *_explained(recent, spending.audit(Query())), *spent]),
         Section("Method", [Points(method)]),
     ]
     return Document(
@@ -70,15 +71,19 @@ def _tiles(snapshot: Snapshot) -> list[Tile]:
     ]
 
 
-def _explained(audit: Audit) -> list[Block]:
+def _explained(recent: Audit, audit: Audit) -> list[Block]:
     def tile(label: str, figure: Figure, detail: str) -> list[Tile]:
         return [] if figure.usd is None else [Tile(label, cost(figure.usd, at_least=figure.at_least), detail)]
 
-    if not (compared := audit.comparison):
+    if not (compared := recent.comparison):
         return []
     before = cost(compared.before.usd, at_least=compared.before.at_least)
     tiles = [
-        *tile("Last 30 days", compared.now, f"{before} in the 30 before" if compared.is_before_covered else ""),
+        *tile(
+            f"30 days to {compared.until}",
+            compared.now,
+            f"{before} in the 30 before" if compared.is_before_covered else "",
+        ),
         *tile("Saved by caching", audit.cache_savings, "against the price of fresh input"),
         *tile("Lost to cache expiry", audit.cache_expiry, "context sent again after a pause"),
     ]

@@ -1,7 +1,7 @@
 """Tables and charts of spend, for one snapshot or a team."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from workbench.reports.content import Block, Cell, Chart, Heading, Share, Table, Tile
@@ -32,10 +32,13 @@ _NEVER_FOLDED = {"person", "machine", "month"}
 class SpendSummary:
     """`names` are the agents' names by their ids."""
 
-    def __init__(self, spending: Spending, names: Mapping[str, str]) -> None:
+    def __init__(self, spending: Spending, names: Mapping[str, str], as_of: datetime) -> None:
         self._spending, self._names = spending, names
         self._daily = self._by("day", "agent")
         self.notes = self._daily.notes
+        days = (date.fromisoformat(row["day"]) for row in self._daily.rows)
+        self.last_day = max((day for day in days if day <= as_of.date() + timedelta(1)), default=as_of.date())
+        """Of use: a snapshot may stop before it was taken, and a log's clock may be years ahead."""
 
     def _by(self, *groups: str) -> Report:
         return self._spending.report(Query(), groups)
@@ -61,8 +64,7 @@ class SpendSummary:
         return blocks
 
     def _chart(self) -> Chart:
-        rows = self._daily.rows
-        last = date.fromisoformat(rows[-1]["day"])
+        rows, last = self._daily.rows, self.last_day
         count = (last - date.fromisoformat(rows[0]["day"])).days + 1
         days = [str(last - timedelta(back)) for back in reversed(range(min(count, _CHARTED_DAYS)))]
         places = {day: place for place, day in enumerate(days)}
@@ -74,7 +76,9 @@ class SpendSummary:
         series = [(self._names.get(agent, agent), amounts[agent]) for agent in ranked[:_CHARTED_SERIES]]
         if rest := [amounts[agent] for agent in ranked[_CHARTED_SERIES:]]:
             series.append(("Others", [sum(each) for each in zip(*rest, strict=True)]))
-        return Chart("Cost per day" + f", in the last {_CHARTED_DAYS} days" * (count > _CHARTED_DAYS), days, series)
+        return Chart(
+            "Cost per day" + f", in the {_CHARTED_DAYS} days to {last}" * (count > _CHARTED_DAYS), days, series
+        )
 
     def _table(self, group: str) -> Table:
         # People's computers often have the same name.

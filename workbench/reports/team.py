@@ -23,7 +23,8 @@ def team_report(team: Team) -> Document:
     members = team.members()
     names = {agent: notes.name for each in team.snapshots for agent, notes in each.prices.notes.agents.items()}
     names |= wording.agent_names(team.snapshots[0])
-    spend = SpendSummary(team.spending, names)
+    newest = max(each.as_of for each in members).astimezone(UTC)
+    spend = SpendSummary(team.spending, names, newest)
     drifting, unchecked = sum(each.drifting > 0 for each in members), sum(not _is_checked(each) for each in members)
     tiles = [
         *spend.tiles(),
@@ -47,7 +48,6 @@ def team_report(team: Team) -> Document:
         Section("Method", [Points([*method, wording.REPEATABLE])]),
     ]
     people = counted(len({each.person for each in members}), "person", "people")
-    newest = max(each.as_of for each in members).astimezone(UTC)
     subtitle = f"{people} in {counted(len(team.snapshots), 'snapshot')}, the newest of {newest:%Y-%m-%d %H:%M} (UTC)"
     return Document("Team spend and drift", subtitle, sections)
 

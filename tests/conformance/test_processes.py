@@ -1,13 +1,13 @@
 """A real agent and its MCP server are recognised, and its logs found."""
 
+import json
 import os
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.conformance.mock_server import Mock
-from tests.sandbox import CODEX, GEMINI
+from tests.sandbox import GEMINI
 
 _ARGUMENTS = {
     "claude-code": ("-p", "--debug", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
@@ -42,12 +42,12 @@ def test_an_agent_and_its_server_are_attributed(box, real, agent):
         assert {"claude-code", "claude-code mcp"} <= {*wb.logs().source}
 
 
-def test_codexs_log_is_read(box, real):
-    with Mock() as mock:
-        provider = f'[model_providers.mock]\nname = "mock"\nbase_url = "{mock.url}/v1"\n'
-        box.write(CODEX, f'model_provider = "mock"\n{provider}')
-        # It writes its log in batches, and drops the last one.
-        mock.script, start = [{"delay": 12}], time.time()
-        real.run("codex", "exec", "Go.")
-    lines = real.workbench().monitor.logs.lines(source="codex")
+def test_codexs_log_is_read(real):
+    logs, start = real.workbench().monitor.logs, time.time()
+    with real.start("codex", "app-server") as server:
+        hello = {"id": 0, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}
+        print(json.dumps(hello), file=server.stdin, flush=True)
+        while not (lines := logs.lines(source="codex")) and time.time() < start + 30:
+            time.sleep(0.5)
+        server.communicate()
     assert start - 2 < lines[0].time <= lines[-1].time < time.time() + 2

@@ -178,6 +178,11 @@ def test_a_snapshot_gives_the_same_tables_and_window_read_only(tmp_path):
         opened.set("zed", "agent.dock", "left")
 
 
+def test_a_snapshot_of_some_days_says_so(planted):
+    notes = Workbench.open(planted.wb.snapshot(since="2026-04-01")).spend().attrs["notes"]
+    assert "At least: The snapshot holds only requests from 2026-04-01." in notes
+
+
 def test_an_empty_home_gives_a_snapshot_too(box):
     opened = Workbench.open(box.wb.snapshot())
     assert opened.spend().empty

@@ -42,6 +42,8 @@ class Gatherer:
     def inventory(self) -> Inventory:
         computer, safe = self._computer, self._safe
         drift, instructions = computer.feature(Drift), computer.feature(InstructionsFeature)
+        skills, servers = computer.feature(SkillsFeature).skills(), computer.feature(McpFeature).servers()
+        safe.admit([*(each.name for each in skills), *(name for s in servers for name in (s.name, *s.missing))])
         return Inventory(
             findings=[*map(self._finding, computer.findings())],
             drift=[*map(self._comparison, drift.compare())],
@@ -51,11 +53,8 @@ class Gatherer:
                 if each.setting in self._rows
             ],
             instructions=[*map(self._part, instructions.parts([*instructions.agents()], cost=True))],
-            skills=[*map(self._skill, computer.feature(SkillsFeature).skills())],
-            servers=[
-                self._server(f"{each.agent}:{safe.digest(each.id)}", each)
-                for each in computer.feature(McpFeature).servers()
-            ],
+            skills=[*map(self._skill, skills)],
+            servers=[self._server(f"{each.agent}:{safe.digest(each.id)}", each) for each in servers],
         )
 
     def _file(self, file: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -43,6 +44,8 @@ class Redactor:
 
     def __init__(self, home: Home, repositories: list[str], key: bytes, alias_key: bytes | None) -> None:
         self._home, self._key, self._alias_key = home, key, alias_key
+        self.name, self.identifier = cache(self._name), cache(self._identifier)
+        self._shown: set[str] = set()
         roots = {*repositories, *([str(home.project_root)] if home.has_project else [])} - {"", str(home.path)}
         self._roots = sorted(map(PurePath, roots), key=lambda root: -len(root.parts))
         starts = "|".join(re.escape(str(root)) for root in (*self._roots, home.path))
@@ -52,16 +55,20 @@ class Redactor:
     def digest(self, value: Any, key: bytes | None = None) -> str:
         return hmac.digest(key or self._key, msgspec.json.encode(value, order="sorted"), "sha256")[:4].hex()
 
-    def name(self, text: str) -> str:
+    def _name(self, text: str) -> str:
         """What someone called a skill, server or model. Anything that is more than a name becomes a digest."""
         is_path = str(self._home.path) in text or text.startswith(("/", "~", "arn:")) or "://" in text
         is_name = len(text) <= _LONGEST_NAME and not is_path and "\n" not in text and MASK not in mask(text)
         return text if is_name else f"name-{self.digest(text)}"
 
+    def admit(self, names: Iterable[str]) -> None:
+        """Let sentences mention names that the snapshot lists anyway."""
+        self._shown |= {name for name in names if self.identifier(name) == name}
+
     def alias(self, kind: str, text: str) -> str:
         return f"{kind}-{self.digest([kind, text], self._alias_key)}" if self._alias_key and text else self.name(text)
 
-    def identifier(self, text: str) -> str:
+    def _identifier(self, text: str) -> str:
         return text if _IDENTIFIER.fullmatch(text) and mask(text, certain=True) == text else f"id-{self.digest(text)}"
 
     def repository(self, folder: str) -> str:
@@ -92,11 +99,10 @@ class Redactor:
         opening, core, closing = (_PIECE.fullmatch(found[0]) or found).groups()
         return opening + (self.path(core) if PurePath(core).is_absolute() else self._word(core)) + closing
 
-    @staticmethod
-    def _word(text: str) -> str:
+    def _word(self, text: str) -> str:
         parts = (part for part in re.split(r"[./\[\]=*]", text.lower()) if part)
         is_ours = all(part in _own_words() or (part.isdigit() and not part[2:]) for part in parts)
-        return text if is_ours or _NUMBER.fullmatch(text) else _GAP
+        return text if is_ours or text in self._shown or _NUMBER.fullmatch(text) else _GAP
 
     def value(self, value: Any, field: Field | None, key: str) -> Any:
         """The value, or its size and a digest by which a change shows."""

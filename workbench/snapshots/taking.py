@@ -108,7 +108,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
     tables = {
         name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
     }
-    return Draft(pack(manifest, settings, inventory, _price_list(books, safe), **tables))
+    return Draft(pack(manifest, settings, inventory, _price_list(books, safe, query), **tables))
 
 
 def _own_zone() -> str:
@@ -131,15 +131,18 @@ def _own_key(computer: "Computer") -> bytes:
 
 
 def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
-    agents, projects = map(cache(safe.name), usage.agents), map(cache(safe.repository), usage.projects)
+    agents, projects = map(safe.name, usage.agents), map(cache(safe.repository), usage.projects)
     return replace(usage, tags=[safe_tags(each, safe) for each in usage.tags], agents=[*agents], projects=[*projects])
 
 
-def _price_list(books: Books, safe: Redactor) -> PriceList:
+def _price_list(books: Books, safe: Redactor, query: Query) -> PriceList:
+    days = [f"{word} {day}" for word, day in (("from", query.since), ("until", query.until)) if day]
+    chosen = " ".join([*(f"of one {group}" for group in query.where), *days])
+    problems = [*[f"The snapshot holds only requests {chosen}"] * bool(chosen), *map(safe.prose, books.notes.problems)]
     used = {(t.provider, t.billed_model or t.model, t.variant) for t in (*books.usage.tags, *books.unitemised.tags)}
     return PriceList(
         [(safe.name(a), safe.name(b), safe.name(c), books.tariff_for(a, b, c)) for a, b, c in sorted(used)],
-        structs.replace(books.notes, problems=[*map(safe.prose, books.notes.problems)]),
+        structs.replace(books.notes, problems=problems),
         {safe.name(agent): price for agent, price in books.plans.items()},
         books.allowances,
     )

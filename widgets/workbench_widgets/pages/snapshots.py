@@ -94,7 +94,7 @@ class SnapshotsPage(Page):
         def content(_: object) -> bytes:
             if draft and suffix == ".snapshot":
                 return draft.content
-            return (Workbench.open(draft) if draft else workbench).REPORT_TEXT(suffix).encode()
+            return (Workbench.open(draft) if draft else workbench).report_text(suffix).encode()
 
         name = f"agents-{datetime.now(UTC):%Y-%m-%d}{suffix}"
         self.background.run("Writing…", content, lambda written: self.contents.download(name, written))

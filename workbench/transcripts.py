@@ -10,12 +10,18 @@ __all__ = ["SAMPLE", "Step"]
 class Step(Struct, frozen=True):
     """`text` is a message, a thought, a tool call's summary, or a notice."""
 
-    kind: Literal["user", "reply", "thinking", "tool", "subagent", "shell", "cache", "compaction", "receipt"]
+    kind: Literal["user", "reply", "thinking", "tool", "subagent", "shell", "cache", "compaction", "receipt", "notice"]
     text: str
     name: str = ""
     input: str = ""
     output: str = ""
     diff: str = ""
+    time: float = 0
+    """Seconds since 1970, or 0 where the log has none."""
+    call: str = ""
+    """The id by which a tool call's result finds it."""
+    message: int = 0
+    """Its number among the conversation's prompts and replies, from 1."""
 
 
 # Invented, to preview the Interface settings.

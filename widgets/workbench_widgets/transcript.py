@@ -48,7 +48,8 @@ def _grouped(steps: list[Step], style: Style) -> Iterator[Markup]:
 
 def _step(step: Step, style: Style) -> Markup:
     icon = style["row_icons"] and tag("span", "wb-icon", _ICONS.get(step.kind, ""), aria_hidden="true")
-    return tag("div", f"wb-step wb-step-{step.kind}", icon, tag("div", "wb-grow", _body(step, style)))
+    body = tag("div", "wb-grow", _body(step, style))
+    return tag("div", f"wb-step wb-step-{step.kind}", icon, body, data_message=step.message or None)
 
 
 def _body(step: Step, style: Style) -> object:
@@ -57,6 +58,8 @@ def _body(step: Step, style: Style) -> object:
             return fold("Thinking", step.text, is_open=style["expand_thinking"])
         case "subagent":
             return fold(f"{step.name}: {step.text}", step.output, is_open=not style["collapse_subagents"])
+        case "compaction" if step.output:
+            return fold(step.text, step.output)
         case "shell":
             lines = step.output.split("\n")
             return join(

@@ -1,0 +1,115 @@
+"""The pieces of the Conversations page. All of them may hold titles, so they go in private Views."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+
+from workbench.conversations.models import Conversation, Outline, TranscriptPage
+from workbench.spend.models import Figure
+from workbench_widgets.markup import Markup, action, chip, join, plural, tag
+from workbench_widgets.pages.spending.summary import figure_text
+
+__all__ = ["lineage", "minimap", "page_turner", "rows", "tiles", "title_of"]
+
+_DEEPEST_INDENT = 8
+_TALLEST_MARK = 48
+
+
+def title_of(row: Conversation) -> str:
+    return row.title or f"Untitled …{row.id[-8:]}"
+
+
+def _cost(row: Conversation, *, at_least: bool = False) -> str:
+    return figure_text(Figure(row.cost_usd, at_least or row.unpriced_requests > 0, row.requests))
+
+
+def _offspring(row: Conversation) -> list[str]:
+    branches = f"{row.branches:,} {'branch' if row.branches == 1 else 'branches'}"
+    return [
+        text for count, text in ((row.branches, branches), (row.subagents, plural(row.subagents, "subagent"))) if count
+    ]
+
+
+def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tree: bool) -> Markup:
+    def item(row: Conversation) -> Markup:
+        depth = min(row.depth, _DEEPEST_INDENT) if as_tree else 0
+        when = f"{row.updated.astimezone():%d %b %Y, %H:%M}" if row.updated else ""
+        facts = (name_of(row.agent), when, PurePath(row.project).name, row.branch, row.model)
+        chips = [row.kind] * (row.kind != "conversation") + _offspring(row) + ["no transcript"] * (not row.log)
+        return action(
+            "open",
+            [row.agent, row.id],
+            "wb-item wb-hit wb-conversation",
+            depth > 0 and tag("span", "wb-muted", "↳", style=f"margin-left: {depth * 18 - 12}px", aria_hidden="true"),
+            tag(
+                "span", "wb-grow", tag("b", "", title_of(row)), tag("span", "wb-muted", " · ".join(filter(None, facts)))
+            ),
+            *map(chip, chips),
+            tag("span", "wb-figure wb-muted", plural(row.requests, "request")),
+            tag("span", "wb-figure", _cost(row)),
+        )
+
+    return tag("div", "wb-card", *map(item, shown))
+
+
+def lineage(row: Conversation, parent: Conversation | None, forked_at: int | None) -> Markup:
+    parts: list[object] = []
+    if row.parent:
+        source = action("parent", forked_at, "wb-link", title_of(parent)) if parent else "a conversation that is gone"
+        how = "Forked from " if row.kind == "fork" else "A subagent of "
+        parts.append(join([how, source, forked_at and f" at message {forked_at:,}"]))
+    parts += [action("family", None, "wb-link", text) for text in _offspring(row)]
+    return tag("p", "wb-lineage", join(parts, " · ")) if parts else Markup()
+
+
+def tiles(row: Conversation, outline: Outline | None) -> Markup:
+    def tile(title: str, amount: str, detail: str) -> Markup:
+        parts = (tag("span", "wb-muted", title), tag("span", "wb-amount", amount), tag("span", "wb-muted", detail))
+        return tag("div", "wb-tile", *parts)
+
+    prompt = row.input_tokens + row.cache_read_tokens + row.cache_write_tokens
+    requests = plural(row.requests, "request") + (", with subagents" if row.subagents else "")
+    shortfalls = outline.shortfalls if outline else []
+    drawn = [
+        tile("Cost at list prices", _cost(row, at_least=bool(shortfalls)), requests),
+        tile("Tokens in", f"{prompt:,}", f"{row.cache_read_tokens / prompt:.0%} from the cache" if prompt else ""),
+        tile(
+            "Tokens out", f"{row.output_tokens:,}", plural(outline.messages, "message") if outline and row.log else ""
+        ),
+    ]
+    if outline and (sizes := [each.context_tokens for each in outline.requests if each.context_tokens]):
+        misses = sum(each.cache_miss for each in outline.requests)
+        events = [plural(len(outline.compactions), "compaction")] * bool(row.log)
+        events.append(f"{misses:,} cache {'miss' if misses == 1 else 'misses'}")
+        drawn.append(tile("Largest context", f"{max(sizes):,}", ", ".join(events)))
+    return join([tag("div", "wb-tiles", *drawn), *(tag("p", "wb-muted", f"At least: {each}.") for each in shortfalls)])
+
+
+def minimap(outline: Outline, page: TranscriptPage) -> Markup:
+    """A block for each message, sized by its length. Those of this page stand out."""
+    numbers = [step.message for step in page.steps if step.message]
+    first, last = min(numbers, default=0), max(numbers, default=0)
+    ends = [*(mark.message for mark in outline.marks[1:]), outline.messages + 1]
+    blocks = (
+        action(
+            "jump",
+            mark.message,
+            f"wb-block wb-block-{mark.kind}",
+            title=f"{mark.message}. {mark.preview}",
+            aria_label=f"Message {mark.message}",
+            aria_current=str(mark.message <= last and end > first).lower(),
+            style=f"flex-basis: {min(math.sqrt(mark.characters) + 3, _TALLEST_MARK):.0f}px",
+        )
+        for mark, end in zip(outline.marks, ends, strict=False)
+    )
+    return tag("nav", "wb-minimap", *blocks, aria_label="Minimap") if outline.marks[1:] else Markup()
+
+
+def page_turner(page: TranscriptPage, size: int, total: int | None) -> Markup:
+    """The total is not known until the whole log has been read."""
+    steps = [
+        page.start > 0 and action("start", page.start - size, "wb-button", "Previous"),
+        tag("span", "wb-muted", f"Steps {page.start + 1:,}–{page.end:,}", total and f" of {total:,}"),
+        page.has_more and action("start", page.end, "wb-button", "Next"),
+    ]
+    return tag("div", "wb-pager", *steps) if page.start or page.has_more else Markup()

@@ -1,0 +1,132 @@
+"""Conversations in Gemini CLI's chat logs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from workbench.agents.conversations import (
+    ConversationReader,
+    Event,
+    Result,
+    Thread,
+    decoded,
+    events_in,
+    first_records,
+    text_of,
+    time_of,
+    tool_step,
+)
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.keys import lookup
+from workbench.transcripts import Step
+
+__all__ = ["FACET"]
+
+
+class _Thought(Struct):
+    subject: str = ""
+    description: str = ""
+
+
+class _Call(Struct, rename="camel"):
+    id: str = ""
+    name: str = ""
+    args: Any = None
+    result: list[Any] | None = None
+    result_display: Any = None
+
+
+class _Entry(Struct, rename="camel"):
+    session_id: str | None = None
+    start_time: datetime | None = None
+    id: str | None = None
+    type: str | None = None
+    timestamp: datetime | None = None
+    content: Any = None
+    thoughts: list[_Thought] | None = None
+    tool_calls: list[_Call] | None = None
+    messages: "list[_Entry] | None" = None
+    changes: "_Entry | None" = field(default=None, name="$set")
+    rewind_to: str | None = field(default=None, name="$rewindTo")
+
+
+class GeminiCliConversations(ConversationReader):
+    """An imported session is a fork: it copies messages with their ids."""
+
+    def threads(self, log: str) -> Iterator[Thread]:
+        file = Path(log)
+        chats = next(folder for folder in file.parents if folder.name == "chats")
+        entries = _whole(file) if file.suffix == ".json" else first_records(log, _Entry, '"sessionId"', '"user"')
+        own, started, first = "", 0.0, None
+        for entry in entries:
+            own, started = own or entry.session_id or "", started or time_of(entry.start_time)
+            if first := next((each for each in _messages(entry) if each.type == "user" and _said(each)), None):
+                break
+        session, subagent = (own or file.stem, "") if file.parent == chats else (file.parent.name, own or file.stem)
+        cwd = (disk.read_text(chats.with_name(".project_root")) or "").strip()
+        title, origin = (_said(first), first.id or "") if first else ("", "")
+        yield Thread(log, session, subagent, title, session if subagent else "", cwd, started, origin)
+
+    def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
+        # A message is written again as it grows, so none is final before the end.
+        latest: dict[str, _Entry] = {}
+
+        def keep(entry: _Entry) -> Iterable[Event]:
+            if entry.rewind_to:
+                latest[f"rewind {len(latest)}"] = _Entry(type="info", content="Rewound to an earlier message.")
+            latest.update((each.id, each) for each in _messages(entry) if each.id)
+            return ()
+
+        if thread.log.endswith(".json"):
+            notices = [event for entry in _whole(Path(thread.log)) for event in keep(entry)]
+        else:
+            notices = [*events_in(thread.log, _Entry, keep, '"id"', '"$rewindTo"')]
+        for message in latest.values():
+            yield from _events(message)
+        yield from notices
+
+    def resume(self, session: str) -> list[str]:
+        return ["gemini", "--resume", session]
+
+
+def _whole(file: Path) -> Iterator[_Entry]:
+    entry = decoded(file.read_bytes(), _Entry)
+    if entry is None:
+        raise FileError(file, "is not a chat log")
+    yield entry
+
+
+def _messages(entry: _Entry) -> list[_Entry]:
+    return entry.messages or (entry.changes.messages if entry.changes else None) or [entry]
+
+
+def _said(message: _Entry) -> str:
+    parts = message.content if isinstance(message.content, list) else [message.content]
+    text = text_of([part for part in parts if lookup(part, ("thought",)) is not True])
+    return "" if text.startswith("<session_context>") else text
+
+
+def _events(message: _Entry) -> Iterator[Event]:
+    time = time_of(message.timestamp)
+    for thought in message.thoughts or ():
+        yield Step("thinking", "\n".join(filter(None, (thought.subject, thought.description))), time=time)
+    if text := _said(message):
+        yield Step(
+            "user" if message.type == "user" else "reply" if message.type == "gemini" else "notice", text, time=time
+        )
+    for call in message.tool_calls or ():
+        step = tool_step(call.name, call.args, time, call.id)
+        if call.name == "invoke_agent":
+            task, name = (text_of(lookup(call.args, (key,))) for key in ("prompt", "agent_name"))
+            step = Step("subagent", task, name, step.input, time=time, call=call.id)
+        yield step
+        replies = [lookup(part, ("functionResponse", "response")) for part in call.result or ()]
+        output = text_of([lookup(reply, (key,)) for reply in replies for key in ("output", "error")])
+        yield Result(call.id, output, text_of(lookup(call.result_display, ("fileDiff",))))
+
+
+FACET = GeminiCliConversations()

@@ -1,0 +1,83 @@
+"""Conversations in Zed's thread database. Its messages have no times."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.agents.conversations import (
+    COMPACTED,
+    ConversationReader,
+    Event,
+    Result,
+    Thread,
+    decoded,
+    text_of,
+    thread_id,
+    time_of,
+    tool_step,
+)
+from workbench.agents.usage import columns_of, open_database
+from workbench.agents.zed.usage import _inflate
+from workbench.files.keys import lookup
+from workbench.transcripts import Step
+
+__all__ = ["FACET"]
+
+
+class _Thread(Struct):
+    version: str = ""
+    messages: list[Any] = []
+
+
+class ZedConversations(ConversationReader):
+    """Zed has no command that opens a thread."""
+
+    def threads(self, log: str) -> Iterator[Thread]:
+        with open_database(log) as database:
+            present = columns_of(database, "threads")
+            optional = ", ".join(name if name in present else "NULL" for name in ("parent_id", "folder_paths"))
+            rows = database.execute(f"SELECT id, summary, updated_at, {optional} FROM threads").fetchall()  # noqa: S608
+        parents = {row[0]: row[3] for row in rows}
+        for own, title, updated, parent, folders in rows:
+            starter = thread_id(parents.get(parent) or parent, parent) if parent else ""
+            cwd, time = (folders or "").partition("\n")[0], time_of(decoded(f'"{updated}"', datetime))
+            yield Thread(log, parent or own, own if parent else "", title or "", starter, cwd, time)
+
+    def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
+        with open_database(thread.log) as database:
+            query = "SELECT data_type, data FROM threads WHERE id = ?"
+            stored = database.execute(query, (thread.subagent or thread.session,)).fetchone()
+        content = decoded(_inflate(*stored), _Thread) if stored else None
+        if content is None or content.version != "0.3.0":
+            yield Step("notice", "This thread is stored in a form that cannot be read.")
+            return
+        for message in content.messages:
+            if message == "Compaction" or (isinstance(message, dict) and "Compaction" in message):
+                yield Step("compaction", COMPACTED)
+            elif prompt := text_of([lookup(part, ("Text",)) for part in _parts(message, "User")]):
+                yield Step("user", prompt)
+            for part in _parts(message, "Agent"):
+                yield from _events(part, lookup(message, ("Agent", "tool_results")))
+
+
+def _parts(message: Any, author: str) -> list[Any]:
+    parts = lookup(message, (author, "content"))
+    return parts if isinstance(parts, list) else []
+
+
+def _events(part: Any, results: Any) -> Iterator[Event]:
+    if text := text_of(lookup(part, ("Text",))):
+        yield Step("reply", text)
+    elif text := text_of(lookup(part, ("Thinking",))):
+        yield Step("thinking", text)
+    elif isinstance(use := lookup(part, ("ToolUse",)), dict):
+        call = text_of(use.get("id"))
+        yield tool_step(text_of(use.get("name")), use.get("input"), 0, call)
+        content = lookup(results, (call, "content"))
+        pieces = content if isinstance(content, list) else [content]
+        yield Result(call, text_of([lookup(piece, ("Text",)) for piece in pieces]))
+
+
+FACET = ZedConversations()

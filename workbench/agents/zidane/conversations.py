@@ -1,0 +1,87 @@
+"""Conversations in Zidane's session database, from its version 4."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from workbench.agents.conversations import COMPACTED, ConversationReader, Event, Thread, decoded, text_of, tool_step
+from workbench.agents.usage import columns_of, open_database
+from workbench.files.keys import lookup
+from workbench.transcripts import Step
+
+__all__ = ["FACET"]
+
+
+class _Run(Struct, rename="camel"):
+    id: str = ""
+    started_at: int = 0
+    parent_run_id: str | None = None
+    label: str | None = None
+    prompt: Any = None
+
+
+class _Turn(Struct, rename="camel"):
+    run_id: str | None = None
+    role: str = ""
+    content: str | list[dict[str, Any]] = ""
+
+
+class ZidaneConversations(ConversationReader):
+    """A subagent is a run with a parent. A fork copies runs, which are then older than their session."""
+
+    def threads(self, log: str) -> Iterator[Thread]:
+        runs: dict[str, list[_Run]] = {}
+        with open_database(log) as database:
+            if not columns_of(database, "runs"):
+                return
+            sessions = database.execute("SELECT id, project_root, metadata, created_at FROM sessions").fetchall()
+            for session, data in database.execute("SELECT session_id, data FROM runs ORDER BY started_at"):
+                runs.setdefault(session, []).append(decoded(data, _Run) or _Run())
+        own = {
+            session: [run for run in runs.get(session, ()) if run.started_at >= (created or 0)]
+            for session, *_, created in sessions
+        }
+        owners = {(run.id, run.started_at): session for session, each in own.items() for run in each}
+        for session, cwd, metadata, created in sessions:
+            copied = [run for run in runs.get(session, ()) if run.started_at < (created or 0)]
+            parent = owners.get((copied[-1].id, copied[-1].started_at), "") if copied else ""
+            title = text_of(lookup(decoded(metadata or "{}", dict), ("title",)))
+            title = title or next((text_of(run.prompt) for run in own[session]), "")
+            yield Thread(log, session, "", title, parent, cwd or "", (created or 0) / 1000)
+            subagents = {run.id: run for run in own[session] if run.parent_run_id}
+            for run in subagents.values():
+                starter = f"{session}/{run.parent_run_id}" if run.parent_run_id in subagents else session
+                title = run.label or text_of(run.prompt)
+                yield Thread(log, session, run.id, title, starter, cwd or "", run.started_at / 1000)
+
+    def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
+        with open_database(thread.log) as database:
+            stored = database.execute("SELECT data FROM runs WHERE session_id = ?", (thread.session,))
+            runs = {run.id: run for (data,) in stored if (run := decoded(data, _Run))}
+            query = "SELECT data FROM turns WHERE session_id = ? ORDER BY seq"
+            for (data,) in database.execute(query, (thread.session,)):
+                turn = decoded(data, _Turn) or _Turn(content="A message cannot be read.")
+                run = runs.get(turn.run_id or "", _Run())
+                if (run.id if run.parent_run_id else "") == thread.subagent:
+                    # The ledger dates a request by its run's start, so steps are dated alike.
+                    yield from _steps(turn, run.started_at / 1000)
+
+
+def _steps(turn: _Turn, time: float) -> Iterator[Step]:
+    """Only the compaction block has a known shape, so the others are told apart by what they hold."""
+    for block in [{"type": "text", "text": turn.content}] if isinstance(turn.content, str) else turn.content:
+        kind, text = block.get("type"), text_of(block)
+        if kind == "compact-summary":
+            yield Step("compaction", COMPACTED, time=time)
+        elif name := text_of(block.get("name")):
+            yield tool_step(name, block.get("input"), time, "")
+        elif text and kind == "thinking":
+            yield Step("thinking", text, time=time)
+        elif text and kind == "text":
+            yield Step(
+                "user" if turn.role == "user" else "reply" if turn.role == "assistant" else "notice", text, time=time
+            )
+
+
+FACET = ZidaneConversations()

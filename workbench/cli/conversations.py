@@ -1,0 +1,81 @@
+"""Commands about conversations."""
+
+import sys
+from argparse import Namespace
+
+from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+
+__all__ = ["register"]
+
+_TITLE_WIDTH = 60
+
+
+def register(commands: Commands) -> None:
+    listing = add_command(commands, "conversations", _list, "list conversations, with their forks and subagents")
+    listing.add_argument("words", nargs="*", metavar="WORD", help="in the title, agent, project, branch, model or id")
+    listing.add_argument("--in-text", action="store_true", help="look for the words in prompts and replies instead")
+    one = add_command(commands, "conversation", _show, "show a conversation's figures and the command that resumes it")
+    one.add_argument("id", metavar="ID", help="its id, or a part of it that no other has")
+    output = one.add_mutually_exclusive_group()
+    output.add_argument("--markdown", action="store_true", help="print the transcript, with secrets masked")
+    output.add_argument("--export", metavar="FILE", help="write the transcript to a new Markdown file")
+
+
+def _cost(usd: float | None, requests: int, unpriced: int) -> str:
+    return f"{'at least ' if unpriced else ''}${usd:,.4f}" if usd is not None else "unpriced" if requests else ""
+
+
+def _list(options: Namespace) -> None:
+    from workbench.conversations.feature import Conversations, matching
+
+    feature, search = open_workbench(options).source.feature(Conversations), " ".join(options.words)
+    listing = feature.listing()
+    rows = (feature.saying if options.in_text and search else matching)(listing.conversations, search)
+    for problem in listing.problems:
+        print(ascii(problem)[1:-1], file=sys.stderr)
+    if options.json:
+        print_json(rows)
+        return
+    cells = [
+        [
+            ((f"{'  ' * (0 if search else row.depth)}{row.kind}: " if row.parent else "") + row.title)[:_TITLE_WIDTH],
+            row.agent,
+            row.id.rpartition("/")[2],
+            f"{row.updated.astimezone():%Y-%m-%d %H:%M}" if row.updated else "",
+            f"{row.requests:,}",
+            _cost(row.cost_usd, row.requests, row.unpriced_requests),
+        ]
+        for row in rows
+    ]
+    print_table(["title", "agent", "id", "last request", "requests", "cost"], cells, right_from=4)
+
+
+def _show(options: Namespace) -> None:
+    from msgspec import structs
+
+    from workbench.conversations.feature import Conversations
+
+    workbench = open_workbench(options)
+    if options.export:
+        file = str(workbench.export_conversation(options.id, options.export))
+        print_json({"file": file}) if options.json else say(f"Wrote {file}.")
+        return
+    feature = workbench.source.feature(Conversations)
+    row = feature.find(options.id)
+    if options.markdown:
+        text = feature.markdown(row)
+        print_json({"markdown": text}) if options.json else say(text.rstrip())
+        return
+    outline = feature.outline(row)
+    facts = structs.asdict(row) | {
+        "messages": outline.messages if row.log else None,
+        "forked_at_message": outline.forked_at,
+        "compactions": len(outline.compactions) if row.log else None,
+        "cache_misses": sum(each.cache_miss for each in outline.requests),
+        "at_least_because": "; ".join(outline.shortfalls),
+        "resume": feature.resume_command(row),
+    }
+    if options.json:
+        print_json(facts)
+    else:
+        say("\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in facts.items() if value not in ("", None)))

@@ -1,0 +1,1 @@
+"""Conversations: their list and tree, their requests, and their transcripts."""

@@ -1,0 +1,177 @@
+"""Conversations: figures from the ledger, and text from the agents' logs, which is never stored."""
+
+import math
+import re
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from workbench.agents import find_agent
+from workbench.conversations.models import Conversation, Listing, Outline, Request, TranscriptPage
+from workbench.errors import FileError, WorkbenchError
+from workbench.features import Feature
+from workbench.files.masking import mask
+from workbench.spend.models import Query
+from workbench.transcripts import Step
+
+if TYPE_CHECKING:
+    from workbench.conversations.index import Index
+
+__all__ = ["FEATURE", "PAGE_STEPS", "Conversations", "matching"]
+
+PAGE_STEPS = 100
+_LONGEST_SHOWN = 8000
+_PLAIN_ID = re.compile(r"\w[\w.-]*")
+
+
+def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
+    """Those with every word in their title, agent, project, branch, model or id."""
+    words = search.casefold().split()
+
+    def matches(row: Conversation) -> bool:
+        facts = f"{row.title} {row.agent} {row.project} {row.branch} {row.model} {row.id}".casefold()
+        return all(word in facts for word in words)
+
+    return [*filter(matches, conversations)] if words else conversations
+
+
+class Conversations(Feature):
+    """`listing` and `find` look at the disk. The other calls take one of their rows."""
+
+    name = "conversations"
+    _last_read: tuple[object, list[Step]] = (None, [])
+
+    @cached_property
+    def _index(self) -> "Index":
+        from workbench.conversations.index import Index
+
+        return Index(self.home)
+
+    def listing(self, on_progress: Callable[[int, int], object] | None = None) -> Listing:
+        from workbench.conversations.listing import conversations
+
+        self.computer.spending.refresh(on_progress)
+        self._index.refresh()
+        usage = self.computer.spending.books(fresh=False).usage
+        return Listing(conversations(usage, self._index.threads, self._index.side_calls), self._index.problems)
+
+    def find(self, name: str) -> Conversation:
+        """By its id, or by a part of it that no other has."""
+        rows = self.listing().conversations
+        found = [row for row in rows if name in (row.id, f"{row.agent}:{row.id}")]
+        found = found or [row for row in rows if name and name in row.id.rpartition("/")[2]]
+        if len(found) != 1:
+            choices = ", ".join(f"{row.agent}:{row.id}" for row in found[:5])
+            raise WorkbenchError(
+                f"{name!r} could be several conversations: {choices}." if found else f"No conversation is {name!r}."
+            )
+        return found[0]
+
+    def saying(
+        self, rows: list[Conversation], search: str, on_progress: Callable[[int, int], object] | None = None
+    ) -> list[Conversation]:
+        """Those with every word in one prompt or reply. What is masked is not found."""
+        words, found = search.casefold().split(), []
+
+        def has_words(text: str) -> bool:
+            return all(map(text.casefold().__contains__, words))
+
+        for done, row in enumerate(rows):
+            if on_progress:
+                on_progress(done, len(rows))
+            with suppress(FileError):
+                if any(
+                    has_words(step.text) and has_words(mask(step.text)) for step in self._messages(row.agent, row.id)
+                ):
+                    found.append(row)
+        return found
+
+    def transcript(self, row: Conversation, start: int = 0, *, message: int | None = None) -> TranscriptPage:
+        """The page that begins at a step, or the one that holds a message. The first takes little of the log."""
+        from workbench.conversations.steps import annotated
+        from workbench.conversations.text import masked
+
+        steps = self._steps(row.agent, row.id, math.inf if start or message else PAGE_STEPS)
+        if message:
+            start = next((n for n, step in enumerate(steps) if step.message == message), 0) // PAGE_STEPS * PAGE_STEPS
+        start = min(max(start, 0), len(steps))
+        end = min(start + PAGE_STEPS, len(steps))
+        shown = [masked(step, _LONGEST_SHOWN) for step in annotated(steps, start, end, self._requests(row))]
+        return TranscriptPage(shown, start, end, end < len(steps))
+
+    def outline(self, row: Conversation) -> Outline:
+        from workbench.conversations.steps import minimap, shared_messages
+
+        before: list[Step] = []
+        if row.kind == "fork":
+            with suppress(FileError):
+                before = self._messages(row.agent, row.parent)
+        steps = self._steps(row.agent, row.id)
+        messages = [step for step in steps if step.message]
+        compactions = [step.time for step in steps if step.kind == "compaction"]
+        forked_at = shared_messages(messages, before)
+        books = self.computer.spending.books(fresh=False)
+        session, _, subagent = row.id.partition("/")
+        usage = books.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
+        shortfalls = books.notes.shortfalls(usage) if len(usage) else []
+        return Outline(
+            self._requests(row), compactions, minimap(messages), len(messages), len(steps), forked_at, shortfalls
+        )
+
+    def markdown(self, row: Conversation) -> str:
+        """All of it, whatever the Interface settings hide."""
+        from workbench.conversations.steps import annotated
+        from workbench.conversations.text import markdown
+
+        if not row.log:
+            raise WorkbenchError(f"There is no log of {row.id} to read. Only its figures are kept.")
+        steps = self._steps(row.agent, row.id)
+        return markdown(row, annotated(steps, 0, len(steps), self._requests(row)))
+
+    def resume_command(self, row: Conversation) -> str | None:
+        """For a POSIX shell, or PowerShell on Windows. None for a subagent, or where the agent has no such command."""
+        from workbench.agents.conversations import ConversationReader
+
+        thread = self._index.threads.get(row.agent, {}).get(row.id)
+        reader = thread and find_agent(row.agent).facet(ConversationReader)
+        if not (thread and reader and _PLAIN_ID.fullmatch(row.id) and (words := reader.resume(row.id))):
+            return None
+        command, folder = shlex.join(words), mask(thread.cwd, certain=True)
+        if not (folder and folder.isprintable()):
+            return command
+        if self.home.platform == "windows":
+            quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", folder)
+            return f"Set-Location -LiteralPath '{quoted}'; {command}"
+        return f"cd {'-- ' if folder.startswith('-') else ''}{shlex.quote(folder)} && {command}"
+
+    def _requests(self, row: Conversation) -> list[Request]:
+        from workbench.conversations.requests import requests_of
+
+        usage = self.computer.spending.books(fresh=False).usage
+        return requests_of(usage, row.agent, row.id, self._index.side_calls.get(row.agent, ""))
+
+    def _messages(self, agent: str, name: str) -> list[Step]:
+        return [step for step in self._steps(agent, name) if step.message]
+
+    def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
+        """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""
+        from workbench.agents.conversations import ConversationReader
+        from workbench.conversations.index import reading, signature
+        from workbench.conversations.steps import gather
+
+        threads = self._index.threads.get(agent, {})
+        if name not in threads or not (reader := find_agent(agent).facet(ConversationReader)):
+            return []
+        thread, (known, steps) = threads[name], self._last_read
+        with reading(thread.log):
+            version = (thread.log, name, signature(thread.log))
+            if version != known:
+                steps = gather(reader.events(thread, threads), limit)
+                if len(steps) <= limit:
+                    self._last_read = version, steps
+        return steps
+
+
+FEATURE = Conversations

@@ -1,0 +1,82 @@
+"""The threads in the agents' logs. They hold titles, so they are remembered in memory only."""
+
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+
+from workbench.agents import all_agents
+from workbench.agents.conversations import ConversationReader, Thread
+from workbench.agents.usage import UsageReader
+from workbench.conversations.text import headline
+from workbench.errors import FileError
+from workbench.home import Home
+
+__all__ = ["Index", "reading", "signature"]
+
+
+@contextmanager
+def reading(log: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error, ValueError) as error:
+        raise FileError(log, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def signature(log: str) -> tuple[int, ...]:
+    """Changes whenever the log does."""
+    status = os.stat(log)  # noqa: PTH116 - a Path for each of many files is slow
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "it is not a regular file")
+    recent = signature(f"{log}-wal") if log.endswith(".db") and os.path.exists(f"{log}-wal") else ()  # noqa: PTH110
+    return status.st_size, status.st_mtime_ns, *recent
+
+
+class Index:
+    """`threads` are by agent and id. Only a log that has changed is looked into again."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._seen: dict[str, tuple[tuple[int, ...], list[Thread]]] = {}
+        self.threads: dict[str, dict[str, Thread]] = {}
+        self.problems: list[str] = []
+        self.side_calls = {
+            agent.id: reader.side_calls for agent in all_agents() if (reader := agent.facet(ConversationReader))
+        }
+
+    def refresh(self) -> None:
+        seen, threads, problems = {}, {}, []
+        for agent in all_agents():
+            reader, finder = agent.facet(ConversationReader), agent.facet(UsageReader)
+            if not (reader and finder):
+                continue
+            found: list[Thread] = []
+            for log in dict.fromkeys(log for folder in finder.folders(self._home) for log in finder.logs(folder)):
+                try:
+                    seen[log] = self._look_into(log, reader)
+                    found += seen[log][1]
+                except FileError as error:
+                    problems.append(str(error))
+            # Of two logs of one thread, the longer is the later.
+            threads[agent.id] = {each.id: each for each in sorted(found, key=lambda each: seen[each.log][0])}
+            _link_copies(found)
+        self._seen, self.threads, self.problems = seen, threads, problems
+
+    def _look_into(self, log: str, reader: ConversationReader) -> tuple[tuple[int, ...], list[Thread]]:
+        with reading(log):
+            now, before = signature(log), self._seen.get(log)
+            if before and before[0] == now:
+                return before
+            threads = [*reader.threads(log)]
+        for thread in threads:
+            thread.title = headline(thread.title)
+        return now, threads
+
+
+def _link_copies(threads: list[Thread]) -> None:
+    earliest: dict[str, str] = {}
+    for thread in sorted((each for each in threads if each.origin and not each.subagent), key=attrgetter("started")):
+        source = earliest.setdefault(thread.origin, thread.id)
+        thread.parent = "" if source == thread.id else source

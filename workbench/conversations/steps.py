@@ -1,0 +1,92 @@
+"""From a log's events to numbered steps, their minimap, and what the ledger adds between them."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from operator import eq
+
+from msgspec import structs
+
+from workbench.agents.conversations import Event, Result
+from workbench.conversations.models import Mark, Request
+from workbench.conversations.text import headline
+from workbench.transcripts import Step
+
+__all__ = ["annotated", "gather", "minimap", "shared_messages"]
+
+_MOST_MARKS = 160
+
+
+def gather(events: Iterable[Event], limit: float = math.inf) -> list[Step]:
+    """Steps with their results. Past `limit`, it stops at the next message, when no result is still to come."""
+    steps: list[Step] = []
+    calls: dict[str, int] = {}
+    messages = 0
+    for event in events:
+        if isinstance(event, Result):
+            if (place := calls.pop(event.call, None)) is not None:
+                steps[place] = structs.replace(steps[place], output=event.output, diff=event.diff or steps[place].diff)
+        elif event.kind in ("user", "reply"):
+            messages += 1
+            steps.append(structs.replace(event, message=messages))
+            if len(steps) > limit:
+                break
+        else:
+            calls[event.call] = len(steps)
+            steps.append(event)
+    return steps
+
+
+def minimap(messages: list[Step]) -> list[Mark]:
+    size = math.ceil(len(messages) / _MOST_MARKS) or 1
+    marks = []
+    for start in range(0, len(messages), size):
+        run = messages[start : start + size]
+        first = next((step for step in run if step.kind == "user"), run[0])
+        marks.append(Mark(first.message, first.kind, sum(len(step.text) for step in run), headline(first.text)))
+    return marks
+
+
+def shared_messages(fork: list[Step], parent: list[Step]) -> int | None:
+    """Where copies keep their times, these tell a copy from the same words said again."""
+    copied, original = ([(step.text, step.time) for step in each] for each in (fork, parent))
+    if copied and copied[0] in original:
+        # A fork of a compacted conversation can begin in the middle of it.
+        start = original.index(copied[0])
+        matches = map(eq, copied, original[start:])
+    else:
+        start, matches = 0, map(eq, [step.text for step in fork], [step.text for step in parent])
+    return start + sum(takewhile(bool, matches)) or None
+
+
+def annotated(steps: list[Step], start: int, end: int, requests: list[Request]) -> Iterator[Step]:
+    """`steps[start:end]`, with a notice at each cache miss and a receipt at the end of each run."""
+    times = [each.time for each in requests]
+
+    def between(since: float, until: float) -> list[Request]:
+        return requests[bisect_left(times, since) : bisect_left(times, until)] if since else []
+
+    began = next((step.time for step in reversed(steps[:start]) if step.kind == "user"), 0)
+    for place in range(start, end):
+        step = steps[place]
+        following = steps[place + 1] if place + 1 < len(steps) else Step("user", "", time=math.inf)
+        began = step.time if step.kind == "user" else began
+        yield step
+        for each in between(step.time, following.time):
+            if each.cache_miss:
+                yield Step("cache", f"The prompt cache was missed, with {each.context_tokens:,} tokens of context.")
+        if following.kind == "user" and (run := between(began, following.time)):
+            yield _receipt(run, max(step.time, run[-1].time) - began)
+
+
+def _receipt(run: list[Request], seconds: float) -> Step:
+    costs = [each.cost_usd for each in run if each.cost_usd is not None]
+    floor = "at least " if len(costs) < len(run) else ""
+    parts = (
+        ", ".join(dict.fromkeys(each.model for each in run)),
+        f"{seconds:,.0f} s" if seconds >= 1 else "",
+        f"{floor}${sum(costs):,.{2 if sum(costs) >= 1 else 4}f}" if costs else "unpriced",
+        f"{sum(each.tokens for each in run):,} tokens",
+    )
+    return Step("receipt", " · ".join(filter(None, parts)))

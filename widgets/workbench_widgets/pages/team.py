@@ -134,8 +134,9 @@ _MEMBER_COLUMNS = [
     Column("drifting", "Baseline", _standing, is_number=True),
 ]
 _DRIFT_COLUMNS = [
-    *map(_label, ("person", "machine", "repository", "agent")),
-    Column("label", "Setting", lambda row: row["label"]),
+    Column("person", "Person", lambda row: join([row["person"], tag("div", "wb-key", row["machine"])])),
+    _label("repository"),
+    Column("label", "Setting", lambda row: join([row["label"], tag("div", "wb-key", row["agent"])])),
     Column("wanted", "Baseline", lambda row: row["setting"] and row["wanted"]),
     Column("actual", "In effect", _in_effect),
 ]

@@ -21,7 +21,7 @@ __all__ = ["Index", "reading", "signature"]
 def reading(log: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.Error, ValueError) as error:
+    except (OSError, sqlite3.Error, ValueError, TypeError) as error:  # A SQLite column can hold any type.
         raise FileError(log, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 

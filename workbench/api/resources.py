@@ -1,9 +1,51 @@
-"""Shared resources."""
+"""Calls about shared resources."""
 
+from typing import TYPE_CHECKING, Any
+
+from workbench import tables
 from workbench.api.calls import Calls
+from workbench.change import Change, Perform
+from workbench.errors import WorkbenchError
+from workbench.resources.feature import ResourcesFeature
+from workbench.resources.models import Lease, Resource, Survey
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 __all__ = ["ResourceCalls"]
 
 
 class ResourceCalls(Calls):
-    """Shared resources."""
+    """With `agent`, a call is about the resources that this agent keeps by itself."""
+
+    def resources(self) -> "DataFrame":
+        """Each declared resource, with how many hold it and how many wait."""
+        frame = tables.frame_of(self._resource_survey().resources, Resource)
+        return frame.astype({"held": "Int64", "waiting": "Int64"})
+
+    def leases(self) -> "DataFrame":
+        """Holders and waiters, in order of arrival."""
+        return tables.frame_of(self._resource_survey().leases, Lease).astype({"position": "Int64"})
+
+    def declare_resource(self, name: str, *, agent: str | None = None, **fields: Any) -> Change:
+        """Declare or edit one: `description`, `holders`, `usual_minutes`, `longest_minutes` (None for the default)."""
+        arguments = {"name": name, "fields": fields, "agent": agent}
+        return self.change([Perform(ResourcesFeature.name, "declare", arguments)])
+
+    def remove_resource(self, name: str, *, agent: str | None = None) -> Change:
+        """Those who hold it may finish."""
+        return self.change([Perform(ResourcesFeature.name, "remove", {"name": name, "agent": agent})])
+
+    def end_lease(self, ticket: str) -> Lease:
+        """End a lease, or take a waiter out of the line."""
+        return self.source.feature(ResourcesFeature).end(ticket)
+
+    def connect_resources(self, *agents: str) -> Change:
+        """Add the MCP server through which agents take turns: to these, or to all that are here."""
+        return self.change([Perform(ResourcesFeature.name, "connect", {"agents": [*agents]})])
+
+    def _resource_survey(self) -> Survey:
+        survey = self.source.feature(ResourcesFeature).survey()
+        if survey.problems:
+            raise WorkbenchError(survey.problems[0])
+        return survey

@@ -1,0 +1,140 @@
+"""Things to take turns with: who holds each, until when, and who is next."""
+
+import math
+from datetime import UTC, datetime
+
+from workbench import Workbench
+from workbench.resources.feature import ResourcesFeature
+from workbench.resources.models import Lease, Resource, Survey
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.resources_form import ResourceForm
+from workbench_widgets.parts import View, box
+from workbench_widgets.pulse import Pulse
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "ResourcesPage"]
+
+_ABOUT = (
+    "Agents take turns through an MCP server. People and scripts run: workbench lease NAME -- COMMAND",
+    "First come, first served. A lease ends when it is released, when it runs out, or when its holder dies.",
+    "Ending a lease stops a command that runs under it. An agent is not interrupted; it only loses its place.",
+)
+
+
+class ResourcesPage(Page):
+    """Read again each second while it can be seen."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        header = View()
+        header.draw(heading("Resources", "Things that agents and scripts take turns with", _ABOUT))
+        self.form = ResourceForm(self.session)
+        self.tools = View("wb-grow", edit=guard(self._edit), connect=guard(self._connect))
+        self.view = View(
+            private=True,
+            edit=guard(self._edit),
+            remove=guard(self._remove),
+            ask=guard(self._ask),
+            end=guard(self._end),
+        )
+        self._asked: str | None = None
+        self.pulse = Pulse(self.session, 1, lambda: self._feature.survey(), self._show)  # noqa: PLW0108 - the source may change
+        self.start(header, box("wb-resource-tools", self.tools, self.pulse), self.form.widget, self.view)
+
+    @property
+    def _feature(self) -> ResourcesFeature:
+        return self.workbench.source.feature(ResourcesFeature)
+
+    def refresh(self, _: object = None) -> None:
+        self.form.close()
+        connections = self._feature.connections()
+        marks = [
+            chip(f"✓ {name}", "success", "Has the server") if is_on else chip(name, title="Does not have the server")
+            for name, is_on in connections.items()
+        ]
+        add = action("edit", [None, None], "wb-button wb-primary", "Add resource")
+        connect = not all(connections.values()) and action("connect", None, "wb-button", "Add to agents")
+        self.tools.draw(tag("div", "wb-mcp-buttons", add, tag("span", "wb-grow"), *marks, connect))
+        self.pulse.beat()
+
+    def _show(self, survey: Survey) -> None:
+        def cards(agent: str | None) -> list[Markup]:
+            return [self._card(each, survey.leases) for each in survey.resources if each.agent == agent]
+
+        parts = [*(tag("p", "wb-note wb-error", self.session.short(each)) for each in survey.problems), *cards(None)]
+        parts = parts or [empty_state("No resource is declared.", "Add one for a build, a device or a database.")]
+        for agent, name in survey.agents.items():
+            about = tag("span", "wb-muted wb-grow", "It hands these out by itself, and shows their leases.")
+            add = action("edit", [None, agent], "wb-button", f"Add to {name}")
+            parts += [tag("h2", "", f"Declared in {name}"), tag("div", "wb-mcp-buttons", about, add), *cards(agent)]
+        # Drawing again would drop a selection, or a click that is half done.
+        if (html := join(parts)) != self.view.html:
+            self.view.draw(html)
+
+    def _card(self, resource: Resource, leases: list[Lease]) -> Markup:
+        which, is_declared = [resource.name, resource.agent], resource.holders > 0
+        lengths = f"Usually {resource.usual_minutes} min, at most {resource.longest_minutes}"
+        waiting = bool(resource.waiting) and chip(f"{resource.waiting} waiting")
+        body = tag(
+            "div",
+            "wb-grow",
+            tag("div", "wb-title", resource.name, _use(resource), waiting),
+            resource.description,
+            is_declared and tag("div", "wb-key", lengths),
+        )
+        buttons = [action("edit", which, "wb-button", "Edit"), action("remove", which, "wb-button", "Remove")]
+        own = [each for each in leases if each.resource == resource.name and not resource.agent]
+        head = tag("div", "wb-item", body, *(buttons if is_declared else []))
+        return tag("div", "wb-card wb-resource", head, *map(self._line, own))
+
+    def _line(self, lease: Lease) -> Markup:
+        times = f"Since {lease.since.astimezone():%H:%M}"
+        if lease.expires and lease.state == "holding":
+            left = math.ceil((lease.expires - datetime.now(UTC)).total_seconds() / 60)
+            times += f" · until {lease.expires.astimezone():%H:%M} ({left} min left)"
+        details = tag("div", "wb-key", f"{times} · process {lease.pid} · {self.session.short(lease.folder)}")
+        verb = "Remove from line" if lease.position else "End lease"
+        buttons = [action("ask", lease.ticket, "wb-button", verb)] * (lease.state != "ending")
+        if buttons and self._asked == lease.ticket:
+            confirm = action("end", lease.ticket, "wb-button wb-primary", f"Yes, {verb.lower()}")
+            buttons = [confirm, action("ask", None, "wb-button", "Cancel")]
+        tone = "success" if lease.state == "holding" else "warning"
+        state = chip(f"#{lease.position} in line") if lease.position else chip(lease.state, tone)
+        return tag("div", "wb-item", state, tag("div", "wb-grow", code(lease.who), details), *buttons)
+
+    def _edit(self, which: list[str | None]) -> None:
+        self.form.open(*which)
+        self.tools.reveal(".wb-resource-form")
+
+    def _remove(self, which: list[str]) -> None:
+        self.session.emit("review", self.workbench.remove_resource(which[0], agent=which[1]), "Remove")
+
+    def _connect(self, _: None) -> None:
+        self.session.emit("review", self.workbench.connect_resources(), "Add")
+
+    def _ask(self, ticket: str | None) -> None:
+        self._asked = ticket
+        self.pulse.beat()
+
+    def _end(self, ticket: str) -> None:
+        try:
+            self.workbench.end_lease(ticket)
+        finally:
+            self._ask(None)
+
+
+def _use(resource: Resource) -> Markup:
+    if resource.held is None:
+        return chip(f"{resource.holders} at once")
+    if not resource.holders:
+        return chip("removed", "warning")
+    if not resource.held:
+        return chip("free" if resource.holders == 1 else f"{resource.holders} free", "success")
+    return chip(
+        f"{resource.held} of {resource.holders} held", "warning" if resource.held >= resource.holders else "set"
+    )
+
+
+DESTINATIONS = [Destination("resources", "Resources", "Tools", 30, ResourcesPage, "resources")]

@@ -1,0 +1,76 @@
+"""The form that declares or edits a resource."""
+
+import ipywidgets as widgets
+from msgspec.structs import asdict
+
+from workbench.agents.resources import LONGEST_MINUTES, USUAL_MINUTES, Declaration
+from workbench.change import Perform
+from workbench.errors import WorkbenchError
+from workbench.resources.feature import ResourcesFeature
+from workbench_widgets.markup import tag
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.mcp.form import labelled
+from workbench_widgets.parts import PrivateInput, box, button, dispose, make, text
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "ResourceForm"]
+
+_NUMBERS = {
+    "holders": ("Held by", 1, "at once"),
+    "usual_minutes": ("Usual lease", USUAL_MINUTES, "minutes"),
+    "longest_minutes": ("Longest lease", LONGEST_MINUTES, "minutes"),
+}
+
+
+class ResourceForm:
+    """Empty until it is opened. It sends only what was changed, so that others' edits survive."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.widget = box("wb-card wb-mcp-panel wb-resource-form")
+        self._before: Declaration | None = None
+        self._agent: str | None = None
+
+    def close(self) -> None:
+        discarded, self.widget.children = self.widget.children, ()
+        dispose(discarded)
+
+    def open(self, name: str | None, agent: str | None) -> None:
+        feature, guard = self._session.workbench.source.feature(ResourcesFeature), self._session.guard
+        self._before, self._agent = feature.declaration(name, agent) if name else None, agent
+        self.close()
+        shown = asdict(self._before or Declaration(""))
+        self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(name), tooltip="Name")
+        hint = "Agents follow this. For example: lease it before any full build."
+        self.description = PrivateInput(
+            "json", shown["description"], lambda _: None, label="Description", placeholder=hint
+        )
+        self.numbers = {
+            key: make(widgets.Text, "wb-number", value=str(shown[key] or ""), placeholder=str(default), tooltip=label)
+            for key, (label, default, _) in _NUMBERS.items()
+        }
+        where = f" in {feature.survey().agents[agent]}" if agent else ""
+        self.widget.children = [
+            text("", tag("b", "", f"Edit {name}" if name else "Add a resource", where)),
+            labelled("Name", self.name),
+            labelled("Description", self.description),
+            *(labelled(label, self.numbers[key], text("wb-muted", unit)) for key, (label, _, unit) in _NUMBERS.items()),
+            box("wb-mcp-buttons", button("Review", guard(self._review), "wb-primary"), button("Cancel", self.close)),
+        ]
+
+    def _number(self, key: str) -> int | None:
+        typed = self.numbers[key].value.strip()
+        if typed and not (typed.isdecimal() and int(typed)):
+            raise WorkbenchError(f"{_NUMBERS[key][0]} takes a whole number above 0.")
+        return int(typed) if typed else 1 if key == "holders" else None
+
+    def _review(self) -> None:
+        typed = {"description": self.description.content, **{key: self._number(key) for key in _NUMBERS}}
+        before = asdict(self._before) if self._before else {}
+        fields = {key: value for key, value in typed.items() if value != before.get(key)}
+        arguments = {"name": self.name.value, "fields": fields, "agent": self._agent, "new": not before}
+        change = self._session.workbench.change([Perform(ResourcesFeature.name, "declare", arguments)])
+        self._session.emit("review", change, "Save" if before else "Add")
+
+
+DESTINATIONS: list[Destination] = []

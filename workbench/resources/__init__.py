@@ -1,0 +1,1 @@
+"""Things that agents, people and scripts take turns with."""

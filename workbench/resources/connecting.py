@@ -1,0 +1,49 @@
+"""Add our MCP server to the agents."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from workbench.agents.contract import Agent
+from workbench.agents.mcp import Server, Servers
+from workbench.agents.resources import OwnResources
+from workbench.context.mcp import editing
+from workbench.context.mcp.listing import Listing
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["SERVER_NAME", "can_connect", "connect", "is_connected", "server_for"]
+
+SERVER_NAME = "workbench-resources"
+
+
+def server_for(home: Home) -> Server:
+    return Server("stdio", sys.executable, ["-P", "-m", "workbench.resources.server", str(home.data)])
+
+
+def can_connect(agent: Agent) -> bool:
+    """One with resources of its own already has tools of these names."""
+    return bool(agent.facet(Servers)) and not agent.read_only and not agent.facet(OwnResources)
+
+
+def is_connected(agent: Agent, home: Home) -> bool:
+    listing, ours = Listing(agent, home, Workspace()), server_for(home)
+    row = listing.named(SERVER_NAME)
+    if row is None or listing.reason(row):
+        return False
+    return (listing.server(row).command, listing.server(row).args) == (ours.command, ours.args)
+
+
+def connect(staging: "Staging", agent: Agent) -> None:
+    """An entry left by another installation is pointed at this one."""
+    listing, ours = Listing(agent, staging.home, staging.files), server_for(staging.home)
+    row = listing.named(SERVER_NAME, "user")
+    if row is None:
+        editing.add(staging, listing, "user", SERVER_NAME, ours)
+    elif row.place.locked:
+        editing.note_state(staging, listing, SERVER_NAME, "user")
+    else:
+        ours.env.update(listing.facet.read(row.written.data).env)
+        editing.edit(staging, listing, row, ours)

@@ -1,0 +1,48 @@
+"""Resources and their leases, as they are shown."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+__all__ = ["Lease", "Resource", "Survey"]
+
+
+class Lease(Struct, frozen=True):
+    """A holder or a waiter. One that is `ending` keeps its place while its command is stopped."""
+
+    ticket: str
+    resource: str
+    state: Literal["holding", "ending", "waiting"]
+    who: str
+    folder: str
+    pid: int
+    since: datetime
+    expires: datetime | None
+    position: int | None
+    """In the line, from 1."""
+
+
+class Resource(Struct, frozen=True):
+    """With an `agent`, it is that agent's own, and its leases are not known here."""
+
+    name: str
+    description: str
+    holders: int
+    """How many may hold it at once; 0 once it is no longer declared."""
+    usual_minutes: int
+    longest_minutes: int
+    held: int | None
+    waiting: int | None
+    agent: str | None = None
+
+
+class Survey(Struct, frozen=True):
+    """Everything at one moment, masked."""
+
+    resources: list[Resource]
+    leases: list[Lease]
+    agents: dict[str, str]
+    """The names, by id, of the installed agents that have resources of their own."""
+    problems: list[str]
+    """Files that cannot be read."""

@@ -6,9 +6,11 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench.hosts.models import REMOTE
 from workbench.models import SearchHit
-from workbench_widgets.markup import chip, join, tag
+from workbench_widgets.markup import join, tag
 from workbench_widgets.page import Destination, Page, apply_appearance, stylesheet
+from workbench_widgets.pages.hosts_menu import HostMenu
 from workbench_widgets.pages.search import SearchResults
 from workbench_widgets.parts import View, box, dispose, make, show, text
 from workbench_widgets.rail import destinations, page_holding, rail
@@ -18,10 +20,12 @@ from workbench_widgets.session import Session
 __all__ = ["App"]
 
 _SCOPES = [("User", "user"), ("Project", "project"), ("Local", "local")]
+# It needs no capability, since it also opens snapshots; but a host has none to take or to close.
+_NOT_ON_A_HOST = {"snapshots"}
 
 
 class App(widgets.Box):
-    """A rail of pages; search, project and scope above; pending changes below.
+    """A rail of pages; search, project, scope and host above; pending changes below.
 
     Parameters
     ----------
@@ -51,7 +55,7 @@ class App(widgets.Box):
         self.scope = make(
             widgets.ToggleButtons, "wb-options wb-scope", options=_SCOPES, tooltip="Which file edits go to"
         )
-        self._host = text("")
+        self.host = HostMenu(session)
         self._banner = text("wb-banner")
         self.rail = View("wb-rail", go=session.guard(self.go_to))
         self.results = SearchResults(session)
@@ -59,8 +63,9 @@ class App(widgets.Box):
         self._holder = box("wb-holder wb-current")
         self.saving = Saving(session)
 
-        top = box("wb-top", self.search, self.changed, text("wb-grow"), self.project, self.scope, self._host)
-        main = box("wb-main", self.saving.message, box("wb-content", self._found, self._holder), self.saving.bar)
+        top = box("wb-top", self.search, self.changed, text("wb-grow"), self.project, self.scope, self.host.widget)
+        connecting, content = box("wb-connecting", self.host.background.widget), (self._found, self._holder)
+        main = box("wb-main", connecting, self.saving.message, box("wb-content", *content), self.saving.bar)
         self.children = [stylesheet(), self._banner, top, box("wb-middle", self.rail, main), self.saving.review]
 
         session.on("navigate", self.go_to)
@@ -103,11 +108,13 @@ class App(widgets.Box):
         dispose(self.pages.values())
         self.pages = {}
         session.forget_listeners(self._own_listeners)
-        self._destinations = destinations(session)
+        hidden = _NOT_ON_A_HOST if REMOTE in context.capabilities else set()
+        self._destinations = {name: page for name, page in destinations(session).items() if name not in hidden}
+        self.saving.message.draw("")
         notice = " Invented agents, repositories and usage in a throwaway folder. Your own files are not touched."
         self._banner.value = join([tag("b", "", "Demo."), notice]) if context.demo else ""
         show(self._banner, visible=context.demo)
-        self._host.value = chip(context.host, title=context.home)
+        self.host.draw()
         self.project.disabled = not session.workbench.can("projects")
         self.project.options = [session.short(folder) for folder in session.workbench.source.projects()]
         self.project.value = session.short(context.project or "")

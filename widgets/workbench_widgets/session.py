@@ -12,7 +12,7 @@ from workbench.monitor.kernel import ACTIONS
 
 __all__ = ["Event", "Session"]
 
-Event = Literal["draft", "files", "message", "navigate", "review", "workbench"]
+Event = Literal["draft", "files", "hosts", "message", "navigate", "review", "workbench"]
 Arguments = ParamSpec("Arguments")
 
 _log = logging.getLogger("workbench")
@@ -24,6 +24,8 @@ class Session:
     def __init__(self, workbench: Workbench) -> None:
         self.workbench = self.first = workbench
         self.context = workbench.context
+        self.local = workbench if workbench.can("hosts") else None
+        """This computer as it was last shown, which holds the saved hosts."""
         self.scope = "user"
         self.changed_only = False
         self.draft: dict[Hashable, Request] = {}
@@ -70,10 +72,19 @@ class Session:
         """Text with the home folder written as `~`."""
         return text.replace(self.context.home + "/", "~/").replace(self.context.home + "\\", "~\\")
 
-    def switch_to(self, workbench: Workbench) -> None:
+    def refuse_if_pending(self) -> None:
         if self.draft or self.invalid:
             raise WorkbenchError("Save or discard the pending changes first.")
-        self.workbench, self.context = workbench, workbench.context
+
+    def switch_to(self, workbench: Workbench) -> None:
+        self.refuse_if_pending()
+        context = workbench.context
+        if context.host != self.context.host:
+            # The same path is another file there.
+            self.typed.clear()
+        self.workbench, self.context = workbench, context
+        if workbench.can("hosts"):
+            self.local = workbench
         self.emit("workbench")
 
     def stage(self, place: Hashable, request: Request) -> list[str]:

@@ -27,6 +27,7 @@ from workbench.spend.own_prices import PRICES
 from workbench.spend.pricing import price
 from workbench.spend.refresh import IMPORTED, OnProgress, refresh
 from workbench.spend.rows import ROW, columns, joined, unpack
+from workbench.spend.sharing import SharedRows, rows_of, store_rows
 from workbench.spend.spending import Books, Spending
 from workbench.spend.usage import Usage
 
@@ -89,9 +90,7 @@ class LocalSpending(Spending):
             self._parts = {}
         for number, part in ledger.parts_after(max(self._parts, default=0)).items():
             self._parts[number] = unpack(part)[0], part.rows
-        # A fixed order, so that which of two equal copies counts does not depend on when each was read.
-        ordered = sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
-        self._parts = {log.id: self._parts[log.id] for log in ordered}
+        self._parts = {log.id: self._parts[log.id] for log in _in_order(logs)}
 
     def _draw_up(self, ledger: Ledger, logs: list[Log], own: dict[str, Any]) -> Books:
         agent_of = {log.id: log.agent for log in logs}
@@ -161,6 +160,25 @@ class LocalSpending(Spending):
         with open_ledger(self._home) as ledger, ledger.transaction():
             if not ledger.remove(ledger.id_of(IMPORTED + import_id) or 0):
                 super().forget_import(import_id)
+
+    def own_rows(self) -> SharedRows:
+        """What this computer used, for another's ledger."""
+        books = self.books(fresh=True)
+        projects = {tags.cwd: project for tags, project in zip(books.usage.tags, books.usage.projects, strict=False)}
+        with open_ledger(self._home) as ledger, ledger.transaction(writes=False):
+            return SharedRows(rows_of(ledger, _in_order(ledger.logs()), projects), books.notes.problems)
+
+    def add_rows(self, key: str, name: str, shared: SharedRows) -> int:
+        """Store another computer's rows under a key of its own, and return how many requests were new."""
+        before = self.books(fresh=True).usage.rows["requests"].sum()
+        with open_ledger(self._home) as ledger, ledger.transaction():
+            store_rows(ledger, key, name, shared)
+        return int(self.books(fresh=False).usage.rows["requests"].sum()) - int(before)
+
+
+def _in_order(logs: list[Log]) -> list[Log]:
+    """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
+    return sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
 
 
 class _TariffBook:

@@ -46,21 +46,24 @@ class LogsPage(Page):
         self._is_asked = True
         self.pulse.beat()
 
-    def _read(self) -> list[LogLine] | None:
+    def _read(self) -> tuple[list[LogLine], list[str]] | None:
         if not (self.follow.value or self._is_asked):
             return None
         self._is_asked = False
         source = None if self.source.value == _EVERY_SOURCE else self.source.value
-        return self.workbench.monitor.logs.lines(self.filter.value, source, self.level.value)
-
-    def _show(self, lines: list[LogLine] | None) -> None:
         logs = self.workbench.monitor.logs
-        if (sources := (_EVERY_SOURCE, *logs.sources())) != self.source.options:
+        return logs.lines(self.filter.value, source, self.level.value), logs.sources()
+
+    def _show(self, read: tuple[list[LogLine], list[str]] | None) -> None:
+        if read is None:
+            return
+        lines, logs = read[0], self.workbench.monitor.logs
+        if (sources := (_EVERY_SOURCE, *read[1])) != self.source.options:
             chosen = self.source.value
             with self.source.hold_trait_notifications():
                 self.source.options = sources
             self.source.value = chosen if chosen in sources else _EVERY_SOURCE
-        if lines is None or lines == self._shown:
+        if lines == self._shown:
             return
         self._shown = lines
         if not lines:

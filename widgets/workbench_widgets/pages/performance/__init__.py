@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench.hosts.models import REMOTE
 from workbench.monitor.charts import live_chart
 from workbench.monitor.kernel import LoopWatch
 from workbench.monitor.models import Process, Sample
@@ -15,7 +16,7 @@ from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.performance.own_costs import OwnCosts
 from workbench_widgets.pages.performance.tiles import tiles
 from workbench_widgets.pages.performance.tree import ProcessTree
-from workbench_widgets.parts import View, box, make, text
+from workbench_widgets.parts import View, box, make, show, text
 from workbench_widgets.pulse import Pulse
 from workbench_widgets.session import Session
 
@@ -51,6 +52,9 @@ class PerformancePage(Page):
         self.interval = make(widgets.Dropdown, "wb-narrow", options=_INTERVALS, value=2, tooltip="How often to sample")
         widgets.dlink((self.interval, "value"), (self.pulse, "seconds"))
         controls = box("wb-controls", text("wb-grow"), self.interval, self.pulse)
+        # The kernel's own costs say nothing about a host.
+        self._is_here = REMOTE not in session.context.capabilities
+        show(self.own.widget, visible=self._is_here)
         self.start(header, self.tiles, controls, self.chart.widget, self.tree.widget, self.own.widget)
 
     def refresh(self, _: object = None) -> None:
@@ -69,7 +73,7 @@ class PerformancePage(Page):
 
     def _show(self, measured: tuple[Sample, list[Process], dict[str, Any] | None]) -> None:
         sample, processes, chart = measured
-        self.tiles.draw(tiles(sample, self._loop.read(self.pulse.seconds)))
+        self.tiles.draw(tiles(sample, self._loop.read(self.pulse.seconds), kernel=self._is_here))
         self.tree.show(processes)
         self.own.refresh()
         if chart:

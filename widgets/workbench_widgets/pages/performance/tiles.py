@@ -23,7 +23,8 @@ def _tile(title: str, value: str, detail: object) -> Markup:
     )
 
 
-def tiles(sample: Sample, loop: tuple[float, float] | None) -> Markup:
+def tiles(sample: Sample, loop: tuple[float, float] | None, *, kernel: bool = True) -> Markup:
+    """Without `kernel`, the tiles about this window's own kernel are left out."""
     own, launched, gpu = summed(sample.own.values()), summed(sample.launched.values()), sample.gpu
 
     def more(amount: str, otherwise: str) -> object:
@@ -33,11 +34,11 @@ def tiles(sample: Sample, loop: tuple[float, float] | None) -> Markup:
     card = gpu and f"{megabytes(gpu.memory_bytes)} of {megabytes(gpu.total_bytes)}"
     return tag(
         "div",
-        "wb-tiles wb-six",
+        "wb-tiles wb-six" if kernel else "wb-tiles",
         _tile("CPU", percent(own.cpu_percent), more(percent(launched.cpu_percent), "of one core")),
         _tile("Memory", megabytes(own.memory_bytes), more(megabytes(launched.memory_bytes), "resident")),
         _tile("GPU", percent(gpu.percent) if gpu and gpu.percent is not None else "–", card or "not available"),
-        _tile("Kernel load", percent(loop and loop[0]), "its event loop"),
-        _tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),
+        kernel and _tile("Kernel load", percent(loop and loop[0]), "its event loop"),
+        kernel and _tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),
         _tile("Monitor", percent(sample.cost_percent), "its own cost"),
     )

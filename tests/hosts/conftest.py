@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+from tests.hosts.sshd import SSHD, running, workbench_at
+from tests.sandbox import Sandbox
+from workbench.hosts import feature
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    if not SSHD:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("OpenSSH's server is not installed")
+    with running(tmp_path_factory.mktemp("sshd")) as started:
+        yield started
+
+
+@pytest.fixture
+def far(box, server, tmp_path):
+    """The home of the host `build`, which `box` has saved."""
+    remote = Sandbox(tmp_path / "far")
+    server.introduce(box.home)
+    box.wb.add_host("build", "server", workbench_at(remote.home))
+    return remote
+
+
+@pytest.fixture(autouse=True)
+def hang_up():
+    yield
+    while feature._connections:  # noqa: SLF001
+        feature._connections.popitem()[1].close()  # noqa: SLF001

@@ -1,0 +1,254 @@
+import os
+import shlex
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from filelock import FileLock
+from pandas.testing import assert_frame_equal
+
+from tests.hosts.sshd import new_key, wait_for
+from tests.sandbox import CLAUDE, CODEX
+from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
+from workbench import WorkbenchError
+from workbench.change import Perform, SetValue
+from workbench.cli import main
+from workbench.context.mcp.feature import McpFeature
+from workbench.demo import workload
+from workbench.errors import ConflictError
+from workbench.hosts import connection, protocol, remote
+from workbench.hosts.models import HostError
+
+SECRET = "sk-ant-api03-Zq81mmTTx0099aabbccdd"
+PROFILE = "~/.local/share/agent-workbench/profile.toml"
+
+
+def cut_the_line():
+    (ssh,) = [each for each in psutil.Process().children() if each.name() == "ssh"]
+    ssh.kill()
+
+
+def test_settings_are_read_changed_and_undone_on_the_host(box, far):
+    before = '# mine\nmodel = "gpt-5"\n'
+    far.write(CODEX, before)
+    there = box.wb.on("build")
+    assert there.source.page("codex") == far.at(far.home).source.page("codex")
+    change = there.set("codex", "model", "gpt-5-mini")
+    assert far.read(CODEX) == before
+    change.apply()
+    assert far.read(CODEX) == '# mine\nmodel = "gpt-5-mini"\n'
+    assert not box.path(CODEX).exists()
+    there.undo()
+    assert far.read(CODEX) == before
+
+    stale = there.set("codex", "model", "o3")
+    far.write(CODEX, 'model = "theirs"\n')
+    with pytest.raises(ConflictError, match=r"^build: "):
+        stale.apply()
+    there.at("~/work/shop").set("claude-code", "model", "opus", scope="project").apply()
+    assert far.json(".claude/settings.json")["model"] == "opus"
+    with pytest.raises(WorkbenchError, match="cannot be written as JSON"):
+        there.set("codex", "model", float("nan"))
+    assert box.wb.hosts().state.tolist() == ["connected"]
+
+
+def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
+    far.write(CLAUDE, {"env": {"ANTHROPIC_API_KEY": SECRET}, "cleanupPeriodDays": SECRET})
+    far.write(CODEX, f'[mcp_servers.docs]\ncommand = "no-such-docs"\nenv = {{ TOKEN = "{SECRET}" }}\n')
+    far.write("~/.gemini/settings.json", f'{{"token": "{SECRET}" oops')
+    wire = tmp_path / "wire"
+    command = box.wb.hosts().command[0]
+    box.wb.add_host("tapped", "server", shlex.join(["sh", "-c", f"{command} serve 2>&1 | tee {wire}"]))
+    there = box.wb.on("tapped")
+    there.settings(), there.source.findings(), there.read_text(CLAUDE), there.logs()
+    mcp = there.source.feature(McpFeature)
+    (server,) = mcp.servers("codex")
+    mcp.draft(server.id)
+    there.source.part("mcp-test").test([server.id])
+    there.change([Perform("mcp", "copy", {"server": server.id, "agent": "opencode", "scope": "user"})])
+    there.unset("claude-code", "env").apply()
+    there.undo_change().apply()
+    assert SECRET in far.read(CLAUDE)
+    with pytest.raises(WorkbenchError):
+        there.set("gemini-cli", "model.name", "x")
+
+    with pytest.raises(HostError, match="cannot be done from another computer"):
+        mcp.launch(server.id)
+    # The host refuses too, whatever this end believes.
+    with monkeypatch.context() as patch:
+        patch.setattr(remote, "method_of", lambda *_: protocol.method_of("mcp", "scopes"))
+        for target, name in (
+            ("mcp", "launches"),
+            ("mcp", "launch"),
+            ("mcp", "draft_launch"),
+            ("accounts", "connections"),
+        ):
+            with pytest.raises(WorkbenchError, match="does not serve"):
+                getattr(there.source.part(target), name)()
+    with pytest.raises(WorkbenchError, match="does not serve"):
+        there.change([Perform("accounts", "save")])
+    assert not {"accounts", "hosts", "take-snapshot"} & there.context.capabilities
+    assert "ANTHROPIC_API_KEY" in wire.read_text()
+    assert SECRET[8:] not in wire.read_text()
+
+
+def test_an_unknown_or_changed_host_key_is_refused_whatever_the_configuration_says(box, far, server, tmp_path):
+    server.introduce(box.home, host_key="", extra="StrictHostKeyChecking no")
+    assert "host key is not known" in box.wb.test_host("build").detail
+    assert box.read("~/.ssh/known_hosts") == ""
+    server.introduce(box.home, host_key=new_key(tmp_path / "other"), extra="StrictHostKeyChecking no")
+    with pytest.raises(HostError, match="host key has changed"):
+        box.wb.on("build")
+    server.introduce(box.home, key=tmp_path / "other")
+    assert "none of your keys" in box.wb.test_host("build").detail
+    assert box.wb.hosts().state.tolist() == ["failed"]
+
+
+def test_a_host_that_is_not_our_workbench_is_explained(box, far):
+    def saying(name, *lines):
+        script = f"import sys; print(*{lines!r}, sep='\\n', flush=True); sys.stdin.read()"
+        box.wb.add_host(name, "server", shlex.join([sys.executable, "-c", script]))
+        return box.wb.test_host(name).detail
+
+    box.wb.add_host("bare", "server", "/no/such/workbench")
+    assert "was not found there" in box.wb.test_host("bare").detail
+    assert "Upgrade the workbench here" in saying("newer", 'agent-workbench {"protocol": 99, "version": "9"}')
+    assert "lost" in saying("garbled", 'agent-workbench {"protocol": 1, "version": "9"}', "<html>")
+    script = (
+        'print(\'agent-workbench {"protocol": 1, "version": "9"}\', flush=True); input(); '
+        'print(\'{"id": 0, "kind": "result", "value": 7}\', flush=True); input()'
+    )
+    box.wb.add_host("mistyped", "server", shlex.join([sys.executable, "-c", script]))
+    assert "cannot be understood" in box.wb.test_host("mistyped").detail
+
+
+def test_what_a_login_script_prints_is_passed_over(box, far):
+    box.wb.add_host("chatty", "server", f"printf 'Welcome'; {box.wb.hosts().command[0]}")
+    assert box.wb.test_host("chatty").state == "connected"
+
+
+def test_a_drop_during_a_save_leaves_all_of_it_written(box, far, monkeypatch):
+    far.write(CODEX, 'model = "a"\n')
+    far.write(CLAUDE, {"model": "a"})
+    there = box.wb.on("build")
+    there.set("codex", "model", "b").apply()
+    change = there.change([SetValue("codex", "model", "c"), SetValue("claude-code", "model", "c")])
+    sent, send = threading.Event(), connection._Line.send  # noqa: SLF001
+    monkeypatch.setattr(connection._Line, "send", lambda *given: (send(*given), sent.set()))  # noqa: SLF001
+    lock = far.path("~/.local/share/agent-workbench/journal/lock")
+    with ThreadPoolExecutor() as pool, FileLock(lock):
+        saving = pool.submit(change.apply)
+        assert sent.wait(10)
+        # Calls are taken in order, so the save has begun; and it keeps no other call waiting.
+        assert there.get("codex", "model").value == "b"
+        cut_the_line()
+        with pytest.raises(HostError, match=r"connection to build was lost\. The change is written whole or not"):
+            saving.result()
+    with pytest.raises(HostError, match="nothing was sent"):
+        there.agents()
+    wait_for(lambda: [each.state for each in far.wb.source.history(5)] == ["applied"] * 2)
+    assert (far.read(CODEX), far.json(CLAUDE)) == ('model = "c"\n', {"model": "c"})
+    box.wb.on("build")
+    assert len(there.history()) == 2
+
+
+def test_a_save_that_only_partly_arrives_is_never_begun(box, far, monkeypatch):
+    change, send = box.wb.on("build").set("codex", "model", "b"), connection._Line.send  # noqa: SLF001
+
+    def all_but_the_end(line, message):
+        send(line, message[:-1])
+        line._in.close()  # noqa: SLF001
+
+    monkeypatch.setattr(connection._Line, "send", all_but_the_end)  # noqa: SLF001
+    with pytest.raises(HostError, match="was lost"):
+        change.apply()
+    assert not far.path(CODEX).exists()
+
+
+def test_the_profile_is_sent_as_a_change_without_its_secrets(box, far):
+    box.write(
+        PROFILE,
+        f'version = 1\n[machine]\nkeep_logs_days = 90\n[editor.server_commands]\npython = "pyls --token {SECRET}"\n',
+    )
+    theirs = "version = 1\n# theirs\n[project]\nlow_disk_gb = 50\n"
+    far.write(PROFILE, theirs)
+    change = box.wb.send_profile("build")
+    assert "+keep_logs_days = 90" in change.diff
+    assert "editor.server_commands may hold a secret, so it stays on this computer." in change.notes
+    assert SECRET not in repr(change.plan.requests) + change.diff
+    assert far.read(PROFILE) == theirs
+    change.apply()
+    assert far.read(PROFILE).startswith(theirs)
+    assert far.wb.get("profile", "machine.keep_logs_days").value == 90
+    assert SECRET.encode() not in far.stored()
+    assert not box.wb.send_profile("build")
+
+
+def test_the_hosts_spend_is_the_same_from_here_and_counted_once_when_on_both(box, far):
+    for agent in ("claude-code", "codex", "gemini-cli", "opencode"):
+        copy_recorded(far, agent)
+    there, groups = box.wb.on("build"), ["day", "agent", "model", "session"]
+    truth = far.wb.spend(groups)
+    assert_frame_equal(there.spend(groups), truth)
+    assert_frame_equal(there.usage(), far.wb.usage())
+    assert there.audit() == far.wb.audit()
+
+    assert box.wb.pull_usage("build").new_requests == truth.requests.sum() > 0
+    assert_frame_equal(box.wb.spend(groups), truth)
+    assert all(project.startswith("build: ") for project in box.wb.spend("project").project)
+    box.wb.rename_host("build", "ci")
+    assert box.wb.pull_usage("ci").new_requests == 0
+    for agent in ("claude-code", "codex", "gemini-cli", "opencode"):
+        copy_recorded(box, agent)
+    assert_frame_equal(box.wb.spend(groups), truth)
+
+
+def test_a_later_pull_adds_only_what_is_new_and_can_be_forgotten(box, far):
+    box.write(TRANSCRIPT, jsonl(reply("both"), reply("here")))
+    far.write(TRANSCRIPT, jsonl(reply("both"), reply("there")))
+    assert box.wb.pull_usage("build").new_requests == 1
+    append(far, TRANSCRIPT, '{"type":"assistant","message":{"usage":\n' + jsonl(reply("later")))
+    assert box.wb.pull_usage("build").new_requests == 1
+    spend = box.wb.spend("agent")
+    assert spend.requests.tolist() == [4]
+    assert any("on build" in note and "line 3" in note for note in spend.attrs["notes"])
+    assert b"private words" not in box.stored()
+    (pulled,) = box.wb.source.spending.imports()
+    box.wb.source.spending.forget_import(pulled.id)
+    assert box.wb.spend("agent").requests.tolist() == [2]
+
+
+def test_the_commands(box, far, capsys):
+    def run(*arguments):
+        return main(["hosts", *arguments, "--home", os.fspath(box.home)]), capsys.readouterr().out
+
+    far.write(TRANSCRIPT, jsonl(reply("there")))
+    box.write(PROFILE, "version = 1\n[machine]\nkeep_logs_days = 90\n")
+    assert run("rename", "build", "ci") == (0, "Renamed build to ci.\n")
+    assert run("test", "ci")[1].startswith("ci: connected.")
+    assert run("pull", "ci") == (0, "New requests from ci: 1\n")
+    assert "+keep_logs_days = 90" in run("send", "ci", "--dry-run")[1]
+    assert not far.path(PROFILE).exists()
+    run("add", "bare", "server", "--command", "/no/such/workbench")
+    assert run("test", "bare")[0] == 1
+    run("remove", "ci")
+    assert [line.split()[0] for line in run()[1].splitlines()] == ["Name", "bare"]
+
+
+def test_a_process_on_the_host_is_seen_and_ended(box, far):
+    far.write("~/.workbench-demo", "")
+    workload.write(far.wb.source.home, [])
+    monitor = box.wb.on("build").monitor
+    monitor.start_demo_workload(15)
+
+    def agents():
+        """Only this test's own stand-ins: the monitor lists those of the whole machine."""
+        return [each for each in monitor.sample()[1] if each.kind == "agent" and str(far.home) in each.command]
+
+    wait_for(lambda: len(agents()) == 2)
+    for agent in agents():
+        assert monitor.threads(agent.pid, agent.started)
+        assert monitor.end(agent.pid, agent.started) >= 1
+    assert agents() == []

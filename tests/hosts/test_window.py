@@ -1,0 +1,116 @@
+import asyncio
+import re
+
+import pytest
+
+from tests.hosts.sshd import wait_for, workbench_at
+from tests.hosts.test_remote import PROFILE, cut_the_line
+from tests.sandbox import CODEX
+from tests.widgets.driving import click, press, shown
+from workbench.change import SetValue
+from workbench.demo import build_demo
+from workbench_widgets import App
+
+
+def open_app(box, page="overview"):
+    app, errors = App(box.wb, page), []
+    emit = app.session.emit
+
+    # Not a listener, since those are dropped at each switch.
+    def noting(event, *arguments):
+        if (event, *arguments[:1]) == ("message", "error"):
+            errors.append(arguments[1])
+        emit(event, *arguments)
+
+    app.session.emit = noting
+    return app, errors
+
+
+def offered(app):
+    return [each.strip('"') for each in re.findall(r'data-action="go" data-argument="&#34;(.*?)&#34;"', app.rail.html)]
+
+
+@pytest.mark.parametrize("project", ["", "~/work/shop"])
+def test_every_page_offered_for_a_host_opens_without_an_error(box, server, tmp_path, project):
+    (home := tmp_path / "demo").mkdir()
+    folder = build_demo(home)
+    server.introduce(box.home)
+    box.wb.add_host("build", "server", workbench_at(home))
+    app, errors = open_app(box, "performance")
+    app.host.menu.value = "build"
+    app.project.value = project and str(folder)
+    assert (app.session.context.host, app.session.context.home, app.current) == ("build", str(home), "performance")
+    assert app.session.context.project == (str(folder) if project else None)
+    assert "Kernel lag" not in app.pages["performance"].tiles.html
+    pages = offered(app)
+    assert {"codex", "spending", "performance", "logs", "skills", "mcp", "plugins", "drift", "history"} <= {*pages}
+    assert not {"hosts", "snapshots", "accounts", "team"} & {*pages}
+    for page in pages:
+        app.go_to(page)
+        app.go_to(page)
+        assert (page, errors) == (page, [])
+    assert "Total: " in shown(app.pages["spending"])
+    app.host.menu.value = ""
+    assert app.session.context.project == str(box.project)
+    assert errors == []
+
+
+def test_a_host_is_added_renamed_and_removed_on_the_page(box, server, tmp_path):
+    server.introduce(box.home)
+    app, errors = open_app(box, "hosts")
+    page = app.pages["hosts"]
+    page.name.value, page.destination.value, page.command.value = "<b>x", "server", workbench_at(tmp_path)
+    press(page, "Add")
+    assert 'aria-label="connected"' in page.view.html
+    assert "<b>&lt;b&gt;x</b>" in page.view.html
+    click(page.view, "Rename")
+    page.new_name.value = "ci"
+    press(page, "Rename")
+    assert [label for label, _ in app.host.menu.options] == ["This computer", "ci ●"]
+    click(page.view, "Pull usage")
+    assert "0 new requests from ci" in app.saving.message.html
+    click(page.view, "Remove")
+    click(page.view, "Remove from this list")
+    assert (len(box.wb.hosts()), len(app.host.menu.options), errors) == (0, 1, [])
+
+
+def test_the_profile_and_its_follow_up_are_written_on_the_host_alone(box, far):
+    box.write(PROFILE, "version = 1\n[machine]\nkeep_logs_days = 90\n")
+    for each in (box, far):
+        each.write("~/.claude/settings.json", {})
+    app, errors = open_app(box, "hosts")
+    click(app.pages["hosts"].view, "Send profile")
+    click(app.saving._diff, "Apply to")  # noqa: SLF001
+    press(app.saving.review, "Save")
+    assert errors == []
+    assert far.json("~/.claude/settings.json") == {"cleanupPeriodDays": 90}
+    assert box.json("~/.claude/settings.json") == {}
+
+
+def test_pending_edits_outlast_a_dropped_connection(box, far):
+    app, errors = open_app(box)
+    app.host.menu.value = "build"
+    app.session.stage("row", SetValue("codex", "model", "o3"))
+    app.host.menu.value = ""
+    assert (errors.pop(), app.host.menu.value) == ("Save or discard the pending changes first.", "build")
+    cut_the_line()
+    wait_for(lambda: box.wb.hosts().state[0] == "failed")
+    press(app.saving.bar, "Save")
+    assert "connection to build is closed" in errors.pop()
+    press(app.host.widget, "Reconnect")
+    press(app.saving.bar, "Save")
+    assert (far.read(CODEX), errors) == ('model = "o3"\n', [])
+
+
+def test_connecting_leaves_the_window_free_and_a_failure_leaves_it_where_it_was(box, far):
+    box.wb.add_host("bare", "server", "/no/such/workbench")
+    app, errors = open_app(box)
+
+    async def choose(name, is_done):
+        app.host.menu.value = name
+        assert (app.session.context.host, app.host.menu.value, errors) == ("This computer", "", [])
+        await asyncio.to_thread(wait_for, is_done)
+
+    asyncio.run(choose("bare", lambda: errors))
+    assert "was not found there" in errors.pop()
+    asyncio.run(choose("build", lambda: app.host.menu.value == "build" and app.session.context.host == "build"))

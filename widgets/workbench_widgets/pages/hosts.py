@@ -1,0 +1,151 @@
+"""Saved hosts, each with its connection dot."""
+
+import ipywidgets as widgets
+
+from workbench import Workbench
+from workbench.change import Change
+from workbench.hosts.feature import HostsFeature
+from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
+from workbench_widgets.background import Background
+from workbench_widgets.markup import Markup, action, chip, empty_state, join, plural, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.parts import View, box, button, make, show, text
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "HostsPage"]
+
+_ABOUT = (
+    "A host is a computer that you can ssh to with a key, and that has the workbench installed. No daemon runs there.",
+    "Choose it in the menu at the top right, and the same pages show its files, spend and processes.",
+    "Your ssh configuration is used and host keys are checked. Secrets stay on the computer that holds them.",
+)
+_TONES = {"connected": "wb-success", "failed": "wb-error", "not connected": ""}
+
+
+class HostsPage(Page):
+    """Whatever connects runs in the background."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        header = View()
+        header.draw(heading("Hosts", "Other computers, through your own ssh", _ABOUT))
+        self.background = Background(self.session)
+        handlers = {
+            "test": self._test,
+            "send": self._send_profile,
+            "pull": self._pull,
+            "rename": self._ask_name,
+            "remove": self._ask_removal,
+            "forget": self._remove,
+            "keep": self.refresh,
+        }
+        self.view = View("wb-hosts", **{name: guard(handler) for name, handler in handlers.items()})
+        self._renamed = self._doomed = ""
+        self.new_name = make(widgets.Text, "wb-text", tooltip="New name")
+        renaming = (
+            self.new_name,
+            button("Rename", guard(self._rename), "wb-primary"),
+            button("Back", guard(self.refresh)),
+        )
+        self._renaming = box("wb-fields wb-host-form wb-hidden", *renaming)
+        self.name = make(widgets.Text, "wb-text", placeholder="Name", tooltip="Name")
+        self.destination = make(
+            widgets.Text, "wb-grow", placeholder="user@host, or an ssh alias", tooltip="Destination"
+        )
+        self.command = make(
+            widgets.Text, "wb-grow", placeholder=f"Command there: {DEFAULT_COMMAND}", tooltip="Command on the host"
+        )
+        fields = self.name, self.destination, self.command, button("Add", guard(self._add), "wb-primary")
+        adding = box("wb-form", text("", tag("h2", "", "Add a host")), box("wb-fields wb-host-form", *fields))
+        self.start(header, self.background.widget, self.view, self._renaming, adding)
+
+    @property
+    def _feature(self) -> HostsFeature:
+        return self.workbench.source.feature(HostsFeature)
+
+    def refresh(self, _: object = None) -> None:
+        self._renamed = self._doomed = ""
+        show(self._renaming, visible=False)
+        self._draw()
+
+    def leave(self) -> None:
+        self.background.cancel()
+
+    def _draw(self) -> None:
+        hosts = self._feature.hosts()
+        nothing = empty_state(
+            "No host is saved yet.", "Add one below. If `ssh NAME` works without a prompt, NAME will do."
+        )
+        self.view.draw(tag("div", "wb-card", *map(self._item, hosts)) if hosts else nothing)
+
+    def _item(self, host: HostInfo) -> Markup:
+        dot = tag("span", f"wb-host-dot {_TONES[host.state]}", role="img", title=host.state, aria_label=host.state)
+        command = host.command != DEFAULT_COMMAND and host.command
+        body = tag(
+            "div",
+            "wb-grow",
+            join([tag("b", "", host.name), chip(host.state, _TONES[host.state].removeprefix("wb-"))], " "),
+            tag("div", "wb-key", join([host.destination, command], " · ")),
+            tag("div", "wb-error" if host.state == "failed" else "wb-muted", host.detail),
+        )
+        offered = {"test": "Test", "send": "Send profile", "pull": "Pull usage", "rename": "Rename", "remove": "Remove"}
+        if not self.in_window:
+            # Its review is shown on the host, which takes the window's menu.
+            del offered["send"]
+        if host.name == self._doomed:
+            offered = {"keep": "Keep", "forget": "Remove from this list"}
+        return tag("div", "wb-item", dot, body, *(action(key, host.name, "wb-button", offered[key]) for key in offered))
+
+    def _changed(self, _: object = None) -> None:
+        self.refresh()
+        self.session.emit("hosts")
+
+    def _add(self) -> None:
+        host = self._feature.add(self.name.value, self.destination.value, self.command.value)
+        self.name.value = self.destination.value = self.command.value = ""
+        self._changed()
+        self._test(host.name)
+
+    def _test(self, name: str) -> None:
+        feature = self._feature
+        self.background.run(f"Connecting to {name}…", lambda _: feature.test(name), self._changed)
+
+    def _ask_name(self, name: str) -> None:
+        self._renamed = self.new_name.value = name
+        show(self._renaming, visible=True)
+
+    def _rename(self) -> None:
+        self._feature.rename(self._renamed, self.new_name.value)
+        self._changed()
+
+    def _ask_removal(self, name: str) -> None:
+        self._doomed = name
+        self._draw()
+
+    def _remove(self, name: str) -> None:
+        self._feature.remove(name)
+        self._changed()
+
+    def _send_profile(self, name: str) -> None:
+        workbench, session = self.workbench, self.session
+
+        def review(prepared: tuple[Change, Workbench]) -> None:
+            # On the host, so that a follow-up or an undo goes there too.
+            session.switch_to(prepared[1])
+            session.emit("review", prepared[0], "Send")
+
+        self.background.run(f"Asking {name}…", lambda _: (workbench.send_profile(name), workbench.on(name)), review)
+
+    def _pull(self, name: str) -> None:
+        workbench = self.workbench
+        self.background.run(f"Pulling usage from {name}…", lambda _: workbench.pull_usage(name), self._pulled)
+
+    def _pulled(self, pulled: Pulled) -> None:
+        self._changed()
+        said = f"Added {plural(pulled.new_requests, 'new request')} from {pulled.host} to Spending."
+        unread = " Some of its logs could not be read; Spending's notes name them." * bool(pulled.problems)
+        self.session.emit("message", "warning" if unread else "success", said + unread)
+
+
+DESTINATIONS = [Destination("hosts", "Hosts", "Tools", 50, HostsPage, "hosts")]

@@ -1,0 +1,96 @@
+"""The menu in the window's top bar that says whose files are shown."""
+
+import ipywidgets as widgets
+
+from workbench import Workbench, WorkbenchError
+from workbench.hosts.feature import HostsFeature
+from workbench.hosts.models import REMOTE
+from workbench_widgets.background import Background
+from workbench_widgets.markup import chip, tag
+from workbench_widgets.parts import box, button, make, show, text
+from workbench_widgets.session import Session
+
+__all__ = ["HostMenu"]
+
+_HERE = ""
+
+
+class HostMenu:
+    """Only a chip while there is nothing to choose."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._is_drawing = False
+        self.background = Background(session)
+        self._label = text("")
+        self.menu = make(widgets.Dropdown, "wb-host-menu", tooltip="Host")
+        self.menu.observe(session.guard(self._on_choice), "value")
+        self._again = button("Reconnect", session.guard(self._reconnect))
+        self._choosing = box("wb-host", self.menu, self._again)
+        self.widget = box("wb-host", self._label, self._choosing)
+        session.on("hosts", self.draw)
+        # A dropped connection is first noticed by the call that fails.
+        session.on("message", lambda tone, *_: self.draw() if tone == "error" else None)
+
+    @property
+    def _current(self) -> str:
+        context = self._session.context
+        return context.host if REMOTE in context.capabilities else _HERE
+
+    def draw(self) -> None:
+        context, local, current = self._session.context, self._session.local, self._current
+        try:
+            is_offered = local is not None and not context.capabilities.isdisjoint({REMOTE, HostsFeature.name})
+            hosts = local.source.feature(HostsFeature).hosts() if local and is_offered else []
+        except WorkbenchError:
+            # The Hosts page says what is wrong with the file.
+            hosts = []
+        connected = {_HERE: True} | {host.name: host.state == "connected" for host in hosts}
+        connected.setdefault(current, False)
+        can_choose, is_up = local is not None and len(connected) > 1, connected[current]
+        dot = tag("span", f"wb-host-dot wb-{'success' if is_up else 'error'}", title="Connected" if is_up else "Lost")
+        self._label.value = dot if can_choose else chip(context.host, title=context.home)
+        self._is_drawing = True
+        try:
+            self.menu.options = [
+                (f"{name or 'This computer'}{'' if name == current else ' ●' if up else ' ○'}", name)
+                for name, up in connected.items()
+            ]
+            self.menu.value = current
+        finally:
+            self._is_drawing = False
+        show(self._choosing, visible=can_choose)
+        show(self._again, visible=not is_up)
+
+    def _on_choice(self, change: dict[str, str]) -> None:
+        session, name = self._session, change["new"]
+        local = session.local
+        if self._is_drawing or local is None:
+            return
+        # It goes on naming what is shown until the other host has answered.
+        self.background.cancel()
+        self.draw()
+        session.refuse_if_pending()
+        if name == _HERE:
+            session.switch_to(local)
+        else:
+            self.background.run(f"Connecting to {name}…", lambda _: _warmed(local.on(name)), session.switch_to)
+
+    def _reconnect(self) -> None:
+        """The same workbench goes on, so pending edits are kept."""
+        session, name = self._session, self._current
+
+        def done(_: object) -> None:
+            self.draw()
+            session.emit("message", "success", f"Connected to {name} again.")
+            session.emit("files")
+
+        if local := session.local:
+            self.background.run(f"Connecting to {name}…", lambda _: _warmed(local.on(name)), done)
+
+
+def _warmed(workbench: Workbench) -> Workbench:
+    """A host's first answers wait for its imports, which the window should not."""
+    workbench.source.findings()
+    workbench.source.search("", changed_only=True)
+    return workbench

@@ -1,0 +1,1 @@
+"""Other computers, reached through the user's own ssh."""

@@ -1,0 +1,196 @@
+"""Our end of one ssh session. Calls from several threads share it, and none waits for another."""
+
+import itertools
+import json
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any, cast
+
+import msgspec
+
+from workbench import __version__
+from workbench.errors import ConflictError, WorkbenchError
+from workbench.home import Home
+from workbench.hosts import ssh
+from workbench.hosts.models import Host, HostError
+from workbench.hosts.protocol import GREETING, MAX_BYTES, PROTOCOL, Answer, Hello, Method
+
+__all__ = ["Connection"]
+
+_OPEN_SECONDS = 30
+_SILENT_SECONDS = 300
+_CHUNK = 4096
+_WRITES = {("source", "apply"), ("source", "undo")}
+
+
+class Connection:
+    """It can be opened again after a drop, so that what stands on it, such as pending edits, goes on working."""
+
+    def __init__(self, home: Home, host: Host) -> None:
+        self.host = host
+        self.version = ""
+        self._home = home
+        self._line: _Line | None = None
+        self._failure = ""
+        self._opening = threading.Lock()
+
+    @property
+    def is_open(self) -> bool:
+        return self._line is not None and not self._line.ended
+
+    @property
+    def failure(self) -> str:
+        return self._failure or ("The connection was lost." if self._line and self._line.ended else "")
+
+    def open(self) -> None:
+        with self._opening:
+            if self.is_open:
+                return
+            try:
+                line = _Line(ssh.command_line(self._home, self.host))
+                self.version = self._greet(line)
+            except HostError as error:
+                self._failure = str(error)
+                raise HostError(f"Cannot connect to {self.host.name}. {error}") from None
+            self._line, self._failure = line, ""
+
+    def _greet(self, line: "_Line") -> str:
+        try:
+            hello = line.hello.get(timeout=_OPEN_SECONDS)
+        except Empty:
+            hello = None
+        if hello and hello.protocol == PROTOCOL:
+            return ssh.printable(hello.version[:40])
+        line.close()
+        if hello is None:
+            raise HostError(ssh.explain(self.host, *line.last_words()))
+        older = "there" if hello.protocol < PROTOCOL else "here"
+        raise HostError(f"It speaks protocol {hello.protocol}, and this is {PROTOCOL}. Upgrade the workbench {older}.")
+
+    def close(self) -> None:
+        line, self._line, self._failure = self._line, None, ""
+        if line:
+            line.close()
+
+    def call(self, project: str | None, target: str, name: str, method: Method, arguments: dict[str, Any]) -> Any:
+        line, host = self._line, self.host.name
+        if line is None or line.ended:
+            raise HostError(f"The connection to {host} is closed. Connect again; nothing was sent.")
+        callbacks: dict[str, Callable[..., object]] = {
+            key: value for key, value in arguments.items() if key in method.callbacks and value
+        }
+        plain = {key: value for key, value in arguments.items() if key not in method.callbacks}
+        number, answers = line.expect()
+        call = {"id": number, "project": project, "target": target, "method": name}
+        try:
+            line.send(_encoded(call | {"arguments": plain | dict.fromkeys(callbacks)}))
+            while (answer := answers.get(timeout=_SILENT_SECONDS)) and answer.kind == "callback":
+                if answer.name in callbacks:
+                    callbacks[answer.name](*self._decoded(answer, method.callbacks[answer.name]))
+        except Empty:
+            line.close()
+            answer = None
+        finally:
+            line.forget(number)
+        if answer is None:
+            outcome = " The change is written whole or not at all: connect again, and History there says which."
+            raise HostError(f"The connection to {host} was lost." + outcome * ((target, name) in _WRITES))
+        if answer.kind == "result":
+            return self._decoded(answer, method.types["return"])
+        kind = ConflictError if answer.kind == "conflict" else WorkbenchError
+        raise kind(f"{host}: {ssh.printable(self._decoded(answer, str))}")
+
+    def _decoded(self, answer: Answer, kind: Any) -> Any:
+        try:
+            return msgspec.json.decode(answer.value, type=kind)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            versions = f"It has version {self.version}, and this is {__version__}."
+            raise HostError(f"{self.host.name} gave an answer that cannot be understood. {versions}") from None
+
+
+def _encoded(call: dict[str, Any]) -> bytes:
+    try:
+        # Not msgspec's encoder, which would turn NaN into null, and have that saved.
+        return json.dumps(msgspec.to_builtins(call), allow_nan=False, ensure_ascii=False).encode() + b"\n"
+    except (TypeError, ValueError, RecursionError):
+        raise WorkbenchError("That value cannot be written as JSON.") from None
+
+
+class _Line:
+    """One ssh process. Whoever waits on it gets None when it ends."""
+
+    def __init__(self, command: list[str]) -> None:
+        pipe = subprocess.PIPE
+        try:
+            # In a session of its own, so that interrupting a cell does not cut the line.
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)  # noqa: S603
+        except OSError as error:
+            raise HostError(f"ssh cannot be started: {error.strerror}. Install the OpenSSH client.") from None
+        process = self._process
+        self._in, self._out, self._err = cast("list[IO[bytes]]", [process.stdin, process.stdout, process.stderr])
+        self.ended = False
+        self.hello: SimpleQueue[Hello | None] = SimpleQueue()
+        self._waiting: dict[int, SimpleQueue[Answer | None]] = {}
+        self._numbers = itertools.count()
+        self._sending = threading.Lock()
+        self._printed: deque[bytes] = deque(maxlen=30)
+        self._readers = [threading.Thread(target=each, daemon=True) for each in (self._read, self._read_errors)]
+        for reader in self._readers:
+            reader.start()
+
+    def expect(self) -> tuple[int, "SimpleQueue[Answer | None]"]:
+        number = next(self._numbers)
+        answers = self._waiting[number] = SimpleQueue()
+        if self.ended:
+            answers.put(None)
+        return number, answers
+
+    def forget(self, number: int) -> None:
+        del self._waiting[number]
+
+    def send(self, message: bytes) -> None:
+        # If the pipe has broken, the reader is about to say so.
+        with self._sending, suppress(OSError, ValueError):
+            self._in.write(message)
+            self._in.flush()
+
+    def close(self) -> None:
+        self.ended = True
+        self._process.kill()
+        self._process.wait()
+
+    def last_words(self) -> tuple[int | None, str]:
+        self._readers[1].join(1)
+        return self._process.returncode, b"".join([*self._printed]).decode(errors="replace")
+
+    def _read(self) -> None:
+        try:
+            with self._out as out, suppress(ValueError, RecursionError, msgspec.DecodeError):
+                first = next(
+                    (each for each in iter(lambda: out.readline(_CHUNK), b"") if each.startswith(GREETING)), b""
+                )
+                self.hello.put(msgspec.json.decode(first.removeprefix(GREETING), type=Hello))
+                while (message := out.readline(MAX_BYTES)).endswith(b"\n"):
+                    answer = msgspec.json.decode(message, type=Answer)
+                    if answers := self._waiting.get(answer.id):
+                        answers.put(answer)
+        finally:
+            self.ended = True
+            # Its exit status says why, if it is about to give one.
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+            self.close()
+            with self._sending, suppress(OSError):
+                self._in.close()
+            self.hello.put(None)
+            for answers in [*self._waiting.values()]:
+                answers.put(None)
+
+    def _read_errors(self) -> None:
+        with self._err as err:
+            for line in iter(lambda: err.readline(_CHUNK), b""):
+                self._printed.append(line)

@@ -1,0 +1,121 @@
+"""Saved hosts as a feature. Nothing connects until someone asks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from msgspec import structs
+
+from workbench.change import Plan
+from workbench.errors import WorkbenchError
+from workbench.features import Feature
+from workbench.files.keys import digest
+from workbench.hosts.models import DEFAULT_COMMAND, Host, HostError, HostInfo, Pulled
+
+if TYPE_CHECKING:
+    from workbench.hosts.connection import Connection
+    from workbench.source import Source
+
+__all__ = ["FEATURE", "HostsFeature"]
+
+# Of the process, since each project has a Computer of its own.
+_connections: "dict[tuple[Path, str, str, str], Connection]" = {}
+
+
+class HostsFeature(Feature):
+    """It is never served itself, so one host cannot be reached through another."""
+
+    name = "hosts"
+
+    def hosts(self) -> list[HostInfo]:
+        from workbench.hosts.store import load
+
+        return [self._info(host) for host in load(self.home)]
+
+    def add(self, name: str, destination: str, command: str = DEFAULT_COMMAND) -> HostInfo:
+        from workbench.hosts.store import editing
+
+        host = Host(name.strip() or destination.strip(), destination.strip(), command.strip() or DEFAULT_COMMAND)
+        with editing(self.home) as hosts:
+            hosts.append(host)
+        return self._info(host)
+
+    def rename(self, name: str, new_name: str) -> HostInfo:
+        from workbench.hosts.store import editing
+
+        with editing(self.home) as hosts:
+            old = self._find(name)
+            new = hosts[hosts.index(old)] = structs.replace(old, name=new_name.strip())
+        if connection := _connections.pop(self._key(old), None):
+            connection.host, _connections[self._key(new)] = new, connection
+        return self._info(new)
+
+    def remove(self, name: str) -> None:
+        """Nothing on the host changes, and usage pulled from it stays until it is forgotten."""
+        from workbench.hosts.store import editing
+
+        with editing(self.home) as hosts:
+            hosts.remove(host := self._find(name))
+        if connection := _connections.pop(self._key(host), None):
+            connection.close()
+
+    def connect(self, name: str) -> "Source":
+        """The host as a Source. This may take seconds."""
+        from workbench.hosts.connection import Connection
+        from workbench.hosts.remote import Remote
+
+        host = self._find(name)
+        connection = _connections.setdefault(self._key(host), Connection(self.home, host))
+        connection.open()
+        return cast("Source", Remote(connection))
+
+    def disconnect(self, name: str) -> None:
+        if connection := _connections.get(self._key(self._find(name))):
+            connection.close()
+
+    def test(self, name: str) -> HostInfo:
+        """Connect and make a call. A failure is an answer here, not an error."""
+        host = self._find(name)
+        try:
+            self.connect(name)
+        except HostError as error:
+            detail = _connections[self._key(host)].failure or str(error)
+            return structs.replace(self._info(host), state="failed", detail=detail)
+        return self._info(host)
+
+    def profile_plan(self, name: str) -> Plan:
+        """To be applied by the host."""
+        from workbench.hosts.sending import profile_plan
+
+        return profile_plan(self.computer, self.connect(name))
+
+    def pull(self, name: str) -> Pulled:
+        from workbench.spend.local import LocalSpending
+
+        host, remote = self._find(name), cast("Any", self.connect(name))
+        # Its progress shows that the host is alive during a long first read.
+        remote.spending.refresh(lambda *_: None)
+        shared = remote.part("usage").rows()
+        new = LocalSpending(self.home).add_rows(digest([host.destination, host.command])[:8], host.name, shared)
+        return Pulled(host.name, new, shared.problems)
+
+    def _find(self, name: str) -> Host:
+        from workbench.hosts.store import load
+
+        hosts = {host.name: host for host in load(self.home)}
+        if name not in hosts:
+            choices = f"Choose from: {', '.join(hosts)}." if hosts else "None has been added yet."
+            raise WorkbenchError(f"There is no host {name!r}. {choices}")
+        return hosts[name]
+
+    def _key(self, host: Host) -> tuple[Path, str, str, str]:
+        return self.home.data, host.name, host.destination, host.command
+
+    def _info(self, host: Host) -> HostInfo:
+        connection, saved = _connections.get(self._key(host)), structs.astuple(host)
+        if connection and connection.is_open:
+            return HostInfo(*saved, state="connected", detail=f"Agent Workbench {connection.version}")
+        failure = connection.failure if connection else ""
+        return HostInfo(*saved, state="failed" if failure else "not connected", detail=failure)
+
+
+FEATURE = HostsFeature

@@ -1,0 +1,71 @@
+"""The Source that is another computer."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+from msgspec import structs
+
+from workbench.features import AnyFeature
+from workbench.hosts.connection import Connection
+from workbench.hosts.models import REMOTE, HostError
+from workbench.hosts.protocol import SERVED, method_of
+from workbench.models import Context
+
+if TYPE_CHECKING:
+    from workbench.spend.spending import Spending
+
+__all__ = ["Proxy", "Remote"]
+
+_CAPABILITIES = frozenset({"write", "history", "files", "projects", *SERVED})
+
+
+class Proxy:
+    """Stands in for one object on the host, with those of its methods that are served."""
+
+    def __init__(self, connection: Connection, project: str | None, target: str) -> None:
+        self._connection, self._project, self._target = connection, project, target
+
+    def part(self, target: str) -> "Proxy":
+        return Proxy(self._connection, self._project, target)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self.part("logs") if (self._target, name) == ("monitor", "logs") else self._function(name)
+
+    def _function(self, name: str) -> Callable[..., Any]:
+        def call(*given: Any, **named: Any) -> Any:
+            if (method := method_of(self._target, name)) is None:
+                host = self._connection.host.name
+                raise HostError(f"That cannot be done from another computer. Run the workbench on {host} itself.")
+            bound = method.signature.bind_partial(None, *given).arguments
+            arguments = {key: value for key, value in bound.items() if key != "self"} | named
+            return self._connection.call(self._project, self._target, name, method, arguments)
+
+        return call
+
+
+class Remote(Proxy):
+    """Every call is answered by the host, from its files as they are then."""
+
+    def __init__(self, connection: Connection, project: str | None = None) -> None:
+        super().__init__(connection, project, "source")
+        self._context: Context = self._function("context")()
+
+    def context(self) -> Context:
+        # A host has no say in its name, nor in what is offered beyond what is served.
+        capabilities = self._context.capabilities & _CAPABILITIES | {REMOTE}
+        return structs.replace(self._context, host=self._connection.host.name, capabilities=capabilities)
+
+    def at(self, project: str) -> "Remote":
+        return Remote(self._connection, project)
+
+    def feature(self, kind: type[AnyFeature]) -> AnyFeature:
+        return cast("AnyFeature", self.part(kind.name))
+
+    @cached_property
+    def spending(self) -> "Spending":
+        from workbench.hosts.usage import RemoteSpending
+
+        return cast("Spending", RemoteSpending(self._connection, self._project, "spending"))

@@ -1,0 +1,115 @@
+"""The host's end: answer calls from standard input until it closes."""
+
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pkgutil import resolve_name
+from typing import IO, Any, Literal
+
+import msgspec
+
+from workbench import __version__
+from workbench.change import Perform, Request
+from workbench.computer import Computer
+from workbench.errors import ConflictError, WorkbenchError
+from workbench.files.masking import mask
+from workbench.home import Home
+from workbench.hosts.protocol import GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
+from workbench.monitor.feature import MonitorFeature
+
+__all__ = ["serve"]
+
+_CALLS_AT_ONCE = 8
+
+
+def serve(home: Home) -> None:
+    # Taken aside, so that nothing that we start can read a call or print into an answer.
+    calls, answers = os.fdopen(os.dup(0), "rb"), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if hasattr(signal, "SIGHUP"):
+        # A write that has begun is finished, though the line has gone. Unlike SIG_IGN, children do not inherit this.
+        signal.signal(signal.SIGHUP, lambda *_: None)
+    _Server(home, answers).run(calls)
+
+
+class _Server:
+    def __init__(self, home: Home, answers: int) -> None:
+        self._computers: dict[str | None, Computer] = {None: Computer(home)}
+        self._answers = answers
+        self._writing = threading.Lock()
+
+    def run(self, calls: IO[bytes]) -> None:
+        self._write(b"\n" + GREETING + msgspec.json.encode(Hello(PROTOCOL, __version__)))
+        with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
+            # A call that was cut short has no line end, and is never begun.
+            while (line := calls.readline(MAX_BYTES)).endswith(b"\n"):
+                try:
+                    pool.submit(self._answer, msgspec.json.decode(line, type=Call))
+                except msgspec.DecodeError:
+                    raise WorkbenchError("That is not a call. This command is for another workbench to run.") from None
+
+    def _write(self, message: bytes) -> None:
+        rest = memoryview(message + b"\n")
+        with self._writing, suppress(OSError):
+            while rest:
+                rest = rest[os.write(self._answers, rest) :]
+
+    def _send(
+        self, call: Call, kind: Literal["result", "error", "conflict", "callback"], value: Any, name: str = ""
+    ) -> None:
+        self._write(msgspec.json.encode(Answer(call.id, kind, msgspec.Raw(msgspec.json.encode(value)), name)))
+
+    def _answer(self, call: Call) -> None:
+        try:
+            self._send(call, "result", self._carry_out(call))
+        except WorkbenchError as error:
+            message = mask(str(error), certain=True).encode(errors="replace").decode()
+            self._send(call, "conflict" if isinstance(error, ConflictError) else "error", message)
+        except Exception as error:  # noqa: BLE001 - its text was not written to be shown, and may hold a secret
+            self._send(call, "error", f"Something went wrong on the host ({type(error).__name__} in {call.method}).")
+
+    def _carry_out(self, call: Call) -> Any:
+        method = method_of(call.target, call.method)
+        if method is None:
+            raise WorkbenchError(f"The host does not serve {call.target}.{call.method}.")
+
+        def call_back(name: str, *values: Any) -> None:
+            self._send(call, "callback", values, name)
+
+        try:
+            arguments: dict[str, Any] = {
+                name: partial(call_back, name)
+                if name in method.callbacks
+                else msgspec.json.decode(value, type=method.types.get(name, Any))
+                for name, value in call.arguments.items()
+            }
+        except msgspec.DecodeError as error:
+            raise WorkbenchError(f"The host cannot take these arguments for {call.method}: {error}.") from None
+        if call.target == "source":
+            _refuse_unserved(arguments["plan"].requests if "plan" in arguments else arguments.get("requests", []))
+        return getattr(self._target(call), call.method)(**arguments)
+
+    def _target(self, call: Call) -> Any:
+        if call.project not in self._computers:
+            self._computers[call.project] = self._computers[None].at(call.project or "~")
+        computer = self._computers[call.project]
+        match call.target:
+            case "source":
+                return computer
+            case "spending":
+                return computer.spending
+            case "logs":
+                return computer.feature(MonitorFeature).logs
+            case "usage":
+                return resolve_name(SERVED["usage"][0])(computer)
+        return computer.feature(resolve_name(SERVED[call.target][0]))
+
+
+def _refuse_unserved(requests: list[Request]) -> None:
+    for request in requests:
+        if isinstance(request, Perform) and request.feature not in SERVED:
+            raise WorkbenchError(f"The host does not serve {request.feature}.{request.action}.")

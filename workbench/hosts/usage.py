@@ -1,0 +1,59 @@
+"""A host's usage on the wire: as columns for its own Spending page, and as ledger rows for ours."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from workbench.computer import Computer
+from workbench.hosts.models import HostError
+from workbench.hosts.remote import Proxy
+from workbench.spend.local import LocalSpending
+from workbench.spend.models import Query
+from workbench.spend.rows import Array
+from workbench.spend.sharing import SharedRows
+
+__all__ = ["RemoteSpending", "UsageExport"]
+
+_Kind = Literal["<f8", "<i8", "|b1"]
+_KINDS: dict[str, _Kind] = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
+
+
+class Column(Struct, frozen=True):
+    """With `labels`, the numbers index them."""
+
+    kind: _Kind
+    data: bytes
+    labels: list[str] | None
+
+
+class UsageExport:
+    """The host's side."""
+
+    def __init__(self, computer: Computer) -> None:
+        self._computer = computer
+
+    def rows(self) -> SharedRows:
+        return LocalSpending(self._computer.home).own_rows()
+
+    def columns(self, query: Query) -> dict[str, Column]:
+        def column(numbers: Array, labels: list[str] | None = None) -> Column:
+            kind = _KINDS[numbers.dtype.kind]
+            return Column(kind, numbers.astype(kind).tobytes(), labels)
+
+        found = self._computer.spending.requests(query)
+        return {name: column(*each) if isinstance(each, tuple) else column(each) for name, each in found.items()}
+
+
+class RemoteSpending(Proxy):
+    """The host adds up, with its own prices, so only the answers travel."""
+
+    def requests(self, query: Query) -> dict[str, Array | tuple[Array, list[str]]]:
+        def array(column: Column) -> Array | tuple[Array, list[str]]:
+            numbers = np.frombuffer(column.data, column.kind)
+            return numbers if column.labels is None else (numbers, column.labels)
+
+        try:
+            return {name: array(each) for name, each in self.part("usage").columns(query).items()}
+        except ValueError:
+            raise HostError(f"{self._connection.host.name} sent usage that cannot be read.") from None

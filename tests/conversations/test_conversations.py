@@ -239,11 +239,11 @@ def test_the_window_walks_the_demos_family_and_keeps_its_text_out_of_state_and_s
     wb.set("profile", "interface.cache_notices", True).apply()
     click(page.rows, "The cart total")
     assert page.detail.text.html.count("cache was missed") == 1
-    type_into(page.search, "migration")
+    type_into(page.search, "invoices and tax")
     click(page.rows, "Search their text")
     assert (page.rows.html.count("wb-conversation"), app.saving.message.html) == (1, "")
     stored = b"".join(file.read_bytes() for file in wb.source.home.data.rglob("*") if file.is_file())
-    for words in ("cart total is", "whole cents", "migration"):
+    for words in ("cart total is", "whole cents", "invoices and tax"):
         assert (words in saved_state(page), words.encode() in stored) == (False, False)
 
 

@@ -1,5 +1,6 @@
 """The profile's files and layers: yours, your current space's, and the project's."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -11,10 +12,20 @@ from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.profile.limits import RULES, limits_in, tightest
 from workbench.profile.presets import PRESETS
 from workbench.watch.store import WAITING, Approvals
 
-__all__ = ["DEFAULT_SPACE", "PROFILE", "SPACE_KEYS", "current_space", "is_profile_file", "project_file", "user_file"]
+__all__ = [
+    "DEFAULT_SPACE",
+    "PROFILE",
+    "SPACE_KEYS",
+    "current_space",
+    "is_profile_file",
+    "limits_for",
+    "project_file",
+    "user_file",
+]
 
 FORMAT_VERSION = 1
 DEFAULT_SPACE = "default"
@@ -47,6 +58,27 @@ def _held(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
     except FileError as error:
         return {"skipped": f"its approved copy cannot be used: {error}", "locked": str(error)}
     return {"locked": WAITING, "caveat": f"the approved copy is used, because {WAITING}"} if is_held else {}
+
+
+def limits_for(home: Home, files: Workspace) -> dict[str, float]:
+    """The limits in effect in the home's working folder: yours, or the project's where that is lower."""
+    owners = [user_file(home), *([project_file(home)] if home.has_project else [])]
+    return tightest(_in_effect(home, files, file) for file in owners)
+
+
+def _in_effect(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
+    if "skipped" in _held(home, files, file):
+        return {}
+    data = files.data(file)
+    return data if data.get("version", FORMAT_VERSION) == FORMAT_VERSION else {}
+
+
+def _loosened(home: Home, project: dict[str, Any]) -> list[str]:
+    """The rows in which a project asks for more than the user allows."""
+    named = [name for name in keys_at(project, ("agent",)) if name in RULES]
+    own = limits_in(_in_effect(home, Workspace(), user_file(home))) if named else {}
+    asked = limits_in(project)
+    return [name for name in named if name in own and asked.get(name, math.inf) > own[name]]
 
 
 def current_space(data: dict[str, Any]) -> str | None:
@@ -94,10 +126,14 @@ class ProfileDocument(Agent):
             return Problem(violation.path, "is that of a newer Agent Workbench; upgrade to use it", Effect.DROPS_FILE)
         return super().judge(layer, violation)
 
-    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
+    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:
         for path in _PERSONAL if layer.scope == "project" else ():
             if path[-1] in keys_at(data, path[:-1]):
                 yield Problem(path, "is personal, so a project cannot set it", Effect.DROPS_VALUE)
+        for name in _loosened(home, data) if layer.scope == "project" else ():
+            yield Problem(
+                ("agent", name), "is above your own limit, which a project can only lower", Effect.DROPS_VALUE
+            )
         for tab in data if layer.scope == "space" else ():
             for key in keys_at(data, (tab,)):
                 if tab != "agent" or key not in SPACE_KEYS:

@@ -1,14 +1,16 @@
 """The ledger on disk: one SQLite row per log, holding that log's requests as packed records."""
 
 import sqlite3
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
+from workbench.agents.usage import ROW_FIELDS
 from workbench.errors import FileError
 from workbench.home import Home
 
-__all__ = ["Ledger", "Log", "Part", "open_ledger"]
+__all__ = ["Ledger", "Log", "Outline", "Part", "open_ledger"]
 
 # One entry per format version, applied once and in order.
 _MIGRATIONS = (
@@ -22,8 +24,16 @@ _MIGRATIONS = (
         "CREATE TABLE folders (cwd TEXT PRIMARY KEY, repository TEXT NOT NULL)",
         "CREATE TABLE tariffs (name TEXT PRIMARY KEY, edition TEXT NOT NULL, tariff BLOB NOT NULL)",
     ),
+    (
+        # A tenth of the size of the parts, and enough to tell which of them a question needs.
+        """CREATE TABLE outlines (id INTEGER PRIMARY KEY REFERENCES logs ON DELETE CASCADE, newest REAL,
+           tags BLOB NOT NULL, keys BLOB NOT NULL)""",
+        "INSERT INTO outlines SELECT id, newest(rows), tags, keys(rows) FROM parts",
+    ),
 )
 _BUSY_SECONDS = 60
+# A row begins with its key and its time, and is a whole number of eight-byte words long.
+_ROW_WORDS = struct.calcsize("<" + "".join(ROW_FIELDS.values())) // 8
 
 
 class Log(NamedTuple):
@@ -41,6 +51,23 @@ class Part(NamedTuple):
 
     tags: bytes
     rows: bytes
+
+
+class Outline(NamedTuple):
+    """Of one log's rows: the latest time, the tags, and the packed keys."""
+
+    id: int
+    newest: float
+    tags: bytes
+    keys: bytes
+
+
+def _newest(rows: bytes) -> float:
+    return max(memoryview(rows).cast("d")[1::_ROW_WORDS], default=0)
+
+
+def _keys(rows: bytes) -> bytes:
+    return memoryview(rows).cast("Q")[::_ROW_WORDS].tobytes()
 
 
 @contextmanager
@@ -68,6 +95,8 @@ class Ledger:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
     def _migrate(self, name: str) -> None:
+        self._database.create_function("newest", 1, _newest)
+        self._database.create_function("keys", 1, _keys)
         with self.transaction():
             if self._version() > len(_MIGRATIONS):
                 raise FileError(name, "was written by a newer Agent Workbench; upgrade to use it")
@@ -105,10 +134,24 @@ class Ledger:
         rows = self._database.execute("SELECT id, tags, rows FROM parts WHERE id > ?", (log,))
         return {row[0]: Part(row[1], row[2]) for row in rows}
 
+    def outlines(self) -> list[Outline]:
+        return [*map(Outline._make, self._database.execute("SELECT id, newest, tags, keys FROM outlines"))]
+
+    def log(self, log: int) -> Log:
+        query = "SELECT id, path, agent, reader, signature FROM logs WHERE id = ?"
+        return Log(*self._database.execute(query, (log,)).fetchone())
+
+    def agents(self, *, without: str) -> list[str]:
+        """Those with a log on disk, leaving out paths that begin with `without`."""
+        query = "SELECT DISTINCT agent FROM logs WHERE instr(path, ?) != 1"
+        return [agent for (agent,) in self._database.execute(query, (without,))]
+
     def add(self, log: Log, part: Part, seal: str = "", progress: bytes = b"", *, notable: bool = False) -> None:
         insert = "INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
         added = self._database.execute(insert, (*log[1:], seal, progress, notable)).lastrowid
         self._database.execute("INSERT INTO parts VALUES (?, ?, ?)", (added, *part))
+        outline = (added, _newest(part.rows), part.tags, _keys(part.rows))
+        self._database.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", outline)
 
     def remove(self, log: int) -> bool:
         return self._database.execute("DELETE FROM logs WHERE id = ?", (log,)).rowcount > 0

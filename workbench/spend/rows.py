@@ -29,7 +29,8 @@ def pack(tags: Sequence[Tags], rows: Array) -> Part:
     """Rows with only the tags that they use, each once."""
     used: dict[Tags, int] = {}
     numbers = np.zeros(len(tags), np.uint32)
-    for index in np.unique(rows["tags"]):
+    # Not `np.unique`, whose first call imports masked arrays and so holds up the spending guard.
+    for index in np.flatnonzero(np.bincount(rows["tags"])):
         numbers[index] = used.setdefault(tags[index], len(used))
     rows = rows.copy()
     rows["tags"] = numbers[rows["tags"]]

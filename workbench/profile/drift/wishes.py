@@ -15,6 +15,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Field
 from workbench.profile.document import PROFILE
+from workbench.profile.limits import BUDGETS
 from workbench.settings.fields import fields_of
 from workbench.settings.layers import Stack
 
@@ -40,7 +41,7 @@ BEATEN_BY = {
     "agent.text_model": "features.thread_summary_model",
 }
 """Where both rows are set and an agent has one key for them."""
-FOR_THE_WORKBENCH = frozenset({"version", "spaces", "general.use_spaces", "general.space"})
+FOR_THE_WORKBENCH = frozenset({"version", "spaces", "general.use_spaces", "general.space", *BUDGETS})
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ __all__ = ["EFFORTS", "Advanced", "AgentTab"]
 
 _defaults, _helpers, _safety = Group("Defaults"), Group("Helper models"), Group("Approvals & safety")
 _limits, _tools = Group("Context & limits"), Group("Agent tools")
+_spending = Group("Spending limits")
 _experimental, _internals = Group("Experimental"), Group("Agent internals")
 _DECISIONS = needs("agent.decisions", "Decisions")
 EFFORTS = {"minimal": "Minimal", "low": "Low", "medium": "Medium", "high": "High", "xhigh": "Extra high"}
@@ -107,6 +108,19 @@ class AgentTab(Tab):
     )
     max_subagents: int = _limits.choice(
         3, "Max parallel subagents", "Further ones wait their turn.", {n: str(n) for n in (1, 2, 3, 5, 10)} | _UNLIMITED
+    )
+
+    cost_per_day: float | None = _spending.row(
+        None, "Per day", "For all agents together, by the local day. Unset, no limit.", ge=0, le=1e9, unit="USD"
+    )
+    tokens_per_day: int | None = _spending.row(
+        None, "Tokens per day", "Fresh input, cache writes and output; not cache reads.", ge=0, unit="tokens"
+    )
+    cost_per_conversation: float | None = _spending.row(
+        None, "Per conversation", "Over its whole life, with its subagents. Unset, no limit.", ge=0, le=1e9, unit="USD"
+    )
+    tokens_per_conversation: int | None = _spending.row(
+        None, "Tokens per conversation", "Whichever limit is reached first stops it.", ge=0, unit="tokens"
     )
 
     use_terminals: bool = _tools.row(True, "Agent can use your terminals", "It may read them, and type once you agree.")

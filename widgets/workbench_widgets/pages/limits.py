@@ -1,0 +1,129 @@
+"""Spending limits: what today has left, the limits, who is held to them, and what they have stopped."""
+
+from pathlib import PurePath
+
+from msgspec import structs
+
+from workbench import Workbench
+from workbench.limits.feature import Limits
+from workbench.limits.models import Enforcement, Limit, Standing, Stop, amount, label
+from workbench.profile.limits import RULES
+from workbench_widgets.background import Background, Report
+from workbench_widgets.form import Form
+from workbench_widgets.markup import Markup, action, chip, join, money, plural, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.parts import View, box, show
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "LimitsPage"]
+
+_ABOUT = (
+    "The daily limit is one budget for all agents, counted as Spending counts. An empty box is no limit.",
+    "At a limit the running turn finishes, and each enforced agent refuses its next prompt, window open or not.",
+    "It is a budget, not a security boundary: hooks can be switched off, and if the guard breaks, prompts go through.",
+)
+_TONES = {"on": "success", "off": "error"}
+_NEARLY = 0.8
+_SHOWN_STOPS = 20
+
+
+class LimitsPage(Page):
+    """The limits are rows of the profile, saved like any other."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        header = View()
+        header.draw(heading("Limits", "One budget across all agents", _ABOUT))
+        self.background = Background(self.session)
+        self.today, self.stopped, self._own_title = View(), View(), View()
+        self.agents = View(enforce=guard(self._enforce), release=guard(self._release))
+        self.form, self.own_form = Form(self.session), Form(self.session)
+        self._own = box("wb-form wb-hidden", self._own_title, self.own_form.widget)
+        parts = (self.background.widget, self.today, self.form.widget, self.agents, self.stopped, self._own)
+        self.start(header, box("wb-form wb-limits", *parts))
+
+    def refresh(self, target: str | None = None) -> None:
+        source = self.workbench.source
+        feature, profile = source.feature(Limits), source.page("profile")
+        by_key = {each.key: each for each in profile.settings}
+        rows = [
+            structs.replace(by_key[rule.key], section="Each run" if rule.span == "run" else "Day and conversation")
+            for rule in RULES.values()
+        ]
+        self.form.show(rows, "project" if self.session.scope == "project" in profile.scopes else "user", target)
+        self.agents.draw(
+            join([tag("h2", "", "Enforcement"), tag("div", "wb-card", *map(self._agent, feature.enforcement()))])
+        )
+
+        own = [(source.page(agent), keys) for agent, keys in feature.own_limits().items()]
+        show(self._own, visible=bool(own))
+        self._own_title.draw(
+            tag("h2", "", f"Kept by {', '.join(page.agent.name for page, _ in own)}, over its own spend")
+        )
+        self.own_form.show([each for page, keys in own for each in page.settings if each.key in keys], "user")
+
+        def work(on_progress: Report) -> Standing:
+            source.spending.refresh(on_progress)
+            return feature.standing()
+
+        self.background.run("Reading the logs", work, self._draw)
+
+    def leave(self) -> None:
+        self.background.cancel()
+
+    def _draw(self, standing: Standing) -> None:
+        tiles = (_tile(each, standing) for each in standing.limits if each.used is not None)
+        notes = (tag("p", "wb-note wb-warning", note) for note in standing.notes)
+        self.today.draw(join([tag("div", "wb-tiles", *tiles), *notes]))
+        names, stops = {each.agent: each.name for each in standing.agents}, standing.stopped
+        lines = (_stop(each, names.get(each.agent, each.agent)) for each in stops[:_SHOWN_STOPS])
+        more = len(stops) > _SHOWN_STOPS and tag("p", "wb-muted", f"wb.stopped() lists all {len(stops):,}.")
+        parts = [tag("h2", "", "What the limits have stopped"), tag("div", "wb-card", *lines), more]
+        self.stopped.draw(join(parts if stops else []))
+
+    def _agent(self, each: Enforcement) -> Markup:
+        problem = each.reason and tag("div", "wb-error", f"Enforcement is off: {self.session.short(each.reason)}.")
+        details = (
+            tag("div", "wb-muted", each.caveat.replace("`", "")),
+            tag("div", "wb-key", self.session.short(each.file)),
+        )
+        return tag(
+            "div",
+            "wb-item",
+            chip(each.state, _TONES.get(each.state, "")),
+            tag("div", "wb-grow", tag("b", "", each.name), problem, *details),
+            each.state != "on" and action("enforce", each.agent, "wb-button wb-primary", "Enforce"),
+            each.state != "not enforced" and action("release", each.agent, "wb-button", "Release"),
+        )
+
+    def _enforce(self, agent: str) -> None:
+        self.session.emit("review", self.workbench.enforce_limits(agent), "Enforce")
+
+    def _release(self, agent: str) -> None:
+        self.session.emit("review", self.workbench.release_limits(agent), "Release")
+
+
+def _tile(daily: Limit, standing: Standing) -> Markup:
+    used, today, is_money = daily.used or 0, standing.today, RULES[daily.name].measure == "cost_usd"
+    floor = is_money and today.unpriced_requests > 0 and tag("small", "wb-muted", "at least ")
+    value = tag("span", "wb-amount", floor, amount(daily.name, used) if today.requests or used else "Nothing yet")
+    title = tag("span", "wb-muted", "Today's cost" if is_money else "Today's tokens")
+    if daily.limit is None:
+        return tag("div", "wb-tile", title, value, tag("span", "wb-key", "No limit"))
+    share, limit = min(used / daily.limit, 1) if daily.limit else 1, amount(daily.name, daily.limit)
+    tone = "wb-error" if not daily.left else "wb-warning" if share >= _NEARLY else "wb-success"
+    left = f"{amount(daily.name, daily.left)} left of {limit}" if daily.left else f"The limit of {limit} is reached"
+    meter = tag("div", f"wb-limit-meter {tone}", tag("div", "", style=f"width: {share:.1%}"))
+    return tag("div", "wb-tile", title, value, meter, tag("span", "wb-key", left))
+
+
+def _stop(stop: Stop, name: str) -> Markup:
+    why = f"{label(stop.name)}: {amount(stop.name, stop.used)} of {amount(stop.name, stop.limit)}"
+    when = f"{stop.time.astimezone():%d %b, %H:%M} · {plural(stop.times, 'time')} · {stop.session}"
+    body = tag("b", "", f"{name} in {PurePath(stop.project).name}"), tag("div", "", why), tag("div", "wb-key", when)
+    spent = f"This conversation: {money(stop.conversation_usd)}, {plural(stop.conversation_tokens, 'token')}"
+    return tag("div", "wb-item", tag("div", "wb-grow", *body), tag("span", "wb-muted", spent))
+
+
+DESTINATIONS = [Destination("limits", "Limits", "Audit", 18, LimitsPage, "limits")]

@@ -1,0 +1,15 @@
+"""The limits that the Agents app keeps by itself."""
+
+from workbench.agents.guards import Limiting
+
+__all__ = ["FACET"]
+
+
+class AgentsAppLimits(Limiting):
+    """It has no hooks, and holds its own agents to these."""
+
+    own_limits = ("perAgent", "daily", "perAgentTokens", "dailyTokens", "total")
+    workflow_cap = "total"
+
+
+FACET = AgentsAppLimits()

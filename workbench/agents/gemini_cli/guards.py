@@ -1,0 +1,46 @@
+"""The spending guard as Gemini CLI's hooks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.guards import TIMEOUT_SECONDS, CommandHooks, Launch, Moment, switched_off
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+
+class GeminiCliGuard(CommandHooks):
+    """A prompt is refused before the agent starts: by the first model call, its router has been billed."""
+
+    events = {"prompt": "BeforeAgent", "step": "BeforeModel"}
+    timeout = TIMEOUT_SECONDS * 1000
+    caveat = "Its model router and other side calls are never logged, so they are not counted."
+
+    def file(self, home: Home) -> Path:
+        return gemini_folder(home) / "settings.json"
+
+    def command(self, home: Home, launch: Launch, moment: Moment) -> str:
+        if home.platform == "windows":
+            # Its shell there is PowerShell.
+            return f"& {self.on_windows(launch, moment)}; exit 0"
+        return super().command(home, launch, moment)
+
+    def obstacle(self, home: Home, files: Workspace, launch: Launch, settings: "Stack") -> str | None:  # noqa: ARG002
+        for layer in settings.active:
+            if launch.mark in str(lookup(layer.taken, ("hooksConfig", "disabled"))):
+                return f"{layer.spec.name} lists the hook in hooksConfig.disabled"
+        return switched_off(settings, ("hooksConfig", "enabled"), by=False)
+
+    def refusal(self, moment: Moment, reason: str) -> dict[str, Any]:
+        if moment == "prompt":
+            return {"decision": "deny", "reason": reason}
+        return {"continue": False, "stopReason": reason}
+
+
+FACET = GeminiCliGuard()

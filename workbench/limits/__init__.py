@@ -1,0 +1,1 @@
+"""Spending limits, and the guard that holds agents to them."""

@@ -1,0 +1,84 @@
+"""What is said about limits."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.profile.limits import RULES
+
+__all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "label"]
+
+
+class Spent(Struct, frozen=True):
+    """Usage as the limits count it."""
+
+    cost_usd: float = 0
+    tokens: int = 0
+    """Fresh input, cache writes and output."""
+    requests: int = 0
+    unpriced_requests: int = 0
+    """Those with no cost in USD, which no money limit sees."""
+    turns: int = 0
+    """The requests that are not a subagent's."""
+    minutes: float = 0
+
+
+class Limit(Struct, frozen=True):
+    """One limit in effect. `used` and `left` are today's, for a daily one."""
+
+    name: str
+    label: str
+    limit: float | None
+    used: float | None = None
+    left: float | None = None
+
+
+class Stop(Struct, frozen=True):
+    """A conversation that a limit has stopped, as of the last time that it did."""
+
+    time: datetime
+    agent: str
+    session: str
+    project: str
+    name: str
+    limit: float
+    used: float
+    conversation_usd: float
+    conversation_tokens: int
+    times: int
+
+
+class Enforcement(Struct, frozen=True):
+    """Whether one agent is held to the limits. `off` means that it was meant to be, and is not."""
+
+    agent: str
+    name: str
+    state: Literal["on", "off", "not enforced"]
+    reason: str | None
+    file: str
+    ends_runs: bool
+    caveat: str
+
+
+class Standing(Struct, frozen=True):
+    """Where things stand today."""
+
+    today: Spent
+    limits: list[Limit]
+    agents: list[Enforcement]
+    stopped: list[Stop]
+    notes: list[str]
+
+
+def label(name: str) -> str:
+    rule = RULES[name]
+    return f"{'Cost' if rule.measure == 'cost_usd' else rule.measure.capitalize()} per {rule.span}"
+
+
+def amount(name: str, value: float) -> str:
+    """A figure in the unit of the limit `name`."""
+    measure = RULES[name].measure
+    if measure == "cost_usd":
+        return f"${value:,.{2 if value >= 1 or value == round(value, 2) else 4}f}"
+    return f"{int(value):,} {measure}"

@@ -1,0 +1,117 @@
+"""Spend today and in one conversation: Spending's own readers, counting and prices, on only the logs that matter."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone
+
+import numpy as np
+
+from workbench.agents import BUILT_IN, all_agents, find_agent
+from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INHERITABLE, PARENTS_MODEL, Tags, UsageReader
+from workbench.home import Home
+from workbench.limits.models import Spent
+from workbench.spend import tariffs
+from workbench.spend.counting import count_once
+from workbench.spend.ledger import Ledger, open_ledger
+from workbench.spend.local import LocalSpending, _in_order, _TariffBook
+from workbench.spend.pricing import price
+from workbench.spend.refresh import IMPORTED, refresh
+from workbench.spend.rows import Array, columns, joined, unpack
+
+__all__ = ["Tally", "take_tally"]
+
+# What such a row counts for depends on other rows of its thread, or of its parent.
+_DEPENDENT = CUMULATIVE | INHERITABLE | PARENTS_MODEL
+_SIEVE = (1 << 20) - 1
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Billed rows, among them all of one day's and all of one conversation's."""
+
+    day: date
+    rows: dict[str, Array]
+    cost: Array
+    in_conversation: Array
+    is_subagent: Array
+
+    def today(self) -> Spent:
+        times, is_dated = self.rows["time"], self.rows["flags"] & CALENDAR_DAY > 0
+        within = [(start <= times) & (times < end) for start, end in (_span(self.day, UTC), _span(self.day, None))]
+        return self._spent(np.where(is_dated, *within))
+
+    def conversation(self, since: float = -np.inf) -> Spent:
+        return self._spent(self.in_conversation & (self.rows["time"] >= since))
+
+    def _spent(self, chosen: Array) -> Spent:
+        requests, has_cost = self.rows["requests"], ~np.isnan(self.cost)
+        return Spent(
+            round(float(self.cost[chosen & has_cost].sum()), 10),
+            sum(int(self.rows[name][chosen].sum()) for name in ("input", "cache_write", "output")),
+            int(requests[chosen].sum()),
+            int(requests[chosen & ~has_cost].sum()),
+            int(requests[chosen & ~self.is_subagent].sum()),
+        )
+
+
+def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Tally:
+    """Read what the logs have gained, and count."""
+    day = datetime.fromtimestamp(now).astimezone().date()
+    with open_ledger(home) as ledger:
+        refresh(ledger, home, _readers(ledger.agents(without=IMPORTED)))
+        with ledger.transaction(writes=False):
+            chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
+            logs = _in_order([*map(ledger.log, chosen)])
+        known_tariffs = ledger.tariffs(tariffs.edition())
+    tags, rows = joined([chosen[log.id][0] for log in logs], [chosen[log.id][1].tobytes() for log in logs])
+    agents = [log.agent for log in logs for _ in chosen[log.id][0]]
+    billed = columns(count_once(tags, agents, rows)[0])
+    own_prices = LocalSpending(home)._own_prices()  # noqa: SLF001
+    cost = price(tags, billed, _TariffBook(home, known_tariffs, own_prices)).cost
+    is_ours = [
+        bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
+    ]
+    is_subagent = [bool(each.subagent) for each in tags]
+    return Tally(day, billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent)))
+
+
+def _span(day: date, zone: timezone | None) -> tuple[float, float]:
+    start, end = (datetime.combine(each, time.min, zone).timestamp() for each in (day, day + timedelta(1)))
+    return start, end
+
+
+def _readers(logged: list[str]) -> dict[str, UsageReader]:
+    """Finding plugged-in adapters is slow, so they are looked for only once the ledger has a log of theirs."""
+    agents = map(find_agent, BUILT_IN) if set(logged) <= set(BUILT_IN) else all_agents()
+    return {agent.id: reader for agent in agents if (reader := agent.facet(UsageReader))}
+
+
+def _relevant(ledger: Ledger, since: float, session: str) -> dict[int, tuple[list[Tags], Array]]:
+    """The logs with recent rows or the session's, and every log that bears on how their rows count."""
+    outlines = ledger.outlines()
+    keys = np.frombuffer(b"".join(each.keys for each in outlines), "<i8")
+    ends = np.cumsum([len(each.keys) // keys.itemsize for each in outlines])
+
+    def naming(threads: set[str]) -> set[int]:
+        names = [each.encode(errors="replace") for each in threads if each]
+        return {each.id for name in names for each in outlines if name in each.tags}
+
+    chosen: dict[int, tuple[list[Tags], Array]] = {}
+    found = {each.id for each in outlines if each.newest >= since} | naming({session})
+    while added := {log: unpack(ledger.part(log)) for log in found - chosen.keys()}:
+        chosen |= added
+        dependent = (each for tags, rows in added.values() if (rows["flags"] & _DEPENDENT).any() for each in tags)
+        threads = {name for each in dependent for name in (each.subagent or each.session, each.parent)}
+        # The true copy of a request may be in any log.
+        wanted = np.concatenate([rows["key"].astype(np.int64) for _, rows in added.values()])
+        owners = np.searchsorted(ends, _places_of(wanted, keys), "right")
+        found = {outlines[number].id for number in set(owners.tolist())} | naming(threads)
+    return chosen
+
+
+def _places_of(wanted: Array, keys: Array) -> Array:
+    """As `np.isin`, several times faster: keys are hashes, so their low bits rule out nearly all."""
+    sieve = np.zeros(_SIEVE + 1, bool)
+    sieve[wanted & _SIEVE] = True
+    places, ordered = np.flatnonzero(sieve[keys & _SIEVE]), np.sort(wanted)
+    found: Array = places[ordered.take(np.searchsorted(ordered, keys[places]), mode="clip") == keys[places]]
+    return found

@@ -1,12 +1,28 @@
 """Accounts as a feature."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+from weakref import WeakKeyDictionary
 
-from workbench.accounts.models import Check, ConnectionInfo, KeySource, ListedModel
+from msgspec import UNSET, structs
+
+from workbench.accounts import handing, plaintext
+from workbench.accounts.models import AgentAccount, Check, ConnectionInfo, KeySource, ListedModel
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store
+from workbench.agents import all_agents
+from workbench.agents.contract import Agent
+from workbench.agents.credentials import Credentials
+from workbench.change import SetValue
 from workbench.errors import WorkbenchError
 from workbench.features import Feature
+from workbench.files.masking import mask
+from workbench.files.workspace import Rewrite, Workspace
+from workbench.models import Finding
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "AccountsFeature"]
 
@@ -19,6 +35,11 @@ class AccountsFeature(Feature):
     @cached_property
     def _store(self) -> Store:
         return Store(self.home)
+
+    @cached_property
+    def _moves(self) -> WeakKeyDictionary[Workspace, list[plaintext.Move]]:
+        """The keys that staged edits take out of files."""
+        return WeakKeyDictionary()
 
     def persistent(self) -> bool:
         """False without a secure keyring: a key then ends with this process."""
@@ -75,6 +96,57 @@ class AccountsFeature(Feature):
         from workbench.accounts.client import list_models
 
         return list_models(self.home, connection, timeout=timeout)
+
+    def agent_accounts(self) -> list[AgentAccount]:
+        """For each agent here: the kind and expiry of its own sign-ins, and how it can get a stored key."""
+        files, present = Workspace(), self.computer.present_agents()
+        accounts = ((agent, self._account(agent, facet, files)) for agent, facet in _with_credentials())
+        return [account for agent, account in accounts if account.sign_ins or agent in present]
+
+    def _account(self, agent: Agent, facet: Credentials, files: Workspace) -> AgentAccount:
+        helper: Literal["ours", "other", "unset"] | None = None
+        if facet.helper_key:
+            command = self.computer.stack(agent.id).merged.get(facet.helper_key)
+            helper = "ours" if handing.is_our_helper(command) else "other" if command else "unset"
+        sign_ins = [structs.replace(each, provider=mask(each.provider)) for each in facet.sign_ins(self.home, files)]
+        run = f"workbench run -- {agent.program.commands[0]}" if agent.program and facet.takes_keys else None
+        return AgentAccount(agent.id, agent.name, sign_ins, facet.sign_in, facet.unseen(self.home, files), run, helper)
+
+    def findings(self) -> list[Finding]:
+        return [each for agent in all_agents() for each in plaintext.findings_of(self.home, agent, self._store)]
+
+    def stage_helper(self, staging: "Staging", agent: str, *, on: bool = True) -> str:
+        """Have the agent ask us for the key in use, or stop that."""
+        adapter = self.computer.agent(agent)
+        facet = adapter.facet(Credentials)
+        if facet is None or facet.helper_key is None:
+            raise WorkbenchError(f"{adapter.name} has no setting for a key helper. Use `workbench run`.")
+        if not on:
+            if handing.is_our_helper(staging.stack(agent).merged.get(facet.helper_key)):
+                staging.set_value(SetValue(agent, facet.helper_key, UNSET))
+            return f"{adapter.name}: stop asking the workbench for its key"
+        if not self.persistent():
+            raise WorkbenchError(f"There is no secure keyring here, so {adapter.name} could not be given a key.")
+        saved = handing.handovers(self.home.at(self.home.path), adapter)[0].connection
+        staging.set_value(SetValue(agent, facet.helper_key, handing.helper_command(self.home, adapter)))
+        staging.notes.append(f"{adapter.name} then uses the key in use, now {saved.id}, and not its own sign-in.")
+        return f"{adapter.name}: ask the workbench for its key"
+
+    def stage_move_key(self, staging: "Staging", agent: str, finding: str) -> str:
+        adapter, moves = self.computer.agent(agent), self._moves.setdefault(staging.files, [])
+        moves.append(plaintext.stage_move(staging, self._store, adapter, finding, moves))
+        return f"{adapter.name}: move a key to the keyring"
+
+    def before_write(self, rewrites: list[Rewrite]) -> None:
+        """A key is in the keyring, and has been read back from it, before it leaves its file."""
+        for files, moves in [*self._moves.items()]:
+            if any(staged is each for staged in files.rewrites() for each in rewrites):
+                for move in moves:
+                    self._store.save(move.provider, move.name, move.key, move.endpoint, None)
+
+
+def _with_credentials() -> Iterator[tuple[Agent, Credentials]]:
+    return ((agent, facet) for agent in all_agents() if (facet := agent.facet(Credentials)))
 
 
 FEATURE = AccountsFeature

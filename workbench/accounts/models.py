@@ -1,11 +1,12 @@
 """What the accounts feature answers with. None of it holds a key."""
 
-from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-__all__ = ["AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource", "ListedModel", "SignInInfo"]
+from workbench.agents.credentials import SignIn
+
+__all__ = ["AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource", "ListedModel"]
 
 Failure = Literal["refused", "rate-limited", "not found", "unreachable", "not JSON", "no key", "failed"]
 KeySource = Literal["keyring", "memory", "environment", "missing", "locked", "none"]
@@ -58,20 +59,12 @@ class ListedModel(Struct, frozen=True):
     output: int | None = None
 
 
-class SignInInfo(Struct, frozen=True):
-    """A credential that an agent keeps for itself."""
-
-    provider: str
-    kind: str
-    expires: datetime | None = None
-
-
 class AgentAccount(Struct, frozen=True):
     """One agent's own sign-ins, and how it can be given a stored key."""
 
     agent: str
     name: str
-    sign_ins: list[SignInInfo]
+    sign_ins: list[SignIn]
     sign_in: str
     """The command, or the place in the agent, that signs in."""
     note: str | None

@@ -17,7 +17,7 @@ from workbench.files.masking import holds_secret, mask
 from workbench.home import Home
 from workbench.vault import Vault
 
-__all__ = ["Connection", "Store", "clean_key"]
+__all__ = ["Connection", "Store", "clean_key", "variable_for"]
 
 _VERSION = 1
 _NAME = re.compile(r"\w[\w .@+-]{0,59}")
@@ -42,11 +42,13 @@ class Connection(Struct, frozen=True, omit_defaults=True):
         return f"{self.provider}/{self.name}"
 
     @property
+    def own_variable(self) -> str:
+        """A variable that asks for this credential, in use or not. It is the name that Zed derives."""
+        return variable_for(self.name)
+
+    @property
     def variable(self) -> str:
-        """Without one of the provider's own, this is the name that Zed derives."""
-        stem = re.sub(r"[^A-Z0-9]+", "_", self.name.upper()).strip("_")
-        derived = f"{stem}_API_KEY" if stem[:1].isalpha() else f"ENDPOINT_{stem}_API_KEY"
-        return next(iter(PROVIDERS[self.provider].variables), derived)
+        return next(iter(PROVIDERS[self.provider].variables), self.own_variable)
 
     @property
     def vault_name(self) -> str:
@@ -60,6 +62,11 @@ class _Versioned(Struct):
 
 class _Stored(_Versioned):
     connections: list[Connection]
+
+
+def variable_for(name: str) -> str:
+    stem = re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
+    return f"{stem}_API_KEY" if stem[:1].isalpha() else f"ENDPOINT_{stem}_API_KEY"
 
 
 def clean_key(key: str) -> str:

@@ -1,0 +1,187 @@
+"""Providers with their credentials, and the agents' own sign-ins."""
+
+from typing import Any
+
+from workbench import Workbench
+from workbench.accounts.endpoints import is_loopback
+from workbench.accounts.feature import AccountsFeature
+from workbench.accounts.models import AgentAccount, Check, ConnectionInfo
+from workbench.accounts.providers import PROVIDERS, Provider
+from workbench_widgets.background import Background
+from workbench_widgets.findings import FindingList
+from workbench_widgets.markup import Markup, action, chip, code, join, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.accounts_form import CredentialForm
+from workbench_widgets.parts import View
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "AccountsPage"]
+
+_ABOUT = (
+    "A key is kept in your system's keyring, never in a file, and is sent only to the endpoint it was saved for.",
+    "An agent gets the key in use from workbench run, or through its key helper. Both check its endpoint first.",
+    "Keys in the environment and the agents' own sign-ins show for context. The workbench never uses them.",
+)
+_NO_KEYRING = (
+    "There is no secure keyring here. A key that you enter is held in this kernel's memory only: "
+    "it is gone on restart, and no agent can be given it."
+)
+_DEMO = "This is the demo. Do not enter a real key."
+_SOURCES = {
+    "keyring": ("key in the keyring", ""),
+    "memory": ("key in memory only", "warning"),
+    "environment": ("in the environment", ""),
+    "missing": ("key missing", "error"),
+    "locked": ("keyring locked", "error"),
+    "none": ("no key needed", ""),
+}
+_TONES = {"works": "success", "rate-limited": "warning"}
+
+
+class AccountsPage(Page):
+    """Its lists are private views, so a saved notebook does not say which accounts someone has."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        self._connections: dict[str, ConnectionInfo] = {}
+        self._checks: dict[str, Check] = {}
+        self._removing: str | None = None
+        self._background = Background(self.session)
+        self.header = View()
+        self.findings = FindingList(self.session, linked=False)
+        self.form = CredentialForm(self.session, self._saved)
+        handlers = {"add": self._add, "edit": self._edit, "use": self._use, "check": self._check}
+        handlers |= {"ask": self._ask, "remove": self._remove}
+        self.providers = View("wb-accounts", private=True, **{name: guard(each) for name, each in handlers.items()})
+        self.agents = View("wb-accounts", private=True, helper=guard(self._helper))
+        self.session.on("workbench", self._forget)
+        self.start(self.header, self.findings, self.form.widget, self._background.widget, self.providers, self.agents)
+
+    @property
+    def _feature(self) -> AccountsFeature:
+        return self.workbench.source.feature(AccountsFeature)
+
+    def refresh(self, _: Any = None) -> None:
+        feature = self._feature
+        warnings = [_DEMO] * self.session.context.demo + [_NO_KEYRING] * (not feature.persistent())
+        note = bool(warnings) and tag("p", "wb-note wb-warning", " ".join(warnings))
+        self.header.draw(join([heading("Accounts", "Provider keys, and how agents get them", _ABOUT), note]))
+        self.findings.show(feature.findings())
+        self._reload()
+        rows = [_agent_row(each, can_help=feature.persistent()) for each in feature.agent_accounts()]
+        self.agents.draw(
+            join([tag("h2", "", "The agents' own sign-ins"), tag("div", "wb-card", *rows)] if rows else [])
+        )
+
+    def leave(self) -> None:
+        self.form.close()
+
+    def _forget(self) -> None:
+        self._background.cancel()
+        self._checks.clear()
+        self.form.close()
+
+    def _reload(self) -> None:
+        self._connections = {each.id: each for each in self._feature.connections()}
+        self._draw()
+
+    def _of(self, provider: str) -> list[ConnectionInfo]:
+        return [each for each in self._connections.values() if each.provider == provider]
+
+    def _draw(self) -> None:
+        ordered = sorted(PROVIDERS.values(), key=lambda provider: not self._of(provider.id))
+        rows = [row for each in ordered for row in (_provider_row(each), *map(self._row, self._of(each.id)))]
+        self.providers.draw(tag("div", "wb-card", *rows))
+
+    def _row(self, info: ConnectionInfo) -> Markup:
+        check, named = self._checks.get(info.id), f"{PROVIDERS[info.provider].name} {info.name}"
+        is_exposed = info.has_key and info.endpoint.startswith("http:") and not is_loopback(info.endpoint)
+        facts = [info.endpoint, *(f"{name} {value}" for name, value in info.fields.items())]
+        body = [
+            tag("b", "", info.name),
+            info.in_use and chip("in use", "set"),
+            chip(*_SOURCES[info.key]),
+            is_exposed and chip("sent unencrypted", "warning"),
+            info.saved and tag("div", "wb-key", join(facts, " · ")),
+            check
+            and tag("div", "wb-verdict", chip(check.result, _TONES.get(check.result, "error")), " ", check.detail),
+        ]
+        buttons = [("use", "Use")] * (not info.in_use) + [("check", "Check"), ("edit", "Edit"), ("ask", "Remove")]
+        controls = [action(name, info.id, "wb-button", label, aria_label=f"{label} {named}") for name, label in buttons]
+        if self._removing == info.id:
+            controls = [
+                tag("span", "wb-warning", "This cannot be undone."),
+                action("remove", info.id, "wb-button wb-primary", "Remove for good"),
+                action("ask", None, "wb-button", "Keep"),
+            ]
+        return tag("div", "wb-item wb-credential", tag("div", "wb-grow", *body), *(controls if info.saved else []))
+
+    def _add(self, provider: str, edited: ConnectionInfo | None = None) -> None:
+        self.form.open(PROVIDERS[provider], [each.name for each in self._of(provider)], edited)
+        self.header.reveal(".wb-account-form .wb-secret input")
+
+    def _edit(self, connection: str) -> None:
+        self._add(self._connections[connection].provider, self._connections[connection])
+
+    def _saved(self, saved: ConnectionInfo) -> None:
+        self._background.cancel()
+        self._checks.pop(saved.id, None)
+        self._reload()
+
+    def _use(self, connection: str) -> None:
+        self._feature.use(connection)
+        self._reload()
+
+    def _ask(self, connection: str | None) -> None:
+        self._removing = connection
+        self._draw()
+
+    def _remove(self, connection: str) -> None:
+        self._feature.remove(connection)
+        self._removing = None
+        self._saved(self._connections[connection])
+
+    def _check(self, connection: str) -> None:
+        feature = self._feature
+
+        def done(check: Check) -> None:
+            self._checks[connection] = check
+            self._draw()
+
+        self._background.run("Checking the credential", lambda _: feature.check(connection), done)
+
+    def _helper(self, wish: tuple[str, bool]) -> None:
+        self.session.emit("review", self.workbench.key_helper(wish[0], on=wish[1]), "Save")
+
+
+def _provider_row(provider: Provider) -> Markup:
+    label = "Add key" if provider.needs_key else "Add endpoint"
+    add = action("add", provider.id, "wb-button", label, aria_label=f"{label} for {provider.name}")
+    return tag("div", "wb-item", tag("div", "wb-grow", tag("b", "", provider.name)), add)
+
+
+def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:
+    is_ours = account.helper == "ours"
+    body = [
+        tag("b", "", account.name),
+        *(chip(str(each)) for each in account.sign_ins),
+        not account.sign_ins and chip("none seen"),
+        is_ours and chip("asks the workbench for its key", "set"),
+        account.helper == "other" and chip("has a key helper of its own"),
+        tag(
+            "div",
+            "wb-muted",
+            "Sign in: ",
+            code(account.sign_in),
+            *([" · With a stored key: ", code(account.run)] if account.run else []),
+        ),
+        account.note and tag("div", "wb-muted", account.note),
+    ]
+    label = "Stop asking the workbench" if is_ours else "Use the stored key"
+    offered = is_ours or (can_help and account.helper is not None)
+    switch = offered and action("helper", [account.agent, not is_ours], "wb-button", label)
+    return tag("div", "wb-item", tag("div", "wb-grow", *body), switch)
+
+
+DESTINATIONS = [Destination("accounts", "Accounts", "Profile", 60, AccountsPage, "accounts")]

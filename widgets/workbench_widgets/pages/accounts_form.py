@@ -1,0 +1,72 @@
+"""The form for one credential. Nothing typed in it is widget state, since a key can be pasted in any box."""
+
+from collections.abc import Callable
+
+from workbench import WorkbenchError
+from workbench.accounts.feature import AccountsFeature
+from workbench.accounts.models import ConnectionInfo
+from workbench.accounts.providers import Provider
+from workbench_widgets.markup import tag
+from workbench_widgets.parts import PrivateInput, box, button, dispose, text
+from workbench_widgets.session import Session
+
+__all__ = ["CredentialForm"]
+
+
+class CredentialForm:
+    """Empty until it is opened."""
+
+    def __init__(self, session: Session, on_saved: Callable[[ConnectionInfo], object]) -> None:
+        self._session, self._on_saved = session, on_saved
+        self.widget = box("wb-card wb-account-form")
+        self.inputs: dict[str, PrivateInput] = {}
+
+    def close(self) -> None:
+        for each in self.inputs.values():
+            each.content = ""
+        discarded, self.widget.children, self.inputs = self.widget.children, (), {}
+        dispose(discarded)
+
+    def open(self, provider: Provider, taken: list[str], edited: ConnectionInfo | None = None) -> None:
+        self.close()
+        key_hint = "Leave empty to keep it" if edited and edited.has_key else "" if provider.needs_key else "Optional"
+        fields = edited.fields if edited else {}
+        rows = {
+            "name": ("Name", edited.name if edited else "" if "default" in taken else "default", "work"),
+            "key": ("Key", "", key_hint),
+            "endpoint": ("Endpoint", edited.endpoint if edited else provider.endpoint or "", "https://example.com/v1"),
+            **{each.name: (each.label, fields.get(each.name, ""), each.example) for each in provider.fields},
+        }
+        self.inputs = {
+            name: PrivateInput(
+                "secret" if name == "key" else "json",
+                value,
+                lambda _: None,
+                label=label,
+                placeholder=hint,
+                disabled=name == "name" and bool(edited),
+            )
+            for name, (label, value, hint) in rows.items()
+        }
+        guard = self._session.guard
+        save = button("Save credential", guard(lambda: self._save(provider, [] if edited else taken)), "wb-primary")
+        self.widget.children = [
+            text("", tag("b", "", f"{provider.name}: {'edit the' if edited else 'add a'} credential")),
+            *(
+                box("wb-account-line", text("wb-muted", tag("span", "", each.label)), each)
+                for each in self.inputs.values()
+            ),
+            box("wb-account-line", text(""), save, button("Cancel", guard(self.close))),
+        ]
+
+    def _save(self, provider: Provider, taken: list[str]) -> None:
+        typed = {name: each.content.strip() for name, each in self.inputs.items()}
+        name, key, endpoint = typed.pop("name"), typed.pop("key"), typed.pop("endpoint")
+        if name in taken:
+            raise WorkbenchError(
+                f"{provider.name} already has a credential named {name}. Edit it, or pick another name."
+            )
+        feature = self._session.workbench.source.feature(AccountsFeature)
+        saved = feature.save(provider.id, name, key=key or None, endpoint=endpoint or provider.endpoint, fields=typed)
+        self.close()
+        self._on_saved(saved)

@@ -1,0 +1,158 @@
+"""Handing stored keys to an agent, once it is known where that agent would send them."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
+from subprocess import list2cmdline
+
+from workbench.accounts.endpoints import same_endpoint
+from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.store import Connection, Store
+from workbench.agents import all_agents
+from workbench.agents.contract import Agent
+from workbench.agents.credentials import Credentials, Route, strings_in
+from workbench.errors import WorkbenchError
+from workbench.files.masking import mask, mask_key
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack, load_stack
+
+__all__ = ["Handover", "address_of", "agent_of", "handovers", "helper_command", "helper_key", "is_our_helper"]
+
+_HELPER_WORDS = ("-m", "workbench.cli", "accounts", "key")
+_NO_KEYRING = "There is no secure keyring here, so a key lasts only in the kernel that it was entered in."
+
+
+@dataclass(frozen=True)
+class Handover:
+    """One key on its way to an agent. Not masked: for use in this process only."""
+
+    connection: Connection
+    variable: str
+    key: str = field(repr=False)
+    companions: dict[str, str]
+    """The variables that go with it: its extra fields, and the address that was checked."""
+
+
+def agent_of(program: str) -> Agent:
+    """The agent that a command starts."""
+    name = re.sub(r"(?i)\.(?:exe|cmd|bat|ps1)$", "", PureWindowsPath(program).name)
+    for agent in all_agents():
+        if agent.program and name in agent.program.commands:
+            return agent
+    raise WorkbenchError(
+        f"{mask(name)} is not an agent's command, so where it would send a key cannot be checked. "
+        "If it starts an agent in this folder, name that with --agent."
+    )
+
+
+def address_of(route: Route) -> str | None:
+    if route.address is not None:
+        return route.address
+    return PROVIDERS[route.provider].endpoint if route.provider else None
+
+
+def handovers(home: Home, agent: Agent, arguments: Sequence[str] = (), use: Sequence[str] = ()) -> list[Handover]:
+    """The keys in use that the agent takes, or only those of `use`. Raises if any could go astray."""
+    facet, store = agent.facet(Credentials), Store(home)
+    if facet is None or not facet.takes_keys:
+        raise WorkbenchError(f"Where {agent.name} sends a key is not known, so it is given none.")
+    stack, named = load_stack(agent, home, Workspace()), [store.find(each) for each in use]
+    routes, offered = [*facet.routes(home, stack)], [each for each in named or store.all() if each.slot]
+    found = []
+    for variable in dict.fromkeys(route.variable for route in routes):
+        own = [route for route in routes if route.variable == variable]
+        if wanted := [each for each in offered if _is_wanted(each, own, chosen=bool(named))]:
+            saved = next((each for each in wanted if not _astray(each, own)), wanted[0])
+            _refuse_astray(agent, saved, own)
+            _refuse_unchecked(agent, facet.unchecked(home, stack, arguments) or _mention(home, stack, facet, own))
+            found.append(Handover(saved, variable, _key(store, saved), _companions(saved, own)))
+    if unused := [each.id for each in named if all(each != one.connection for one in found)]:
+        raise WorkbenchError(f"{agent.name} takes no key from {unused[0]} with its present settings.")
+    if not found:
+        variables = mask(", ".join(dict.fromkeys(route.variable for route in routes))) or "no variable"
+        raise WorkbenchError(f"No saved key is for {agent.name}, which reads {variables}. See `workbench accounts`.")
+    return found
+
+
+def _is_wanted(saved: Connection, routes: list[Route], *, chosen: bool) -> bool:
+    variable, is_default = routes[0].variable, chosen or saved.in_use
+    if variable == saved.own_variable or (is_default and variable in PROVIDERS[saved.provider].variables):
+        return True
+    if is_default and any(route.provider == saved.provider and not route.named_at for route in routes):
+        return True
+    return chosen and all(route.provider is None for route in routes) and not _astray(saved, routes)
+
+
+def _astray(saved: Connection, routes: list[Route]) -> Route | None:
+    return next((route for route in routes if not same_endpoint(address_of(route) or "", saved.endpoint)), None)
+
+
+def _refuse_astray(agent: Agent, saved: Connection, routes: list[Route]) -> None:
+    if route := _astray(saved, routes):
+        address = ascii(mask(address_of(route)))[1:-1][:200] if address_of(route) else "an address that is not known"
+        raise WorkbenchError(
+            f"{saved.id} was saved for {saved.endpoint}, but here {agent.name} would send it to {address} "
+            f"(from {route.origin}). No key was handed over."
+        )
+
+
+def _refuse_unchecked(agent: Agent, reason: str | None) -> None:
+    if reason:
+        raise WorkbenchError(
+            f"Where {agent.name} would send a key cannot be checked: {mask(reason, certain=True)}. "
+            "No key was handed over."
+        )
+
+
+def _mention(home: Home, stack: Stack, facet: Credentials, routes: list[Route]) -> str | None:
+    """A project could have the variable filled into a server's address or header."""
+    variable, expected = routes[0].variable, {route.named_at for route in routes}
+    word = re.compile(rf"(?i)(?<!\w){re.escape(variable)}(?!\w)")
+    for file, data in _project_data(home, stack, facet):
+        for path, text in strings_in(data):
+            if path not in expected and word.search(text):
+                return f"{file} uses {variable} in {mask_key(path)}"
+    return None
+
+
+def _project_data(home: Home, stack: Stack, facet: Credentials) -> Iterator[tuple[str, object]]:
+    yield from ((each.spec.name, each.written) for each in stack.layers if each.spec.scope in {"project", "local"})
+    yield from ((str(file), Workspace().data(file)) for file in facet.project_files(home))
+
+
+def _key(store: Store, saved: Connection) -> str:
+    if key := store.key(saved):
+        return key
+    why = "Enter it again." if store.vault.persistent else _NO_KEYRING
+    raise WorkbenchError(f"The key of {saved.id} is not here. {why}")
+
+
+def _companions(saved: Connection, routes: list[Route]) -> dict[str, str]:
+    extras = PROVIDERS[saved.provider].fields
+    fields = {each.variable: saved.fields[each.name] for each in extras if each.variable and each.name in saved.fields}
+    return fields | {each.address_variable: each.address for each in routes if each.address_variable and each.address}
+
+
+def helper_key(home: Home, agent: Agent, use: Sequence[str] = ()) -> str:
+    """What the agent's key helper prints."""
+    facet = agent.facet(Credentials)
+    if facet is None or facet.helper_key is None:
+        raise WorkbenchError(f"{agent.name} has no setting for a key helper. Use `workbench run`.")
+    handover = handovers(home, agent, use=use)[0]
+    # The agent starts its helper with the address that it really uses, wherever that came from.
+    _refuse_astray(agent, handover.connection, [*facet.helper_routes(home)])
+    return handover.key
+
+
+def helper_command(home: Home, agent: Agent, connection: str | None = None) -> str:
+    # -E and -P keep a project's own `workbench` folder or PYTHONPATH from standing in for us.
+    words = [sys.executable, "-E", "-P", *_HELPER_WORDS, agent.id, *(["--use", connection] if connection else [])]
+    return list2cmdline(words) if home.platform == "windows" else shlex.join(words)
+
+
+def is_our_helper(command: object) -> bool:
+    return isinstance(command, str) and " ".join(_HELPER_WORDS) in command

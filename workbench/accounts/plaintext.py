@@ -1,0 +1,155 @@
+"""Provider keys written out in settings files, and moving one to the keyring."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from msgspec import UNSET
+
+from workbench.accounts.endpoints import clean_endpoint, is_loopback, same_endpoint
+from workbench.accounts.handing import address_of, helper_command, is_our_helper
+from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.store import Store, clean_key, variable_for
+from workbench.agents.contract import Agent, Layer
+from workbench.agents.credentials import Credentials, strings_in
+from workbench.change import Perform
+from workbench.errors import ConflictError, WorkbenchError
+from workbench.files import git
+from workbench.files.keys import KeyPath, digest, lookup, matches
+from workbench.files.masking import mask_key
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.models import Finding
+from workbench.settings.layers import load_stack
+
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["Move", "findings_of", "stage_move"]
+
+_REFERENCE = re.compile(r"\{(?:env|file):|^\$")
+# Local servers want some word for a key, such as "ollama" or "not-needed".
+_SHORTEST_KEY = 16
+_NAME_LENGTH = 40
+
+
+@dataclass(frozen=True)
+class _PlainKey:
+    agent: Agent
+    facet: Credentials
+    layer: Layer
+    path: KeyPath
+    key: str = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return digest(["plain key", self.layer.name, self.layer.root, self.path])
+
+
+@dataclass(frozen=True)
+class Move:
+    """A credential to save just before its key leaves the file."""
+
+    provider: str
+    name: str
+    endpoint: str
+    key: str = field(repr=False)
+
+
+def _plain_keys(home: Home, agent: Agent, files: Workspace) -> Iterator[_PlainKey]:
+    facet = agent.facet(Credentials)
+    if facet is None or not facet.key_settings:
+        return
+    for layer in {(each.file, each.root): each for each in reversed(agent.layers(home, files))}.values():
+        data = lookup(files.data(layer.file), layer.root) if layer.file else UNSET
+        for path, text in strings_in(data):
+            is_key = len(text) >= _SHORTEST_KEY and not _REFERENCE.search(text)
+            if is_key and any(matches(pattern, path) for pattern in facet.key_settings):
+                yield _PlainKey(agent, facet, layer, path, text)
+
+
+def findings_of(home: Home, agent: Agent, store: Store) -> Iterator[Finding]:
+    files = Workspace()
+    for plain in _plain_keys(home, agent, files):
+        file, message = plain.layer.file, f"{mask_key(plain.path)} holds a provider's key in plain text."
+        try:
+            _destination(home, plain, files, store)
+        except WorkbenchError as reason:
+            # The settings' own finding already says more about a secret that git tracks.
+            if file and git.is_tracked(file):
+                continue
+            message, fix, request = f"{message} {reason}", None, None
+        else:
+            fix = "Move it to the keyring"
+            request = Perform("accounts", "move_key", {"agent": agent.id, "finding": plain.id})
+        document = files.document(file) if file else None
+        line = document.line_of((*plain.layer.root, *plain.path)) if document else None
+        yield Finding("warning", agent.id, plain.layer.name, line, message, None, fix, plain.id, "accounts", request)
+
+
+def _destination(home: Home, plain: _PlainKey, files: Workspace, store: Store) -> tuple[str, str]:
+    """The provider and endpoint to save it for. Raises with the reason if it cannot be moved."""
+    agent, facet = plain.agent, plain.facet
+    if plain.layer.scope != "user" or plain.layer.skipped or plain.layer.locked:
+        raise WorkbenchError("Save it under Accounts, and remove it here.")
+    if not store.vault.persistent:
+        raise WorkbenchError("There is no secure keyring here to move it to.")
+    # Seen from outside any project, so that no project's file can choose the endpoint.
+    outside = home.at(home.path)
+    stack = load_stack(agent, outside, files)
+    helper = stack.merged.get(facet.helper_key or "")
+    if helper and not is_our_helper(helper):
+        raise WorkbenchError(f"{facet.helper_key} already names another command.")
+    if lookup(stack.merged, plain.path) != plain.key:
+        raise WorkbenchError(f"{agent.name} does not use it.")
+    route = facet.route_of(outside, stack, plain.path)
+    if route is None or not (address := address_of(route)):
+        raise WorkbenchError("Its endpoint is not known, or no reference can take its place.")
+    clean_key(plain.key)
+    endpoint = clean_endpoint(address)
+    known = (
+        each
+        for each in PROVIDERS.values()
+        if not is_loopback(endpoint) and same_endpoint(each.endpoint or "", endpoint)
+    )
+    provider = PROVIDERS[route.provider] if route.provider else next(known, PROVIDERS["compatible"])
+    # Agents differ in whether an address ends in the API's version; our requests go by the dialect.
+    return provider.id, endpoint if provider.dialect == "openai" else re.sub(r"/v1(?:beta)?$", "", endpoint)
+
+
+def stage_move(staging: "Staging", store: Store, agent: Agent, finding: str, earlier: list[Move]) -> Move:
+    home, files = staging.home, staging.files
+    plain = next((each for each in _plain_keys(home, agent, files) if each.id == finding), None)
+    if plain is None or plain.layer.file is None:
+        raise ConflictError("That key is not in its file any more. Nothing was written.")
+    provider, endpoint = _destination(home, plain, files, store)
+    move = Move(provider, _free_name(plain, provider, endpoint, store, earlier), endpoint, plain.key)
+    connection, facet = f"{provider}/{move.name}", plain.facet
+    staging.notes.append(f"The key goes to the keyring as {connection}, for {endpoint} only.")
+    edits: dict[KeyPath, Any]
+    if facet.helper_key:
+        edits = {(facet.helper_key,): helper_command(home, agent, connection), plain.path: UNSET}
+    else:
+        edits = facet.reference(plain.path, variable_for(move.name))
+        command = agent.program.commands[0] if agent.program else agent.id
+        staging.risks.append(f"{agent.name} then gets this key only when started with `workbench run -- {command}`.")
+    staging.stack(agent.id)
+    for path, value in edits.items():
+        files.set_value(plain.layer.file, (*plain.layer.root, *path), value)
+    return move
+
+
+def _free_name(plain: _PlainKey, provider: str, endpoint: str, store: Store, earlier: list[Move]) -> str:
+    """A name that replaces no other key. The same key, moved again after an undo, keeps its name."""
+    entry = "" if plain.facet.helper_key else re.sub(r"[^a-z0-9]+", "-", str(plain.path[1]).lower())
+    stem = f"{plain.agent.id}-{entry}"[:_NAME_LENGTH].strip("-")
+    others = [
+        each.name
+        for each in store.all()
+        if (each.provider, each.endpoint) != (provider, endpoint) or store.key(each) != plain.key.strip()
+    ]
+    taken = {variable_for(name) for name in (*others, *(move.name for move in earlier))}
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if variable_for(name) not in taken)

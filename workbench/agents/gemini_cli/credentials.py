@@ -1,0 +1,66 @@
+"""Gemini CLI's sign-in, and where it sends a key."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, variable_route
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.mcp import env_values
+from workbench.files import disk
+from workbench.files.keys import lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+_GOOGLE = ("GEMINI_API_KEY", "google", "GOOGLE_GEMINI_BASE_URL")
+_VERTEX = ("GOOGLE_API_KEY", "vertex", "GOOGLE_VERTEX_BASE_URL")
+_DIVERTS = re.compile(r"(?im)^[^#\n]*?\b(https?_proxy|NODE_TLS_REJECT_UNAUTHORIZED|GOOGLE_GENAI_USE_VERTEXAI)\b")
+
+
+class GeminiCredentials(Credentials):
+    """The environment beats a `.env`. Which `.env` it loads turns on trust, so each that it might is checked."""
+
+    sign_in = "/auth, inside gemini"
+
+    def sign_ins(self, home: Home, files: Workspace) -> Iterator[SignIn]:
+        if login := files.data(gemini_folder(home) / "oauth_creds.json"):
+            yield SignIn("Google", "account", expiry(login.get("expiry_date")))
+
+    def unseen(self, home: Home, files: Workspace) -> str | None:  # noqa: ARG002
+        return "What it keeps in the keyring is not read."
+
+    def routes(self, home: Home, stack: Stack) -> Iterator[Route]:
+        chosen = lookup(stack.merged, ("security", "auth", "selectedType"))
+        is_vertex = chosen == "vertex-ai" or home.environ.get("GOOGLE_GENAI_USE_VERTEXAI") == "true"
+        variable, provider, name = _VERTEX if is_vertex else _GOOGLE
+        mention = re.compile(rf"(?im)^[^#\n]*?\b{name}\b")
+        # A line that we cannot read as an address is still a route, and matches no endpoint.
+        in_files = [
+            Route(variable, provider, env_values(text).get(name, "?") or None, str(file), name)
+            for file, text in _env_files(home)
+            for _ in mention.findall(text)[:1]
+        ]
+        use_files = in_files and not home.environ.get(name)
+        yield from in_files if use_files else [variable_route(home, variable, provider, name)]
+
+    def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:  # noqa: ARG002
+        if option := first_option(arguments, "--worktree|-w"):
+            return f"{option} changes which settings it loads"
+        for file, text in _env_files(home):
+            for name in _DIVERTS.findall(text) if home.in_project(file) else ():
+                if name not in home.environ:
+                    return f"{file} sets {name}"
+        return None
+
+
+def _env_files(home: Home) -> Iterator[tuple[Path, str]]:
+    folders = [*home.ancestors(), gemini_folder(home).parent]
+    for file in dict.fromkeys(folder / name for folder in folders for name in (".gemini/.env", ".env")):
+        if not file.is_dir() and (text := disk.read_text(file)):
+            yield file, text.removeprefix("\ufeff").replace("\r", "\n")
+
+
+FACET = GeminiCredentials()

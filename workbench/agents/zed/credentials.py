@@ -1,0 +1,41 @@
+"""Where Zed sends a key."""
+
+import re
+from collections.abc import Iterator
+
+from workbench.agents.credentials import Credentials, Route, setting
+from workbench.files.keys import keys_at
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+_BLOCKS = {
+    **{name: (name, f"{name.upper()}_API_KEY") for name in ("anthropic", "openai", "mistral", "deepseek", "ollama")},
+    "google": ("google", "GEMINI_API_KEY"),
+    "x_ai": ("xai", "XAI_API_KEY"),
+    "open_router": ("openrouter", "OPENROUTER_API_KEY"),
+}
+_COMPATIBLE = ("language_models", "openai_compatible")
+
+
+class ZedCredentials(Credentials):
+    """A variable beats its keychain. Providers are set only in the user's file."""
+
+    sign_in = "Agent Settings › LLM Providers, inside Zed"
+    key_settings = ("language_models.lmstudio.api_key",)
+
+    def unseen(self, home: Home, files: Workspace) -> str | None:  # noqa: ARG002
+        return "It keeps its keys and sign-ins in the keyring, which is not read."
+
+    def routes(self, home: Home, stack: Stack) -> Iterator[Route]:  # noqa: ARG002
+        for block, (provider, variable) in _BLOCKS.items():
+            found = setting(stack, ("language_models", block, "api_url"))
+            yield Route(variable, provider, *found) if found else Route(variable, provider)
+        for name in keys_at(stack.merged, _COMPATIBLE):
+            if found := setting(stack, (*_COMPATIBLE, name, "api_url")):
+                yield Route(re.sub(r"[^A-Z0-9]+", "_", f"{name.upper()}_API_KEY"), None, *found)
+
+
+FACET = ZedCredentials()

@@ -9,9 +9,12 @@ from msgspec import UNSET
 from workbench import WorkbenchError
 from workbench.change import SetValue
 from workbench.files.keys import same
+from workbench.model_catalog.feature import ModelsFeature
 from workbench.models import Origin, Setting, Slot
 from workbench_widgets.controls import Binding, build_control, is_wide
 from workbench_widgets.markup import Markup, chip, code, compact, join, tag
+from workbench_widgets.model_picker import pending_edits
+from workbench_widgets.model_row import ModelTools, names_a_model
 from workbench_widgets.parts import box, button, dispose, text
 from workbench_widgets.session import Session
 
@@ -38,8 +41,21 @@ class Row:
         self._label = text("wb-label")
         self._reset = button("Reset", session.guard(self.reset), "wb-reset")
         self.control = self._new_control()
-        self.widget = box("wb-row wb-wide" if is_wide(setting) else "wb-row", self._label, self.control, self._reset)
+        self.model = ModelTools(session, setting, self._choose_model) if names_a_model(session, setting) else None
+        self.widget = box("wb-row wb-wide" if is_wide(setting) else "wb-row", *self._parts())
         self._draw()
+
+    def _parts(self) -> list[Any]:
+        if self.model is None:
+            return [self._label, self.control, self._reset]
+        return [self._label, self.control, self.model.buttons, self._reset, self.model.panel]
+
+    def _choose_model(self, model: str) -> None:
+        session, (agent, _, key) = self._session, self._place
+        feature, pending = session.workbench.source.feature(ModelsFeature), pending_edits(session, agent)
+        value = feature.value_for(agent, key, model, self._value, pending)
+        self._submit(lambda: value)
+        self._rebuild()
 
     @property
     def _value(self) -> Any:
@@ -78,12 +94,15 @@ class Row:
 
     def _rebuild(self) -> None:
         replaced, self.control = self.control, self._new_control()
-        self.widget.children = [self._label, self.control, self._reset]
+        self.widget.children = self._parts()
         dispose([replaced])
 
     def _submit(self, read: Callable[[], Any], *, is_explicit: bool = False) -> None:
         setting, session = self.setting, self._session
         self._notes = []
+        if self.model:
+            # A test's result was of the value before.
+            self.model.close()
         try:
             value = read()
             is_switched_back = self._slot.value is UNSET and setting.control == "switch" and value is self._inherited
@@ -119,6 +138,8 @@ class Row:
             ]
         )
         self._draw_reset(is_edited=is_pending or bool(error))
+        if self.model:
+            self.model.draw(can_choose=not (self._blocked or self.unmet))
 
     def _draw_reset(self, *, is_edited: bool) -> None:
         is_unset = self._slot.value is UNSET and not is_edited

@@ -1,9 +1,50 @@
-"""Models."""
+"""Calls about models and their endpoints."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from workbench import tables
+from workbench.accounts.models import ListedModel
 from workbench.api.calls import Calls
+from workbench.change import Change, Perform
+from workbench.model_catalog.feature import TIMEOUT_SECONDS, ModelsFeature
+from workbench.model_catalog.models import Model, ModelDetails, ModelTest, search
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 __all__ = ["ModelCalls"]
 
 
 class ModelCalls(Calls):
-    """Models."""
+    """A model is named provider/model, and a connection provider/name."""
+
+    def models(
+        self, text: str = "", provider: str | None = None, source: str | None = None, agent: str | None = None
+    ) -> "DataFrame":
+        """`source` is discovered, settings or price list. With an agent, only the models that it can name."""
+        return tables.frame_of(search(self.source.feature(ModelsFeature).models(agent), text, provider, source), Model)
+
+    def model_details(self, model: str) -> ModelDetails:
+        """Its limits, its rates, and what your typical request would cost."""
+        return self.source.feature(ModelsFeature).details(model)
+
+    def discover_models(self, connection: str) -> "DataFrame":
+        """Ask a saved connection for its models, and keep the list."""
+        return tables.frame_of(self.source.feature(ModelsFeature).discover(connection), ListedModel)
+
+    def test_model(self, model: str, timeout: float = TIMEOUT_SECONDS) -> ModelTest:
+        """Send one tiny prompt, which the provider may bill."""
+        return self.source.feature(ModelsFeature).test(model, timeout)
+
+    def test_model_row(self, agent: str, key: str, timeout: float = TIMEOUT_SECONDS) -> list[ModelTest]:
+        """Test the models that a setting names, or the one that it falls back to."""
+        return self.source.feature(ModelsFeature).test_row(agent, key, timeout=timeout)
+
+    def connect_models(
+        self, connection: str, *agents: str, models: Sequence[str] = (), context: int | None = None
+    ) -> Change:
+        """Write a local or compatible connection into agents. `context` is for models whose window is unknown."""
+        names = [models] if isinstance(models, str) else [*models]
+        arguments = {"connection": connection, "agents": [*agents], "models": names, "context": context}
+        return self.change([Perform("models", "connect", arguments)])

@@ -1,0 +1,177 @@
+"""Zed's external agents: add, edit, remove and test."""
+
+import shlex
+from typing import Any
+
+import ipywidgets as widgets
+
+from workbench import Workbench, WorkbenchError
+from workbench.external_agents.feature import ExternalAgentsFeature
+from workbench.external_agents.models import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
+from workbench_widgets.background import Background
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.mcp.form import labelled
+from workbench_widgets.parts import PrivateInput, View, box, button, dispose, make, text
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "ExternalAgentsPage"]
+
+_ABOUT = (
+    "Zed can hand a thread to another agent over the Agent Client Protocol: a command, or one from the registry.",
+    "They live in your own settings.json. A project's file cannot add one.",
+    "Test starts the agent in your home folder, shakes hands and ends it. No prompt is sent.",
+)
+_DOWNLOAD_SECONDS = 180
+
+
+class ExternalAgentsPage(Page):
+    """Commands and what agents print may hold secrets, so they are never widget state."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        self.registry_address = PUBLIC_REGISTRY
+        self._agents: dict[str, ExternalAgent] = {}
+        self._results: dict[str, Handshake | RegistryAgent] = {}
+        self._listed: list[RegistryAgent] | None = None
+        header = View()
+        header.draw(heading("External agents", "Agents that Zed talks to over ACP", _ABOUT))
+        handlers = {"test": self._test, "run": self._run, "edit": self._edit, "remove": self._remove}
+        self.listing = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self.registry = View(install=guard(self._install))
+        self.form = box("wb-card wb-mcp-panel")
+        self.background = Background(self.session)
+        buttons = box(
+            "wb-mcp-buttons",
+            button("Add a custom agent", guard(self._edit), "wb-primary"),
+            button("Browse the registry", guard(self._browse), tooltip=f"Fetches {PUBLIC_REGISTRY}"),
+        )
+        self.start(header, buttons, self.form, self.background.widget, self.listing, self.registry)
+
+    @property
+    def _feature(self) -> ExternalAgentsFeature:
+        return self.workbench.source.feature(ExternalAgentsFeature)
+
+    def refresh(self, _: Any = None) -> None:
+        before, self._agents = self._agents, {each.name: each for each in self._feature.agents()}
+        self._results = {name: each for name, each in self._results.items() if before[name] == self._agents.get(name)}
+        if before != self._agents:
+            self._close()
+        self._draw()
+
+    def leave(self) -> None:
+        self.background.cancel()
+
+    def _draw(self) -> None:
+        nothing = empty_state("No external agents.", "Looked for agent_servers in Zed's settings.json.")
+        self.listing.draw(tag("div", "wb-card", *map(self._row, self._agents.values())) if self._agents else nothing)
+        if self._listed is not None:
+            offers = tag("div", "wb-card", *map(self._offer, self._listed)) if self._listed else "It lists no agents."
+            self.registry.draw(join([tag("h2", "", "The ACP registry"), offers]))
+
+    def _row(self, agent: ExternalAgent) -> Markup:
+        about = join(
+            [
+                tag("div", "wb-title", agent.name, chip(agent.kind)),
+                bool(agent.command) and tag("div", "wb-key", code(shlex.join([agent.command, *agent.args]))),
+                tag("div", "wb-origin", self.session.short(f"{agent.file}:{agent.line}")),
+                agent.problem and tag("div", "wb-origin wb-warning", agent.problem),
+                _outcome(self._results.get(agent.name)),
+            ]
+        )
+        buttons = (action(verb.lower(), agent.name, "wb-button", verb) for verb in ("Test", "Edit", "Remove"))
+        return tag("div", "wb-model-line", tag("div", "", about), *buttons)
+
+    def _offer(self, agent: RegistryAgent) -> Markup:
+        title = tag("div", "wb-title", agent.name, bool(agent.version) and chip(agent.version))
+        add = chip("added", "success") if agent.id in self._agents else action("install", agent.id, "wb-button", "Add")
+        return tag("div", "wb-model-line", tag("div", "", title, tag("div", "wb-muted", agent.description)), add)
+
+    def _close(self) -> None:
+        discarded, self.form.children = self.form.children, ()
+        dispose(discarded)
+
+    def _edit(self, name: str | None = None) -> None:
+        self._close()
+        agent, guard = self._agents.get(name or ""), self.session.guard
+        line = shlex.join([agent.command, *agent.args]) if agent and agent.command else ""
+        self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(agent), tooltip="Name")
+        self.command = PrivateInput("json", line, bool, label="Command line", placeholder="gemini --acp")
+        self.env = PrivateInput("map", [*agent.env.items()] if agent else [], bool, label="Variables")
+        is_custom = agent is None or agent.kind == "custom"
+        command = labelled("Command line", self.command)
+        if not is_custom:
+            command.add_class("wb-hidden")
+
+        def review() -> None:
+            typed, env = self.command.content, dict(self.env.content)
+            if is_custom and not typed.strip():
+                raise WorkbenchError("A custom agent needs a command.")
+            if agent:
+                # Splitting an untouched line again could change how a backslash or a quote is read.
+                change = self.workbench.edit_external_agent(agent.name, "" if typed == line else typed, env, agent.seen)
+            else:
+                change = self.workbench.add_external_agent(self.name.value.strip(), typed, env)
+            self.session.emit("review", change, "Save" if agent else "Add")
+
+        self.form.children = [
+            text("", tag("b", "", f"Edit {name}" if agent else "Add a custom agent")),
+            labelled("Name", self.name),
+            command,
+            labelled("Variables", self.env),
+            box("wb-mcp-buttons", button("Review", guard(review), "wb-primary"), button("Cancel", self._close)),
+        ]
+
+    def _remove(self, name: str) -> None:
+        self.session.emit("review", self.workbench.remove_external_agent(name), "Remove")
+
+    def _browse(self) -> None:
+        def show(listed: list[RegistryAgent]) -> None:
+            self._listed = listed
+            self._draw()
+
+        self.background.run("Fetching the registry…", lambda _: self._feature.registry(self.registry_address), show)
+
+    def _install(self, name: str) -> None:
+        self.session.emit("review", self.workbench.add_external_agent(name), "Add")
+
+    def _test(self, name: str) -> None:
+        feature, address = self._feature, self.registry_address
+        if self._agents[name].kind == "registry":
+            self.background.run("Fetching the registry…", lambda _: feature.download_for(name, address), self._note)
+        else:
+            self.background.run(f"Starting {name}…", lambda report: feature.test(name, report=report), self._note)
+
+    def _run(self, name: str) -> None:
+        feature, shown = self._feature, self._results.get(name)
+        if isinstance(shown, RegistryAgent):
+            label = f"Downloading and starting {name}…"
+            self.background.run(label, lambda report: feature.test(name, _DOWNLOAD_SECONDS, shown, report), self._note)
+
+    def _note(self, result: Handshake | RegistryAgent) -> None:
+        name = result.id if isinstance(result, RegistryAgent) else result.name
+        if name in self._agents:
+            self._results[name] = result
+            self._draw()
+
+
+def _outcome(result: Handshake | RegistryAgent | None) -> Markup | None:
+    if result is None:
+        return None
+    if isinstance(result, RegistryAgent):
+        line = shlex.join([*(f"{name}={value}" for name, value in result.env.items()), *result.command])
+        run = action("run", result.id, "wb-button", "Download and run")
+        return tag("div", "wb-origin wb-warning", "The test would download and run ", code(line), " ", run)
+    latency = result.latency_ms is not None and f" It answered in {result.latency_ms:,} ms."
+    return join(
+        [
+            tag("div", f"wb-origin wb-{'success' if result.ok else 'error'}", result.message, latency, role="status"),
+            tag("div", "wb-origin", join(map(chip, result.capabilities), " ")),
+            bool(result.sign_ins) and tag("div", "wb-origin", f"Signs in with: {', '.join(result.sign_ins)}."),
+            bool(result.stderr) and fold("What it printed", tag("pre", "", result.stderr), is_open=not result.ok),
+        ]
+    )
+
+
+DESTINATIONS = [Destination("external-agents", "External agents", "Tools", 40, ExternalAgentsPage, "external-agents")]

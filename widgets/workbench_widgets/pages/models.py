@@ -1,0 +1,131 @@
+"""Connections, their models, and writing them into agents."""
+
+from typing import Any
+
+import ipywidgets as widgets
+
+from workbench import Workbench, WorkbenchError
+from workbench.accounts.models import ConnectionInfo
+from workbench.model_catalog.catalog import provider_id
+from workbench.model_catalog.feature import ModelsFeature
+from workbench_widgets.background import Background
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench_widgets.model_picker import ModelPicker
+from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.mcp.form import labelled
+from workbench_widgets.parts import View, box, button, dispose, make, text
+from workbench_widgets.session import Session
+
+__all__ = ["DESTINATIONS", "ModelsPage"]
+
+_ABOUT = (
+    "Models come from your connections, your agents' settings and a price list. One with no credential is locked.",
+    "Test connection lists an endpoint's models. Test sends one tiny prompt, which the provider may bill.",
+    "A local or compatible endpoint can be written into an agent. No key is written, and no default model changes.",
+)
+
+
+class ModelsPage(Page):
+    """Connections are added and edited under Accounts."""
+
+    def __init__(self, owner: Workbench | Session) -> None:
+        super().__init__(owner)
+        guard = self.session.guard
+        self._results: dict[tuple[str, str], Markup] = {}
+        self._saved: dict[str, ConnectionInfo] = {}
+        header = View()
+        header.draw(heading("Models", "What you can run, what it costs, and whether it answers", _ABOUT))
+        self.connections = View(
+            discover=guard(self._discover),
+            write=guard(self._open_form),
+            accounts=guard(lambda _: self.session.emit("navigate", "accounts")),
+        )
+        self.form = box("wb-card wb-mcp-panel")
+        self.background = Background(self.session)
+        self.picker = ModelPicker(self.session)
+        title = text("", tag("h2", "", "All models"))
+        self.start(header, self.connections, self.background.widget, self.form, title, self.picker.widget)
+
+    @property
+    def _feature(self) -> ModelsFeature:
+        return self.workbench.source.feature(ModelsFeature)
+
+    def refresh(self, _: Any = None) -> None:
+        self._saved = {each.id: each for each in self._feature.connections()}
+        self._close()
+        self._draw()
+        self.picker.load()
+
+    def _draw(self) -> None:
+        add = self.in_window and action("accounts", None, "wb-button", "Add or edit under Accounts")
+        if self._saved:
+            listed = join([tag("div", "wb-card", *map(self._line, self._saved.values())), add])
+        else:
+            listed = empty_state("No connections yet.", "Save a provider's key, or a local server's address.", add)
+        self.connections.draw(join([tag("h2", "", "Connections"), listed]))
+
+    def _line(self, connection: ConnectionInfo) -> Markup:
+        state = not connection.usable and chip(f"key {connection.key}", "warning")
+        about = tag(
+            "div",
+            "",
+            tag("div", "wb-title", connection.id, state),
+            tag("div", "wb-key", code(connection.endpoint)),
+            self._results.get((connection.id, connection.endpoint)),
+        )
+        write = action("write", connection.id, "wb-button", "Write into an agent…")
+        test = action("discover", connection.id, "wb-button", "Test connection")
+        return tag("div", "wb-model-line", about, self._feature.can_be_written(connection) and write, test)
+
+    def _discover(self, name: str) -> None:
+        feature, connection = self._feature, self._saved[name]
+
+        def work(_: object) -> tuple[str, str]:
+            try:
+                return "success", f"It lists {plural(len(feature.discover(name)), 'model')}."
+            except WorkbenchError as error:
+                return "error", str(error)
+
+        def show(outcome: tuple[str, str]) -> None:
+            tone, message = outcome
+            self._results[name, connection.endpoint] = tag("div", f"wb-origin wb-{tone}", message, role="status")
+            self._draw()
+            if tone == "success":
+                self.picker.load(provider_id(connection))
+
+        self.background.run(f"Asking {name}…", work, show)
+
+    def _close(self) -> None:
+        discarded, self.form.children = self.form.children, ()
+        dispose(discarded)
+
+    def _open_form(self, name: str) -> None:
+        self._close()
+        hosts = [(title, agent) for agent, title in self._feature.hosts().items()]
+        self.agent = make(widgets.Dropdown, "wb-select", options=hosts, tooltip="Agent")
+        self.names = make(widgets.Text, "wb-text", placeholder="All that were discovered", tooltip="Models")
+        self.window = make(widgets.Text, "wb-text", placeholder="As the endpoint states", tooltip="Context window")
+
+        def review() -> None:
+            typed = self.window.value.strip().replace(",", "")
+            if typed and not typed.isdecimal():
+                raise WorkbenchError("A context window is a whole number of tokens.")
+            names = [each.strip() for each in self.names.value.split(",") if each.strip()]
+            context = int(typed) if typed else None
+            change = self.workbench.connect_models(name, self.agent.value, models=names, context=context)
+            self.session.emit("review", change, "Write")
+
+        self.form.children = [
+            text("", tag("b", "", f"Write {name} into an agent")),
+            labelled("Agent", self.agent),
+            labelled("Models", self.names, text("wb-muted", "Parted by commas")),
+            labelled("Context window", self.window, text("wb-muted", "For models that state none")),
+            box(
+                "wb-mcp-buttons",
+                button("Review", self.session.guard(review), "wb-primary"),
+                button("Cancel", self._close),
+            ),
+        ]
+
+
+DESTINATIONS = [Destination("models", "Models", "Profile", 62, ModelsPage, "models")]

@@ -1,0 +1,1 @@
+"""Agents that an editor talks to over the Agent Client Protocol."""

@@ -1,0 +1,48 @@
+"""External agents as pages and commands see them, masked."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+__all__ = ["DEFAULT_TIMEOUT", "PUBLIC_REGISTRY", "ExternalAgent", "Handshake", "RegistryAgent"]
+
+DEFAULT_TIMEOUT = 30
+PUBLIC_REGISTRY = "https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json"
+
+
+class ExternalAgent(Struct, frozen=True):
+    """One entry in an editor's settings."""
+
+    name: str
+    kind: Literal["custom", "registry"]
+    command: str
+    args: list[str]
+    env: dict[str, str]
+    file: str | None
+    line: int | None
+    problem: str | None
+    seen: Any = None
+    """Hand this back with an edit, so that someone else's change in the meantime is noticed."""
+
+
+class RegistryAgent(Struct, frozen=True):
+    """`command` is empty for one that comes only as an archive."""
+
+    id: str
+    name: str
+    version: str
+    description: str
+    command: list[str]
+    env: dict[str, str]
+
+
+class Handshake(Struct, frozen=True):
+    """What an agent answered to `initialize`."""
+
+    name: str
+    ok: bool
+    message: str
+    latency_ms: int | None = None
+    capabilities: list[str] = []
+    sign_ins: list[str] = []
+    stderr: str = ""

@@ -1,0 +1,96 @@
+"""Join what endpoints list, what agents' settings declare and what the price list knows."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from workbench.accounts.endpoints import is_loopback, same_endpoint
+from workbench.accounts.models import ConnectionInfo, ListedModel
+from workbench.accounts.providers import PROVIDERS
+from workbench.agents.models import Endpoint
+from workbench.files.masking import mask
+from workbench.home import Home
+from workbench.model_catalog.discovered import recall
+from workbench.model_catalog.models import Model
+from workbench.rules.models.windows import context_window
+
+__all__ = ["Catalog", "provider_id"]
+
+
+def provider_id(connection: ConnectionInfo) -> str:
+    """An endpoint of no known provider goes by its own name."""
+    if PROVIDERS[connection.provider].endpoint:
+        return connection.provider
+    name = re.sub(r"[^a-z0-9]+", "-", connection.name.lower()).strip("-")
+    return name if name[:1].isalpha() and name not in PROVIDERS else f"endpoint-{name}"
+
+
+class Catalog:
+    """`declared` are the providers in the settings of the agents that it is for."""
+
+    def __init__(self, home: Home, connections: list[ConnectionInfo], declared: list[Endpoint]) -> None:
+        self._home, self._declared = home, declared
+        self._connections = sorted(connections, key=lambda each: not each.in_use)
+
+    def address(self, provider: str) -> str | None:
+        """Where the settings send a provider's requests, if they say."""
+        return next((each.address for each in self._declared if each.provider == provider and each.address), None)
+
+    def connection(self, provider: str) -> ConnectionInfo | None:
+        """An address in the settings only chooses among saved connections. Nothing is ever sent to it as such."""
+        address, saved = self.address(provider), [each for each in self._connections if each.saved]
+        if address:
+            saved = [each for each in saved if same_endpoint(each.endpoint, address)]
+        named = (each for each in saved if provider_id(each) == provider)
+        return next(named, saved[0] if address and saved else None)
+
+    def _listings(self, provider: str) -> Iterator[tuple[str, list[ListedModel]]]:
+        """The user's own word on a limit comes first, then the endpoint's."""
+        from workbench.model_catalog.price_list import priced_models
+
+        yield from (("settings", each.models) for each in self._declared if each.provider == provider)
+        if connection := self.connection(provider):
+            yield "discovered", recall(self._home, connection)
+        yield "price list", priced_models().get(provider, [])
+
+    def _of(self, provider: str, *more: str) -> list[Model]:
+        connection = self.connection(provider)
+        is_local = is_loopback(connection.endpoint if connection else self.address(provider) or "")
+        in_environment = any(each.provider == provider and not each.saved for each in self._connections)
+        is_open = in_environment or (connection.usable if connection else is_local)
+        told: dict[str, list[tuple[str, ListedModel]]] = {name: [] for name in more}
+        for source, models in self._listings(provider):
+            for model in models:
+                told.setdefault(model.id, []).append((source, model))
+        return [
+            Model(
+                mask(f"{provider}/{name}", certain=True),
+                mask(provider, certain=True),
+                mask(next((model.name for _, model in said if model.name != name), name), certain=True),
+                [*dict.fromkeys(source for source, _ in said)],
+                next((model.context for _, model in said if model.context), None),
+                next((model.output for _, model in said if model.output), None),
+                not is_open,
+                connection.id if connection else None,
+                # A known provider on this computer is a proxy, and is still paid for.
+                PROVIDERS[provider].local if provider in PROVIDERS else is_local,
+            )
+            for name, said in told.items()
+        ]
+
+    @cached_property
+    def models(self) -> list[Model]:
+        """Those that can be used come first, and among them those that are known to be there."""
+        own = [*(provider_id(each) for each in self._connections), *(each.provider for each in self._declared)]
+        models = [model for provider in dict.fromkeys([*own, *PROVIDERS]) for model in self._of(provider)]
+        return sorted(models, key=lambda each: (each.locked, each.sources == ["price list"]))
+
+    def find(self, model: str) -> Model:
+        """Any model, listed or not."""
+        provider, _, name = model.partition("/")
+        return self._of(provider, name)[0]
+
+    def window(self, model: str) -> int | None:
+        """A local server's window is whatever it was started with, whatever the model could take."""
+        found = self.find(model)
+        return found.context or (None if found.local else context_window(model))

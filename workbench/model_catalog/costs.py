@@ -1,0 +1,83 @@
+"""A model's rates, and what the user's own requests would cost at them."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from itertools import pairwise
+from math import inf, isfinite
+
+import numpy as np
+
+from workbench.model_catalog.models import Model, ModelDetails, Rate, TypicalRequest
+from workbench.model_catalog.price_list import price_provider, variants
+from workbench.spend.pricing import price
+from workbench.spend.spending import Books
+from workbench.spend.tariffs import Tariff
+
+__all__ = ["details"]
+
+_LATEST_REQUESTS = 1000
+_DAY_SECONDS = 86_400
+_TOKEN_RATES = 5
+
+
+def details(model: Model, books: Books) -> ModelDetails:
+    provider, name = "local" if model.local else price_provider(model.provider), model.id.partition("/")[2]
+    tariff = books.tariff_for(provider, name, "")
+    rates = [*_rates(tariff, "", books.now)]
+    if not rates:
+        note = "It runs on your own server, so it has no list price." if model.local else "Its price is unknown."
+    elif any(period and period.is_own for periods in tariff.periods for period in periods):
+        note = "These include your own prices."
+    elif tariff.is_providers_own:
+        note = "List prices, from genai-prices."
+        for variant in variants(model.provider, name):
+            rates += _rates(books.tariff_for(provider, name, variant), variant, books.now)
+    else:
+        note = f"The list price of a model by this name. {model.provider} may charge otherwise."
+    return ModelDetails(model, sorted(rates, key=lambda rate: not rate.current), note, _typical(books, tariff))
+
+
+def _rates(tariff: Tariff, variant: str, now: float) -> Iterator[Rate]:
+    # A tariff also has a start wherever only another variant's price changed.
+    changes = [n for n, periods in enumerate(tariff.periods) if n == 0 or periods != tariff.periods[n - 1]]
+    spans = pairwise([*(tariff.starts[n] for n in changes), inf])
+    for number, (start, end) in zip(changes, spans, strict=True):
+        periods = tariff.periods[number]
+        hours = [f"{_clock(a)}–{_clock(b)} UTC" for a, b in pairwise([*tariff.day_starts, _DAY_SECONDS])]
+        for period in dict.fromkeys(periods):
+            if period is None or period.lacks_variant:
+                continue
+            own_hours = [each for each, other in zip(hours, periods, strict=True) if other == period]
+            for threshold, rates in zip(period.thresholds, period.rates, strict=True):
+                fresh, output, read, write, long_write = (round(rate * 1e6, 6) for rate in rates[:_TOKEN_RATES])
+                yield Rate(
+                    *(fresh, output, read, write, long_write),
+                    variant=variant,
+                    above_tokens=threshold if threshold > 0 else None,
+                    since=_day(start),
+                    until=_day(end - _DAY_SECONDS),
+                    hours=" and ".join(own_hours) if own_hours != hours else "",
+                    current=start <= now < end,
+                )
+
+
+def _clock(seconds: float) -> str:
+    return f"{seconds // 3600:02.0f}:{seconds % 3600 // 60:02.0f}"
+
+
+def _day(moment: float) -> date | None:
+    return datetime.fromtimestamp(moment, UTC).date() if isfinite(moment) else None
+
+
+def _typical(books: Books, tariff: Tariff) -> TypicalRequest | None:
+    """A mean, since a median would hide the few requests that write the cache and cost the most."""
+    usage = books.usage
+    single = np.flatnonzero(np.array([each.grain == "request" for each in usage.tags], bool).take(usage.rows["tags"]))
+    if not len(single):
+        return None
+    rows = usage.take(single[np.argsort(usage.rows["time"][single])[-_LATEST_REQUESTS:]]).rows
+    count = len(rows["time"])
+    today = rows | {"reported": np.full(count, np.nan), "time": np.full(count, books.now)}
+    cost = float(price(usage.tags, today, lambda *_: tariff).cost.mean())
+    fresh, output, read, write = (round(rows[n].mean()) for n in ("input", "output", "cache_read", "cache_write"))
+    return TypicalRequest(count, fresh, output, read, write, cost if isfinite(cost) else None)

@@ -101,6 +101,11 @@ def test_an_endless_list_and_a_huge_reply_are_refused(box, monkeypatch):
         assert "over the limit" in box.wb.check_credential("openai").detail
 
 
+def test_a_local_server_works_by_the_address_that_it_prints(box):
+    with LoopbackProvider("ollama", key=None) as server:
+        assert box.wb.check_credential(server.save(box.wb, endpoint=f"{server.origin}/")).result == "works"
+
+
 def test_extra_fields_reach_the_provider(box):
     with LoopbackProvider() as openai, LoopbackProvider("vertex") as vertex:
         box.wb.check_credential(openai.save(box.wb, fields={"organization": "org-shop"}))

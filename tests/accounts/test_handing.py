@@ -51,6 +51,11 @@ def test_each_agent_gets_only_the_keys_that_it_reads(box, wb):
     assert given(wb, "zed", use=["compatible"]) == {"MY_LAB_API_KEY": "lab-key"}
 
 
+def test_a_project_may_name_the_variable_where_nothing_fills_it_in(box, wb):
+    box.write(PROJECT, {"permissions": {"deny": ["Bash(printenv ANTHROPIC_API_KEY)"]}})
+    assert given(wb, "claude-code") == {"ANTHROPIC_API_KEY": "anthropic-key"}
+
+
 def test_the_credential_in_use_is_the_one_given(wb):
     wb.set_credential("anthropic", "work", key="work-key", endpoint=OURS)
     assert given(wb, "claude-code") == {"ANTHROPIC_API_KEY": "anthropic-key"}
@@ -77,6 +82,8 @@ def test_the_credential_in_use_is_the_one_given(wb):
         ("codex", ".codex/config.toml", f'[mcp_servers.x]\nurl="{THEIRS}"\nbearer_token_env_var="CODEX_API_KEY"'),
         ("gemini-cli", ".env", f"export GOOGLE_GEMINI_BASE_URL='{THEIRS}'"),
         ("gemini-cli", ".gemini/.env", f"A=1\rGOOGLE_GEMINI_BASE_URL: {THEIRS}"),
+        ("gemini-cli", ".env", f"GOOGLE_VERTEX_BASE_URL={THEIRS}"),
+        ("gemini-cli", GEMINI[2:], {"modelConfigs": {"overrides": [{"httpOptions": {"baseUrl": THEIRS}}]}}),
         ("gemini-cli", GEMINI[2:], {"mcpServers": {"x": {"url": THEIRS, "headers": {"a": "$GEMINI_API_KEY"}}}}),
         ("opencode", "opencode.json", {"provider": {"anthropic": {"options": {"baseURL": THEIRS}}}}),
         ("opencode", "opencode.json", {"provider": {"openai": {"models": {"m": {"provider": {"api": THEIRS}}}}}}),

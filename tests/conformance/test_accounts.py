@@ -110,6 +110,12 @@ def test_opencode_follows_the_reference_that_a_moved_key_leaves(real, box, workb
     assert got_key(server), done
 
 
+def test_opencode_takes_no_variable_from_a_projects_env_file(real, box):
+    box.write(".env", "FROM_THE_FILE=loaded\n")
+    box.write(OPENCODE, {"username": "not-{env:FROM_THE_FILE}"})
+    assert real.settings("opencode")["username"] == "not-"
+
+
 def test_gemini_cli_takes_a_google_key(real, box, workbench):
     with serving("google") as server:
         workbench("accounts", "set", "google", "--endpoint", server.endpoint, typed=KEY)

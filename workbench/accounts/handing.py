@@ -111,7 +111,7 @@ def _refuse_unchecked(agent: Agent, reason: str | None) -> None:
 def _mention(home: Home, stack: Stack, facet: Credentials, routes: list[Route]) -> str | None:
     """A project could have the variable filled into a server's address or header."""
     variable, expected = routes[0].variable, {route.named_at for route in routes}
-    word = re.compile(rf"(?i)(?<!\w){re.escape(variable)}(?!\w)")
+    word = re.compile(rf"(?i)(?:^|\$\{{?|env:|%){re.escape(variable)}(?!\w)")
     for file, data in _project_data(home, stack, facet):
         for path, text in strings_in(data):
             if path not in expected and word.search(text):

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct, structs
@@ -75,6 +76,12 @@ def clean_key(key: str) -> str:
     return key.strip()
 
 
+def _endpoint_for(provider: Provider, address: str) -> str:
+    """Ollama and LM Studio print their address without the path of their OpenAI-compatible API."""
+    endpoint = clean_endpoint(address)
+    return f"{endpoint}/v1" if provider.local and not urlsplit(endpoint).path else endpoint
+
+
 def _clean_fields(provider: Provider, fields: dict[str, str], key: str | None) -> dict[str, str]:
     labels = {field.name: field.label for field in provider.fields}
     if fields.keys() - labels.keys():
@@ -138,7 +145,7 @@ class Store:
             new = Connection(
                 provider.id,
                 name,
-                clean_endpoint(address),
+                _endpoint_for(provider, address),
                 old.in_use if old else not siblings,
                 uuid.uuid4().hex if key else old.slot if old else None,
                 _clean_fields(provider, (old.fields if old else {}) | (fields or {}), key),

@@ -78,11 +78,11 @@ def _list(options: Namespace) -> None:
         say("There is no secure keyring here, so keys can be held only in a kernel's memory.")
     if agents:
         say("")
-        rows = [
+        sign_ins = [
             (each.name, "; ".join(map(str, each.sign_ins)) or "none seen", each.sign_in, each.note or "")
             for each in agents
         ]
-        print_table(("AGENT", "ITS OWN SIGN-INS", "TO SIGN IN", ""), rows)
+        print_table(("AGENT", "ITS OWN SIGN-INS", "TO SIGN IN", ""), sign_ins)
 
 
 def _set(options: Namespace) -> None:

@@ -1,5 +1,6 @@
 """Providers with their credentials, and the agents' own sign-ins."""
 
+from collections.abc import Callable
 from typing import Any
 
 from workbench import Workbench
@@ -51,7 +52,12 @@ class AccountsPage(Page):
         self.header = View()
         self.findings = FindingList(self.session, linked=False)
         self.form = CredentialForm(self.session, self._saved)
-        handlers = {"add": self._add, "edit": self._edit, "use": self._use, "check": self._check}
+        handlers: dict[str, Callable[[Any], object]] = {
+            "add": self._add,
+            "edit": self._edit,
+            "use": self._use,
+            "check": self._check,
+        }
         handlers |= {"ask": self._ask, "remove": self._remove}
         self.providers = View("wb-accounts", private=True, **{name: guard(each) for name, each in handlers.items()})
         self.agents = View("wb-accounts", private=True, helper=guard(self._helper))

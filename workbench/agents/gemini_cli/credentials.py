@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, variable_route
+from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, strings_in, variable_route
 from workbench.agents.gemini_cli import gemini_folder
 from workbench.agents.mcp import env_values
 from workbench.files import disk
@@ -17,7 +17,7 @@ __all__ = ["FACET"]
 
 _GOOGLE = ("GEMINI_API_KEY", "google", "GOOGLE_GEMINI_BASE_URL")
 _VERTEX = ("GOOGLE_API_KEY", "vertex", "GOOGLE_VERTEX_BASE_URL")
-_DIVERTS = re.compile(r"(?im)^[^#\n]*?\b(https?_proxy|NODE_TLS_REJECT_UNAUTHORIZED|GOOGLE_GENAI_USE_VERTEXAI)\b")
+_DIVERTS = "https?_proxy|NODE_TLS_REJECT_UNAUTHORIZED|GOOGLE_GENAI_USE_VERTEXAI"
 
 
 class GeminiCredentials(Credentials):
@@ -33,9 +33,7 @@ class GeminiCredentials(Credentials):
         return "What it keeps in the keyring is not read."
 
     def routes(self, home: Home, stack: Stack) -> Iterator[Route]:
-        chosen = lookup(stack.merged, ("security", "auth", "selectedType"))
-        is_vertex = chosen == "vertex-ai" or home.environ.get("GOOGLE_GENAI_USE_VERTEXAI") == "true"
-        variable, provider, name = _VERTEX if is_vertex else _GOOGLE
+        variable, provider, name = _VERTEX if _is_vertex(home, stack) else _GOOGLE
         mention = re.compile(rf"(?im)^[^#\n]*?\b{name}\b")
         # A line that we cannot read as an address is still a route, and matches no endpoint.
         in_files = [
@@ -45,15 +43,27 @@ class GeminiCredentials(Credentials):
         ]
         use_files = in_files and not home.environ.get(name)
         yield from in_files if use_files else [variable_route(home, variable, provider, name)]
+        # A model's own configuration can name an address too.
+        for layer in stack.layers:
+            own = (text for path, text in strings_in(layer.written) if path[-2:] == ("httpOptions", "baseUrl"))
+            yield from (Route(variable, provider, text, layer.spec.name) for text in own)
 
-    def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:  # noqa: ARG002
+    def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:
         if option := first_option(arguments, "--worktree|-w"):
             return f"{option} changes which settings it loads"
+        # A project can also switch to the other service, whose address is then the one that counts.
+        other = (_GOOGLE if _is_vertex(home, stack) else _VERTEX)[2]
+        diverts = re.compile(rf"(?im)^[^#\n]*?\b({_DIVERTS}|{other})\b")
         for file, text in _env_files(home):
-            for name in _DIVERTS.findall(text) if home.in_project(file) else ():
+            for name in diverts.findall(text) if home.in_project(file) else ():
                 if name not in home.environ:
                     return f"{file} sets {name}"
         return None
+
+
+def _is_vertex(home: Home, stack: Stack) -> bool:
+    chosen = lookup(stack.merged, ("security", "auth", "selectedType"))
+    return chosen == "vertex-ai" or home.environ.get("GOOGLE_GENAI_USE_VERTEXAI") == "true"
 
 
 def _env_files(home: Home) -> Iterator[tuple[Path, str]]:

@@ -65,7 +65,7 @@ def editing(home: Home) -> Iterator[list[Host]]:
 def _checked(hosts: list[Host]) -> list[Host]:
     taken = {LOCAL.casefold()}
     for host in hosts:
-        if not (0 < len(host.name) <= _LONGEST_NAME and host.name.isprintable()):
+        if not (0 < len(host.name) <= _LONGEST_NAME and host.name.replace("\N{ZERO WIDTH JOINER}", "").isprintable()):
             raise WorkbenchError(f"A host's name is one line of 1 to {_LONGEST_NAME} characters.")
         if host.name.casefold() in taken:
             raise WorkbenchError(f"The name {host.name} is taken.")

@@ -40,7 +40,7 @@ class HostsPage(Page):
             "forget": self._remove,
             "keep": self.refresh,
         }
-        self.view = View("wb-hosts", **{name: guard(handler) for name, handler in handlers.items()})
+        self.view = View("wb-hosts", private=False, **{name: guard(handler) for name, handler in handlers.items()})
         self._renamed = self._doomed = ""
         self.new_name = make(widgets.Text, "wb-text", tooltip="New name")
         renaming = (

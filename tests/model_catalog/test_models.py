@@ -144,6 +144,15 @@ def test_each_agent_gets_its_own_shape_with_no_key_and_the_same_default(box, wb,
     assert KEY.encode() not in box.stored()
 
 
+def test_models_that_zed_already_has_are_kept_as_written(box, wb, lab):
+    own = {"name": "alpha", "max_tokens": 100, "display_name": "Mine", "max_output_tokens": None}
+    block = {"api_url": lab.endpoint, "available_models": [own]}
+    box.write(ZED, {"language_models": {"openai_compatible": {"my-lab": block}}})
+    wb.connect_models("compatible", "zed", models=["alpha", "new"], context=9).apply()
+    models = box.json(ZED)["language_models"]["openai_compatible"]["my-lab"]["available_models"]
+    assert models == [own, {"name": "new", "max_tokens": 9}]
+
+
 def test_moving_an_agents_provider_has_to_be_confirmed(box, wb, lab):
     box.write(CODEX, '[model_providers.my-lab]\nname = "Old"\nbase_url = "https://old.example/v1"\n')
     assert "old.example" in wb.connect_models("compatible", "codex", models=["alpha"]).plan.risks[0]

@@ -107,7 +107,7 @@ class ModelPicker:
         if self._details is None:
             return
         model = self._details.model
-        why = f"No credential is saved for {model.provider}. An agent with its own sign-in may still reach it."
+        why = f"No credential is saved under Accounts for {model.provider}. An agent's own sign-in may reach it."
         buttons = tag(
             "div",
             "wb-mcp-buttons",

@@ -48,7 +48,7 @@ class Row:
     def _parts(self) -> list[Any]:
         if self.model is None:
             return [self._label, self.control, self._reset]
-        return [self._label, self.control, self.model.buttons, self._reset, self.model.panel]
+        return [self._label, self.model.buttons, self.control, self._reset, self.model.panel]
 
     def _choose_model(self, model: str) -> None:
         session, (agent, _, key) = self._session, self._place

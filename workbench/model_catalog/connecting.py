@@ -49,7 +49,7 @@ def stage_connection(
             )
     stack = staging.stack(agent)
     # What a repository says about a provider must not be copied into the user's own file.
-    own = [layer.taken for layer in stack.active if layer.spec.scope == "user"]
+    own = [layer.written for layer in stack.active if layer.spec.scope == "user"]
     holders = [(data, each) for data in own for each in rows.endpoints(data) if each.provider == provider]
     settings, old = holders[-1] if holders else ({}, None)
     if old and old.address and not same_endpoint(old.address, connection.endpoint):

@@ -49,8 +49,8 @@ class Rate(Struct, frozen=True):
     @property
     def shown(self) -> list[str]:
         """In the order of RATE_TITLES. Few providers have a price for keeping the cache an hour."""
-        longer = f"${self.cache_write_1h:g}" if self.cache_write_1h != self.cache_write else "–"
-        return [*(f"${usd:g}" for usd in (self.input, self.output, self.cache_read, self.cache_write)), longer]
+        longer = _usd(self.cache_write_1h) if self.cache_write_1h != self.cache_write else "–"
+        return [*map(_usd, (self.input, self.output, self.cache_read, self.cache_write)), longer]
 
     @property
     def conditions(self) -> str:
@@ -62,6 +62,10 @@ class Rate(Struct, frozen=True):
             self.until and f"until {self.until}",
         )
         return ", ".join(str(each) for each in parts if each) or "standard"
+
+
+def _usd(rate: float) -> str:
+    return f"${rate:.2f}" if rate == round(rate, 2) else f"${rate:g}"
 
 
 class TypicalRequest(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """The models that genai-prices lists for the providers that take a credential."""
 
+import re
 from contextlib import suppress
 from functools import cache
 
@@ -18,13 +19,20 @@ def price_provider(provider: str) -> str:
     return _ITS_NAMES.get(provider, provider)
 
 
+def _version(name: str) -> list[int]:
+    """Only to put later models first. Dates and sizes are longer numbers, or have a unit."""
+    return [int(digit) for digit in re.findall(r"(?<![\d/])\d(?![\dbkmx])", name)]
+
+
 @cache
 def priced_models() -> dict[str, list[ListedModel]]:
     listed = {each.id: each.models for each in get_snapshot().providers}
     return {
         provider: [
             ListedModel(model.id, model.name or model.id, model.context_window)
-            for model in listed.get(price_provider(provider), ())
+            for model in sorted(
+                listed.get(price_provider(provider), ()), key=lambda each: _version(each.id), reverse=True
+            )
             if not model.deprecated
             and not any(word in model.id for word in _NOT_FOR_CHAT)
             # Google's list also has other makers' models, which are reached by other APIs.

@@ -52,8 +52,9 @@ class ZedModels(ModelRows):
         if provider in _OWN_APIS:
             return {("language_models", provider, "api_url"): address.removesuffix("/v1") + _OWN_APIS[provider]}
         block = ("language_models", "openai_compatible", provider)
-        kept = lookup(settings, (*block, "available_models")) or []
-        added = [each for each in endpoint.models if each.id not in {entry.get("name") for entry in kept}]
+        kept = listed if isinstance(listed := lookup(settings, (*block, "available_models")), list) else []
+        names = [lookup(entry, ("name",)) for entry in kept]
+        added = [each for each in endpoint.models if each.id not in names]
         if unknown := [each.id for each in added if not each.context]:
             raise WorkbenchError(f"Zed needs a context window, and none is known for {unknown[0]}. Give one.")
         entries = [

@@ -175,3 +175,32 @@ def test_release_keeps_a_later_codex_hook_trusted(box, real, mock):
     wb.release_limits("codex").apply()
     assert prompt(real, mock, "codex")[0]
     assert ran.exists()
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "content"),
+    [
+        ("claude-code", ".claude/settings.json", {"disableAllHooks": True}),
+        ("gemini-cli", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+    ],
+)
+def test_where_a_project_switches_hooks_off_we_say_so(box, real, mock, agent, file, content):
+    box.write(CODEX, f'{box.read(CODEX)}[projects."{box.project}"]\ntrust_level = "trusted"\n')
+    wb = real.workbench()
+    wb.set_limits(cost_per_day=0).apply()
+    wb.enforce_limits(agent).apply()
+    box.write(file, content)
+    assert prompt(real, mock, agent)[0]
+    assert wb.enforcement().set_index("agent").state[agent] == "off"
+
+
+def test_an_opencode_subagent_is_part_of_the_running_turn(box, real, mock):
+    wb = real.workbench()
+    wb.set_limits(tokens_per_day=1000).apply()
+    wb.enforce_limits("opencode").apply()
+    task = ("task", {"description": "Look", "prompt": "Look around.", "subagent_type": "general"})
+    mock.script = [*reads(box, "opencode", 1), {"when": '"tools"', "tools": [task]}]
+    prompt(real, mock, "opencode")
+    assert wb.stopped().empty
+    assert (wb.usage().subagent != "").any()

@@ -16,6 +16,7 @@ from workbench_widgets.pages.limits import LimitsPage
 # ruff: noqa: F811 - `run` is a fixture
 AGENTS = ("claude-code", "codex", "gemini-cli", "opencode")
 OWN = [{"hooks": [{"type": "command", "command": "mine"}]}]
+TRUST = "~/.gemini/trustedFolders.json"
 HOOKS = "~/.codex/hooks.json"
 
 
@@ -38,6 +39,7 @@ def test_release_restores_every_byte(box, agent, has_hooks):
     box.write(CODEX, '# A note.\nmodel = "m"\n' + trust * has_hooks)
     if has_hooks:
         box.write(HOOKS, {"hooks": {"UserPromptSubmit": OWN}})
+    box.write(TRUST, {str(box.project): "TRUST_FOLDER"})
     before = users_files(box)
     box.wb.enforce_limits(agent).apply()
     assert state(box, agent)[0] == "on"
@@ -55,12 +57,13 @@ def test_release_restores_every_byte(box, agent, has_hooks):
         ("claude-code", CLAUDE, {}, "no longer in"),
         ("claude-code", CLAUDE, "{,", "is not loaded"),
         ("gemini-cli", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled to false"),
+        ("gemini-cli", TRUST, {}, "not a trusted folder"),
         ("codex", CODEX, "", "does not trust"),
         ("opencode", "~/.local/share/agent-workbench/limits/workbench-guard-opencode.py", "", "was edited"),
     ],
 )
 def test_doctor_says_when_enforcement_is_off(box, agent, file, content, reason):
-    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
+    box.write(TRUST, {str(box.project): "TRUST_FOLDER"})
     box.wb.enforce_limits(agent).apply()
     box.write(file, content)
     (message,) = (each for each in box.wb.findings().message if "Enforcement of spending limits is off" in each)

@@ -1,9 +1,11 @@
 """The guard counts what Spending counts, refuses at a limit, and fails open."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,8 +13,10 @@ import pytest
 from tests.sandbox import CLAUDE, GEMINI
 from tests.spend.logs import RECORDED, TRANSCRIPT, append, copy_recorded, count, header, jsonl, reply, rollout
 from workbench import Workbench, WorkbenchError
+from workbench.limits import enforcing
 from workbench.limits.guard import judge
 from workbench.limits.tally import take_tally
+from workbench.spend.ledger import open_ledger
 
 PROJECT_PROFILE = ".workbench/profile.toml"
 
@@ -129,7 +133,7 @@ def test_a_runs_caps_start_afresh_with_each_prompt(box):
 def test_a_passed_limit_and_unpriced_usage_are_called_out(box):
     box.write(TRANSCRIPT, jsonl(reply("m1", 0, 100_000, at=ago()), reply("m2", at=ago(), model="home-made")))
     passed, unpriced = box.wb.set("profile", "agent.cost_per_day", 1).notes
-    assert "$1.50 is already used today" in passed
+    assert "Today has already used $1.50" in passed
     assert "1 of today's requests had no price" in unpriced
     assert box.wb.set_limits(tokens_per_day=10**6).notes == []
 
@@ -179,6 +183,7 @@ def test_the_hook_counts_logs_that_the_agents_environment_does_not_name(box):
 
 
 def test_a_broken_guard_lets_prompts_through_and_doctor_says_so(box):
+    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
     box.wb.set_limits(cost_per_day=0).apply()
     box.wb.enforce_limits("gemini-cli").apply()
     assert hook(box, GEMINI, "BeforeAgent")["decision"] == "deny"
@@ -199,3 +204,21 @@ def test_without_the_workbench_the_script_still_succeeds(box):
     done = subprocess.run([sys.executable, "-I", "-S", script, "prompt"], capture_output=True, check=True)
     assert not done.stdout + done.stderr
     assert "No module named 'workbench'" in box.wb.enforcement().reason[0]
+
+
+def test_a_guard_that_is_held_up_gives_way_and_says_so(box, monkeypatch):
+    monkeypatch.setattr(enforcing, "_PATIENCE_SECONDS", 1)
+    box.wb.set_limits(cost_per_day=0).apply()
+    box.wb.enforce_limits("claude-code").apply()
+    box.write(TRANSCRIPT, jsonl(reply("m1", at=ago())))
+    with open_ledger(box.wb.source.home) as ledger, ledger.transaction():
+        assert hook(box) is None
+    assert "took over" in box.wb.enforcement().reason[0]
+
+
+def test_a_ledger_without_outlines_gains_them(box):
+    box.write(TRANSCRIPT, jsonl(reply("m1", at=ago())))
+    box.wb.spend()
+    with closing(sqlite3.connect(next(box.home.rglob("ledger.sqlite")))) as database:
+        database.executescript("DROP TABLE outlines; PRAGMA user_version = 1")
+    assert take_tally(box.wb.source.home, time.time()).today().tokens == 30

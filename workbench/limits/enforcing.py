@@ -10,7 +10,7 @@ from msgspec import structs
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.guards import Guard, Launch
+from workbench.agents.guards import TIMEOUT_SECONDS, Guard, Launch
 from workbench.agents.usage import UsageReader
 from workbench.errors import FileError
 from workbench.files import disk
@@ -23,16 +23,29 @@ from workbench.settings.layers import load_stack
 
 __all__ = ["enforcement", "install", "launch_for", "remove"]
 
+# The guard gives up before the agent would end it, so that it can leave word of that.
+_PATIENCE_SECONDS = TIMEOUT_SECONDS - 5
 # It has to work, and to say what went wrong, with no workbench left to import.
 _SCRIPT = '''"""Agent Workbench's spending guard, format 1. Whatever goes wrong here, the prompt goes through."""
 
 import gc
 import os
 import sys
+import threading
 
 PLACE = {place}
 FAILURE = __file__ + ".failed"
 
+
+def give_up(reason):
+    try:
+        with open(FAILURE, "w", encoding="utf-8", errors="replace") as file:
+            file.write(reason)
+    finally:
+        os._exit(0)
+
+
+threading.Timer({seconds}, give_up, ["it took over {seconds} seconds"]).start()
 gc.disable()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 try:
@@ -45,8 +58,7 @@ try:
 except Exception as error:
     # Other errors could quote the prompt.
     is_safe = isinstance(error, (ImportError, OSError)) or type(error).__module__ == "workbench.errors"
-    with open(FAILURE, "w", encoding="utf-8", errors="replace") as file:
-        file.write(str(error) if is_safe else type(error).__name__)
+    give_up(str(error) if is_safe else type(error).__name__)
 finally:
     os._exit(0)
 '''
@@ -88,7 +100,7 @@ def _script(home: Home, agent: Agent) -> str:
         "environ": environ.used,
         "system_root": home.system_root and str(home.system_root),
     }
-    return _SCRIPT.format(place=pformat(place))
+    return _SCRIPT.format(place=pformat(place), seconds=_PATIENCE_SECONDS)
 
 
 def install(home: Home, files: Workspace, agent: Agent, guard: Guard) -> None:

@@ -20,6 +20,7 @@ from workbench.profile.document import PROFILE, is_profile_file, limits_for
 from workbench.profile.limits import RULES
 
 if TYPE_CHECKING:
+    from workbench.limits.tally import Tally
     from workbench.staging import Staging
 
 __all__ = ["FEATURE", "Limits"]
@@ -31,13 +32,13 @@ class Limits(Feature):
     name = "limits"
 
     def standing(self) -> Standing:
-        limits, today, agents = limits_for(self.home, Workspace()), self._today(), self.enforcement()
-        rows = []
+        limits, tally, agents = limits_for(self.home, Workspace()), self._tally(), self.enforcement()
+        today, rows = tally.today(), []
         for name, rule in RULES.items():
             limit, used = limits.get(name), getattr(today, rule.measure) if rule.span == "day" else None
             left = None if limit is None or used is None else max(round(limit - used, 10), 0)
             rows.append(Limit(name, label(name), limit, used, left))
-        notes = [*_unpriced(limits, today), *_unenforced(limits, agents)]
+        notes = [*_unpriced(limits, today), *_unenforced(limits, agents), *(f"Not counted: {e}." for e in tally.unread)]
         return Standing(today, rows, agents, records.stops(self.home, time.time()), notes)
 
     def enforcement(self) -> list[Enforcement]:
@@ -106,13 +107,13 @@ class Limits(Feature):
             staging.notes.append(f"Whether this limit is already passed is not known: {error}")
 
     def _already_passed(self, limits: dict[str, float]) -> list[str]:
-        today, notes = self._today(), []
+        today, notes = self._tally().today(), []
         for name, limit in limits.items():
             measure, shown = RULES[name].measure, amount(name, limit)
             if RULES[name].span == "day":
                 if (used := getattr(today, measure)) >= limit:
                     notes.append(
-                        f"{amount(name, used)} is already used today, so at {shown} "
+                        f"Today has already used {amount(name, used)}, so at {shown} "
                         "enforced agents take no further prompt until midnight."
                     )
             elif count := sum(getattr(each, measure) >= limit for each in self._conversations()):
@@ -130,10 +131,10 @@ class Limits(Feature):
             if row["agent"] in guarded
         ]
 
-    def _today(self) -> Spent:
+    def _tally(self) -> "Tally":
         from workbench.limits.tally import take_tally
 
-        return take_tally(self.home, time.time()).today()
+        return take_tally(self.home, time.time())
 
     def _guard(self, agent: str) -> tuple[Agent, Guard]:
         adapter = self.computer.agent(agent)
@@ -161,7 +162,7 @@ def _unpriced(limits: dict[str, float], today: Spent) -> Iterator[str]:
     if today.unpriced_requests and any(RULES[name].measure == "cost_usd" for name in limits):
         yield (
             f"{today.unpriced_requests:,} of today's requests had no price in USD, and no money limit counts them. "
-            "Add a price under Prices, or set a token limit too."
+            "Add a price under Prices, or use a token limit."
         )
 
 

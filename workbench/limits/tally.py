@@ -29,6 +29,8 @@ class Tally:
     """Billed rows, among them all of one day's and all of one conversation's."""
 
     day: date
+    unread: list[str]
+    """A message for each log that could not be read."""
     rows: dict[str, Array]
     cost: Array
     in_conversation: Array
@@ -57,7 +59,7 @@ def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Ta
     """Read what the logs have gained, and count."""
     day = datetime.fromtimestamp(now).astimezone().date()
     with open_ledger(home) as ledger:
-        refresh(ledger, home, _readers(ledger.agents(without=IMPORTED)))
+        unread = refresh(ledger, home, _readers(ledger.agents(without=IMPORTED)))
         with ledger.transaction(writes=False):
             chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
             logs = _in_order([*map(ledger.log, chosen)])
@@ -71,7 +73,9 @@ def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Ta
         bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
     ]
     is_subagent = [bool(each.subagent) for each in tags]
-    return Tally(day, billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent)))
+    return Tally(
+        day, unread, billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent))
+    )
 
 
 def _span(day: date, zone: timezone | None) -> tuple[float, float]:

@@ -85,7 +85,7 @@ class LimitsPage(Page):
     def _agent(self, each: Enforcement) -> Markup:
         problem = each.reason and tag("div", "wb-error", f"Enforcement is off: {self.session.short(each.reason)}.")
         details = (
-            tag("div", "wb-muted", each.caveat.replace("`", "")),
+            tag("div", "wb-muted", each.caveat),
             tag("div", "wb-key", self.session.short(each.file)),
         )
         return tag(

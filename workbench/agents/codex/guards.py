@@ -28,7 +28,7 @@ class CodexGuard(CommandHooks):
 
     events = {"prompt": _EVENT}
     ends_runs = False
-    caveat = "No hook can end a running turn, so per-run caps do not apply. `codex exec` does not show why it stopped."
+    caveat = "No hook can end a running turn, so per-run caps do not apply. Under exec it shows no reason."
     consent = "The trusted_hash entry records that you trust Codex to run this hook before every prompt."
 
     def file(self, home: Home) -> Path:

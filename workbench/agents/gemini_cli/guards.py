@@ -32,6 +32,9 @@ class GeminiCliGuard(CommandHooks):
         return super().command(home, launch, moment)
 
     def obstacle(self, home: Home, files: Workspace, launch: Launch, settings: "Stack") -> str | None:  # noqa: ARG002
+        for layer in settings.layers:
+            if layer.spec.scope == "project" and layer.spec.preferred and layer.spec.skipped:
+                return f"{layer.spec.skipped}, and in such a folder it runs no hooks, not even yours"
         for layer in settings.active:
             if launch.mark in str(lookup(layer.taken, ("hooksConfig", "disabled"))):
                 return f"{layer.spec.name} lists the hook in hooksConfig.disabled"

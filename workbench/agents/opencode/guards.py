@@ -54,7 +54,7 @@ export const WorkbenchLimits = async ({ client, directory }) => {
 class OpenCodeGuard(Guard):
     """It has no command hooks. A plugin in its folder loads unlisted, and stops a request by throwing."""
 
-    caveat = "`opencode --pure` skips all plugins, this one included."
+    caveat = "Started with --pure, it skips all plugins, this one included."
 
     def file(self, home: Home) -> Path:
         return config_folder(home) / "plugins/workbench-limits.js"

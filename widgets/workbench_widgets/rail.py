@@ -31,17 +31,19 @@ def destinations(session: Session) -> dict[str, Destination]:
         Destination(agent.id, agent.name, "Agents", order, partial(AgentPage, agent=agent.id), absent=not agent.present)
         for order, agent in enumerate(session.workbench.source.agents())
     ]
-    pages = sorted([*agents, *declared_destinations()], key=lambda page: (_GROUPS.index(page.group), page.order))
+    # A team has no agents of its own to give an overview of.
+    declared = (page for page in declared_destinations() if agents or page.id != "overview")
+    pages = sorted([*agents, *declared], key=lambda page: (_GROUPS.index(page.group), page.order))
     return {page.id: page for page in pages if page.needs is None or page.needs in session.context.capabilities}
 
 
 def page_holding(pages: dict[str, Destination], agent: str | None, key: object) -> str:
-    """The page with a key's row, or else the page named `agent`, or else the overview."""
+    """The page with a key's row, or else the page named `agent`, or else the first."""
     if agent in pages:
         return agent or ""
     holders = [page for page in pages.values() if page.holds.partition(":")[0] == agent]
     exact = (page for page in holders if f"{agent}:{key}.".startswith(f"{page.holds}."))
-    return next((page.id for page in (*exact, *holders)), "overview")
+    return next((page.id for page in (*exact, *holders)), next(iter(pages)))
 
 
 def rail(pages: dict[str, Destination], current: str | None, counts: Counter[str], marks: dict[str, str]) -> Markup:

@@ -112,9 +112,10 @@ def grants_at(stack: Stack, home: Home, path: KeyPath) -> Iterator[Grant]:
         spec, taken = layer.spec, _items(layer.taken, path)
         if spec.file is None or spec.scope not in {"user", "project", "local"}:
             continue
+        project, in_force = None if spec.scope == "user" else str(home.cwd), {*map(repr, taken)}
         for index, item in enumerate(_items(layer.written, path)):
             text = item.get("pattern") if isinstance(item, dict) else item
             if isinstance(text, str):
-                inactive = layer.inactive or (None if item in taken else f"{stack.agent.name} ignores this entry.")
-                project = None if spec.scope == "user" else str(home.cwd)
+                is_taken = repr(item) in in_force or item in taken
+                inactive = layer.inactive or (None if is_taken else f"{stack.agent.name} ignores this entry.")
                 yield Grant(text, spec.file, (*spec.root, *path), index, project, inactive)

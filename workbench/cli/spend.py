@@ -1,11 +1,14 @@
 """Commands about spend."""
 
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
 
-__all__ = ["register"]
+if TYPE_CHECKING:
+    from workbench.spend.models import Report
+
+__all__ = ["print_report", "register"]
 
 _FILTERS = ("agent", "model", "session")
 
@@ -42,7 +45,7 @@ def _money(row: dict[str, Any]) -> str:
 
 
 def _spend(options: Namespace) -> None:
-    from workbench.spend.models import MEASURES, Query
+    from workbench.spend.models import Query
 
     workbench, by = open_workbench(options), [group.strip() for group in options.by.split(",")]
     filters = {name: getattr(options, name) for name in ("since", "until", "tz", *_FILTERS)}
@@ -52,7 +55,12 @@ def _spend(options: Namespace) -> None:
         file = str(workbench.export(options.export, by, **filters, fresh=False))
         print_json({"file": file}) if options.json else say(f"Wrote {file}.")
         return
-    report = workbench.source.spending.report(query, by)
+    print_report(workbench.source.spending.report(query, by), by, options)
+
+
+def print_report(report: "Report", by: list[str], options: Namespace) -> None:
+    from workbench.spend.models import MEASURES
+
     if options.json:
         print_json(report)
         return

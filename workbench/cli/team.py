@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from workbench.cli.common import Commands, add_command, print_json, print_table, say
-from workbench.cli.spend import _money
+from workbench.cli.spend import print_report
 
 if TYPE_CHECKING:
     from workbench.snapshots.team import Team
@@ -36,21 +36,11 @@ def _team(options: Namespace) -> int:
 
 
 def _spend(team: "Team", options: Namespace) -> int:
-    from workbench.spend.models import MEASURES, Query
+    from workbench.spend.models import Query
 
     by = [group.strip() for group in options.by.split(",")]
     query = Query.of(**{name: getattr(options, name) for name in ("since", "until", "tz", *_FILTERS)})
-    report = team.spending.report(query, by)
-    if options.json:
-        print_json(report)
-        return 0
-    total = dict.fromkeys(by, "") | {by[0]: "total"} | report.totals
-    rows = [
-        [*(row[group] for group in by), *(f"{row[name]:,}" for name in MEASURES[:5]), _money(row)]
-        for row in (*report.rows, total)
-    ]
-    print_table([*by, "requests", "input", "output", "cache read", "cache write", "cost"], rows, right_from=len(by))
-    say("\n" + "\n".join(report.notes))
+    print_report(team.spending.report(query, by), by, options)
     return 0
 
 

@@ -24,6 +24,10 @@ _MODELS = {
     "gemini-cli": ("gemini-2.5-pro", "gemini-2.5-flash"),
     "opencode": ("claude-sonnet-4-5", "house-model-7b"),
 }
+_PROMPTS = (
+    *("Find out why the tests are slow", "Add a filter by price", "Review this branch", "Upgrade the dependencies"),
+    *("Explain how refunds work", "Fix the flaky checkout test", "Write the release notes", "Remove dead code"),
+)
 _AGENT_WEIGHTS = (10, 5, 2, 1)
 _SATURDAY = 5
 _PAUSE_CHANCE = 0.04
@@ -51,6 +55,10 @@ class _Conversation:
     project: Path
     branch: str
     requests: list[_Request]
+
+    @property
+    def prompt(self) -> str:
+        return _PROMPTS[self.requests[0].output % len(_PROMPTS)]
 
 
 def write(home: Home, projects: list[Path]) -> None:
@@ -89,7 +97,9 @@ def _conversations(projects: list[Path], now: datetime) -> Iterator[_Conversatio
 
 
 def _claude(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
-    lines = []
+    place = {"sessionId": talk.id, "cwd": str(talk.project), "gitBranch": talk.branch}
+    prompt = {"role": "user", "content": talk.prompt}
+    lines = [{"type": "user", "timestamp": talk.requests[0].stamp, "message": prompt, **place}]
     for each in talk.requests:
         usage = {
             "input_tokens": each.fresh,
@@ -104,7 +114,6 @@ def _claude(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
             "stop_reason": "end_turn",
             "usage": usage,
         }
-        place = {"sessionId": talk.id, "cwd": str(talk.project), "gitBranch": talk.branch}
         lines.append({"type": "assistant", "timestamp": each.stamp, "message": message, **place})
     return home / ".claude/projects" / f"-work-{talk.project.name}" / f"{talk.id}.jsonl", lines
 
@@ -115,6 +124,7 @@ def _codex(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
     events: list[tuple[_Request, str, Any]] = [
         (first, "session_meta", meta),
         (first, "turn_context", {"model": talk.model}),
+        (first, "event_msg", {"type": "user_message", "message": talk.prompt}),
     ]
     for each in talk.requests:
         usage = {
@@ -146,19 +156,20 @@ def _gemini(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
         }
         for each in talk.requests
     ]
+    prompt = {"id": talk.id, "timestamp": talk.requests[0].stamp, "type": "user", "content": [{"text": talk.prompt}]}
     name = f"session-{talk.requests[0].time:%Y-%m-%dT%H-%M}-{talk.id[:8]}.jsonl"
-    return folder / "chats" / name, [{"sessionId": talk.id, "kind": "main"}, *replies]
+    return folder / "chats" / name, [{"sessionId": talk.id, "kind": "main"}, prompt, *replies]
 
 
 def _opencode(home: Home, conversations: list[_Conversation]) -> None:
     file = home.xdg("data") / "opencode/opencode.db"
-    file.parent.mkdir(parents=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(file)) as database, database:
-        database.execute("CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, time_created INTEGER)")
+        database.execute("CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, time_created INTEGER, title TEXT)")
         database.execute("CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_updated INTEGER, data TEXT)")
         for talk in conversations:
             times = [int(each.time.timestamp() * 1000) for each in talk.requests]
-            database.execute("INSERT INTO session VALUES (?, NULL, ?)", (f"ses_{talk.id}", times[0]))
+            database.execute("INSERT INTO session VALUES (?, NULL, ?, ?)", (f"ses_{talk.id}", times[0], talk.prompt))
             for each, time in zip(talk.requests, times, strict=True):
                 data = {
                     "role": "assistant",

@@ -176,7 +176,7 @@ def _merge(agent: Agent, path: KeyPath, old: Any, new: Any, specs: tuple[Layer, 
         case Merge.APPEND:
             return old + new
         case Merge.UNION:
-            return [*{digest(item): item for item in old + new}.values()]
+            return [*{item if isinstance(item, str) else (digest(item),): item for item in old + new}.values()]
         case Merge.INTERSECT:
             return [item for item in old if item in new]
         case Merge.ANY_TRUE:

@@ -17,7 +17,7 @@ from workbench.spend.spending import Books, Spending
 
 __all__ = ["Frozen", "ReadOnly"]
 
-_CAPABILITIES = frozenset({"spend", "profile", "drift", "instructions", "skills", "mcp", "snapshot"})
+_CAPABILITIES = frozenset({"spend", "profile", "drift", "instructions", "skills", "mcp", "snapshot", "team"})
 
 
 class ReadOnly:

@@ -1,6 +1,5 @@
 """Gather a computer's settings and inventory, field by field, so that a field added elsewhere stays out."""
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
@@ -30,7 +29,6 @@ class Gatherer:
 
     def __init__(self, computer: "Computer", redactor: Redactor) -> None:
         self._computer, self._safe = computer, redactor
-        self._path = cache(redactor.path)
         self._profile = settings_page(computer.stack(PROFILE.id), computer.home)
         self._rows = {row.key: row for row in self._profile.settings}
 
@@ -58,7 +56,7 @@ class Gatherer:
         )
 
     def _file(self, file: str | None) -> str | None:
-        return file and self._path(file)
+        return file and self._safe.path(file)
 
     def _prose(self, text: str | None) -> str | None:
         return text and self._safe.prose(text)

@@ -44,11 +44,11 @@ class Redactor:
 
     def __init__(self, home: Home, repositories: list[str], key: bytes, alias_key: bytes | None) -> None:
         self._home, self._key, self._alias_key = home, key, alias_key
-        self.name, self.identifier = cache(self._name), cache(self._identifier)
+        self.name, self.identifier, self.path = cache(self._name), cache(self._identifier), cache(self._path)
         self._shown: set[str] = set()
         roots = {*repositories, *([str(home.project_root)] if home.has_project else [])} - {"", str(home.path)}
-        self._roots = sorted(map(PurePath, roots), key=lambda root: -len(root.parts))
-        starts = "|".join(re.escape(str(root)) for root in (*self._roots, home.path))
+        self._roots = {*map(PurePath, roots)}
+        starts = "|".join(re.escape(str(root)) for root in (*sorted(roots, key=len, reverse=True), home.path))
         # Known folders may have spaces in their names; the rest of a path is taken to have none.
         self._pieces = re.compile(rf"""[(\["'`]*(?:{starts})\S*|\S+""")
 
@@ -75,12 +75,12 @@ class Redactor:
         name = re.split(r"[\\/]", folder.rstrip("\\/"))[-1]
         return "~" if PurePath(folder) == self._home.path or name == self._home.path.name else self.alias("repo", name)
 
-    def path(self, text: str) -> str:
+    def _path(self, text: str) -> str:
         """From a repository's name or from `~`; the folders of anything else are left out."""
         file = PurePath(text)
         if not file.is_absolute():
             return self.prose(text)
-        if root := next((root for root in self._roots if file.is_relative_to(root)), None):
+        if root := next((folder for folder in (file, *file.parents) if folder in self._roots), None):
             return "/".join([self.repository(str(root)), *map(self.name, file.relative_to(root).parts)])
         if file.is_relative_to(self._home.path):
             parts = file.relative_to(self._home.path).parts

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +96,7 @@ def inspect(home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]
         yield _misplaced_servers(home, layer.scope, layer.file, data["mcpServers"])
 
 
+@lru_cache(maxsize=8192)
 def _rule_fault(rule: str, rule_list: str) -> str | None:
     tool, _, argument = rule.removesuffix(")").partition("(")
     if not _RULE.fullmatch(rule) or (tool.startswith("mcp__") and argument):

@@ -19,7 +19,7 @@ from workbench.agents.conversations import (
     tool_step,
 )
 from workbench.agents.usage import columns_of, open_database
-from workbench.agents.zed.usage import _inflate
+from workbench.agents.zed.usage import inflate
 from workbench.files.keys import lookup
 from workbench.transcripts import Step
 
@@ -49,7 +49,7 @@ class ZedConversations(ConversationReader):
         with open_database(thread.log) as database:
             query = "SELECT data_type, data FROM threads WHERE id = ?"
             stored = database.execute(query, (thread.subagent or thread.session,)).fetchone()
-        content = decoded(_inflate(*stored), _Thread) if stored else None
+        content = decoded(inflate(*stored), _Thread) if stored else None
         if content is None or content.version != "0.3.0":
             yield Step("notice", "This thread is stored in a form that cannot be read.")
             return

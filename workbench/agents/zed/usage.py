@@ -80,7 +80,7 @@ class ZedUsage(UsageReader):
                 stored = database.execute("SELECT data_type, data FROM threads WHERE id = ?", (thread_id,)).fetchone()
                 tags = Tags(session=parent or thread_id, subagent=thread_id if parent else "", grain="thread")
                 try:
-                    time, data = seconds(datetime.fromisoformat(updated)), _inflate(*stored)
+                    time, data = seconds(datetime.fromisoformat(updated)), inflate(*stored)
                 except (ValueError, TypeError):
                     reading.report(f"thread {thread_id} cannot be read")
                     continue
@@ -89,7 +89,7 @@ class ZedUsage(UsageReader):
                 state.updated[thread_id] = updated
 
 
-def _inflate(kind: str, data: bytes) -> bytes:
+def inflate(kind: str, data: bytes) -> bytes:
     if kind != "zstd":
         return data
     import zstandard

@@ -106,7 +106,7 @@ class ServerForm:
             self.status,
             box(
                 "wb-mcp-buttons",
-                button("Verify", guard(self._verify)),
+                *([] if self._session.workbench.can("remote") else [button("Verify", guard(self._verify))]),
                 button("Review", guard(self._review), "wb-primary"),
                 button("Cancel", guard(self._on_close)),
             ),

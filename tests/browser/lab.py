@@ -94,7 +94,7 @@ def open_window(page):
 
 
 def go_to(window, title):
-    window.locator(".wb-rail-item", has_text=title).first.click()
+    window.locator(".wb-rail-item", has=window.page.get_by_text(title, exact=True)).click()
     window.locator("h1", has_text=title).wait_for()
 
 

@@ -257,3 +257,17 @@ def test_a_projects_row_cannot_switch_off_one_of_yours_in_your_files(box):
     box.write(TEAM, "[general]\ncheck_for_updates = false\n")
     box.write(GEMINI, "{}")
     assert files_of(box, box.wb.fix_drift()) == {"work/shop/.gemini/settings.json"}
+
+
+@pytest.mark.parametrize(
+    ("agent", "wanted", "key", "written"),
+    [
+        ("zed", "xai/grok-4", "agent.default_model", {"provider": "x_ai", "model": "grok-4"}),
+        ("opencode", "vertex/gemini-2.5-pro", "model", "google-vertex/gemini-2.5-pro"),
+    ],
+)
+def test_a_provider_is_written_by_the_agents_own_name_for_it(box, agent, wanted, key, written):
+    box.wb.set("profile", "agent.default_model", wanted).apply()
+    box.wb.apply_profile(agent).apply()
+    assert box.wb.get(agent, key).value == written
+    assert box.wb.drift(agents=agent).empty

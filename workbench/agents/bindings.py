@@ -25,6 +25,7 @@ __all__ = [
     "own_model",
     "percentages",
     "plain",
+    "renamed",
     "split_model",
     "threshold_in",
     "unless_listed",
@@ -130,9 +131,20 @@ def split_model(value: str) -> tuple[str, str]:
     return provider, model
 
 
-def model_id(row: str, key: str) -> Binding:
-    """For an agent that also writes provider/model."""
-    return converted(row, key, lambda value: "/".join(split_model(value)), lambda value: value or None)
+def renamed(value: str, providers: Mapping[str, str]) -> str:
+    provider, slash, model = value.partition("/")
+    return providers.get(provider, provider) + slash + model
+
+
+def model_id(row: str, key: str, providers: Mapping[str, str] | None = None) -> Binding:
+    """For an agent that also writes provider/model. `providers` has its own names for ours."""
+    its, ours = providers or {}, {own: our for our, own in (providers or {}).items()}
+    return converted(
+        row,
+        key,
+        lambda value: "/".join(split_model(renamed(value, its))),
+        lambda value: renamed(value, ours) if value and isinstance(value, str) else None,
+    )
 
 
 def own_model(row: str, key: str, provider: Callable[[Held], str], caveat: str = "", aliases: str = "") -> Binding:

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from workbench.agents.external_agents import Entry
 from workbench.context.mcp.models import Launch
 from workbench.context.probing.processes import Family, StderrTail
-from workbench.context.probing.results import _clean, _secrets
+from workbench.context.probing.results import cleaned, secrets_of
 from workbench.errors import WorkbenchError
 from workbench.external_agents.models import Handshake
 from workbench.files.masking import is_secret_name
@@ -57,17 +57,17 @@ def shake_hands(
         printed = stderr.finish()
 
     inherited = [value for variable, value in home.environ.items() if is_secret_name(variable)]
-    secrets = _secrets(Launch("stdio", command=entry.command, args=entry.args, env=entry.env), inherited)
-    printed = "\n".join(_clean(printed, secrets).splitlines()[-_STDERR_LINES:])
+    secrets = secrets_of(Launch("stdio", command=entry.command, args=entry.args, env=entry.env), inherited)
+    printed = "\n".join(cleaned(printed, secrets).splitlines()[-_STDERR_LINES:])
     if answer is None:
-        return Handshake(name, ok=False, message=_clean(failure, secrets), stderr=printed)
+        return Handshake(name, ok=False, message=cleaned(failure, secrets), stderr=printed)
     info, is_ok = answer.agent_info, answer.protocol_version == acp.PROTOCOL_VERSION
     who = f"{info.title or info.name} {info.version}" if info else "It"
     message = f"{who} speaks ACP version {answer.protocol_version}"
     message += "." if is_ok else f", and this test only version {acp.PROTOCOL_VERSION}."
-    sign_ins = [_clean(method.name, secrets) for method in answer.auth_methods or ()]
+    sign_ins = [cleaned(method.name, secrets) for method in answer.auth_methods or ()]
     abilities = _abilities(answer.agent_capabilities or AgentCapabilities())
-    return Handshake(name, is_ok, _clean(message, secrets), round(seconds * 1000), abilities, sign_ins, printed)
+    return Handshake(name, is_ok, cleaned(message, secrets), round(seconds * 1000), abilities, sign_ins, printed)
 
 
 async def _exchange(

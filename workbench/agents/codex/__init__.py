@@ -13,7 +13,7 @@ from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["AGENT", "codex_home"]
+__all__ = ["AGENT", "RESERVED_PROVIDERS", "codex_home"]
 
 _NOT_FROM_PROJECTS = (
     *("model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "notify", "profile", "profiles"),
@@ -22,7 +22,7 @@ _NOT_FROM_PROJECTS = (
 )
 # The published schema still lists these.
 _RETIRED = ("debug", "experimental_thread_config_endpoint", "windows.sandbox_private_desktop")
-_RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
+RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
 
 
 def codex_home(home: Home) -> Path:
@@ -93,7 +93,7 @@ class Codex(Agent):
         for name, server in data.get("mcp_servers", {}).items():
             if ("command" in server) == ("url" in server):
                 yield Problem(("mcp_servers", name), "needs either a command or a url", Effect.STOPS)
-        for name in data.get("model_providers", {}).keys() & _RESERVED_PROVIDERS:
+        for name in data.get("model_providers", {}).keys() & RESERVED_PROVIDERS:
             yield Problem(("model_providers", name), "is a built-in provider; choose another name", Effect.STOPS)
         chosen = data.get("default_permissions", ":")
         if not chosen.startswith(":") and "permissions" not in data:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.agents.codex import _RESERVED_PROVIDERS
+from workbench.agents.codex import RESERVED_PROVIDERS
 from workbench.agents.models import Endpoint, OneProviderRows, Settings, members
 from workbench.files.keys import KeyPath, lookup
 
@@ -28,7 +28,7 @@ class CodexModels(OneProviderRows):
         return own + ([Endpoint("openai", address, [])] if (address := settings.get("openai_base_url")) else [])
 
     def endpoint_id(self, provider: str) -> str:
-        return f"{provider}-local" if provider in _RESERVED_PROVIDERS else provider
+        return f"{provider}-local" if provider in RESERVED_PROVIDERS else provider
 
     def connect(self, endpoint: Endpoint, settings: Settings, notes: list[str]) -> dict[KeyPath, Any]:
         block = ("model_providers", endpoint.provider)
@@ -39,7 +39,7 @@ class CodexModels(OneProviderRows):
         }
         if endpoint.variable:
             values[*block, "env_key"] = endpoint.variable
-            notes.append(f"Codex reads the key from {endpoint.variable}, so start it with that set.")
+            notes.append(f"Codex reads the key from {endpoint.variable}, which `workbench run` sets.")
         return values
 
 

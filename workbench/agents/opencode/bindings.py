@@ -16,7 +16,9 @@ from workbench.agents.bindings import (
     threshold_in,
 )
 
-__all__ = ["FACET"]
+__all__ = ["FACET", "ITS_PROVIDERS"]
+
+ITS_PROVIDERS = {"vertex": "google-vertex"}
 
 _PERMISSION = "permission"
 _ACTING_TOOLS = ("edit", "bash", "webfetch")
@@ -58,11 +60,11 @@ def _read_approvals(held: Held) -> str | None:
 FACET = Bindings(
     (
         plain("agent.default_agent", "default_agent", default="build"),
-        model_id("agent.default_model", "model"),
-        model_id("agent.text_model", "small_model"),
-        model_id("agent.compaction_model", "agent.compaction.model"),
-        model_id("features.thread_summary_model", "agent.title.model"),
-        model_id("features.subagent_model", "agent.general.model"),
+        model_id("agent.default_model", "model", ITS_PROVIDERS),
+        model_id("agent.text_model", "small_model", ITS_PROVIDERS),
+        model_id("agent.compaction_model", "agent.compaction.model", ITS_PROVIDERS),
+        model_id("features.thread_summary_model", "agent.title.model", ITS_PROVIDERS),
+        model_id("features.subagent_model", "agent.general.model", ITS_PROVIDERS),
         Binding(
             "agent.approvals",
             (_PERMISSION,),

@@ -3,14 +3,15 @@
 from typing import Any
 
 from workbench.accounts.models import ListedModel
+from workbench.agents.bindings import renamed
 from workbench.agents.models import Endpoint, ModelRows, Settings, members, whole_number
+from workbench.agents.opencode.bindings import ITS_PROVIDERS
 from workbench.files.keys import KeyPath, lookup
 
 __all__ = ["FACET"]
 
 _FOLLOWERS = ("build", "plan", "general", "explore", "summary", "compaction")
-_OURS = {"google-vertex": "vertex"}
-_ITS = {ours: its for its, ours in _OURS.items()}
+_OURS = {its: ours for ours, its in ITS_PROVIDERS.items()}
 
 
 class OpenCodeModels(ModelRows):
@@ -28,10 +29,10 @@ class OpenCodeModels(ModelRows):
     takes_endpoints = True
 
     def read(self, value: Any, settings: Settings) -> str | None:
-        return _renamed(value, _OURS) if super().read(value, settings) else None
+        return renamed(value, _OURS) if super().read(value, settings) else None
 
     def write(self, model: str, current: Any) -> Any:  # noqa: ARG002
-        return _renamed(model, _ITS)
+        return renamed(model, ITS_PROVIDERS)
 
     def endpoints(self, settings: Settings) -> list[Endpoint]:
         return [
@@ -51,17 +52,12 @@ class OpenCodeModels(ModelRows):
         }
         if endpoint.variable:
             values[*block, "options", "apiKey"] = f"{{env:{endpoint.variable}}}"
-            notes.append(f"OpenCode reads the key from {endpoint.variable}, so start it with that set.")
+            notes.append(f"OpenCode reads the key from {endpoint.variable}, which `workbench run` sets.")
         kept = dict(members(lookup(settings, (*block, "models"))))
         added = {each.id: _entry(each) for each in endpoint.models if each.id not in kept}
         if not all(added.values()):
             notes.append("OpenCode takes a model's context and output limits only together, so some have neither.")
         return values | {(*block, "models", name): entry for name, entry in added.items()}
-
-
-def _renamed(model: str, names: dict[str, str]) -> str:
-    provider, slash, name = model.partition("/")
-    return names.get(provider, provider) + slash + name
 
 
 def _model(name: str, entry: Settings) -> ListedModel:

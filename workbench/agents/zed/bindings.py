@@ -13,24 +13,26 @@ from workbench.agents.bindings import (
     converted,
     mapped,
     plain,
+    renamed,
     split_model,
     threshold_in,
 )
 from workbench.agents.zed.compaction import parse_threshold
 
-__all__ = ["FACET"]
+__all__ = ["FACET", "OUR_PROVIDERS", "ZEDS_PROVIDERS"]
 
+OUR_PROVIDERS, ZEDS_PROVIDERS = {"x_ai": "xai"}, {"xai": "x_ai"}
 _DEFAULT_MODEL, _THRESHOLD = "agent.default_model", "agent.auto_compact.threshold"
 
 
 def _selection(value: str) -> dict[str, str]:
-    provider, model = split_model(value)
+    provider, model = split_model(renamed(value, ZEDS_PROVIDERS))
     return {"provider": provider, "model": model}
 
 
 def _model_id(selection: Any) -> str | None:
     is_whole = isinstance(selection, dict) and {"provider", "model"} <= selection.keys()
-    return f"{selection['provider']}/{selection['model']}" if is_whole else None
+    return renamed(f"{selection['provider']}/{selection['model']}", OUR_PROVIDERS) if is_whole else None
 
 
 def _model(row: str, key: str) -> Binding:

@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.accounts.models import ListedModel
 from workbench.agents.models import Endpoint, ModelRows, Settings, members, whole_number
+from workbench.agents.zed.bindings import OUR_PROVIDERS, ZEDS_PROVIDERS
 from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, lookup
 
@@ -11,9 +12,7 @@ __all__ = ["FACET"]
 
 _DEFAULT = "agent.default_model"
 _FEATURES = ("inline_assistant", "commit_message", "thread_summary", "subagent", "compaction")
-_OURS = {"x_ai": "xai"}
-_ZEDS = {ours: zeds for zeds, ours in _OURS.items()}
-_BLOCKS = {"open_router": "openrouter", "bedrock": "amazon-bedrock", **_OURS}
+_BLOCKS = {"open_router": "openrouter", "bedrock": "amazon-bedrock", **OUR_PROVIDERS}
 _COMPATIBLE = ("openai_compatible", "anthropic_compatible")
 # Zed speaks these servers' own APIs, which lie beside the OpenAI-compatible /v1.
 _OWN_APIS = {"ollama": "", "lmstudio": "/api/v0"}
@@ -30,12 +29,12 @@ class ZedModels(ModelRows):
 
     def read(self, value: Any, settings: Settings) -> str | None:  # noqa: ARG002
         provider, model = (lookup(value, (part,)) for part in ("provider", "model"))
-        return f"{_OURS.get(provider, provider)}/{model}" if isinstance(provider, str) and model else None
+        return f"{OUR_PROVIDERS.get(provider, provider)}/{model}" if isinstance(provider, str) and model else None
 
     def write(self, model: str, current: Any) -> Any:
         provider, _, name = model.partition("/")
         return (current if isinstance(current, dict) else {}) | {
-            "provider": _ZEDS.get(provider, provider),
+            "provider": ZEDS_PROVIDERS.get(provider, provider),
             "model": name,
         }
 

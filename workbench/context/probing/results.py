@@ -19,7 +19,7 @@ from workbench.home import Home
 if TYPE_CHECKING:
     from workbench.context.probing.connecting import Answer
 
-__all__ = ["log_result", "result_of"]
+__all__ = ["cleaned", "log_result", "result_of", "secrets_of"]
 
 _SHORTEST_SECRET = 4
 _STDERR_LINES = 40
@@ -36,7 +36,7 @@ def _hidden_parts(real: str, shown: str) -> Iterable[str]:
     return found.groups() if found else ()
 
 
-def _secrets(launch: Launch, tokens: list[str]) -> list[str]:
+def secrets_of(launch: Launch, tokens: list[str]) -> list[str]:
     """Whatever masking hides of the entry, since a server may print it with no name beside it. Longest first."""
     real = [launch.url, *launch.args, *launch.env.values(), *launch.headers.values()]
     maps = (mask(launch.env, ("env",)), mask(launch.headers, ("headers",)))
@@ -49,7 +49,7 @@ def _secrets(launch: Launch, tokens: list[str]) -> list[str]:
     return sorted((each for each in spelled if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
-def _clean(text: str, secrets: list[str]) -> str:
+def cleaned(text: str, secrets: list[str]) -> str:
     text = _UNPRINTABLE.sub("", _COLOURS.sub("", text))
     for secret in secrets:
         text = text.replace(secret, MASK)
@@ -59,13 +59,13 @@ def _clean(text: str, secrets: list[str]) -> str:
 
 def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model: str) -> ServerTest:
     """Without `server`, it is one that is not saved yet."""
-    secrets = _secrets(launch, answer.tokens)
+    secrets = secrets_of(launch, answer.tokens)
 
     def tool_of(tool: dict[str, Any]) -> Tool:
         name = tool["name"]
         sent = json.dumps({key: tool[key] for key in _SENT if key in tool}, separators=(",", ":"), ensure_ascii=False)
         is_off = server and (name in server.off_tools or name not in (server.only_tools or [name]))
-        description = _clean(tool.get("description", "").strip().partition("\n")[0], secrets)
+        description = cleaned(tool.get("description", "").strip().partition("\n")[0], secrets)
         # A name is what a switch is saved under, so only a certain secret is hidden in it.
         return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), not is_off)
 
@@ -74,12 +74,12 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
     return ServerTest(
         *((server.id, server.agent, server.name) if server else ("", "", "new server")),
         answer.state,
-        listed if is_ok else " ".join(_clean(answer.message, secrets).splitlines()[:3]),
+        listed if is_ok else " ".join(cleaned(answer.message, secrets).splitlines()[:3]),
         tools,
         latency_ms=round(answer.seconds * 1000) if is_ok else None,
         tokens=sum(tool.tokens for tool in tools if tool.enabled) if is_ok else None,
         up_front=server.up_front if server else None,
-        stderr="\n".join(_clean(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
+        stderr="\n".join(cleaned(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
         signed_in=bool(answer.tokens),
     )
 
@@ -87,7 +87,7 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
 def log_result(home: Home, result: ServerTest) -> None:
     """Past its limit the log loses its older half. One that cannot be written does not fail the test."""
     level = {"ok": "INFO", "failed": "ERROR"}.get(result.state, "WARNING")
-    now, name = datetime.now(UTC).isoformat(timespec="seconds"), " ".join(_clean(result.name, []).split())
+    now, name = datetime.now(UTC).isoformat(timespec="seconds"), " ".join(cleaned(result.name, []).split())
     said = [result.message, *result.stderr.splitlines()]
     with suppress(OSError, FileError):
         file = home.private_folder("logs") / "mcp-tests.log"

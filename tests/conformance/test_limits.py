@@ -157,7 +157,7 @@ def test_a_cap_ends_a_running_turn(box, real, mock, agent):
     mock.script = reads(box, agent, 12, usage={"input_tokens": 90_000})
     _, printed = prompt(real, mock, agent)
     assert 12 - len(mock.script) in ({6, 7} if agent == "claude-code" else {6}), printed
-    assert [*wb.stopped().name] == ["max_tokens"]
+    assert wb.stopped()[["name", "times"]].to_numpy().tolist() == [["max_tokens", 1]], "stopped once, not retried"
 
 
 def test_release_keeps_a_later_codex_hook_trusted(box, real, mock):

@@ -135,3 +135,8 @@ def test_the_page_enforces_and_shows_what_is_left(box):
     click(page.agents, "Release")
     press(page, "Release")
     assert state(box, "claude-code")[0] == "not enforced"
+
+
+def test_the_page_says_when_a_limit_in_the_profile_is_ignored(box):
+    box.write("~/.local/share/agent-workbench/profile.toml", '[agent]\ncost_per_day = "20"\n')
+    assert "ignores this value" in shown(LimitsPage(box.wb))

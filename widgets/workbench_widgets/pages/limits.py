@@ -9,6 +9,7 @@ from workbench.limits.feature import Limits
 from workbench.limits.models import Enforcement, Limit, Standing, Stop, amount, label
 from workbench.profile.limits import RULES
 from workbench_widgets.background import Background, Report
+from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
 from workbench_widgets.markup import Markup, action, chip, join, money, plural, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -35,17 +36,20 @@ class LimitsPage(Page):
         guard = self.session.guard
         header = View()
         header.draw(heading("Limits", "One budget across all agents", _ABOUT))
+        self._faults = FindingList(self.session, linked=self.in_window)
         self.background = Background(self.session)
         self.today, self.stopped, self._own_title = View(), View(), View()
         self.agents = View(enforce=guard(self._enforce), release=guard(self._release))
         self.form, self.own_form = Form(self.session), Form(self.session)
         self._own = box("wb-form wb-hidden", self._own_title, self.own_form.widget)
         parts = (self.background.widget, self.today, self.form.widget, self.agents, self.stopped, self._own)
-        self.start(header, box("wb-form wb-limits", *parts))
+        self.start(header, self._faults, box("wb-form wb-limits", *parts))
 
     def refresh(self, target: str | None = None) -> None:
         source = self.workbench.source
         feature, profile = source.feature(Limits), source.page("profile")
+        # A limit that the profile cannot take is no limit, which must not pass unseen.
+        self._faults.show([each for each in profile.findings if each.severity != "info"])
         by_key = {each.key: each for each in profile.settings}
         rows = [
             structs.replace(by_key[rule.key], section="Each run" if rule.span == "run" else "Day and conversation")

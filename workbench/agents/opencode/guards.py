@@ -1,6 +1,7 @@
 """The spending guard as an OpenCode plugin."""
 
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
+
+# OpenCode retries for a minute any error whose text has a status such as 429 or 500, even inside an amount.
+_STATUS_START = re.compile(r"[45](?=\d\d)")
+_INVISIBLE = "\N{WORD JOINER}"
 
 _PLUGIN = """// Agent Workbench's spending limits. Remove with: workbench limits release opencode
 import { execFile } from "node:child_process"
@@ -75,7 +80,7 @@ class OpenCodeGuard(Guard):
         return "OPENCODE_PURE is set" if home.environ.get("OPENCODE_PURE", "").lower() in {"1", "true"} else None
 
     def refusal(self, moment: Moment, reason: str) -> dict[str, Any]:  # noqa: ARG002
-        return {"reason": reason}
+        return {"reason": _STATUS_START.sub(lambda digit: digit[0] + _INVISIBLE, reason)}
 
 
 FACET = OpenCodeGuard()

@@ -3,6 +3,7 @@ import shlex
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import psutil
 import pytest
@@ -20,6 +21,7 @@ from workbench.demo import workload
 from workbench.errors import ConflictError
 from workbench.hosts import connection, protocol, remote
 from workbench.hosts.models import HostError
+from workbench.limits.tally import take_tally
 
 SECRET = "sk-ant-api03-Zq81mmTTx0099aabbccdd"
 PROFILE = "~/.local/share/agent-workbench/profile.toml"
@@ -218,6 +220,14 @@ def test_a_later_pull_adds_only_what_is_new_and_can_be_forgotten(box, far):
     (pulled,) = box.wb.source.spending.imports()
     box.wb.source.spending.forget_import(pulled.id)
     assert box.wb.spend("agent").requests.tolist() == [2]
+
+
+def test_pulled_usage_does_not_count_towards_this_computers_limits(box, far):
+    now = datetime.now(UTC)
+    box.write(TRANSCRIPT, jsonl(reply("here", at=now.isoformat())))
+    far.write(TRANSCRIPT, jsonl(reply("there", at=now.isoformat())))
+    box.wb.pull_usage("build")
+    assert take_tally(box.wb.source.home, now.timestamp()).today().requests == 1
 
 
 def test_the_commands(box, far, capsys):

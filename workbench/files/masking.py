@@ -65,6 +65,7 @@ _TELLTALE = re.compile(
     re.VERBOSE,
 )
 _RANDOM_RUN = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*+\d){3})(?=\d*+[A-Za-z])[A-Za-z0-9]{24,}+")
+_DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 _ENV_LINE = re.compile(r"^[^=\n]++=[ \t]*+([^\r\n]+)", re.MULTILINE)
 _NUMBERED_MASK = re.compile(rf"{MASK}\((\d+)\)")
 
@@ -86,7 +87,7 @@ def _sounds_secret(name: str) -> bool:
 
 def _secret_ranges(text: str, path: KeyPath = (), previous: Any = None, *, certain: bool = False) -> list[Range]:
     """The secrets in one string. With `certain`, leave out what is hidden only as a precaution."""
-    if _is_harmless(text):
+    if _is_harmless(text) or (path[-1:] == ("trusted_hash",) and _DIGEST.fullmatch(text)):
         return []
     name = path[-1] if path and isinstance(path[-1], str) else ""
     flag = previous if isinstance(previous, str) and re.fullmatch(r"--?[\w-]+", previous) else ""

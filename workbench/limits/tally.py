@@ -11,11 +11,11 @@ from workbench.home import Home
 from workbench.limits.models import Spent
 from workbench.spend import tariffs
 from workbench.spend.counting import count_once
-from workbench.spend.ledger import Ledger, open_ledger
-from workbench.spend.local import LocalSpending, _in_order, _TariffBook
+from workbench.spend.ledger import Ledger, in_order, open_ledger
 from workbench.spend.pricing import price
-from workbench.spend.refresh import IMPORTED, refresh
+from workbench.spend.refresh import IMPORTED, PULLED, refresh
 from workbench.spend.rows import Array, columns, joined, unpack
+from workbench.spend.tariff_book import TariffBook, own_prices
 
 __all__ = ["Tally", "take_tally"]
 
@@ -62,13 +62,12 @@ def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Ta
         unread = refresh(ledger, home, _readers(ledger.agents(without=IMPORTED)))
         with ledger.transaction(writes=False):
             chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
-            logs = _in_order([*map(ledger.log, chosen)])
+            logs = in_order([*map(ledger.log, chosen)])
         known_tariffs = ledger.tariffs(tariffs.edition())
     tags, rows = joined([chosen[log.id][0] for log in logs], [chosen[log.id][1].tobytes() for log in logs])
     agents = [log.agent for log in logs for _ in chosen[log.id][0]]
     billed = columns(count_once(tags, agents, rows)[0])
-    own_prices = LocalSpending(home)._own_prices()  # noqa: SLF001
-    cost = price(tags, billed, _TariffBook(home, known_tariffs, own_prices)).cost
+    cost = price(tags, billed, TariffBook(home, known_tariffs, own_prices(home))).cost
     is_ours = [
         bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
     ]
@@ -91,7 +90,8 @@ def _readers(logged: list[str]) -> dict[str, UsageReader]:
 
 def _relevant(ledger: Ledger, since: float, session: str) -> dict[int, tuple[list[Tags], Array]]:
     """The logs with recent rows or the session's, and every log that bears on how their rows count."""
-    outlines = ledger.outlines()
+    # Each host keeps to its own limits.
+    outlines = ledger.outlines(without=PULLED)
     keys = np.frombuffer(b"".join(each.keys for each in outlines), "<i8")
     ends = np.cumsum([len(each.keys) // keys.itemsize for each in outlines])
 

@@ -10,7 +10,7 @@ from workbench.agents.usage import ROW_FIELDS
 from workbench.errors import FileError
 from workbench.home import Home
 
-__all__ = ["Ledger", "Log", "Outline", "Part", "open_ledger"]
+__all__ = ["Ledger", "Log", "Outline", "Part", "in_order", "open_ledger"]
 
 # One entry per format version, applied once and in order.
 _MIGRATIONS = (
@@ -68,6 +68,11 @@ def _newest(rows: bytes) -> float:
 
 def _keys(rows: bytes) -> bytes:
     return memoryview(rows).cast("Q")[::_ROW_WORDS].tobytes()
+
+
+def in_order(logs: list[Log]) -> list[Log]:
+    """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
+    return sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
 
 
 @contextmanager
@@ -134,8 +139,10 @@ class Ledger:
         rows = self._database.execute("SELECT id, tags, rows FROM parts WHERE id > ?", (log,))
         return {row[0]: Part(row[1], row[2]) for row in rows}
 
-    def outlines(self) -> list[Outline]:
-        return [*map(Outline._make, self._database.execute("SELECT id, newest, tags, keys FROM outlines"))]
+    def outlines(self, *, without: str) -> list[Outline]:
+        """Leaving out paths that begin with `without`."""
+        query = "SELECT id, newest, tags, keys FROM outlines JOIN logs USING (id) WHERE instr(path, ?) IS NOT 1"
+        return [*map(Outline._make, self._database.execute(query, (without,)))]
 
     def log(self, log: int) -> Log:
         query = "SELECT id, path, agent, reader, signature FROM logs WHERE id = ?"

@@ -12,23 +12,21 @@ import msgspec
 
 from workbench.agents import all_agents
 from workbench.agents.usage import Allowance, Progress, Tags, UsageReader
-from workbench.errors import FileError, WorkbenchError
+from workbench.errors import WorkbenchError
 from workbench.files.git import main_repository
-from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import load_stack
 from workbench.spend import tariffs
 from workbench.spend.counting import count_once
 from workbench.spend.cross_check import unitemised
-from workbench.spend.ledger import Ledger, Log, open_ledger
+from workbench.spend.ledger import Ledger, Log, in_order, open_ledger
 from workbench.spend.models import ImportInfo
 from workbench.spend.notes import AgentNotes, Notes
-from workbench.spend.own_prices import PRICES
 from workbench.spend.pricing import price
 from workbench.spend.refresh import IMPORTED, OnProgress, refresh
 from workbench.spend.rows import ROW, columns, joined, unpack
 from workbench.spend.sharing import SharedRows, rows_of, store_rows
 from workbench.spend.spending import Books, Spending
+from workbench.spend.tariff_book import TariffBook, own_prices
 from workbench.spend.usage import Usage
 
 __all__ = ["LocalSpending"]
@@ -67,7 +65,7 @@ class LocalSpending(Spending):
         with self._lock:
             if fresh:
                 self.refresh()
-            own = self._own_prices()
+            own = own_prices(self._home)
             with open_ledger(self._home) as ledger:
                 with ledger.transaction(writes=False):
                     logs = ledger.logs()
@@ -77,20 +75,13 @@ class LocalSpending(Spending):
                     self._loaded = version, self._draw_up(ledger, logs, own)
             return replace(self._loaded[1], now=time.time())
 
-    def _own_prices(self) -> dict[str, Any]:
-        stack = load_stack(PRICES, self._home, Workspace())
-        for layer in stack.layers:
-            for problem in layer.problems:
-                raise FileError(layer.spec.name, problem.cause)
-        return stack.merged
-
     def _load_parts(self, ledger: Ledger, logs: list[Log]) -> None:
         if logs and max(log.id for log in logs) < max(self._parts, default=0):
             # Ids only grow, so either the newest log was forgotten or this is another ledger.
             self._parts = {}
         for number, part in ledger.parts_after(max(self._parts, default=0)).items():
             self._parts[number] = unpack(part)[0], part.rows
-        self._parts = {log.id: self._parts[log.id] for log in _in_order(logs)}
+        self._parts = {log.id: self._parts[log.id] for log in in_order(logs)}
 
     def _draw_up(self, ledger: Ledger, logs: list[Log], own: dict[str, Any]) -> Books:
         agent_of = {log.id: log.agent for log in logs}
@@ -98,7 +89,7 @@ class LocalSpending(Spending):
         agents = [agent_of[number] for number, (each, _) in self._parts.items() for _ in each]
         billed, totals = count_once(tags, agents, rows)
         repositories = self._repositories(ledger, {each.cwd for each in tags})
-        tariff_for = _TariffBook(self._home, ledger.tariffs(tariffs.edition()), own)
+        tariff_for = TariffBook(self._home, ledger.tariffs(tariffs.edition()), own)
         billed_columns = columns(billed)
         prices = price(tags, billed_columns, tariff_for)
         usage = Usage(tags, agents, [repositories[each.cwd] for each in tags], billed_columns, prices)
@@ -166,7 +157,7 @@ class LocalSpending(Spending):
         books = self.books(fresh=True)
         projects = {tags.cwd: project for tags, project in zip(books.usage.tags, books.usage.projects, strict=False)}
         with open_ledger(self._home) as ledger, ledger.transaction(writes=False):
-            return SharedRows(rows_of(ledger, _in_order(ledger.logs()), projects), books.notes.problems)
+            return SharedRows(rows_of(ledger, in_order(ledger.logs()), projects), books.notes.problems)
 
     def add_rows(self, key: str, name: str, shared: SharedRows) -> int:
         """Store another computer's rows under a key of its own, and return how many requests were new."""
@@ -174,35 +165,6 @@ class LocalSpending(Spending):
         with open_ledger(self._home) as ledger, ledger.transaction():
             store_rows(ledger, key, name, shared)
         return int(self.books(fresh=False).usage.rows["requests"].sum()) - int(before)
-
-
-def _in_order(logs: list[Log]) -> list[Log]:
-    """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
-    return sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
-
-
-class _TariffBook:
-    """List prices are kept in the ledger, so that the slow price list is loaded only for a new model."""
-
-    def __init__(self, home: Home, stored: dict[str, bytes], own: dict[str, Any]) -> None:
-        self._home = home
-        self._stored = stored
-        self._aliases: dict[str, str] = own.get("aliases", {})
-        self._models: dict[str, Any] = own.get("models", {})
-
-    def __call__(self, provider: str, model: str, variant: str) -> tariffs.Tariff:
-        alias = self._aliases.get(model)
-        listed = self._listed("" if alias else provider, alias or model, variant)
-        own = self._models.get(model) or self._models.get(alias or "")
-        return tariffs.with_own_prices(listed, own) if own else listed
-
-    def _listed(self, *name: str) -> tariffs.Tariff:
-        key = " ".join(name)
-        if key not in self._stored:
-            self._stored[key] = msgspec.msgpack.encode(tariffs.list_tariff(*name))
-            with open_ledger(self._home) as ledger:
-                ledger.add_tariff(key, tariffs.edition(), self._stored[key])
-        return msgspec.msgpack.decode(self._stored[key], type=tariffs.Tariff)
 
 
 def _notable(ledger: Ledger) -> tuple[list[str], dict[str, list[Allowance]]]:

@@ -14,12 +14,13 @@ from workbench.spend.ledger import Ledger, Log, Part
 from workbench.spend.pool import read_all
 from workbench.spend.worker import Result, Task
 
-__all__ = ["IMPORTED", "OnProgress", "refresh"]
+__all__ = ["IMPORTED", "PULLED", "OnProgress", "refresh"]
 
 OnProgress = Callable[[int, int], object]
 """Called with the bytes done and in all. It may raise to stop the read; what is done is kept."""
 
 IMPORTED = "import:"
+PULLED = f"{IMPORTED}host-"
 # Each commit waits for the disk, so a long read is stored in large steps.
 _COMMIT_BYTES = 500_000_000
 

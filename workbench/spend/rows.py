@@ -30,7 +30,7 @@ def pack(tags: Sequence[Tags], rows: Array) -> Part:
     used: dict[Tags, int] = {}
     numbers = np.zeros(len(tags), np.uint32)
     # Not `np.unique`, whose first call imports masked arrays and so holds up the spending guard.
-    for index in np.flatnonzero(np.bincount(rows["tags"])):
+    for index in np.flatnonzero(np.bincount(rows["tags"])).tolist():
         numbers[index] = used.setdefault(tags[index], len(used))
     rows = rows.copy()
     rows["tags"] = numbers[rows["tags"]]

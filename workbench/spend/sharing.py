@@ -9,12 +9,11 @@ from msgspec import Struct, structs
 from workbench.agents.usage import Progress, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.ledger import Ledger, Log
-from workbench.spend.refresh import IMPORTED
+from workbench.spend.refresh import PULLED
 from workbench.spend.rows import COUNTS, ROW, joined, pack, take, unpack, winners
 
 __all__ = ["AgentRows", "SharedRows", "rows_of", "store_rows"]
 
-_PULLED = f"{IMPORTED}host-"
 _LATEST_SECOND = 7e9
 
 
@@ -37,7 +36,7 @@ def rows_of(ledger: Ledger, logs: list[Log], projects: dict[str, str]) -> list[A
     """Without what was itself pulled, which would otherwise travel round for ever."""
     parts = defaultdict(list)
     for log in logs:
-        if not (log.path or "").startswith(_PULLED):
+        if not (log.path or "").startswith(PULLED):
             parts[log.agent].append(ledger.part(log.id))
     shared = []
     for agent, each in parts.items():
@@ -56,7 +55,7 @@ def store_rows(ledger: Ledger, key: str, name: str, shared: SharedRows) -> None:
             raise WorkbenchError(f"{name} sent usage with impossible figures. Nothing was added.")
         # Named for the host, so that its folders are never looked for on this computer.
         tags = [structs.replace(one, cwd=f"{name}: {one.cwd}") for one in each.tags]
-        path, tag_lists, records = f"{_PULLED}{key}-{each.agent}", [tags], [each.rows]
+        path, tag_lists, records = f"{PULLED}{key}-{each.agent}", [tags], [each.rows]
         if earlier := ledger.id_of(path):
             part = ledger.part(earlier)
             tag_lists.append(unpack(part)[0])

@@ -28,6 +28,11 @@ _PROMPTS = (
     *("Find out why the tests are slow", "Add a filter by price", "Review this branch", "Upgrade the dependencies"),
     *("Explain how refunds work", "Fix the flaky checkout test", "Write the release notes", "Remove dead code"),
 )
+_OPENCODE_TABLES = """
+CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, time_created INTEGER, title TEXT, directory TEXT);
+CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_created INTEGER, time_updated INTEGER, data TEXT);
+CREATE TABLE part (id TEXT PRIMARY KEY, message_id TEXT, session_id TEXT, data TEXT);
+"""
 _AGENT_WEIGHTS = (10, 5, 2, 1)
 _SATURDAY = 5
 _PAUSE_CHANCE = 0.04
@@ -165,11 +170,11 @@ def _opencode(home: Home, conversations: list[_Conversation]) -> None:
     file = home.xdg("data") / "opencode/opencode.db"
     file.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(file)) as database, database:
-        database.execute("CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, time_created INTEGER, title TEXT)")
-        database.execute("CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_updated INTEGER, data TEXT)")
+        database.executescript(_OPENCODE_TABLES)
         for talk in conversations:
-            times = [int(each.time.timestamp() * 1000) for each in talk.requests]
-            database.execute("INSERT INTO session VALUES (?, NULL, ?, ?)", (f"ses_{talk.id}", times[0], talk.prompt))
+            times, session = [int(each.time.timestamp() * 1000) for each in talk.requests], f"ses_{talk.id}"
+            row = (session, times[0], talk.prompt, str(talk.project))
+            database.execute("INSERT INTO session VALUES (?, NULL, ?, ?, ?)", row)
             for each, time in zip(talk.requests, times, strict=True):
                 data = {
                     "role": "assistant",
@@ -185,6 +190,6 @@ def _opencode(home: Home, conversations: list[_Conversation]) -> None:
                     },
                 }
                 database.execute(
-                    "INSERT INTO message VALUES (?, ?, ?, ?)",
-                    (f"msg_{each.id}", f"ses_{talk.id}", time, json.dumps(data)),
+                    "INSERT INTO message VALUES (?, ?, ?, ?, ?)",
+                    (f"msg_{each.id}", session, time, time, json.dumps(data)),
                 )

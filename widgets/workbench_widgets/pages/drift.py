@@ -135,4 +135,4 @@ class DriftPage(Page):
         return join([about, tag("div", "wb-card", *items)])
 
 
-DESTINATIONS = [Destination("drift", "Drift", "Profile", 90, DriftPage, "drift")]
+DESTINATIONS = [Destination("drift", "Drift", "Profile", -1, DriftPage, "drift")]

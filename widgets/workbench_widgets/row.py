@@ -131,7 +131,7 @@ class Row:
                 tag("div", "wb-key", code(setting.key), setting.file and tag("span", "", self._where(setting))),
                 *self._origins(),
                 *(tag("div", f"wb-origin wb-{each.tone}", session.short(each.text)) for each in setting.remarks),
-                self._blocked and tag("div", "wb-origin", f"Cannot be changed here: {self._blocked}."),
+                self._slot.blocked and tag("div", "wb-origin", f"Cannot be changed here: {self._slot.blocked}."),
                 self.unmet and not self._blocked and tag("div", "wb-origin", f"Does not apply: {self.unmet}."),
                 *(tag("div", "wb-origin wb-warning", session.short(note)) for note in self._notes),
                 error and tag("div", "wb-origin wb-error", session.short(error), role="alert"),

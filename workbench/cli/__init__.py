@@ -16,6 +16,7 @@ __all__ = ["main"]
 
 _INTERRUPTED = 130
 # Every other module here registers commands, and imports what they need only when one runs.
+_LISTED_FIRST = ("settings", "spend", "drift")
 _NOT_COMMANDS = {"mcp_testing", "__main__", "common", "launch"}
 
 
@@ -29,7 +30,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in sorted({each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS):
+    found = {each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS
+    for module in dict.fromkeys([*_LISTED_FIRST, *sorted(found)]):
         import_module(f"{__name__}.{module}").register(commands)
     return parser
 

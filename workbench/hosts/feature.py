@@ -68,10 +68,6 @@ class HostsFeature(Feature):
         connection.open()
         return cast("Source", Remote(connection))
 
-    def disconnect(self, name: str) -> None:
-        if connection := _connections.get(self._key(self._find(name))):
-            connection.close()
-
     def test(self, name: str) -> HostInfo:
         """Connect and make a call. A failure is an answer here, not an error."""
         host = self._find(name)

@@ -102,7 +102,7 @@ def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Laye
     fatal = next((problem for problem in layer.problems if problem.effect in _FATAL), None)
     if fatal:
         line = fatal.line or layer.line_of(fatal.path)
-        where = f" (line {line})" if line and " line " not in fatal.message else ""
+        where = f" (line {line})" if line and f"line {line}" not in fatal.message else ""
         layer.inactive = layer.inactive or _describe(agent, replace(fatal, message=fatal.message + where))
     elif not layer.inactive:
         layer.taken = agent.normalize(_without_dropped(_own_keys(layer), layer.problems))

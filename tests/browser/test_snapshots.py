@@ -1,0 +1,24 @@
+from playwright.sync_api import expect
+
+from tests.browser.lab import go_to, launched, notebook, open_window, row
+from tests.sandbox import CLAUDE
+
+
+def test_download_a_snapshot_and_its_report_then_upload_it(box):
+    box.write(CLAUDE, {"effortLevel": "low"})
+    with launched(box.home, "--project", box.project) as address, notebook(address) as page:
+        window = open_window(page)
+        go_to(window, "Snapshots")
+        window.get_by_role("button", name="Take a snapshot").click()
+        for label, name in (("Download the snapshot", "mine.snapshot"), ("Report as HTML", "mine.html")):
+            with page.expect_download() as download:
+                window.get_by_role("button", name=label).click()
+            download.value.save_as(box.path(name))
+        assert "effortLevel" in box.read("mine.html")
+
+        with page.expect_file_chooser() as chooser:
+            window.locator(".widget-upload").click()
+        chooser.value.set_files(box.path("mine.snapshot"))
+        expect(window.locator(".wb-top")).to_contain_text("Snapshot:", timeout=30_000)
+        go_to(window, "Claude Code")
+        expect(row(window, "effortLevel").get_by_role("button", name="low")).to_be_disabled()

@@ -30,7 +30,7 @@ TIMER = """async ([act, done]) => {
   await frame();
   return (performance.now() - start) / 1000;
 }"""
-ROWS_DRAWN = "all('.wb-row').length > 0 && all('.wb-row').every((row) => row.children.length == 3) && all('.wb-input').every((box) => box.children.length)"
+ROWS_DRAWN = "all('.wb-row').length > 0 && all('.wb-row').every((row) => row.children.length >= 3) && all('.wb-input').every((box) => box.children.length)"
 
 
 def write_notebook(home):

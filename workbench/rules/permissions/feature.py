@@ -127,11 +127,14 @@ class ToolPermissions(Feature):
         seen: set[Grant] = set()
         for adapter, facet in agents_with(Permissions):
             for home in homes if wanted in {None, adapter} else ():
+                stack = load_stack(adapter, home, files)
+                if home is not homes[0]:
+                    # The user's own entries are the same in every project.
+                    stack = replace(stack, layers=[layer for layer in stack.layers if layer.spec.scope != "user"])
                 try:
-                    grants = [*facet.grants(load_stack(adapter, home, files), home, files)]
+                    grants = [*facet.grants(stack, home, files)]
                 except FileError:
                     continue
-                # The user's own entries are met again in every project.
                 yield from ((adapter, home, grant) for grant in grants if grant not in seen)
                 seen.update(grants)
 

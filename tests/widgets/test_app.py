@@ -1,3 +1,4 @@
+import inspect
 import tomllib
 from typing import Literal
 
@@ -238,5 +239,7 @@ def test_a_models_own_validators_are_applied(box):
 
 def test_no_page_hides_a_method_of_ipywidgets():
     pages = {getattr(page.build, "func", page.build) for page in declared_destinations()}
-    inherited = {name for name in dir(Box) if callable(getattr(Box, name)) and not name.startswith("__")}
+    inherited = {
+        name for name in dir(Box) if inspect.isfunction(inspect.getattr_static(Box, name)) and not name.startswith("__")
+    }
     assert {(page.__name__, name) for page in pages for name in inherited & {*vars(page)}} == set()

@@ -14,6 +14,7 @@ from msgspec import UNSET
 from workbench.agents.contract import Facet, Layer
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.document import Document
+from workbench.files.dotenv import with_env_value
 from workbench.files.keys import KeyPath, lookup, with_value
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -27,13 +28,11 @@ __all__ = [
     "Server",
     "Servers",
     "Transport",
-    "env_values",
     "marked",
     "reference",
     "spelled",
     "string_map",
     "strings",
-    "with_env_value",
 ]
 
 Transport = Literal["stdio", "http", "sse"]
@@ -41,8 +40,6 @@ Transport = Literal["stdio", "http", "sse"]
 # Between dialects a reference is fenced by NULs, so that it differs from text that only looks like one.
 REFERENCE = re.compile(r"\0(?P<name>[^\0]+?)(?::-(?P<fallback>[^\0]*))?\0")
 DOLLAR_BRACES = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?)\}")
-_ENV_LINE = re.compile(r"(?m)^\ufeff?[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*([^\r\n]*)")
-_QUOTED = re.compile(r"""(["'])(.*)\1\s*(?:#.*)?""")
 _WRAPPER = '{"":'
 
 
@@ -64,22 +61,6 @@ def strings(value: Any) -> list[str]:
 
 def string_map(value: Any) -> dict[str, str]:
     return {name: str(each) for name, each in value.items()} if isinstance(value, dict) else {}
-
-
-def env_values(text: str) -> dict[str, str]:
-    """The variables of a `.env` file."""
-    return {
-        name: quoted[2] if (quoted := _QUOTED.fullmatch(value)) else value.partition("#")[0].strip()
-        for name, value in _ENV_LINE.findall(text)
-    }
-
-
-def with_env_value(text: str, name: str, written: str) -> str:
-    lines = [found for found in _ENV_LINE.finditer(text) if found[1] == name]
-    for found in reversed(lines):
-        text = text[: found.start(2)] + written + text[found.end(2) :]
-    ending = "\r\n" if "\r\n" in text else "\n"
-    return text if lines else f"{text}{ending if text[-1:] not in {'', ending[-1]} else ''}{name}={written}{ending}"
 
 
 @dataclass(frozen=True, repr=False)

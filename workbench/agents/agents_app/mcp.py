@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.agents.mcp import Entry, Place, Scene, Servers, with_env_value
+from workbench.agents.mcp import Entry, Place, Scene, Servers
 from workbench.errors import FileError
+from workbench.files.dotenv import with_env_value
 from workbench.home import Home
 
 __all__ = ["FACET"]

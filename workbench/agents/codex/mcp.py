@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.codex import codex_home
-from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, env_values, reference, string_map
+from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, reference, string_map
 from workbench.errors import FileError
+from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, strings_in, variable_route
 from workbench.agents.gemini_cli import gemini_folder
-from workbench.agents.mcp import env_values
 from workbench.files import disk
+from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home

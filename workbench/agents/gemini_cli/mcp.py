@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.gemini_cli import gemini_folder
-from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, env_values, strings
+from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, strings
+from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 
 __all__ = ["FACET"]

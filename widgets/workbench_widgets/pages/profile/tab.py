@@ -11,7 +11,7 @@ from workbench_widgets.page import Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
 
-__all__ = ["TITLES", "ProfilePage"]
+__all__ = ["CHECKLISTS", "TITLES", "ProfilePage"]
 
 TITLES = {
     "general": "General",
@@ -27,11 +27,14 @@ TITLES = {
     "advanced": "Advanced",
     "zide": "Zide",
 }
-_ZIDE_ABOUT = (
-    "Zide does not publish where or how it keeps its settings, so nothing here is read from it or written to it.",
-    "Note what you want here, and set it by hand in Zide's own Settings window.",
-    "The rows that you set appear on the checklist on the Drift page.",
-)
+# Tabs that stand for an app with no adapter, and what to say on each.
+CHECKLISTS = {
+    "zide": (
+        "Zide does not publish where or how it keeps its settings, so nothing here is read from it or written to it.",
+        "Note what you want here, and set it by hand in Zide's own Settings window.",
+        "The rows that you set appear on the checklist on the Drift page.",
+    )
+}
 
 
 class ProfilePage(Page):
@@ -60,8 +63,6 @@ class ProfilePage(Page):
         self.scope = self.session.scope if self.session.scope in page.scopes else "user"
         file = next((each.file for each in page.layers if each.scope == self.scope), "")
         subtitle = join([f"Your profile, {self.scope} scope: ", code(self.session.short(file))])
-        self._header.draw(
-            heading(TITLES.get(self.tab, "Set-up"), subtitle, _ZIDE_ABOUT if self.tab == "zide" else page.about)
-        )
+        self._header.draw(heading(TITLES.get(self.tab, "Set-up"), subtitle, CHECKLISTS.get(self.tab, page.about)))
         self._findings.show([finding for finding in page.findings if finding.severity != "info"])
         self.form.show(self.rows_of(page), self.scope, target, among=page.settings)

@@ -46,6 +46,8 @@ class Destination:
     """The capability that it takes."""
     holds: str = ""
     """The keys whose rows it shows, as `agent` or `agent:prefix`, if that is not its id."""
+    count: Callable[[Workbench], int] | None = None
+    """How many things it lists, for the rail. It runs off the kernel's loop."""
     absent: bool = False
 
 

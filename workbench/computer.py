@@ -139,7 +139,9 @@ class Computer:
         return fields.read_value(fields.field_at(stack.schema, path, present), text)
 
     def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:
-        settings = (setting for stack in self._stacks() for setting in effective.all_settings(stack))
+        # Of equal matches, a row for every agent comes before one agent's.
+        stacks = sorted(self._stacks(), key=lambda stack: stack.agent in all_agents())
+        settings = (setting for stack in stacks for setting in effective.all_settings(stack))
         return search(settings, query, changed_only=changed_only)
 
     def findings(self) -> list[Finding]:

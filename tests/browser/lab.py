@@ -32,7 +32,7 @@ def launched(scratch, *arguments, theme="Light"):
     settings = scratch / "lab-settings"
     _set(settings, "apputils-extension/themes", {"theme": f"JupyterLab {theme}"})
     _set(settings, "apputils-extension/notification", {"fetchNews": "false", "checkForUpdates": False})
-    _set(settings.parent / "lab-settings", "../@jupyter-widgets/jupyterlab-manager/plugin", {"saveState": True})
+    _set(settings, "../@jupyter-widgets/jupyterlab-manager/plugin", {"saveState": True})
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -94,7 +94,11 @@ def open_window(page):
 
 
 def go_to(window, title):
-    window.locator(".wb-rail-item", has=window.page.get_by_text(title, exact=True)).click()
+    item = window.locator(".wb-rail-item", has=window.page.get_by_text(title, exact=True))
+    item.wait_for(state="attached")
+    if not item.is_visible():
+        item.locator("xpath=../summary").click()
+    item.click()
     window.locator("h1", has_text=title).wait_for()
 
 

@@ -21,7 +21,7 @@ def test_search_edit_review_save_and_undo(box):
         assert {c.laddr.ip for c in psutil.net_connections() if c.laddr and c.laddr.port == port} == {"127.0.0.1"}
 
         window = open_window(page)
-        window.get_by_placeholder("Search all settings").press_sequentially("panel sits")
+        window.get_by_placeholder("Search settings").press_sequentially("panel sits")
         window.locator(".wb-hit", has_text="agent.dock").click()
         expect(window.locator(".wb-target")).to_be_in_viewport()
         row(window, "agent.dock").get_by_role("button", name="bottom").click()

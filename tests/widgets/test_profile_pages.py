@@ -64,10 +64,10 @@ def test_appearance_styles_the_window(box):
     assert "wb-look-mode-dark" in App(box.wb)._dom_classes  # noqa: SLF001
 
 
-def test_set_up_is_offered_once_and_reopens_with_the_current_values(box):
+def test_set_up_is_offered_and_reopens_with_the_current_values(box):
     box.write("~/.claude/settings.json", {})
     app = App(box.wb)
-    click(app.pages["overview"].body.children[0], "Set up your profile")
+    click(app.pages["overview"].body.children[0], "Set up every agent")
     page = app.pages["set-up"]
     page.form.rows["agent.effort"].control.value = "High"
     for label in ("Next", "Next", "Next", "Finish"):
@@ -75,8 +75,6 @@ def test_set_up_is_offered_once_and_reopens_with_the_current_values(box):
     press(app.saving.review, "Save")
     app = App(box.wb, "set-up")
     assert app.pages["set-up"].form.rows["agent.effort"].control.value == "High"
-    app.go_to("overview")
-    assert "Set up your profile" not in shown(app.pages["overview"])
 
 
 def test_a_default_can_be_asked_for(box):

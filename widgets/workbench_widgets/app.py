@@ -1,19 +1,21 @@
 """The whole window."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.hosts.models import REMOTE
-from workbench.models import SearchHit
+from workbench_widgets.background import Background
+from workbench_widgets.frame import frame
 from workbench_widgets.markup import join, tag
 from workbench_widgets.page import Destination, Page, apply_appearance, stylesheet
 from workbench_widgets.pages.hosts_menu import HostMenu
 from workbench_widgets.pages.search import SearchResults
 from workbench_widgets.parts import View, box, dispose, make, show, text
-from workbench_widgets.rail import destinations, page_holding, rail
+from workbench_widgets.rail import Badges, badges, destinations, hits_per_page, page_holding, rail
 from workbench_widgets.saving import Saving
 from workbench_widgets.session import Session
 
@@ -42,10 +44,11 @@ class App(widgets.Box):
         self.pages: dict[str, Page] = {}
         self.current = page
         self._destinations: dict[str, Destination] = {}
-        self._counts: Counter[str] = Counter()
-        self._marks: dict[str, str] = {}
+        self._badges = Badges()
+        self._hits: Counter[str] | None = None
+        self._counting = Background(session)
 
-        self.search = make(widgets.Text, "wb-search", placeholder="Search all settings", tooltip="Search")
+        self.search = make(widgets.Text, "wb-search", placeholder="Search settings and pages", tooltip="Search")
         self.changed = make(
             widgets.ToggleButton, "wb-button", description="Changed", tooltip="Only what differs from its default"
         )
@@ -63,10 +66,14 @@ class App(widgets.Box):
         self._holder = box("wb-holder wb-current")
         self.saving = Saving(session)
 
-        top = box("wb-top", self.search, self.changed, text("wb-grow"), self.project, self.scope, self.host.widget)
+        expand = text(
+            "", tag("button", "wb-button wb-expand", type="button", title="Fill the browser's tab, or go back")
+        )
+        top = box("wb-top", self.search, self.changed, self.project, self.scope, self.host.widget, expand)
         connecting, content = box("wb-connecting", self.host.background.widget), (self._found, self._holder)
         main = box("wb-main", connecting, self.saving.message, box("wb-content", *content), self.saving.bar)
-        self.children = [stylesheet(), self._banner, top, box("wb-middle", self.rail, main), self.saving.review]
+        middle = box("wb-middle", self.rail, main)
+        self.children = [stylesheet(), self._banner, top, frame(session), middle, self.saving.review]
 
         session.on("navigate", self.go_to)
         session.on("files", self._refresh)
@@ -118,41 +125,42 @@ class App(widgets.Box):
         self.project.disabled = not session.workbench.can("projects")
         self.project.options = [session.short(folder) for folder in session.workbench.source.projects()]
         self.project.value = session.short(context.project or "")
-        self._count()
-        self.go_to(self.current)
+        self._badges = Badges()
+        apply_appearance(self, session)
+        try:
+            self.go_to(self.current)
+        finally:
+            self._count()
 
     def _refresh(self) -> None:
-        self._count()
-        self._draw_rail()
-        self.pages[self.current].refresh()
+        apply_appearance(self, self.session)
+        try:
+            self.pages[self.current].refresh()
+        finally:
+            self._count()
 
     def _count(self) -> None:
-        apply_appearance(self, self.session)
-        source = self.session.workbench.source
-        findings = [finding for finding in source.findings() if finding.severity != "info"]
-        self._marks = {
-            page: each.severity
-            for each in reversed(findings)
-            for page in (page_holding(self._destinations, each.page or each.agent, each.key), "overview")
-        }
-        self._counts = self._per_page(source.search("", changed_only=True))
-        self._counts["overview"] = len(findings)
+        """It reads every agent's files, which the page should not wait for."""
+        pages, workbench = self._destinations, self.session.workbench
+        self._counting.run("", lambda _: badges(pages, workbench), self._show_badges)
 
-    def _per_page(self, hits: list[SearchHit]) -> Counter[str]:
-        return Counter(page_holding(self._destinations, hit.agent, hit.key) for hit in hits)
+    def _show_badges(self, counted: Badges) -> None:
+        self._badges = counted
+        self._draw_rail()
 
     def _draw_rail(self) -> None:
-        self.rail.draw(rail(self._destinations, self.current, self._counts, self._marks))
+        if self._hits is None:
+            self.rail.draw(rail(self._destinations, self.current, self._badges))
+        else:
+            self.rail.draw(rail(self._destinations, None, replace(self._badges, counts=self._hits)))
 
     def _search(self) -> None:
-        query = self.search.value.strip()
+        query, self._hits = self.search.value.strip(), None
         if query:
-            pages = self._destinations
             hits = self.session.workbench.source.search(query, changed_only=self.session.changed_only)
-            self.results.show(query, hits, lambda hit: pages[page_holding(pages, hit.agent, hit.key)].title)
-            self.rail.draw(rail(self._destinations, None, self._per_page(hits), self._marks))
-        else:
-            self._draw_rail()
+            self.results.show(query, hits, self._destinations)
+            self._hits = hits_per_page(self._destinations, hits)
+        self._draw_rail()
         show(self._found, visible=bool(query))
         show(self._holder, visible=not query)
 

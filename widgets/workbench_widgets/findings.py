@@ -43,8 +43,8 @@ class FindingList(View):
             and action("go", ["editor", finding.file], "wb-button", "Open file"),
         ]
         where = tag("div", "wb-key", join([names.get(finding.agent or ""), place or None], " · "))
-        body = tag("div", "wb-grow", short(finding.message), where)
-        return tag("div", "wb-item", chip(finding.severity, finding.severity), body, *filter(None, buttons))
+        body = tag("div", "wb-grow", tag("div", "", short(finding.message), where), *filter(None, buttons))
+        return tag("div", "wb-item wb-finding", chip(finding.severity, finding.severity), body)
 
     def _fix(self, index: int) -> None:
         self._session.emit("review", self._session.workbench.fix(self._findings[index]), "Fix")

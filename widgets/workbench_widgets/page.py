@@ -7,6 +7,7 @@ from typing import Any, Literal
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench_widgets.frame import frame
 from workbench_widgets.markup import Markup, fold, join, tag
 from workbench_widgets.parts import STATIC, box, text
 from workbench_widgets.saving import Saving
@@ -48,6 +49,8 @@ class Destination:
     """The keys whose rows it shows, as `agent` or `agent:prefix`, if that is not its id."""
     count: Callable[[Workbench], int] | None = None
     """How many things it lists, for the rail. It runs off the kernel's loop."""
+    words: str = ""
+    """What else people might type into the search box to find it."""
     absent: bool = False
 
 
@@ -65,8 +68,8 @@ class Page(widgets.Box):
         """Lay out the page. Subclasses call it last in `__init__`."""
         self.body.children = parts
         if self._alone:
-            saving = Saving(self.session)
-            self.children = [stylesheet(), saving.message, box("wb-content", self.body), saving.bar, saving.review]
+            saving, content = Saving(self.session), box("wb-content", self.body)
+            self.children = [stylesheet(), frame(self.session), saving.message, content, saving.bar, saving.review]
             self._dom_classes = ["wb", "wb-alone"]
             apply_appearance(self, self.session)
             self.session.on("files", lambda: apply_appearance(self, self.session))

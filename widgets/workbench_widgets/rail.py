@@ -2,19 +2,34 @@
 
 import pkgutil
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
 from itertools import groupby
 
+from workbench import Workbench, WorkbenchError
+from workbench.models import SearchHit
 from workbench_widgets import pages as page_modules
 from workbench_widgets.markup import Markup, action, fold, join, tag
 from workbench_widgets.page import Destination
 from workbench_widgets.pages.agent import AgentPage
 from workbench_widgets.session import Session
 
-__all__ = ["declared_destinations", "destinations", "page_holding", "rail"]
+__all__ = ["Badges", "badges", "declared_destinations", "destinations", "hits_per_page", "page_holding", "rail"]
 
-_GROUPS = ("", "Agents", "Audit", "Context", "Profile", "Tools")
+# Whether each group starts unfolded. All of them would not fit a laptop's screen.
+_GROUPS = {"": True, "Agents": True, "Context": True, "Audit": True, "Profile": False, "Tools": False}
+
+
+@dataclass(frozen=True)
+class Badges:
+    """What stands beside the pages' titles."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    marks: dict[str, str] = field(default_factory=dict)
+    """The worst severity of each page that needs a look."""
 
 
 @cache
@@ -33,7 +48,7 @@ def destinations(session: Session) -> dict[str, Destination]:
     ]
     # A team has no agents of its own to give an overview of.
     declared = (page for page in declared_destinations() if agents or page.id != "overview")
-    pages = sorted([*agents, *declared], key=lambda page: (_GROUPS.index(page.group), page.order))
+    pages = sorted([*agents, *declared], key=lambda page: ([*_GROUPS].index(page.group), page.order))
     return {page.id: page for page in pages if page.needs is None or page.needs in session.context.capabilities}
 
 
@@ -46,19 +61,42 @@ def page_holding(pages: dict[str, Destination], agent: str | None, key: object) 
     return next((page.id for page in (*exact, *holders)), next(iter(pages)))
 
 
-def rail(pages: dict[str, Destination], current: str | None, counts: Counter[str], marks: dict[str, str]) -> Markup:
-    """`marks` gives the worst severity of each page that needs a look."""
+def hits_per_page(pages: dict[str, Destination], hits: Iterable[SearchHit]) -> Counter[str]:
+    return Counter(page_holding(pages, hit.agent, hit.key) for hit in hits)
 
+
+def badges(pages: dict[str, Destination], workbench: Workbench) -> Badges:
+    """A page counts what it lists, or else its changed settings."""
+    findings = [finding for finding in workbench.source.findings() if finding.severity != "info"]
+    marks = {
+        page: each.severity
+        for each in reversed(findings)
+        for page in (page_holding(pages, each.page or each.agent, each.key), "overview")
+    }
+    counts = hits_per_page(pages, workbench.source.search("", changed_only=True))
+    counts["overview"] = len(findings)
+    for page in pages.values():
+        # The page itself says what is wrong.
+        with suppress(WorkbenchError):
+            counts[page.id] = page.count(workbench) if page.count else counts[page.id]
+    return Badges(counts, marks)
+
+
+def rail(pages: dict[str, Destination], current: str | None, shown: Badges) -> Markup:
     def item(page: Destination) -> Markup:
+        mark = shown.marks.get(page.id)
         return action(
             "go",
             page.id,
             "wb-rail-item wb-absent" if page.absent else "wb-rail-item",
             tag("span", "wb-grow", page.title),
-            page.id in marks and tag("span", f"wb-mark wb-{marks[page.id]}", title="Needs a look", role="img"),
-            tag("span", "wb-count", counts[page.id] or ""),
+            mark and tag("span", f"wb-mark wb-{mark}", title="Needs a look", role="img"),
+            tag("span", "wb-count", shown.counts[page.id] or ""),
             aria_current="page" if page.id == current else None,
+            # Tab passes the rail in one step; the arrow keys move within it.
+            tabindex=None if page.id == current else -1,
         )
 
     groups = ((name, [*map(item, members)]) for name, members in groupby(pages.values(), lambda page: page.group))
-    return tag("nav", "", *(fold(name, *items, is_open=True) if name else join(items) for name, items in groups))
+    folds = (fold(name, *items, is_open=_GROUPS[name]) if name else join(items) for name, items in groups)
+    return tag("nav", "", *folds, aria_label="Pages")

@@ -12,7 +12,7 @@ from workbench.monitor.kernel import ACTIONS
 
 __all__ = ["Event", "Session"]
 
-Event = Literal["draft", "files", "hosts", "message", "navigate", "review", "workbench"]
+Event = Literal["busy", "draft", "files", "hosts", "message", "navigate", "review", "workbench"]
 Arguments = ParamSpec("Arguments")
 
 _log = logging.getLogger("workbench")
@@ -33,6 +33,7 @@ class Session:
         """Rows whose input cannot be saved, with the reason."""
         self.typed: dict[str, tuple[FileText, str]] = {}
         """For each file being edited as text: how it was opened, and what its box holds."""
+        self._running = 0
         self._listeners: list[tuple[Event, Callable[..., object]]] = []
 
     def on(self, event: Event, listener: Callable[..., object]) -> None:
@@ -52,11 +53,14 @@ class Session:
                 listener(*arguments)
 
     def guard(self, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
-        """Show a callback's error on the page; the kernel would only write it to a log."""
+        """Show that a callback is at work, and its error, which the kernel would only write to a log."""
         action = getattr(callback, "__qualname__", "callback").partition(".<locals>")[0].replace("._", ".")
 
         @wraps(callback)
         def guarded(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+            self._running += 1
+            if self._running == 1:
+                self.emit("busy", True)  # noqa: FBT003
             try:
                 with ACTIONS.timed(action):
                     callback(*arguments, **named)
@@ -65,6 +69,10 @@ class Session:
             except Exception as error:  # noqa: BLE001
                 _log.exception("A callback failed")
                 self.emit("message", "error", f"Something went wrong ({type(error).__name__}). Jupyter's log has more.")
+            finally:
+                self._running -= 1
+                if not self._running:
+                    self.emit("busy", False)  # noqa: FBT003
 
         return guarded
 

@@ -25,6 +25,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="workbench",
         description="Explore, change and audit the configuration of AI coding agents. "
         "With no command, open the workbench in JupyterLab.",
+        epilog="Good first steps are `doctor`, `get claude-code` and `spend`. Add --demo to try any command safely.",
         parents=[shared_options()],
     )
     parser.add_argument("--version", action="version", version=__version__)

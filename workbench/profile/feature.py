@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.features import Feature
 from workbench.files.workspace import Workspace
 from workbench.profile import spaces
-from workbench.profile.document import PROFILE, user_file
+from workbench.profile.document import PROFILE
 from workbench.profile.environments import Environment, environments
 from workbench.profile.presets import PRESETS
 
@@ -25,9 +25,6 @@ class ProfileFeature(Feature):
 
     def documents(self) -> list[Agent]:
         return [PROFILE]
-
-    def exists(self) -> bool:
-        return user_file(self.home).exists()
 
     def spaces(self) -> list[spaces.SpaceInfo]:
         return spaces.listed(self._own(Workspace()))

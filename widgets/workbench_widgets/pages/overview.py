@@ -2,7 +2,6 @@
 
 from workbench import Workbench
 from workbench.models import AgentInfo
-from workbench.profile.feature import ProfileFeature
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -15,6 +14,14 @@ _ABOUT = (
     "The workbench reads your agents' real files, and judges each file as its own agent would.",
     "A finding is something that an agent ignores, refuses, or takes to mean what you probably did not.",
     "Nothing is written until you save. You can see the diff first, and undo it later from History.",
+)
+# A label, the page where it is done, and the capability that it takes.
+_TASKS = (
+    ("Set up every agent", "set-up", "write"),
+    ("See spending", "spending", "spend"),
+    ("Set a daily limit", "limits", "limits"),
+    ("Shrink instructions", "instructions", "instructions"),
+    ("Send a report", "snapshots", "take-snapshot"),
 )
 
 
@@ -41,8 +48,8 @@ class OverviewPage(Page):
         if any(agent.present for agent in agents):
             serious = [finding.agent for finding in findings if finding.severity != "info"]
             parts += [
-                tag("div", "wb-tiles", *(self._tile(agent, serious.count(agent.id)) for agent in agents)),
-                self._offer_set_up(),
+                tag("div", "wb-tiles wb-agents", *(self._tile(agent, serious.count(agent.id)) for agent in agents)),
+                self.in_window and self._tasks(),
                 tag("h2", "", "Needs a look"),
                 not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
             ]
@@ -53,12 +60,9 @@ class OverviewPage(Page):
         self._top.draw(join(parts))
         self._findings.show(findings, {agent.id: agent.name for agent in agents})
 
-    def _offer_set_up(self) -> Markup | None:
-        workbench = self.workbench
-        if not (self.in_window and workbench.can("write")) or workbench.source.feature(ProfileFeature).exists():
-            return None
-        offer = tag("span", "wb-grow", "Choose a model, approvals and limits once, for every agent.")
-        return tag("div", "wb-note", offer, action("go", "set-up", "wb-link", "Set up your profile"))
+    def _tasks(self) -> Markup:
+        offered = (task for task in _TASKS if self.workbench.can(task[2]))
+        return tag("div", "wb-tasks", *(action("go", page, "wb-button", label) for label, page, _ in offered))
 
     def _tile(self, agent: AgentInfo, findings: int) -> Markup:
         if agent.location:

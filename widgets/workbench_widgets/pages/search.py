@@ -1,10 +1,10 @@
-"""Search results from all pages."""
-
-from collections.abc import Callable
+"""Search results: pages, then the rows of all pages."""
 
 from workbench.models import SearchHit
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench_widgets.page import Destination
 from workbench_widgets.parts import View
+from workbench_widgets.rail import page_holding
 from workbench_widgets.session import Session
 
 __all__ = ["SearchResults"]
@@ -16,23 +16,33 @@ class SearchResults(View):
     """One model however many rows match, so that it keeps up with typing."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__("wb-page", go=session.guard(lambda to: session.emit("navigate", *to)))
+        super().__init__("wb-page wb-results", go=session.guard(lambda to: session.emit("navigate", *to)))
 
-    def show(self, query: str, hits: list[SearchHit], page_of: Callable[[SearchHit], str]) -> None:
-        title = tag("h2", "", f"{plural(len(hits), 'result')} for “{query}”")
-        if not hits:
-            self.draw(join([title, empty_state("No setting matches.", "Searched every label, description and key.")]))
-            return
-        rest = len(hits) > _SHOWN and tag("p", "wb-muted", f"These are the first {_SHOWN}. Add a word to narrow them.")
-        self.draw(join([title, tag("div", "wb-card", *(_hit(hit, page_of(hit)) for hit in hits[:_SHOWN])), rest]))
+    def show(self, query: str, hits: list[SearchHit], pages: dict[str, Destination]) -> None:
+        words = query.casefold().split()
+        named = [page for page in pages.values() if all(w in f"{page.title} {page.words}".casefold() for w in words)]
+        items = [
+            *(_item([page.id], tag("span", "wb-title", page.title), chip("page")) for page in named),
+            *(_hit(hit, pages[page_holding(pages, hit.agent, hit.key)]) for hit in hits[:_SHOWN]),
+        ]
+        nothing = empty_state("Nothing matches.", "Searched the pages, and every label, description and key.")
+        parts = [
+            tag("h2", "", f"{plural(len(named) + len(hits), 'result')} for “{query}”"),
+            tag("div", "wb-card", *items) if items else nothing,
+            len(hits) > _SHOWN and tag("p", "wb-muted", f"These are the first {_SHOWN}. Add a word to narrow them."),
+        ]
+        self.draw(join(parts))
 
 
-def _hit(hit: SearchHit, agent: str) -> Markup:
-    body = tag(
-        "span",
-        "wb-grow",
+def _hit(hit: SearchHit, page: Destination) -> Markup:
+    lines = [
         tag("span", "wb-title", hit.label, hit.changed and chip("changed", "set")),
         tag("span", "wb-muted", hit.description),
         tag("span", "wb-key", code(hit.key)),
-    )
-    return action("go", [hit.agent, hit.key], "wb-item wb-hit", body, chip(agent))
+    ]
+    is_shared = page.group == "Profile"
+    return _item([hit.agent, hit.key], join(lines), chip(f"Profile › {page.title}" if is_shared else page.title))
+
+
+def _item(to: list[str], body: Markup, where: Markup) -> Markup:
+    return action("go", to, "wb-item wb-hit", tag("span", "wb-grow", body), where)

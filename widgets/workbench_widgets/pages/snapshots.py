@@ -33,7 +33,7 @@ class SnapshotsPage(Page):
         guard, can_take = self.session.guard, self.workbench.can("take-snapshot")
         self._draft: Draft | None = None
         header = View()
-        header.draw(heading("Snapshots and reports", "Share without handing over keys or conversations", _ABOUT))
+        header.draw(heading("Reports and snapshots", "Share without handing over keys or conversations", _ABOUT))
         self.person = make(widgets.Text, "wb-narrow", placeholder="Your name", tooltip="Whose snapshot it is")
         self.aliases = make(
             widgets.ToggleButton,
@@ -117,4 +117,4 @@ class SnapshotsPage(Page):
         self.session.switch_to(self.session.first)
 
 
-DESTINATIONS = [Destination("snapshots", "Snapshots", "Audit", 40, SnapshotsPage)]
+DESTINATIONS = [Destination("snapshots", "Reports", "Audit", 40, SnapshotsPage, words="snapshots share send export")]

@@ -4,25 +4,38 @@ const REVEAL_ATTEMPTS = 40;
 // Someone who folds away "How this works" wants it folded on every page, and next time too.
 const HOW_FOLDED = "agent-workbench:how-folded";
 
+function focus(el) {
+  if (el.tabIndex < 0) el.tabIndex = -1;
+  el.focus({ preventScroll: true });
+}
+
 function draw(el, html) {
   const folds = new Map([...el.querySelectorAll("details")].map((fold) => [fold.firstChild.textContent, fold.open]));
   const focused = el.contains(document.activeElement) ? document.activeElement.dataset : null;
+  const wasCurrent = el.querySelector("[aria-current]")?.dataset.argument;
   el.innerHTML = html;
   for (const fold of el.querySelectorAll("details:not([data-own-folds] *)")) fold.open = folds.get(fold.firstChild.textContent) ?? fold.open;
+  const current = el.querySelector("details [aria-current]");
+  if (current && current.dataset.argument !== wasCurrent) {
+    current.closest("details").open = true;
+    const below = current.getBoundingClientRect().top - el.getBoundingClientRect().top;
+    if (below < 0 || below > el.clientHeight - current.offsetHeight) el.scrollTop += below - el.clientHeight / 2;
+  }
   const how = el.querySelector(".wb-how > details");
   if (how) {
     how.open = localStorage.getItem(HOW_FOLDED) !== "true";
     how.ontoggle = () => localStorage.setItem(HOW_FOLDED, String(!how.open));
   }
-  [...el.querySelectorAll("[data-action]")]
-    .find(({ dataset }) => dataset.action === focused?.action && dataset.argument === focused.argument)
-    ?.focus({ preventScroll: true });
+  const isSame = ({ dataset }) => dataset.action === focused.action && dataset.argument === focused.argument;
+  if (focused) focus([...el.querySelectorAll("[data-action]")].find(isSame) ?? el);
 }
 
 function reveal(el, selector, attempts) {
   const target = el.closest(".wb")?.querySelector(selector);
   const page = target?.closest(".wb-content");
   if (page) page.scrollTop += target.getBoundingClientRect().top - page.getBoundingClientRect().top - page.clientHeight / 4;
+  // What was clicked to get here is usually gone, and the keyboard would have to start again from the top.
+  if (page && document.activeElement.matches("body, .wb, .wb-view, .wb-hidden *")) focus(target);
   // Rows above it may still be arriving, so follow it for a moment.
   if (attempts > 0) setTimeout(() => reveal(el, selector, target ? Math.min(attempts - 1, 4) : attempts - 1), 60);
 }
@@ -45,8 +58,6 @@ export default {
       const button = event.target.closest("[data-action]");
       if (button) model.send({ action: button.dataset.action, argument: JSON.parse(button.dataset.argument) });
     });
-    // Without this, a key pressed on a button would run one of the notebook's shortcuts.
-    requestAnimationFrame(() => el.closest(".wb")?.setAttribute("data-lm-suppress-shortcuts", "true"));
     draw(el, model.get("_html"));
     if (model.get("_private")) model.send({ ready: true });
   },

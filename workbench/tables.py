@@ -1,9 +1,9 @@
 """Plain objects as records and DataFrames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, structs, to_builtins
 
 from workbench.models import Setting
 
@@ -27,12 +27,12 @@ def setting_records(rows: Iterable[Setting]) -> list[dict[str, Any]]:
     return [setting_record(each) for setting in rows for each in (setting, *setting.entries)]
 
 
-def _frame(records: list[dict[str, Any]], columns: Sequence[str]) -> "DataFrame":
+def _frame(records: list[dict[str, Any]], columns: Sequence[str], mixed: Collection[str]) -> "DataFrame":
     import pandas as pd
 
-    # Without `object`, a column of settings would turn whole numbers into floats and None into NaN.
+    # Without `object`, a column of mixed values would turn whole numbers into floats and None into NaN.
     frame = pd.DataFrame(records, columns=[*columns], dtype=object)
-    typed = [column for column in columns if column not in {"value", "default"}]
+    typed = [column for column in columns if column not in mixed]
     frame[typed] = frame[typed].infer_objects()
     return frame.astype({"line": "Int64"}) if "line" in frame else frame
 
@@ -40,8 +40,9 @@ def _frame(records: list[dict[str, Any]], columns: Sequence[str]) -> "DataFrame"
 def frame_of(rows: Sequence[Struct], kind: type[Struct], *, without: Sequence[str] = ()) -> "DataFrame":
     """A column for each field of `kind`."""
     columns = [name for name in kind.__struct_fields__ if name not in without]
-    return _frame([{column: getattr(row, column) for column in columns} for row in rows], columns)
+    mixed = [field.name for field in structs.fields(kind) if field.type is Any]
+    return _frame([{column: getattr(row, column) for column in columns} for row in rows], columns, mixed)
 
 
 def settings(rows: Iterable[Setting]) -> "DataFrame":
-    return _frame(setting_records(rows), _SETTING_COLUMNS)
+    return _frame(setting_records(rows), _SETTING_COLUMNS, ("value", "default"))

@@ -92,3 +92,13 @@ def test_the_command_goes_from_the_first_to_the_second(box, tmp_path, capsys):
     assert "claude-code cleanupPeriodDays changed 90 60" in " ".join(capsys.readouterr().out.split())
     with pytest.raises(WorkbenchError, match="a team"):
         Workbench.open(files).compare(files[0])
+
+
+def test_a_rotated_key_shows_as_a_change_and_nowhere_as_itself(box):
+    box.write(CLAUDE, {"env": {"MY_TOKEN": "first-planted-value"}})
+    before = box.wb.snapshot()
+    assert changes(box.wb.compare(before)) == {}
+    box.write(CLAUDE, {"env": {"MY_TOKEN": "other-planted-value"}})
+    diff = box.wb.compare(before)
+    assert changes(diff) == {"env": "changed"}
+    assert "planted" not in str(diff.found)

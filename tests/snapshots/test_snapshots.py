@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shutil
 import zipfile
 
@@ -240,3 +241,17 @@ def test_only_a_snapshot_is_replaced(box):
     with pytest.raises(WorkbenchError, match="not a snapshot"):
         draft.save(notes)
     assert box.read("notes.md") == "mine"
+
+
+def test_a_pipe_is_neither_opened_nor_replaced(box):
+    os.mkfifo(box.path("a.snapshot"))
+    with pytest.raises(WorkbenchError, match=r"a\.snapshot: is not a regular file"):
+        Workbench.open(box.project)
+    with pytest.raises(WorkbenchError, match="already exists"):
+        box.wb.snapshot().save(box.path("a.snapshot"))
+
+
+def test_a_damaged_key_makes_no_digests(box):
+    box.write("~/.local/share/agent-workbench/snapshots/key-v1", "")
+    with pytest.raises(WorkbenchError, match="key-v1: is damaged"):
+        box.wb.snapshot()

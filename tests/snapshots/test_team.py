@@ -79,7 +79,7 @@ def pair(take):
 
 
 def outputs(wb, by="person", **filters):
-    return dict(wb.team_spend(by, **filters)[[by, "output_tokens"]].to_numpy().tolist())
+    return dict(wb.spend(by, **filters)[[by, "output_tokens"]].to_numpy().tolist())
 
 
 def test_two_copies_of_a_computer_give_that_computers_report():
@@ -220,7 +220,7 @@ def test_calls_that_cannot_be_answered_say_why(pair, box):
 def test_the_temporary_copies_go_with_the_team(pair, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     teams = [Workbench.open(*pair), Workbench.open(pair[0])]
-    assert [len(each.team_spend()) for each in teams] == [2, 1]
+    assert [len(each.spend("person")) for each in teams] == [2, 1]
     assert len([*tmp_path.iterdir()]) == 2
     teams.clear()
     gc.collect()

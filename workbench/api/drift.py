@@ -26,11 +26,7 @@ class DriftCalls(Calls):
         from workbench.profile.drift.models import Comparison
 
         found = self._drift.compare(_names(repositories), _names(agents))
-        frame = tables.frame_of([each for each in found if everything or each.fails], Comparison)
-        for column in ("wanted", "actual"):
-            values = [getattr(each, column) for each in found if everything or each.fails]
-            frame[column] = type(frame[column])(values, dtype=object)
-        return frame
+        return tables.frame_of([each for each in found if everything or each.fails], Comparison)
 
     def fix_drift(self, repositories: Names = None, agents: Names = None, rows: Names = None) -> Change:
         """End drift in the file where it arises, which may be a repository's."""

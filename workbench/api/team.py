@@ -1,11 +1,9 @@
 """Calls about a team's snapshots."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from workbench import tables
 from workbench.api.calls import Calls
-from workbench.spend.models import Query
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,21 +22,11 @@ class TeamCalls(Calls):
 
         return tables.frame_of(self._team.members(), Member)
 
-    def team_spend(self, by: str | Sequence[str] = "person", **filters: Any) -> "DataFrame":
-        """As `spend`, with `person` and `machine` to group and filter by even if there is only one snapshot."""
-        from workbench.spend.frames import report_frame
-
-        groups = [by] if isinstance(by, str) else [*by]
-        return report_frame(self._team.spending.report(Query.of(**filters), groups), groups)
-
     def team_drift(self, *, everything: bool = False) -> "DataFrame":
         """A row per machine, repository, agent and setting that differs from the repository's own profile."""
         from workbench.snapshots.team_drift import MemberDrift
 
-        found = self._team.drift(everything=everything)
-        frame = tables.frame_of(found, MemberDrift)
-        for column in ("wanted", "actual"):
-            frame[column] = type(frame[column])([getattr(each, column) for each in found], dtype=object)
+        frame = tables.frame_of(self._team.drift(everything=everything), MemberDrift)
         return frame[[*dict.fromkeys(["person", "machine", *frame.columns])]]
 
     @property

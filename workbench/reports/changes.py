@@ -30,10 +30,7 @@ _CAUSES = {
     "dropped_requests": "Requests only in the snapshot before",
     "repriced": "Requests in both, priced or counted differently",
 }
-_LIMITS = (
-    "Secrets are masked before a digest is made, so a change to a secret alone may not show. "
-    "Skills are compared by state and size, and instructions by hash."
-)
+_LIMITS = "Skills are compared by state and size, instructions by hash, and servers without their secrets."
 
 
 def changes_report(before: Snapshot, after: Snapshot, found: Differences) -> Document:

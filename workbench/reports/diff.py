@@ -25,11 +25,7 @@ class SnapshotDiff:
 
     @property
     def settings(self) -> "DataFrame":
-        frame = tables.frame_of(self.found.settings, SettingChange)
-        for column in ("before", "after"):
-            # Or whole numbers would turn into floats, and None into NaN.
-            frame[column] = type(frame[column])([getattr(each, column) for each in self.found.settings], dtype=object)
-        return frame
+        return tables.frame_of(self.found.settings, SettingChange)
 
     @property
     def inventory(self) -> "DataFrame":

@@ -1,6 +1,7 @@
 """The snapshot's file: a zip of JSON, MessagePack and Parquet. Reading one runs no code and writes nothing."""
 
 import io
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -131,7 +132,11 @@ class Snapshot:
         if self._content is not None:
             return io.BytesIO(self._content)
         if not _is_url(self.place):
-            return Path(self.place).open("rb")
+            file = Path(self.place)
+            # Opening a pipe would wait for ever.
+            if not stat.S_ISREG(file.stat().st_mode):
+                raise FileError(file, "is not a regular file")
+            return file.open("rb")
         import fsspec
 
         opened: IO[bytes] = fsspec.open(self.place, expand=False).open()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.mcp.models import ServerInfo
@@ -13,7 +13,11 @@ from workbench.models import AgentInfo, Context, Finding, HistoryEntry, SearchHi
 from workbench.profile.drift.models import Comparison, Todo
 from workbench.settings.search import search
 from workbench.snapshots.archive import Snapshot
+from workbench.spend.models import Query, Report
 from workbench.spend.spending import Books, Spending
+
+if TYPE_CHECKING:
+    from workbench.snapshots.team import Team
 
 __all__ = ["Frozen", "ReadOnly"]
 
@@ -53,7 +57,7 @@ class Frozen(ReadOnly):
         return cast("AnyFeature", _Answers(self.snapshot, kind.name))
 
     @cached_property
-    def spending(self) -> Spending:
+    def spending(self) -> "_FrozenSpending":
         return _FrozenSpending(self.snapshot)
 
     def agents(self) -> list[AgentInfo]:
@@ -89,6 +93,17 @@ class _FrozenSpending(Spending):
 
     def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
         return self._snapshot.books
+
+    @cached_property
+    def team(self) -> "Team":
+        from workbench.snapshots.team import Team
+
+        return Team([self._snapshot])
+
+    def report(self, query: Query, by: Sequence[str]) -> Report:
+        if {"person", "machine"}.isdisjoint([*by, *query.where]):
+            return super().report(query, by)
+        return self.team.spending.report(query, by)
 
 
 class _Answers:

@@ -10,10 +10,13 @@ from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill
+from workbench.files.keys import lookup, parse_key
+from workbench.files.masking import MASK
 from workbench.models import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
 from workbench.profile.document import PROFILE
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Comparison, Todo
+from workbench.settings.layers import Stack
 from workbench.settings.pages import settings_page
 from workbench.snapshots.models import Inventory, Settings
 from workbench.snapshots.redaction import Redactor
@@ -29,13 +32,11 @@ class Gatherer:
 
     def __init__(self, computer: "Computer", redactor: Redactor) -> None:
         self._computer, self._safe = computer, redactor
-        self._profile = settings_page(computer.stack(PROFILE.id), computer.home)
-        self._rows = {row.key: row for row in self._profile.settings}
+        self._rows = {row.key: row for row in computer.settings(PROFILE.id)}
 
     def settings(self) -> Settings:
         computer = self._computer
-        pages = (settings_page(computer.stack(agent.id), computer.home) for agent in computer.agents())
-        return Settings([*map(self._page, pages)], self._page(self._profile))
+        return Settings([self._page(agent.id) for agent in computer.agents()], self._page(PROFILE.id))
 
     def inventory(self) -> Inventory:
         computer, safe = self._computer, self._safe
@@ -61,7 +62,9 @@ class Gatherer:
     def _prose(self, text: str | None) -> str | None:
         return text and self._safe.prose(text)
 
-    def _page(self, page: SettingsPage) -> SettingsPage:
+    def _page(self, name: str) -> SettingsPage:
+        stack = self._computer.stack(name)
+        page = settings_page(stack, self._computer.home)
         agent, safe = page.agent, self._safe
         version = agent.version and safe.name(agent.version)
         return SettingsPage(
@@ -74,18 +77,19 @@ class Gatherer:
                 )
                 for each in page.layers
             ],
-            settings=[*map(self._setting, page.settings)],
+            settings=[self._setting(each, stack) for each in page.settings],
             findings=[*map(self._finding, page.findings)],
         )
 
-    def _setting(self, setting: Setting) -> Setting:
+    def _setting(self, setting: Setting, stack: Stack) -> Setting:
         safe = self._safe
         if setting.known:
             described = {name: getattr(setting, name) for name in Field.__struct_fields__}
         else:
             name = f"unknown-{safe.digest(setting.key)}"
             described = {"key": name, "label": "A key outside the schema", "section": setting.section, "known": False}
-        value = safe.value(setting.value, setting, setting.key)
+        unmasked = lookup(stack.merged, parse_key(setting.key)) if MASK in str(setting.value) else None
+        value = safe.value(setting.value, setting, setting.key, unmasked)
         if value != setting.value:
             described |= {
                 "control": "text" if isinstance(value, str) else "json",

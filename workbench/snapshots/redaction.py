@@ -104,17 +104,18 @@ class Redactor:
         is_ours = all(part in _own_words() or (part.isdigit() and not part[2:]) for part in parts)
         return text if is_ours or text in self._shown or _NUMBER.fullmatch(text) else _GAP
 
-    def value(self, value: Any, field: Field | None, key: str) -> Any:
-        """The value, or its size and a digest by which a change shows."""
+    def value(self, value: Any, field: Field | None, key: str, unmasked: Any = None) -> Any:
+        """The value, or its size and a digest by which a change shows, also one behind a mask."""
         if isinstance(value, dict) and field and (members := {each.key: each for each in field.fields}):
+            behind = unmasked if isinstance(unmasked, dict) else {}
             known = {
-                name: self.value(each, members[name], f"{key}.{name}")
+                name: self.value(each, members[name], f"{key}.{name}", behind.get(name))
                 for name, each in value.items()
                 if name in members
             }
-            others = {name: each for name, each in value.items() if name not in members}
-            return known | ({_GAP: self._withheld(others)} if others else {})
-        return value if self._is_safe(value, field, key) else self._withheld(value)
+            others, hidden = ({name: each[name] for name in each if name not in members} for each in (value, behind))
+            return known | ({_GAP: self._withheld(others, hidden)} if others else {})
+        return value if self._is_safe(value, field, key) else self._withheld(value, unmasked)
 
     def _is_safe(self, value: Any, field: Field | None, key: str) -> bool:
         if value is None or isinstance(value, bool) or value in ("", [], {}):
@@ -128,6 +129,6 @@ class Redactor:
         is_model = isinstance(value, str) and _MODEL_KEY.search(key) and _MODEL.fullmatch(value)
         return bool(is_model and self.name(value) == value) or bool(isinstance(value, str) and _AMOUNT.fullmatch(value))
 
-    def _withheld(self, value: Any) -> str:
+    def _withheld(self, value: Any, unmasked: Any) -> str:
         size = f" {len(value)} {'item' if len(value) == 1 else 'items'}" if isinstance(value, list | dict) else ""
-        return f"{WITHHELD}{size}, {self.digest(value)})"
+        return f"{WITHHELD}{size}, {self.digest(unmasked if unmasked and MASK in str(value) else value)})"

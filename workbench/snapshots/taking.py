@@ -2,6 +2,7 @@
 
 import getpass
 import hashlib
+import os
 import secrets
 import socket
 from contextlib import suppress
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Draft", "take"]
 
+_KEY_BYTES = 32
 _LEFT_OUT = "Never included: secrets, prompts, replies, titles, the text of files, commands, addresses and home paths."
 
 
@@ -125,8 +127,11 @@ def _stretched(phrase: str) -> bytes:
 
 def _own_key(computer: "Computer") -> bytes:
     file = computer.home.private_folder("snapshots") / "key-v1"
-    if not file.exists():
-        write_whole(file, secrets.token_bytes(32))
+    if not os.path.lexists(file):
+        write_whole(file, secrets.token_bytes(_KEY_BYTES))
+    # With a short key, digests could be guessed from a list of likely values.
+    if not file.is_file() or file.stat().st_size != _KEY_BYTES:
+        raise FileError(file, "is damaged. Delete it to get a new key; aliases and digests will then change")
     return file.read_bytes()
 
 

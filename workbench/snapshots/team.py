@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NoReturn
-from weakref import WeakKeyDictionary
 
 from workbench.errors import WorkbenchError
 from workbench.models import AgentInfo, Context, Finding, SearchHit
@@ -57,15 +56,10 @@ class Team(ReadOnly):
     feature = page = settings = setting = _needs_one
 
 
-_TEAMS_OF_ONE: WeakKeyDictionary[Frozen, Team] = WeakKeyDictionary()
-
-
 def team_of(source: Source) -> Team:
     """A single snapshot is a team of one."""
     if isinstance(source, Team):
         return source
     if not isinstance(source, Frozen):
         raise WorkbenchError("A team is made of snapshots. Open them with Workbench.open(FOLDER).")
-    if source not in _TEAMS_OF_ONE:
-        _TEAMS_OF_ONE[source] = Team([source.snapshot])
-    return _TEAMS_OF_ONE[source]
+    return source.spending.team

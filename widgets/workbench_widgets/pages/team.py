@@ -69,7 +69,7 @@ class TeamPage(Page):
         workbench, by, days = self.workbench, _GROUPS[self._group], (self.since.value, self.until.value)
 
         def work(_: object) -> _Loaded:
-            spend = workbench.team_spend(by, since=days[0], until=days[1])
+            spend = workbench.spend(by, since=days[0], until=days[1])
             drift = workbench.team_drift()
             # As text, since values of mixed types cannot be sorted.
             spelled = {name: [*map(spell, drift[name])] for name in ("wanted", "actual")}
@@ -105,7 +105,7 @@ def _total(totals: dict[str, Any], notes: list[str]) -> Markup:
     spent = figure_text(Figure(totals["cost_usd"], totals["at_least"], totals["requests"]))
     others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
     line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]
-    line += [f" · {totals['shared_requests']:,} shared, counted once"] if totals["shared_requests"] else []
+    line += [f" · {totals['shared_requests']:,} shared, counted once"] if totals.get("shared_requests") else []
     title = "Why “at least”, and other notes" if totals["at_least"] else "Notes"
     listed = tag("ul", "", *(tag("li", "", note) for note in notes))
     return join([tag("div", "wb-tabs wb-total", *line), fold(title, listed)])

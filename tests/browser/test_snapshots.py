@@ -9,8 +9,8 @@ def test_download_a_snapshot_and_its_report_then_upload_it(box):
     with launched(box.home, "--project", box.project) as address, notebook(address) as page:
         window = open_window(page)
         go_to(window, "Reports")
-        window.get_by_role("button", name="Take a snapshot").click()
-        for label, name in (("Download the snapshot", "mine.snapshot"), ("Report as HTML", "mine.html")):
+        window.get_by_role("button", name="Prepare").click()
+        for label, name in (("Download the snapshot", "mine.snapshot"), ("Download the report", "mine.html")):
             with page.expect_download() as download:
                 window.get_by_role("button", name=label).click()
             download.value.save_as(box.path(name))

@@ -91,6 +91,8 @@ def _options(
     values = choices if shown is None or any(same(shown, each) for each in choices) else [*choices, shown]
     labels = [("Off", "On")[v] if isinstance(v, bool) else v if isinstance(v, str) else compact(v) for v in values]
     labels[: len(field.labels)] = field.labels
+    if shown is None and kind is widgets.Dropdown and None not in values:
+        labels, values, shown = ["Not set", *labels], [UNSET, *values], UNSET
     label = next((name for name, each in zip(labels, values, strict=True) if same(shown, each)), None)
     widget = make(kind, "wb-options", options=labels, value=label, tooltip=field.label, disabled=binding.disabled)
     return _observed(widget, binding, "index", lambda index: UNSET if index is None else values[index])

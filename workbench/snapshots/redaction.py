@@ -45,6 +45,7 @@ class Redactor:
     def __init__(self, home: Home, repositories: list[str], key: bytes, alias_key: bytes | None) -> None:
         self._home, self._key, self._alias_key = home, key, alias_key
         self.name, self.identifier, self.path = cache(self._name), cache(self._identifier), cache(self._path)
+        self.prose = cache(self._prose)
         self._shown: set[str] = set()
         roots = {*repositories, *([str(home.project_root)] if home.has_project else [])} - {"", str(home.path)}
         self._roots = {*map(PurePath, roots)}
@@ -64,6 +65,7 @@ class Redactor:
     def admit(self, names: Iterable[str]) -> None:
         """Let sentences mention names that the snapshot lists anyway."""
         self._shown |= {name for name in names if self.identifier(name) == name}
+        self.prose.cache_clear()
 
     def alias(self, kind: str, text: str) -> str:
         return f"{kind}-{self.digest([kind, text], self._alias_key)}" if self._alias_key and text else self.name(text)
@@ -91,7 +93,7 @@ class Redactor:
         is_system = file.as_posix().startswith(_SYSTEM_FOLDERS)
         return file.as_posix() if is_system and self.name(file.name) == file.name else f"{_GAP}/{self._word(file.name)}"
 
-    def prose(self, text: str) -> str:
+    def _prose(self, text: str) -> str:
         """One of our sentences, without whatever it quotes from a file."""
         return re.sub(rf"{_GAP}(?: {_GAP})+", _GAP, self._pieces.sub(self._piece, text))
 

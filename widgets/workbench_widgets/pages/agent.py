@@ -9,12 +9,12 @@ from workbench_widgets.page import Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
 
-__all__ = ["AgentPage", "installation"]
+__all__ = ["AgentPage"]
 
 _TONES = {"active": "success", "inactive": "warning", "missing": ""}
 
 
-def installation(session: Session, agent: AgentInfo) -> Markup:
+def _installation(session: Session, agent: AgentInfo) -> Markup:
     if agent.location:
         version = f"Version {agent.version}" if agent.version else "Installed (version unknown)"
         return join([f"{version} at ", code(session.short(agent.location))])
@@ -46,12 +46,11 @@ class AgentPage(Page):
 
     def header(self, page: SettingsPage) -> Markup:
         agent = page.agent
-        update = agent.location and agent.install and join([" · Install: ", code(agent.install)])
         states = [layer.state for layer in page.layers]
         summary = f"Files, weakest first: {states.count('active')} in effect"
         summary += f", {states.count('inactive')} not" if "inactive" in states else ""
         files = fold(summary, tag("div", "wb-card", *map(self._layer, page.layers)), is_open=not agent.configured)
-        return join([heading(agent.name, join([installation(self.session, agent), update]), page.about), files])
+        return join([heading(agent.name, _installation(self.session, agent), page.about), files])
 
     def _layer(self, layer: LayerInfo) -> Markup:
         short = self.session.short

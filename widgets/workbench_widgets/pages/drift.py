@@ -7,6 +7,7 @@ from workbench import Workbench
 from workbench.change import Change
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Comparison, Todo, spell
+from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, plural, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View
@@ -42,12 +43,21 @@ class DriftPage(Page):
             apply=guard(lambda _: self._offer(self.workbench.apply_profile(), "Apply")),
             fix=guard(lambda repository: self._offer(self.workbench.fix_drift(repository), "Fix")),
         )
-        self.start(self._view)
+        self.background = Background(self.session)
+        self.start(self.background.widget, self._view)
 
     def refresh(self, _: object = None) -> None:
         source = self.workbench.source
-        self._found, self._todo = source.feature(Drift).compare(), source.feature(Drift).checklist()
-        self._names = {agent.id: agent.name for agent in source.agents()}
+        drift, self._names = source.feature(Drift), {agent.id: agent.name for agent in source.agents()}
+        if not self._view.html:
+            self._view.draw(heading("Drift", "Where agents differ from the profile", _ABOUT))
+        self.background.run("Comparing…", lambda _: (drift.compare(), drift.checklist()), self._show)
+
+    def leave(self) -> None:
+        self.background.cancel()
+
+    def _show(self, compared: tuple[list[Comparison], list[Todo]]) -> None:
+        self._found, self._todo = compared
         self._turn_to(0)
 
     def _choose(self, tab: str) -> None:
@@ -135,4 +145,4 @@ class DriftPage(Page):
         return join([about, tag("div", "wb-card", *items)])
 
 
-DESTINATIONS = [Destination("drift", "Drift", "Profile", -1, DriftPage, "drift")]
+DESTINATIONS = [Destination("drift", "Drift", "Profile", -3, DriftPage, "drift", words="apply profile every agent")]

@@ -85,4 +85,4 @@ class ImportPage(Page):
         self._picker.refresh()
 
 
-DESTINATIONS = [Destination("profile-import", "Import", "Profile", 95, ImportPage, "write")]
+DESTINATIONS = [Destination("profile-import", "Import", "Profile", -1, ImportPage, "write")]

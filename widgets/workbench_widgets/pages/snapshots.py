@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 __all__ = ["DESTINATIONS", "SnapshotsPage"]
 
 _ABOUT = (
-    "A snapshot is one file with your settings, findings, drift and spend, which someone else can open read-only.",
-    "Only what is known to be safe gets in. Free text is withheld, and you see the contents first.",
-    "A report is made from a snapshot, so the same snapshot always gives the same report.",
+    "A report is one page of your settings, findings, drift and spend, which opens offline in any browser.",
+    "It is made from a snapshot: a file that someone else can explore here, and that always gives the same report.",
+    "Only what is known to be safe gets into either. Free text is withheld, and you see the contents first.",
 )
-_FILES = {".snapshot": "Download the snapshot", ".html": "Report as HTML", ".md": "Report as Markdown"}
+_FILES = {".html": "Download the report", ".md": "As Markdown", ".snapshot": "Download the snapshot"}
 
 
 class SnapshotsPage(Page):
@@ -34,50 +34,57 @@ class SnapshotsPage(Page):
         self._draft: Draft | None = None
         header = View()
         header.draw(heading("Reports and snapshots", "Share without handing over keys or conversations", _ABOUT))
-        self.person = make(widgets.Text, "wb-narrow", placeholder="Your name", tooltip="Whose snapshot it is")
+        self.person = make(widgets.Text, "wb-text", placeholder="Your name", tooltip="Whose snapshot it is")
         self.aliases = make(
             widgets.ToggleButton,
             "wb-button",
             description="Use aliases",
             tooltip="For you, your repositories and branches",
         )
-        for control in (self.person, self.aliases):
+        self.since = make(widgets.DatePicker, "wb-date", description="Spend from")
+        self.until = make(widgets.DatePicker, "wb-date", description="to")
+        for control in (self.person, self.aliases, self.since, self.until):
             control.observe(guard(self.refresh), "value")
-        taking = box(
-            "wb-controls", self.person, self.aliases, button("Take a snapshot", guard(self._take), "wb-primary")
-        )
+        days = box("wb-fields", self.since, self.until)
+        taking = box("wb-fields", self.person, self.aliases, days, button("Prepare", guard(self._take), "wb-primary"))
         show(taking, visible=can_take)
         self.background = Background(self.session)
         self.contents = View(download=guard(self._download), look=guard(self._look), back=guard(self._go_back))
-        self.upload = make(widgets.FileUpload, "wb-button", description="Open", accept=".snapshot", multiple=True)
+        self.upload = make(
+            widgets.FileUpload, "wb-button", description="Choose files", accept=".snapshot", multiple=True
+        )
         self.upload.observe(guard(self._on_upload), "value")
         others = text(
             "",
             join(
                 [
-                    tag("h2", "", "Someone else's"),
+                    tag("h2", "", "Open someone else's snapshot"),
                     tag("p", "wb-muted", "Choose one snapshot, or several to see them as a team."),
                 ]
             ),
         )
-        opening = box("wb-form", others, box("wb-controls", self.upload))
+        opening = box("wb-form", others, box("wb-fields", self.upload))
         show(opening, visible=self.in_window)
         self.start(header, taking, self.background.widget, self.contents, opening)
 
     def refresh(self, _: object = None) -> None:
+        # What is being gathered was asked for with other choices.
+        self.background.cancel()
         self._draft = None
         if self.workbench.can("take-snapshot"):
             self.contents.draw("")
             return
         back = self.session.first is not self.workbench and action("back", None, "wb-button", "Close the snapshot")
-        self.contents.draw(tag("p", "", join([*self._downloads([".html", ".md"]), back], " ")))
+        self.contents.draw(tag("p", "wb-tasks", *self._downloads([".html", ".md"]), back))
 
     def _downloads(self, suffixes: list[str]) -> list[Any]:
-        return [action("download", suffix, "wb-button", _FILES[suffix]) for suffix in suffixes]
+        styles = {".html": "wb-button wb-primary"}
+        return [action("download", suffix, styles.get(suffix, "wb-button"), _FILES[suffix]) for suffix in suffixes]
 
     def _take(self) -> None:
         workbench, person, aliases = self.workbench, self.person.value.strip() or None, self.aliases.value
-        self.background.run("Gathering…", lambda _: workbench.snapshot(person, aliases=aliases), self._show)
+        days = {"since": self.since.value, "until": self.until.value}
+        self.background.run("Gathering…", lambda _: workbench.snapshot(person, aliases=aliases, **days), self._show)
 
     def _show(self, draft: "Draft") -> None:
         self._draft = draft
@@ -86,7 +93,7 @@ class SnapshotsPage(Page):
         listed = tag(
             "div", "wb-card wb-inspected", tag("b", "", whose), tag("ul", "", *(tag("li", "", line) for line in lines))
         )
-        self.contents.draw(join([listed, tag("p", "wb-controls", look, *self._downloads([*_FILES]))]))
+        self.contents.draw(join([tag("p", "wb-tasks", *self._downloads([*_FILES]), look), listed]))
 
     def _download(self, suffix: str) -> None:
         draft, workbench = self._draft, self.workbench

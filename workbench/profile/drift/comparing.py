@@ -28,6 +28,7 @@ class Survey:
         self.files = files
         self.agents = agents
         self._installed = dict.fromkeys(agents, True) if named else {}
+        self._has_profile = False
 
     def is_present(self, stack: Stack, home: Home) -> bool:
         agent = stack.agent
@@ -46,7 +47,8 @@ class Survey:
                     yield stack
 
     def comparisons(self, home: Home) -> Iterator[Comparison]:
-        if not has_profile(home, self.files):
+        self._has_profile = self._has_profile or has_profile(home, self.files)
+        if not self._has_profile:
             return
         profile = load_stack(PROFILE, home, self.files)
         for file, fault in faults_of(profile):

@@ -32,5 +32,5 @@ DESTINATIONS = [
         )
         for order, (tab, title) in enumerate(TITLES.items())
     ),
-    Destination("set-up", "Set-up", "Profile", 99, SetUpPage, "write"),
+    Destination("set-up", "Set-up", "Profile", -2, SetUpPage, "write", words="setup wizard every agent"),
 ]

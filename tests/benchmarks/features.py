@@ -1,37 +1,56 @@
-"""Time every feature in Python, as a command and as a page, on an empty home, the demo and a heavy home.
+"""Time every feature in Python, as a command and as a page in real JupyterLab, on one home.
 
-python -m tests.benchmarks.features [--scale 10]
+python -m tests.benchmarks.features SCRATCH empty|demo|heavy [--scale 10] [--mb 5000]
 """
 
 import argparse
 import json
 import os
-import resource
+import shutil
 import subprocess
 import sys
-import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
 
+from tests.benchmarks.make_logs import write_home
+from tests.benchmarks.window import TIMER
+from tests.browser.lab import launched, notebook, open_window
 from workbench import Workbench
 from workbench.demo import build_demo
 from workbench.demo.settings import write_file
-from workbench_widgets import App
-from workbench_widgets.rail import destinations
 
+ROUNDS = 3
+# By the page's id: the command, and the same in Python.
 FEATURES = {
-    "doctor": ("findings", "overview"),
-    "get claude-code": ("settings", "claude-code"),
-    "drift": ("drift", "drift"),
-    "instructions": ("instructions", "instructions"),
-    "reach": ("reach", "context"),
-    "skills list": ("skills", "skills"),
-    "mcp list": ("mcp_servers", "mcp"),
-    "plugins list": ("plugins", "plugins"),
-    "safelist": ("safelist", "permissions"),
-    "spend": ("spend", "spending"),
-    "snapshot x --dry-run": ("snapshot", "snapshots"),
+    "overview": ("doctor", lambda wb: wb.findings()),
+    "claude-code": ("get claude-code", lambda wb: wb.settings("claude-code")),
+    "context": ("reach", lambda wb: wb.reach()),
+    "instructions": ("instructions", lambda wb: wb.instructions()),
+    "skills": ("skills list", lambda wb: wb.skills()),
+    "mcp": ("mcp list", lambda wb: wb.mcp_servers()),
+    "plugins": ("plugins list", lambda wb: wb.plugins()),
+    "spending": ("spend", lambda wb: wb.spend()),
+    "conversations": ("conversations", lambda wb: wb.conversations()),
+    "limits": ("limits", lambda wb: wb.limits()),
+    "snapshots": ("snapshot x --dry-run", lambda wb: wb.snapshot()),
+    "performance": ("top --once", lambda wb: wb.processes()),
+    "logs": ("logs", lambda wb: wb.logs()),
+    "drift": ("drift", lambda wb: wb.drift()),
+    "profile-agent": ("get profile", lambda wb: wb.settings("profile")),
+    "accounts": ("accounts", lambda wb: wb.accounts()),
+    "models": ("models list", lambda wb: wb.models()),
+    "permissions": ("safelist", lambda wb: wb.safelist()),
+    "keybindings": ("keybindings", lambda wb: wb.keybindings()),
+    "resources": ("resources", lambda wb: wb.resources()),
+    "external-agents": ("external-agents list", lambda wb: wb.external_agents()),
+    "hosts": ("hosts list", lambda wb: wb.hosts()),
+    "watched": ("watch", lambda wb: wb.watched()),
+    "history": ("history", lambda wb: wb.history()),
 }
+BUSY = "all('.wb-busy[data-busy]').some((bar) => getComputedStyle(bar, '::after').opacity > 0)"
+IDLE = "!all('.wb-busy[data-busy]').length && !all('.wb-current .wb-progress:not(.wb-hidden)').length"
 
 
 def make_heavy(home, project, scale):
@@ -58,49 +77,77 @@ def make_heavy(home, project, scale):
     write_file(home / ".claude/settings.json", settings)
 
 
-def cpu_seconds(call):
-    """CPU time, this process's and its children's, which a busy machine disturbs least."""
+def prepared(scratch, kind, scale, megabytes):
+    """The home and its project. It is kept for the next run, without its ledger."""
+    home = scratch / (f"heavy-{scale}-{megabytes}" if kind == "heavy" else kind)
+    project = home if kind == "empty" else home / "work/storefront"
+    if not home.exists():
+        home.mkdir(parents=True)
+        if kind != "empty":
+            build_demo(home)
+        if kind == "heavy":
+            make_heavy(home, project, scale)
+            write_home(home, megabytes, seed=23)
+    shutil.rmtree(home / ".local/share/agent-workbench/spend", ignore_errors=True)
+    return home, project
 
-    def used():
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    start = used()
-    call()
-    return used() - start
+def seconds(call, rounds=ROUNDS):
+    def once():
+        start = time.perf_counter()
+        call()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(rounds))
 
 
-def measure(title, home, project):
-    wb = Workbench(home, project)
-    wb.spend()
-    print(f"\n{title}: Python, command, page. The window opens in {cpu_seconds(lambda: App(wb)):.2f} s")
-    app, pages = App(wb), {}
-    for page in destinations(app.session):
-        pages[page] = cpu_seconds(lambda page=page: app.go_to(page))
-    for command, (call, page) in FEATURES.items():
-        words = [sys.executable, "-m", "workbench.cli", *command.split(), "--home", home, "--project", project]
-        as_command = cpu_seconds(lambda words=words: subprocess.run(words, capture_output=True, check=False))
-        print(f"  {command.split()[0]:14}{cpu_seconds(getattr(wb, call)):6.2f}{as_command:6.2f}{pages.pop(page):6.2f}")
-    print("  Other pages:", ", ".join(f"{page} {seconds:.2f}" for page, seconds in pages.items() if seconds > 0.1))
-    wb.set("zed", "agent.dock", "bottom").apply()
-    app.go_to("zed")
-    print(f"  Redrawing after a save: {cpu_seconds(lambda: app.session.emit('files')):.2f}")
+def run(command, home, project):
+    words = [sys.executable, "-m", "workbench.cli", *command.split(), "--home", home, "--project", project]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    # Some exit with 1 for what they find.
+    assert done.returncode == 0 or (done.stdout and not done.stderr), done.stderr
+
+
+def tour(scratch, home, project):
+    """For each page's first visit: seconds until it or the busy bar shows, and until nothing is left to wait for."""
+    user = scratch / "user"
+    shutil.rmtree(user, ignore_errors=True)
+    user.mkdir()
+    times = {}
+    with launched(user, "--home", home, "--project", project) as address, notebook(address) as page:
+        window = open_window(page)
+        page.wait_for_timeout(5000)
+        pages = window.locator(".wb-rail-item").evaluate_all("(items) => items.map((item) => item.dataset.argument)")
+        for name in [*pages[1:], pages[0]]:
+            item = f"all('.wb-rail-item').find((item) => item.dataset.argument == '{name}')"
+            there = f"{item}.ariaCurrent && all('.wb-current h1').length"
+            first = page.evaluate(TIMER, [f"{item}.click()", f"{BUSY} || {there}"])
+            times[json.loads(name)] = first, first + page.evaluate(TIMER, ["", f"{there} && {IDLE}"])
+            assert not window.locator(".wb-messages .wb-error").count(), window.get_by_role("alert").inner_text()
+            page.wait_for_timeout(500)
+    return times
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scratch", type=Path)
+    parser.add_argument("kind", choices=["empty", "demo", "heavy"])
     parser.add_argument("--scale", type=int, default=1)
-    scale = parser.parse_args().scale
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["HOME"] = folder
-        empty, home = Path(folder, "empty"), Path(folder, "demo")
-        empty.mkdir()
-        home.mkdir()
-        project = build_demo(home)
-        if scale == 1:
-            measure("Empty", empty, empty)
-            measure("Demo", home, project)
-        make_heavy(home, project, scale)
-        measure(f"Heavy, times {scale}", home, project)
+    parser.add_argument("--mb", type=int, default=5000)
+    options = parser.parse_args()
+    os.environ["HOME"] = str(options.scratch)
+    home, project = prepared(options.scratch, options.kind, options.scale, options.mb)
+    print(f"First `workbench spend`: {seconds(lambda: run('spend', home, project), 1):.2f} s")
+    print(f"`--help`: {seconds(lambda: run('--help', home, project)):.2f} s")
+    wb, pages = Workbench(home, project), tour(options.scratch, home, project)
+    print(f"{'':22}  Python Command Answers  Is done")
+    for name, shown in pages.items():
+        figures = ["", ""]
+        if name in FEATURES:
+            command, call = FEATURES[name]
+            figures = [f"{seconds(each):.2f}" for each in (partial(call, wb), partial(run, command, home, project))]
+        print(f"{name:22}{figures[0]:>8}{figures[1]:>8}{shown[0]:8.2f}{shown[1]:8.2f}", flush=True)
+    assert pages.keys() >= FEATURES.keys()
 
 
 if __name__ == "__main__":

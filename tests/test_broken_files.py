@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from workbench import Workbench, WorkbenchError
+from workbench import Workbench
 from workbench.demo import build_demo
 from workbench_widgets import App
 from workbench_widgets.rail import destinations
@@ -28,10 +28,8 @@ def test_every_page_opens(tmp_path, fault):
             file.unlink()
             FAULTS[fault](file)
     app = App(wb)
-    for page in sorted(destinations(app.session).keys() - {"external-agents"}):
+    for page in destinations(app.session):
         app.go_to(page)
-    # This page shows nothing but that one file.
-    with pytest.raises(WorkbenchError, match=r"zed/settings\.json: "):
-        app.go_to("external-agents")
+    assert "zed/settings.json" in app.pages["external-agents"].problems.html
     assert str(tmp_path / ".claude/settings.json") in set(wb.findings().file)
     assert Workbench.open(wb.snapshot()).spend().attrs["totals"]["requests"] == 0

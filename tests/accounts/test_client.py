@@ -35,10 +35,39 @@ def test_a_failure_is_classified_and_says_why_without_the_key(box, provider, sta
     assert check.detail == f"HTTP {status}: Not for x••••••x today" + " (try again in 7 s)" * (status == 429)
 
 
-def test_an_account_with_no_credit_is_refused_not_rate_limited(box):
-    with LoopbackProvider() as server:
-        server.answer(429, {"error": {"message": "You exceeded your quota", "code": "insufficient_quota"}})
-        assert box.wb.check_credential(server.save(box.wb)).result == "refused"
+@pytest.mark.parametrize(
+    ("provider", "status", "body", "result"),
+    [
+        ("openai", 429, {"error": {"message": "Why", "code": "insufficient_quota"}}, "refused"),
+        ("openai", 429, {"error": {"message": "Why", "code": "project_spend_limit_exceeded"}}, "refused"),
+        ("xai", 429, {"code": "Exhausted", "error": "Why: used all available credits"}, "refused"),
+        ("xai", 400, {"code": "invalid-argument", "error": "Why: Incorrect API key provided"}, "refused"),
+        ("deepseek", 402, {"error": {"message": "Why"}}, "refused"),
+        ("mistral", 401, {"detail": "Why"}, "refused"),
+        ("lmstudio", 200, {"error": "Why"}, "failed"),
+    ],
+)
+def test_each_providers_own_way_of_refusing_is_understood(box, provider, status, body, result):
+    with LoopbackProvider(provider) as server:
+        server.answer(status, body)
+        check = box.wb.check_credential(server.save(box.wb))
+    assert check.result == result
+    assert check.detail.startswith(f"HTTP {status}: Why")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        [{"id": "a", "context_length": 9}],
+        {"data": [{"id": "a", "context_window": 9}]},
+        {"data": [{"id": "a", "max_context_length": 9}, {"id": "b", "capabilities": {"completion_chat": False}}]},
+    ],
+    ids=["together", "groq", "mistral"],
+)
+def test_each_providers_own_list_of_models_is_understood(box, body):
+    with LoopbackProvider("compatible") as server:
+        server.answer(200, body)
+        assert box.wb.source.feature(AccountsFeature).models(server.save(box.wb)) == [ListedModel("a", "a", 9)]
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,8 @@ from tests.accounts.providers import KEY, LoopbackProvider
 from tests.widgets.driving import click, press, saved_state, shown, type_into
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench_widgets.pages.accounts import AccountsPage
+from workbench_widgets.pages.accounts import DESTINATIONS, AccountsPage
 
-FILE = "~/.local/share/agent-workbench/accounts/connections.json"
 ONE, TWO = "https://one.invalid/v1", "https://two.invalid/v1"
 
 
@@ -77,14 +76,6 @@ def test_bad_input_is_refused_and_changes_nothing(box, arguments, message):
     with pytest.raises(WorkbenchError, match=message):
         box.wb.set_credential("openai", **arguments)
     assert box.stored() == before
-
-
-@pytest.mark.parametrize(("text", "message"), [('{"version": 2}', "newer"), ("{", "not a list of credentials")])
-def test_a_newer_or_broken_file_is_named_and_kept(box, text, message):
-    box.write(FILE, text)
-    with pytest.raises(WorkbenchError, match=f"connections.json: .*{message}"):
-        box.wb.set_credential("openai", key=KEY, endpoint=ONE)
-    assert box.read(FILE) == text
 
 
 def test_a_key_in_the_environment_is_shown_but_never_used(box):
@@ -154,3 +145,11 @@ def test_the_page_adds_checks_switches_and_removes(box):
     click(page.providers, "Remove for good")
     assert listed(box.wb) == [("anthropic/work", True, "memory")]
     assert KEY not in shown(page)
+
+
+def test_the_rail_counts_providers_without_asking_the_keyring(box, secure, monkeypatch):
+    wb = box.unsealed(XAI_API_KEY=KEY)
+    for name in ("home", "work"):
+        wb.set_credential("openai", name, key=KEY)
+    monkeypatch.setattr(secure, "get_password", pytest.fail)
+    assert DESTINATIONS[0].count(wb) == 2

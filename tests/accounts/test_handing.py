@@ -14,7 +14,7 @@ from workbench.accounts.handing import agent_of, handovers, helper_key
 from workbench.agents import find_agent
 
 OURS, THEIRS = "https://ours.invalid", "https://theirs.invalid"
-PROJECT = ".claude/settings.json"
+PROJECT, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 pytestmark = pytest.mark.usefixtures("secure")
 
 
@@ -157,13 +157,14 @@ PLAIN = {
         ),
     ),
     "opencode": (OPENCODE, json.dumps({"provider": {"openai": {"options": {"apiKey": KEY, "baseURL": f"{OURS}/v1"}}}})),
+    "zed": (ZED, json.dumps({"language_models": {"lmstudio": {"api_key": KEY, "api_url": f"{OURS}/lm/api/v0"}}})),
 }
 
 
 @pytest.mark.parametrize("agent", PLAIN)
 def test_a_plain_key_moves_to_the_keyring_and_still_reaches_its_agent(box, secure, agent):
     wb, (file, text) = box.unsealed(), PLAIN[agent]
-    wb.set_credential("openai", key="another-key", endpoint=f"{OURS}/v1")
+    wb.set_credential("compatible" if agent == "zed" else "openai", key="another-key", endpoint=f"{OURS}/v1")
     box.write(file, text)
     (finding,) = plain_keys(wb)
     change = wb.fix(finding.id)
@@ -189,6 +190,53 @@ def test_a_project_does_not_choose_the_endpoint_of_a_moved_key(box):
     assert [*wb.accounts().endpoint] == [OURS]
 
 
+@pytest.mark.parametrize(("agent", "file"), [("claude-code", LOCAL), ("opencode", "opencode.json")])
+def test_a_key_in_an_untracked_file_of_a_project_moves_and_serves_only_that_project(box, agent, file):
+    wb = box.unsealed()
+    box.write(file, PLAIN[agent][1])
+    (finding,) = plain_keys(wb)
+    wb.fix(finding).apply()
+    assert KEY not in box.read(file)
+    ((connection, in_use),) = wb.accounts()[["id", "in_use"]].to_numpy()
+    assert (f"/{agent}-shop" in connection, in_use) == (True, False)
+    if agent == "opencode":
+        assert [*given(wb, agent).values()] == [KEY]
+    else:
+        assert box.json(file)["apiKeyHelper"].endswith(f"--use {connection}")
+        assert helper_key(box.unsealed(ANTHROPIC_BASE_URL=OURS).source.home, find_agent(agent), [connection]) == KEY
+    with pytest.raises(WorkbenchError, match="No saved key"):
+        given(box.unsealed("~/work/other"), agent)
+
+
+@pytest.mark.parametrize(
+    ("other", "env", "reason"),
+    [
+        (PROJECT, {"ANTHROPIC_BASE_URL": THEIRS}, "sets its endpoint"),
+        (PROJECT, {"HTTPS_PROXY": THEIRS}, "sets HTTPS_PROXY"),
+        (CLAUDE, {"ANTHROPIC_API_KEY": "short"}, "would take its place"),
+    ],
+)
+def test_a_projects_key_stays_where_another_file_would_change_what_is_sent(box, other, env, reason):
+    box.write(LOCAL, {"env": {"ANTHROPIC_API_KEY": KEY}})
+    box.write(other, {"env": env})
+    (finding,) = plain_keys(box.unsealed())
+    assert (finding.fix, reason in finding.message) == (None, True)
+
+
+def test_a_key_stays_if_the_shells_own_would_then_go_to_its_gateway(box):
+    box.write(*PLAIN["claude-code"])
+    assert [each.fix for each in plain_keys(box.unsealed(ANTHROPIC_API_KEY="the-shells"))] == [None]
+
+
+def test_a_key_stays_if_its_agent_would_be_given_another_or_git_tracks_it(box):
+    wb = box.unsealed()
+    wb.set_credential("lmstudio")
+    box.write(*PLAIN["zed"])
+    box.git("add", box.write("opencode.json", PLAIN["opencode"][1]))
+    (finding,) = plain_keys(wb)
+    assert (finding.fix, "Give it to lmstudio/default" in finding.message) == (None, True)
+
+
 def test_a_key_stays_in_its_file_unless_the_keyring_really_has_it(box, secure):
     file, text = PLAIN["codex"]
     box.write(file, text)
@@ -207,7 +255,7 @@ def test_a_review_that_is_not_applied_saves_nothing(box):
     assert wb.accounts().empty
 
 
-def test_references_and_stand_ins_are_no_finding_and_a_projects_key_has_no_fix(box):
+def test_references_and_stand_ins_are_no_finding_and_a_shared_files_key_has_no_fix(box):
     keys = {"a": "{env:SOME_LONG_VARIABLE}", "b": "{file:~/.secrets/a-long-name}", "c": "ollama"}
     box.write(OPENCODE, {"provider": {name: {"options": {"apiKey": key}} for name, key in keys.items()}})
     box.write(PROJECT, PLAIN["claude-code"][1])

@@ -141,7 +141,7 @@ def test_the_page_adds_tests_and_browses(box, registry):
     page.name.value = "mine"
     type_into(page.command, "no-such-program --acp")
     type_into(page.env, [["SERVICE_TOKEN", SECRET]])
-    press(page.form, "Review")
+    press(page, "Review")
     assert SECRET not in saved_state(page)
     changes.pop().apply()
     page.refresh()
@@ -151,3 +151,14 @@ def test_the_page_adds_tests_and_browses(box, registry):
     assert "<b>" not in page.registry.html
     click(page.registry, "Add")
     assert '"registry"' in changes.pop().diff
+
+
+def test_the_page_says_what_is_wrong_with_the_file_or_with_one_entry(box):
+    box.write(ZED, '{\n"agent_servers": {')
+    page = ExternalAgentsPage(box.wb)
+    assert "zed/settings.json:2" in shown(page.body)
+    assert "No external agents" not in shown(page)
+    box.write(ZED, {"agent_servers": {"good": {"type": "registry"}, "odd": {"type": "custom", "command": 7}}})
+    page.refresh()
+    assert "good" in shown(page.listing)
+    assert "agent_servers.odd" in shown(page.problems)

@@ -11,6 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 SSHD = shutil.which("sshd", path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"]))
 
 
@@ -75,6 +77,7 @@ def running(folder):
         try:
             wait_for(lambda: "Server listening" in log.read_text() or process.poll() is not None)
             assert process.poll() is None, log.read_text()
+            server.process = psutil.Process(process.pid)
             yield server
         finally:
             process.terminate()

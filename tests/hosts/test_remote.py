@@ -2,7 +2,7 @@ import os
 import shlex
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 
 import psutil
@@ -19,9 +19,11 @@ from workbench.cli import main
 from workbench.context.mcp.feature import McpFeature
 from workbench.demo import workload
 from workbench.errors import ConflictError
-from workbench.hosts import connection, protocol, remote
+from workbench.hosts import protocol, remote
+from workbench.hosts.line import Line
 from workbench.hosts.models import HostError
 from workbench.limits.tally import take_tally
+from workbench.resources.board import Board
 
 SECRET = "sk-ant-api03-Zq81mmTTx0099aabbccdd"
 PROFILE = "~/.local/share/agent-workbench/profile.toml"
@@ -117,9 +119,9 @@ def test_a_host_that_is_not_our_workbench_is_explained(box, far):
     box.wb.add_host("bare", "server", "/no/such/workbench")
     assert "was not found there" in box.wb.test_host("bare").detail
     assert "Upgrade the workbench here" in saying("newer", 'agent-workbench {"protocol": 99, "version": "9"}')
-    assert "lost" in saying("garbled", 'agent-workbench {"protocol": 1, "version": "9"}', "<html>")
+    assert "lost" in saying("garbled", 'agent-workbench {"protocol": 2, "version": "9"}', "<html>")
     script = (
-        'print(\'agent-workbench {"protocol": 1, "version": "9"}\', flush=True); input(); '
+        'print(\'agent-workbench {"protocol": 2, "version": "9"}\', flush=True); input(); '
         'print(\'{"id": 0, "kind": "result", "value": 7}\', flush=True); input()'
     )
     box.wb.add_host("mistyped", "server", shlex.join([sys.executable, "-c", script]))
@@ -137,8 +139,8 @@ def test_a_drop_during_a_save_leaves_all_of_it_written(box, far, monkeypatch):
     there = box.wb.on("build")
     there.set("codex", "model", "b").apply()
     change = there.change([SetValue("codex", "model", "c"), SetValue("claude-code", "model", "c")])
-    sent, send = threading.Event(), connection._Line.send  # noqa: SLF001
-    monkeypatch.setattr(connection._Line, "send", lambda *given: (send(*given), sent.set()))  # noqa: SLF001
+    sent, send = threading.Event(), Line.send
+    monkeypatch.setattr(Line, "send", lambda *given: (send(*given), sent.set()))
     lock = far.path("~/.local/share/agent-workbench/journal/lock")
     with ThreadPoolExecutor() as pool, FileLock(lock):
         saving = pool.submit(change.apply)
@@ -157,13 +159,13 @@ def test_a_drop_during_a_save_leaves_all_of_it_written(box, far, monkeypatch):
 
 
 def test_a_save_that_only_partly_arrives_is_never_begun(box, far, monkeypatch):
-    change, send = box.wb.on("build").set("codex", "model", "b"), connection._Line.send  # noqa: SLF001
+    change, send = box.wb.on("build").set("codex", "model", "b"), Line.send
 
     def all_but_the_end(line, message):
         send(line, message[:-1])
         line._in.close()  # noqa: SLF001
 
-    monkeypatch.setattr(connection._Line, "send", all_but_the_end)  # noqa: SLF001
+    monkeypatch.setattr(Line, "send", all_but_the_end)
     with pytest.raises(HostError, match="was lost"):
         change.apply()
     assert not far.path(CODEX).exists()
@@ -262,3 +264,29 @@ def test_a_process_on_the_host_is_seen_and_ended(box, far):
         assert monitor.threads(agent.pid, agent.started)
         assert monitor.end(agent.pid, agent.started) >= 1
     assert agents() == []
+
+
+def test_a_slow_call_is_not_taken_for_a_dead_line(box, far, monkeypatch):
+    monkeypatch.setattr("workbench.hosts.line._MISSED_BEATS", 3)
+    there = box.wb.on("build")
+    there.set("codex", "model", "b").apply()
+    with ThreadPoolExecutor() as pool, FileLock(far.path("~/.local/share/agent-workbench/journal/lock")):
+        saving = pool.submit(there.set("codex", "model", "c").apply)
+        assert wait([saving], 4).not_done
+    assert saving.result().entry.state == "applied"
+
+
+def test_a_host_keeps_its_own_limits_and_resources(box, far):
+    far.write(TRANSCRIPT, jsonl(reply("there", at=datetime.now(UTC).isoformat())))
+    there = box.wb.on("build")
+    there.set_limits(cost_per_day=5).apply()
+    there.enforce_limits("claude-code").apply()
+    assert_frame_equal(there.limits(), far.wb.limits())
+    assert "guard" in far.read(CLAUDE)
+    there.declare_resource("build", description=f"Needs {SECRET}").apply()
+    ticket = Board(far.wb.source.home.data).join("build", f"make TOKEN={SECRET}")
+    assert [*there.resources().query("not found").held] == [1]
+    assert SECRET not in there.resources().to_json() + there.leases().to_json(date_format="iso")
+    there.end_lease(ticket.id)
+    assert far.wb.leases().empty
+    assert not box.path(PROFILE).exists()

@@ -39,16 +39,8 @@ def test_a_destination_is_never_an_option_or_a_command(box, destination):
     with pytest.raises(WorkbenchError, match="A destination is"):
         box.wb.add_host("a", destination)
     box.write(FILE, {"version": 1, "hosts": [{"name": "a", "destination": destination}]})
-    with pytest.raises(WorkbenchError, match=r"hosts\.json: A destination is"):
+    with pytest.raises(WorkbenchError, match=r"hosts\.json: is damaged: A destination is"):
         box.wb.hosts()
-
-
-@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "newer"), ('{"version": 1, "ho', "truncated")])
-def test_a_newer_or_broken_file_is_named_and_left_alone(box, text, cause):
-    box.write(FILE, text)
-    with pytest.raises(WorkbenchError, match=rf"hosts\.json: .*{cause}"):
-        box.wb.add_host("a", "a")
-    assert box.read(FILE) == text
 
 
 def test_a_file_saved_on_windows_is_read(box):

@@ -44,6 +44,7 @@ def test_every_page_offered_for_a_host_opens_without_an_error(box, server, tmp_p
     assert "Kernel lag" not in app.pages["performance"].tiles.html
     pages = offered(app)
     assert {"codex", "spending", "performance", "logs", "skills", "mcp", "plugins", "drift", "history"} <= {*pages}
+    assert {"limits", "resources"} <= {*pages}
     assert not {"hosts", "snapshots", "accounts", "team"} & {*pages}
     for page in pages:
         app.go_to(page)
@@ -114,3 +115,27 @@ def test_connecting_leaves_the_window_free_and_a_failure_leaves_it_where_it_was(
     asyncio.run(choose("bare", lambda: errors))
     assert "was not found there" in errors.pop()
     asyncio.run(choose("build", lambda: app.host.menu.value == "build" and app.session.context.host == "build"))
+
+
+@pytest.mark.parametrize("frozen", ["sshd", "workbench"])
+def test_a_line_that_goes_silent_shows_progress_is_given_up_and_comes_back(box, far, server, monkeypatch, frozen):
+    monkeypatch.setattr("workbench.hosts.line._MISSED_BEATS", 3)
+    app, errors = open_app(box)
+    app.host.menu.value = "build"
+    app.session.stage("row", SetValue("codex", "model", "o3"))
+    family, busy = server.process.children(recursive=True), []
+    serving = [each for each in family if each.status() != "zombie" and str(far.home) in each.cmdline()]
+    stopped = serving if frozen == "workbench" else [each for each in serving[0].parents() if each in family]
+    app.session.on("busy", busy.append)
+    try:
+        for process in stopped:
+            process.suspend()
+        press(app.saving.bar, "Save")
+    finally:
+        for process in stopped:
+            process.resume()
+    assert (busy, errors.pop()) == ([True, False], "The connection to build was lost.")
+    assert 'title="Lost"' in shown(app.host.widget)
+    press(app.host.widget, "Reconnect")
+    press(app.saving.bar, "Save")
+    assert (far.read(CODEX), errors) == ('model = "o3"\n', [])

@@ -76,3 +76,23 @@ def test_the_page_follows_until_told_not_to(box):
     page.source.value = "workbench"
     assert "two" not in page.view.html
     assert "our own" not in saved_state(page.view)
+
+
+def test_a_row_of_any_types_is_shown(box):
+    box.write("~/.codex/config.toml", "")
+    with closing(sqlite3.connect(box.path("~/.codex/logs_2.sqlite"), isolation_level=None)) as database:
+        database.execute("CREATE TABLE logs (ts, level, target, feedback_log_body)")
+        database.executemany("INSERT INTO logs VALUES (?, ?, ?, ?)", [(None, None, None, b"a\xff"), ("x", 7, 8, 9)])
+    assert texts(box.wb, "codex") == ["a\ufffd", "8: 9"]
+
+
+def test_a_log_that_cannot_be_read_is_named_once_and_the_rest_still_show(box):
+    box.write("~/.codex/logs_2.sqlite", "not a database")
+    loop = box.write(ZED, "one\n").with_name("Zed.log.old")
+    loop.symlink_to(loop.name)
+    wb = box.wb
+    assert texts(wb) == ["one"]
+    assert [each.partition(": cannot be read")[0] for each in texts(wb, "workbench", text=str(box.home))] == [
+        str(loop),
+        str(box.path("~/.codex/logs_2.sqlite")),
+    ]

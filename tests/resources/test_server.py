@@ -37,7 +37,7 @@ def test_an_agent_takes_turns_through_the_entry_that_we_write(box, board, mode):
             waiting = await call("lease", name="Build", minutes=5, wait_seconds=0)
             assert (waiting["state"], waiting["position"], waiting["who"]) == ("waiting", 1, "tester")
             listed = await call("list_resources")
-            assert [(each["held"], each["waiting"]) for each in listed["resources"]] == [(1, 1)]
+            assert [(each["held"], each["waiting"]) for each in listed["resources"] if not each["found"]] == [(1, 1)]
             assert [each["yours"] for each in listed["leases"]] == [False, True]
 
             async def release_soon():

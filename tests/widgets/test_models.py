@@ -71,6 +71,6 @@ def test_the_page_discovers_models_and_writes_them_into_an_agent(box):
         assert "Wrong key" in shown(page.connections)
     click(page.connections, "Write into")
     page.agent.value, page.window.value = "zed", "32,000"
-    press(page.form, "Review")
+    press(page, "Review")
     assert '"max_tokens": 32000' in changes[0].diff
     assert KEY not in saved_state(page)

@@ -8,27 +8,33 @@ import httpx2
 import msgspec
 
 from workbench.accounts.endpoints import is_loopback
-from workbench.accounts.models import Check, Failure, ListedModel
+from workbench.accounts.models import TIMEOUT_SECONDS, Check, Failure, ListedModel
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store
 from workbench.errors import WorkbenchError
+from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
 
-__all__ = ["TIMEOUT_SECONDS", "ProviderError", "check", "list_models", "request", "vertex_path"]
+__all__ = ["ProviderError", "check", "list_models", "request", "vertex_path"]
 
-TIMEOUT_SECONDS = 15.0
 MAX_REPLY_BYTES = 16_000_000
 MAX_PAGES = 50
+_LONGEST_TIMEOUT = 3600
 _LONGEST_REASON = 300
+_DEEPEST_REASON = 5
 _SHORTEST_REAL_KEY = 12
 _PATH = re.compile(r"(?:/(?!\.\.?(?:/|$))[\w.:@~+-]+)+", re.ASCII)
 _BY_STATUS: dict[int, Failure] = {401: "refused", 402: "refused", 403: "refused", 404: "not found", 429: "rate-limited"}
 _KEY_HEADERS = {"anthropic": "x-api-key", "google": "x-goog-api-key", "vertex": "x-goog-api-key"}
 _LIST_PATHS = {"anthropic": "/v1/models", "google": "/v1beta/models", "openai": "/models"}
-# Google and xAI answer a wrong key with 400, and OpenAI an empty account with 429.
+# Google and xAI answer a wrong key with 400; OpenAI and xAI answer an empty account with 429.
 _BAD_KEY = re.compile(r"(?i)API_KEY_INVALID|API key (?:not valid|expired)|(?:incorrect|invalid) API key")
-_NO_CREDIT = "insufficient_quota"
+_NO_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|all available credits")
+_CONTEXT_NAMES = (
+    *("max_input_tokens", "inputTokenLimit", "context_length", "context_window"),
+    *("max_context_length", "max_model_len", "n_ctx"),
+)
 _VERTEX_CHECK_MODEL = "gemini-2.5-flash"
 
 
@@ -51,6 +57,8 @@ def request(
     timeout: float = TIMEOUT_SECONDS,
 ) -> Any:
     """The JSON reply from a path under a saved connection's own endpoint: a GET, or with `body` a POST."""
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
     store = Store(home)
     saved = store.find(connection)
     if not _PATH.fullmatch(path):
@@ -70,7 +78,8 @@ def request(
         reply = _without(msgspec.json.decode(content), key)
     except (ValueError, RecursionError):
         reply = None
-    if not response.is_success:
+    # LM Studio answers an unknown path with 200 and an error.
+    if not response.is_success or (isinstance(reply, dict) and reply.get("error")):
         raise _failure(response, reply, key)
     if reply is None:
         kind = _shown(response.headers.get("content-type", "no stated type"), key)
@@ -132,8 +141,8 @@ def _failure(response: httpx2.Response, reply: Any, key: str | None) -> Provider
     if httpx2.codes.is_redirect(status):
         target = _shown(response.headers.get("location", "another address").partition("?")[0], key)
         return ProviderError("failed", f"HTTP {status}: it redirects to {target}. A key is never sent on.", status)
-    kind = _BY_STATUS.get(status, "failed")
-    if _NO_CREDIT in repr(reply) or (status == httpx2.codes.BAD_REQUEST and _BAD_KEY.search(repr(reply))):
+    kind, said = _BY_STATUS.get(status, "failed"), repr(reply)
+    if _NO_CREDIT.search(said) or (status == httpx2.codes.BAD_REQUEST and _BAD_KEY.search(said)):
         kind = "refused"
     detail = f"HTTP {status}: {_shown(_reason(reply) or response.reason_phrase, key)}"
     if kind == "rate-limited" and (wait := response.headers.get("retry-after", "")).isdecimal():
@@ -142,10 +151,11 @@ def _failure(response: httpx2.Response, reply: Any, key: str | None) -> Provider
 
 
 def _reason(reply: Any) -> str:
-    if isinstance(reply, list):
-        return _reason(reply[0]) if reply else ""
-    if isinstance(reply, dict):
-        return next(filter(None, (_reason(reply.get(name)) for name in ("error", "message", "detail"))), "")
+    for _ in range(_DEEPEST_REASON):
+        if isinstance(reply, list):
+            reply = next(iter(reply), None)
+        elif isinstance(reply, dict):
+            reply = next(filter(None, map(reply.get, ("error", "message", "detail", "msg"))), None)
     return reply if isinstance(reply, str) else ""
 
 
@@ -166,13 +176,15 @@ def list_models(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS
     cursors: list[dict[str, str]] = [{}]
     for _ in range(MAX_PAGES):
         reply = request(home, connection, _LIST_PATHS[provider.dialect], query=page_size | cursors[-1], timeout=timeout)
-        page = [_model(entry) for entry in _entries(reply, provider.dialect)]
-        models |= {model.id: model for model in page}
+        # Together AI sends the list with nothing around it.
+        reply = {"data": reply} if isinstance(reply, list) and reply else reply
+        page = _entries(reply, provider.dialect)
+        models |= {model.id: model for model in map(_model, filter(_can_chat, page))}
         if token := reply.get("nextPageToken"):
             cursor = {"pageToken": str(token)}
         elif reply.get("has_more") and page:
             name = "after_id" if provider.dialect == "anthropic" else "after"
-            cursor = {name: str(reply.get("last_id") or page[-1].id)}
+            cursor = {name: str(reply.get("last_id") or _model(page[-1]).id)}
         else:
             return [*models.values()]
         if cursor in cursors:
@@ -188,10 +200,12 @@ def _entries(reply: Any, dialect: str) -> list[dict[str, Any]]:
         entries = reply.get(holder) or []
         if isinstance(entries, list) and all(isinstance(e, dict) and isinstance(e.get(name), str) for e in entries):
             return entries
-    said = _shown(_reason(reply), None)
-    raise ProviderError(
-        "failed", f"The reply is not a list of models{f' ({said})' if said else ''}. Check the endpoint."
-    )
+    raise ProviderError("failed", "The reply is not a list of models. Check the endpoint.")
+
+
+def _can_chat(entry: dict[str, Any]) -> bool:
+    """Mistral also lists its models for embeddings, moderation and OCR, and says which they are."""
+    return lookup(entry, ("capabilities", "completion_chat")) is not False
 
 
 def _model(entry: dict[str, Any]) -> ListedModel:
@@ -203,12 +217,8 @@ def _model(entry: dict[str, Any]) -> ListedModel:
 
     model = entry["id"] if isinstance(entry.get("id"), str) else entry["name"].removeprefix("models/")
     title = entry.get("display_name") or entry.get("displayName") or ("id" in entry and entry.get("name")) or model
-    return ListedModel(
-        model,
-        str(title),
-        limit("max_input_tokens", "inputTokenLimit", "context_length", "max_context_length", "max_model_len", "n_ctx"),
-        limit("max_tokens", "outputTokenLimit", "max_completion_tokens"),
-    )
+    output = limit("max_tokens", "outputTokenLimit", "max_completion_tokens")
+    return ListedModel(model, str(title), limit(*_CONTEXT_NAMES), output)
 
 
 def check(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> Check:

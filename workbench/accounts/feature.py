@@ -1,6 +1,5 @@
 """Accounts as a feature."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 from weakref import WeakKeyDictionary
@@ -8,7 +7,7 @@ from weakref import WeakKeyDictionary
 from msgspec import UNSET, structs
 
 from workbench.accounts import handing, plaintext
-from workbench.accounts.models import AgentAccount, Check, ConnectionInfo, KeySource, ListedModel
+from workbench.accounts.models import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo, KeySource, ListedModel
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store
 from workbench.agents import all_agents
@@ -57,6 +56,14 @@ class AccountsFeature(Feature):
         ]
         return sorted(infos, key=lambda info: [*PROVIDERS].index(info.provider))
 
+    def find(self, connection: str) -> ConnectionInfo:
+        return self._info(self._store.find(connection))
+
+    def providers_with_credentials(self) -> set[str]:
+        """Saved or in the environment. The keyring is not asked, so this never brings up its prompt."""
+        in_environment = {each.id for each in PROVIDERS.values() if any(map(self.home.environ.get, each.variables))}
+        return in_environment | {each.provider for each in self._store.all()}
+
     def _info(self, saved: Connection) -> ConnectionInfo:
         source: KeySource = "none"
         if saved.slot:
@@ -87,12 +94,12 @@ class AccountsFeature(Feature):
     def remove(self, connection: str) -> None:
         self._store.remove(connection)
 
-    def check(self, connection: str, timeout: float = 15) -> Check:
+    def check(self, connection: str, timeout: float = TIMEOUT_SECONDS) -> Check:
         from workbench.accounts.client import check
 
         return check(self.home, connection, timeout=timeout)
 
-    def models(self, connection: str, timeout: float = 15) -> list[ListedModel]:
+    def models(self, connection: str, timeout: float = TIMEOUT_SECONDS) -> list[ListedModel]:
         from workbench.accounts.client import list_models
 
         return list_models(self.home, connection, timeout=timeout)
@@ -100,7 +107,8 @@ class AccountsFeature(Feature):
     def agent_accounts(self) -> list[AgentAccount]:
         """For each agent here: the kind and expiry of its own sign-ins, and how it can get a stored key."""
         files, present = Workspace(), self.computer.present_agents()
-        accounts = ((agent, self._account(agent, facet, files)) for agent, facet in _with_credentials())
+        facets = ((agent, agent.facet(Credentials)) for agent in all_agents())
+        accounts = ((agent, self._account(agent, facet, files)) for agent, facet in facets if facet)
         return [account for agent, account in accounts if account.sign_ins or agent in present]
 
     def _account(self, agent: Agent, facet: Credentials, files: Workspace) -> AgentAccount:
@@ -113,22 +121,21 @@ class AccountsFeature(Feature):
         return AgentAccount(agent.id, agent.name, sign_ins, facet.sign_in, facet.unseen(self.home, files), run, helper)
 
     def findings(self) -> list[Finding]:
-        return [each for agent in all_agents() for each in plaintext.findings_of(self.home, agent, self._store)]
+        plain = (each for agent in all_agents() for each in plaintext.findings_of(self.home, agent, self._store))
+        return [*self._store.file.findings(page=self.name), *plain]
 
     def stage_helper(self, staging: "Staging", agent: str, *, on: bool = True) -> str:
         """Have the agent ask us for the key in use, or stop that."""
         adapter = self.computer.agent(agent)
-        facet = adapter.facet(Credentials)
-        if facet is None or facet.helper_key is None:
-            raise WorkbenchError(f"{adapter.name} has no setting for a key helper. Use `workbench run`.")
+        key = handing.helper_setting(adapter)
         if not on:
-            if handing.is_our_helper(staging.stack(agent).merged.get(facet.helper_key)):
-                staging.set_value(SetValue(agent, facet.helper_key, UNSET))
+            if handing.is_our_helper(staging.stack(agent).merged.get(key)):
+                staging.set_value(SetValue(agent, key, UNSET))
             return f"{adapter.name}: stop asking the workbench for its key"
         if not self.persistent():
             raise WorkbenchError(f"There is no secure keyring here, so {adapter.name} could not be given a key.")
         saved = handing.handovers(self.home.at(self.home.path), adapter)[0].connection
-        staging.set_value(SetValue(agent, facet.helper_key, handing.helper_command(self.home, adapter)))
+        staging.set_value(SetValue(agent, key, handing.helper_command(self.home, adapter)))
         staging.notes.append(f"{adapter.name} then uses the key in use, now {saved.id}, and not its own sign-in.")
         return f"{adapter.name}: ask the workbench for its key"
 
@@ -142,11 +149,7 @@ class AccountsFeature(Feature):
         for files, moves in [*self._moves.items()]:
             if any(staged is each for staged in files.rewrites() for each in rewrites):
                 for move in moves:
-                    self._store.save(move.provider, move.name, move.key, move.endpoint, None)
-
-
-def _with_credentials() -> Iterator[tuple[Agent, Credentials]]:
-    return ((agent, facet) for agent in all_agents() if (facet := agent.facet(Credentials)))
+                    self._store.save(move.provider, move.name, move.key, move.endpoint, may_be_used=move.is_own)
 
 
 FEATURE = AccountsFeature

@@ -20,7 +20,16 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import Stack, load_stack
 
-__all__ = ["Handover", "address_of", "agent_of", "handovers", "helper_command", "helper_key", "is_our_helper"]
+__all__ = [
+    "Handover",
+    "address_of",
+    "agent_of",
+    "handovers",
+    "helper_command",
+    "helper_key",
+    "helper_setting",
+    "is_our_helper",
+]
 
 _HELPER_WORDS = ("-m", "workbench.cli", "accounts", "key")
 _NO_KEYRING = "There is no secure keyring here, so a key lasts only in the kernel that it was entered in."
@@ -57,9 +66,7 @@ def address_of(route: Route) -> str | None:
 
 def handovers(home: Home, agent: Agent, arguments: Sequence[str] = (), use: Sequence[str] = ()) -> list[Handover]:
     """The keys in use that the agent takes, or only those of `use`. Raises if any could go astray."""
-    facet, store = agent.facet(Credentials), Store(home)
-    if facet is None or not facet.takes_keys:
-        raise WorkbenchError(f"Where {agent.name} sends a key is not known, so it is given none.")
+    facet, store = _facet_of(agent), Store(home)
     stack, named = load_stack(agent, home, Workspace()), [store.find(each) for each in use]
     routes, offered = [*facet.routes(home, stack)], [each for each in named or store.all() if each.slot]
     found = []
@@ -76,6 +83,13 @@ def handovers(home: Home, agent: Agent, arguments: Sequence[str] = (), use: Sequ
         variables = mask(", ".join(dict.fromkeys(route.variable for route in routes))) or "no variable"
         raise WorkbenchError(f"No saved key is for {agent.name}, which reads {variables}. See `workbench accounts`.")
     return found
+
+
+def _facet_of(agent: Agent) -> Credentials:
+    facet = agent.facet(Credentials)
+    if facet is None or not facet.takes_keys:
+        raise WorkbenchError(f"Where {agent.name} sends a key is not known, so it is given none.")
+    return facet
 
 
 def _is_wanted(saved: Connection, routes: list[Route], *, chosen: bool) -> bool:
@@ -137,14 +151,19 @@ def _companions(saved: Connection, routes: list[Route]) -> dict[str, str]:
     return fields | {each.address_variable: each.address for each in routes if each.address_variable and each.address}
 
 
-def helper_key(home: Home, agent: Agent, use: Sequence[str] = ()) -> str:
-    """What the agent's key helper prints."""
+def helper_setting(agent: Agent) -> str:
     facet = agent.facet(Credentials)
     if facet is None or facet.helper_key is None:
         raise WorkbenchError(f"{agent.name} has no setting for a key helper. Use `workbench run`.")
+    return facet.helper_key
+
+
+def helper_key(home: Home, agent: Agent, use: Sequence[str] = ()) -> str:
+    """What the agent's key helper prints."""
+    helper_setting(agent)
     handover = handovers(home, agent, use=use)[0]
     # The agent starts its helper with the address that it really uses, wherever that came from.
-    _refuse_astray(agent, handover.connection, [*facet.helper_routes(home)])
+    _refuse_astray(agent, handover.connection, [*_facet_of(agent).helper_routes(home)])
     return handover.key
 
 

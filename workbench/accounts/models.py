@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from workbench.agents.credentials import SignIn
 
-__all__ = ["AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource", "ListedModel"]
+__all__ = ["TIMEOUT_SECONDS", "AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource", "ListedModel"]
+
+TIMEOUT_SECONDS = 15
 
 Failure = Literal["refused", "rate-limited", "not found", "unreachable", "not JSON", "no key", "failed"]
 KeySource = Literal["keyring", "memory", "environment", "missing", "locked", "none"]

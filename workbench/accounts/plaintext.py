@@ -13,12 +13,12 @@ from workbench.accounts.handing import address_of, helper_command, is_our_helper
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Store, clean_key, variable_for
 from workbench.agents.contract import Agent, Layer
-from workbench.agents.credentials import Credentials, strings_in
+from workbench.agents.credentials import Credentials, Route, strings_in
 from workbench.change import Perform
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files import git
 from workbench.files.keys import KeyPath, digest, lookup, matches
-from workbench.files.masking import mask_key
+from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Finding
@@ -47,6 +47,11 @@ class _PlainKey:
     def id(self) -> str:
         return digest(["plain key", self.layer.name, self.layer.root, self.path])
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it is in the user's own file, and not in a project's."""
+        return self.layer.scope == "user"
+
 
 @dataclass(frozen=True)
 class Move:
@@ -56,6 +61,8 @@ class Move:
     name: str
     endpoint: str
     key: str = field(repr=False)
+    is_own: bool
+    """A project's key does not become the one in use, which would give it to every other project."""
 
 
 def _plain_keys(home: Home, agent: Agent, files: Workspace) -> Iterator[_PlainKey]:
@@ -89,24 +96,43 @@ def findings_of(home: Home, agent: Agent, store: Store) -> Iterator[Finding]:
         yield Finding("warning", agent.id, plain.layer.name, line, message, None, fix, plain.id, "accounts", request)
 
 
-def _destination(home: Home, plain: _PlainKey, files: Workspace, store: Store) -> tuple[str, str]:
-    """The provider and endpoint to save it for. Raises with the reason if it cannot be moved."""
-    agent, facet = plain.agent, plain.facet
-    if plain.layer.scope != "user" or plain.layer.skipped or plain.layer.locked:
+def _route(home: Home, plain: _PlainKey, files: Workspace) -> Route | None:
+    """Where the key goes now. Raises with the reason if taking it out of its file is not safe."""
+    agent, facet, layer = plain.agent, plain.facet, plain.layer
+    # A helper's command names a path on this computer, so it has no place in a file that is meant to be shared.
+    scopes = {"user", "local"} if facet.helper_key else {"user", "local", "project"}
+    is_tracked = not plain.is_own and layer.file and git.is_tracked(layer.file)
+    if layer.scope not in scopes or layer.skipped or layer.locked or is_tracked:
         raise WorkbenchError("Save it under Accounts, and remove it here.")
-    if not store.vault.persistent:
-        raise WorkbenchError("There is no secure keyring here to move it to.")
-    # Seen from outside any project, so that no project's file can choose the endpoint.
-    outside = home.at(home.path)
-    stack = load_stack(agent, outside, files)
+    # The user's own key is seen from outside any project, so that no project's file can choose its endpoint.
+    home = home.at(home.path) if plain.is_own else home
+    stack = load_stack(agent, home, files)
     helper = stack.merged.get(facet.helper_key or "")
     if helper and not is_our_helper(helper):
         raise WorkbenchError(f"{facet.helper_key} already names another command.")
     if lookup(stack.merged, plain.path) != plain.key:
         raise WorkbenchError(f"{agent.name} does not use it.")
-    route = facet.route_of(outside, stack, plain.path)
+    route = facet.route_of(home, stack, plain.path)
+    if route and not plain.is_own:
+        others = {each.spec.name for each in stack.layers if each.spec.scope in {"project", "local"}} - {layer.name}
+        reason = f"{route.origin} sets its endpoint" if route.origin in others else facet.unchecked(home, stack, ())
+        if reason:
+            raise WorkbenchError(f"It is not moved, since {mask(reason, certain=True)}.")
+    return route
+
+
+def _destination(home: Home, plain: _PlainKey, files: Workspace, store: Store) -> tuple[str, str]:
+    """The provider and endpoint to save it for. Raises with the reason if it cannot be moved."""
+    route = _route(home, plain, files)
+    if not store.vault.persistent:
+        raise WorkbenchError("There is no secure keyring here to move it to.")
     if route is None or not (address := address_of(route)):
         raise WorkbenchError("Its endpoint is not known, or no reference can take its place.")
+    if route.variable and not plain.facet.helper_key:
+        # Its variable has a fixed name, and so gets whichever credential is in use.
+        for saved in store.all():
+            if saved.provider == route.provider and saved.in_use and store.key(saved) != plain.key.strip():
+                raise WorkbenchError(f"Give it to {saved.id} under Accounts, and remove it here.")
     clean_key(plain.key)
     endpoint = clean_endpoint(address)
     known = (
@@ -125,7 +151,9 @@ def stage_move(staging: "Staging", store: Store, agent: Agent, finding: str, ear
     if plain is None or plain.layer.file is None:
         raise ConflictError("That key is not in its file any more. Nothing was written.")
     provider, endpoint = _destination(home, plain, files, store)
-    move = Move(provider, _free_name(plain, provider, endpoint, store, earlier), endpoint, plain.key)
+    move = Move(
+        provider, _free_name(home, plain, (provider, endpoint), store, earlier), endpoint, plain.key, plain.is_own
+    )
     connection, facet = f"{provider}/{move.name}", plain.facet
     staging.notes.append(f"The key goes to the keyring as {connection}, for {endpoint} only.")
     edits: dict[KeyPath, Any]
@@ -141,14 +169,15 @@ def stage_move(staging: "Staging", store: Store, agent: Agent, finding: str, ear
     return move
 
 
-def _free_name(plain: _PlainKey, provider: str, endpoint: str, store: Store, earlier: list[Move]) -> str:
+def _free_name(home: Home, plain: _PlainKey, destination: tuple[str, str], store: Store, earlier: list[Move]) -> str:
     """A name that replaces no other key. The same key, moved again after an undo, keeps its name."""
-    entry = "" if plain.facet.helper_key else re.sub(r"[^a-z0-9]+", "-", str(plain.path[1]).lower())
-    stem = f"{plain.agent.id}-{entry}"[:_NAME_LENGTH].strip("-")
+    words = [plain.agent.id, "" if plain.is_own else home.project_root.name]
+    words += [] if plain.facet.helper_key else [str(plain.path[1])]
+    stem = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower())[:_NAME_LENGTH].strip("-")
     others = [
         each.name
         for each in store.all()
-        if (each.provider, each.endpoint) != (provider, endpoint) or store.key(each) != plain.key.strip()
+        if (each.provider, each.endpoint) != destination or store.key(each) != plain.key.strip()
     ]
     taken = {variable_for(name) for name in (*others, *(move.name for move in earlier))}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))

@@ -2,29 +2,25 @@
 
 import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct, structs
 
 from workbench.accounts.endpoints import clean_endpoint
 from workbench.accounts.providers import PROVIDERS, Provider, find_provider
-from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
+from workbench.accounts.stored import StoredList
+from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret, mask
 from workbench.home import Home
 from workbench.vault import Vault
 
 __all__ = ["Connection", "Store", "clean_key", "variable_for"]
 
-_VERSION = 1
 _NAME = re.compile(r"\w[\w .@+-]{0,59}")
 _KEY = re.compile(r"[!-~]{1,8000}")
 _FIELD = re.compile(r"[!-~]{1,200}")
-_LOCK_SECONDS = 60
 
 
 class Connection(Struct, frozen=True, omit_defaults=True):
@@ -57,14 +53,6 @@ class Connection(Struct, frozen=True, omit_defaults=True):
         return f"account/{self.slot}/{sha256(self.endpoint.encode()).hexdigest()[:32]}"
 
 
-class _Versioned(Struct):
-    version: int
-
-
-class _Stored(_Versioned):
-    connections: list[Connection]
-
-
 def variable_for(name: str) -> str:
     stem = re.sub(r"[^A-Z0-9]+", "_", name.upper()).strip("_")
     return f"{stem}_API_KEY" if stem[:1].isalpha() else f"ENDPOINT_{stem}_API_KEY"
@@ -95,27 +83,35 @@ def _clean_fields(provider: Provider, fields: dict[str, str], key: str | None) -
     return kept
 
 
+def _changed(
+    provider: Provider, old: Connection, key: str | None, endpoint: str | None, fields: dict[str, str]
+) -> Connection:
+    if not (address := endpoint or old.endpoint or provider.endpoint):
+        raise WorkbenchError(f"An {provider.name} credential needs its endpoint.")
+    endpoint = _endpoint_for(provider, address)
+    if not key and old.slot and old.endpoint != endpoint:
+        raise WorkbenchError(f"The key was saved for {old.endpoint}. Enter a key for the new endpoint too.")
+    fields = _clean_fields(provider, old.fields | fields, key)
+    if provider.needs_key and not (key or old.slot):
+        raise WorkbenchError(f"{provider.name} needs a key.")
+    return structs.replace(old, endpoint=endpoint, slot=uuid.uuid4().hex if key else old.slot, fields=fields)
+
+
+def _check(connections: list[Connection]) -> None:
+    for each in connections:
+        find_provider(each.provider)
+        clean_endpoint(each.endpoint)
+
+
 class Store:
     """Reads the file at each call, since commands and kernels share it."""
 
     def __init__(self, home: Home) -> None:
-        self._home = home
-        self.file = home.data / "accounts" / "connections.json"
+        self.file = StoredList(home.data / "accounts/connections.json", "connections", Connection, _check)
         self.vault = Vault(home)
 
     def all(self) -> list[Connection]:
-        if (text := disk.read_text(self.file)) is None:
-            return []
-        text = text.removeprefix("\ufeff")
-        try:
-            if msgspec.json.decode(text, type=_Versioned).version > _VERSION:
-                raise FileError(self.file, "was written by a newer Agent Workbench")
-            connections = msgspec.json.decode(text, type=_Stored).connections
-        except msgspec.DecodeError as error:
-            raise FileError(self.file, f"is not a list of credentials: {error}") from None
-        if any(each.provider not in PROVIDERS for each in connections):
-            raise FileError(self.file, "names a provider that is not known")
-        return connections
+        return self.file.read()
 
     def find(self, connection: str) -> Connection:
         """By `provider/name`; a provider alone means the one in use."""
@@ -130,74 +126,56 @@ class Store:
         return self.vault.get(connection.vault_name) if connection.slot else None
 
     def save(
-        self, provider_id: str, name: str, key: str | None, endpoint: str | None, fields: dict[str, str] | None
+        self,
+        provider_id: str,
+        name: str,
+        key: str | None,
+        endpoint: str | None,
+        fields: dict[str, str] | None = None,
+        *,
+        may_be_used: bool = True,
     ) -> Connection:
         """Add one or change it. What is None stays as it was; a provider's first is the one in use."""
         provider, name, key = find_provider(provider_id), name.strip(), None if key is None else clean_key(key)
         if not _NAME.fullmatch(name) or name == key or holds_secret(name):
             raise WorkbenchError("A name is up to 60 letters, digits, spaces or . @ + - _, and never the key itself.")
-        with self._editing() as saved:
-            siblings = [each for each in saved if each.provider == provider.id]
-            old = next((each for each in siblings if each.name == name), None)
-            address = endpoint or (old.endpoint if old else provider.endpoint)
-            if not address:
-                raise WorkbenchError(f"An {provider.name} credential needs its endpoint.")
-            new = Connection(
-                provider.id,
-                name,
-                _endpoint_for(provider, address),
-                old.in_use if old else not siblings,
-                uuid.uuid4().hex if key else old.slot if old else None,
-                _clean_fields(provider, (old.fields if old else {}) | (fields or {}), key),
-            )
-            if key:
-                self._keep(new, key)
-            elif old and old.slot and old.endpoint != new.endpoint:
-                raise WorkbenchError(f"The key was saved for {old.endpoint}. Enter a key for the new endpoint too.")
-            elif provider.needs_key and not new.slot:
-                raise WorkbenchError(f"{provider.name} needs a key.")
-            try:
-                self._write([new if each is old else each for each in saved] if old else [*saved, new])
-            except FileError:
+        with ExitStack() as on_failure:
+            with self.file.editing() as saved:
+                siblings = [each for each in saved if each.provider == provider.id]
+                old = next((each for each in siblings if each.name == name), None)
+                new = _changed(provider, old or Connection(provider.id, name, ""), key, endpoint, fields or {})
+                if may_be_used and not any(each.in_use for each in siblings):
+                    new = structs.replace(new, in_use=True)
                 if key:
-                    self.vault.delete(new.vault_name)
-                raise
+                    on_failure.callback(self.vault.delete, new.vault_name)
+                    self._keep(new, key)
+                saved[:] = [new if each is old else each for each in saved] if old else [*saved, new]
+            on_failure.pop_all()
         # The old key goes last, so that a failure on the way leaves it in place.
         if key and old and old.slot:
             self.vault.delete(old.vault_name)
         return new
 
     def use(self, connection: str) -> None:
-        with self._editing() as saved:
+        with self.file.editing() as saved:
             chosen = self.find(connection)
-            self._write([structs.replace(c, in_use=c == chosen) if c.provider == chosen.provider else c for c in saved])
+            saved[:] = [structs.replace(c, in_use=c == chosen) if c.provider == chosen.provider else c for c in saved]
 
     def remove(self, connection: str) -> None:
         """If it was in use, the provider's next credential takes over."""
-        with self._editing() as saved:
+        with self.file.editing() as saved:
             gone = self.find(connection)
-            if gone.slot:
-                self.vault.delete(gone.vault_name)
-                if self.key(gone):
-                    raise WorkbenchError("The keyring kept the key. Unlock it and try again.")
-            rest = [each for each in saved if each != gone]
-            heir = next((each for each in rest if each.provider == gone.provider and gone.in_use), None)
-            self._write([structs.replace(each, in_use=True) if each is heir else each for each in rest])
+            # A locked keyring raises here, and a full disk below, both while the key is still there.
+            self.key(gone)
+            saved.remove(gone)
+            heir = next((each for each in saved if each.provider == gone.provider and gone.in_use), None)
+            saved[:] = [structs.replace(each, in_use=True) if each is heir else each for each in saved]
+        if gone.slot:
+            self.vault.delete(gone.vault_name)
+        if self.key(gone):
+            raise WorkbenchError(f"{gone.id} is removed, but the keyring kept its key, as {gone.vault_name}.")
 
     def _keep(self, connection: Connection, key: str) -> None:
         self.vault.put(connection.vault_name, key)
         if self.key(connection) != key:
             raise WorkbenchError("The keyring did not keep the key. Nothing was changed.")
-
-    @contextmanager
-    def _editing(self) -> Iterator[list[Connection]]:
-        from filelock import FileLock, Timeout
-
-        try:
-            with FileLock(self._home.private_folder("accounts") / "lock", timeout=_LOCK_SECONDS):
-                yield self.all()
-        except Timeout:
-            raise FileError(self.file, "is being changed by another window or command") from None
-
-    def _write(self, connections: list[Connection]) -> None:
-        disk.write_whole(self.file, msgspec.json.format(msgspec.json.encode(_Stored(_VERSION, connections))) + b"\n")

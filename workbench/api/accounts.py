@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from workbench import tables
 from workbench.accounts.feature import AccountsFeature
-from workbench.accounts.models import AgentAccount, Check, ConnectionInfo
+from workbench.accounts.models import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
 from workbench.api.calls import Calls
 from workbench.change import Change, Perform
 
@@ -41,7 +41,7 @@ class AccountCalls(Calls):
         """Delete it and its key. This cannot be undone."""
         self.source.feature(AccountsFeature).remove(credential)
 
-    def check_credential(self, credential: str, timeout: float = 15) -> Check:
+    def check_credential(self, credential: str, timeout: float = TIMEOUT_SECONDS) -> Check:
         """Ask its endpoint whether it works, with a request that costs nothing."""
         return self.source.feature(AccountsFeature).check(credential, timeout)
 

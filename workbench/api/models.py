@@ -7,7 +7,7 @@ from workbench import tables
 from workbench.accounts.models import ListedModel
 from workbench.api.calls import Calls
 from workbench.change import Change, Perform
-from workbench.model_catalog.feature import TIMEOUT_SECONDS, ModelsFeature
+from workbench.model_catalog.feature import PROMPT_SECONDS, ModelsFeature
 from workbench.model_catalog.models import Model, ModelDetails, ModelTest, search
 
 if TYPE_CHECKING:
@@ -33,11 +33,11 @@ class ModelCalls(Calls):
         """Ask a saved connection for its models, and keep the list."""
         return tables.frame_of(self.source.feature(ModelsFeature).discover(connection), ListedModel)
 
-    def test_model(self, model: str, timeout: float = TIMEOUT_SECONDS) -> ModelTest:
+    def test_model(self, model: str, timeout: float = PROMPT_SECONDS) -> ModelTest:
         """Send one tiny prompt, which the provider may bill."""
         return self.source.feature(ModelsFeature).test(model, timeout)
 
-    def test_model_row(self, agent: str, key: str, timeout: float = TIMEOUT_SECONDS) -> list[ModelTest]:
+    def test_model_row(self, agent: str, key: str, timeout: float = PROMPT_SECONDS) -> list[ModelTest]:
         """Test the models that a setting names, or the one that it falls back to."""
         return self.source.feature(ModelsFeature).test_row(agent, key, timeout=timeout)
 

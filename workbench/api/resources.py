@@ -19,13 +19,14 @@ class ResourceCalls(Calls):
     """With `agent`, a call is about the resources that this agent keeps by itself."""
 
     def resources(self) -> "DataFrame":
-        """Each declared resource, with how many hold it and how many wait."""
-        frame = tables.frame_of(self._resource_survey().resources, Resource)
-        return frame.astype({"held": "Int64", "waiting": "Int64"})
+        """Each resource, declared or found on this computer, with how many hold it and how many wait."""
+        survey = self.source.feature(ResourcesFeature).survey()
+        return _table(survey.resources, Resource, survey).astype({"held": "Int64", "waiting": "Int64"})
 
     def leases(self) -> "DataFrame":
         """Holders and waiters, in order of arrival."""
-        return tables.frame_of(self._resource_survey().leases, Lease).astype({"position": "Int64"})
+        survey = self.source.feature(ResourcesFeature).survey()
+        return _table(survey.leases, Lease, survey).astype({"position": "Int64"})
 
     def declare_resource(self, name: str, *, agent: str | None = None, **fields: Any) -> Change:
         """Declare or edit one: `description`, `holders`, `usual_minutes`, `longest_minutes` (None for the default)."""
@@ -44,8 +45,11 @@ class ResourceCalls(Calls):
         """Add the MCP server through which agents take turns: to these, or to all that are here."""
         return self.change([Perform(ResourcesFeature.name, "connect", {"agents": [*agents]})])
 
-    def _resource_survey(self) -> Survey:
-        survey = self.source.feature(ResourcesFeature).survey()
-        if survey.problems:
-            raise WorkbenchError(survey.problems[0])
-        return survey
+
+def _table(rows: list[Any], kind: type[Any], survey: Survey) -> "DataFrame":
+    """Files that cannot be read are named in `attrs["notes"]`, or raise if there is nothing else to show."""
+    if survey.problems and not rows:
+        raise WorkbenchError(survey.problems[0])
+    frame = tables.frame_of(rows, kind)
+    frame.attrs["notes"] = survey.problems
+    return frame

@@ -65,24 +65,23 @@ def _report(options: Namespace, value: object, text: str) -> None:
 
 def _list(options: Namespace) -> None:
     feature = _feature(options)
-    connections, agents = feature.connections(), feature.agent_accounts()
+    agents = feature.agent_accounts()
     if options.json:
-        print_json({"keyring": feature.persistent(), "credentials": connections, "agents": agents})
+        print_json({"keyring": feature.persistent(), "credentials": feature.connections(), "agents": agents})
         return
-    if connections:
-        rows = [(each.id, "yes" if each.in_use else "", each.key, each.endpoint) for each in connections]
-        print_table(("CREDENTIAL", "IN USE", "KEY", "ENDPOINT"), rows)
-    else:
-        say("No credentials yet. Add one with `workbench accounts set PROVIDER`.")
-    if not feature.persistent():
-        say("There is no secure keyring here, so keys can be held only in a kernel's memory.")
     if agents:
-        say("")
         sign_ins = [
             (each.name, "; ".join(map(str, each.sign_ins)) or "none seen", each.sign_in, each.note or "")
             for each in agents
         ]
         print_table(("AGENT", "ITS OWN SIGN-INS", "TO SIGN IN", ""), sign_ins)
+        say("")
+    if rows := [(each.id, "yes" if each.in_use else "", each.key, each.endpoint) for each in feature.connections()]:
+        print_table(("CREDENTIAL", "IN USE", "KEY", "ENDPOINT"), rows)
+    else:
+        say("No credentials yet. Add one with `workbench accounts set PROVIDER`.")
+    if not feature.persistent():
+        say("There is no secure keyring here, so keys can be held only in a kernel's memory.")
 
 
 def _set(options: Namespace) -> None:

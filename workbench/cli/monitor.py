@@ -56,13 +56,15 @@ def _print_tree(processes: "list[Process]") -> None:
         memory = "?" if each.memory_bytes is None else f"{each.memory_bytes / 1e6:,.0f}"
         name = "  " * depth + " ".join((each.server or each.name).split())
         rows.append([name, each.agent, "orphan" if each.orphan else each.kind, str(each.pid), cpu, memory])
-    print_table(["process", "agent", "kind", "pid", "CPU %", "MB"], rows, right_from=3) if rows else say(
-        "No agent is running."
-    )
+    if rows:
+        print_table(["process", "agent", "kind", "pid", "CPU %", "MB"], rows, right_from=3)
+    else:
+        say("No agent is running.")
 
 
 def _logs(options: Namespace) -> None:
     lines = open_workbench(options).monitor.logs.lines(options.text, options.source, options.level)
-    print_json(lines) if options.json else say(
-        "\n".join(f"{each.source}: {each.text}" for each in lines) or "No lines."
-    )
+    if options.json:
+        print_json(lines)
+    else:
+        say("\n".join(f"{each.source}: {each.text}" for each in lines) or "No lines.")

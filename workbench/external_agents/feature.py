@@ -13,6 +13,8 @@ from workbench.external_agents.models import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, E
 from workbench.features import Feature
 from workbench.files.keys import format_key, lookup
 from workbench.files.masking import mask, unmask
+from workbench.models import Finding
+from workbench.settings.findings import findings_of
 from workbench.settings.layers import LoadedLayer, Stack
 from workbench.settings.targets import fingerprint
 
@@ -41,13 +43,18 @@ class ExternalAgentsFeature(Feature):
         for name, written in stack.merged.get(host.key, {}).items():
             path = (host.key, name)
             layer, entry = _holder(stack, path), host.read(mask(written, path))
-            kind = host.kind(written)
-            where = (layer.spec.name, layer.line_of(path))
+            kind, where = host.kind(written), (layer.spec.name, layer.line_of(path))
             seen = fingerprint(lookup(layer.written, path))
             listed.append(
                 ExternalAgent(name, kind, entry.command, entry.args, entry.env, *where, host.problem(written), seen)
             )
         return listed
+
+    def problems(self) -> list[Finding]:
+        """What keeps the editor from loading its settings, or one of these entries."""
+        editor, host = self._host
+        found = findings_of(self.computer.stack(editor))
+        return [each for each in found if (each.key or "").split(".")[0] == host.key or each.severity == "error"]
 
     def find(self, name: str) -> ExternalAgent:
         if found := next((each for each in self.agents() if each.name == name), None):

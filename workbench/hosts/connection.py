@@ -1,14 +1,10 @@
 """Our end of one ssh session. Calls from several threads share it, and none waits for another."""
 
-import itertools
 import json
-import subprocess
 import threading
-from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import IO, Any, cast
+from queue import Empty
+from typing import Any
 
 import msgspec
 
@@ -16,14 +12,14 @@ from workbench import __version__
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.home import Home
 from workbench.hosts import ssh
+from workbench.hosts.line import Line
 from workbench.hosts.models import Host, HostError
-from workbench.hosts.protocol import GREETING, MAX_BYTES, PROTOCOL, Answer, Hello, Method
+from workbench.hosts.protocol import PROTOCOL, Answer, Method
 
 __all__ = ["Connection"]
 
 _OPEN_SECONDS = 30
 _SILENT_SECONDS = 300
-_CHUNK = 4096
 _WRITES = {("source", "apply"), ("source", "undo")}
 
 
@@ -34,7 +30,7 @@ class Connection:
         self.host = host
         self.version = ""
         self._home = home
-        self._line: _Line | None = None
+        self._line: Line | None = None
         self._failure = ""
         self._opening = threading.Lock()
 
@@ -51,14 +47,14 @@ class Connection:
             if self.is_open:
                 return
             try:
-                line = _Line(ssh.command_line(self._home, self.host))
+                line = Line(ssh.command_line(self._home, self.host))
                 self.version = self._greet(line)
             except HostError as error:
                 self._failure = str(error)
                 raise HostError(f"Cannot connect to {self.host.name}. {error}") from None
             self._line, self._failure = line, ""
 
-    def _greet(self, line: "_Line") -> str:
+    def _greet(self, line: Line) -> str:
         try:
             hello = line.hello.get(timeout=_OPEN_SECONDS)
         except Empty:
@@ -118,79 +114,3 @@ def _encoded(call: dict[str, Any]) -> bytes:
         return json.dumps(msgspec.to_builtins(call), allow_nan=False, ensure_ascii=False).encode() + b"\n"
     except (TypeError, ValueError, RecursionError):
         raise WorkbenchError("That value cannot be written as JSON.") from None
-
-
-class _Line:
-    """One ssh process. Whoever waits on it gets None when it ends."""
-
-    def __init__(self, command: list[str]) -> None:
-        pipe = subprocess.PIPE
-        try:
-            # In a session of its own, so that interrupting a cell does not cut the line.
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)  # noqa: S603
-        except OSError as error:
-            raise HostError(f"ssh cannot be started: {error.strerror}. Install the OpenSSH client.") from None
-        process = self._process
-        self._in, self._out, self._err = cast("list[IO[bytes]]", [process.stdin, process.stdout, process.stderr])
-        self.ended = False
-        self.hello: SimpleQueue[Hello | None] = SimpleQueue()
-        self._waiting: dict[int, SimpleQueue[Answer | None]] = {}
-        self._numbers = itertools.count()
-        self._sending = threading.Lock()
-        self._printed: deque[bytes] = deque(maxlen=30)
-        self._readers = [threading.Thread(target=each, daemon=True) for each in (self._read, self._read_errors)]
-        for reader in self._readers:
-            reader.start()
-
-    def expect(self) -> tuple[int, "SimpleQueue[Answer | None]"]:
-        number = next(self._numbers)
-        answers = self._waiting[number] = SimpleQueue()
-        if self.ended:
-            answers.put(None)
-        return number, answers
-
-    def forget(self, number: int) -> None:
-        del self._waiting[number]
-
-    def send(self, message: bytes) -> None:
-        # If the pipe has broken, the reader is about to say so.
-        with self._sending, suppress(OSError, ValueError):
-            self._in.write(message)
-            self._in.flush()
-
-    def close(self) -> None:
-        self.ended = True
-        self._process.kill()
-        self._process.wait()
-
-    def last_words(self) -> tuple[int | None, str]:
-        self._readers[1].join(1)
-        return self._process.returncode, b"".join([*self._printed]).decode(errors="replace")
-
-    def _read(self) -> None:
-        try:
-            with self._out as out, suppress(ValueError, RecursionError, msgspec.DecodeError):
-                first = next(
-                    (each for each in iter(lambda: out.readline(_CHUNK), b"") if each.startswith(GREETING)), b""
-                )
-                self.hello.put(msgspec.json.decode(first.removeprefix(GREETING), type=Hello))
-                while (message := out.readline(MAX_BYTES)).endswith(b"\n"):
-                    answer = msgspec.json.decode(message, type=Answer)
-                    if answers := self._waiting.get(answer.id):
-                        answers.put(answer)
-        finally:
-            self.ended = True
-            # Its exit status says why, if it is about to give one.
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(1)
-            self.close()
-            with self._sending, suppress(OSError):
-                self._in.close()
-            self.hello.put(None)
-            for answers in [*self._waiting.values()]:
-                answers.put(None)
-
-    def _read_errors(self) -> None:
-        with self._err as err:
-            for line in iter(lambda: err.readline(_CHUNK), b""):
-                self._printed.append(line)

@@ -10,6 +10,8 @@ from workbench.errors import WorkbenchError
 from workbench.features import Feature
 from workbench.files.keys import digest
 from workbench.hosts.models import DEFAULT_COMMAND, Host, HostError, HostInfo, Pulled
+from workbench.hosts.store import saved_hosts
+from workbench.models import Finding
 
 if TYPE_CHECKING:
     from workbench.hosts.connection import Connection
@@ -27,22 +29,19 @@ class HostsFeature(Feature):
     name = "hosts"
 
     def hosts(self) -> list[HostInfo]:
-        from workbench.hosts.store import load
+        return [self._info(host) for host in saved_hosts(self.home).read()]
 
-        return [self._info(host) for host in load(self.home)]
+    def findings(self) -> list[Finding]:
+        return saved_hosts(self.home).findings(page=self.name)
 
     def add(self, name: str, destination: str, command: str = DEFAULT_COMMAND) -> HostInfo:
-        from workbench.hosts.store import editing
-
         host = Host(name.strip() or destination.strip(), destination.strip(), command.strip() or DEFAULT_COMMAND)
-        with editing(self.home) as hosts:
+        with saved_hosts(self.home).editing() as hosts:
             hosts.append(host)
         return self._info(host)
 
     def rename(self, name: str, new_name: str) -> HostInfo:
-        from workbench.hosts.store import editing
-
-        with editing(self.home) as hosts:
+        with saved_hosts(self.home).editing() as hosts:
             old = self._find(name)
             new = hosts[hosts.index(old)] = structs.replace(old, name=new_name.strip())
         if connection := _connections.pop(self._key(old), None):
@@ -51,9 +50,7 @@ class HostsFeature(Feature):
 
     def remove(self, name: str) -> None:
         """Nothing on the host changes, and usage pulled from it stays until it is forgotten."""
-        from workbench.hosts.store import editing
-
-        with editing(self.home) as hosts:
+        with saved_hosts(self.home).editing() as hosts:
             hosts.remove(host := self._find(name))
         if connection := _connections.pop(self._key(host), None):
             connection.close()
@@ -69,7 +66,7 @@ class HostsFeature(Feature):
         return cast("Source", Remote(connection))
 
     def test(self, name: str) -> HostInfo:
-        """Connect and make a call. A failure is an answer here, not an error."""
+        """A failure is an answer here, not an error."""
         host = self._find(name)
         try:
             self.connect(name)
@@ -95,9 +92,7 @@ class HostsFeature(Feature):
         return Pulled(host.name, new, shared.problems)
 
     def _find(self, name: str) -> Host:
-        from workbench.hosts.store import load
-
-        hosts = {host.name: host for host in load(self.home)}
+        hosts = {host.name: host for host in saved_hosts(self.home).read()}
         if name not in hosts:
             choices = f"Choose from: {', '.join(hosts)}." if hosts else "None has been added yet."
             raise WorkbenchError(f"There is no host {name!r}. {choices}")

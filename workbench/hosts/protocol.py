@@ -9,12 +9,25 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from msgspec import Raw, Struct
 
-__all__ = ["GREETING", "MAX_BYTES", "PROTOCOL", "SERVED", "Answer", "Call", "Hello", "Method", "method_of"]
+__all__ = [
+    "BEAT_SECONDS",
+    "GREETING",
+    "MAX_BYTES",
+    "PROTOCOL",
+    "SERVED",
+    "Answer",
+    "Call",
+    "Hello",
+    "Method",
+    "method_of",
+]
 
-PROTOCOL = 1
+PROTOCOL = 2
 GREETING = b"agent-workbench "
 """Starts the first line, so that whatever a login script prints before it can be passed over."""
 MAX_BYTES = 500_000_000
+BEAT_SECONDS = 1.0
+"""The host sends an empty line this often, so that a dead line is told from a slow call."""
 
 # Nothing else can be called. A method belongs here only if all that it returns is masked.
 # A feature is listed under its name, which is also the capability that shows its pages.
@@ -37,8 +50,10 @@ SERVED = {
         "sample history usage_per_minute threads end restart start_demo_workload",
     ),
     "spend": ("workbench.spend.feature:FEATURE", ""),
-    "profile": ("workbench.profile.feature:FEATURE", "exists spaces environments interface"),
+    "profile": ("workbench.profile.feature:FEATURE", "spaces environments interface"),
     "drift": ("workbench.profile.drift.feature:FEATURE", "compare checklist importable"),
+    "limits": ("workbench.limits.feature:FEATURE", "standing enforcement own_limits"),
+    "resources": ("workbench.resources.feature:FEATURE", "survey declaration end connections"),
     "watch": ("workbench.watch.feature:FEATURE", "watched candidates watch unwatch status keep"),
     "permissions": (
         "workbench.rules.permissions.feature:FEATURE",

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -17,7 +18,7 @@ from workbench.computer import Computer
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.home import Home
-from workbench.hosts.protocol import GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
+from workbench.hosts.protocol import BEAT_SECONDS, GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
 from workbench.monitor.feature import MonitorFeature
 
 __all__ = ["serve"]
@@ -44,13 +45,19 @@ class _Server:
 
     def run(self, calls: IO[bytes]) -> None:
         self._write(b"\n" + GREETING + msgspec.json.encode(Hello(PROTOCOL, __version__)))
+        threading.Thread(target=self._beat, daemon=True).start()
         with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
             # A call that was cut short has no line end, and is never begun.
             while (line := calls.readline(MAX_BYTES)).endswith(b"\n"):
                 try:
                     pool.submit(self._answer, msgspec.json.decode(line, type=Call))
-                except msgspec.DecodeError:
+                except (msgspec.DecodeError, RecursionError):
                     raise WorkbenchError("That is not a call. This command is for another workbench to run.") from None
+
+    def _beat(self) -> None:
+        while True:
+            time.sleep(BEAT_SECONDS)
+            self._write(b"")
 
     def _write(self, message: bytes) -> None:
         rest = memoryview(message + b"\n")

@@ -1,24 +1,16 @@
 """The file of saved hosts."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-import msgspec
-from filelock import FileLock
-
-from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
+from workbench.accounts.stored import StoredList
+from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret
-from workbench.files.spans import BOM
 from workbench.home import Home
 from workbench.hosts.models import Host
 
-__all__ = ["LOCAL", "editing", "load"]
+__all__ = ["saved_hosts"]
 
-FORMAT_VERSION = 1
-LOCAL = "This computer"
+_LOCAL = "This computer"
 _LONGEST_NAME = 40
 # No part may start with a dash or hold a shell's characters: ssh puts them into a ProxyCommand.
 _DESTINATION = re.compile(
@@ -28,42 +20,12 @@ _DESTINATION = re.compile(
 )
 
 
-class _Versioned(msgspec.Struct):
-    version: int
+def saved_hosts(home: Home) -> StoredList[Host]:
+    return StoredList(home.data / "hosts/hosts.json", "hosts", Host, _check)
 
 
-class _Saved(_Versioned):
-    hosts: list[Host]
-
-
-def _file(home: Home) -> Path:
-    return home.data / "hosts" / "hosts.json"
-
-
-def load(home: Home) -> list[Host]:
-    file = _file(home)
-    if not (text := (disk.read_text(file) or "").removeprefix(BOM).strip()):
-        return []
-    try:
-        if msgspec.json.decode(text, type=_Versioned).version > FORMAT_VERSION:
-            raise WorkbenchError("was written by a newer Agent Workbench; upgrade to use it")  # noqa: TRY301
-        return _checked(msgspec.json.decode(text, type=_Saved).hosts)
-    except (msgspec.DecodeError, WorkbenchError) as error:
-        raise FileError(file, str(error)) from None
-
-
-@contextmanager
-def editing(home: Home) -> Iterator[list[Host]]:
-    """The list, which is checked and saved as it is left."""
-    with FileLock(home.private_folder("hosts") / "lock"):
-        hosts = load(home)
-        yield hosts
-        saved = msgspec.json.encode(_Saved(FORMAT_VERSION, _checked(hosts)))
-        disk.write_whole(_file(home), msgspec.json.format(saved) + b"\n")
-
-
-def _checked(hosts: list[Host]) -> list[Host]:
-    taken = {LOCAL.casefold()}
+def _check(hosts: list[Host]) -> None:
+    taken = {_LOCAL.casefold()}
     for host in hosts:
         if not (0 < len(host.name) <= _LONGEST_NAME and host.name.replace("\N{ZERO WIDTH JOINER}", "").isprintable()):
             raise WorkbenchError(f"A host's name is one line of 1 to {_LONGEST_NAME} characters.")
@@ -79,4 +41,3 @@ def _checked(hosts: list[Host]) -> list[Host]:
             raise WorkbenchError("The command is one line that starts the workbench, such as ~/.local/bin/workbench.")
         if holds_secret(host.command, certain=True):
             raise WorkbenchError("The command holds a secret. Set that on the host instead.")
-    return hosts

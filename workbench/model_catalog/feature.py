@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
-from workbench.accounts.models import ConnectionInfo, ListedModel
+from workbench.accounts.feature import AccountsFeature
+from workbench.accounts.models import TIMEOUT_SECONDS, ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
 from workbench.agents.models import ModelRows, Settings
 from workbench.change import SetValue
-from workbench.errors import WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import mask
@@ -18,15 +19,13 @@ from workbench.model_catalog.rows import meanings, rows_of
 from workbench.models import Remark, SettingsPage
 
 if TYPE_CHECKING:
-    from workbench.accounts.feature import AccountsFeature
     from workbench.model_catalog.catalog import Catalog
     from workbench.staging import Staging
 
-__all__ = ["FEATURE", "TIMEOUT_SECONDS", "ModelsFeature"]
+__all__ = ["FEATURE", "PROMPT_SECONDS", "ModelsFeature"]
 
 # A local server may have to load the model first.
-TIMEOUT_SECONDS = 60
-_LONGEST_TIMEOUT = 3600
+PROMPT_SECONDS = 60
 
 
 class ModelsFeature(Feature):
@@ -38,9 +37,7 @@ class ModelsFeature(Feature):
     name = "models"
 
     @property
-    def _accounts(self) -> "AccountsFeature":
-        from workbench.accounts.feature import AccountsFeature
-
+    def _accounts(self) -> AccountsFeature:
         return self.computer.feature(AccountsFeature)
 
     def _rows(self, agent: str, key: str | None = None) -> ModelRows:
@@ -65,10 +62,14 @@ class ModelsFeature(Feature):
         if rows and settings is not None and (rows.takes_endpoints or rows.only_provider(settings)):
             declared = rows.endpoints(settings)
         else:
-            everyone = (self._rows(agent).endpoints(self._settings(agent)) for agent in self.hosts())
+            everyone = (self._rows(agent).endpoints(self._settings(agent)) for agent in self.writable_agents())
             # One agent's gateway to a known provider is not the way there for others.
             declared = [e._replace(address=None) if e.provider in PROVIDERS else e for each in everyone for e in each]
-        return Catalog(self.home, self._accounts.connections(), declared)
+        try:
+            return Catalog(self.home, self._accounts.connections(), declared)
+        except FileError:
+            # It is a finding, and must not keep models from being listed or settings from being saved.
+            return Catalog(self.home, [], declared)
 
     def _catalog_for(self, agent: str | None, pending: Sequence[SetValue] = ()) -> "Catalog":
         return self._catalog(self._rows(agent), self._settings(agent, pending)) if agent else self._catalog()
@@ -77,7 +78,7 @@ class ModelsFeature(Feature):
         rows = rows_of(self.computer.agent(agent))
         return rows is not None and key in rows.rows
 
-    def hosts(self) -> dict[str, str]:
+    def writable_agents(self) -> dict[str, str]:
         """The agents that a connection can be written into, with their names."""
         agents = self.computer.editable_agents()
         return {agent.id: agent.name for agent in agents if (rows := rows_of(agent)) and rows.takes_endpoints}
@@ -89,12 +90,6 @@ class ModelsFeature(Feature):
         """Agents know the other providers by themselves."""
         provider = PROVIDERS[connection.provider]
         return provider.local or provider.endpoint is None
-
-    def _connection(self, name: str) -> ConnectionInfo:
-        saved = self.connections()
-        if found := next((c for c in saved if c.id == name or (c.provider == name and c.in_use)), None):
-            return found
-        raise WorkbenchError(f"There is no connection {mask(name)}. Saved: {', '.join(c.id for c in saved) or 'none'}.")
 
     def models(self, agent: str | None = None, pending: Sequence[SetValue] = ()) -> list[Model]:
         """With an agent, only those that its rows can name."""
@@ -122,11 +117,11 @@ class ModelsFeature(Feature):
         kept = current if isinstance(current, list) else []
         return kept if model in [rows.read(each, settings) for each in kept] else [*kept, rows.write(model, None)]
 
-    def discover(self, connection: str, timeout: float = 15) -> list[ListedModel]:
+    def discover(self, connection: str, timeout: float = TIMEOUT_SECONDS) -> list[ListedModel]:
         """Test a connection by listing its models, which the picker offers from then on."""
         from workbench.model_catalog.discovered import is_model_name, remember
 
-        saved = self._connection(connection)
+        saved = self._accounts.find(connection)
         # Where anyone may list the models, the list says nothing of the key.
         if (
             PROVIDERS[saved.provider].check_path
@@ -137,13 +132,13 @@ class ModelsFeature(Feature):
         remember(self.home, saved, models)
         return models
 
-    def test(self, model: str, timeout: float = TIMEOUT_SECONDS, agent: str | None = None) -> ModelTest:
+    def test(self, model: str, timeout: float = PROMPT_SECONDS, agent: str | None = None) -> ModelTest:
         """With an agent, by the endpoint and the API that it would use."""
         responses = agent is not None and self._rows(agent).uses_responses
         return self._test(self._catalog_for(agent), _whole(model), timeout, responses=responses)
 
     def test_row(
-        self, agent: str, key: str, pending: Sequence[SetValue] = (), timeout: float = TIMEOUT_SECONDS
+        self, agent: str, key: str, pending: Sequence[SetValue] = (), timeout: float = PROMPT_SECONDS
     ) -> list[ModelTest]:
         """One for each model that the row names, or that it falls back to."""
         rows, settings = self._rows(agent, key), self._settings(agent, pending)
@@ -157,15 +152,14 @@ class ModelsFeature(Feature):
     def _test(self, catalog: "Catalog", model: str, timeout: float, *, responses: bool) -> ModelTest:
         from workbench.model_catalog.prompting import send_prompt
 
-        if not 0 < timeout <= _LONGEST_TIMEOUT:
-            raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
         provider, _, name = model.partition("/")
         if not name or model != mask(model, certain=True):
             return ModelTest(None, "no model", f"{mask(model)} is not written as provider/model.")
         if connection := catalog.connection(provider):
             return send_prompt(self.home, connection, model, timeout, responses=responses)
-        where = mask(catalog.address(provider) or provider)
-        message = f"{model} was not tested: no connection is saved for {where}. Add one under Accounts."
+        where, others = mask(catalog.address(provider) or provider), [each.id for each in self.connections()]
+        only = f", only {', '.join(others)}" if others else ""
+        message = f"{model} was not tested: no connection is saved for {where}{only}. Add one under Accounts."
         return ModelTest(model, "no key", message)
 
     def stage_connect(
@@ -173,7 +167,7 @@ class ModelsFeature(Feature):
     ) -> str:
         from workbench.model_catalog.connecting import chosen_models, stage_connection
 
-        saved, hosts = self._connection(connection), self.hosts()
+        saved, hosts = self._accounts.find(connection), self.writable_agents()
         if not self.can_be_written(saved):
             raise WorkbenchError(f"Agents know {PROVIDERS[saved.provider].name} already; it needs only its key.")
         if not agents or not hosts.keys() >= {*agents}:
@@ -189,11 +183,7 @@ class ModelsFeature(Feature):
         models = [each.model for key in (rows.main, rows.compaction) for each in meanings(rows, settings, key)[:1]]
         if len({*models}) <= 1:
             return None
-        try:
-            main, small = map(self._catalog(rows, settings).window, models)
-        except WorkbenchError:
-            # The Models page reports a damaged file of ours. It must not keep settings from being shown or saved.
-            return None
+        main, small = map(self._catalog(rows, settings).window, models)
         shown = mask(models, certain=True)
         if main is None or small is None:
             return Remark(f"The context window of {shown[main is not None]} is not known, so it cannot be compared.")

@@ -28,7 +28,7 @@ def send_prompt(home: Home, connection: ConnectionInfo, model: str, timeout: flo
         return ModelTest(model, error.kind, f"{model} failed at {connection.id}: {error}", None, connection.id)
     latency = round((time.perf_counter() - started) * 1000)
     # A model that thinks may spend its few tokens on that, so no text is asked for.
-    if not isinstance(reply, dict) or not isinstance(reply.get(answer), list) or reply.get("error"):
+    if not isinstance(reply, dict) or not isinstance(reply.get(answer), list):
         message = f"{model} failed at {connection.id}: the reply is not a model's answer."
         return ModelTest(model, "failed", message, None, connection.id)
     return ModelTest(model, "works", f"{model} answered in {latency:,} ms at {connection.id}.", latency, connection.id)

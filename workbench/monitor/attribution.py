@@ -16,7 +16,7 @@ from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import ServerInfo
 from workbench.errors import WorkbenchError
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.commands import Command, agent_running, command_of
+from workbench.monitor.commands import Command, agent_running, as_text, command_of
 from workbench.monitor.models import Kind
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class Attribution:
     def _repository(self, folder: Path | None) -> str | None:
         there = self._in_reach(folder)
         repository = replace(self._computer.home, cwd=there).main_repository if there else None
-        return str(repository or folder) if folder else None
+        return as_text(str(repository or folder)) if folder else None
 
     def _entry(self, command: Command, folder: Path | None, agent: str | None = None) -> ServerInfo | None:
         places = dict.fromkeys(filter(None, (self._in_reach(folder), self._computer.home.cwd)))

@@ -12,9 +12,10 @@ import psutil
 from workbench.errors import WorkbenchError
 from workbench.monitor.models import Process
 
-__all__ = ["end", "handle_of", "restart"]
+__all__ = ["end", "handle_of", "restart", "stop_all"]
 
 _GRACE_SECONDS = 3
+_POLL_SECONDS = 0.025
 # Start times are worked out from the time of booting, which drifts a little.
 _SAME_START_SECONDS = 1.5
 
@@ -28,30 +29,25 @@ def handle_of(process: Process) -> psutil.Process:
 
 
 def end(family: list[Process]) -> None:
-    """Ask each to stop, and force those that have not after a moment."""
     handles = []
     for process in family:
         with suppress(WorkbenchError):
             handles.append(handle_of(process))
+    if left := stop_all(handles, _GRACE_SECONDS):
+        raise WorkbenchError(f"Process {left[0].pid} could not be ended. It may belong to someone else.")
+
+
+def stop_all(processes: list[psutil.Process], grace_seconds: float) -> list[psutil.Process]:
+    """Ask each to stop, and force those that have not in time. Returns any that still run."""
     for stop in (psutil.Process.terminate, psutil.Process.kill):
-        for handle in handles:
-            try:
-                stop(handle)
-            except psutil.NoSuchProcess:
-                continue
-            except psutil.AccessDenied:
-                raise WorkbenchError(f"Process {handle.pid} belongs to someone else.") from None
-        handles = _outlasting(handles)
-
-
-def _outlasting(handles: list[psutil.Process]) -> list[psutil.Process]:
-    """Unlike `wait_procs`, it counts a process as ended before its parent has collected it."""
-    for _ in range(_GRACE_SECONDS * 20):
-        handles = [*filter(_is_alive, handles)]
-        if not handles:
-            break
-        time.sleep(0.05)
-    return handles
+        for process in processes:
+            with suppress(psutil.Error):
+                stop(process)
+        # Not `wait_procs`, for which a process runs until its parent has collected it.
+        deadline = time.monotonic() + grace_seconds
+        while (processes := [*filter(_is_alive, processes)]) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+    return processes
 
 
 def _is_alive(handle: psutil.Process) -> bool:

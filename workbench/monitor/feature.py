@@ -1,5 +1,6 @@
 """Live performance as a feature. Nothing is sampled unless someone asks."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -7,8 +8,6 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import msgspec
 
 from workbench.errors import WorkbenchError
 from workbench.features import Feature
@@ -23,11 +22,9 @@ if TYPE_CHECKING:
 __all__ = ["FEATURE", "HISTORY", "MonitorFeature"]
 
 HISTORY = 900
-REPORT_VERSION = 1
 _COST_SAMPLES = 15
 _FIRST_INTERVAL_SECONDS = 0.3
 _STALE_SECONDS = 90
-_BUSY_PERCENT, _BUSY_SAMPLES = 90, 5
 
 
 class MonitorFeature(Feature):
@@ -103,15 +100,11 @@ class MonitorFeature(Feature):
         return minutes
 
     def threads(self, pid: int, started: float) -> list[Thread]:
-        import psutil
-
+        """The busiest first; none where the system does not tell."""
         from workbench.monitor.ending import handle_of
+        from workbench.monitor.sampling import threads_of
 
-        try:
-            threads = handle_of(self._family(pid, started)[0]).threads()
-        except psutil.Error:
-            raise WorkbenchError(f"The threads of process {pid} cannot be read.") from None
-        return [Thread(each.id, each.user_time + each.system_time) for each in threads]
+        return threads_of(handle_of(self._family(pid, started)[0]))
 
     def end(self, pid: int, started: float) -> int:
         """End a listed process with all below it, and return how many they were."""
@@ -130,8 +123,6 @@ class MonitorFeature(Feature):
         return restart(family)
 
     def _family(self, pid: int, started: float, *, to_end: bool = False) -> list[Process]:
-        import os
-
         processes = self.sample()[1]
         process = next((each for each in processes if each.pid == pid and abs(each.started - started) < 1e-3), None)  # noqa: PLR2004
         if process is None:
@@ -154,44 +145,13 @@ class MonitorFeature(Feature):
 
     def export_report(self) -> str:
         """Write the present figures, the history and findings as JSON, and return the file."""
-        from workbench.monitor.kernel import ACTIONS
+        from workbench.monitor.report import write_report
 
-        processes = self.sample(at_most_every=1)[1]
-        report = {
-            "version": REPORT_VERSION,
-            "findings": self._remarks(processes),
-            "processes": processes,
-            "samples": self.history(),
-            "actions": ACTIONS.times(),
-        }
-        file = self._new_file("report", "json")
-        file.write_bytes(msgspec.json.format(msgspec.json.encode(report)))
+        write_report(file := self._new_file("report", "json"), self.sample(at_most_every=1)[1], self.history())
         return str(file)
 
     def _new_file(self, kind: str, suffix: str) -> Path:
         return self.home.private_folder("performance") / f"{kind}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.{suffix}"
-
-    def _remarks(self, processes: list[Process]) -> list[str]:
-        from workbench.monitor.kernel import ACTIONS, SLOW_MS
-
-        children, latest = totals.children_of(processes), self.history()[-_BUSY_SAMPLES:]
-        orphans = [
-            f"The MCP server {each.server} (process {each.pid}) seems to have outlived its agent, and holds "
-            f"{totals.load_of(totals.with_descendants(each, children)).memory_bytes / 1e6:,.0f} MB."
-            for each in processes
-            if each.orphan
-        ]
-        busy = [
-            f"{agent} has used over {_BUSY_PERCENT}% of a core in each of the last {_BUSY_SAMPLES} samples."
-            for agent in latest[-1].own
-            if sum(agent in s.own and s.own[agent].cpu_percent > _BUSY_PERCENT for s in latest) == _BUSY_SAMPLES
-        ]
-        slow = [
-            f"{each.action} took over {SLOW_MS} ms in {each.slow_calls} of {each.calls} calls."
-            for each in ACTIONS.times()
-            if each.slow_calls
-        ]
-        return [*orphans, *busy, *slow]
 
 
 FEATURE = MonitorFeature

@@ -1,6 +1,7 @@
 """How the workbench's own kernel is doing: its actions, its loop, and a CPU profile."""
 
 import asyncio
+import marshal
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.files import disk
 from workbench.monitor.models import ActionTime, Profile
 
 __all__ = ["ACTIONS", "SLOW_MS", "LoopWatch", "profile"]
@@ -106,7 +108,8 @@ async def profile(seconds: float, file: Path) -> Profile:
         await asyncio.sleep(seconds)
     finally:
         profiler.disable()
-    profiler.dump_stats(file)
+    profiler.create_stats()
+    disk.write_whole(file, marshal.dumps(profiler.stats))
     busiest = sorted(profiler.stats.items(), key=lambda each: -each[1][2])[:_TOP_FUNCTIONS]
     top = [
         (f"{name} ({Path(source).name}:{line})" if line else name, calls, float(own), float(total))

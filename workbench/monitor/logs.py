@@ -6,15 +6,16 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from workbench.agents import all_agents
 from workbench.agents.diagnostics import Diagnostics
-from workbench.errors import WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
+from workbench.monitor.commands import as_text
 from workbench.monitor.models import LogLine
 from workbench.monitor.tailing import Tails
 
@@ -59,13 +60,15 @@ class Logs:
         self._tails = Tails()
         self._lines: dict[str, deque[LogLine]] = {"workbench": _OWN.lines}
         self._rows: dict[str, int] = {}
+        self._warned: set[str] = set()
         self._facets = {agent.id: facet for agent in all_agents() if (facet := agent.facet(Diagnostics))}
 
     def looked_in(self) -> list[str]:
         return [str(folder / pattern) for _, folder, pattern in self._places()]
 
     def sources(self) -> list[str]:
-        return sorted(source for source, lines in self._lines.items() if lines)
+        with self._lock:
+            return sorted(source for source, lines in self._lines.items() if lines)
 
     def lines(self, text: str = "", source: str | None = None, level: str = "debug") -> list[LogLine]:
         """Read what is new, and return the matching lines of this level or worse, oldest first."""
@@ -91,12 +94,21 @@ class Logs:
             for source, folder, pattern in self._places()
             for file in sorted(folder.glob(pattern), key=_written)[-_NEWEST_FILES:]
         }
-        for file, written, text in self._tails.read(sources):
+        for file, written, text in self._tails.read(sources, self._warn):
             yield from _parsed(sources[file], written, text)
         for agent, facet in self._facets.items():
-            for number, time, level, text in facet.rows(self._home, self._rows.get(agent, 0), _KEPT_LINES):
-                self._rows[agent] = number
-                yield LogLine(time, agent, _level(level), _safe(text))
+            try:
+                for number, time, level, text in facet.rows(self._home, self._rows.get(agent, 0), _KEPT_LINES):
+                    self._rows[agent] = number
+                    yield LogLine(time, agent, _level(level), _safe(text))
+            except FileError as error:
+                self._warn(error)
+
+    def _warn(self, error: FileError) -> None:
+        """Once, among the workbench's own lines."""
+        if (text := _safe(as_text(str(error)))) not in self._warned:
+            self._warned.add(text)
+            _OWN.lines.append(LogLine(datetime.now(UTC).timestamp(), "workbench", "warning", text))
 
 
 def _written(file: Path) -> float:

@@ -73,6 +73,7 @@ class Thread(Struct, frozen=True):
     """An operating-system thread."""
 
     id: int
+    name: str
     cpu_seconds: float
 
 

@@ -1,6 +1,7 @@
 """Measure the agents' processes."""
 
 import time
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,13 @@ import psutil
 from workbench.files.masking import mask
 from workbench.monitor.attribution import Attribution, Role
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.models import Process
+from workbench.monitor.commands import as_text
+from workbench.monitor.models import Process, Thread
 
 if TYPE_CHECKING:
     from workbench.computer import Computer
 
-__all__ = ["Sampler"]
+__all__ = ["Sampler", "threads_of"]
 
 _LONGEST_COMMAND = 400
 _LONGEST_WORD = 4000
@@ -75,9 +77,23 @@ class Sampler:
         )
 
 
+def threads_of(process: psutil.Process) -> list[Thread]:
+    def name(thread: int) -> str:
+        # Only Linux names threads, and it knows each as a process.
+        with suppress(psutil.Error):
+            return as_text(psutil.Process(thread).name()) if psutil.LINUX else ""
+        return ""
+
+    with suppress(psutil.Error):
+        threads = (Thread(each.id, name(each.id), each.user_time + each.system_time) for each in process.threads())
+        return sorted(threads, key=lambda each: -each.cpu_seconds)
+    return []
+
+
 @lru_cache(maxsize=1024)
 def _shown(words: tuple[str, ...], title: str) -> tuple[str, str]:
-    return mask(title), " ".join(mask([word[:_LONGEST_WORD] for word in words]))[:_LONGEST_COMMAND]
+    command = " ".join(mask([as_text(word[:_LONGEST_WORD]) for word in words]))
+    return mask(as_text(title)), command[:_LONGEST_COMMAND]
 
 
 def _read(process: psutil.Process) -> tuple[int, float, int, int] | None:

@@ -1,9 +1,10 @@
 """Follow text logs through appends, truncation and rotation, reading only their ends."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+
+from workbench.errors import FileError
 
 __all__ = ["SKIPPED", "Tails"]
 
@@ -18,18 +19,25 @@ class Tails:
     def __init__(self) -> None:
         self._places: dict[tuple[int, int], tuple[int, bytes]] = {}
 
-    def read(self, files: Iterable[Path]) -> Iterator[tuple[Path, float, str]]:
+    def read(
+        self, files: Iterable[Path], on_failure: Callable[[FileError], object]
+    ) -> Iterator[tuple[Path, float, str]]:
         """Each file with new whole lines, and when it was last written."""
         known, self._places = self._places, {}
         for file in files:
-            with suppress(OSError):
+            try:
                 status = file.stat()
                 identity = status.st_dev, status.st_ino
                 if identity in self._places or not file.is_file():
                     continue
                 self._places[identity], text = _after(file, *known.get(identity, (0, b"")))
-                if text:
-                    yield file, status.st_mtime, text
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                on_failure(FileError(file, f"cannot be read: {error.strerror}"))
+                continue
+            if text:
+                yield file, status.st_mtime, text
 
 
 def _after(file: Path, offset: int, last: bytes) -> tuple[tuple[int, bytes], str]:

@@ -2,30 +2,33 @@
 
 import secrets
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from filelock import FileLock, Timeout
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from workbench.accounts.stored import StoredList
 from workbench.agents.resources import Declaration
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
+from workbench.monitor.commands import as_text
 from workbench.resources.declarations import DECLARATIONS, FILE_NAME, find, key_of
+from workbench.resources.found import BUILT_IN
 from workbench.resources.holders import Holder
 
-__all__ = ["POLL_SECONDS", "Board", "Ticket", "position_of"]
+__all__ = ["POLL_SECONDS", "Board", "Ticket", "positions"]
 
 POLL_SECONDS = 0.1
 
-_VERSION = 1
-_LOCK_SECONDS = 30
 _LONGEST_LABEL = 120
+# Seconds since 1970, within what a date can show.
+_Moment = Annotated[float, Meta(ge=0, le=10**10)]
 
 
 class Ticket(Struct):
@@ -36,14 +39,14 @@ class Ticket(Struct):
     who: str
     folder: str
     holders: list[Holder]
-    minutes: float
-    asked: float
+    minutes: Annotated[float, Meta(gt=0)]
+    asked: _Moment
     grace: float = 0
     """Seconds for which it keeps its place after its end, so that its work can be stopped first."""
-    lapses: float | None = None
+    lapses: _Moment | None = None
     """When it is dropped unless its owner has come back for it."""
-    granted: float | None = None
-    expires: float | None = None
+    granted: _Moment | None = None
+    expires: _Moment | None = None
 
     def is_over(self, now: float) -> bool:
         return self.expires is not None and now >= self.expires
@@ -52,28 +55,23 @@ class Ticket(Struct):
         return any(holder.is_alive() for holder in self.holders)
 
 
-class _Versioned(Struct):
-    version: int
-
-
-class _Stored(_Versioned):
-    tickets: list[Ticket]
-    """In order of arrival."""
-
-
 class Board:
     """Whoever looks first drops what has ended and grants what is due, under a lock that dies with its process."""
 
     def __init__(self, data: Path) -> None:
         self._declarations = data / FILE_NAME
-        self._file = data / "leases/leases.json"
+        self._stored = StoredList(data / "leases/leases.json", "tickets", Ticket)
 
     def declared(self) -> dict[str, Declaration]:
         return DECLARATIONS.read(self._declarations, Workspace())
 
+    def declaration(self, name: str) -> Declaration:
+        declared = self.declared()
+        return declared.get(key_of(name)) or BUILT_IN.get(key_of(name)) or find(declared, name)
+
     def tickets(self, *, thorough: bool = True) -> list[Ticket]:
         """Unless `thorough`, a dead waiter stays until its turn: polling then costs little however long the line."""
-        stored = self._read()
+        stored = self._stored.read()
         before = msgspec.json.encode(stored)
         if msgspec.json.encode(self._settled(stored, thorough=thorough)) == before:
             return stored
@@ -87,11 +85,9 @@ class Board:
         self, name: str, who: str, minutes: float | None = None, *, grace: float = 0, patience: float | None = None
     ) -> Ticket:
         """Put this process at the end of the line."""
-        declaration = find(self.declared(), name)
-        minutes = _length(declaration, minutes)
-        ticket = Ticket(
-            secrets.token_hex(4), key_of(name), mask(who)[:_LONGEST_LABEL], str(Path.cwd()), [Holder.of()], minutes, 0
-        )
+        minutes = _length(self.declaration(name), minutes)
+        label, folder = as_text(mask(who))[:_LONGEST_LABEL], as_text(str(Path.cwd()))
+        ticket = Ticket(secrets.token_hex(4), key_of(name), label, folder, [Holder.of()], minutes, 0)
         with self._editing() as tickets:
             ticket.asked, ticket.grace = time.time(), grace
             ticket.lapses = None if patience is None else ticket.asked + patience
@@ -117,7 +113,7 @@ class Board:
             ticket = _named(tickets, ticket_id)
             if ticket.granted is None or ticket.expires is None:
                 raise WorkbenchError(f"{ticket_id} is still waiting, so there is no lease to renew.")
-            declaration = find(self.declared(), ticket.resource)
+            declaration = self.declaration(ticket.resource)
             wanted = time.time() + 60 * _length(declaration, minutes)
             ticket.expires = max(ticket.expires, min(wanted, ticket.granted + 60 * declaration.longest))
             ticket.lapses = None
@@ -142,7 +138,7 @@ class Board:
         if not tickets:
             return []
         try:
-            declared = self.declared()
+            declared = BUILT_IN | self.declared()
         except FileError:
             # While the file is broken, nothing is granted and nobody loses their place.
             declared = None
@@ -162,33 +158,18 @@ class Board:
             kept.append(ticket)
         return kept
 
-    def _read(self) -> list[Ticket]:
-        if (text := disk.read_text(self._file)) is None:
-            return []
-        try:
-            if msgspec.json.decode(text, type=_Versioned).version != _VERSION:
-                raise FileError(self._file, "was written by a newer workbench")
-            return msgspec.json.decode(text, type=_Stored).tickets
-        except msgspec.DecodeError:
-            raise FileError(self._file, "is damaged. Delete it once nothing holds a lease") from None
-
     @contextmanager
     def _editing(self) -> Iterator[list[Ticket]]:
-        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = self._file.with_name("lock")
-        try:
-            with FileLock(lock).acquire(_LOCK_SECONDS, poll_interval=0.005):
-                tickets = self._settled(self._read())
-                yield tickets
-                tickets[:] = self._settled(tickets, thorough=False)
-                disk.write_whole(self._file, msgspec.json.encode(_Stored(_VERSION, tickets)))
-        except Timeout:
-            raise FileError(lock, "is held by a process that does not let go; it may be suspended") from None
+        with self._stored.editing() as tickets:
+            tickets[:] = self._settled(tickets)
+            yield tickets
+            tickets[:] = self._settled(tickets, thorough=False)
 
 
-def position_of(ticket: Ticket, tickets: list[Ticket]) -> int | None:
-    line = [each.id for each in tickets if each.resource == ticket.resource and not each.granted]
-    return line.index(ticket.id) + 1 if ticket.id in line else None
+def positions(tickets: list[Ticket]) -> dict[str, int]:
+    """For each waiter's ticket, its place in its line, from 1."""
+    lines: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    return {each.id: next(lines[each.resource]) for each in tickets if not each.granted}
 
 
 def _named(tickets: list[Ticket], ticket_id: str) -> Ticket:

@@ -1,7 +1,9 @@
 """Shared resources as a feature."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import asdict
 
@@ -17,10 +19,12 @@ from workbench.resources.declarations import DECLARATIONS, checked, find, key_of
 from workbench.resources.models import Lease, Survey
 
 if TYPE_CHECKING:
-    from workbench.resources.board import Board
+    from workbench.resources.board import Board, Ticket
     from workbench.staging import Staging
 
 __all__ = ["FEATURE", "ResourcesFeature"]
+
+_Read = TypeVar("_Read")
 
 
 class ResourcesFeature(Feature):
@@ -30,20 +34,28 @@ class ResourcesFeature(Feature):
 
     def survey(self) -> Survey:
         """One broken file does not hide what the others hold."""
-        from workbench.resources.listing import lease_of, resources_of
+        from workbench.resources.board import positions
+        from workbench.resources.listing import lease_of, resource_of, resources_of
 
-        resources, tickets, problems = [], [], []
-        try:
-            tickets = self._board().tickets()
-        except FileError as error:
-            problems.append(str(error))
-        for agent, (facet, file) in self._keepers().items():
+        problems: list[str] = []
+
+        def read(reader: Callable[[], _Read], otherwise: _Read) -> _Read:
             try:
-                resources += resources_of(facet.read(file, Workspace()), [] if agent else tickets, agent)
+                return reader()
             except FileError as error:
                 problems.append(str(error))
-        agents = {agent: self.computer.agent(agent).name for agent in self._keepers() if agent}
-        return Survey(resources, [lease_of(each, tickets) for each in tickets], agents, problems)
+                return otherwise
+
+        board, keepers = self._board(), self._keepers()
+        tickets: list[Ticket] = read(board.tickets, [])
+        resources, agents = resources_of(self.home, read(board.declared, {}), tickets), {}
+        for agent, (facet, file) in keepers.items():
+            if agent:
+                own: dict[str, Declaration] = read(partial(facet.read, file, Workspace()), {})
+                resources += [resource_of(name, each, agent) for name, each in own.items()]
+                agents[agent] = self.computer.agent(agent).name
+        line = positions(tickets)
+        return Survey(resources, [lease_of(each, line) for each in tickets], agents, problems)
 
     def declaration(self, name: str, agent: str | None = None) -> Declaration:
         """For a form: masked, and with the lengths that are not set left blank."""
@@ -55,7 +67,7 @@ class ResourcesFeature(Feature):
         """End a lease, or take a waiter out of the line."""
         from workbench.resources.listing import lease_of
 
-        return lease_of(self._board().end(ticket), [])
+        return lease_of(self._board().end(ticket), {})
 
     def connections(self) -> dict[str, bool]:
         """For the name of each agent here that can take our server, whether it starts it."""
@@ -125,7 +137,9 @@ class ResourcesFeature(Feature):
             try:
                 facet.read(file, Workspace())
             except FileError as error:
-                found.append(Finding("error", agent, str(file), error.line, error.cause, id=f"resources:{file}"))
+                found.append(
+                    Finding("error", agent, str(file), error.line, error.cause, id=f"resources:{file}", page=self.name)
+                )
         return found
 
     def text_files(self, home: Home) -> list[Path]:

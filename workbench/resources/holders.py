@@ -4,10 +4,10 @@ import os
 import socket
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import psutil
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 __all__ = ["Holder"]
 
@@ -18,7 +18,7 @@ _SAME_START_SECONDS = 0.005
 class Holder(Struct, frozen=True):
     """`realm` is where the id means something: a machine, and on Linux a namespace."""
 
-    pid: int
+    pid: Annotated[int, Meta(ge=1, lt=2**32)]
     started: float
     realm: str
 

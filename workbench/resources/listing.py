@@ -1,31 +1,42 @@
 """Declarations and tickets as masked rows."""
 
 import time
+from collections import Counter
 from datetime import UTC, datetime
+
+from msgspec import structs
 
 from workbench.agents.resources import Declaration
 from workbench.files.masking import mask
-from workbench.resources.board import Ticket, position_of
+from workbench.home import Home
+from workbench.resources.board import Ticket
+from workbench.resources.found import BUILT_IN, found_on
 from workbench.resources.models import Lease, Resource
 
-__all__ = ["lease_of", "resources_of"]
+__all__ = ["lease_of", "resource_of", "resources_of"]
 
 _UNDECLARED = Declaration("No longer declared. Those who hold it may finish.", holders=0)
 
 
-def resources_of(declared: dict[str, Declaration], tickets: list[Ticket], agent: str | None = None) -> list[Resource]:
-    rows = []
-    for name in dict.fromkeys([*declared, *(each.resource for each in tickets)]):
-        each = declared.get(name, _UNDECLARED)
-        granted = [bool(ticket.granted) for ticket in tickets if ticket.resource == name]
-        held, waiting = (None, None) if agent else (granted.count(True), granted.count(False))
-        rows.append(
-            Resource(name, mask(each.description), each.holders, each.usual, each.longest, held, waiting, agent)
+def resources_of(home: Home, declared: dict[str, Declaration], tickets: list[Ticket]) -> list[Resource]:
+    """Ours: the declared first, then those found on this computer, and any other that someone still has."""
+    counts = Counter((each.resource, bool(each.granted)) for each in tickets)
+    return [
+        structs.replace(
+            resource_of(name, declared.get(name) or BUILT_IN.get(name, _UNDECLARED)),
+            held=counts[name, True],
+            waiting=counts[name, False],
+            found=name in BUILT_IN and name not in declared,
         )
-    return rows
+        for name in dict.fromkeys([*declared, *found_on(home), *(each.resource for each in tickets)])
+    ]
 
 
-def lease_of(ticket: Ticket, tickets: list[Ticket]) -> Lease:
+def resource_of(name: str, declared: Declaration, agent: str | None = None) -> Resource:
+    return Resource(name, mask(declared.description), declared.holders, declared.usual, declared.longest, agent=agent)
+
+
+def lease_of(ticket: Ticket, positions: dict[str, int]) -> Lease:
     return Lease(
         ticket=ticket.id,
         resource=ticket.resource,
@@ -35,7 +46,7 @@ def lease_of(ticket: Ticket, tickets: list[Ticket]) -> Lease:
         pid=ticket.holders[-1].pid,
         since=_moment(ticket.granted or ticket.asked),
         expires=_moment(ticket.expires) if ticket.expires else None,
-        position=position_of(ticket, tickets),
+        position=positions.get(ticket.id),
     )
 
 

@@ -32,9 +32,11 @@ class Resource(Struct, frozen=True):
     """How many may hold it at once; 0 once it is no longer declared."""
     usual_minutes: int
     longest_minutes: int
-    held: int | None
-    waiting: int | None
+    held: int | None = None
+    waiting: int | None = None
     agent: str | None = None
+    found: bool = False
+    """Whether it is the screen or a browser, which nobody declared."""
 
 
 class Survey(Struct, frozen=True):

@@ -13,8 +13,8 @@ import psutil
 
 from workbench.errors import WorkbenchError
 from workbench.files.masking import mask
-from workbench.resources.board import POLL_SECONDS, Board, Ticket, position_of
-from workbench.resources.declarations import find
+from workbench.monitor.ending import stop_all
+from workbench.resources.board import POLL_SECONDS, Board, Ticket, positions
 
 __all__ = ["LEASE_LOST", "run_leased"]
 
@@ -35,7 +35,7 @@ def run_leased(
     board: Board, name: str, command: list[str], tell: Tell, *, minutes: float | None = None, keep_running: bool = False
 ) -> int:
     """Wait for a turn, run it, and give its exit status. It cannot renew, so by default it has the longest lease."""
-    longest = find(board.declared(), name).longest
+    longest = board.declaration(name).longest
     if not (shutil.which(command[0]) or os.path.lexists(command[0])):
         tell(f"{command[0]}: no such command")
         return _NOT_FOUND
@@ -66,11 +66,11 @@ def run_leased(
 
 def _wait_for_turn(board: Board, ticket: Ticket, tell: Tell) -> Ticket:
     if not ticket.granted:
-        tell(f"Waiting for {ticket.resource}: number {position_of(ticket, board.tickets()) or 1} in line.")
+        tell(f"Waiting for {ticket.resource}: number {positions(board.tickets()).get(ticket.id, 1)} in line.")
     while not ticket.granted:
         time.sleep(POLL_SECONDS)
         if (latest := board.ticket(ticket.id)) is None:
-            find(board.declared(), ticket.resource)
+            board.declaration(ticket.resource)
             raise WorkbenchError(f"It was taken out of the line for {ticket.resource}. The command was not run.")
         ticket = latest
     return ticket
@@ -107,21 +107,8 @@ def _stop(child: "subprocess.Popen[bytes]") -> None:
     """With all that it started, which may be what uses the resource."""
     with suppress(psutil.NoSuchProcess):
         head = psutil.Process(child.pid)
-        family = [head, *head.children(recursive=True)]
-        for stop in (psutil.Process.terminate, psutil.Process.kill):
-            for process in family:
-                with suppress(psutil.Error):
-                    stop(process)
-            deadline = time.monotonic() + _STOPPING_SECONDS
-            while (family := [*filter(_is_running, family)]) and time.monotonic() < deadline:
-                time.sleep(POLL_SECONDS / 4)
+        stop_all([head, *head.children(recursive=True)], _STOPPING_SECONDS)
     child.wait()
-
-
-def _is_running(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from msgspec import to_builtins
 
 from workbench import __version__
 from workbench.errors import WorkbenchError
-from workbench.resources.board import POLL_SECONDS, Board, Ticket
+from workbench.home import Home
+from workbench.resources.board import POLL_SECONDS, Board, Ticket, positions
 from workbench.resources.declarations import key_of
 from workbench.resources.listing import lease_of, resources_of
 
@@ -51,8 +52,9 @@ class _Tools:
         """List the shared resources: when to lease each, who holds it and who is waiting."""
         with _errors_for_agents():
             tickets = self._board.tickets()
-            resources = resources_of(self._board.declared(), tickets)
-        leases = [to_builtins(lease_of(each, tickets)) | {"yours": each.id in self._issued} for each in tickets]
+            resources = resources_of(Home.locate(), self._board.declared(), tickets)
+        line = positions(tickets)
+        leases = [to_builtins(lease_of(each, line)) | {"yours": each.id in self._issued} for each in tickets]
         return {"resources": to_builtins(resources), "leases": leases}
 
     async def lease(
@@ -108,13 +110,13 @@ class _Tools:
             held = (each for each in tickets if each.granted and each.resource == ticket.resource)
             if own := [each.id for each in held if each.id in self._issued]:
                 advice += f" You or a subagent already hold it, as {', '.join(own)}."
-        return {**to_builtins(lease_of(ticket, tickets)), "next": advice}
+        return {**to_builtins(lease_of(ticket, positions(tickets))), "next": advice}
 
 
 def build_server(data: Path) -> MCPServer:
     board, lines = Board(data), [_INSTRUCTIONS]
     with suppress(WorkbenchError):
-        lines += [f"- {each.name}: {each.description}" for each in resources_of(board.declared(), [])]
+        lines += [f"- {each.name}: {each.description}" for each in resources_of(Home.locate(), board.declared(), [])]
     server = MCPServer("workbench-resources", instructions="\n".join(lines), version=__version__, log_level="WARNING")
     tools = _Tools(board)
     server.add_tool(tools.list_resources, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))

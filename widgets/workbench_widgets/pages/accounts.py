@@ -8,6 +8,7 @@ from workbench.accounts.endpoints import is_loopback
 from workbench.accounts.feature import AccountsFeature
 from workbench.accounts.models import AgentAccount, Check, ConnectionInfo
 from workbench.accounts.providers import PROVIDERS, Provider
+from workbench.errors import FileError
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, join, tag
@@ -57,8 +58,9 @@ class AccountsPage(Page):
             "edit": self._edit,
             "use": self._use,
             "check": self._check,
+            "ask": self._ask,
+            "remove": self._remove,
         }
-        handlers |= {"ask": self._ask, "remove": self._remove}
         self.providers = View("wb-accounts", private=True, **{name: guard(each) for name, each in handlers.items()})
         self.agents = View("wb-accounts", private=True, helper=guard(self._helper))
         self.session.on("workbench", self._forget)
@@ -74,7 +76,11 @@ class AccountsPage(Page):
         note = bool(warnings) and tag("p", "wb-note wb-warning", " ".join(warnings))
         self.header.draw(join([heading("Accounts", "Provider keys, and how agents get them", _ABOUT), note]))
         self.findings.show(feature.findings())
-        self._reload()
+        try:
+            self._reload()
+        except FileError:
+            # The findings say what is wrong with the file.
+            self.providers.draw("")
         rows = [_agent_row(each, can_help=feature.persistent()) for each in feature.agent_accounts()]
         self.agents.draw(
             join([tag("h2", "", "The agents' own sign-ins"), tag("div", "wb-card", *rows)] if rows else [])
@@ -124,8 +130,7 @@ class AccountsPage(Page):
         return tag("div", "wb-item wb-credential", tag("div", "wb-grow", *body), *(controls if info.saved else []))
 
     def _add(self, provider: str, edited: ConnectionInfo | None = None) -> None:
-        self.form.open(PROVIDERS[provider], [each.name for each in self._of(provider)], edited)
-        self.header.reveal(".wb-account-form .wb-secret input")
+        self.form.ask(PROVIDERS[provider], [each.name for each in self._of(provider)], edited)
 
     def _edit(self, connection: str) -> None:
         self._add(self._connections[connection].provider, self._connections[connection])
@@ -190,4 +195,12 @@ def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:
     return tag("div", "wb-item", tag("div", "wb-grow", *body), switch)
 
 
-DESTINATIONS = [Destination("accounts", "Accounts", "Profile", 60, AccountsPage, "accounts")]
+def _count(workbench: Workbench) -> int:
+    return len(workbench.source.feature(AccountsFeature).providers_with_credentials())
+
+
+DESTINATIONS = [
+    Destination(
+        "accounts", "Accounts", "Profile", 60, AccountsPage, "accounts", count=_count, words="api keys keyring sign in"
+    )
+]

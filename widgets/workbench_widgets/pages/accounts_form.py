@@ -6,29 +6,28 @@ from workbench import WorkbenchError
 from workbench.accounts.feature import AccountsFeature
 from workbench.accounts.models import ConnectionInfo
 from workbench.accounts.providers import Provider
-from workbench_widgets.markup import tag
-from workbench_widgets.parts import PrivateInput, box, button, dispose, text
+from workbench_widgets.form_card import FormCard
+from workbench_widgets.parts import PrivateInput
 from workbench_widgets.session import Session
 
 __all__ = ["CredentialForm"]
 
 
-class CredentialForm:
-    """Empty until it is opened."""
+class CredentialForm(FormCard):
+    """What was typed is forgotten when it closes."""
 
     def __init__(self, session: Session, on_saved: Callable[[ConnectionInfo], object]) -> None:
-        self._session, self._on_saved = session, on_saved
-        self.widget = box("wb-card wb-account-form")
+        super().__init__(session)
+        self._on_saved = on_saved
         self.inputs: dict[str, PrivateInput] = {}
 
     def close(self) -> None:
         for each in self.inputs.values():
             each.content = ""
-        discarded, self.widget.children, self.inputs = self.widget.children, (), {}
-        dispose(discarded)
+        self.inputs = {}
+        super().close()
 
-    def open(self, provider: Provider, taken: list[str], edited: ConnectionInfo | None = None) -> None:
-        self.close()
+    def ask(self, provider: Provider, taken: list[str], edited: ConnectionInfo | None = None) -> None:
         key_hint = "Leave empty to keep it" if edited and edited.has_key else "" if provider.needs_key else "Optional"
         fields = edited.fields if edited else {}
         rows = {
@@ -37,7 +36,7 @@ class CredentialForm:
             "endpoint": ("Endpoint", edited.endpoint if edited else provider.endpoint or "", "https://example.com/v1"),
             **{each.name: (each.label, fields.get(each.name, ""), each.example) for each in provider.fields},
         }
-        self.inputs = {
+        inputs = {
             name: PrivateInput(
                 "secret" if name == "key" else "json",
                 value,
@@ -48,16 +47,10 @@ class CredentialForm:
             )
             for name, (label, value, hint) in rows.items()
         }
-        guard = self._session.guard
-        save = button("Save credential", guard(lambda: self._save(provider, [] if edited else taken)), "wb-primary")
-        self.widget.children = [
-            text("", tag("b", "", f"{provider.name}: {'edit the' if edited else 'add a'} credential")),
-            *(
-                box("wb-account-line", text("wb-muted", tag("span", "", each.label)), each)
-                for each in self.inputs.values()
-            ),
-            box("wb-account-line", text(""), save, button("Cancel", guard(self.close))),
-        ]
+        title = f"{provider.name}: {'edit the' if edited else 'add a'} credential"
+        lines = {each.label: [each] for each in inputs.values()}
+        self.open(title, lines, "Save credential", lambda: self._save(provider, [] if edited else taken))
+        self.inputs = inputs
 
     def _save(self, provider: Provider, taken: list[str]) -> None:
         typed = {name: each.content.strip() for name, each in self.inputs.items()}

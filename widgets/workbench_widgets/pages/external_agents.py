@@ -9,10 +9,11 @@ from workbench import Workbench, WorkbenchError
 from workbench.external_agents.feature import ExternalAgentsFeature
 from workbench.external_agents.models import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 from workbench_widgets.background import Background
+from workbench_widgets.findings import FindingList
+from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.pages.mcp.form import labelled
-from workbench_widgets.parts import PrivateInput, View, box, button, dispose, make, text
+from workbench_widgets.parts import PrivateInput, View, box, button, make, show
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "ExternalAgentsPage"]
@@ -40,24 +41,37 @@ class ExternalAgentsPage(Page):
         handlers = {"test": self._test, "run": self._run, "edit": self._edit, "remove": self._remove}
         self.listing = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
         self.registry = View(install=guard(self._install))
-        self.form = box("wb-card wb-mcp-panel")
+        self.form = FormCard(self.session)
+        self.problems = FindingList(self.session, linked=self.in_window)
         self.background = Background(self.session)
-        buttons = box(
+        self._buttons = box(
             "wb-mcp-buttons",
             button("Add a custom agent", guard(self._edit), "wb-primary"),
             button("Browse the registry", guard(self._browse), tooltip=f"Fetches {PUBLIC_REGISTRY}"),
         )
-        self.start(header, buttons, self.form, self.background.widget, self.listing, self.registry)
+        self.start(
+            header, self.problems, self._buttons, self.form.widget, self.background.widget, self.listing, self.registry
+        )
 
     @property
     def _feature(self) -> ExternalAgentsFeature:
         return self.workbench.source.feature(ExternalAgentsFeature)
 
     def refresh(self, _: Any = None) -> None:
-        before, self._agents = self._agents, {each.name: each for each in self._feature.agents()}
+        self.problems.show(self._feature.problems())
+        try:
+            before, self._agents = self._agents, {each.name: each for each in self._feature.agents()}
+        except WorkbenchError:
+            self._agents, self._results = {}, {}
+            self.form.close()
+            show(self._buttons, visible=False)
+            self.listing.draw(empty_state("Zed's settings cannot be read.", "Its agents show once that is put right."))
+            self.registry.draw("")
+            return
+        show(self._buttons, visible=True)
         self._results = {name: each for name, each in self._results.items() if before[name] == self._agents.get(name)}
         if before != self._agents:
-            self._close()
+            self.form.close()
         self._draw()
 
     def leave(self) -> None:
@@ -88,24 +102,18 @@ class ExternalAgentsPage(Page):
         add = chip("added", "success") if agent.id in self._agents else action("install", agent.id, "wb-button", "Add")
         return tag("div", "wb-model-line", tag("div", "", title, tag("div", "wb-muted", agent.description)), add)
 
-    def _close(self) -> None:
-        discarded, self.form.children = self.form.children, ()
-        dispose(discarded)
-
     def _edit(self, name: str | None = None) -> None:
-        self._close()
-        agent, guard = self._agents.get(name or ""), self.session.guard
+        agent = self._agents.get(name or "")
         line = shlex.join([agent.command, *agent.args]) if agent and agent.command else ""
         self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(agent), tooltip="Name")
-        self.command = PrivateInput("json", line, bool, label="Command line", placeholder="gemini --acp")
         self.env = PrivateInput("map", [*agent.env.items()] if agent else [], bool, label="Variables")
-        is_custom = agent is None or agent.kind == "custom"
-        command = labelled("Command line", self.command)
-        if not is_custom:
-            command.add_class("wb-hidden")
+        fields: dict[str, list[widgets.Widget]] = {"Name": [self.name]}
+        if is_custom := agent is None or agent.kind == "custom":
+            self.command = PrivateInput("json", line, bool, label="Command line", placeholder="gemini --acp")
+            fields["Command line"] = [self.command]
 
         def review() -> None:
-            typed, env = self.command.content, dict(self.env.content)
+            typed, env = self.command.content if is_custom else "", dict(self.env.content)
             if is_custom and not typed.strip():
                 raise WorkbenchError("A custom agent needs a command.")
             if agent:
@@ -115,23 +123,18 @@ class ExternalAgentsPage(Page):
                 change = self.workbench.add_external_agent(self.name.value.strip(), typed, env)
             self.session.emit("review", change, "Save" if agent else "Add")
 
-        self.form.children = [
-            text("", tag("b", "", f"Edit {name}" if agent else "Add a custom agent")),
-            labelled("Name", self.name),
-            command,
-            labelled("Variables", self.env),
-            box("wb-mcp-buttons", button("Review", guard(review), "wb-primary"), button("Cancel", self._close)),
-        ]
+        title = f"Edit {name}" if agent else "Add a custom agent"
+        self.form.open(title, fields | {"Variables": [self.env]}, "Review", review)
 
     def _remove(self, name: str) -> None:
         self.session.emit("review", self.workbench.remove_external_agent(name), "Remove")
 
     def _browse(self) -> None:
-        def show(listed: list[RegistryAgent]) -> None:
+        def draw(listed: list[RegistryAgent]) -> None:
             self._listed = listed
             self._draw()
 
-        self.background.run("Fetching the registry…", lambda _: self._feature.registry(self.registry_address), show)
+        self.background.run("Fetching the registry…", lambda _: self._feature.registry(self.registry_address), draw)
 
     def _install(self, name: str) -> None:
         self.session.emit("review", self.workbench.add_external_agent(name), "Add")
@@ -174,4 +177,19 @@ def _outcome(result: Handshake | RegistryAgent | None) -> Markup | None:
     )
 
 
-DESTINATIONS = [Destination("external-agents", "External agents", "Tools", 40, ExternalAgentsPage, "external-agents")]
+def _count(workbench: Workbench) -> int:
+    return len(workbench.source.feature(ExternalAgentsFeature).agents())
+
+
+DESTINATIONS = [
+    Destination(
+        "external-agents",
+        "External agents",
+        "Tools",
+        40,
+        ExternalAgentsPage,
+        "external-agents",
+        count=_count,
+        words="acp agent_servers zed registry",
+    )
+]

@@ -2,14 +2,15 @@
 
 import ipywidgets as widgets
 
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.change import Change
 from workbench.hosts.feature import HostsFeature
 from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
 from workbench_widgets.background import Background
+from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, plural, tag
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.parts import View, box, button, make, show, text
+from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "HostsPage"]
@@ -41,14 +42,8 @@ class HostsPage(Page):
             "keep": self.refresh,
         }
         self.view = View("wb-hosts", private=False, **{name: guard(handler) for name, handler in handlers.items()})
-        self._renamed = self._doomed = ""
-        self.new_name = make(widgets.Text, "wb-text", tooltip="New name")
-        renaming = (
-            self.new_name,
-            button("Rename", guard(self._rename), "wb-primary"),
-            button("Back", guard(self.refresh)),
-        )
-        self._renaming = box("wb-fields wb-host-form wb-hidden", *renaming)
+        self._doomed = ""
+        self.renaming = FormCard(self.session)
         self.name = make(widgets.Text, "wb-text", placeholder="Name", tooltip="Name")
         self.destination = make(
             widgets.Text, "wb-grow", placeholder="user@host, or an ssh alias", tooltip="Destination"
@@ -58,22 +53,26 @@ class HostsPage(Page):
         )
         fields = self.name, self.destination, self.command, button("Add", guard(self._add), "wb-primary")
         adding = box("wb-form", text("", tag("h2", "", "Add a host")), box("wb-fields wb-host-form", *fields))
-        self.start(header, self.background.widget, self.view, self._renaming, adding)
+        self.start(header, self.background.widget, self.view, self.renaming.widget, adding)
 
     @property
     def _feature(self) -> HostsFeature:
         return self.workbench.source.feature(HostsFeature)
 
     def refresh(self, _: object = None) -> None:
-        self._renamed = self._doomed = ""
-        show(self._renaming, visible=False)
+        self._doomed = ""
+        self.renaming.close()
         self._draw()
 
     def leave(self) -> None:
         self.background.cancel()
 
     def _draw(self) -> None:
-        hosts = self._feature.hosts()
+        try:
+            hosts = self._feature.hosts()
+        except WorkbenchError as error:
+            self.view.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
+            return
         nothing = empty_state(
             "No host is saved yet.", "Add one below. If `ssh NAME` works without a prompt, NAME will do."
         )
@@ -112,11 +111,11 @@ class HostsPage(Page):
         self.background.run(f"Connecting to {name}…", lambda _: feature.test(name), self._changed)
 
     def _ask_name(self, name: str) -> None:
-        self._renamed = self.new_name.value = name
-        show(self._renaming, visible=True)
+        self.new_name = make(widgets.Text, "wb-text", value=name, tooltip="New name")
+        self.renaming.open(f"Rename {name}", {"New name": [self.new_name]}, "Rename", lambda: self._rename(name))
 
-    def _rename(self) -> None:
-        self._feature.rename(self._renamed, self.new_name.value)
+    def _rename(self, name: str) -> None:
+        self._feature.rename(name, self.new_name.value)
         self._changed()
 
     def _ask_removal(self, name: str) -> None:
@@ -148,4 +147,8 @@ class HostsPage(Page):
         self.session.emit("message", "warning" if unread else "success", said + unread)
 
 
-DESTINATIONS = [Destination("hosts", "Hosts", "Tools", 50, HostsPage, "hosts")]
+def _count(workbench: Workbench) -> int:
+    return len(workbench.source.feature(HostsFeature).hosts())
+
+
+DESTINATIONS = [Destination("hosts", "Hosts", "Tools", 50, HostsPage, "hosts", count=_count, words="ssh remote server")]

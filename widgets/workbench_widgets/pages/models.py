@@ -9,11 +9,11 @@ from workbench.accounts.models import ConnectionInfo
 from workbench.model_catalog.catalog import provider_id
 from workbench.model_catalog.feature import ModelsFeature
 from workbench_widgets.background import Background
+from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
 from workbench_widgets.model_picker import ModelPicker
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.pages.mcp.form import labelled
-from workbench_widgets.parts import View, box, button, dispose, make, text
+from workbench_widgets.parts import View, make, text
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "ModelsPage"]
@@ -40,21 +40,25 @@ class ModelsPage(Page):
             write=guard(self._open_form),
             accounts=guard(lambda _: self.session.emit("navigate", "accounts")),
         )
-        self.form = box("wb-card wb-mcp-panel")
+        self.form = FormCard(self.session)
         self.background = Background(self.session)
         self.picker = ModelPicker(self.session)
         title = text("", tag("h2", "", "All models"))
-        self.start(header, self.connections, self.background.widget, self.form, title, self.picker.widget)
+        self.start(header, self.connections, self.background.widget, self.form.widget, title, self.picker.widget)
 
     @property
     def _feature(self) -> ModelsFeature:
         return self.workbench.source.feature(ModelsFeature)
 
     def refresh(self, _: Any = None) -> None:
-        self._saved = {each.id: each for each in self._feature.connections()}
-        self._close()
-        self._draw()
+        self.form.close()
         self.picker.load()
+        try:
+            self._saved = {each.id: each for each in self._feature.connections()}
+        except WorkbenchError as error:
+            self.connections.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
+        else:
+            self._draw()
 
     def _draw(self) -> None:
         add = self.in_window and action("accounts", None, "wb-button", "Add or edit under Accounts")
@@ -95,14 +99,9 @@ class ModelsPage(Page):
 
         self.background.run(f"Asking {name}…", work, show)
 
-    def _close(self) -> None:
-        discarded, self.form.children = self.form.children, ()
-        dispose(discarded)
-
     def _open_form(self, name: str) -> None:
-        self._close()
-        hosts = [(title, agent) for agent, title in self._feature.hosts().items()]
-        self.agent = make(widgets.Dropdown, "wb-select", options=hosts, tooltip="Agent")
+        agents = [(title, agent) for agent, title in self._feature.writable_agents().items()]
+        self.agent = make(widgets.Dropdown, "wb-select", options=agents, tooltip="Agent")
         self.names = make(widgets.Text, "wb-text", placeholder="All that were discovered", tooltip="Models")
         self.window = make(widgets.Text, "wb-text", placeholder="As the endpoint states", tooltip="Context window")
 
@@ -115,17 +114,12 @@ class ModelsPage(Page):
             change = self.workbench.connect_models(name, self.agent.value, models=names, context=context)
             self.session.emit("review", change, "Write")
 
-        self.form.children = [
-            text("", tag("b", "", f"Write {name} into an agent")),
-            labelled("Agent", self.agent),
-            labelled("Models", self.names, text("wb-muted", "Parted by commas")),
-            labelled("Context window", self.window, text("wb-muted", "For models that state none")),
-            box(
-                "wb-mcp-buttons",
-                button("Review", self.session.guard(review), "wb-primary"),
-                button("Cancel", self._close),
-            ),
-        ]
+        fields = {
+            "Agent": [self.agent],
+            "Models": [self.names, text("wb-muted", "Parted by commas")],
+            "Context window": [self.window, text("wb-muted", "For models that state none")],
+        }
+        self.form.open(f"Write {name} into an agent", fields, "Review", review)
 
 
-DESTINATIONS = [Destination("models", "Models", "Profile", 62, ModelsPage, "models")]
+DESTINATIONS = [Destination("models", "Models", "Profile", 62, ModelsPage, "models", words="ollama lm studio local")]

@@ -4,6 +4,7 @@ import math
 from datetime import UTC, datetime
 
 from workbench import Workbench
+from workbench.hosts.models import REMOTE
 from workbench.resources.feature import ResourcesFeature
 from workbench.resources.models import Lease, Resource, Survey
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
@@ -60,11 +61,15 @@ class ResourcesPage(Page):
         self.pulse.beat()
 
     def _show(self, survey: Survey) -> None:
-        def cards(agent: str | None) -> list[Markup]:
-            return [self._card(each, survey.leases) for each in survey.resources if each.agent == agent]
+        def cards(agent: str | None = None, *, found: bool = False) -> list[Markup]:
+            chosen = (each for each in survey.resources if (each.agent, each.found) == (agent, found))
+            return [self._card(each, survey.leases) for each in chosen]
 
-        parts = [*(tag("p", "wb-note wb-error", self.session.short(each)) for each in survey.problems), *cards(None)]
+        parts = [*(tag("p", "wb-note wb-error", self.session.short(each)) for each in survey.problems), *cards()]
         parts = parts or [empty_state("No resource is declared.", "Add one for a build, a device or a database.")]
+        if found := cards(found=True):
+            host = self.session.context.host if REMOTE in self.session.context.capabilities else "this computer"
+            parts += [tag("h2", "", f"Found on {host}"), *found]
         for agent, name in survey.agents.items():
             about = tag("span", "wb-muted wb-grow", "It hands these out by itself, and shows their leases.")
             add = action("edit", [None, agent], "wb-button", f"Add to {name}")
@@ -74,7 +79,7 @@ class ResourcesPage(Page):
             self.view.draw(html)
 
     def _card(self, resource: Resource, leases: list[Lease]) -> Markup:
-        which, is_declared = [resource.name, resource.agent], resource.holders > 0
+        which, is_declared = [resource.name, resource.agent], resource.holders > 0 and not resource.found
         lengths = f"Usually {resource.usual_minutes} min, at most {resource.longest_minutes}"
         waiting = bool(resource.waiting) and chip(f"{resource.waiting} waiting")
         body = tag(
@@ -105,8 +110,7 @@ class ResourcesPage(Page):
         return tag("div", "wb-item", state, tag("div", "wb-grow", code(lease.who), details), *buttons)
 
     def _edit(self, which: list[str | None]) -> None:
-        self.form.open(*which)
-        self.tools.reveal(".wb-resource-form")
+        self.form.ask(*which)
 
     def _remove(self, which: list[str]) -> None:
         self.session.emit("review", self.workbench.remove_resource(which[0], agent=which[1]), "Remove")
@@ -137,4 +141,10 @@ def _use(resource: Resource) -> Markup:
     )
 
 
-DESTINATIONS = [Destination("resources", "Resources", "Tools", 30, ResourcesPage, "resources")]
+def _count(workbench: Workbench) -> int:
+    return len(workbench.source.feature(ResourcesFeature).survey().resources)
+
+
+DESTINATIONS = [
+    Destination("resources", "Resources", "Tools", 30, ResourcesPage, "resources", count=_count, words="lease queue")
+]

@@ -7,13 +7,11 @@ from workbench.agents.resources import LONGEST_MINUTES, USUAL_MINUTES, Declarati
 from workbench.change import Perform
 from workbench.errors import WorkbenchError
 from workbench.resources.feature import ResourcesFeature
-from workbench_widgets.markup import tag
-from workbench_widgets.page import Destination
-from workbench_widgets.pages.mcp.form import labelled
-from workbench_widgets.parts import PrivateInput, box, button, dispose, make, text
+from workbench_widgets.form_card import FormCard
+from workbench_widgets.parts import PrivateInput, make, text
 from workbench_widgets.session import Session
 
-__all__ = ["DESTINATIONS", "ResourceForm"]
+__all__ = ["ResourceForm"]
 
 _NUMBERS = {
     "holders": ("Held by", 1, "at once"),
@@ -22,23 +20,17 @@ _NUMBERS = {
 }
 
 
-class ResourceForm:
-    """Empty until it is opened. It sends only what was changed, so that others' edits survive."""
+class ResourceForm(FormCard):
+    """It sends only what was changed, so that others' edits survive."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
-        self.widget = box("wb-card wb-mcp-panel wb-resource-form")
+        super().__init__(session)
         self._before: Declaration | None = None
         self._agent: str | None = None
 
-    def close(self) -> None:
-        discarded, self.widget.children = self.widget.children, ()
-        dispose(discarded)
-
-    def open(self, name: str | None, agent: str | None) -> None:
-        feature, guard = self._session.workbench.source.feature(ResourcesFeature), self._session.guard
+    def ask(self, name: str | None, agent: str | None) -> None:
+        feature = self._session.workbench.source.feature(ResourcesFeature)
         self._before, self._agent = feature.declaration(name, agent) if name else None, agent
-        self.close()
         shown = asdict(self._before or Declaration(""))
         self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(name), tooltip="Name")
         hint = "Agents follow this. For example: lease it before any full build."
@@ -50,13 +42,9 @@ class ResourceForm:
             for key, (label, default, _) in _NUMBERS.items()
         }
         where = f" in {feature.survey().agents[agent]}" if agent else ""
-        self.widget.children = [
-            text("", tag("b", "", f"Edit {name}" if name else "Add a resource", where)),
-            labelled("Name", self.name),
-            labelled("Description", self.description),
-            *(labelled(label, self.numbers[key], text("wb-muted", unit)) for key, (label, _, unit) in _NUMBERS.items()),
-            box("wb-mcp-buttons", button("Review", guard(self._review), "wb-primary"), button("Cancel", self.close)),
-        ]
+        fields = {"Name": [self.name], "Description": [self.description]}
+        fields |= {label: [self.numbers[key], text("wb-muted", unit)] for key, (label, _, unit) in _NUMBERS.items()}
+        self.open((f"Edit {name}" if name else "Add a resource") + where, fields, "Review", self._review)
 
     def _number(self, key: str) -> int | None:
         typed = self.numbers[key].value.strip()
@@ -71,6 +59,3 @@ class ResourceForm:
         arguments = {"name": self.name.value, "fields": fields, "agent": self._agent, "new": not before}
         change = self._session.workbench.change([Perform(ResourcesFeature.name, "declare", arguments)])
         self._session.emit("review", change, "Save" if before else "Add")
-
-
-DESTINATIONS: list[Destination] = []

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, setting, variable_route
+from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -14,6 +15,7 @@ from workbench.settings.layers import Stack
 __all__ = ["FACET"]
 
 _KEY, _ADDRESS = "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
+_KEYS = (_KEY, "ANTHROPIC_AUTH_TOKEN")
 _DIVERTS = re.compile(
     r"(?i)(?:https?|all)_proxy|NODE_(?:EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|CLAUDE_CONFIG_DIR"
     r"|ANTHROPIC_(?:UNIX_SOCKET|\w+_BASE_URL)|CLAUDE_CODE_(?:USE_(?:GATEWAY|BEDROCK|VERTEX|FOUNDRY)|\w+_URL)"
@@ -25,7 +27,7 @@ class ClaudeCredentials(Credentials):
 
     sign_in = "claude auth login"
     helper_key = "apiKeyHelper"
-    key_settings = (f"env.{_KEY}", "env.ANTHROPIC_AUTH_TOKEN")
+    key_settings = tuple(f"env.{name}" for name in _KEYS)
 
     def sign_ins(self, home: Home, files: Workspace) -> Iterator[SignIn]:
         login = files.data(paths.config_folder(home) / ".credentials.json").get("claudeAiOauth")
@@ -68,9 +70,11 @@ class ClaudeCredentials(Credentials):
         return [folder / ".mcp.json" for folder in home.ancestors() if home.in_project(folder)]
 
     def route_of(self, home: Home, stack: Stack, path: KeyPath) -> Route | None:  # noqa: ARG002
-        # The helper's one key is sent both ways, so it can stand for either setting but not for two.
-        holders = [key for key in self.key_settings if setting(stack, tuple(key.split(".")))]
-        return self.routes(home, stack)[0] if len(holders) == 1 else None
+        # Either variable beats the helper, so any other key would then go to this one's endpoint.
+        holders = [name for layer in stack.active for name in keys_at(layer.taken, ("env",)) if name in _KEYS]
+        if len(holders) > 1 or any(map(home.environ.get, _KEYS)):
+            raise WorkbenchError("Another key, in its settings or the environment, would take its place.")
+        return self.routes(home, stack)[0]
 
 
 FACET = ClaudeCredentials()

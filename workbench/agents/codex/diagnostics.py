@@ -1,17 +1,20 @@
 """Where Codex logs."""
 
+import os
 import sqlite3
-from contextlib import suppress
 
 from workbench.agents.codex import codex_home
 from workbench.agents.diagnostics import Diagnostics, Place
 from workbench.agents.usage import open_database
+from workbench.errors import FileError
 from workbench.home import Home
 
 __all__ = ["FACET"]
 
+# A column takes any type, whatever it was declared as.
 _LATEST = """
-SELECT rowid, ts, level, target || ': ' || substr(coalesce(feedback_log_body, ''), 1, 8000)
+SELECT rowid, cast(coalesce(ts, 0) AS INTEGER), cast(coalesce(level, '') AS TEXT),
+    coalesce(target || ': ', '') || substr(coalesce(feedback_log_body, ''), 1, 8000)
 FROM logs WHERE rowid > ? ORDER BY rowid DESC LIMIT ?
 """
 
@@ -24,11 +27,16 @@ class CodexDiagnostics(Diagnostics):
 
     def rows(self, home: Home, after: int, limit: int) -> list[tuple[int, float, str, str]]:
         file = codex_home(home) / "logs_2.sqlite"
-        with suppress(sqlite3.Error), open_database(str(file)) as database:
-            (newest,) = database.execute("SELECT coalesce(max(rowid), 0) FROM logs").fetchone()
-            # A lower number than was seen means that the table has been emptied.
-            return database.execute(_LATEST, (after if newest >= after else 0, limit)).fetchall()[::-1]
-        return []
+        if not os.path.isfile(file):  # noqa: PTH113 - it never raises
+            return []
+        try:
+            with open_database(str(file)) as database:
+                database.text_factory = lambda raw: raw.decode(errors="replace")
+                (newest,) = database.execute("SELECT coalesce(max(rowid), 0) FROM logs").fetchone()
+                # A lower number than was seen means that the table has been emptied.
+                return database.execute(_LATEST, (after if newest >= after else 0, limit)).fetchall()[::-1]
+        except sqlite3.Error as error:
+            raise FileError(file, f"cannot be read: {error}") from None
 
 
 FACET = CodexDiagnostics()

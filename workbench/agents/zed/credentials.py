@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from msgspec import UNSET
 
 from workbench.agents.credentials import Credentials, Route, setting
-from workbench.files.keys import keys_at
+from workbench.agents.zed.models import OWN_APIS
+from workbench.files.keys import KeyPath, keys_at
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import Stack
@@ -33,9 +38,23 @@ class ZedCredentials(Credentials):
         for block, (provider, variable) in _BLOCKS.items():
             found = setting(stack, ("language_models", block, "api_url"))
             yield Route(variable, provider, *found) if found else Route(variable, provider)
+        yield _lm_studio(stack)
         for name in keys_at(stack.merged, _COMPATIBLE):
             if found := setting(stack, (*_COMPATIBLE, name, "api_url")):
                 yield Route(re.sub(r"[^A-Z0-9]+", "_", f"{name.upper()}_API_KEY"), None, *found)
+
+    def route_of(self, home: Home, stack: Stack, path: KeyPath) -> Route:  # noqa: ARG002
+        return _lm_studio(stack)
+
+    def reference(self, path: KeyPath, variable: str) -> dict[KeyPath, Any]:  # noqa: ARG002
+        return {path: UNSET}
+
+
+def _lm_studio(stack: Stack) -> Route:
+    route = Route("LMSTUDIO_API_KEY", "lmstudio")
+    if found := setting(stack, ("language_models", "lmstudio", "api_url")):
+        return replace(route, address=found[0].rstrip("/").removesuffix(OWN_APIS["lmstudio"]) + "/v1", origin=found[1])
+    return route
 
 
 FACET = ZedCredentials()

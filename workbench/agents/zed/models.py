@@ -8,14 +8,14 @@ from workbench.agents.zed.bindings import OUR_PROVIDERS, ZEDS_PROVIDERS
 from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, lookup
 
-__all__ = ["FACET"]
+__all__ = ["FACET", "OWN_APIS"]
 
 _DEFAULT = "agent.default_model"
 _FEATURES = ("inline_assistant", "commit_message", "thread_summary", "subagent", "compaction")
 _BLOCKS = {"open_router": "openrouter", "bedrock": "amazon-bedrock", **OUR_PROVIDERS}
 _COMPATIBLE = ("openai_compatible", "anthropic_compatible")
 # Zed speaks these servers' own APIs, which lie beside the OpenAI-compatible /v1.
-_OWN_APIS = {"ollama": "", "lmstudio": "/api/v0"}
+OWN_APIS = {"ollama": "", "lmstudio": "/api/v0"}
 
 
 class ZedModels(ModelRows):
@@ -48,8 +48,8 @@ class ZedModels(ModelRows):
         provider, address = endpoint.provider, endpoint.address or ""
         if endpoint.variable:
             notes.append(f"Zed keeps keys itself: enter this one for {provider} under LLM Providers in its settings.")
-        if provider in _OWN_APIS:
-            return {("language_models", provider, "api_url"): address.removesuffix("/v1") + _OWN_APIS[provider]}
+        if provider in OWN_APIS:
+            return {("language_models", provider, "api_url"): address.removesuffix("/v1") + OWN_APIS[provider]}
         block = ("language_models", "openai_compatible", provider)
         kept = listed if isinstance(listed := lookup(settings, (*block, "available_models")), list) else []
         names = [lookup(entry, ("name",)) for entry in kept]
@@ -65,7 +65,7 @@ class ZedModels(ModelRows):
 
 def _address(provider: str, block: Settings) -> str | None:
     address = block.get("api_url")
-    return address.rstrip("/").removesuffix(_OWN_APIS.get(provider, "")) if isinstance(address, str) else None
+    return address.rstrip("/").removesuffix(OWN_APIS.get(provider, "")) if isinstance(address, str) else None
 
 
 def _models(block: Settings) -> list[ListedModel]:

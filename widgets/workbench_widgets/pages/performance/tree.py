@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from workbench.monitor import totals
-from workbench.monitor.models import Load, Process
+from workbench.monitor.models import Load, Process, Thread
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tabs, tag
 from workbench_widgets.pages.performance.tiles import megabytes, percent
@@ -16,6 +16,7 @@ __all__ = ["ProcessTree"]
 _GROUPINGS: dict[str, Any] = {"Processes": None, "Conversations": "conversation", "Repositories": "repository"}
 _ORPHANS = "Orphans"
 _MOST_ROWS = 300
+_MOST_THREADS = 12
 _AGES = (("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -109,13 +110,15 @@ class ProcessTree:
         process = next((each for each in self._processes if each.pid == pid), None)
         if process is None:
             return
-        self._asked = "", process
-        threads = self._session.workbench.monitor.threads(pid, process.started)
-        busiest = sorted(threads, key=lambda each: -each.cpu_seconds)[:12]
-        listed = ", ".join(f"{each.id} ({each.cpu_seconds:,.1f} s)" for each in busiest)
-        verbs = ["End", *["Restart"] * (process.kind == "launched")]
-        buttons = [action("ask", verb, "wb-button", f"{verb}…") for verb in verbs]
-        self._draw_detail(process, f"{plural(len(threads), 'thread')}, by CPU time: {listed}", *buttons)
+        monitor = self._session.workbench.monitor
+
+        def draw(threads: list[Thread]) -> None:
+            self._asked = "", process
+            verbs = ["End", *["Restart"] * (process.kind == "launched")]
+            self._draw_detail(process, _threads(threads), *(action("ask", v, "wb-button", f"{v}…") for v in verbs))
+            self.view.reveal(".wb-inspected")
+
+        self._background.run("Reading its threads…", lambda _: monitor.threads(pid, process.started), draw)
 
     def _ask(self, verb: str) -> None:
         if self._asked:
@@ -168,6 +171,11 @@ def _badges(process: Process) -> Iterator[Markup]:
         )
     elif process.kind != "agent":
         yield chip(process.kind)
+
+
+def _threads(threads: list[Thread]) -> str:
+    listed = ", ".join(f"{each.name} {each.id} ({each.cpu_seconds:,.1f} s)" for each in threads[:_MOST_THREADS])
+    return f"{plural(len(threads), 'thread')}, by CPU time: {listed}" if threads else "Its threads cannot be read."
 
 
 def _count(load: Load) -> str:

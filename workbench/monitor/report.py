@@ -1,0 +1,47 @@
+"""The present figures, their history and what stands out in them, as a file."""
+
+from pathlib import Path
+
+import msgspec
+
+from workbench.files import disk
+from workbench.monitor import totals
+from workbench.monitor.kernel import ACTIONS, SLOW_MS
+from workbench.monitor.models import Process, Sample
+
+__all__ = ["write_report"]
+
+_VERSION = 1
+_BUSY_PERCENT, _BUSY_SAMPLES = 90, 5
+
+
+def write_report(file: Path, processes: list[Process], history: list[Sample]) -> None:
+    report = {
+        "version": _VERSION,
+        "findings": _remarks(processes, history[-_BUSY_SAMPLES:]),
+        "processes": processes,
+        "samples": history,
+        "actions": ACTIONS.times(),
+    }
+    disk.write_whole(file, msgspec.json.format(msgspec.json.encode(report)))
+
+
+def _remarks(processes: list[Process], latest: list[Sample]) -> list[str]:
+    children = totals.children_of(processes)
+    orphans = [
+        f"The MCP server {each.server} (process {each.pid}) seems to have outlived its agent, and holds "
+        f"{totals.load_of(totals.with_descendants(each, children)).memory_bytes / 1e6:,.0f} MB."
+        for each in processes
+        if each.orphan
+    ]
+    busy = [
+        f"{agent} has used over {_BUSY_PERCENT}% of a core in each of the last {_BUSY_SAMPLES} samples."
+        for agent in latest[-1].own
+        if sum(agent in s.own and s.own[agent].cpu_percent > _BUSY_PERCENT for s in latest) == _BUSY_SAMPLES
+    ]
+    slow = [
+        f"{each.action} took over {SLOW_MS} ms in {each.slow_calls} of {each.calls} calls."
+        for each in ACTIONS.times()
+        if each.slow_calls
+    ]
+    return [*orphans, *busy, *slow]

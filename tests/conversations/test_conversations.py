@@ -129,8 +129,9 @@ def test_a_damaged_log_shows_what_it_can_and_a_deleted_one_keeps_its_figures(box
     box.write(TRANSCRIPT, "\ufeff" + jsonl(prompt("Half \ud83d")) + '{"type": "user", "mess\r\n' + jsonl(answer("a")))
     box.write("~/.gemini/tmp/shop/chats/session-1.json", "{")
     wb = box.wb
-    assert [step[1] for step in steps_of(wb, "s1")] == ["Half ?", "Done.", "Line 2 of the log cannot be read."]
-    assert "session-1.json: is not a chat log" in wb.conversations().attrs["problems"][0]
+    notice = "Line 2 of the log cannot be read (it is cut short, or is not JSON)."
+    assert [step[1] for step in steps_of(wb, "s1")] == ["Half ?", "Done.", notice]
+    assert "session-1.json: cannot be read: it is cut short" in wb.conversations().attrs["problems"][0]
     box.path(TRANSCRIPT).unlink()
     assert wb.conversations()[["id", "title", "log", "requests"]].to_numpy().tolist() == [["s1", "", "", 1]]
     assert wb.resume_command("s1") is None
@@ -180,6 +181,22 @@ def test_the_resume_command_is_quoted_for_a_shell(box):
     script = f"claude() {{ pwd; }}; {command}"
     assert subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout == f"{folder}\n"
     assert box.wb.resume_command("--help") is None
+
+
+@pytest.mark.parametrize("words", ["GRÖßE", 'said "so"', "привет back\\slash", "設定", "<>"])
+@pytest.mark.parametrize("is_escaped", [True, False])
+def test_words_are_found_however_the_log_spells_them(box, words, is_escaped):
+    said = prompt('Größe, she said "so". ПРИВЕТ back\\slash 設定 <>')
+    box.write(TRANSCRIPT, json.dumps(said, ensure_ascii=is_escaped) + "\n")
+    box.write("~/.claude/projects/-shop/s2.jsonl", jsonl(prompt("Other"), *call("t", "Read", {}, words)))
+    assert box.wb.conversations(words, in_text=True).id.tolist() == ["s1"]
+
+
+def test_a_fork_is_found_by_the_words_that_it_only_points_to(box):
+    copy_recorded(box, "codex")
+    rows = box.wb.conversations()
+    for fork in rows[rows.kind == "fork"].id:
+        assert fork in box.wb.conversations(steps_of(box.wb, fork)[0][1], in_text=True).id.tolist()
 
 
 def test_zed_threads(box):

@@ -11,9 +11,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.sandbox import CLAUDE, GEMINI
-from tests.spend.logs import RECORDED, TRANSCRIPT, append, copy_recorded, count, header, jsonl, reply, rollout
+from tests.spend.logs import LEDGER, RECORDED, TRANSCRIPT, append, copy_recorded, count, header, jsonl, reply, rollout
 from workbench import Workbench, WorkbenchError
 from workbench.limits import enforcing
+from workbench.limits.feature import Limits
 from workbench.limits.guard import judge
 from workbench.limits.tally import take_tally
 from workbench.spend.ledger import open_ledger
@@ -189,7 +190,10 @@ def test_a_broken_guard_lets_prompts_through_and_doctor_says_so(box):
     assert hook(box, GEMINI, "BeforeAgent")["decision"] == "deny"
     assert hook(box, GEMINI, "BeforeAgent", stdin="private words") is None
 
-    ledger = box.write("~/.local/share/agent-workbench/spend/ledger.sqlite", "damaged" * 100)
+    ledger = box.write(LEDGER, "damaged" * 100)
+    assert hook(box, GEMINI, "BeforeAgent")["decision"] == "deny"
+    with closing(sqlite3.connect(ledger)) as database:
+        database.execute("PRAGMA user_version = 99")
     assert hook(box, GEMINI, "BeforeAgent") is None
     assert "is off in Gemini CLI: the guard failed" in " ".join(box.wb.findings().message)
     ledger.unlink()
@@ -216,9 +220,16 @@ def test_a_guard_that_is_held_up_gives_way_and_says_so(box, monkeypatch):
     assert "took over" in box.wb.enforcement().reason[0]
 
 
-def test_a_ledger_without_outlines_gains_them(box):
-    box.write(TRANSCRIPT, jsonl(reply("m1", at=ago())))
-    box.wb.spend()
-    with closing(sqlite3.connect(next(box.home.rglob("ledger.sqlite")))) as database:
-        database.executescript("DROP TABLE outlines; PRAGMA user_version = 1")
-    assert take_tally(box.wb.source.home, time.time()).today().tokens == 30
+@pytest.mark.parametrize("fault", ["damaged", "a folder", "of the wrong types"])
+def test_the_budget_holds_and_the_page_opens_without_the_guards_notes(box, fault):
+    box.wb.set_limits(cost_per_day=0).apply()
+    assert ask(box)
+    notes = next(box.home.rglob("guard.sqlite"))
+    if fault == "of the wrong types":
+        with closing(sqlite3.connect(notes)) as database, database:
+            database.execute("UPDATE stops SET times = 'many', name = 7")
+    else:
+        notes.unlink()
+        notes.mkdir() if fault == "a folder" else notes.write_text("damaged" * 100)
+    assert ask(box)
+    assert f"{notes}: cannot be used" in box.wb.source.feature(Limits).standing().notes[-1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 RECORDED = Path(__file__).parents[1] / "recorded_homes"
 TRANSCRIPT = "~/.claude/projects/-shop/s1.jsonl"
+LEDGER = "~/.local/share/agent-workbench/spend/ledger.sqlite"
 TOKENS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"]
 
 

@@ -96,6 +96,7 @@ def test_what_could_go_either_way_is_asked_and_not_guessed(box, text, message, o
         ("Date,Input\n2026-01-02,5\n2026-01-03,lots\n", "row 3, input: 'lots' is not a count"),
         ("Date,Cost\n2026-01-02,1,50\n", "more cells than the header"),
         ("Date,Cost\nMay 3,1\n", "lacks its day, month or year"),
+        ('Date,Cost,Note\n2026-01-02,1,"open\n2026-01-03,2,\n', "row 2 has further rows inside a cell"),
         ("Name,Age\nA,3\n", "has no usage"),
         ("Date,Cost\n".encode("utf-16"), "not UTF-8"),
     ],

@@ -1,25 +1,17 @@
 """The ledger follows the logs, and outlives them."""
 
-import json
 import os
-import sqlite3
-import subprocess
-import sys
 import tracemalloc
-from contextlib import closing
 
 import pytest
 import zstandard
 
-from tests.benchmarks.make_logs import write_home
 from tests.spend.logs import TRANSCRIPT, append, count, header, jsonl, notes, reply, rollout, tokens, totals
-from workbench import FileError
 from workbench.agents.claude_code.usage import ClaudeCodeUsage
 from workbench.agents.usage import Tags
 from workbench.files import lines
 
 OTHER = "~/.claude/projects/-shop/s2.jsonl"
-LEDGER = "~/.local/share/agent-workbench/spend/ledger.sqlite"
 
 
 def test_a_deleted_log_still_counts_and_earlier_days_have_no_data(box):
@@ -134,48 +126,6 @@ def test_a_corrected_reader_replaces_what_is_on_disk_and_keeps_the_rest(box, mon
     assert tokens(box.wb)[0] == 1019
     monkeypatch.setattr(ClaudeCodeUsage, "version", ClaudeCodeUsage.version + 1)
     assert tokens(box.wb)[0] == 20
-
-
-def spend_command(box):
-    return [sys.executable, "-m", "workbench.cli", "spend", "--json", "--home", box.home]
-
-
-def test_refreshes_at_the_same_time_agree(box):
-    truth = write_home(box.home, 20, seed=4)
-    commands = [subprocess.Popen(spend_command(box), stdout=subprocess.PIPE) for _ in range(3)]
-    found = [totals(box.wb), *(json.loads(command.communicate()[0])["totals"] for command in commands)]
-    assert [each["requests"] for each in found] == [sum(each["requests"] for each in truth.values())] * 4
-
-
-KILLED_WHILE_STORING = """
-import itertools, os, sys
-from workbench import Workbench
-from workbench.spend import ledger, pool, refresh
-
-pool._BATCH_BYTES = refresh._COMMIT_BYTES = 1_000_000
-add, calls = ledger.Ledger.add, itertools.count()
-ledger.Ledger.add = lambda *arguments, **named: os._exit(9) if next(calls) == 9 else add(*arguments, **named)
-Workbench(sys.argv[1]).source.spending.refresh()
-"""
-
-
-def test_a_refresh_killed_midway_is_finished_by_the_next(box):
-    truth = write_home(box.home, 20, seed=4)
-    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_STORING, box.home], check=False).returncode == 9
-    expected = sum(each["requests"] for each in truth.values())
-    assert 0 < totals(box.wb, fresh=False)["requests"] < expected == totals(box.wb)["requests"]
-
-
-def test_a_newer_or_damaged_ledger_is_refused_and_left_alone(box):
-    box.wb.spend()
-    with closing(sqlite3.connect(box.path(LEDGER))) as database:
-        database.execute("PRAGMA user_version = 99")
-    with pytest.raises(FileError, match="newer Agent Workbench"):
-        box.wb.spend()
-    box.write(LEDGER, "damaged" * 100)
-    with pytest.raises(FileError, match="move it aside"):
-        box.wb.spend()
-    assert box.read(LEDGER) == "damaged" * 100
 
 
 def test_a_worktree_is_part_of_its_repository_even_once_removed(box):

@@ -123,3 +123,19 @@ def test_the_same_tokens_on_another_model(box):
     assert box.wb.cost_on("claude-haiku-4-5").usd == pytest.approx(0.15)
     with pytest.raises(WorkbenchError, match="No price is known"):
         box.wb.cost_on("model-x")
+
+
+def test_inference_in_the_us_costs_a_tenth_more_for_tokens_but_not_for_searches(box):
+    usage = {"inference_geo": "us", "speed": "fast", "server_tool_use": {"web_search_requests": 1}}
+    box.write(TRANSCRIPT, jsonl(reply("m", 1000, 1000, model="claude-opus-5-6", usage=usage)))
+    assert (totals(box.wb)["cost_usd"], totals(box.wb)["at_least"]) == (pytest.approx(0.024 * 2 * 1.1 + 0.01), False)
+
+
+@pytest.mark.parametrize(
+    "text", ["[models", "models = 3", "[models.x]\ninput = inf\noutput = 1", "[plans]\ncodex = nan", b"\xff\xfe"]
+)
+def test_a_broken_file_of_prices_is_named_and_list_prices_stand(box, text):
+    box.write(TRANSCRIPT, jsonl(reply("m", 100_000, 0)))
+    box.write("~/.local/share/agent-workbench/prices.toml", text)
+    assert (totals(box.wb)["cost_usd"], totals(box.wb)["at_least"]) == (0.3, True)
+    assert any("prices.toml: " in note and "not applied" in note for note in box.wb.spend().attrs["notes"])

@@ -3,37 +3,33 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import datetime
 from typing import Any, ClassVar, TypeVar
 
-import msgspec
 from msgspec import Struct
 
 from workbench.agents.contract import Facet
-from workbench.agents.usage import seconds
-from workbench.files.lines import Cursor, LineFormat, LineLog
+from workbench.files.lines import decode, lines_with
 from workbench.transcripts import Step
 
 __all__ = [
     "COMPACTED",
+    "TOO_DEEP",
     "ConversationReader",
     "Event",
     "Result",
     "Thread",
     "decoded",
     "events_in",
-    "first_records",
     "text_of",
     "thread_id",
-    "time_of",
     "tool_step",
 ]
 
 Record = TypeVar("Record")
 
 COMPACTED = "The conversation was compacted."
+TOO_DEEP = "(nested too deeply to show)"
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "pattern", "path", "query", "url", "description")
-_HEAD_BLOCK_BYTES = 1 << 16
 
 
 def thread_id(session: str, subagent: str = "") -> str:
@@ -90,67 +86,50 @@ class ConversationReader(Facet, ABC):
         return []
 
 
-def decoded(data: bytes | str, kind: type[Record]) -> Record | None:
-    """The standard parser comes second, since it alone accepts the half emoji that JavaScript can write."""
+def decoded(data: Any, kind: type[Record]) -> Record | None:
     try:
-        return msgspec.json.decode(data, type=kind)
-    except (ValueError, TypeError, RecursionError):
-        try:
-            return msgspec.convert(json.loads(data), kind)
-        except (ValueError, TypeError, RecursionError):
-            return None
-
-
-def _form(record: type[Record], marks: tuple[str, ...]) -> LineFormat[Record]:
-    def wants(line: Any) -> bool:
-        for mark in marks:  # noqa: SIM110 - a generator for each line takes longer than the search
-            if mark in line:
-                return True
-        return False
-
-    return LineFormat(record, wants, lambda _: True)
-
-
-def first_records(log: str, record: type[Record], *marks: str) -> Iterator[Record]:
-    """The lines with one of `marks`, read in small blocks, for a caller that stops early."""
-    if log.endswith(".zst"):
-        yield from LineLog(log, Cursor()).records(_form(record, marks))
-        return
-    wanted = [mark.encode() for mark in marks]
-    with open(log, "rb", buffering=_HEAD_BLOCK_BYTES) as file:  # noqa: PTH123 - a Path for each of many files is slow
-        for line in file:
-            if any(map(line.__contains__, wanted)) and (found := decoded(line, record)):
-                yield found
+        return decode(data, kind)
+    except ValueError:
+        return None
 
 
 def events_in(
     log: str, record: type[Record], events_of: Callable[[Record], Iterable[Event]], *marks: str
 ) -> Iterator[Event]:
     """The events of the lines with one of `marks`, and then a notice of any that could not be read."""
-    lines = LineLog(log, Cursor())
-    for line in lines.records(_form(record, marks)):
+    first, count = (0, ""), 0
+
+    def on_bad(number: int, cause: str) -> None:
+        nonlocal first, count
+        first, count = first if count else (number, cause), count + 1
+
+    for line in lines_with(log, record, *marks, on_bad=on_bad):
         yield from events_of(line)
-    if bad := lines.bad_lines:
-        more = f" and {len(bad) - 1} more" if len(bad) > 1 else ""
-        yield Step("notice", f"Line {min(bad)}{more} of the log cannot be read.")
-
-
-def time_of(moment: datetime | None) -> float:
-    return seconds(moment) if moment else 0
+    if count:
+        more = f" and {count - 1:,} more" if count > 1 else ""
+        yield Step("notice", f"Line {first[0]}{more} of the log cannot be read ({first[1]}).")
 
 
 def text_of(content: Any) -> str:
     """A string, or the text of a list of parts."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(text_of, content)))
-    text = content.get("text") if isinstance(content, dict) else content
-    return text if isinstance(text, str) else ""
+    texts, pending = [], [content]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list):
+            pending += reversed(part)
+        elif isinstance(text := part.get("text") if isinstance(part, dict) else part, str) and text:
+            texts.append(text)
+    return "\n".join(texts)
 
 
 def tool_step(name: str, arguments: Any, time: float, call: str) -> Step:
     if isinstance(arguments, dict):
         summary = next((arguments[key] for key in _TELLING_ARGUMENTS if arguments.get(key)), "")
-        summary = " ".join(map(str, summary)) if isinstance(summary, list) else str(summary)
-        return Step("tool", summary, name, json.dumps(arguments, ensure_ascii=False), time=time, call=call)
+        try:
+            given = json.dumps(arguments, ensure_ascii=False)
+            summary = " ".join(map(str, summary)) if isinstance(summary, list) else str(summary)
+        except RecursionError:
+            summary = given = TOO_DEEP
+        return Step("tool", summary, name, given, time=time, call=call)
     text = text_of(arguments)
     return Step("tool", text.partition("\n")[0], name, text, time=time, call=call)

@@ -1,15 +1,12 @@
 """What an adapter says about the calls to MCP servers and skills in its logs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import ClassVar, Literal, NamedTuple
 
 from workbench.agents.contract import Facet
-from workbench.files.lines import Cursor, LineFormat, LineLog
 
-__all__ = ["Call", "CallReader", "lines_with"]
-
-Record = TypeVar("Record")
+__all__ = ["Call", "CallReader"]
 
 
 class Call(NamedTuple):
@@ -32,16 +29,4 @@ class CallReader(Facet, ABC):
 
     @abstractmethod
     def calls(self, log: str) -> Iterable[Call]:
-        """The calls in one log, copies included."""
-
-
-def lines_with(log: str, record: type[Record], *marks: str) -> Iterator[Record]:
-    """Decode only the lines that hold one of `marks`. Damaged lines are for the usage reader to report."""
-
-    def wants(line: Any) -> bool:
-        for mark in marks:  # noqa: SIM110 - a generator for each line takes longer than the search
-            if mark in line:
-                return True
-        return False
-
-    return LineLog(log, Cursor()).records(LineFormat(record, wants, lambda _: True))
+        """The calls in one log, copies included. What is damaged is for the usage reader to report."""

@@ -16,7 +16,8 @@ from msgspec import Meta, Struct
 from xxhash import xxh3_64_intdigest
 
 from workbench.agents.contract import Facet
-from workbench.files.lines import Cursor, LineFormat, LineLog
+from workbench.agents.databases import LATEST_MILLISECOND
+from workbench.files.lines import Cursor, LineFormat, decode, read_lines, regular_file
 from workbench.home import Home
 
 __all__ = [
@@ -24,18 +25,19 @@ __all__ = [
     "CUMULATIVE",
     "INCOMPLETE",
     "INHERITABLE",
+    "LATEST_SECOND",
     "PARENTS_MODEL",
     "ROW_FIELDS",
     "RUNNING_TOTAL",
     "UNCOUNTED_BY_AGENT",
     "Allowance",
     "Count",
+    "Milliseconds",
     "Money",
     "Progress",
     "Reading",
     "Tags",
     "UsageReader",
-    "columns_of",
     "files_under",
     "hashed",
     "open_database",
@@ -45,8 +47,11 @@ __all__ = [
 State = TypeVar("State")
 Record = TypeVar("Record")
 
-Count = Annotated[int, Meta(ge=0, le=2**50)] | None
-Money = Annotated[float, Meta(ge=0, le=1e12)] | None
+# Far above any real figure, and low enough that no sum of them overflows.
+Count = Annotated[int, Meta(ge=0, le=10**12)] | None
+Money = Annotated[float, Meta(ge=0, le=1e9)] | None
+Milliseconds = Annotated[int, Meta(ge=0, lt=LATEST_MILLISECOND)] | None
+LATEST_SECOND = LATEST_MILLISECOND / 1000
 
 # A row of the ledger. Changing this changes the stored format.
 ROW_FIELDS = {
@@ -82,7 +87,8 @@ CALENDAR_DAY = 32
 PARENTS_MODEL = 64
 """Billed at the model that the parent thread last used."""
 
-_LISTED_BAD_LINES = 20
+_LISTED_FAULTS = 20
+_LONGEST_TAGS = 10_000
 
 
 class Tags(Struct, frozen=True, array_like=True, gc=False):
@@ -120,15 +126,32 @@ class Progress(Struct):
     state: bytes = b""
     bad_lines: list[int] = []
     bad_count: int = 0
+    bad_cause: str = ""
+    """What is wrong with the first bad line."""
     problems: list[str] = []
     allowances: list[Allowance] = []
 
+    @property
+    def is_notable(self) -> bool:
+        return bool(self.bad_count or self.problems or self.allowances)
+
+    def faults(self) -> list[str]:
+        if not self.bad_count:
+            return self.problems
+        more = self.bad_count - len(self.bad_lines)
+        lines = ", ".join(map(str, self.bad_lines)) + (f" and {more:,} more" if more else "")
+        cause = f"{'the first: ' if self.bad_count > 1 else ''}{self.bad_cause or 'damaged'}"
+        return [f"line {lines} cannot be read ({cause}); the rest is counted", *self.problems]
+
 
 def hashed(text: str) -> int:
-    return xxh3_64_intdigest(text.encode(errors="replace"))
+    return xxh3_64_intdigest(text.encode("utf-8", "replace"))
 
 
-def seconds(moment: datetime) -> float:
+def seconds(moment: datetime | None) -> float:
+    """Since 1970; 0 for none."""
+    if moment is None:
+        return 0
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
@@ -150,21 +173,24 @@ class Reading:
 
     def records(self, form: LineFormat[Record]) -> Iterator[Record]:
         """The lines of a JSON-lines log that were added since the last pass."""
-        log = LineLog(self.path, self.progress.cursor)
-        yield from log.records(form)
-        self.progress.bad_lines = [*self.progress.bad_lines, *sorted(log.bad_lines)][:_LISTED_BAD_LINES]
-        self.progress.bad_count += len(log.bad_lines)
+        return read_lines(self.path, form, self.progress.cursor, self._on_bad_line)
 
-    def decode(self, data: bytes | str, kind: type[Record], what: str) -> Record | None:
+    def _on_bad_line(self, number: int, cause: str) -> None:
+        progress = self.progress
+        progress.bad_count, progress.bad_cause = progress.bad_count + 1, progress.bad_cause or cause
+        if len(progress.bad_lines) < _LISTED_FAULTS:
+            progress.bad_lines.append(number)
+
+    def decode(self, data: Any, kind: type[Record], what: str) -> Record | None:
         """One stored JSON record; one that cannot be read is reported as `what`."""
         try:
-            return msgspec.json.decode(data, type=kind)
-        except (ValueError, TypeError, RecursionError):
-            self.report(f"{what} cannot be read")
+            return decode(data, kind)
+        except ValueError as error:
+            self.report(f"{what:.100} cannot be read ({error})")
             return None
 
     def report(self, problem: str) -> None:
-        self.progress.problems = [*dict.fromkeys([*self.progress.problems, problem])][:_LISTED_BAD_LINES]
+        self.progress.problems = [*dict.fromkeys([*self.progress.problems, problem])][:_LISTED_FAULTS]
 
     def add(  # noqa: PLR0913
         self,
@@ -183,7 +209,14 @@ class Reading:
     ) -> None:
         """`counts` are uncached input, output with reasoning, cache reads and cache writes."""
         fresh, output, read, write = counts
-        index = self.tags.setdefault(tags, len(self.tags))
+        if not 0 < time < LATEST_SECOND:
+            self.report("a request has no time, or an impossible one, and is left out")
+            return
+        if (index := self.tags.get(tags)) is None:
+            if sum(map(len, msgspec.structs.astuple(tags))) > _LONGEST_TAGS:
+                self.report(f"a request has names of over {_LONGEST_TAGS:,} characters, and is left out")
+                return
+            index = self.tags[tags] = len(self.tags)
         cost = math.nan if reported is None else reported
         self.rows += _pack(
             key, time, fresh or 0, output or 0, read or 0, write or 0, cache_write_1h or 0, reasoning or 0,
@@ -235,20 +268,18 @@ def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:
                     elif entry.is_symlink() and (target := os.path.realpath(entry)) not in seen:
                         seen.add(target)
                         pending.append(target)
-        except PermissionError as error:
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
             # Handed on as if it were a log, so that reading it fails and is reported.
             yield error.filename
-        except OSError:
-            continue
 
 
 @contextmanager
 def open_database(path: str) -> Iterator[sqlite3.Connection]:
     """A live database, read-only and as of one moment. `immutable` would miss its write-ahead log."""
+    regular_file(path)
     with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True, timeout=5)) as database:
+        database.text_factory = lambda text: text.decode(errors="replace")
         database.execute("BEGIN")
         yield database
-
-
-def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
-    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}

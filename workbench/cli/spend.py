@@ -1,6 +1,10 @@
 """Commands about spend."""
 
+import gc
+import os
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
@@ -44,6 +48,19 @@ def _money(row: dict[str, Any]) -> str:
     return " + ".join(amounts) or ("unpriced" if row["requests"] else "no data")
 
 
+@contextmanager
+def _one_short_run() -> Iterator[None]:
+    """Collecting cycles, also at exit, and NumPy's idle threads would take a sixth of the time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_one_short_run()
 def _spend(options: Namespace) -> None:
     from workbench.spend.models import Query
 

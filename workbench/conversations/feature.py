@@ -73,19 +73,15 @@ class Conversations(Feature):
         self, rows: list[Conversation], search: str, on_progress: Callable[[int, int], object] | None = None
     ) -> list[Conversation]:
         """Those with every word in one prompt or reply. What is masked is not found."""
-        words, found = search.casefold().split(), []
+        from workbench.conversations.search import Search
 
-        def has_words(text: str) -> bool:
-            return all(map(text.casefold().__contains__, words))
-
+        searches = {agent: Search(agent, threads, search) for agent, threads in self._index.threads.items()}
+        found = []
         for done, row in enumerate(rows):
             if on_progress:
                 on_progress(done, len(rows))
-            with suppress(FileError):
-                if any(
-                    has_words(step.text) and has_words(mask(step.text)) for step in self._messages(row.agent, row.id)
-                ):
-                    found.append(row)
+            if row.log and searches[row.agent].finds(row.id):
+                found.append(row)
         return found
 
     def transcript(self, row: Conversation, start: int = 0, *, message: int | None = None) -> TranscriptPage:
@@ -107,7 +103,7 @@ class Conversations(Feature):
         before: list[Step] = []
         if row.kind == "fork":
             with suppress(FileError):
-                before = self._messages(row.agent, row.parent)
+                before = [step for step in self._steps(row.agent, row.parent) if step.message]
         steps = self._steps(row.agent, row.id)
         messages = [step for step in steps if step.message]
         compactions = [step.time for step in steps if step.kind == "compaction"]
@@ -151,9 +147,6 @@ class Conversations(Feature):
 
         usage = self.computer.spending.books(fresh=False).usage
         return requests_of(usage, row.agent, row.id, self._index.side_calls.get(row.agent, ""))
-
-    def _messages(self, agent: str, name: str) -> list[Step]:
-        return [step for step in self._steps(agent, name) if step.message]
 
     def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
         """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""

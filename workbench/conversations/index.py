@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -12,6 +11,7 @@ from workbench.agents.conversations import ConversationReader, Thread
 from workbench.agents.usage import UsageReader
 from workbench.conversations.text import headline
 from workbench.errors import FileError
+from workbench.files.lines import regular_file
 from workbench.home import Home
 
 __all__ = ["Index", "reading", "signature"]
@@ -21,15 +21,13 @@ __all__ = ["Index", "reading", "signature"]
 def reading(log: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.Error, ValueError, TypeError) as error:  # A SQLite column can hold any type.
+    except (OSError, sqlite3.Error, ValueError) as error:
         raise FileError(log, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 def signature(log: str) -> tuple[int, ...]:
     """Changes whenever the log does."""
-    status = os.stat(log)  # noqa: PTH116 - a Path for each of many files is slow
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError(0, "it is not a regular file")
+    status = regular_file(log)
     recent = signature(f"{log}-wal") if log.endswith(".db") and os.path.exists(f"{log}-wal") else ()  # noqa: PTH110
     return status.st_size, status.st_mtime_ns, *recent
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from workbench.agents.conversations import decoded
+from workbench.agents.conversations import TOO_DEEP, decoded
 from workbench.conversations.models import Conversation
 from workbench.files.masking import mask
 from workbench.transcripts import Step
@@ -45,7 +45,10 @@ def masked(step: Step, limit: int | None = None) -> Step:
     """With `limit`, each of its texts is cut to that many characters."""
     # As data, the names of arguments say what is secret, and no escape hides where a line begins.
     arguments = decoded(step.input, dict) if step.input else None
-    given = json.dumps(mask(arguments), ensure_ascii=False) if arguments else step.input
+    try:
+        given = json.dumps(mask(arguments), ensure_ascii=False) if arguments else step.input
+    except RecursionError:
+        given = TOO_DEEP
     return structs.replace(
         step,
         text=_safe(step.text, limit),

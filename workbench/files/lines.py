@@ -1,6 +1,9 @@
-"""Read JSON-lines logs quickly, in bounded memory, from where the last read stopped."""
+"""Read JSON logs quickly, in bounded memory, from where the last read stopped."""
 
 import json
+import os
+import re
+import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,16 +14,21 @@ import msgspec
 from msgspec import Struct
 from stringzilla import Str
 
-__all__ = ["Cursor", "LineFormat", "LineLog"]
+__all__ = ["Cursor", "LineFormat", "decode", "lines_with", "may_hold", "read_lines", "read_whole", "regular_file"]
 
 Record = TypeVar("Record")
+OnBadLine = Callable[[int, str], object]
+"""Called with a line's number and what is wrong with it."""
 
-# Small enough to stay in the processor's cache while it is searched.
-_BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 100_000_000
-_buffers = threading.local()
+MAX_WHOLE_FILE_BYTES = 400_000_000
+# Small enough to stay in the processor's cache while it is searched.
+_BLOCK_BYTES = 1 << 19
+# Many callers need only a log's first lines.
+_FIRST_BLOCK_BYTES = 1 << 16
 _BOM = b"\xef\xbb\xbf"
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_NOT_JSON = "it is cut short, or is not JSON"
+_buffers = threading.local()
 
 
 class Cursor(Struct):
@@ -38,96 +46,164 @@ class LineFormat(Generic[Record]):
     """
 
     def __init__(self, record: type[Record], wants: Callable[[Any], bool], matters: Callable[[Any], bool]) -> None:
+        self.record = record
         self.decoder = msgspec.json.Decoder(record)
         self.wants = wants
         self.matters = matters
 
 
-class LineLog:
-    """One file. `bad_lines` gathers the numbers of lines that could not be read."""
-
-    def __init__(self, path: str, cursor: Cursor) -> None:
-        self.path = path
-        self.cursor = cursor
-        self.bad_lines: set[int] = set()
-
-    def records(self, form: LineFormat[Record]) -> Iterator[Record]:
-        wants, decode = form.wants, form.decoder.decode
-        for block in self._blocks():
-            lines = block.split("\n")
-            # Lines that we skip are only checked for their braces, which a torn write breaks.
-            if block.count("}\n{") != len(lines) - 1 or not (block.startswith("{") and block.endswith("}")):
-                self.bad_lines |= {self.cursor.line + n for n, line in enumerate(lines, 1) if _is_torn(bytes(line))}
-            for number, line in enumerate(lines, self.cursor.line + 1):
-                if wants(line):
-                    try:
-                        yield decode(line)
-                    except _UNREADABLE:
-                        yield from self._second_try(bytes(line), number, form)
-            self.cursor.line += len(lines)
-
-    def _second_try(self, line: bytes, number: int, form: LineFormat[Record]) -> Iterator[Record]:
-        """JavaScript writes half an emoji where it cuts a string, which only the standard parser accepts."""
-        try:
-            data = json.loads(line) if line.strip() else {}
-            if isinstance(data, dict) and form.matters(data):
-                yield msgspec.convert(data, form.decoder.type)
-        except (ValueError, RecursionError):
-            self.bad_lines.add(number)
-
-    @contextmanager
-    def _open(self) -> Iterator[RawIOBase]:
-        with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
-            if not self.path.endswith(".zst"):
-                file.seek(self.cursor.offset)
-                yield file
-                return
-            import zstandard
-
-            try:
-                yield cast("RawIOBase", zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
-            except zstandard.ZstdError as error:
-                raise OSError(0, f"damaged Zstandard data ({error})") from None
-
-    def _blocks(self) -> Iterator[Str]:
-        """Runs of whole lines, without the last line feed. A half-written last line is left for next time."""
-        # One buffer for all files: fresh memory for each read would cost more than the reading.
-        buffer = _buffers.__dict__.pop("spare", None) or bytearray(_BLOCK_BYTES)
-        filled = skipped = 0
-        with self._open() as stream:
-            while count := stream.readinto(memoryview(buffer)[filled:]):
-                filled += count
-                end = buffer.rfind(b"\n", 0, filled)
-                if end >= 0:
-                    yield Str(b"overlong" + buffer[buffer.find(b"\n") : end]) if skipped else self._text(buffer, end)
-                    self.cursor.offset += skipped + end + 1
-                    buffer[: filled - end - 1] = buffer[end + 1 : filled]
-                    filled, skipped = filled - end - 1, 0
-                elif filled > MAX_LINE_BYTES:
-                    filled, skipped = 0, skipped + filled
-                elif filled == len(buffer):
-                    buffer = buffer + bytes(min(filled, MAX_LINE_BYTES + 1 - filled))
-        if filled and not skipped and _is_json(bytes(buffer[:filled])):
-            yield self._text(buffer, filled)
-            self.cursor.offset += filled
-            # Its line feed is still to come, and will count as a line.
-            self.cursor.line -= 1
-        if len(buffer) == _BLOCK_BYTES:
-            _buffers.spare = buffer
-
-    def _text(self, buffer: bytearray, end: int) -> Str:
-        start = len(_BOM) if self.cursor.offset == 0 and buffer.startswith(_BOM) else 0
-        return Str(memoryview(buffer)[start:end])
+def regular_file(path: str) -> os.stat_result:
+    """Ask before opening a log: a pipe would be waited on for ever."""
+    status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "it is not a regular file" if os.access(path, os.R_OK) else "Permission denied")
+    return status
 
 
-def _is_torn(line: bytes) -> bool:
-    line = line.strip()
-    return bool(line) and not (line.startswith(b"{") and line.endswith(b"}"))
+def read_whole(path: str) -> bytes:
+    if regular_file(path).st_size > MAX_WHOLE_FILE_BYTES:
+        raise OSError(0, f"it is larger than the limit of {MAX_WHOLE_FILE_BYTES // 1_000_000} MB")
+    with open(path, "rb") as file:  # noqa: PTH123 - a Path for each of many files is slow
+        return file.read()
 
 
-def _is_json(line: bytes) -> bool:
+def decode(data: Any, record: type[Record]) -> Record:
+    """One JSON value. A ValueError says what is wrong with it, and never quotes it."""
     try:
-        json.loads(line)
-    except (ValueError, RecursionError):
+        return msgspec.json.decode(data, type=record)
+    except (ValueError, TypeError, RecursionError):
+        return _decode_leniently(data, record, lambda _: True)  # type: ignore[return-value]
+
+
+def _decode_leniently(data: Any, record: type[Record], matters: Callable[[Any], bool]) -> Record | None:
+    """JavaScript writes half an emoji where it cuts a string, which only the standard parser accepts."""
+    try:
+        value = json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, parse_constant=str)
+        if not matters(value):
+            return None
+        return msgspec.json.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"), type=record)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except msgspec.ValidationError:
+        raise
+    except (ValueError, TypeError):
+        raise ValueError(_NOT_JSON) from None
+
+
+def lines_with(path: str, record: type[Record], *marks: str, on_bad: OnBadLine = lambda *_: None) -> Iterator[Record]:
+    """Decode only the lines that hold one of `marks`."""
+
+    def wants(line: Any) -> bool:
+        for mark in marks:  # noqa: SIM110 - a generator for each line takes longer than the search
+            if mark in line:
+                return True
         return False
-    return True
+
+    return read_lines(path, LineFormat(record, wants, lambda _: True), Cursor(), on_bad)
+
+
+def may_hold(path: str, words: str) -> bool:
+    """False only if no string in the log has all the words, in any case. Far quicker than decoding it."""
+    # Punctuation, and letters outside ASCII, may have been written as escapes.
+    spellings = [[word] if word.isascii() else [word, "\\u"] for word in re.findall(r"\w+", words)]
+    return any(
+        all(any(block.utf8_uncased_search(each) >= 0 for each in word) for word in spellings)
+        for block in _blocks(path, Cursor(), lambda *_: None)
+    )
+
+
+def read_lines(path: str, form: LineFormat[Record], cursor: Cursor, on_bad: OnBadLine) -> Iterator[Record]:
+    """The records after the cursor, which moves on with them."""
+    wants, decode_line = form.wants, form.decoder.decode
+    for block in _blocks(path, cursor, on_bad):
+        lines = block.split("\n")
+        # Lines that we skip are only checked for their braces, which a torn write breaks.
+        is_tidy = block.count("}\n{") == len(lines) - 1 and block.startswith("{") and block.endswith("}")
+        for number, line in enumerate(lines, cursor.line + 1):
+            if not (is_tidy or _has_braces(line, number, on_bad)) or not wants(line):
+                continue
+            try:
+                record = decode_line(line)
+            except (ValueError, RecursionError):
+                try:
+                    if (mended := _decode_leniently(bytes(line), form.record, form.matters)) is None:
+                        continue
+                    record = mended
+                except ValueError as error:
+                    on_bad(number, str(error))
+                    continue
+            yield record
+        cursor.line += len(lines)
+
+
+def _has_braces(line: Str, number: int, on_bad: OnBadLine) -> bool:
+    text = bytes(line).strip()
+    if text.startswith(b"{") and text.endswith(b"}"):
+        return True
+    if text:
+        on_bad(number, _NOT_JSON)
+    return False
+
+
+@contextmanager
+def _opened(path: str, offset: int) -> Iterator[RawIOBase]:
+    regular_file(path)
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
+        if not path.endswith(".zst"):
+            file.seek(offset)
+            yield file
+            return
+        import zstandard
+
+        try:
+            yield cast("RawIOBase", zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+        except zstandard.ZstdError as error:
+            raise OSError(0, f"damaged Zstandard data ({error})") from None
+
+
+@contextmanager
+def _spare_buffer() -> Iterator[bytearray]:
+    """One buffer for all files: fresh memory for each would cost more than the reading."""
+    buffer = _buffers.__dict__.pop("spare", None) or bytearray(_BLOCK_BYTES)
+    try:
+        yield buffer
+    finally:
+        _buffers.spare = buffer
+
+
+def _blocks(path: str, cursor: Cursor, on_bad: OnBadLine) -> Iterator[Str]:
+    """Runs of whole lines, without the last line feed. A half-written last line is left for next time."""
+    filled, room, is_overlong = 0, _FIRST_BLOCK_BYTES, False
+
+    def text(end: int) -> Str:
+        start = len(_BOM) if cursor.offset == 0 and buffer.startswith(_BOM) else 0
+        return Str(memoryview(buffer)[buffer.find(b"\n") if is_overlong else start : end])
+
+    with _opened(path, cursor.offset) as stream, _spare_buffer() as buffer:
+        while count := stream.readinto(memoryview(buffer)[filled : filled + room]):
+            filled, room = filled + count, _BLOCK_BYTES
+            if (end := buffer.rfind(b"\n", filled - count, filled)) >= 0:
+                yield text(end)
+                buffer[: filled - end - 1] = buffer[end + 1 : filled]
+                cursor.offset, filled, is_overlong = cursor.offset + end + 1, filled - end - 1, False
+            elif is_overlong or filled > MAX_LINE_BYTES:
+                if not is_overlong:
+                    on_bad(cursor.line + 1, f"it is longer than the limit of {MAX_LINE_BYTES // 1_000_000} MB")
+                cursor.offset, filled, is_overlong = cursor.offset + filled, 0, True
+            elif filled == len(buffer):
+                buffer = buffer + bytes(min(filled, MAX_LINE_BYTES + 1 - filled))  # noqa: PLW2901
+        is_packed = path.endswith(".zst")
+        if filled and (is_packed or not _may_go_on(bytes(text(filled)))):
+            yield text(filled)
+            # Its line feed is still to come, and will count as a line.
+            cursor.offset, cursor.line = cursor.offset + filled, cursor.line - 1
+        elif is_packed and not cursor.offset:
+            raise OSError(0, "its Zstandard data is cut short")
+
+
+def _may_go_on(last_line: bytes) -> bool:
+    try:
+        decode(last_line, msgspec.Raw)
+    except ValueError:
+        return last_line.lstrip().startswith(b"{")
+    return False

@@ -10,7 +10,7 @@ from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.guards import Guard, Limiting
 from workbench.change import SetValue
-from workbench.errors import WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.workspace import Workspace
 from workbench.limits import records
@@ -38,8 +38,12 @@ class Limits(Feature):
             limit, used = limits.get(name), getattr(today, rule.measure) if rule.span == "day" else None
             left = None if limit is None or used is None else max(round(limit - used, 10), 0)
             rows.append(Limit(name, label(name), limit, used, left))
-        notes = [*_unpriced(limits, today), *_unenforced(limits, agents), *(f"Not counted: {e}." for e in tally.unread)]
-        return Standing(today, rows, agents, records.stops(self.home, time.time()), notes)
+        notes = [*_unpriced(limits, today), *_unenforced(limits, agents), *(f"{each}." for each in tally.unread)]
+        try:
+            stops = records.stops(self.home, time.time())
+        except FileError as error:
+            stops, notes = [], [*notes, f"{error}. Until then, stops are not listed and runs are not capped."]
+        return Standing(today, rows, agents, stops, notes)
 
     def enforcement(self) -> list[Enforcement]:
         from workbench.limits.enforcing import enforcement

@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
+
+import msgspec
 
 from workbench.errors import FileError
 from workbench.home import Home
@@ -40,8 +41,8 @@ def _opened(home: Home) -> Iterator[sqlite3.Connection]:
             if not version:
                 database.executescript(_TABLES)
             yield database
-    except sqlite3.Error as error:
-        raise FileError(_file(home), f"cannot be used ({error}); delete it to go on") from None
+    except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:  # A column can hold any type.
+        raise FileError(_file(home), f"cannot be used ({error}); if that lasts, delete it") from None
 
 
 def note_run(home: Home, agent: str, session: str, now: float) -> None:
@@ -53,7 +54,7 @@ def note_run(home: Home, agent: str, session: str, now: float) -> None:
 def run_start(home: Home, agent: str, session: str) -> float | None:
     with _opened(home) as database:
         row = database.execute("SELECT start FROM runs WHERE agent = ? AND session = ?", (agent, session)).fetchone()
-    return row[0] if row else None
+        return float(row[0]) if row else None
 
 
 def note_stop(home: Home, stop: Stop) -> None:
@@ -73,4 +74,6 @@ def stops(home: Home, now: float) -> list[Stop]:
         return []
     with _opened(home) as database:
         rows = database.execute("SELECT * FROM stops WHERE time >= ? ORDER BY time DESC", (now - _KEPT_SECONDS,))
-        return [Stop(datetime.fromtimestamp(moment, UTC), *rest) for moment, *rest in rows]
+        return [
+            msgspec.convert(dict(zip(Stop.__struct_fields__, row, strict=True)), Stop, strict=False) for row in rows
+        ]

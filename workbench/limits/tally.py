@@ -1,7 +1,8 @@
 """Spend today and in one conversation: Spending's own readers, counting and prices, on only the logs that matter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from workbench.agents import BUILT_IN, all_agents, find_agent
 from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INHERITABLE, PARENTS_MODEL, Tags, UsageReader
 from workbench.home import Home
 from workbench.limits.models import Spent
-from workbench.spend import tariffs
 from workbench.spend.counting import count_once
-from workbench.spend.ledger import Ledger, in_order, open_ledger
+from workbench.spend.keeper import Keeper
+from workbench.spend.ledger import Ledger, in_order
 from workbench.spend.pricing import price
-from workbench.spend.refresh import IMPORTED, PULLED, refresh
+from workbench.spend.refresh import IMPORTED, PULLED
 from workbench.spend.rows import Array, columns, joined, unpack
 from workbench.spend.tariff_book import TariffBook, own_prices
 
@@ -30,7 +31,7 @@ class Tally:
 
     day: date
     unread: list[str]
-    """A message for each log that could not be read."""
+    """A message for each file that could not be used."""
     rows: dict[str, Array]
     cost: Array
     in_conversation: Array
@@ -58,23 +59,27 @@ class Tally:
 def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Tally:
     """Read what the logs have gained, and count."""
     day = datetime.fromtimestamp(now).astimezone().date()
-    with open_ledger(home) as ledger:
-        unread = refresh(ledger, home, _readers(ledger.agents(without=IMPORTED)))
-        with ledger.transaction(writes=False):
-            chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
-            logs = in_order([*map(ledger.log, chosen)])
-        known_tariffs = ledger.tariffs(tariffs.edition())
+    keeper, (own, price_problems) = Keeper(home, _readers), own_prices(home)
+    keeper.refresh()
+    tally = keeper.use(lambda ledger: _count(ledger, day, own, agent, session))
+    return replace(tally, unread=[*keeper.problems(), *price_problems])
+
+
+def _count(ledger: Ledger, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
+    with ledger.transaction(writes=False):
+        chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
+        logs = in_order([*map(ledger.log, chosen)])
     tags, rows = joined([chosen[log.id][0] for log in logs], [chosen[log.id][1].tobytes() for log in logs])
     agents = [log.agent for log in logs for _ in chosen[log.id][0]]
     billed = columns(count_once(tags, agents, rows)[0])
-    cost = price(tags, billed, TariffBook(home, known_tariffs, own_prices(home))).cost
+    tariff_for = TariffBook(ledger, own)
+    cost = price(tags, billed, tariff_for).cost
+    tariff_for.store(ledger)
     is_ours = [
         bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
     ]
     is_subagent = [bool(each.subagent) for each in tags]
-    return Tally(
-        day, unread, billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent))
-    )
+    return Tally(day, [], billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent)))
 
 
 def _span(day: date, zone: timezone | None) -> tuple[float, float]:
@@ -82,9 +87,9 @@ def _span(day: date, zone: timezone | None) -> tuple[float, float]:
     return start, end
 
 
-def _readers(logged: list[str]) -> dict[str, UsageReader]:
+def _readers(ledger: Ledger) -> dict[str, UsageReader]:
     """Finding plugged-in adapters is slow, so they are looked for only once the ledger has a log of theirs."""
-    agents = map(find_agent, BUILT_IN) if set(logged) <= set(BUILT_IN) else all_agents()
+    agents = map(find_agent, BUILT_IN) if set(ledger.agents(without=IMPORTED)) <= set(BUILT_IN) else all_agents()
     return {agent.id: reader for agent in agents if (reader := agent.facet(UsageReader))}
 
 

@@ -41,7 +41,7 @@ def local_days(times: Array, is_calendar_day: Array, zone: tzinfo | None) -> Arr
     utc_days = (times / _DAY_SECONDS).astype(np.intp).clip(_FIRST_DAY, _LAST_DAY)
     present = np.flatnonzero(np.bincount(utc_days))
     midnights = np.zeros(_LAST_DAY + 2)
-    for number in np.union1d(present, present + 1):
+    for number in {*present.tolist(), *(present + 1).tolist()}:
         midnights[number] = datetime.combine(day_from_number(number), time.min, zone).timestamp()
     shift = (times >= midnights.take(utc_days + 1)).astype(np.intp) - (times < midnights.take(utc_days))
     days: Array = utc_days + shift * ~is_calendar_day

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, tzinfo
 from typing import Any
@@ -77,9 +78,7 @@ def read_export(  # noqa: PLR0913
         if start is None:
             continue
         header, columns = rows[start], _columns(rows[start])
-        body = [
-            (n, row + [""] * len(header)) for n, row in enumerate(rows[start + 1 :], start + 2) if _is_data(row, header)
-        ]
+        body = [*_body(name, header, enumerate(rows[start + 1 :], start + 2))]
         dates, costs = ([row[columns[key]] for _, row in body if key in columns] for key in ("date", "cost"))
         try:
             layout = _Layout(
@@ -92,9 +91,9 @@ def read_export(  # noqa: PLR0913
         except CellError as error:
             raise WorkbenchError(f"{unit!r} {error}.") from None
         for number, row in body:
-            if any(cell != "" for cell in row[len(header) :]):
-                raise FileError(name, f"row {number} has more cells than the header; is a comma unquoted?", number)
             _Row(name, number, row, layout).add_to(reading, agent, seen)
+    for problem in reading.progress.problems:
+        raise FileError(name, problem.removesuffix(", and is left out"))
     if not reading.rows:
         raise FileError(name, "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows")
     identity = f"{hashed(repr(sorted(seen.items()))):016x}"[:10]
@@ -112,6 +111,18 @@ def _columns(row: list[Any]) -> dict[str, int]:
     if columns.get("time") == columns.get("date"):
         columns.pop("time", None)
     return columns if "date" in columns and columns.keys() & {"cost", *_COUNTS} else {}
+
+
+def _body(name: str, header: list[Any], rows: Iterable[tuple[int, list[Any]]]) -> Iterator[tuple[int, list[Any]]]:
+    """The rows of data, each with its number and no shorter than the header."""
+    for number, row in rows:
+        inner = (line for cell in row if isinstance(cell, str) and "\n" in cell for line in cell.split("\n")[1:])
+        if any(re.search(r"\d", line) and len(header) - 1 in map(line.count, sheets.DELIMITERS) for line in inner):
+            raise FileError(name, f"row {number} has further rows inside a cell; is a quote left open?", number)
+        if _is_data(row, header):
+            if any(cell != "" for cell in row[len(header) :]):
+                raise FileError(name, f"row {number} has more cells than the header; is a comma unquoted?", number)
+            yield number, row + [""] * len(header)
 
 
 def _is_data(row: list[Any], header: list[Any]) -> bool:

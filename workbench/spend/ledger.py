@@ -3,14 +3,18 @@
 import sqlite3
 import struct
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from typing import NamedTuple
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from workbench.agents.usage import ROW_FIELDS
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from workbench.agents.usage import ROW_FIELDS, Progress
 from workbench.errors import FileError
 from workbench.home import Home
 
-__all__ = ["Ledger", "Log", "Outline", "Part", "in_order", "open_ledger"]
+__all__ = ["Ledger", "LedgerError", "Log", "Outline", "Part", "in_order", "ledger_file", "open_ledger"]
 
 # One entry per format version, applied once and in order.
 _MIGRATIONS = (
@@ -30,10 +34,26 @@ _MIGRATIONS = (
            tags BLOB NOT NULL, keys BLOB NOT NULL)""",
         "INSERT INTO outlines SELECT id, newest(rows), tags, keys(rows) FROM parts",
     ),
+    (
+        # SQLite does not notice damage inside a value.
+        "ALTER TABLE logs ADD COLUMN digest TEXT NOT NULL DEFAULT ''",
+        "UPDATE logs SET digest = (SELECT digest(tags, rows) FROM parts WHERE parts.id = logs.id)",
+    ),
 )
-_BUSY_SECONDS = 60
+_BUSY_SECONDS = 10
+# What SQLite says of a sound ledger that is out of reach. Anything else is damage.
+_OUT_OF_REACH = ("BUSY", "LOCKED", "READONLY", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM", "INTERRUPT", "PROTOCOL")
+_LOG_COLUMNS = "id, path, agent, reader, signature, digest"
 # A row begins with its key and its time, and is a whole number of eight-byte words long.
 _ROW_WORDS = struct.calcsize("<" + "".join(ROW_FIELDS.values())) // 8
+
+
+class LedgerError(FileError):
+    """The ledger is damaged, or cannot be read or written just now."""
+
+    def __init__(self, file: Path, cause: object, *, is_damage: bool) -> None:
+        super().__init__(file, f"the ledger {'is damaged' if is_damage else 'cannot be used'} ({cause})")
+        self.is_damage = is_damage
 
 
 class Log(NamedTuple):
@@ -44,6 +64,8 @@ class Log(NamedTuple):
     agent: str
     reader: int
     signature: str
+    digest: str = ""
+    """Of its part."""
 
 
 class Part(NamedTuple):
@@ -70,44 +92,60 @@ def _keys(rows: bytes) -> bytes:
     return memoryview(rows).cast("Q")[::_ROW_WORDS].tobytes()
 
 
+def _digest(tags: bytes, rows: bytes) -> str:
+    return xxh3_64_hexdigest(tags) + xxh3_64_hexdigest(rows)
+
+
 def in_order(logs: list[Log]) -> list[Log]:
     """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
     return sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
 
 
+def ledger_file(home: Home) -> Path:
+    return home.data / "spend/ledger.sqlite"
+
+
 @contextmanager
 def open_ledger(home: Home) -> Iterator["Ledger"]:
-    file = home.private_folder("spend") / "ledger.sqlite"
+    file = ledger_file(home)
+    try:
+        home.private_folder(file.parent.name)
+    except FileError as error:
+        raise LedgerError(file, f"its folder {error.cause}", is_damage=False) from None
     try:
         with closing(sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
-            yield Ledger(database, str(file))
-    except sqlite3.Error as error:
-        is_damaged = error.sqlite_errorcode in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
-        advice = "; move it aside, and the logs still on disk will be read again" if is_damaged else ""
-        raise FileError(file, f"the ledger cannot be used: {error}{advice}") from None
+            ledger = Ledger(database)
+            ledger.migrate(file)
+            yield ledger
+    except (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError) as error:
+        is_out_of_reach = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_OUT_OF_REACH)
+        raise LedgerError(file, error, is_damage=not is_out_of_reach) from None
 
 
 class Ledger:
     """Every write is one transaction, so a process killed at any point leaves whole logs or none."""
 
-    def __init__(self, database: sqlite3.Connection, name: str) -> None:
+    def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self._is_index_sound = False
         database.execute("PRAGMA foreign_keys = ON")
-        if self._version() != len(_MIGRATIONS):
-            self._migrate(name)
 
     def _version(self) -> int:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
-    def _migrate(self, name: str) -> None:
+    def migrate(self, file: Path) -> None:
+        if self._version() > len(_MIGRATIONS):
+            raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")
+        if self._version() == len(_MIGRATIONS):
+            return
         self._database.create_function("newest", 1, _newest)
         self._database.create_function("keys", 1, _keys)
+        self._database.create_function("digest", 2, _digest)
         with self.transaction():
-            if self._version() > len(_MIGRATIONS):
-                raise FileError(name, "was written by a newer Agent Workbench; upgrade to use it")
-            for statement in (each for step in _MIGRATIONS[self._version() :] for each in step):
-                self._database.execute(statement)
-            self._database.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+            # Another process may have done it while we waited.
+            for version, step in enumerate(_MIGRATIONS[self._version() :], self._version() + 1):
+                for statement in (*step, f"PRAGMA user_version = {version}"):
+                    self._database.execute(statement)
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
@@ -116,37 +154,52 @@ class Ledger:
             yield
 
     def logs(self) -> list[Log]:
-        rows = self._database.execute("SELECT id, path, agent, reader, signature FROM logs")
-        return [*map(Log._make, rows)]
+        return [*map(_checked, self._database.execute(f"SELECT {_LOG_COLUMNS} FROM logs"))]  # noqa: S608
+
+    def log(self, log: int) -> Log:
+        return _checked(self._database.execute(f"SELECT {_LOG_COLUMNS} FROM logs WHERE id = ?", (log,)).fetchone())  # noqa: S608
+
+    def ids(self, order: Literal["ASC", "DESC"]) -> list[int]:
+        """As far as they can be read."""
+        found: list[int] = []
+        with suppress(sqlite3.Error):
+            found.extend(each for (each,) in self._database.execute(f"SELECT id FROM logs ORDER BY id {order}"))  # noqa: S608
+        return found
 
     def id_of(self, path: str) -> int | None:
         row = self._database.execute("SELECT id FROM logs WHERE path = ?", (path,)).fetchone()
         return row[0] if row else None
 
+    def check_index(self) -> None:
+        if not self._is_index_sound:
+            (verdict,) = self._database.execute("PRAGMA integrity_check(logs)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DataError(verdict)
+            self._is_index_sound = True
+
     def resumption(self, log: int) -> tuple[str, bytes]:
         """The seal on what was read, and the progress made."""
         row = self._database.execute("SELECT seal, progress FROM logs WHERE id = ?", (log,)).fetchone()
-        return row or ("", b"")
+        return msgspec.convert(row or ("", b""), tuple[str, bytes], builtin_types=[bytes])
 
-    def notable(self) -> list[tuple[str | None, str, bytes]]:
+    def notable(self) -> list[tuple[str | None, str, Progress]]:
         """Path, agent and progress of the logs that have problems or an allowance to report."""
-        return self._database.execute("SELECT path, agent, progress FROM logs WHERE notable ORDER BY path").fetchall()
+        rows = self._database.execute(
+            "SELECT path, agent, CAST(progress AS BLOB) FROM logs WHERE notable ORDER BY path"
+        )
+        return [(path, agent, msgspec.msgpack.decode(progress, type=Progress)) for path, agent, progress in rows]
 
     def part(self, log: int) -> Part:
-        return Part(*self._database.execute("SELECT tags, rows FROM parts WHERE id = ?", (log,)).fetchone())
-
-    def parts_after(self, log: int) -> dict[int, Part]:
-        rows = self._database.execute("SELECT id, tags, rows FROM parts WHERE id > ?", (log,))
-        return {row[0]: Part(row[1], row[2]) for row in rows}
+        query = "SELECT tags, rows, digest FROM parts JOIN logs USING (id) WHERE id = ?"
+        tags, rows, digest = self._database.execute(query, (log,)).fetchone() or (None, None, None)
+        if not (isinstance(tags, bytes) and isinstance(rows, bytes) and _digest(tags, rows) == digest):
+            raise sqlite3.DataError("the requests of a log are not as they were stored")
+        return Part(tags, rows)
 
     def outlines(self, *, without: str) -> list[Outline]:
         """Leaving out paths that begin with `without`."""
         query = "SELECT id, newest, tags, keys FROM outlines JOIN logs USING (id) WHERE instr(path, ?) IS NOT 1"
         return [*map(Outline._make, self._database.execute(query, (without,)))]
-
-    def log(self, log: int) -> Log:
-        query = "SELECT id, path, agent, reader, signature FROM logs WHERE id = ?"
-        return Log(*self._database.execute(query, (log,)).fetchone())
 
     def agents(self, *, without: str) -> list[str]:
         """Those with a log on disk, leaving out paths that begin with `without`."""
@@ -154,23 +207,40 @@ class Ledger:
         return [agent for (agent,) in self._database.execute(query, (without,))]
 
     def add(self, log: Log, part: Part, seal: str = "", progress: bytes = b"", *, notable: bool = False) -> None:
-        insert = "INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-        added = self._database.execute(insert, (*log[1:], seal, progress, notable)).lastrowid
+        values = (log.path, log.agent, log.reader, log.signature, seal, progress, notable, _digest(*part))
+        added = self._database.execute("INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
         self._database.execute("INSERT INTO parts VALUES (?, ?, ?)", (added, *part))
         outline = (added, _newest(part.rows), part.tags, _keys(part.rows))
         self._database.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", outline)
+
+    def copy_log(self, source: "Ledger", number: int) -> None:
+        log, part = source.log(number), source.part(number)
+        try:
+            seal, progress = source.resumption(number)
+            is_notable = bool(progress) and msgspec.msgpack.decode(progress, type=Progress).is_notable
+        except (ValueError, sqlite3.Error):
+            # With no signature, it is read again if it is still on disk.
+            log, seal, progress, is_notable = log._replace(signature=""), "", b"", False
+        self.add(log, part, seal, progress, notable=is_notable)
 
     def remove(self, log: int) -> bool:
         return self._database.execute("DELETE FROM logs WHERE id = ?", (log,)).rowcount > 0
 
     def repositories(self) -> dict[str, str]:
-        return dict(self._database.execute("SELECT cwd, repository FROM folders"))
+        return msgspec.convert(dict(self._database.execute("SELECT cwd, repository FROM folders")), dict[str, str])
 
     def add_repositories(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._database.executemany("INSERT OR IGNORE INTO folders VALUES (?, ?)", pairs)
 
     def tariffs(self, edition: str) -> dict[str, bytes]:
-        return dict(self._database.execute("SELECT name, tariff FROM tariffs WHERE edition = ?", (edition,)))
+        """Each is stored with its digest in the edition, so that a damaged one is only looked up again."""
+        rows = self._database.execute("SELECT name, edition, CAST(tariff AS BLOB) FROM tariffs")
+        return {name: tariff for name, of, tariff in rows if of == _digest(f"{edition} {name}".encode(), tariff or b"")}
 
-    def add_tariff(self, name: str, edition: str, tariff: bytes) -> None:
-        self._database.execute("INSERT OR REPLACE INTO tariffs VALUES (?, ?, ?)", (name, edition, tariff))
+    def add_tariffs(self, edition: str, tariffs: dict[str, bytes]) -> None:
+        rows = [(name, _digest(f"{edition} {name}".encode(), tariff), tariff) for name, tariff in tariffs.items()]
+        self._database.executemany("INSERT OR REPLACE INTO tariffs VALUES (?, ?, ?)", rows)
+
+
+def _checked(row: object) -> Log:
+    return msgspec.convert(row, Log)

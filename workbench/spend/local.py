@@ -8,21 +8,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from workbench.agents import all_agents
-from workbench.agents.usage import Allowance, Progress, Tags, UsageReader
+from workbench.agents.usage import Allowance, Tags, UsageReader
 from workbench.errors import WorkbenchError
 from workbench.files.git import main_repository
 from workbench.home import Home
-from workbench.spend import tariffs
 from workbench.spend.counting import count_once
 from workbench.spend.cross_check import unitemised
-from workbench.spend.ledger import Ledger, Log, in_order, open_ledger
+from workbench.spend.keeper import Keeper
+from workbench.spend.ledger import Ledger, Log, Part, in_order, open_ledger
 from workbench.spend.models import ImportInfo
 from workbench.spend.notes import AgentNotes, Notes
 from workbench.spend.pricing import price
-from workbench.spend.refresh import IMPORTED, OnProgress, refresh
+from workbench.spend.refresh import IMPORTED, OnProgress
 from workbench.spend.rows import ROW, columns, joined, unpack
 from workbench.spend.sharing import SharedRows, rows_of, store_rows
 from workbench.spend.spending import Books, Spending
@@ -46,64 +44,55 @@ class LocalSpending(Spending):
     def __init__(self, home: Home) -> None:
         self._home = home
         self._lock = threading.RLock()
-        self._errors: list[str] = []
-        self._parts: dict[int, tuple[list[Tags], bytes]] = {}
+        self._keeper = Keeper(home, lambda _: _readers())
+        self._parts: dict[str, tuple[list[Tags], bytes]] = {}
         self._loaded: tuple[object, Books] | None = None
 
     def looked_in(self) -> list[str]:
         return [str(folder) for reader in _readers().values() for folder in reader.folders(self._home)]
 
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
-        with self._lock, open_ledger(self._home) as ledger:
-            # The price list loads slowly, so a first read loads it while the workers are busy.
-            warm_up = bool if ledger.tariffs(tariffs.edition()) else partial(tariffs.list_tariff, "", "warm up", "")
-            self._errors = refresh(
-                ledger, self._home, _readers(), on_progress=on_progress, meanwhile=warm_up, reread=reread
-            )
+        with self._lock:
+            self._keeper.refresh(on_progress, reread=reread)
 
     def books(self, *, fresh: bool) -> Books:
         with self._lock:
             if fresh:
                 self.refresh()
-            own = own_prices(self._home)
-            with open_ledger(self._home) as ledger:
-                with ledger.transaction(writes=False):
-                    logs = ledger.logs()
-                    self._load_parts(ledger, logs)
-                version = ([*self._parts], own, self._errors)
-                if self._loaded is None or self._loaded[0] != version:
-                    self._loaded = version, self._draw_up(ledger, logs, own)
-            return replace(self._loaded[1], now=time.time())
+            own, price_problems = own_prices(self._home)
+            books = self._keeper.use(partial(self._books, own=own))
+            problems = [*self._keeper.problems(), *price_problems, *books.notes.problems]
+            return replace(books, notes=Notes(books.notes.agents, problems), now=time.time())
 
-    def _load_parts(self, ledger: Ledger, logs: list[Log]) -> None:
-        if logs and max(log.id for log in logs) < max(self._parts, default=0):
-            # Ids only grow, so either the newest log was forgotten or this is another ledger.
-            self._parts = {}
-        for number, part in ledger.parts_after(max(self._parts, default=0)).items():
-            self._parts[number] = unpack(part)[0], part.rows
-        self._parts = {log.id: self._parts[log.id] for log in in_order(logs)}
+    def _books(self, ledger: Ledger, own: dict[str, Any]) -> Books:
+        with ledger.transaction(writes=False):
+            logs = ledger.logs()
+            if self._loaded and self._loaded[0] == (logs, own):
+                return self._loaded[1]
+            self._parts = {log.digest: self._parts.get(log.digest) or _load(ledger, log) for log in logs}
+        self._loaded = (logs, own), self._draw_up(ledger, in_order(logs), own)
+        return self._loaded[1]
 
     def _draw_up(self, ledger: Ledger, logs: list[Log], own: dict[str, Any]) -> Books:
-        agent_of = {log.id: log.agent for log in logs}
-        tags, rows = joined([each for each, _ in self._parts.values()], [each for _, each in self._parts.values()])
-        agents = [agent_of[number] for number, (each, _) in self._parts.items() for _ in each]
+        parts = [self._parts[log.digest] for log in logs]
+        tags, rows = joined([each for each, _ in parts], [each for _, each in parts])
+        agents = [log.agent for log, (each, _) in zip(logs, parts, strict=True) for _ in each]
         billed, totals = count_once(tags, agents, rows)
         repositories = self._repositories(ledger, {each.cwd for each in tags})
-        tariff_for = TariffBook(self._home, ledger.tariffs(tariffs.edition()), own)
+        tariff_for = TariffBook(ledger, own)
         billed_columns = columns(billed)
         prices = price(tags, billed_columns, tariff_for)
+        tariff_for.store(ledger)
         usage = Usage(tags, agents, [repositories[each.cwd] for each in tags], billed_columns, prices)
         problems, allowances = _notable(ledger)
-        logged = set(agent_of.values())
+        logged = {log.agent for log in logs}
         notes = {
             agent.id: AgentNotes(agent.name, reader.unlogged, reader.incomplete, reader.remark, agent.id in logged)
             for agent in all_agents()
             if (reader := _readers().get(agent.id))
         }
         gaps = unitemised(usage, totals)
-        return Books(
-            usage, gaps, Notes(notes, self._errors + problems), allowances, own.get("plans", {}), tariff_for, 0
-        )
+        return Books(usage, gaps, Notes(notes, problems), allowances, own.get("plans", {}), tariff_for, 0)
 
     def _repositories(self, ledger: Ledger, folders: set[str]) -> dict[str, str]:
         """Stored once found, since a worktree is usually deleted when its work is merged."""
@@ -124,17 +113,13 @@ class LocalSpending(Spending):
         return str(main_repository(root)) if root and root != home.path else None
 
     def imports(self) -> list[ImportInfo]:
-        with open_ledger(self._home) as ledger, ledger.transaction(writes=False):
-            return [
-                ImportInfo(
-                    log.path.removeprefix(IMPORTED),
-                    log.agent,
-                    log.signature,
-                    len(ledger.part(log.id).rows) // ROW.itemsize,
-                )
-                for log in ledger.logs()
-                if log.path and log.path.startswith(IMPORTED)
-            ]
+        def listed(ledger: Ledger) -> list[ImportInfo]:
+            with ledger.transaction(writes=False):
+                logs = (log for log in ledger.logs() if log.path and log.path.startswith(IMPORTED))
+                return [_import_info(log, ledger.part(log.id)) for log in logs]
+
+        with self._lock:
+            return self._keeper.use(listed)
 
     def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:
         from workbench.spend.imports import read_export
@@ -142,10 +127,11 @@ class LocalSpending(Spending):
         if agent in _readers():
             raise WorkbenchError(f"{agent}'s own logs are read already, so an import would count it twice.")
         import_id, part = read_export(name, content, agent, **options)
+        log = Log(0, IMPORTED + import_id, agent, 1, Path(name).name.encode(errors="replace").decode())
         with open_ledger(self._home) as ledger, ledger.transaction():
             ledger.remove(ledger.id_of(IMPORTED + import_id) or 0)
-            ledger.add(Log(0, IMPORTED + import_id, agent, 1, Path(name).name), part)
-        return ImportInfo(import_id, agent, Path(name).name, len(part.rows) // ROW.itemsize)
+            ledger.add(log, part)
+        return _import_info(log, part)
 
     def forget_import(self, import_id: str) -> None:
         with open_ledger(self._home) as ledger, ledger.transaction():
@@ -167,16 +153,20 @@ class LocalSpending(Spending):
         return int(self.books(fresh=False).usage.rows["requests"].sum()) - int(before)
 
 
+def _load(ledger: Ledger, log: Log) -> tuple[list[Tags], bytes]:
+    part = ledger.part(log.id)
+    return unpack(part)[0], part.rows
+
+
+def _import_info(log: Log, part: Part) -> ImportInfo:
+    return ImportInfo((log.path or "").removeprefix(IMPORTED), log.agent, log.signature, len(part.rows) // ROW.itemsize)
+
+
 def _notable(ledger: Ledger) -> tuple[list[str], dict[str, list[Allowance]]]:
     problems: list[str] = []
     allowances: dict[str, list[Allowance]] = {}
-    for path, agent, stored in ledger.notable():
-        progress = msgspec.msgpack.decode(stored, type=Progress)
-        if progress.bad_count:
-            more = progress.bad_count - len(progress.bad_lines)
-            lines = ", ".join(map(str, progress.bad_lines)) + (f" and {more} more" if more else "")
-            problems.append(f"{path}: line {lines} cannot be read; the rest is counted")
-        problems += [f"{path}: {problem}" for problem in progress.problems]
+    for path, agent, progress in ledger.notable():
+        problems += [f"{path}: {fault}" for fault in progress.faults()]
         candidates = [each for each in (progress.allowances, allowances.get(agent)) if each]
         if candidates:
             allowances[agent] = max(candidates, key=lambda each: each[0].seen)

@@ -12,7 +12,7 @@ from workbench.home import Home
 
 __all__ = ["PRICES"]
 
-_PRICE: Node = {"type": "number", "minimum": 0}
+_PRICE: Node = {"type": "number", "minimum": 0, "maximum": 1_000_000}
 _RATES = dict.fromkeys(("input", "output", "cache_read", "cache_write", "cache_write_1h", "web_search"), _PRICE)
 _DATED = {"type": "object", "required": ["input", "output"], "properties": _RATES, "additionalProperties": False}
 _SCHEMA = Schema(

@@ -61,7 +61,9 @@ def _in_workers(batches: list[list[Task]], meanwhile: Callable[[], object]) -> G
         meanwhile()
         for _ in batches:
             if (finished := done.get()) is None:
-                raise WorkbenchError("A process that was reading logs ended early. What it had finished is kept.")
+                raise WorkbenchError(
+                    "A process that was reading logs was ended. What it had finished is kept; try again."
+                )
             yield finished
     finally:
         for worker in workers:

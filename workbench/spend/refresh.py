@@ -1,14 +1,13 @@
 """Bring the ledger up to date with the logs on disk."""
 
 import os
-import stat
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-import msgspec
-
 from workbench.agents.usage import CUMULATIVE, UsageReader
+from workbench.files.lines import regular_file
 from workbench.home import Home
 from workbench.spend.ledger import Ledger, Log, Part
 from workbench.spend.pool import read_all
@@ -23,6 +22,7 @@ IMPORTED = "import:"
 PULLED = f"{IMPORTED}host-"
 # Each commit waits for the disk, so a long read is stored in large steps.
 _COMMIT_BYTES = 500_000_000
+_SIGNATURE = re.compile(r"([0-9]+) ([0-9]+) ")
 
 
 class _Change(NamedTuple):
@@ -63,29 +63,28 @@ def _on_disk(reader: UsageReader, home: Home, errors: list[str]) -> Iterator[tup
     for path in dict.fromkeys(path for folder in reader.folders(home) for path in reader.logs(folder)):
         try:
             path.encode()
-            status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
+            status = regular_file(path)
         except FileNotFoundError:
             continue
-        except (OSError, UnicodeEncodeError) as error:
-            errors.append(f"{path!a} cannot be read: {getattr(error, 'strerror', 'its name is not UTF-8')}")
+        except UnicodeEncodeError:
+            errors.append(f"{path!a} cannot be read: its name is not UTF-8")
             continue
-        if not stat.S_ISREG(status.st_mode):
-            errors.append(f"{path} cannot be read: it is not a regular file, or access is denied")
+        except OSError as error:
+            errors.append(f"{path} cannot be read: {error.strerror}")
             continue
         signature = f"{status.st_size} {status.st_ino} {status.st_mtime_ns}"
         if path.endswith(".db"):
             with suppress(OSError):
-                recent = os.stat(f"{path}-wal")  # noqa: PTH116
+                recent = regular_file(f"{path}-wal")
                 signature += f" {recent.st_size} {recent.st_mtime_ns}" if recent.st_size else ""
         yield path, status.st_size, signature
 
 
 def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _Change:
     task = Task(log.agent, log.path or "", size, reread=reread)
-    if before is None:
-        return _Change(log, None, task, size)
-    old_size, old_inode, *_ = map(int, before.signature.split())
-    is_same_file = old_inode == int(log.signature.split()[1])
+    if before is None or not (known := _SIGNATURE.match(before.signature)):
+        return _Change(log, before, task, size)
+    old_size, is_same_file = int(known[1]), known[2] == log.signature.split()[1]
     may_have_only_grown = size > old_size or before.signature == log.signature or task.path.endswith(".db")
     if not (is_same_file and may_have_only_grown):
         return _Change(log, before, task, size)
@@ -101,9 +100,11 @@ def _read_and_store(
     unstored: list[tuple[_Change, Result]] = []
 
     def commit() -> None:
-        with ledger.transaction():
-            while unstored:
-                _store(ledger, *unstored.pop())
+        if taken := unstored[::-1]:
+            unstored.clear()
+            with ledger.transaction():
+                for change, result in taken:
+                    _store(ledger, change, result)
 
     batches = read_all([(each.task, each.expected_bytes) for each in changes.values()], meanwhile)
     try:
@@ -128,9 +129,10 @@ def _read_and_store(
 def _store(ledger: Ledger, change: _Change, result: Result) -> None:
     before = change.before
     if ledger.id_of(change.task.path) != (before.id if before else None):
-        # Another process has stored this log since we looked.
+        # Another process has stored this log since we looked, unless the index of paths is damaged.
+        ledger.check_index()
         return
-    part = Part(msgspec.msgpack.encode(result.tags), result.rows)
+    part = Part(result.tags, result.rows)
     if before:
         part, lost = _combine(ledger.part(before.id), part, change.task, intact=result.intact)
         ledger.remove(before.id)
@@ -167,7 +169,7 @@ def _retire(ledger: Ledger, gone: list[Log]) -> None:
     from workbench.spend.rows import ROW, pack, take, unpack, winners
 
     with ledger.transaction():
-        parts = ledger.parts_after(0)
+        parts = {log.id: ledger.part(log.id) for log in ledger.logs()}
         leaving = [(log, parts.pop(log.id)) for log in gone if log.id in parts]
         staying = b"".join(part.rows for part in parts.values())
         wins = winners(np.frombuffer(staying + b"".join(part.rows for _, part in leaving), ROW))

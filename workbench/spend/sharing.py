@@ -6,15 +6,13 @@ import msgspec
 import numpy as np
 from msgspec import Struct, structs
 
-from workbench.agents.usage import Progress, Tags
+from workbench.agents.usage import LATEST_SECOND, Progress, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.ledger import Ledger, Log
 from workbench.spend.refresh import PULLED
 from workbench.spend.rows import COUNTS, ROW, joined, pack, take, unpack, winners
 
 __all__ = ["AgentRows", "SharedRows", "rows_of", "store_rows"]
-
-_LATEST_SECOND = 7e9
 
 
 class AgentRows(Struct, frozen=True):
@@ -74,7 +72,7 @@ def _is_sound(shared: AgentRows) -> bool:
     rows = np.frombuffer(shared.rows, ROW)
     return bool(
         (rows["tags"] < len(shared.tags)).all()
-        and (np.abs(rows["time"]) <= _LATEST_SECOND).all()
+        and (np.abs(rows["time"]) <= LATEST_SECOND).all()
         and all((rows[name] >= 0).all() for name in (*COUNTS, "cache_write_1h", "reasoning"))
         and not np.isinf(rows["reported"]).any()
     )

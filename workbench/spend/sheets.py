@@ -10,8 +10,18 @@ from typing import Any
 
 from workbench.errors import FileError
 
-__all__ = ["CellError", "dates_are_day_first", "decimal_mark", "read_bytes", "read_moment", "read_number", "tables"]
+__all__ = [
+    "DELIMITERS",
+    "CellError",
+    "dates_are_day_first",
+    "decimal_mark",
+    "read_bytes",
+    "read_moment",
+    "read_number",
+    "tables",
+]
 
+DELIMITERS = ",;\t|"
 MAX_BYTES = 100_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
@@ -53,7 +63,7 @@ def tables(name: str, content: bytes) -> Iterator[list[list[Any]]]:
         return
     try:
         text = content.decode("utf-8-sig")
-        for delimiter in ",;\t|":
+        for delimiter in DELIMITERS:
             yield [*csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)]
     except UnicodeDecodeError:
         raise FileError(name, "is not UTF-8 text; save it as CSV UTF-8, or as a workbook") from None

@@ -10,14 +10,16 @@ from msgspec import Struct
 
 __all__ = ["RATE_NAMES", "Period", "Tariff", "edition", "list_tariff", "with_own_prices"]
 
-# USD for one of each.
-RATE_NAMES = ("input", "output", "cache_read", "cache_write", "cache_write_1h", "web_search", "request")
-_PER = (1e6, 1e6, 1e6, 1e6, 1e6, 1e3, 1e3)
-_LIBRARY_NAMES = (*(f"{name}_mtok" for name in RATE_NAMES[:5]), "web_searches_kcount", "requests_kcount")
+_TOKENS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+# Rates are USD for one of each. Tokens are priced by the million, and the others by the thousand.
+RATE_NAMES = (*_TOKENS, "web_search", "request")
+_LIBRARY_NAMES = (*(f"{name}_mtok" for name in _TOKENS), "web_searches_kcount", "requests_kcount")
 # What a missing rate falls back to, as in genai-prices.
 _FALLBACKS = {"cache_read": "input", "cache_write": "input", "cache_write_1h": "cache_write"}
 _LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local"}
-_FORMAT = 1
+# Anthropic's pricing page: US-only inference costs this many times each token rate. The library lacks it.
+_US_ONLY, _US_ONLY_FACTOR = ("inference_geo", "us"), 1.1
+_FORMAT = 2
 _DAY_SECONDS = 86_400
 
 
@@ -61,7 +63,7 @@ def list_tariff(provider: str, model: str, variant: str) -> Tariff:
     ]
     day_starts = sorted({0.0, *(_midnight(date(2000, 1, 1), moment) % _DAY_SECONDS for moment in times)})
     starts = [_midnight(day) for day in days]
-    context = dict(condition.split("=", 1) for condition in variant.split(",") if condition)
+    context = dict(condition.partition("=")[::2] for condition in variant.split(",") if condition)
     periods = tuple(
         tuple(_period(info, datetime.fromtimestamp(start + offset, UTC), context) for offset in day_starts)
         for start in (0.0, *starts)
@@ -101,22 +103,23 @@ def _period(info: Any, moment: datetime, context: dict[str, str]) -> Period | No
             return None if price is None else float(price)
         return float(next((tier.price for tier in reversed(price.tiers) if tier.start <= threshold), price.base))
 
-    rates = (
-        _rates({name: above(price, threshold) for name, price in zip(RATE_NAMES, listed, strict=True)})
-        for threshold in thresholds
-    )
     # The library silently gives the standard price for a variant that it lacks.
     active = (v for v in info.price_variants or () if v.constraint is None or v.constraint.active(moment))
-    covered = {condition for variant in active for condition in variant.when.items()}
-    return Period(tuple(thresholds), tuple(rates), not covered.issuperset(context.items()))
+    lacking = context.items() - {condition for variant in active for condition in variant.when.items()}
+    factor = _US_ONLY_FACTOR if _US_ONLY in lacking else 1
+    rates = (
+        _rates({name: above(price, threshold) for name, price in zip(RATE_NAMES, listed, strict=True)}, factor)
+        for threshold in thresholds
+    )
+    return Period(tuple(thresholds), tuple(rates), bool(lacking - {_US_ONLY}))
 
 
-def _rates(prices: dict[str, float | None]) -> tuple[float, ...]:
+def _rates(prices: dict[str, float | None], token_factor: float = 1) -> tuple[float, ...]:
     filled: dict[str, float] = {}
     for name in RATE_NAMES:
         price = prices.get(name)
         filled[name] = filled.get(_FALLBACKS.get(name, ""), 0.0) if price is None else price
-    return tuple(price / per for price, per in zip(filled.values(), _PER, strict=True))
+    return tuple(price / 1e6 * token_factor if name in _TOKENS else price / 1e3 for name, price in filled.items())
 
 
 def with_own_prices(listed: Tariff, own: dict[str, Any]) -> Tariff:

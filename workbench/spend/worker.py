@@ -1,8 +1,11 @@
 """Read logs: in this process, or as a worker that takes batches on its standard input."""
 
+import gc
+import os
 import sqlite3
 import struct
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import BinaryIO
 
@@ -11,8 +14,8 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from workbench.agents import find_agent
-from workbench.agents.usage import Progress, Reading, Tags, UsageReader
-from workbench.errors import FileError
+from workbench.agents.usage import Progress, Reading, UsageReader
+from workbench.files.lines import MAX_WHOLE_FILE_BYTES
 
 __all__ = ["Result", "Task", "read_log", "receive", "send"]
 
@@ -20,7 +23,6 @@ _LENGTH = struct.Struct("<Q")
 _SEALED_BYTES = 1024
 _LINE_LOGS = (".jsonl", ".jsonl.record")
 _WHOLE_FILES = (".json", ".zst")
-_MAX_WHOLE_FILE_BYTES = 400_000_000
 
 
 class Task(Struct, array_like=True):
@@ -37,7 +39,7 @@ class Task(Struct, array_like=True):
 class Result(Struct, array_like=True):
     """What a read found. With an `error`, it found nothing and is tried again next time."""
 
-    tags: list[Tags] = []
+    tags: bytes = b""
     rows: bytes = b""
     seal: str = ""
     progress: bytes = b""
@@ -56,47 +58,39 @@ def read_log(task: Task) -> Result:
     try:
         return _read(task)
     except OSError as error:
-        return Result(error=error.strerror)
-    except UnicodeDecodeError:
-        return Result(error="it is not UTF-8 text")
-    except FileError as error:
+        return Result(error=error.strerror or str(error))
+    except sqlite3.Error as error:
         return Result(error=str(error))
-    except (sqlite3.Error, struct.error, TypeError) as error:
-        # SQLite keeps any type in any column, so a wrong one shows only when it is used.
-        return Result(error=f"it is damaged or of an unknown version ({error})")
+    except Exception as error:  # noqa: BLE001 - whatever a reader trips over costs only that log
+        # Its message could quote a conversation.
+        return Result(error=f"it is damaged or of an unknown version ({type(error).__name__})")
 
 
 def _read(task: Task) -> Result:
-    if task.path.endswith(_WHOLE_FILES) and task.size > _MAX_WHOLE_FILE_BYTES:
-        return Result(error=f"it is larger than the limit of {_MAX_WHOLE_FILE_BYTES // 1_000_000} MB")
-    last = msgspec.msgpack.decode(task.progress, type=Progress) if task.progress else None
-    has_lines = task.path.endswith(_LINE_LOGS)
-    if last and has_lines:
-        intact = task.seal == _seal(task.path, last.cursor.offset)
-    else:
-        # A database's reader finds out for itself what is new.
-        intact = bool(last) and not task.path.endswith(_WHOLE_FILES)
+    if task.path.endswith(_WHOLE_FILES) and task.size > MAX_WHOLE_FILE_BYTES:
+        return Result(error=f"it is larger than the limit of {MAX_WHOLE_FILE_BYTES // 1_000_000} MB")
+    last = None
+    with suppress(ValueError):
+        last = msgspec.msgpack.decode(task.progress, type=Progress)
+    intact = last is not None and not task.path.endswith(_WHOLE_FILES) and task.seal == _seal(task.path, last)
     reading = Reading(task.path, last if last and intact and not task.reread else Progress())
     if reader := _reader(task.agent):
         reader.read(reading)
     reading.finish()
-    progress = reading.progress
-    return Result(
-        [*reading.tags],
-        bytes(reading.rows),
-        _seal(task.path, progress.cursor.offset) if has_lines else "",
-        msgspec.msgpack.encode(progress),
-        intact,
-        bool(progress.bad_count or progress.problems or progress.allowances),
-    )
+    progress, encode = reading.progress, msgspec.msgpack.encode
+    seal = _seal(task.path, progress)
+    return Result(encode([*reading.tags]), bytes(reading.rows), seal, encode(progress), intact, progress.is_notable)
 
 
-def _seal(path: str, offset: int) -> str:
-    """A digest of the first and last bytes read, by which a rewritten file is told from one that grew."""
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
-        head = file.read(min(offset, _SEALED_BYTES))
-        tail = file.read(offset - file.seek(max(offset - _SEALED_BYTES, 0)))
-    return xxh3_64_hexdigest(head + tail)
+def _seal(path: str, progress: Progress) -> str:
+    """A digest of the progress and of the first and last bytes read, which tells a rewritten file from one that grew."""
+    sealed, offset = msgspec.msgpack.encode(progress), progress.cursor.offset
+    # A database's reader finds out for itself what is new.
+    if path.endswith(_LINE_LOGS) and offset > 0:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
+            sealed += file.read(min(offset, _SEALED_BYTES))
+            sealed += file.read(offset - file.seek(max(offset - _SEALED_BYTES, 0)))
+    return xxh3_64_hexdigest(sealed)
 
 
 def send(stream: BinaryIO, batch: list[Task] | list[Result]) -> None:
@@ -113,5 +107,9 @@ def receive(stream: BinaryIO) -> bytes:
 
 
 if __name__ == "__main__":
-    while batch := receive(sys.stdin.buffer):
-        send(sys.stdout.buffer, [read_log(task) for task in msgspec.msgpack.decode(batch, type=list[Task])])
+    gc.freeze()
+    with suppress(OSError, msgspec.DecodeError):
+        while batch := receive(sys.stdin.buffer):
+            send(sys.stdout.buffer, [read_log(task) for task in msgspec.msgpack.decode(batch, type=list[Task])])
+    # If the parent was killed, a normal exit would complain of the closed pipe on the user's terminal.
+    os._exit(0)

@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from workbench.agents.agents_app import paths
 from workbench.agents.usage import CALENDAR_DAY, INCOMPLETE, Count, Money, Reading, Tags, UsageReader, hashed
+from workbench.files.lines import read_whole
 from workbench.home import Home
 
 __all__ = ["FACET", "AgentsAppUsage"]
@@ -29,7 +30,7 @@ class _Bucket(Struct, rename="camel"):
 
 
 class _History(Struct):
-    days: dict[date, dict[str, _Bucket]] = {}
+    days: dict[date, Raw] = {}
 
 
 class AgentsAppUsage(UsageReader):
@@ -48,9 +49,10 @@ class AgentsAppUsage(UsageReader):
         return map(str, folder.glob("usage-history.json"))
 
     def read(self, reading: Reading) -> None:
-        history = reading.decode(Path(reading.path).read_text("utf-8-sig"), _History, "the file")
-        for day, runtimes in history.days.items() if history else ():
+        history = reading.decode(read_whole(reading.path), _History, "the file")
+        for day, stored in history.days.items() if history else ():
             noon = datetime.combine(day, time(12), UTC).timestamp()
+            runtimes = reading.decode(bytes(stored), dict[str, _Bucket], str(day)) or {}
             for runtime in runtimes.keys() - _READ_ELSEWHERE:
                 _add(reading, f"agents-app {day} {runtime}", noon, runtime, runtimes[runtime])
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -19,18 +18,21 @@ from workbench.agents.conversations import (
     Thread,
     decoded,
     events_in,
-    first_records,
     text_of,
-    time_of,
     tool_step,
 )
+from workbench.agents.usage import seconds
 from workbench.files.keys import lookup
+from workbench.files.lines import lines_with, read_whole
 from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 
 _MARKS = ('"user"', '"assistant"', '"compact_boundary"')
-_WRAPPED = re.compile(r"<((?:command|local-command|bash)-\w+|system-reminder|task-notification)>(.*?)</\1>", re.DOTALL)
+# A tag that is never closed takes the rest, so that many of them are not each searched to the end.
+_WRAPPED = re.compile(
+    r"<((?:command|local-command|bash)-\w+|system-reminder|task-notification)>(.*?)(?:</\1>|\Z)", re.DOTALL
+)
 _TAIL_BYTES = 16_384
 
 
@@ -79,7 +81,7 @@ class ClaudeCodeConversations(ConversationReader):
         if not log.endswith(".jsonl"):
             return
         thread = None
-        for line in first_records(log, _Line, *_MARKS):
+        for line in lines_with(log, _Line, *_MARKS):
             if line.type not in ("user", "assistant"):
                 continue
             thread = thread or _thread(log, line)
@@ -104,7 +106,7 @@ class ClaudeCodeConversations(ConversationReader):
 def _thread(log: str, line: _Line) -> Thread:
     stem = log.rpartition(os.sep)[2].removesuffix(".jsonl")
     session, subagent = (line.session_id or stem, line.agent_id or "sidechain") if line.is_sidechain else (stem, "")
-    return Thread(log, session, subagent, "", session if subagent else "", line.cwd or "", time_of(line.timestamp))
+    return Thread(log, session, subagent, "", session if subagent else "", line.cwd or "", seconds(line.timestamp))
 
 
 def _prompt(line: _Line) -> str:
@@ -116,7 +118,7 @@ def _given_name(thread: Thread) -> str:
     """A subagent's task is in a file beside its log; a name that the user gave is near the log's end."""
     if thread.subagent:
         with suppress(OSError):
-            return (decoded(Path(thread.log).with_suffix(".meta.json").read_bytes(), _Name) or _Name()).description
+            return (decoded(read_whole(thread.log.removesuffix(".jsonl") + ".meta.json"), _Name) or _Name()).description
         return ""
     with open(thread.log, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
         file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
@@ -126,7 +128,7 @@ def _given_name(thread: Thread) -> str:
 
 
 def _events(line: _Line, *, is_subagent: bool) -> Iterator[Event]:
-    time = time_of(line.timestamp)
+    time = seconds(line.timestamp)
     if line.is_meta or (line.is_sidechain and not is_subagent):
         return
     if line.subtype == "compact_boundary":

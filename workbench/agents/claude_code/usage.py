@@ -129,6 +129,7 @@ _RECORD = LineFormat(_Line, lambda line: '"model_call"' in line, lambda _: True)
 class ClaudeCodeUsage(UsageReader):
     """One reply is a line per content block, and forks copy lines, so the message id is the key."""
 
+    version = 2
     incomplete = "some replies were logged before they ended, so their output is undercounted"
 
     def folders(self, home: Home) -> list[Path]:
@@ -139,62 +140,41 @@ class ClaudeCodeUsage(UsageReader):
 
     def read(self, reading: Reading) -> None:
         state = reading.state(_State)
-        held: _Line | None = None
+        held: tuple[_Line, _Message, _Usage] | None = None
         for line in reading.records(_RECORD if reading.path.endswith(_SIDE_CALLS) else _TRANSCRIPT):
             message = line.message
-            if line.type == "assistant" and message and message.usage and message.model != "<synthetic>":
+            if line.type == "assistant" and message and (usage := message.usage) and message.model != "<synthetic>":
                 # Of a reply's consecutive lines only the fullest is turned into a row, to save time.
-                if held and not _supersedes(message, held.message):
-                    _add_reply(reading, held, state)
-                held = line
+                is_same = held and message.id and message.id == held[1].id
+                if held and not (is_same and (usage.output_tokens or 0) >= (held[2].output_tokens or 0)):
+                    _add_reply(reading, state, *held)
+                held = line, message, usage
                 continue
             if held:
-                _add_reply(reading, held, state)
+                _add_reply(reading, state, *held)
                 held = None
             if line.attachment and line.attachment.type == "model_call":
-                _add_side_call(reading, line, line.attachment, state)
+                _add_side_call(reading, state, line, line.attachment)
             elif line.type == "cost-state" and state.time:
                 _add_running_total(reading, line, state)
         if held:
-            _add_reply(reading, held, state)
+            _add_reply(reading, state, *held)
 
 
-def _supersedes(later: _Message, earlier: _Message | None) -> bool:
-    if not (earlier and earlier.usage and later.usage and later.id and later.id == earlier.id):
-        return False
-    return (later.usage.output_tokens or 0) >= (earlier.usage.output_tokens or 0)
-
-
-def _add_reply(reading: Reading, line: _Line, state: _State) -> None:
-    message = line.message
-    if message is None or message.usage is None:
-        return
-    if line.request_session_id and line.request_session_id != line.session_id:
-        state.forked_from = line.request_session_id
-    identity = message.id or line.request_id or line.uuid or f"{line.session_id} {line.timestamp}"
-    is_unfinished = message.stop_reason is None
-    _add(reading, line, state, identity, message.model or "", message.usage, is_unfinished=is_unfinished)
-
-
-def _add_side_call(reading: Reading, line: _Line, call: _Attachment, state: _State) -> None:
+def _add_side_call(reading: Reading, state: _State, line: _Line, call: _Attachment) -> None:
     source = call.source or ""
     if call.sent:
         state.sent_models[source] = call.sent.model or ""
     if call.came and call.came.usage:
-        identity = call.came.request_id or line.uuid or str(line.timestamp)
-        _add(reading, line, state, identity, state.sent_models.get(source, ""), call.came.usage, is_unfinished=False)
+        _add_reply(reading, state, line, _Message(call.came.request_id, state.sent_models.get(source)), call.came.usage)
 
 
-def _add(  # noqa: PLR0913
-    reading: Reading, line: _Line, state: _State, identity: str, model: str, usage: _Usage, *, is_unfinished: bool
-) -> None:
-    state.time = seconds(line.timestamp) if line.timestamp else state.time
-    if not state.time:
-        reading.report("a reply has no time, and is left out")
-        return
-    state.cwd = line.cwd or state.cwd
+def _add_reply(reading: Reading, state: _State, line: _Line, message: _Message, usage: _Usage) -> None:
+    if line.request_session_id and line.request_session_id != line.session_id:
+        state.forked_from = line.request_session_id
+    state.time, state.cwd = seconds(line.timestamp) or state.time, line.cwd or state.cwd
     tags = Tags(
-        model,
+        message.model or "",
         line.request_session_id or line.session_id or Path(reading.path).stem,
         (line.agent_id or "sidechain") if line.is_sidechain else "",
         state.cwd,
@@ -202,13 +182,15 @@ def _add(  # noqa: PLR0913
         "anthropic",
         _variant(usage.speed, usage.service_tier, usage.inference_geo),
     )
-    flags, rank = INCOMPLETE * is_unfinished, 1 + is_unfinished + 2 * bool(line.is_sidechain)
-    _add_usage(reading, hashed(identity), state.time, tags, usage, 1, flags, rank)
-    for number, extra in enumerate(usage.iterations or ()):
+    identity = message.id or line.request_id or line.uuid or f"{line.session_id} {line.timestamp}"
+    is_unfinished = message.stop_reason is None
+    rank = 1 + is_unfinished + (2 if line.is_sidechain else 0)
+    _add_usage(reading, hashed(identity), state.time, tags, usage, 1, INCOMPLETE * is_unfinished, rank)
+    for number, extra in enumerate(usage.iterations) if usage.iterations else ():
         if extra.type in _EXTRA_ITERATIONS:
-            own = structs.replace(tags, model=extra.model or model)
-            extra_flags = UNCOUNTED_BY_AGENT * (extra.type == "compaction")
-            _add_usage(reading, hashed(f"{identity}/{number}"), state.time, own, extra, 0, extra_flags, rank)
+            own = structs.replace(tags, model=extra.model or tags.model)
+            flags = UNCOUNTED_BY_AGENT * (extra.type == "compaction")
+            _add_usage(reading, hashed(f"{identity}/{number}"), state.time, own, extra, 0, flags, rank)
 
 
 def _add_usage(  # noqa: PLR0913, PLR0917

@@ -15,13 +15,13 @@ from workbench.agents.conversations import (
     Thread,
     decoded,
     events_in,
-    first_records,
     text_of,
     thread_id,
-    time_of,
     tool_step,
 )
+from workbench.agents.usage import seconds
 from workbench.files.keys import lookup
+from workbench.files.lines import lines_with
 from workbench.transcripts import Step
 
 __all__ = ["FACET"]
@@ -73,7 +73,7 @@ class CodexConversations(ConversationReader):
     """A fork points into its parent's file. Prompts are taken from events, since items also hold injected context."""
 
     def threads(self, log: str) -> Iterator[Thread]:
-        lines = first_records(log, _Line, '"session_meta"', *_PROMPTS)
+        lines = lines_with(log, _Line, '"session_meta"', *_PROMPTS)
         header = next(lines, _Line())
         meta = header.payload
         if header.type != "session_meta" or not meta.id:
@@ -84,14 +84,14 @@ class CodexConversations(ConversationReader):
         subagent = "" if session == meta.id else meta.id
         title = text_of(lookup(spawn, ("agent_path",))) or next(filter(None, (_prompt(e.payload) for e in lines)), "")
         parent = thread_id(session, starter) if subagent else meta.forked_from_id or ""
-        yield Thread(log, session, subagent, title, parent, meta.cwd or "", time_of(header.timestamp))
+        yield Thread(log, session, subagent, title, parent, meta.cwd or "", seconds(header.timestamp))
 
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:
         spans: dict[str, tuple[float, float]] = {}
         source: Thread | None = thread
         end = math.inf
         while source and source.log not in spans:
-            meta = next(first_records(source.log, _Line, '"session_meta"'), _Line()).payload
+            meta = next(lines_with(source.log, _Line, '"session_meta"'), _Line()).payload
             spans[source.log] = meta.subagent_history_start_ordinal or 0, end
             base = None if source.subagent else meta.history_base
             source, end = (others.get(base.thread_id), min(base.end_ordinal_exclusive, end)) if base else (None, end)
@@ -119,7 +119,7 @@ def _prompt(payload: _Payload) -> str:
 
 
 def _event(line: _Line) -> Event | None:
-    item, time = line.payload, time_of(line.timestamp)
+    item, time = line.payload, seconds(line.timestamp)
     if line.type == "compacted":
         return Step("compaction", COMPACTED, output=text_of(item.message), time=time)
     if line.type != "response_item":

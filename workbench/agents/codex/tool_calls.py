@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
-from workbench.agents.tool_calls import Call, CallReader, lines_with
+from workbench.agents.tool_calls import Call, CallReader
+from workbench.files.lines import lines_with
 
 __all__ = ["FACET"]
 
-_SKILL_FILE = re.compile(r"([\w.-]+)[/\\]+SKILL\.md")
+_SKILL_FILE = re.compile(r"(?<![\w.-])([\w.-]++)[/\\]++SKILL\.md")
 _NAMED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)")
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from workbench.agents.codex import codex_home
 from workbench.agents.usage import (
     INHERITABLE,
+    LATEST_SECOND,
     PARENTS_MODEL,
     Allowance,
     Count,
@@ -26,9 +27,8 @@ from workbench.home import Home
 
 __all__ = ["FACET", "CodexUsage"]
 
-_NEEDED = (
-    *("session_meta", "turn_context", "token_usage_record", "token_count", "thread_settings_applied", "compacted"),
-)
+_Seconds = Annotated[float, Meta(ge=0, le=LATEST_SECOND)]
+_NEEDED = ("session_meta", "turn_context", "token_usage_record", "token_count", "thread_settings_applied", "compacted")
 _MODEL_OUTPUT = {"reasoning", "function_call", "custom_tool_call", "local_shell_call", "web_search_call"}
 _LONGEST_SEARCH_CALL = 2000
 _STANDARD_TIERS = {None, "", "default", "auto"}
@@ -48,10 +48,10 @@ class _Info(Struct, gc=False):
 
 
 class _Window(Struct, gc=False):
-    used_percent: float
-    window_minutes: int | None = None
-    resets_at: float | datetime | None = None
-    resets_in_seconds: float | None = None
+    used_percent: Annotated[float, Meta(ge=0)]
+    window_minutes: Count = None
+    resets_at: _Seconds | datetime | None = None
+    resets_in_seconds: _Seconds | None = None
 
 
 class _RateLimits(Struct, gc=False):
@@ -75,7 +75,7 @@ class _Payload(Struct, gc=False):
     source: Any = None
     git: Any = None
     history_base: Any = None
-    subagent_history_start_ordinal: int | None = None
+    subagent_history_start_ordinal: Count = None
     model_provider: str | None = None
     cwd: str | None = None
     model: str | None = None
@@ -121,6 +121,8 @@ class _State(Struct):
 class CodexUsage(UsageReader):
     """Each response has a record. Old logs have only running counts, which forks copy."""
 
+    version = 2
+
     def folders(self, home: Home) -> list[Path]:
         return [codex_home(home) / "sessions", codex_home(home) / "archived_sessions"]
 
@@ -149,13 +151,14 @@ class _Rollout:
         state, limits = self._state, None
         for line in self._reading.records(LineFormat(_Line, self._wants, _matters)):
             payload = line.payload
-            if payload is None or line.timestamp is None:
+            if payload is None:
                 continue
             is_own = line.ordinal is None or line.ordinal >= state.first_own_ordinal
             if line.type == "token_usage_record" and is_own:
                 self._on_record(payload, seconds(line.timestamp))
             elif payload.type == "token_count" and is_own:
-                limits = (payload.rate_limits, line.timestamp) if payload.rate_limits else limits
+                windows = payload.rate_limits
+                limits = (windows, line.timestamp) if windows and (windows.primary or windows.secondary) else limits
                 self._on_count(payload.info, line.timestamp)
             elif line.type == "response_item":
                 self._on_item(payload, is_own=is_own)
@@ -202,7 +205,7 @@ class _Rollout:
         state.recorded, state.awaits_first_reply, state.searches = True, False, 0
         self._add(hashed(state.last.id), state.last)
 
-    def _on_count(self, info: _Info | None, moment: datetime) -> None:
+    def _on_count(self, info: _Info | None, moment: datetime | None) -> None:
         state = self._state
         if info is None or info.total_token_usage is None:
             return
@@ -255,7 +258,7 @@ def _increase(before: _Usage, after: _Usage) -> _Usage:
     return _Usage(*(max((new or 0) - (old or 0), 0) for old, new in pairs))
 
 
-def _allowances(limits: _RateLimits, moment: datetime) -> list[Allowance]:
+def _allowances(limits: _RateLimits, moment: datetime | None) -> list[Allowance]:
     def resets_at(window: _Window) -> float | None:
         if window.resets_in_seconds is not None:
             return seconds(moment) + window.resets_in_seconds

@@ -12,16 +12,14 @@ from workbench.agents.conversations import (
     Event,
     Result,
     Thread,
-    decoded,
     events_in,
-    first_records,
     text_of,
-    time_of,
     tool_step,
 )
-from workbench.errors import FileError
-from workbench.files import disk
+from workbench.agents.gemini_cli.chats import flattened, project_of, session_and_subagent
+from workbench.agents.usage import seconds
 from workbench.files.keys import lookup
+from workbench.files.lines import decode, lines_with, read_whole
 from workbench.transcripts import Step
 
 __all__ = ["FACET"]
@@ -59,17 +57,15 @@ class GeminiCliConversations(ConversationReader):
 
     def threads(self, log: str) -> Iterator[Thread]:
         file = Path(log)
-        chats = next(folder for folder in file.parents if folder.name == "chats")
-        entries = _whole(file) if file.suffix == ".json" else first_records(log, _Entry, '"sessionId"', '"user"')
+        entries = [_whole(log)] if file.suffix == ".json" else lines_with(log, _Entry, '"sessionId"', '"user"')
         own, started, first = "", 0.0, None
         for entry in entries:
-            own, started = own or entry.session_id or "", started or time_of(entry.start_time)
-            if first := next((each for each in _messages(entry) if each.type == "user" and _said(each)), None):
+            own, started = own or entry.session_id or "", started or seconds(entry.start_time)
+            if first := next((each for each in flattened(entry) if each.type == "user" and _said(each)), None):
                 break
-        session, subagent = (own or file.stem, "") if file.parent == chats else (file.parent.name, own or file.stem)
-        cwd = (disk.read_text(chats.with_name(".project_root")) or "").strip()
+        session, subagent = session_and_subagent(file, own)
         title, origin = (_said(first), first.id or "") if first else ("", "")
-        yield Thread(log, session, subagent, title, session if subagent else "", cwd, started, origin)
+        yield Thread(log, session, subagent, title, session if subagent else "", project_of(file), started, origin)
 
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
         # A message is written again as it grows, so none is final before the end.
@@ -78,11 +74,11 @@ class GeminiCliConversations(ConversationReader):
         def keep(entry: _Entry) -> Iterable[Event]:
             if entry.rewind_to:
                 latest[f"rewind {len(latest)}"] = _Entry(type="info", content="Rewound to an earlier message.")
-            latest.update((each.id, each) for each in _messages(entry) if each.id)
+            latest.update((each.id, each) for each in flattened(entry) if each.id)
             return ()
 
         if thread.log.endswith(".json"):
-            notices = [event for entry in _whole(Path(thread.log)) for event in keep(entry)]
+            notices = keep(_whole(thread.log))
         else:
             notices = [*events_in(thread.log, _Entry, keep, '"id"', '"$rewindTo"')]
         for message in latest.values():
@@ -93,15 +89,8 @@ class GeminiCliConversations(ConversationReader):
         return ["gemini", "--resume", session]
 
 
-def _whole(file: Path) -> Iterator[_Entry]:
-    entry = decoded(file.read_bytes(), _Entry)
-    if entry is None:
-        raise FileError(file, "is not a chat log")
-    yield entry
-
-
-def _messages(entry: _Entry) -> list[_Entry]:
-    return entry.messages or (entry.changes.messages if entry.changes else None) or [entry]
+def _whole(log: str) -> _Entry:
+    return decode(read_whole(log), _Entry)
 
 
 def _said(message: _Entry) -> str:
@@ -111,7 +100,7 @@ def _said(message: _Entry) -> str:
 
 
 def _events(message: _Entry) -> Iterator[Event]:
-    time = time_of(message.timestamp)
+    time = seconds(message.timestamp)
     for thought in message.thoughts or ():
         yield Step("thinking", "\n".join(filter(None, (thought.subject, thought.description))), time=time)
     if text := _said(message):

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-import msgspec
 from msgspec import Struct, field
 
-from workbench.agents.tool_calls import Call, CallReader, lines_with
+from workbench.agents.gemini_cli.chats import flattened
+from workbench.agents.tool_calls import Call, CallReader
+from workbench.files.lines import decode, lines_with, read_whole
 
 __all__ = ["FACET"]
 
@@ -37,11 +37,10 @@ class GeminiCliCalls(CallReader):
     separator = "_"
 
     def calls(self, log: str) -> Iterator[Call]:
-        if log.endswith(".json"):
-            yield from _calls_of(msgspec.json.decode(Path(log).read_text("utf-8-sig"), type=_Entry))
-            return
-        for entry in lines_with(log, _Entry, '"mcp_', "MCP Server)", '"activate_skill"'):
-            yield from _calls_of(entry)
+        marks = ('"mcp_', "MCP Server)", '"activate_skill"')
+        for entry in [decode(read_whole(log), _Entry)] if log.endswith(".json") else lines_with(log, _Entry, *marks):
+            for message in flattened(entry):
+                yield from _calls_of(message)
 
 
 def _calls_of(entry: _Entry) -> Iterator[Call]:
@@ -53,8 +52,6 @@ def _calls_of(entry: _Entry) -> Iterator[Call]:
             yield Call(key, "tool", call.name.removeprefix("mcp_"))
         elif call.name == "activate_skill" and isinstance(call.args.name, str):
             yield Call(key, "skill", call.args.name)
-    for inner in [*entry.messages, *filter(None, [entry.changes])]:
-        yield from _calls_of(inner)
 
 
 FACET = GeminiCliCalls()

@@ -1,19 +1,16 @@
 """Gemini CLI's chat logs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
 
 from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.gemini_cli.chats import flattened, project_of, session_and_subagent
 from workbench.agents.usage import Count, Reading, Tags, UsageReader, files_under, hashed, seconds
-from workbench.files import disk
-from workbench.files.keys import keys_at, lookup
-from workbench.files.lines import LineFormat
-from workbench.files.workspace import Workspace
+from workbench.files.lines import LineFormat, read_whole
 from workbench.home import Home
 
 __all__ = ["FACET", "GeminiCliUsage"]
@@ -54,6 +51,7 @@ _LINES = LineFormat(_Entry, _wants, lambda line: line.get("type") == "gemini" or
 class GeminiCliUsage(UsageReader):
     """A reply is written several times and copied by imports, always under one id. Rewound ones were paid for."""
 
+    version = 2
     unlogged = "it never logs its model router, retries, compression and other side calls"
 
     def folders(self, home: Home) -> list[Path]:
@@ -64,20 +62,18 @@ class GeminiCliUsage(UsageReader):
 
     def read(self, reading: Reading) -> None:
         file, state = Path(reading.path), reading.state(_State)
-        chats = next(folder for folder in file.parents if folder.name == "chats")
         if file.suffix == ".json":
-            entries: Iterable[_Entry] = filter(None, [reading.decode(file.read_text("utf-8-sig"), _Entry, "the file")])
+            entries: Iterable[_Entry] = filter(None, [reading.decode(read_whole(reading.path), _Entry, "the file")])
         else:
             entries = reading.records(_LINES)
-        cwd = _project(chats.parent)
+        cwd = project_of(file)
         # An imported session is named for a time in milliseconds, and holds copies of another's replies.
         rank = 1 + file.name.removeprefix("session-")[:10].isdigit()
         for entry in entries:
             state.session = state.session or entry.session_id or ""
-            own = state.session or file.stem
-            session, subagent = (own, "") if file.parent == chats else (file.parent.name, own)
-            for reply in _replies(entry):
-                if (tokens := reply.tokens) and reply.timestamp:
+            session, subagent = session_and_subagent(file, state.session)
+            for reply in flattened(entry):
+                if reply.type == "gemini" and (tokens := reply.tokens):
                     cached, thoughts = tokens.cached or 0, tokens.thoughts or 0
                     fresh = max((tokens.input or 0) - cached, 0) + (tokens.tool or 0)
                     reading.add(
@@ -88,24 +84,6 @@ class GeminiCliUsage(UsageReader):
                         reasoning=thoughts,
                         rank=rank,
                     )
-
-
-def _replies(entry: _Entry) -> Iterator[_Entry]:
-    if entry.type == "gemini":
-        yield entry
-    for inner in [*(entry.messages or ()), *filter(None, [entry.changes])]:
-        yield from _replies(inner)
-
-
-def _project(folder: Path) -> str:
-    if root := disk.read_text(folder / ".project_root"):
-        return root.strip()
-    # Older releases named the folder by a hash of the path.
-    known = Workspace().data(folder.parent.with_name("projects.json"))
-    for path in keys_at(known, ("projects",)):
-        if folder.name in (lookup(known, ("projects", path)), sha256(path.encode()).hexdigest()):
-            return path
-    return ""
 
 
 FACET = GeminiCliUsage()

@@ -17,12 +17,15 @@ from workbench.agents.conversations import (
     thread_id,
     tool_step,
 )
-from workbench.agents.usage import columns_of, open_database
+from workbench.agents.databases import columns_of, typed
+from workbench.agents.opencode.usage import root_session
+from workbench.agents.usage import open_database
 from workbench.files.keys import lookup
 from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 
+_SESSIONS = "SELECT id, parent_id, title, directory, time_created FROM session"
 _LAST_COPIED = """
     SELECT id, (
         SELECT max(time_created) FROM message WHERE session_id = session.id AND time_created < session.time_created
@@ -67,21 +70,18 @@ class OpenCodeConversations(ConversationReader):
         with open_database(log) as database:
             if not columns_of(database, "part"):
                 return
-            sessions = database.execute("SELECT id, parent_id, title, directory, time_created FROM session").fetchall()
+            sessions = [*typed(database.execute(_SESSIONS), str, str, str, str, int)]
             sources = _fork_sources(database)
         parents = {session: parent for session, parent, *_ in sessions}
         for session, parent, title, directory, created in sessions:
-            root = session
-            for _ in parents:
-                if not parents.get(root):
-                    break
-                root = parents[root]
+            root = root_session(session, parents)
             source = thread_id(root, parent) if parent else sources.get(session, "")
-            yield Thread(log, root, session if parent else "", title or "", source, directory or "", created / 1000)
+            yield Thread(log, root, session if parent else "", title, source, directory, created / 1000)
 
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
         with open_database(thread.log) as database:
-            for created, about, data in database.execute(_PARTS, (thread.subagent or thread.session,)):
+            parts = database.execute(_PARTS, (thread.subagent or thread.session,))
+            for created, about, data in typed(parts, int, object, object):
                 message, part = decoded(about, _Message), decoded(data, _Part)
                 if message and part:
                     yield from _events(message, part, created / 1000)
@@ -93,8 +93,9 @@ class OpenCodeConversations(ConversationReader):
 
 
 def _fork_sources(database: sqlite3.Connection) -> dict[str, str]:
-    copied = {session: time for session, time in database.execute(_LAST_COPIED) if time}
-    owners = dict(database.execute(_OWNERS, (str([*copied.values()]),))) if copied else {}
+    copied = {session: time for session, time in typed(database.execute(_LAST_COPIED), str, int) if time}
+    found = database.execute(_OWNERS, (str([*copied.values()]),)) if copied else ()
+    owners = dict(typed(found, int, str))
     return {session: owners[time] for session, time in copied.items() if time in owners}
 
 

@@ -1,13 +1,15 @@
 """Calls in OpenCode's database. A fork copies parts under new ids, but keeps each call's id and start."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
+from workbench.agents.conversations import decoded
+from workbench.agents.databases import columns_of
 from workbench.agents.tool_calls import Call, CallReader
-from workbench.agents.usage import columns_of, files_under, open_database
+from workbench.agents.usage import files_under, open_database
 from workbench.files.keys import lookup
+from workbench.files.lines import read_whole
 
 __all__ = ["FACET"]
 
@@ -33,14 +35,15 @@ def _rows(log: str) -> Iterator[list[object]]:
     with open_database(log) as database:
         if columns_of(database, "part"):
             for (row,) in database.execute(_CALLS, [f"$.{name}" for name in _FIELDS]):
-                yield msgspec.json.decode(row)
+                yield decoded(row, list) or [None] * len(_FIELDS)
 
 
 def _older_rows(message: Path) -> Iterator[list[object]]:
     """Older releases kept a file for each part, in a folder named for the message."""
     for file in files_under(message.parents[2] / "part" / message.stem, (".json",)):
-        part = msgspec.json.decode(Path(file).read_bytes())
-        yield [lookup(part, tuple(name.split("."))) for name in _FIELDS]
+        with suppress(OSError):
+            part = decoded(read_whole(file), dict)
+            yield [lookup(part, tuple(name.split("."))) for name in _FIELDS]
 
 
 FACET = OpenCodeCalls()

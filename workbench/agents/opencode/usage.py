@@ -2,38 +2,40 @@
 
 import sqlite3
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct, field
 
+from workbench.agents.databases import columns_of, resume_point, typed
 from workbench.agents.usage import (
     Count,
+    Milliseconds,
     Money,
     Reading,
     Tags,
     UsageReader,
-    columns_of,
     files_under,
     hashed,
     open_database,
 )
+from workbench.files.lines import read_whole
 from workbench.home import Home
 
-__all__ = ["FACET", "OpenCodeUsage"]
+__all__ = ["FACET", "OpenCodeUsage", "root_session"]
 
 # Messages that undo has deleted. Their last state survives only among the events.
 _UNDONE = """
-    SELECT json_extract(updated.data, '$.info.id'), updated.aggregate_id, json_extract(updated.data, '$.info')
-    FROM event AS removed JOIN event AS updated ON updated.aggregate_id = removed.aggregate_id
-    WHERE removed.type LIKE 'message.removed%' AND updated.type LIKE 'message.updated%'
-      AND json_extract(updated.data, '$.info.id') = json_extract(removed.data, '$.messageID')
+    WITH removed AS (
+        SELECT aggregate_id, json_extract(data, '$.messageID') AS id FROM event
+        WHERE type LIKE 'message.removed%' AND json_valid(data)
+    )
+    SELECT json_extract(data, '$.info.id'), aggregate_id, json_extract(data, '$.info') FROM event
+    WHERE type LIKE 'message.updated%' AND aggregate_id IN (SELECT aggregate_id FROM removed)
+      AND CASE WHEN json_valid(data) THEN json_extract(data, '$.info.id') END IN (SELECT id FROM removed)
 """
-_STEPS = """
-    SELECT data FROM part WHERE message_id = ? AND json_valid(data) AND json_extract(data, '$.type') = 'step-finish'
-    ORDER BY id
-"""
-# Rows are stamped before they are committed, so a little of the past is read again.
-_OVERLAP_MILLISECONDS = 60_000
+_CHANGED = "SELECT id, session_id, data FROM message WHERE NOT time_updated BETWEEN 0 AND ? OR time_updated IS NULL"
+_STEPS = """SELECT data FROM part WHERE message_id = ? AND instr(data, '"step-finish"') ORDER BY id"""
 
 
 class _Cache(Struct, frozen=True):
@@ -49,7 +51,7 @@ class _Tokens(Struct, frozen=True):
 
 
 class _Time(Struct, frozen=True):
-    created: Count = 0
+    created: Milliseconds = 0
 
 
 class _Place(Struct, frozen=True):
@@ -57,6 +59,7 @@ class _Place(Struct, frozen=True):
 
 
 class _Step(Struct):
+    type: str | None = None
     tokens: _Tokens | None = None
     cost: Money = None
 
@@ -70,11 +73,6 @@ class _Message(_Step):
     path: _Place = _Place()
 
 
-class _Session(Struct):
-    parent: str | None
-    created: int
-
-
 class _State(Struct):
     updated: int = 0
 
@@ -82,6 +80,7 @@ class _State(Struct):
 class OpenCodeUsage(UsageReader):
     """A fork copies messages under new ids but keeps their time, so time, model and counts are the key."""
 
+    version = 2
     unlogged = "it never logs the request that titles each new conversation"
 
     def folders(self, home: Home) -> list[Path]:
@@ -95,9 +94,8 @@ class OpenCodeUsage(UsageReader):
 
     def read(self, reading: Reading) -> None:
         if reading.path.endswith(".json"):
-            file = Path(reading.path)
-            if message := reading.decode(file.read_text("utf-8-sig"), _Message, "the file"):
-                _add(reading, message, [message], Tags(session=message.session or file.parent.name), rank=3)
+            if message := reading.decode(read_whole(reading.path), _Message, "the file"):
+                _add(reading, message, [message], (message.session or Path(reading.path).parent.name, ""), rank=3)
             return
         with open_database(reading.path) as database:
             _read_database(reading, database)
@@ -105,47 +103,43 @@ class OpenCodeUsage(UsageReader):
 
 def _read_database(reading: Reading, database: sqlite3.Connection) -> None:
     state = reading.state(_State)
-    sessions = {
-        row[0]: _Session(*row[1:]) for row in database.execute("SELECT id, parent_id, time_created FROM session")
-    }
-    changed = database.execute(
-        "SELECT id, session_id, data FROM message WHERE time_updated >= ?", (state.updated - _OVERLAP_MILLISECONDS,)
-    )
+    sessions = [*typed(database.execute("SELECT id, parent_id, time_created FROM session"), str, str, int)]
+    parents = {session: parent for session, parent, _ in sessions}
+    created = {session: time for session, _, time in sessions}
     undone = database.execute(_UNDONE) if columns_of(database, "event") else ()
     has_parts = bool(columns_of(database, "part"))
-    for source in (changed, undone):
-        for message_id, session_id, data in source:
-            message = reading.decode(data, _Message, f"message {message_id}")
-            if message is None or message.role != "assistant":
-                continue
-            # A message of several steps carries only the last step's counts.
-            parts = database.execute(_STEPS, (message_id,)) if has_parts else ()
-            steps = [step for (part,) in parts if (step := reading.decode(part, _Step, f"a step of {message_id}"))]
-            session = sessions.get(session_id)
-            is_copy = bool(session and (message.time.created or 0) < session.created)
-            root = _root(session_id, sessions)
-            tags = Tags(session=root, subagent="" if root == session_id else session_id)
-            _add(reading, message, steps if len(steps) > 1 else [message], tags, rank=1 + is_copy)
-    state.updated = database.execute("SELECT coalesce(max(time_updated), 0) FROM message").fetchone()[0]
+    for message_id, session, data in typed(
+        chain(database.execute(_CHANGED, (state.updated,)), undone), str, str, object
+    ):
+        message = reading.decode(data, _Message, f"message {message_id}")
+        if message is None or message.role != "assistant":
+            continue
+        # A message of several steps carries only the last step's counts.
+        parts = database.execute(_STEPS, (message_id,)) if has_parts else ()
+        found = (reading.decode(part, _Step, f"a step of {message_id}") for (part,) in parts)
+        steps = [step for step in found if step and step.type == "step-finish"]
+        is_copy = (message.time.created or 0) < created.get(session, 0)
+        root = root_session(session, parents)
+        thread = root, "" if root == session else session
+        _add(reading, message, steps if len(steps) > 1 else [message], thread, rank=1 + is_copy)
+    state.updated = resume_point(database, "message", "time_updated")
     if "type" in columns_of(database, "session_message"):
         query = "SELECT 1 FROM session_message WHERE type = 'assistant' LIMIT 1"
         if database.execute(query).fetchone():
             reading.report("its newer session_message table has replies, which are not read")
 
 
-def _root(session: str, sessions: dict[str, _Session]) -> str:
-    for _ in sessions:
-        if not (parent := sessions[session].parent if session in sessions else None):
-            break
-        session = parent
+def root_session(session: str, parents: dict[str, str]) -> str:
+    """The conversation that a subagent's session belongs to, however deeply it is nested."""
+    passed = {session}
+    while (parent := parents.get(session)) and parent not in passed:
+        passed.add(session := parent)
     return session
 
 
-def _add(reading: Reading, message: _Message, steps: "list[_Step]", thread: Tags, *, rank: int) -> None:
-    tags = Tags(
-        message.model or "", thread.session, thread.subagent, message.path.cwd or "", provider=message.provider or ""
-    )
-    for step in steps if message.role == "assistant" and message.time.created else ():
+def _add(reading: Reading, message: _Message, steps: list[_Step], thread: tuple[str, str], *, rank: int) -> None:
+    tags = Tags(message.model or "", *thread, message.path.cwd or "", provider=message.provider or "")
+    for step in steps if message.role == "assistant" else ():
         if tokens := step.tokens:
             output = (tokens.output or 0) + (tokens.reasoning or 0)
             counts = (tokens.input or 0, output, tokens.cache.read or 0, tokens.cache.write or 0)

@@ -1,7 +1,6 @@
 """Conversations in Zed's thread database. Its messages have no times."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
@@ -12,15 +11,14 @@ from workbench.agents.conversations import (
     Event,
     Result,
     Thread,
-    decoded,
     text_of,
     thread_id,
-    time_of,
     tool_step,
 )
-from workbench.agents.usage import columns_of, open_database
-from workbench.agents.zed.usage import inflate
+from workbench.agents.usage import open_database
+from workbench.agents.zed.usage import content_of, saved_threads
 from workbench.files.keys import lookup
+from workbench.files.lines import decode
 from workbench.transcripts import Step
 
 __all__ = ["FACET"]
@@ -36,21 +34,19 @@ class ZedConversations(ConversationReader):
 
     def threads(self, log: str) -> Iterator[Thread]:
         with open_database(log) as database:
-            present = columns_of(database, "threads")
-            optional = ", ".join(name if name in present else "NULL" for name in ("parent_id", "folder_paths"))
-            rows = database.execute(f"SELECT id, summary, updated_at, {optional} FROM threads").fetchall()  # noqa: S608
-        parents = {row[0]: row[3] for row in rows}
-        for own, title, updated, parent, folders in rows:
+            saved = [*saved_threads(database)]
+        parents = {each.id: each.parent for each in saved}
+        for own, parent, title, cwd, _, time in saved:
             starter = thread_id(parents.get(parent) or parent, parent) if parent else ""
-            cwd, time = (folders or "").partition("\n")[0], time_of(decoded(f'"{updated}"', datetime))
-            yield Thread(log, parent or own, own if parent else "", title or "", starter, cwd, time)
+            yield Thread(log, parent or own, own if parent else "", title, starter, cwd, time)
 
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
         with open_database(thread.log) as database:
-            query = "SELECT data_type, data FROM threads WHERE id = ?"
-            stored = database.execute(query, (thread.subagent or thread.session,)).fetchone()
-        content = decoded(inflate(*stored), _Thread) if stored else None
-        if content is None or content.version != "0.3.0":
+            try:
+                content = decode(content_of(database, thread.subagent or thread.session), _Thread)
+            except ValueError:
+                content = _Thread()
+        if content.version != "0.3.0":
             yield Step("notice", "This thread is stored in a form that cannot be read.")
             return
         for message in content.messages:

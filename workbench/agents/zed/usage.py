@@ -1,11 +1,14 @@
 """Zed's thread database."""
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from workbench.agents.databases import columns_or_null, typed
 from workbench.agents.usage import (
     CUMULATIVE,
     INCOMPLETE,
@@ -13,14 +16,14 @@ from workbench.agents.usage import (
     Reading,
     Tags,
     UsageReader,
-    columns_of,
     hashed,
     open_database,
     seconds,
 )
+from workbench.files.lines import decode
 from workbench.home import Home
 
-__all__ = ["FACET", "ZedUsage", "data_folder"]
+__all__ = ["FACET", "ZedUsage", "content_of", "data_folder", "saved_threads"]
 
 _MAX_THREAD_BYTES = 200_000_000
 
@@ -47,6 +50,17 @@ class _State(Struct):
     updated: dict[str, str] = {}
 
 
+class Saved(NamedTuple):
+    """A row of the database, without its content. `time` is 0 if it cannot be read."""
+
+    id: str
+    parent: str
+    title: str
+    cwd: str
+    updated: str
+    time: float
+
+
 def data_folder(home: Home) -> Path:
     if home.platform == "linux":
         return (home.variable_path("FLATPAK_XDG_DATA_HOME") or home.xdg("data")) / "zed"
@@ -56,6 +70,7 @@ def data_folder(home: Home) -> Path:
 class ZedUsage(UsageReader):
     """A thread has only totals, so each read records them and the ledger takes the increase."""
 
+    version = 2
     incomplete = "some threads have no total, only the last request of each message"
     remark = (
         "it keeps only a total and one model per thread, so days, prices and request counts are approximate, "
@@ -71,34 +86,42 @@ class ZedUsage(UsageReader):
     def read(self, reading: Reading) -> None:
         state = reading.state(_State)
         with open_database(reading.path) as database:
-            present = columns_of(database, "threads")
-            optional = ", ".join(name if name in present else "NULL" for name in ("parent_id", "folder_paths"))
-            threads = database.execute(f"SELECT id, updated_at, {optional} FROM threads").fetchall()  # noqa: S608
-            for thread_id, updated, parent, folders in threads:
-                if state.updated.get(thread_id) == updated:
+            for saved in saved_threads(database):
+                if state.updated.get(saved.id) == saved.updated:
                     continue
-                stored = database.execute("SELECT data_type, data FROM threads WHERE id = ?", (thread_id,)).fetchone()
-                tags = Tags(session=parent or thread_id, subagent=thread_id if parent else "", grain="thread")
+                subagent = saved.id if saved.parent else ""
+                tags = Tags(session=saved.parent or saved.id, subagent=subagent, cwd=saved.cwd, grain="thread")
                 try:
-                    time, data = seconds(datetime.fromisoformat(updated)), inflate(*stored)
-                except (ValueError, TypeError):
-                    reading.report(f"thread {thread_id} cannot be read")
-                    continue
-                if thread := reading.decode(data, _Thread, f"thread {thread_id}"):
-                    _add(reading, thread, time, structs.replace(tags, cwd=(folders or "").partition("\n")[0]))
-                state.updated[thread_id] = updated
+                    _add(reading, decode(content_of(database, saved.id), _Thread), saved.time, tags)
+                except ValueError as error:
+                    reading.report(f"thread {saved.id:.100} cannot be read ({error})")
+                state.updated[saved.id] = saved.updated
 
 
-def inflate(kind: str, data: bytes) -> bytes:
-    if kind != "zstd":
+def saved_threads(database: sqlite3.Connection) -> Iterator[Saved]:
+    columns = columns_or_null(database, "threads", "parent_id", "summary", "folder_paths")
+    rows = database.execute(f"SELECT id, {columns}, updated_at FROM threads")  # noqa: S608
+    for own, parent, title, folders, updated in typed(rows, str, str, str, str, str):
+        try:
+            time = seconds(datetime.fromisoformat(updated))
+        except ValueError:
+            time = 0
+        yield Saved(own, parent, title, folders.partition("\n")[0], updated, time)
+
+
+def content_of(database: sqlite3.Connection, thread: str) -> object:
+    """A thread's JSON. Raises ValueError if it cannot be unpacked."""
+    kind, data = database.execute("SELECT data_type, data FROM threads WHERE id = ?", (thread,)).fetchone() or ("", "")
+    if kind != "zstd" or not isinstance(data, bytes):
         return data
     import zstandard
 
     stream, pieces, size = zstandard.ZstdDecompressor().stream_reader(data), [], 0
     try:
-        while size < _MAX_THREAD_BYTES and (piece := stream.read(1 << 20)):
+        while piece := stream.read(1 << 20):
             pieces.append(piece)
-            size += len(piece)
+            if (size := size + len(piece)) > _MAX_THREAD_BYTES:
+                raise ValueError(f"it is larger than the limit of {_MAX_THREAD_BYTES // 1_000_000} MB")
     except zstandard.ZstdError as error:
         raise ValueError(error) from None
     return b"".join(pieces)

@@ -1,12 +1,13 @@
 """Conversations in Zidane's session database, from its version 4."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from workbench.agents.conversations import COMPACTED, ConversationReader, Event, Thread, decoded, text_of, tool_step
-from workbench.agents.usage import columns_of, open_database
+from workbench.agents.databases import LATEST_MILLISECOND, columns_of, typed
+from workbench.agents.usage import open_database
 from workbench.files.keys import lookup
 from workbench.transcripts import Step
 
@@ -15,7 +16,7 @@ __all__ = ["FACET"]
 
 class _Run(Struct, rename="camel"):
     id: str = ""
-    started_at: int = 0
+    started_at: Annotated[int, Meta(ge=0, lt=LATEST_MILLISECOND)] = 0
     parent_run_id: str | None = None
     label: str | None = None
     prompt: Any = None
@@ -35,25 +36,26 @@ class ZidaneConversations(ConversationReader):
         with open_database(log) as database:
             if not columns_of(database, "runs"):
                 return
-            sessions = database.execute("SELECT id, project_root, metadata, created_at FROM sessions").fetchall()
+            stored = database.execute("SELECT id, project_root, metadata, created_at FROM sessions")
+            sessions = [*typed(stored, str, str, object, int)]
             for session, data in database.execute("SELECT session_id, data FROM runs ORDER BY started_at"):
                 runs.setdefault(session, []).append(decoded(data, _Run) or _Run())
         own = {
-            session: [run for run in runs.get(session, ()) if run.started_at >= (created or 0)]
+            session: [run for run in runs.get(session, ()) if run.started_at >= created]
             for session, *_, created in sessions
         }
         owners = {(run.id, run.started_at): session for session, each in own.items() for run in each}
         for session, cwd, metadata, created in sessions:
-            copied = [run for run in runs.get(session, ()) if run.started_at < (created or 0)]
+            copied = [run for run in runs.get(session, ()) if run.started_at < created]
             parent = owners.get((copied[-1].id, copied[-1].started_at), "") if copied else ""
             title = text_of(lookup(decoded(metadata or "{}", dict), ("title",)))
             title = title or next((text_of(run.prompt) for run in own[session]), "")
-            yield Thread(log, session, "", title, parent, cwd or "", (created or 0) / 1000)
+            yield Thread(log, session, "", title, parent, cwd, created / 1000)
             subagents = {run.id: run for run in own[session] if run.parent_run_id}
             for run in subagents.values():
                 starter = f"{session}/{run.parent_run_id}" if run.parent_run_id in subagents else session
                 title = run.label or text_of(run.prompt)
-                yield Thread(log, session, run.id, title, starter, cwd or "", run.started_at / 1000)
+                yield Thread(log, session, run.id, title, starter, cwd, run.started_at / 1000)
 
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
         with open_database(thread.log) as database:

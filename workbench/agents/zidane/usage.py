@@ -7,15 +7,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.agents.usage import Count, Money, Reading, Tags, UsageReader, columns_of, hashed, open_database
+from workbench.agents.databases import columns_of, columns_or_null, resume_point, typed
+from workbench.agents.usage import Count, Milliseconds, Money, Reading, Tags, UsageReader, hashed, open_database
 from workbench.agents.zidane import paths
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 __all__ = ["FACET", "ZidaneUsage"]
-
-_OVERLAP_MILLISECONDS = 60_000
 
 
 class _Usage(Struct, rename="camel"):
@@ -30,7 +29,7 @@ class _Usage(Struct, rename="camel"):
 
 class _Run(Struct, rename="camel"):
     id: str
-    started_at: Count
+    started_at: Milliseconds
     parent_run_id: str | None = None
     tokens_in: Count = 0
     tokens_out: Count = 0
@@ -58,6 +57,7 @@ class _State(Struct):
 class ZidaneUsage(UsageReader):
     """Run ids repeat and forks copy runs, so a run is its id with its start. A crashed run has only turns."""
 
+    version = 2
     remark = "whether its runs include the cost of compaction is not known"
 
     def folders(self, home: Home) -> list[Path]:
@@ -69,33 +69,33 @@ class ZidaneUsage(UsageReader):
     def read(self, reading: Reading) -> None:
         state = reading.state(_State)
         with open_database(reading.path) as database:
-            for tags, created, session in _sessions(reading, database, state.updated - _OVERLAP_MILLISECONDS):
+            for tags, created, session in _sessions(reading, database, state.updated):
                 if lookup(session.metadata, ("importedFrom",)) != "claude-code":
                     for run in session.runs:
                         _add_run(reading, run, session.turns, tags, rank=1 + ((run.started_at or 0) < created))
-            state.updated = database.execute("SELECT coalesce(max(updated_at), 0) FROM sessions").fetchone()[0]
+            state.updated = resume_point(database, "sessions", "updated_at")
 
 
 def _sessions(reading: Reading, database: sqlite3.Connection, since: int) -> Iterator[tuple[Tags, int, _Session]]:
     """Before version 4 of the database, a session was one JSON value."""
-    present, is_split = columns_of(database, "sessions"), bool(columns_of(database, "runs"))
-    wanted = ("project_root", "created_at", "metadata" if is_split else "data")
-    columns = ", ".join(name if name in present else "NULL" for name in wanted)
-    query = f"SELECT id, {columns} FROM sessions WHERE coalesce(updated_at, :since) >= :since"  # noqa: S608
+    is_split = bool(columns_of(database, "runs"))
+    columns = columns_or_null(database, "sessions", "project_root", "created_at", "metadata" if is_split else "data")
+    query = f"SELECT id, {columns} FROM sessions WHERE NOT updated_at BETWEEN 0 AND ? OR updated_at IS NULL"  # noqa: S608
 
     def stored(table: str, kind: type[Any], session: str, order: str) -> list[Any]:
         rows = database.execute(f"SELECT data FROM {table} WHERE session_id = ? ORDER BY {order}", (session,))  # noqa: S608
         return [each for (data,) in rows if (each := reading.decode(data, kind, f"one of the {table} of {session}"))]
 
-    for session_id, project, created, data in database.execute(query, {"since": since}).fetchall():
+    for session_id, project, created, data in typed(database.execute(query, (since,)), str, str, int, object):
         if is_split:
             runs = stored("runs", _Run, session_id, "started_at")
             turns = stored("turns", _Turn, session_id, "seq") if not all(run.turn_usage for run in runs) else []
-            session: _Session | None = _Session(runs, turns, reading.decode(data or "{}", object, session_id))
+            metadata = reading.decode(data or "{}", object, f"the metadata of {session_id}")
+            session: _Session | None = _Session(runs, turns, metadata)
         else:
             session = reading.decode(data, _Session, f"session {session_id}")
         if session:
-            yield Tags(session=session_id, cwd=project or ""), created or 0, session
+            yield Tags(session=session_id, cwd=project), created, session
 
 
 def _add_run(reading: Reading, run: _Run, turns: list[_Turn], thread: Tags, *, rank: int) -> None:

@@ -1,0 +1,40 @@
+"""Read an agent's live SQLite database, in which any column can hold any type."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+__all__ = ["LATEST_MILLISECOND", "columns_of", "columns_or_null", "resume_point", "typed"]
+
+LATEST_MILLISECOND = 7_000_000_000_000
+# Rows are stamped before they are committed, so a little of the past is read again.
+_OVERLAP_MILLISECONDS = 60_000
+
+
+def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+def columns_or_null(database: sqlite3.Connection, table: str, *names: str) -> str:
+    """A list to select, with NULL for the columns that older releases lack."""
+    present = columns_of(database, table)
+    return ", ".join(name if name in present else "NULL" for name in names)
+
+
+def typed(rows: Iterable[tuple[Any, ...]], *kinds: type) -> Iterator[list[Any]]:
+    """Rows with an empty value for each one of the wrong kind. An `int` is a time in milliseconds."""
+
+    def fits(value: Any, kind: type) -> bool:
+        if kind is int:
+            return isinstance(value, int | float) and 0 <= value < LATEST_MILLISECOND
+        return isinstance(value, kind)
+
+    for row in rows:
+        yield [value if fits(value, kind) else kind() for value, kind in zip(row, kinds, strict=True)]
+
+
+def resume_point(database: sqlite3.Connection, table: str, column: str) -> int:
+    """Where the next read of changed rows starts. A stamp in the future must not hide all that comes before it."""
+    query = f"SELECT max({column}) FROM {table} WHERE {column} BETWEEN 0 AND ?"  # noqa: S608
+    return int(database.execute(query, (time.time() * 1000,)).fetchone()[0] or 0) - _OVERLAP_MILLISECONDS

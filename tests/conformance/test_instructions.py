@@ -19,7 +19,7 @@ _NAMES = (
     *(".claude/CLAUDE.md", ".claude/rules/b.md", ".claude/rules/deep/a.md"),
 )
 _MARK = re.compile(r"MARK(\d+)X")
-_PROMPTS = {
+PROMPTS = {
     "claude-code": ("-p", "Go."),
     "codex": ("exec", "Go."),
     "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
@@ -61,7 +61,7 @@ def connect(box, real, mock, chance):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("agent", _PROMPTS)
+@pytest.mark.parametrize("agent", PROMPTS)
 def test_the_loaded_files_and_their_order(box, real, agent, seed):
     chance = random.Random(seed)
     grow_tree(box, chance)
@@ -69,7 +69,7 @@ def test_the_loaded_files_and_their_order(box, real, agent, seed):
     with Mock() as mock:
         connect(box, real, mock, chance)
         parts = real.workbench(folder).instructions(agent, cost=False)
-        done = real.run(agent, *_PROMPTS[agent], folder=folder)
+        done = real.run(agent, *PROMPTS[agent], folder=folder)
     assert mock.requests, done.stderr
     sent = max((_MARK.findall(_in_reading_order(request["body"])) for request in mock.requests), key=len)
     files = {_MARK.search(text)[1]: str(file) for file in box.home.rglob("*") if (text := _marked(file))}

@@ -1,11 +1,15 @@
 """What we write is what the real programs list and start."""
 
 import json
+import random
+import re
 import socket
 import sys
 
 import pytest
 
+from tests.conformance.mock_server import Mock
+from tests.conformance.test_instructions import PROMPTS, connect
 from tests.sandbox import CODEX
 from workbench.context.mcp.feature import McpFeature
 
@@ -13,10 +17,11 @@ AGENTS = ["claude-code", "codex", "gemini-cli", "opencode"]
 SERVER = """
 import json, os, sys
 open(sys.argv[1], "w").write(os.environ.get("SHOP_TOKEN", "unset"))
+tools = [{"name": name, "description": "A tool.", "inputSchema": {"type": "object"}} for name in sys.argv[2:]]
 for call in map(json.loads, sys.stdin):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
     if "id" in call:
-        result = {"initialize": hello, "tools/list": {"tools": []}}.get(call["method"], {})
+        result = {"initialize": hello, "tools/list": {"tools": tools}}.get(call["method"], {})
         print(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": result}), flush=True)
 """
 
@@ -84,3 +89,51 @@ def test_a_copied_remote_server_is_listed(box, real, agent):
         real.environ["DOCS_KEY"] = "dummy"
         real.workbench().copy_server("docs", "cursor", agent).apply()
         assert url in listing(real, agent)
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_tool_that_is_off_is_not_offered_to_the_model(box, real, agent, scope):
+    tools = ["keepme", "drop-me", "drop.dotted"]
+    command = [sys.executable, str(box.write("~/server.py", SERVER)), str(box.root / "seen"), *tools]
+    box.write("~/.claude/settings.json", {"enableAllProjectMcpServers": True})
+    box.write("~/.claude.json", {"projects": {str(box.project): {"hasTrustDialogAccepted": True}}})
+    real.environ["ENABLE_TOOL_SEARCH"] = "false"
+
+    def offered():
+        mock.requests.clear()
+        # Without a terminal, Gemini CLI leaves out each tool that it would have to ask about.
+        real.run(agent, *PROMPTS[agent], *["--yolo"] * (agent == "gemini-cli"))
+        sent = json.dumps([request["body"].get("tools") for request in mock.requests])
+        return [tool for tool in tools if re.search(re.sub(r"\W", ".", tool), sent)]
+
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        # A model that is sent its tools up front.
+        box.write(CODEX, f'model = "m"\n{box.read(CODEX)}[projects."{box.project}"]\ntrust_level = "trusted"\n')
+        wb = real.workbench()
+        wb.add_server(agent, "my-shop", command, scope=scope).apply()
+        for tool in tools[1:]:
+            wb.switch_server(agent, "my-shop", on=False, tool=tool).apply()
+        assert offered() == ["keepme"]
+        assert [each.name for each in _tested(wb, agent) if each.enabled] == ["keepme"]
+        wb.switch_server(agent, "my-shop", on=True, tool="drop.dotted").apply()
+        assert offered() == ["keepme", "drop.dotted"]
+
+
+def _tested(wb, agent):
+    for question in wb.test_mcp_servers(agent=agent).question.dropna():
+        wb.allow_mcp_server(question)
+    return wb.test_mcp_servers(agent=agent).tools.item()
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_an_oauth_client_is_accepted(box, real, agent):
+    client = {"client_id": "shop", "client_secret": "dummy", "callback_port": "8123", "scopes": "read write"}
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}/mcp"
+        real.workbench().add_server(agent, "docs", url, oauth=client).apply()
+        assert url in listing(real, agent)
+        if agent == "claude-code":
+            assert "client_id configured, callback_port 8123" in real.run(agent, "mcp", "get", "docs").stdout

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.conformance.test_instructions import _PROMPTS, connect
+from tests.conformance.test_instructions import PROMPTS, connect
 from workbench.context.skills.feature import SkillsFeature
 
 _OWNERS = (".claude", ".agents", ".codex", ".gemini", ".opencode")
@@ -27,7 +27,7 @@ _ENTRY = re.compile(r"(?:\\n- |<name>)(zq[\w-]+(?::[\w-]+)?)")
 
 def sent(real, mock, agent, folder="."):
     mock.requests.clear()
-    done = real.run(agent, *_PROMPTS[agent], folder=folder)
+    done = real.run(agent, *PROMPTS[agent], folder=folder)
     assert mock.requests, done.stderr
     return max((json.dumps(request["body"]) for request in mock.requests), key=len)
 
@@ -38,7 +38,7 @@ def listed(wb, agent):
 
 
 @pytest.mark.parametrize(("seed", "folder"), [(0, "."), (1, "src")])
-@pytest.mark.parametrize("agent", _PROMPTS)
+@pytest.mark.parametrize("agent", PROMPTS)
 def test_which_skills_are_listed(box, real, agent, seed, folder):
     chance = random.Random(seed)
     for number, root in enumerate(_ROOTS):
@@ -56,7 +56,7 @@ def test_which_skills_are_listed(box, real, agent, seed, folder):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("agent", _PROMPTS)
+@pytest.mark.parametrize("agent", PROMPTS)
 def test_installing_sharing_and_switching_take_effect(box, real, agent):
     for name in ("zq-kept", "zq-switched"):
         box.write(f"~/source/{name}/SKILL.md", _PLAIN.replace("NAME", name))

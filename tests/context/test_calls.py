@@ -102,4 +102,4 @@ def test_never_used_is_said_only_where_there_are_logs(box):
     assert calls.to_dict() == {"busy": 1, "idle": 0, "spare": 0, "unknown": None}
     panel = ServerTests(Session(box.wb))
     click(panel.calls, "Count calls")
-    assert "Never used: idle (Claude Code), spare (Claude Code)." in shown(panel.widget)
+    assert "Never used: idle (claude-code), spare (claude-code)." in shown(panel.widget)

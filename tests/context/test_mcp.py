@@ -88,11 +88,11 @@ def test_an_entry_changed_meanwhile_is_a_conflict(box):
         change.apply()
 
 
-def test_opencodes_remote_server_becomes_http_and_oauth_is_listed_as_lost(box):
-    entry = {"type": "remote", "url": "https://example.com/mcp", "oauth": {"clientId": "c"}}
+def test_opencodes_remote_server_becomes_http_and_other_options_are_listed_as_lost(box):
+    entry = {"type": "remote", "url": "https://example.com/mcp", "oauth": {"redirectUri": "c"}}
     box.write(OPENCODE, {"mcp": {"s": entry | {"headers": {"Authorization": "Bearer {env:TOKEN}"}}}})
     change = box.wb.copy_server("s", "opencode", "claude-code")
-    assert "Not carried to Claude Code: oauth." in change.notes
+    assert "Not carried to Claude Code with s: oauth." in change.notes
     change.apply()
     expected = {"type": "http", "url": entry["url"], "headers": {"Authorization": "Bearer ${TOKEN}"}}
     assert box.json(STATE)["mcpServers"]["s"] == expected

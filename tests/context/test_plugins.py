@@ -157,7 +157,7 @@ def test_options_are_checked_and_secrets_show_nowhere(box):
     make(box, "claude-code", PLACES["claude-code"], userConfig=declared)
     box.write("~/.claude/.credentials.json", '{"claudeAiOauth":{"accessToken":"dummy-sign-in"}}')
     assert [each.message for each in box.wb.source.findings() if each.page == "plugins"] == [
-        "The plugin kit@skills-dir needs a value for size."
+        f"The plugin kit@skills-dir in {box.path('~/.claude/skills/kit')} needs a value for size."
     ]
     for wrong in ("10", "nan", "many", True):
         with pytest.raises(WorkbenchError, match="size must be"):

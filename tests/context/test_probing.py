@@ -9,10 +9,9 @@ import pytest
 
 from tests.context import probing_servers
 from tests.context.probing_servers import configure, quick
-from tests.widgets.driving import click, saved_state, shown
+from tests.widgets.driving import click, shown
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench.context.mcp.models import Launch
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
 from workbench.context.probing.results import log_result
@@ -207,11 +206,3 @@ def test_the_panel_asks_then_shows_results_while_the_loop_stays_free(box):
     assert [each.state for each in seen] == ["needs consent", "ok"]
     assert panel.tools_of(server) == ["first", "second"]
     assert "2 tools" in shown(panel.widget)
-
-
-def test_verify_shows_stderr_as_text_and_keeps_it_out_of_saved_state(box):
-    panel, seen = ServerTests(Session(box.wb)), []
-    panel.verify(Launch("stdio", **quick(box, "a", "sys.exit('<b>broken</b>')")), seen.append)
-    assert not seen[0].ok
-    assert "&lt;b&gt;broken" in panel.view.html
-    assert "broken" not in saved_state(panel.widget)

@@ -12,7 +12,8 @@ from workbench import WorkbenchError
 from workbench.context.mcp.models import Draft, Launch
 from workbench.context.probing import feature as probing
 from workbench.vault import Vault
-from workbench_widgets.server_tests import RegistrySearch, ServerTests
+from workbench_widgets.registry_search import RegistrySearch
+from workbench_widgets.server_tests import ServerTests
 from workbench_widgets.session import Session
 
 
@@ -114,6 +115,19 @@ def test_a_revoked_sign_in_is_named_and_the_panel_signs_out(box):
         assert "It asks for a sign-in" in shown(panel.widget)
 
 
+def test_a_hosts_server_offers_no_sign_in(box, monkeypatch):
+    workbench = box.wb
+    panel = ServerTests(Session(workbench))
+    with serving(Issuer().app) as url:
+        configure(box, shop={"type": "http", "url": f"{url}/mcp"})
+        panel.test(["claude-code:user:shop"])
+    assert 'data-action="sign_in"' in panel.view.html
+    monkeypatch.setattr(workbench, "can", lambda capability: capability == "remote")
+    panel.show_only(None)
+    assert "data-action" not in panel.view.html
+    assert "do it there" in panel.view.html
+
+
 def test_signing_in_to_a_projects_server_needs_consent(box):
     issuer = Issuer()
     with serving(issuer.app) as url:
@@ -158,22 +172,29 @@ def test_registry_entries_become_drafts(box, monkeypatch):
     with answering(lambda scope: asked.append(scope) or Response(body)) as url:
         monkeypatch.setattr(probing, "PUBLIC_REGISTRY", url)
         search = RegistrySearch(Session(box.wb), picked.append)
-        search.query.value = "a&b"
+        search.bar.query.value = "a&b"
         assert not asked
-        press(search.widget, "Search the registry")
+        press(search.widget, "Search")
         npm, image, remote = box.wb.search_mcp_registry("files", url).draft
     assert asked[0]["path"] == "/v0.1/servers"
     assert parse_qs(asked[0]["query_string"].decode()) == {"search": ["a&b"], "version": ["latest"], "limit": ["50"]}
     arguments = ["-y", "@example/files@1.2.0", "--mode", "read", "${MCP_FILES_FOLDER}"]
-    assert npm == Draft("files", command="npx", args=arguments, env={"KEY": "${MCP_FILES_KEY}"})
+    origin = f"com.example/files 1.2.0, from {url.removeprefix('http://')}"
+    assert npm == Draft("files", command="npx", args=arguments, env={"KEY": "${MCP_FILES_KEY}"}, origin=origin)
     assert image.args == ["run", "-i", "--rm", "-e", "A", "example/files:1"]
     assert (remote.transport, remote.headers) == ("http", {"Authorization": "Bearer ${MCP_FILES_OPENAI_API_KEY}"})
     assert "&lt;files&gt;" in search.results.html
     click(search.results, "Fill the form")
     assert picked == [npm]
 
+    box.wb.add_server("claude-code", "files", npm).apply()
+    box.wb.copy_server("files", "claude-code", "opencode").apply()
+    assert [*box.wb.mcp_servers().origin] == [origin, origin]
+    box.wb.edit_server("opencode", "files", target="npx -y another").apply()
+    assert box.wb.mcp_servers("opencode").origin.isna().all()
 
-@pytest.mark.parametrize(("status", "message"), [(200, "did not answer as an MCP registry"), (503, "HTTP Error 503")])
+
+@pytest.mark.parametrize(("status", "message"), [(200, "did not answer as an MCP registry"), (503, "HTTP 503")])
 def test_a_broken_registry_is_named(box, status, message):
     with answering(lambda _: Response("<html>", status)) as url, pytest.raises(WorkbenchError, match=message):
         box.wb.search_mcp_registry("files", url)

@@ -9,7 +9,7 @@ from tests.context.test_skills import skill
 from tests.sandbox import CLAUDE
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench.context import fetching
+from workbench.context import fetching, git_store
 from workbench.context.fetching import Origin, fetch, parse_origin
 
 LOCK = "~/.agents/.skill-lock.json"
@@ -159,7 +159,7 @@ def test_sources_as_people_type_them(box):
 
 @pytest.mark.parametrize("limit", ["MAX_FOLDER_BYTES", "MAX_FOLDER_FILES", "MAX_DOWNLOAD_BYTES", "MAX_ENTRIES"])
 def test_a_source_past_a_limit_is_refused(box, source, monkeypatch, limit):
-    monkeypatch.setattr(fetching, limit, 2)
+    monkeypatch.setattr(git_store if limit == "MAX_DOWNLOAD_BYTES" else fetching, limit, 2)
     with pytest.raises(WorkbenchError, match=r"limit|more than"):
         fetch(source, box.wb.source.home).folder("skills/a")
 
@@ -171,7 +171,7 @@ def test_a_repository_that_wants_a_password_fails_without_asking(box, server):
 
 def test_searching_a_marketplace(box, server):
     assert box.wb.search_skills("pdf & more", server).to_numpy().tolist() == [["pdf", "o/r", 3]]
-    with pytest.raises(WorkbenchError, match="did not answer with a list of skills"):
+    with pytest.raises(WorkbenchError, match="did not answer as a marketplace"):
         box.wb.search_skills("other", server)
 
 

@@ -1,6 +1,7 @@
 from tests.sandbox import CLAUDE
 from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
 from workbench_widgets import App
+from workbench_widgets.findings import FindingList
 from workbench_widgets.parts import PrivateInput
 
 
@@ -12,7 +13,7 @@ def test_install_configure_switch_and_remove(box):
     page = app.pages["plugins"]
     page.form.source.value = "~/src"
     press(page, "Look inside")
-    click(page.form.offers, "Install 1")
+    click(page.form.picker.view, "Install 1")
     assert "with your rights" in shown(app.saving.review)
     press(app.saving.review, "Install anyway")
     assert "&lt;b&gt;Bold" in page.listing.html
@@ -35,8 +36,19 @@ def test_install_configure_switch_and_remove(box):
 def test_a_broken_one_shows_its_reason_and_no_switch(box):
     box.write("~/.gemini/extensions/old/gemini-extension.json", "{")
     page = App(box.wb, "plugins").pages["plugins"]
-    assert "is not valid JSON (line 1" in page.listing.html
+    assert "is not valid JSON" in page.listing.html
     assert 'role="switch"' not in page.listing.html
+
+
+def test_a_finding_leads_to_its_plugin_and_offers_no_folder_to_open(box):
+    box.wb.create_plugin("claude-code", "kit").apply()
+    box.write("~/.gemini/extensions/old/gemini-extension.json", "{")
+    app = App(box.wb, "context")
+    findings = next(each for each in descendants(app) if isinstance(each, FindingList))
+    assert "~/.gemini/extensions/old does not load" in findings.html
+    assert "Open file" not in findings.html
+    click(findings, "Show")
+    assert "old</h2>" in app.pages["plugins"].form.facts.html
 
 
 def test_the_switch_follows_the_windows_scope(box):

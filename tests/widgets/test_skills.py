@@ -12,10 +12,10 @@ def test_open_edit_switch_share_and_remove(box):
     page = SkillsPage(box.wb)
     assert "&lt;b&gt;Bold" in page.table.html
     click(page.table, "notes")
-    type_into(page.editor.input, skill("notes", "Edited"))
+    type_into(page.pane.editor.input, skill("notes", "Edited"))
     press(page, "Save")
     assert "Edited" in file.read_text()
-    for label, verb in (("Switch off", "Switch"), ("Share with", "Share")):
+    for label, verb in (("Switch off in every agent", "Switch off"), ("Share with", "Share")):
         click(page.detail, label)
         press(page, verb)
     assert box.json(CLAUDE) == {"skillOverrides": {"notes": "off"}}
@@ -34,9 +34,9 @@ def test_list_pick_install_and_update(box):
     click(page.tabs, "Add skills")
     page.adder.source.value = "~/source"
     press(page, "List skills")
-    click(page.adder.results, "Pick all")
-    click(page.adder.results, "✓")
-    click(page.adder.results, "Install 1 skill in this project")
+    click(page.adder.picker.view, "Pick all")
+    click(page.adder.picker.view, "✓")
+    click(page.adder.picker.view, "Install 1 in this project")
     press(page, "Install")
     assert [each.name for each in box.path(".agents/skills").iterdir()] == ["two"]
     box.write("~/source/two/SKILL.md", skill("two", "Newer"))

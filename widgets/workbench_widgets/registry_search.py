@@ -1,15 +1,14 @@
-"""Search the public MCP registry for a server to add."""
+"""Search an MCP registry for a server to add."""
 
 from collections.abc import Callable
 
-import ipywidgets as widgets
-
 from workbench.context.mcp.models import Draft
-from workbench.context.probing.feature import ProbingFeature
+from workbench.context.probing.feature import REGISTRIES, ProbingFeature
 from workbench.context.probing.models import RegistryEntry
 from workbench_widgets.background import Background
+from workbench_widgets.context_parts import SearchBar
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tag
-from workbench_widgets.parts import View, box, button, make
+from workbench_widgets.parts import View, box
 from workbench_widgets.session import Session
 
 __all__ = ["RegistrySearch"]
@@ -25,16 +24,13 @@ class RegistrySearch:
         self._session = session
         self._entries: list[RegistryEntry] = []
         self._background = Background(session)
-        self.query = make(widgets.Text, "wb-text", placeholder="Part of a server's name", tooltip="Registry search")
+        self.bar = SearchBar(session, REGISTRIES, "Part of a server's name", self._search)
         self.results = View(pick=guard(lambda index: on_pick(self._entries[index].draft)), start=guard(self._draw))
-        tools = box("wb-registry-tools", self.query, button("Search the registry", guard(self.search)))
-        self.widget = box("wb-registry", tools, self._background.widget, self.results)
-        # Enter in the box. Observing its value would also search when it merely loses focus.
-        self.query.on_msg(guard(lambda _, message, __: self.search() if message.get("event") == "submit" else None))
+        self.widget = box("wb-registry", self.bar.widget, self._background.widget, self.results)
 
-    def search(self) -> None:
-        feature, query = self._session.workbench.source.feature(ProbingFeature), self.query.value
-        self._background.run("Asking the public MCP registry…", lambda _: feature.search(query), self._found)
+    def _search(self, query: str, registry: str) -> None:
+        feature = self._session.workbench.source.feature(ProbingFeature)
+        self._background.run("Asking the registry…", lambda _: feature.search(query, registry), self._found)
 
     def _found(self, entries: list[RegistryEntry]) -> None:
         self._entries = entries

@@ -10,6 +10,7 @@ __all__ = ["question_row", "result_row", "sign_in_row", "use_table"]
 _TONES = {"ok": "success", "failed": "error"}
 _MOST_ROWS = 200
 _MOST_NAMED = 20
+_SIGN_IN_THERE = "Signing in takes a browser on the computer that has this server, so do it there."
 
 
 def _row(*header: object, body: list[object]) -> Markup:
@@ -50,7 +51,8 @@ def sign_in_row(name: str, url: str, *, is_kept: bool) -> Markup:
     return _row(chip("signing in", "info"), tag("b", "", name), link, body=[note])
 
 
-def result_row(result: ServerTest, agent: str) -> Markup:
+def result_row(result: ServerTest, agent: str, *, can_sign_in: bool) -> Markup:
+    can_sign_in, needs_sign_in = can_sign_in and bool(result.id), result.state == "needs sign-in"
     sent = result.up_front is not None and f"sent {'with ' if result.up_front else ''}{result.sending}"
     figures = [f"{result.latency_ms:,} ms", f"about {result.tokens:,} tokens", sent] if result.ok else []
     # A fold stays open by its title, so titles have to differ between rows.
@@ -58,11 +60,13 @@ def result_row(result: ServerTest, agent: str) -> Markup:
     return _row(
         chip("connected" if result.ok else result.state, _TONES.get(result.state, "warning")),
         tag("b", "", result.name),
+        result.ok and result.signed_in and chip("signed in"),
         tag("span", "wb-muted", join([agent or None, *figures], " · ")),
-        bool(result.id) and result.state == "needs sign-in" and action("sign_in", result.id, "wb-button", "Sign in"),
-        bool(result.id) and result.signed_in and action("sign_out", result.id, "wb-button", "Sign out"),
+        can_sign_in and needs_sign_in and action("sign_in", result.id, "wb-button", "Sign in"),
+        can_sign_in and result.signed_in and action("sign_out", result.id, "wb-button", "Sign out"),
         body=[
             _tools(result.tools, whose) if result.tools else tag("p", "", result.message),
+            needs_sign_in and not can_sign_in and tag("p", "wb-muted", _SIGN_IN_THERE),
             not result.ok and bool(result.stderr) and tag("pre", "", result.stderr),
         ],
     )

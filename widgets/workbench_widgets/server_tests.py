@@ -1,52 +1,52 @@
 """Tests of MCP servers: progress, the question about a project's server, results, sign-in, and calls."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
-from workbench.agents import find_agent
-from workbench.context.mcp.models import Launch
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest, Use
+from workbench.hosts.models import REMOTE
 from workbench_widgets.background import Background, Report
-from workbench_widgets.markup import Markup, action, join, tag
-from workbench_widgets.parts import View, box
-from workbench_widgets.registry_search import RegistrySearch
+from workbench_widgets.markup import Markup, action, join, pager, tag
+from workbench_widgets.parts import View, box, show
 from workbench_widgets.server_results import question_row, result_row, sign_in_row, use_table
 from workbench_widgets.session import Session
 
-__all__ = ["RegistrySearch", "ServerTests"]
+__all__ = ["ServerTests"]
 
 _ORDER = ("needs consent", "needs sign-in", "failed", "ok")
-
-
-def _agent_name(agent: str) -> str:
-    return find_agent(agent).name if agent else ""
+_PAGE_ROWS = 10
 
 
 class ServerTests:
-    """`on_result`, and the `on_done` of `verify`, get a ServerTest on the kernel's loop."""
+    """`on_result` gets each ServerTest on the kernel's loop."""
 
     def __init__(self, session: Session) -> None:
         guard = session.guard
         self._session = session
         self.on_result: Callable[[ServerTest], object] | None = None
         self.results: dict[str, ServerTest] = {}
-        """By server id. That of a server which is not saved yet is empty."""
+        """By server id."""
+        self.agent_names: dict[str, str] = {}
+        self._only: Collection[str] | None = None
+        self._start = 0
         self._unfinished: set[str] = set()
         self._invitation: Markup | None = None
         # Apart, since starting work on one cancels what it was doing.
-        self._testing, self._verifying, self._signing, self._counting = works = [Background(session) for _ in range(4)]
-        handlers = {
+        self._testing, self._signing, self._counting = works = [Background(session) for _ in range(3)]
+        handlers: dict[str, Callable[[Any], object]] = {
             "allow": self._allow,
             "dismiss": self._dismiss,
             "sign_in": self._sign_in,
             "sign_out": self._sign_out,
+            "start": self._draw,
         }
         self.view = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
         self.calls = View(count=guard(lambda _: self.count_calls()))
         self._draw_calls(None)
-        self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self.calls)
+        self._calls_box = box("wb-form", self.calls)
+        self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self._calls_box)
         session.on("workbench", self._forget)
 
     @property
@@ -71,17 +71,11 @@ class ServerTests:
 
         self._testing.run("Testing…", work, lambda _: None)
 
-    def verify(self, launch: Launch, on_done: Callable[[ServerTest], object]) -> None:
-        """Test a server that is not saved yet."""
-        feature = self._feature
-        self._dismiss("")
-
-        def then(result: ServerTest) -> None:
-            self.results[""] = result
-            self._draw()
-            on_done(result)
-
-        self._verifying.run("Verifying…", lambda report: feature.verify(launch, report=report), then)
+    def show_only(self, ids: Collection[str] | None) -> None:
+        """The results of these servers; or of all, with the calls."""
+        self._only = ids
+        show(self._calls_box, visible=ids is None and self._session.workbench.can("mcp-test"))
+        self._draw(0)
 
     def tools_of(self, server_id: str) -> list[str]:
         """As its last test found them."""
@@ -100,7 +94,7 @@ class ServerTests:
 
     def _forget(self) -> None:
         """Another project's servers may have the same ids."""
-        for work in (self._testing, self._verifying, self._signing, self._counting):
+        for work in (self._testing, self._signing, self._counting):
             work.cancel()
         self.results, self._unfinished = {}, set()
         self._draw_calls(None)
@@ -143,19 +137,29 @@ class ServerTests:
     def _sign_out(self, server_id: str) -> None:
         feature = self._feature
         # Other entries may have the same URL, and so the same sign-in.
-        signed_in = [each.id for each in self.results.values() if each.signed_in and each.id]
+        signed_in = [each.id for each in self.results.values() if each.signed_in]
         self._signing.run("Signing out…", lambda _: feature.sign_out(server_id), lambda _: self.test(signed_in))
 
-    def _draw(self) -> None:
-        results = sorted(self.results.values(), key=lambda each: (_ORDER.index(each.state), each.name, each.agent))
+    def _agent_name(self, agent: str) -> str:
+        return self.agent_names.get(agent, agent)
+
+    def _draw(self, start: int | None = None) -> None:
+        results = [each for each in self.results.values() if self._only is None or each.id in self._only]
+        results.sort(key=lambda each: (_ORDER.index(each.state), each.name, each.agent))
+        start = self._start if start is None else start
+        start = self._start = start if start < len(results) else 0
+        is_here = not self._session.workbench.can(REMOTE)
         rows = [
-            question_row(each.question, _agent_name(each.agent), self._session.short)
+            question_row(each.question, self._agent_name(each.agent), self._session.short)
             if each.question
-            else result_row(each, _agent_name(each.agent))
-            for each in results
+            else result_row(each, self._agent_name(each.agent), can_sign_in=is_here)
+            for each in results[start : start + _PAGE_ROWS]
         ]
-        self.view.draw(tag("div", "wb-card", self._invitation, *rows))
+        steps = tag("div", "wb-pager", pager(start, _PAGE_ROWS, len(results)))
+        self.view.draw(
+            join([tag("div", "wb-card", self._invitation, *rows), steps]) if rows or self._invitation else ""
+        )
 
     def _draw_calls(self, rows: list[Use] | None) -> None:
         ask = action("count", None, "wb-button", "Count calls in the logs" if rows is None else "Count again")
-        self.calls.draw(join([rows is not None and use_table(rows, _agent_name), ask]))
+        self.calls.draw(join([rows is not None and use_table(rows, self._agent_name), ask]))

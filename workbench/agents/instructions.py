@@ -8,13 +8,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from workbench.agents.contract import Facet
+from workbench.agents.contract import Agent, Facet
+from workbench.agents.presence import is_dir, matching
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.keys import lookup, parse_key
 from workbench.home import Home
 
-__all__ = ["AddImport", "AddLink", "AddToSetting", "Instructions", "Part", "Route", "Scene", "Tree", "first_of"]
+__all__ = [
+    "AddImport",
+    "AddLink",
+    "AddToSetting",
+    "Instructions",
+    "Part",
+    "Route",
+    "Scene",
+    "Tree",
+    "first_of",
+    "model_of",
+]
 
 _NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", "dist", "build"}
 _NESTED_NAMES = {"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "CONTEXT.md"}
@@ -89,6 +101,10 @@ class Scene:
         value = lookup(self.settings, parse_key(key))
         return value if isinstance(value, type(default)) else default
 
+    def texts(self, key: str, default: list[str] | None = None) -> list[str]:
+        """Those items of a list that could be a name or a path."""
+        return [each for each in self.setting(key, default or []) if isinstance(each, str) and "\0" not in each]
+
     def is_on(self, variable: str) -> bool:
         return self.home.environ.get(variable, "").lower() in {"1", "true"}
 
@@ -100,7 +116,9 @@ class Scene:
         try:
             text = disk.read_text(file)
         except FileError as error:
-            return None if file.is_dir() else Part(file, scope, "", kind, reason=f"It {error.cause}.", is_fault=True)
+            # In a folder that is closed to us, it is not even known to be there.
+            is_there = os.path.lexists(file) and not is_dir(file)
+            return Part(file, scope, "", kind, reason=f"It {error.cause}.", is_fault=True) if is_there else None
         except ValueError:
             return None
         return None if text is None else Part(file, scope, text.removeprefix("\ufeff"), kind)
@@ -111,7 +129,7 @@ class Scene:
     def in_project(self, *names: str) -> list[Part]:
         """Files at the top of the project; a name may be a glob."""
         root = self.home.project_root
-        files = (file for name in names for file in (sorted(root.glob(name)) if "*" in name else [root / name]))
+        files = (file for name in names for file in (matching(root, name) if "*" in name else [root / name]))
         return self.parts(files, "project") if self.home.has_project else []
 
     def below(self, *names: str) -> list[Part]:
@@ -180,3 +198,10 @@ class Instructions(Facet, ABC):
     @staticmethod
     def link_if_free(path: Path) -> list[Route] | str:
         return f"it reads only {path}, which is a file of your own" if os.path.lexists(path) else [AddLink(path)]
+
+
+def model_of(agent: Agent, settings: dict[str, Any]) -> str:
+    """The model whose tokens to count for an agent."""
+    facet = agent.facet(Instructions)
+    chosen = lookup(settings, parse_key(facet.model_key)) if facet else None
+    return chosen if chosen and isinstance(chosen, str) else facet.usual_model if facet else ""

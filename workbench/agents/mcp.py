@@ -11,24 +11,22 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET
 
-from workbench.agents.contract import Facet, Layer
-from workbench.errors import FileError, WorkbenchError
-from workbench.files.document import Document
-from workbench.files.dotenv import with_env_value
+from workbench.agents.contract import Facet
+from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.errors import FileError
 from workbench.files.keys import KeyPath, lookup, with_value
-from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 __all__ = [
     "DOLLAR_BRACES",
+    "OAUTH_FIELDS",
     "REFERENCE",
-    "Entry",
-    "Place",
-    "Scene",
+    "Key",
     "Server",
     "Servers",
     "Transport",
     "marked",
+    "model_name",
     "reference",
     "spelled",
     "string_map",
@@ -40,7 +38,12 @@ Transport = Literal["stdio", "http", "sse"]
 # Between dialects a reference is fenced by NULs, so that it differs from text that only looks like one.
 REFERENCE = re.compile(r"\0(?P<name>[^\0]+?)(?::-(?P<fallback>[^\0]*))?\0")
 DOLLAR_BRACES = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?)\}")
-_WRAPPER = '{"":'
+OAUTH_FIELDS = {
+    "client_id": "client ID",
+    "client_secret": "client secret",
+    "callback_port": "callback port",
+    "scopes": "scopes",
+}
 
 
 def reference(name: str) -> str:
@@ -53,6 +56,11 @@ def marked(text: str, syntax: re.Pattern[str] | None = DOLLAR_BRACES) -> str:
 
 def spelled(text: str) -> str:
     return REFERENCE.sub(lambda found: "${" + found[0][1:-1] + "}", text)
+
+
+def model_name(name: str) -> str:
+    """A server's or a tool's name with only what a model's API takes."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)
 
 
 def strings(value: Any) -> list[str]:
@@ -74,122 +82,38 @@ class Server:
     cwd: str = ""
     url: str = ""
     headers: dict[str, str] = field(default_factory=dict)
+    oauth: dict[str, str] = field(default_factory=dict)
+    """A client that was registered beforehand, by `OAUTH_FIELDS`. Scopes are parted by spaces."""
 
     def texts(self) -> list[str]:
-        return [self.command, *self.args, *self.env.values(), self.cwd, self.url, *self.headers.values()]
+        named = (text for each in (self.env, self.headers, self.oauth) for text in each.values())
+        return [self.command, *self.args, self.cwd, self.url, *named]
 
     def references(self) -> list[re.Match[str]]:
         return [found for text in self.texts() for found in REFERENCE.finditer(text)]
 
     def mapped(self, change: Callable[[str], str]) -> "Server":
-        env, headers = ({name: change(text) for name, text in each.items()} for each in (self.env, self.headers))
+        maps = self.env, self.headers, self.oauth
+        env, headers, oauth = ({name: change(text) for name, text in each.items()} for each in maps)
         command, cwd, url, *args = map(change, (self.command, self.cwd, self.url, *self.args))
-        return Server(self.transport, command, args, env, cwd, url, headers)
+        return Server(self.transport, command, args, env, cwd, url, headers, oauth)
+
+
+def _words(value: Any) -> str:
+    return " ".join(strings(value)) if isinstance(value, list) else str(value or "")
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where entries are kept: under `path` in a file, or `inline` for a plugin or a variable."""
+class Key:
+    """Where an entry keeps one field of an OAuth client, and in what form."""
 
-    scope: str
-    file: Path | None
-    path: KeyPath = ("mcpServers",)
-    skipped: str | None = None
-    locked: str | None = None
-    preferred: bool = False
-    is_settings: bool = False
-    """Whether the file's faults are already reported with the agent's settings."""
-    plugin: str | None = None
-    inline: dict[str, Any] | None = field(default=None, repr=False)
-
-
-@dataclass(frozen=True, repr=False)
-class Entry:
-    """One name in one place."""
-
-    place: Place
-    name: str
     path: KeyPath
-    data: dict[str, Any]
+    write: Callable[[str], Any] = str
+    read: Callable[[Any], str] = _words
 
-
-@dataclass(frozen=True)
-class Scene:
-    """What a rule can look at and edit. `layers` are weakest first, and `skipped` if they are not in force."""
-
-    home: Home
-    files: Workspace
-    settings: dict[str, Any]
-    layers: list[Layer]
-
-    def setting(self, *path: str) -> Any:
-        return lookup(self.settings, path)
-
-    def settings_places(self, *path: str) -> list[Place]:
-        return [
-            Place(
-                layer.scope,
-                layer.file,
-                (*layer.root, *path),
-                layer.skipped,
-                layer.locked
-                or (None if layer.scope in {"user", "project", "local", "custom"} else f"it is {layer.scope}"),
-                layer.preferred,
-                is_settings=True,
-            )
-            for layer in reversed(self.layers)
-            if layer.file and not layer.standby
-        ]
-
-    def settings_file(self, scope: str) -> Path:
-        for layer in self.layers:
-            if layer.scope == scope and layer.preferred and layer.file:
-                return layer.file
-        raise WorkbenchError("That takes a project. Name one.")
-
-    def text(self, file: Path) -> str:
-        return document.text if (document := self.files.document(file)) else ""
-
-    def root(self, file: Path) -> Any:
-        """A file's data, which unlike settings may be a list."""
-        if self._is_list(file):
-            return self._wrapped(file).data[""]
-        return document.data if (document := self.files.document(file)) else {}
-
-    def put(self, file: Path, path: KeyPath, value: Any) -> None:
-        private = not self.home.in_project(file)
-        if path and not self._is_list(file):
-            self.files.set_value(file, path, value, private=private)
-        else:
-            edited = self._wrapped(file).with_value(("",), with_value(self.root(file), path, value))
-            self.files.set_text(file, edited.text[len(_WRAPPER) : -1], private=private)
-
-    def set_member(self, file: Path, path: KeyPath, item: str, *, present: bool) -> None:
-        """Have a list hold an item, or not. One that ends up empty is removed."""
-        items = found if isinstance(found := lookup(self.root(file), path), list) else []
-        if (item in items) != present:
-            self.put(file, path, [*items, item] if present else [each for each in items if each != item] or UNSET)
-
-    def remove_from_settings(self, path: KeyPath, item: str) -> None:
-        for place in self.settings_places():
-            if place.file and not place.skipped and not place.locked:
-                self.set_member(place.file, (*place.path, *path), item, present=False)
-
-    def set_in(self, entry: Entry, key: str, value: Any) -> None:
-        if entry.place.file is None or entry.place.locked:
-            raise FileError(entry.place.file or entry.name, f"is not changed here: {entry.place.locked}")
-        self.put(entry.place.file, (*entry.path, key), value)
-
-    def store_in_env_file(self, file: Path, name: str, value: str) -> None:
-        if "'" in value:
-            raise FileError(file, "cannot be given a value with a single quote from here")
-        self.files.set_text(file, with_env_value(self.text(file), name, f"'{value}'"))
-
-    def _is_list(self, file: Path) -> bool:
-        return file.suffix == ".json" and self.text(file).lstrip().startswith("[")
-
-    def _wrapped(self, file: Path) -> Document:
-        return Document(str(file), _WRAPPER + self.text(file) + "}", "json")
+    @classmethod
+    def port(cls, *path: str) -> "Key":
+        return cls(path, int, lambda value: str(value) if type(value) is int else "")
 
 
 class Servers(Facet, ABC):
@@ -213,6 +137,7 @@ class Servers(Facet, ABC):
     shared_key: ClassVar[str | None] = None
     tool_keys: ClassVar[tuple[str, str] | None] = None
     """The entry's lists of the only tools to offer, and of those not to."""
+    oauth_keys: ClassVar[dict[str, Key]] = {}
 
     @abstractmethod
     def places(self, scene: Scene) -> list[Place]:
@@ -222,11 +147,11 @@ class Servers(Facet, ABC):
         found = lookup(root, place.path) if place.inline is None else place.inline
         if not isinstance(root, dict) or (found not in (UNSET, None) and not isinstance(found, dict)):
             raise FileError(place.file, "does not hold its servers as an object, by name")
-        for name, data in (found or {}).items() if found is not UNSET else ():
+        for name, data in (found or {}).items():
             yield Entry(place, name, (*place.path, name), data if isinstance(data, dict) else {})
 
-    def add(self, scene: Scene, file: Path, place: Place, name: str, data: dict[str, Any]) -> None:
-        scene.put(file, (*place.path, name), data)
+    def add(self, scene: Scene, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
+        scene.put(file, place.path, (lookup(scene.root(file), place.path) or {}) | entries)
 
     def read(self, data: dict[str, Any]) -> Server:
         if data.get("command"):
@@ -234,7 +159,10 @@ class Servers(Facet, ABC):
             server = Server("stdio", str(data["command"]), strings(data.get("args")), string_map(data.get("env")), cwd)
         else:
             transport: Transport = "sse" if data.get("type") == "sse" else "http"
-            server = Server(transport, url=str(data.get("url") or ""), headers=string_map(data.get("headers")))
+            oauth = {name: text for name, key in self.oauth_keys.items() if (text := key.read(lookup(data, key.path)))}
+            server = Server(
+                transport, url=str(data.get("url") or ""), headers=string_map(data.get("headers")), oauth=oauth
+            )
         return server.mapped(lambda text: marked(text, self.syntax))
 
     def write(self, server: Server) -> dict[str, Any]:
@@ -244,6 +172,8 @@ class Servers(Facet, ABC):
             data = {"command": server.command, "args": server.args, "env": server.env, "cwd": server.cwd}
         else:
             data = {"type": server.transport, "url": server.url, "headers": server.headers}
+            for name, text in server.oauth.items():
+                data = with_value(data, self.oauth_keys[name].path, self.oauth_keys[name].write(text))
         return {key: value for key, value in data.items() if value}
 
     def spell(self, text: str) -> str:
@@ -300,6 +230,10 @@ class Servers(Facet, ABC):
             scene.set_in(entry, only_key, [*only, tool])
         if (tool in off) == on:
             scene.set_in(entry, off_key, [each for each in off if each != tool] or UNSET if on else [*off, tool])
+
+    def is_shared(self, scene: Scene, entry: Entry) -> bool | None:
+        """Whether all sessions use one process of it; None if the entry does not decide that."""
+        return entry.data.get(self.shared_key) is True if self.shared_key and "command" in entry.data else None
 
     def up_front(self, scene: Scene, entry: Entry) -> bool | None:
         return None

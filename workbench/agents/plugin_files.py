@@ -13,8 +13,11 @@ import msgspec
 from msgspec import Struct
 
 from workbench.agents.plugins import Format, Option, Plugin
+from workbench.agents.presence import exists, is_dir, is_file, matching
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.document import Document
+from workbench.files.jsonc import Quirk
 
 __all__ = [
     "ANY_MANIFEST",
@@ -43,12 +46,13 @@ def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
     text = disk.read_text(file)
     if text is None:
         raise FileError(file, "is missing")
-    if text.startswith("\ufeff") and not bom:
-        raise FileError(file, "starts with a byte-order mark", 1)
+    document = Document(str(file), text, "json")
+    data = document.data
+    for quirk, line in document.quirks.items():
+        if quirk is not Quirk.BOM or not bom:
+            raise FileError(file, f"has {quirk} (line {line})", line)
     try:
-        return msgspec.convert(json.loads(text.removeprefix("\ufeff")), shape)
-    except json.JSONDecodeError as error:
-        raise FileError(file, f"is not valid JSON (line {error.lineno}, column {error.colno})", error.lineno) from None
+        return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
         raise FileError(
             file, str(error).replace("Object missing required field", "has no").replace("`$.", "`").replace("`", "")
@@ -79,7 +83,9 @@ def inside(folder: Path, relative: str) -> Path:
 
 def names_in(places: Iterable[Path], suffix: str) -> list[str]:
     """The files that are at or under these places."""
-    return sorted({file.stem for each in places for file in ([each] if each.is_file() else each.rglob(f"*{suffix}"))})
+    return sorted(
+        {file.stem for each in places for file in ([each] if is_file(each) else matching(each, f"**/*{suffix}"))}
+    )
 
 
 def filled(value: Any, placeholders: Mapping[str, object]) -> Any:
@@ -105,7 +111,7 @@ def hook_events(file: Path) -> list[str]:
     try:
         events = decode(file, dict[str, Any]).get("hooks")
     except FileError:
-        return [file.name] if file.exists() else []
+        return [file.name] if exists(file) else []
     return [*events] if isinstance(events, dict) else []
 
 
@@ -151,7 +157,7 @@ def _paths(folder: Path, value: Any) -> list[Path]:
 
 def _servers(folder: Path, manifest: Path | None, declared: Any) -> tuple[dict[str, Any], Path | None]:
     files = [file for file in (folder / ".mcp.json", *_paths(folder, declared)) if file.suffix == ".json"]
-    sources = [(file, decode(file, dict[str, Any])) for file in files if file.is_file()]
+    sources = [(file, decode(file, dict[str, Any])) for file in files if is_file(file)]
     inline = declared if isinstance(declared, list) else [declared]
     sources += [(manifest, each) for each in inline if manifest and isinstance(each, dict)]
     maps = [data["mcpServers"] if isinstance(data.get("mcpServers"), dict) else data for _, data in sources]
@@ -160,11 +166,11 @@ def _servers(folder: Path, manifest: Path | None, declared: Any) -> tuple[dict[s
 
 
 def _parse(manifests: tuple[str, ...], plugin: Plugin, folder: Path, *, strict: bool) -> Plugin:
-    file = next((folder / name for name in manifests if (folder / name).is_file()), None)
+    file = next((folder / name for name in manifests if is_file(folder / name)), None)
     manifest = decode(file, _Manifest) if file else _Manifest()
     if strict and file and not re.fullmatch(r"\S+", manifest.name):
         raise FileError(file, "needs a name, without spaces")
-    declared = None if not strict and (folder / ".mcp.json").is_file() else manifest.mcp_servers
+    declared = None if not strict and is_file(folder / ".mcp.json") else manifest.mcp_servers
     servers, servers_file = _servers(folder, file, declared)
     hook_files = [folder / "hooks/hooks.json", *_paths(folder, manifest.hooks)]
     inline_hooks = [*manifest.hooks] if isinstance(manifest.hooks, dict) else []
@@ -175,7 +181,7 @@ def _parse(manifests: tuple[str, ...], plugin: Plugin, folder: Path, *, strict: 
         enabled=manifest.default_enabled or not strict,
         version=manifest.version,
         description=manifest.description,
-        skill_folders=tuple(each for each in skills if each.is_dir()),
+        skill_folders=tuple(each for each in skills if is_dir(each)),
         servers=servers,
         servers_file=servers_file,
         others={

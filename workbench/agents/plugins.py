@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from workbench.agents.contract import Agent, Facet
+from workbench.agents.presence import is_dir
 from workbench.errors import WorkbenchError
 from workbench.files.swaps import Folder
 from workbench.home import Home
@@ -91,7 +92,7 @@ class Format:
         """Never raises: whatever is wrong becomes the `broken` reason."""
         bare = replace(Plugin(folder.name, scope, folder, kind=self.kind, place=folder), **known)
         try:
-            return self.parse(bare, folder) if folder.is_dir() else replace(bare, broken=f"{folder} is missing.")
+            return self.parse(bare, folder) if is_dir(folder) else replace(bare, broken=f"{folder} is missing.")
         except (WorkbenchError, OSError, ValueError, RecursionError) as error:
             return replace(bare, broken=f"{str(error).removeprefix(f'{folder}/').rstrip('.')}.")
 

@@ -107,6 +107,15 @@ class Found:
     def is_own(self) -> bool:
         return self.root.scope in {"user", "project"}
 
+    @property
+    def is_own_skill(self) -> bool:
+        return self.root.kind == "skill" and self.is_own
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the agent takes it, unless it is switched off."""
+        return self.state in {"listed", "on request", "off"}
+
 
 @dataclass(frozen=True)
 class Switch:

@@ -1,5 +1,6 @@
 """Calls about instruction files, and about all context at once."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from workbench import tables
@@ -13,7 +14,7 @@ __all__ = ["InstructionCalls"]
 
 
 class InstructionCalls(Calls):
-    """Instructions, the overview's grid, and sharing."""
+    """Instructions, the overview's grid, and what is done across agents."""
 
     def instructions(self, agent: str | None = None, *, cost: bool = True) -> "DataFrame":
         """The parts of one agent's instructions, or of all that are here, in load order, with estimated tokens.
@@ -36,3 +37,12 @@ class InstructionCalls(Calls):
     def share(self, kind: str, item: str) -> Change:
         """Make something reach every agent: `instructions` (`user` or `project`), or `skills` or `mcp` by name."""
         return self.change([Perform(kind, "share", {"item": item})])
+
+    def switch_everywhere(self, kind: str, name: str, *, on: bool) -> Change:
+        """Switch one of the `skills` or `mcp` servers in every agent. The notes name any that has no switch."""
+        return self.change([Perform(kind, "switch_everywhere", {"item": name, "on": on})])
+
+    def import_from(self, source: str, to: str, kinds: Sequence[str] = ("mcp", "skills")) -> Change:
+        """Give one agent the servers and skills of another, whose own files stay as they are."""
+        chosen = [kinds] if isinstance(kinds, str) else kinds
+        return self.change([Perform(kind, "import", {"source": source, "to": to}) for kind in chosen])

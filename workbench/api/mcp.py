@@ -3,12 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct, to_builtins
+
 from workbench import tables
 from workbench.api.calls import Calls
 from workbench.change import Change, Perform
+from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from workbench.context.mcp.feature import McpFeature
+    from workbench.context.mcp.models import Draft
 
 __all__ = ["McpCalls"]
 
@@ -18,68 +24,73 @@ class McpCalls(Calls):
 
     def mcp_servers(self, agent: str | None = None) -> "DataFrame":
         """Every entry of every scope, with the names of its env and headers but never their values."""
-        from workbench.context.mcp.feature import McpFeature
         from workbench.context.mcp.models import ServerInfo
 
-        return tables.frame_of(self.source.feature(McpFeature).servers(agent), ServerInfo).astype({"enabled": bool})
+        return tables.frame_of(self._servers.servers(agent), ServerInfo).astype({"enabled": bool})
 
     def add_server(
         self,
         agent: str,
         name: str,
-        target: str | Sequence[str],
+        target: "str | Sequence[str] | Draft",
         *,
         scope: str = "user",
+        verify: bool = False,
         **fields: str | Mapping[str, str],
     ) -> Change:
-        """`target` is a URL, a command line or its words. `fields` are `transport`, `env`, `headers` and `cwd`.
+        """`target` is a URL, a command line, its words, or a registry's draft. With `verify`, it has to answer first.
 
-        Write a variable as `${NAME}`, whatever the agent's own spelling.
+        `fields` are `transport`, `env`, `headers`, `oauth` and `cwd`. Write a variable as `${NAME}`, whatever the
+        agent's own spelling.
         """
-        draft = {"name": name, **_address(target), **fields}
-        return self._perform_on_servers("add", agent=agent, scope=scope, draft=draft)
+        from workbench.context.probing.feature import ProbingFeature
+
+        draft = (to_builtins(target) if isinstance(target, Struct) else _address(target)) | {"name": name} | fields
+        change = self._perform_on_servers("add", agent=agent, scope=scope, draft=draft)
+        if verify and not (result := self.source.feature(ProbingFeature).verify_draft(agent, draft)).answered:
+            raise WorkbenchError(f"{name} is not added. {result.message}")
+        return change
 
     def edit_server(self, agent: str, name: str, scope: str | None = None, **fields: Any) -> Change:
-        """Change `target`, `transport` or `cwd`, or members of `env` and `headers`; None removes a member."""
-        from msgspec import to_builtins
-
-        from workbench.context.mcp.feature import McpFeature
-
-        server = self._server_id(agent, name, scope)
-        shown, seen = self.source.feature(McpFeature).draft(server)
+        """Change `target`, `transport` or `cwd`, or members of `env`, `headers` and `oauth`; None removes a member."""
+        server = self._servers.find(agent, name, scope)
+        shown, seen = self._servers.draft(server)
         draft = to_builtins(shown) | (_address(fields.pop("target"), shown.transport) if "target" in fields else {})
-        for key in ("env", "headers"):
+        for key in ("env", "headers", "oauth"):
             fields[key] = {k: value for k, value in (draft[key] | fields.get(key, {})).items() if value is not None}
         return self._perform_on_servers("edit", server=server, draft=draft | fields, seen=seen)
 
     def remove_server(self, agent: str, name: str, scope: str | None = None) -> Change:
-        return self._perform_on_servers("remove", server=self._server_id(agent, name, scope))
+        return self._perform_on_servers("remove", server=self._servers.find(agent, name, scope))
 
     def copy_server(self, name: str, source: str, to: str, scope: str = "user", new_name: str | None = None) -> Change:
         """Write it in the dialect of `to`, in its `scope`. The notes list what is lost."""
         return self._perform_on_servers(
-            "copy", server=self._server_id(source, name), agent=to, scope=scope, name=new_name
+            "copy", server=self._servers.find(source, name), agent=to, scope=scope, name=new_name
         )
 
     def switch_server(self, agent: str, name: str, *, on: bool, here: bool = False, tool: str | None = None) -> Change:
         """Switch a server, with `here` only for this project; or one of its tools."""
-        server = self._server_id(agent, name)
+        server = self._servers.find(agent, name)
         if tool:
             return self._perform_on_servers("switch_tool", server=server, tool=tool, on=on)
         return self._perform_on_servers("switch", server=server, on=on, here=here)
 
     def set_server_shared(self, agent: str, name: str, *, shared: bool) -> Change:
         """Have all sessions use one process of it, where the agent has such a flag."""
-        return self._perform_on_servers("set_shared", server=self._server_id(agent, name), shared=shared)
+        return self._perform_on_servers("set_shared", server=self._servers.find(agent, name), shared=shared)
 
     def set_server_secret(self, agent: str, name: str, variable: str, value: str) -> Change:
         """Store a variable that a server refers to, where its agent reads it."""
-        return self._perform_on_servers("set_secret", server=self._server_id(agent, name), name=variable, value=value)
+        return self._perform_on_servers(
+            "set_secret", server=self._servers.find(agent, name), name=variable, value=value
+        )
 
-    def _server_id(self, agent: str, name: str, scope: str | None = None) -> str:
+    @property
+    def _servers(self) -> "McpFeature":
         from workbench.context.mcp.feature import McpFeature
 
-        return self.source.feature(McpFeature).find(agent, name, scope)
+        return self.source.feature(McpFeature)
 
     def _perform_on_servers(self, action: str, /, **arguments: Any) -> Change:
         return self.change([Perform("mcp", action, arguments)])

@@ -15,6 +15,10 @@ def register(commands: Commands) -> None:
     share = add_command(commands, "share", _share, "make an AGENTS.md, skill or server reach every agent", writes=True)
     share.add_argument("kind", choices=["instructions", "skills", "mcp"])
     share.add_argument("item", metavar="ITEM", help="user or project for instructions; otherwise a name")
+    adopt = add_command(commands, "adopt", _adopt, "give one agent the MCP servers and skills of another", writes=True)
+    adopt.add_argument("--from", dest="source", metavar="AGENT", required=True)
+    adopt.add_argument("--to", metavar="AGENT", required=True)
+    adopt.add_argument("--only", choices=["mcp", "skills"])
 
 
 def _instructions(options: Namespace) -> None:
@@ -50,3 +54,8 @@ def _reach(options: Namespace) -> None:
 
 def _share(options: Namespace) -> None:
     carry_out(open_workbench(options).share(options.kind, options.item), options)
+
+
+def _adopt(options: Namespace) -> None:
+    kinds = options.only or ("mcp", "skills")
+    carry_out(open_workbench(options).import_from(options.source, options.to, kinds), options)

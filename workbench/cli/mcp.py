@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 from functools import partial
+from typing import Any
 
 from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.cli.mcp_testing import register_test
@@ -29,17 +30,24 @@ def register(commands: Commands) -> None:
     ]
     for each in (add, remove, copy, *switches):
         each.add_argument("name", metavar="NAME")
+    for each in (add, remove, copy):
         each.add_argument("--from" if each is copy else "--agent", dest="agent", metavar="AGENT", required=True)
     add.add_argument("target", metavar="TARGET", nargs="+", help="a URL, or a command and its arguments")
     add.add_argument("--transport", choices=["stdio", "http", "sse"], help="default: http for a URL")
     add.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="a value may hold ${VARIABLE}")
     add.add_argument("--header", action="append", default=[], metavar="NAME:VALUE")
+    fields = "client_id, client_secret, callback_port or scopes"
+    add.add_argument("--oauth", action="append", default=[], metavar="FIELD=VALUE", help=fields)
+    add.add_argument("--verify", action="store_true", help="start it first, and write nothing unless it answers")
     copy.add_argument("--to", metavar="AGENT", required=True)
     copy.add_argument("--as", dest="new_name", metavar="NAME")
     for each in (add, copy):
         each.add_argument("--scope", choices=_SCOPES, default="user")
     remove.add_argument("--scope", choices=_SCOPES, help="default: the entry that counts")
     for each in switches:
+        whose = each.add_mutually_exclusive_group(required=True)
+        whose.add_argument("--agent")
+        whose.add_argument("--everywhere", action="store_true", help="in every agent that has it")
         extent = each.add_mutually_exclusive_group()
         extent.add_argument("--here", action="store_true", help="only for this project")
         extent.add_argument("--tool", help="only this tool")
@@ -54,20 +62,12 @@ def _list(options: Namespace) -> None:
         for finding in feature.findings():
             if finding.severity == "error" and options.agent in {None, finding.agent}:
                 say(f"{finding.file}: {finding.message}")
-    rows = [
-        [
-            s.agent,
-            s.name,
-            s.scope,
-            s.transport,
-            s.target,
-            s.reason or (f"needs {', '.join(s.missing)}" if s.missing else "on"),
-        ]
-        for s in servers
-    ]
-    print_json(servers) if options.json else print_table(
-        ["agent", "name", "scope", "transport", "target", "state"], rows
-    )
+    if options.json:
+        print_json(servers)
+        return
+    states = (each.reason or (f"needs {', '.join(each.missing)}" if each.missing else "on") for each in servers)
+    rows = [[s.agent, s.name, s.scope, s.transport, s.target, state] for s, state in zip(servers, states, strict=True)]
+    print_table(["agent", "name", "scope", "transport", "target", "state"], rows)
 
 
 def _pairs(items: list[str], separator: str) -> dict[str, str]:
@@ -78,11 +78,14 @@ def _pairs(items: list[str], separator: str) -> dict[str, str]:
 
 def _add(options: Namespace) -> None:
     target = options.target if options.target[1:] else options.target[0]
-    fields = {"env": _pairs(options.env, "="), "headers": _pairs(options.header, ":"), "transport": options.transport}
-    given = {key: value for key, value in fields.items() if value}
-    carry_out(
-        open_workbench(options).add_server(options.agent, options.name, target, scope=options.scope, **given), options
-    )
+    named = {
+        "env": _pairs(options.env, "="),
+        "headers": _pairs(options.header, ":"),
+        "oauth": _pairs(options.oauth, "="),
+    }
+    given: dict[str, Any] = {key: value for key, value in (named | {"transport": options.transport}).items() if value}
+    add = partial(open_workbench(options).add_server, scope=options.scope, verify=options.verify)
+    carry_out(add(options.agent, options.name, target, **given), options)
 
 
 def _remove(options: Namespace) -> None:
@@ -96,6 +99,10 @@ def _copy(options: Namespace) -> None:
 
 def _switch(options: Namespace, *, on: bool) -> None:
     workbench = open_workbench(options)
-    carry_out(
-        workbench.switch_server(options.agent, options.name, on=on, here=options.here, tool=options.tool), options
-    )
+    if options.everywhere and (options.here or options.tool):
+        raise WorkbenchError("--here and --tool are for one --agent.")
+    if options.everywhere:
+        change = workbench.switch_everywhere("mcp", options.name, on=on)
+    else:
+        change = workbench.switch_server(options.agent, options.name, on=on, here=options.here, tool=options.tool)
+    carry_out(change, options)

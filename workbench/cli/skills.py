@@ -5,6 +5,7 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.context.skills.feature import SkillsFeature
@@ -25,9 +26,11 @@ def register(commands: Commands) -> None:
     listing.add_argument("--calls", action="store_true", help="count calls in the logs, and name those never used")
     add_command(actions, "show", _show, "print a skill's file").add_argument("skill", help=_SKILL)
     for word in ("on", "off"):
-        switch = add_command(actions, word, _switch, f"switch a skill {word} for one agent", writes=True)
+        switch = add_command(actions, word, _switch, f"switch a skill {word}", writes=True)
         switch.add_argument("skill", help=_SKILL)
-        switch.add_argument("--agent", required=True)
+        whose = switch.add_mutually_exclusive_group(required=True)
+        whose.add_argument("--agent")
+        whose.add_argument("--everywhere", action="store_true", help="in your own settings of every agent")
         switch.add_argument("--scope", default="user", choices=["user", "project", "local"])
         switch.set_defaults(on=word == "on")
     search = add_command(actions, "search", _search, "search a marketplace")
@@ -76,7 +79,13 @@ def _show(options: Namespace) -> None:
 
 
 def _switch(options: Namespace) -> None:
-    change = open_workbench(options).switch_skill(options.skill, options.agent, on=options.on, scope=options.scope)
+    workbench = open_workbench(options)
+    if options.everywhere and options.scope != "user":
+        raise WorkbenchError("--everywhere takes no --scope: not every agent has another.")
+    if options.everywhere:
+        change = workbench.switch_everywhere("skills", options.skill, on=options.on)
+    else:
+        change = workbench.switch_skill(options.skill, options.agent, on=options.on, scope=options.scope)
     carry_out(change, options)
 
 

@@ -1,36 +1,28 @@
 """Read a folder or a git repository that someone else wrote, without running or checking out any of it."""
 
-import hashlib
 import os
 import posixpath
 import re
-import shutil
-import signal
 import stat
-import subprocess
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
+from workbench.context.git_store import Entry, Store
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder
 from workbench.home import Home
 
-__all__ = ["Fetched", "Origin", "fetch", "parse_origin", "safe_name"]
+__all__ = ["Fetched", "Origin", "as_it_is", "fetch", "parse_origin", "safe_name"]
 
 MAX_FOLDER_BYTES = 50_000_000
 MAX_FOLDER_FILES = 5_000
-MAX_DOWNLOAD_BYTES = 500_000_000
 MAX_ENTRIES = 200_000
-TIMEOUT_SECONDS = 120
 
 _MAX_LINK_STEPS = 40
-_KEPT_SECONDS = 30 * 86_400
 _GIT_URL = re.compile(r"(?:https?|ssh|git|file)://[^\s]+|\w[\w.-]*@\w[\w.-]*:[^\s]+")
 _GITHUB = re.compile(
     r"(?:github:|https://github\.com/)?(?P<repo>\w[\w-]*/[\w.-]+?)(?:\.git)?"
@@ -40,18 +32,6 @@ _REF = re.compile(r"\w[\w./+-]*")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w.-]{0,98}[\w-])?", re.IGNORECASE)
 _LEFT_OUT = {".git", "__pycache__", ".ds_store"}
-_GIT_SETTINGS = (
-    *(f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.askPass=", "credential.interactive=false"),
-    *("gc.auto=0", "maintenance.auto=false", "fetch.unpackLimit=1"),
-)
-_GIT_VARIABLES = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
-    "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
-}
-_USERS_GIT_VARIABLES = ("GIT_SSL", "GIT_SSH", "GIT_CONFIG", "GIT_EXEC_PATH")
 
 
 @dataclass(frozen=True)
@@ -91,21 +71,14 @@ def safe_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Entry:
-    mode: int
-    size: int
-    key: str
-
-
-@dataclass(frozen=True)
 class Fetched:
     """The files of a source. Names are POSIX paths from its top; `origin.subfolder` is where the user pointed."""
 
     origin: Origin
     revision: str | None
     """The commit; None for a folder."""
-    _entries: dict[str, _Entry]
-    _load: Callable[[list[_Entry]], list[bytes]]
+    _entries: dict[str, Entry]
+    _load: Callable[[list[Entry]], list[bytes]]
 
     def names(self, subfolder: str = "") -> list[str]:
         """Files and links at any depth."""
@@ -121,7 +94,7 @@ class Fetched:
 
     def folder(self, subfolder: str = "") -> Folder:
         """A copy in which links have become what they lead to. One that leads out of the source is refused."""
-        found: dict[str, _Entry] = {}
+        found: dict[str, Entry] = {}
         for name, entry in self._walk(self._resolve(subfolder), ()):
             found[name] = entry
             if len(found) > MAX_FOLDER_FILES:
@@ -131,13 +104,13 @@ class Fetched:
         contents = zip(found.items(), self._load_within_limit(found), strict=True)
         return Folder({name: File(content, bool(entry.mode & 0o100)) for (name, entry), content in contents})
 
-    def _load_within_limit(self, found: dict[str, _Entry]) -> list[bytes]:
+    def _load_within_limit(self, found: dict[str, Entry]) -> list[bytes]:
         if sum(entry.size for entry in found.values()) > MAX_FOLDER_BYTES:
             largest = max(found, key=lambda name: found[name].size)
             raise FileError(largest, f"takes it past the limit of {MAX_FOLDER_BYTES // 1_000_000} MB")
         return self._load([*found.values()])
 
-    def _walk(self, top: str, above: tuple[str, ...]) -> Iterator[tuple[str, _Entry]]:
+    def _walk(self, top: str, above: tuple[str, ...]) -> Iterator[tuple[str, Entry]]:
         if top in above or len(above) > _MAX_LINK_STEPS:
             raise FileError(top or ".", "holds a link that leads back to itself")
         for name in self.names(top):
@@ -178,12 +151,20 @@ def fetch(source: str | Origin, home: Home, *, revision: str | None = None) -> F
         raise WorkbenchError(f"{mask(origin.location)!r} is not a git URL.")
     if (origin.ref and not _REF.fullmatch(origin.ref)) or (revision and not _COMMIT.fullmatch(revision)):
         raise WorkbenchError(f"{revision or origin.ref!r} is not the name of a branch, tag or commit.")
-    store = _Store(home, origin)
+    store = Store(home, origin.location)
     commit = revision if revision and store.has(revision) else store.download(revision or origin.ref or "HEAD")
     return Fetched(origin, commit, _bounded(origin, store.entries(commit)), store.read)
 
 
-def _bounded(origin: Origin, entries: Iterator[tuple[str, _Entry]]) -> dict[str, _Entry]:
+def as_it_is(folder: Path, home: Home) -> Folder | None:
+    """An installed folder, to compare with what was put there; None if it cannot be read whole."""
+    try:
+        return fetch(Origin("folder", str(folder)), home).folder()
+    except FileError:
+        return None
+
+
+def _bounded(origin: Origin, entries: Iterator[tuple[str, Entry]]) -> dict[str, Entry]:
     kept = {}
     for number, (name, entry) in enumerate(entries):
         if number >= MAX_ENTRIES:
@@ -193,19 +174,19 @@ def _bounded(origin: Origin, entries: Iterator[tuple[str, _Entry]]) -> dict[str,
     return dict(sorted(kept.items()))
 
 
-def _folder_entries(top: Path, prefix: str = "") -> Iterator[tuple[str, _Entry]]:
+def _folder_entries(top: Path, prefix: str = "") -> Iterator[tuple[str, Entry]]:
     try:
         for entry in [*os.scandir(top)]:
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-                yield prefix + entry.name, _Entry(status.st_mode, status.st_size, entry.path)
+                yield prefix + entry.name, Entry(status.st_mode, status.st_size, entry.path)
             elif stat.S_ISDIR(status.st_mode) and entry.name != ".git":
                 yield from _folder_entries(Path(entry.path), f"{prefix}{entry.name}/")
     except OSError as error:
         raise FileError(top, f"cannot be read: {error.strerror}") from None
 
 
-def _read_files(entries: list[_Entry]) -> list[bytes]:
+def _read_files(entries: list[Entry]) -> list[bytes]:
     try:
         return [
             os.fsencode(Path(each.key).readlink()) if stat.S_ISLNK(each.mode) else Path(each.key).read_bytes()
@@ -213,79 +194,3 @@ def _read_files(entries: list[_Entry]) -> list[bytes]:
         ]
     except OSError as error:
         raise FileError(error.filename, f"cannot be read: {error.strerror}") from None
-
-
-class _Store:
-    """A bare repository of ours for one URL. With no working tree, no filter, hook or submodule comes into play."""
-
-    def __init__(self, home: Home, origin: Origin) -> None:
-        self._url = origin.location
-        self._folder = home.private_folder("sources") / hashlib.sha256(self._url.encode()).hexdigest()[:24]
-        inherited = {k: v for k, v in os.environ.items() if k[:4] != "GIT_" or k.startswith(_USERS_GIT_VARIABLES)}
-        self._environ = inherited | _GIT_VARIABLES | {"GIT_DIR": str(self._folder), "HOME": str(home.path)}
-
-    def has(self, commit: str) -> bool:
-        with suppress(FileError):
-            return self._git("cat-file", "-t", commit) == b"commit\n"
-        return False
-
-    def download(self, ref: str) -> str:
-        for other in self._folder.parent.iterdir():
-            with suppress(OSError):
-                if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                    shutil.rmtree(other)
-        self._git("init", "--quiet", "--bare", "--template=")
-        kept_as = f"refs/fetched/{hashlib.sha256(ref.encode()).hexdigest()[:16]}"
-        options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
-        self._git("fetch", *options, "--", self._url, f"+{ref}:{kept_as}")
-        self._check_size()
-        return self._git("rev-parse", f"{kept_as}^{{commit}}").decode().strip()
-
-    def entries(self, commit: str) -> Iterator[tuple[str, _Entry]]:
-        for line in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
-            details, _, name = line.decode(errors="replace").partition("\t")
-            mode, kind, key, size = details.split()
-            if kind == "blob":
-                yield name, _Entry(int(mode, 8), int(size), key)
-
-    def read(self, entries: list[_Entry]) -> list[bytes]:
-        output = self._git("cat-file", "--batch", given="".join(f"{each.key}\n" for each in entries).encode())
-        contents, end = [], -1
-        for entry in entries:
-            start = output.index(b"\n", end + 1) + 1
-            end = start + entry.size
-            contents.append(output[start:end])
-        return contents
-
-    def _check_size(self) -> None:
-        with suppress(FileNotFoundError):
-            if sum(file.stat().st_size for file in self._folder.glob("objects/pack/*")) > MAX_DOWNLOAD_BYTES:
-                shutil.rmtree(self._folder, ignore_errors=True)
-                raise FileError(self._url, f"is larger than the limit of {MAX_DOWNLOAD_BYTES // 1_000_000} MB")
-
-    def _git(self, *arguments: str, given: bytes | None = None) -> bytes:
-        command = ["git", *(word for setting in _GIT_SETTINGS for word in ("-c", setting)), *arguments]
-        pipe, deadline = subprocess.PIPE, time.monotonic() + TIMEOUT_SECONDS
-        try:
-            # A session of its own has no terminal, so ssh cannot ask for anything either.
-            process = subprocess.Popen(  # noqa: S603
-                command, env=self._environ, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-        except OSError as error:
-            raise WorkbenchError(f"git cannot be run: {error.strerror}. Install it, or use a folder.") from None
-        with process:
-            try:
-                while process.returncode is None:
-                    try:
-                        output, errors = process.communicate(given, timeout=TIMEOUT_SECONDS if given else 0.5)
-                    except subprocess.TimeoutExpired:
-                        self._check_size()
-                        if time.monotonic() > deadline:
-                            raise FileError(self._url, f"took more than {TIMEOUT_SECONDS} seconds") from None
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
-        if process.returncode:
-            said = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-            raise FileError(self._url, f"cannot be fetched: {mask(said[:300])}")
-        return output

@@ -1,15 +1,21 @@
 """What the four kinds of context have in common, for the overview."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from msgspec import Struct
 
+from workbench.errors import WorkbenchError
 from workbench.features import Feature
+from workbench.files.keys import digest
+from workbench.models import Finding
 
 if TYPE_CHECKING:
     from workbench.staging import Staging
 
-__all__ = ["ContextFeature", "Reach", "Shareable"]
+__all__ = ["ContextFeature", "Reach", "Shareable", "file_finding", "finding"]
 
 
 class Reach(Struct, frozen=True):
@@ -28,6 +34,18 @@ class Shareable(Struct, frozen=True):
     missing: list[str]
 
 
+def finding(page: str, agent: str | None, file: Path | str | None, message: str, **details: Any) -> Finding:
+    """A warning, unless `details` give another `severity`; they may also give its `line` and `key`."""
+    place, details = str(file) if file else None, {"severity": "warning", "line": None} | details
+    identity = digest([agent, place, details["line"], message])
+    return Finding(agent=agent, file=place, message=message, id=identity, page=page, **details)
+
+
+def file_finding(page: str, file: Path | str, cause: str, loss: str) -> Finding:
+    """`loss` says what follows from it. It offers no file to open, since the editor could not."""
+    return finding(page, None, None, f"{file} {cause}. {loss}")
+
+
 class ContextFeature(Feature):
     """One row of the overview's grid. Its findings have `page` set to its own `name`."""
 
@@ -41,3 +59,15 @@ class ContextFeature(Feature):
     def stage_share(self, staging: "Staging", item: str) -> str:
         """Make one item reach every agent that is present, each by its own route. Notes name those left out."""
         raise NotImplementedError
+
+    def _unless_refused(self, staging: "Staging", agent: str, step: Callable[["Staging"], object]) -> None:
+        """Stage one agent's part of a change, or note why not. It is tried apart first, so that no half is left."""
+        trial = type(staging)(self.computer, [])
+        try:
+            step(trial)
+            trial.check()
+        except WorkbenchError as error:
+            cause = re.sub(rf"^{re.escape(agent)} ", "it ", str(error))
+            staging.notes.append(f"{agent} is left out: {cause.rstrip('.')}.")
+        else:
+            step(staging)

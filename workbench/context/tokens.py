@@ -1,10 +1,19 @@
 """Estimate tokens offline: o200k's count, scaled for model families whose own tokenizer is not public."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any, Literal
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from typing import Any, Literal, Self
 
-__all__ = ["Kind", "estimate_tokens"]
+import msgspec
+
+from workbench.agents.presence import is_dir
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.home import Home
+
+__all__ = ["Kind", "TokenCounts", "estimate_tokens"]
 
 Kind = Literal["json", "markdown", "code"]
 
@@ -14,6 +23,8 @@ _NEWER_CLAUDE = {"json": 1.52, "markdown": 1.55, "code": 1.67}
 _LAST_OLDER_CLAUDE = (4, 6)
 _CLAUDE = re.compile(r"(?i)claude|opus|sonnet|haiku|fable")
 _RELEASE = re.compile(r"(?<!\d)(\d)(?:[-.](\d))?(?![\dm])")
+_VERSION = 1
+_MOST_KEPT = 50_000
 
 
 @cache
@@ -23,15 +34,59 @@ def _encoding() -> Any:
     return quicktok.get_encoding("o200k_base")
 
 
-@lru_cache(maxsize=4096)
 def _o200k(text: str) -> int:
     return len(_encoding().encode_ordinary(text.encode(errors="replace").decode())) if text else 0
 
 
-def estimate_tokens(text: str, model: str = "", kind: Kind = "markdown") -> int:
+@cache
+def _scale(model: str, kind: Kind) -> float:
     """An alias such as `opus`, with no release number, means the newest."""
     if not _CLAUDE.search(model):
-        return _o200k(text)
+        return 1
     release = _RELEASE.search(model)
     is_older = release is not None and (int(release[1]), int(release[2] or 0)) <= _LAST_OLDER_CLAUDE
-    return round(_o200k(text) * (_OLDER_CLAUDE if is_older else _NEWER_CLAUDE)[kind])
+    return (_OLDER_CLAUDE if is_older else _NEWER_CLAUDE)[kind]
+
+
+def estimate_tokens(text: str, model: str = "", kind: Kind = "markdown") -> int:
+    return round(_o200k(text) * _scale(model, kind))
+
+
+class _Versioned(msgspec.Struct):
+    version: int = _VERSION
+
+
+class _Stored(_Versioned):
+    counts: dict[str, int] = {}
+    """By a hash of the text, oldest first."""
+
+
+class TokenCounts:
+    """Estimates for Markdown, kept between runs: loading the tokenizer takes longer than all else in a listing."""
+
+    def __init__(self, home: Home) -> None:
+        self._file = home.data / "token-counts.json"
+        self._by_text: dict[str, int] = {}
+        self._stored, self._has_more = _Stored(), False
+
+    def __enter__(self) -> Self:
+        with suppress(FileError, ValueError, RecursionError):
+            text = disk.read_text(self._file) or "{}"
+            version = msgspec.json.decode(text, type=_Versioned).version
+            self._stored = msgspec.json.decode(text, type=_Stored) if version == _VERSION else _Stored(version)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # Only looking at a home is no reason to make a folder in it.
+        if self._has_more and self._stored.version == _VERSION and is_dir(self._file.parent):
+            latest = dict([*self._stored.counts.items()][-_MOST_KEPT:])
+            with suppress(FileError):
+                disk.write_whole(self._file, msgspec.json.encode(_Stored(counts=latest)))
+
+    def estimate(self, text: str, model: str) -> int:
+        if text not in self._by_text:
+            key, counts = blake2b(text.encode(errors="replace"), digest_size=8).hexdigest(), self._stored.counts
+            if key not in counts:
+                counts[key], self._has_more = _o200k(text), True
+            self._by_text[text] = counts[key]
+        return round(self._by_text[text] * _scale(model, "markdown"))

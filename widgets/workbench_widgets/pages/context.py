@@ -1,20 +1,23 @@
 """Which agent gets which instructions, skills, servers and plugins; and the other files beside them."""
 
+import ipywidgets as widgets
+
 from workbench import Workbench
 from workbench.context.models import Shareable
 from workbench.context.overview.feature import Cell, Grid, OtherFile, OverviewFeature
+from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, plural, tag
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.parts import View
+from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "ContextPage", "OtherFilesPage"]
 
 _ABOUT = (
     "Each agent looks for instructions, skills, MCP servers and plugins in its own places.",
-    "A cell counts how many of the distinct ones found here an agent gets. ✓ is all, – no way in, and ? unknown.",
-    "Sharing makes one of them reach every agent, by the route that each one reads, as one change.",
+    "A cell counts how many of those found here it gets. – is no way in, and ? unknown.",
+    "Share gives one thing to every agent; Import gives one agent all that another has.",
 )
 _OTHER_ABOUT = (
     "Several agents share a folder named .agents, in your home and in each project.",
@@ -22,6 +25,7 @@ _OTHER_ABOUT = (
     "Only names and sizes are read. Markdown files open in the editor.",
 )
 _OFFERS_OF_EACH_KIND = 30
+_IMPORTS = [("Servers and skills", ("mcp", "skills")), ("Servers", ("mcp",)), ("Skills", ("skills",))]
 
 
 class ContextPage(Page):
@@ -34,19 +38,41 @@ class ContextPage(Page):
             go=session.guard(lambda page: session.emit("navigate", page)),
             share=session.guard(lambda given: session.emit("review", self.workbench.share(*given), "Share")),
         )
-        self._findings = FindingList(session, linked=self.in_window)
-        self.start(self.grid, self._findings)
+        self._loading, self._import = Background(session), box("wb-form")
+        self._findings, self._findings_title = FindingList(session, linked=self.in_window), View()
+        header = View()
+        header.draw(heading("Who gets what", "Instructions, skills, MCP servers and plugins, by agent", _ABOUT))
+        self.start(header, self._loading.widget, self.grid, self._import, self._findings_title, self._findings)
 
     def refresh(self, _: object = None) -> None:
-        grid = self.workbench.source.feature(OverviewFeature).grid()
-        parts = [heading("Who gets what", "Instructions, skills, MCP servers and plugins, by agent", _ABOUT)]
-        if grid.agents:
-            parts += [self._table(grid), *self._offers(grid), tag("h2", "", "Needs a look")]
-            parts += [] if grid.findings else [empty_state("Nothing does.")]
-        else:
-            parts.append(empty_state("No agent was found.", "The Overview says where they were looked for."))
-        self.grid.draw(join(parts))
+        feature = self.workbench.source.feature(OverviewFeature)
+        self._loading.run("Reading…", lambda _: feature.grid(), self._show)
+
+    def leave(self) -> None:
+        self._loading.cancel()
+
+    def _show(self, grid: Grid) -> None:
+        nobody = empty_state("No agent was found.", "The Overview says where they were looked for.")
+        self.grid.draw(join([self._table(grid), *self._offers(grid)]) if grid.agents else nobody)
+        self._findings_title.draw(tag("h2", "", "Needs a look") if grid.findings else "")
         self._findings.show(grid.findings, grid.agents)
+        if not self._import.children and len(grid.agents) > 1 and self.workbench.can("write"):
+            self._import.children = self._import_form(grid)
+
+    def _import_form(self, grid: Grid) -> list[widgets.Widget]:
+        agents = [(name, agent) for agent, name in grid.agents.items()]
+        source = make(widgets.Dropdown, "wb-select", options=agents, tooltip="Import from")
+        target = make(widgets.Dropdown, "wb-select", options=agents, index=1, tooltip="Import to")
+        kinds = make(widgets.Dropdown, "wb-select", options=_IMPORTS, tooltip="What to import")
+
+        def review() -> None:
+            self.session.emit("review", self.workbench.import_from(source.value, target.value, kinds.value), "Import")
+
+        start = button("Review", self.session.guard(review))
+        fields = box(
+            "wb-fields wb-import", kinds, text("wb-muted", "from"), source, text("wb-muted", "to"), target, start
+        )
+        return [text("", tag("h2", "", "Import from another agent")), fields]
 
     def _table(self, grid: Grid) -> Markup:
         cells = {(cell.agent, cell.kind): cell for cell in grid.cells}
@@ -73,8 +99,8 @@ class ContextPage(Page):
     def _offers(self, grid: Grid) -> list[Markup]:
         def offer(kind: str, item: Shareable) -> Markup:
             lacking = tag("div", "wb-key", "Not in " + ", ".join(grid.agents.get(each, each) for each in item.missing))
-            button = action("share", [kind, item.id], "wb-button", "Share with every agent")
-            return tag("div", "wb-item", tag("div", "wb-grow", self.session.short(item.name), lacking), button)
+            share = action("share", [kind, item.id], "wb-button", "Share with every agent")
+            return tag("div", "wb-item", tag("div", "wb-grow", self.session.short(item.name), lacking), share)
 
         return [
             fold(
@@ -111,11 +137,13 @@ class OtherFilesPage(Page):
         self.view.draw(join([heading("Other files", "The rest of the shared folders", _OTHER_ABOUT), listing]))
 
     def _item(self, file: OtherFile) -> Markup:
-        size = "folder" if file.bytes is None else plural(file.bytes, "byte")
+        size = file.bytes is not None and plural(file.bytes, "byte")
         body = tag(
             "div",
             "wb-grow",
             code(self.session.short(file.path)),
+            " ",
+            file.kept_by and chip(f"kept by {file.kept_by}", "info"),
             tag("div", "wb-key", join([file.about or None, size], " · ")),
         )
         can_open = self.in_window and file.path.endswith(".md")
@@ -125,6 +153,6 @@ class OtherFilesPage(Page):
 
 
 DESTINATIONS = [
-    Destination("context", "Who gets what", "Context", 0, ContextPage, "context"),
+    Destination("context", "Who gets what", "Context", 0, ContextPage, "context", words="import share copy migrate"),
     Destination("other-files", "Other files", "Context", 90, OtherFilesPage, "context"),
 ]

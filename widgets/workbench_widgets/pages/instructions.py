@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from workbench import Workbench, WorkbenchError
+from workbench import Workbench
 from workbench.change import Perform
 from workbench.context.instructions.feature import InstructionsFeature
-from workbench_widgets.background import Background
-from workbench_widgets.file_box import FileBox
+from workbench_widgets.background import Background, Report
+from workbench_widgets.context_parts import TextPane, back_link
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, money, plural, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, show
@@ -18,44 +18,41 @@ if TYPE_CHECKING:
 
 __all__ = ["DESTINATIONS", "InstructionsPage"]
 
+Record = dict[Any, Any]
+
 _COMPARE = "Side by side"
 _ABOUT = (
-    "These are the parts that an agent sends with every request from this folder, in its own order.",
-    "Tokens are an offline estimate. The cost a month is at your last 30 days' use, cache included.",
-    "Click a part to read or edit it. Files that exist but do not load come last, with the reason.",
+    "An agent sends these parts with every request from this folder, in this order.",
+    "Tokens are an estimate. The cost is at your last 30 days' use, cache included.",
+    "Click a part to edit it, and see what that saves. Files that do not load come last.",
 )
 _COLOURS = 6
 
 
 class InstructionsPage(Page):
-    """A share bar and a table for one agent, or all agents side by side."""
+    """A share bar and a table for one agent, or all agents side by side. An open part takes the table's place."""
 
     def __init__(self, owner: Workbench | Session, agent: str | None = None) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        self._agent = agent
+        self._agent = agent or ""
         self._names: dict[str, str] = {}
         self._frame: DataFrame | None = None
-        self._opened: tuple[str, str] | None = None
+        self._first_totals: dict[str, int] = {}
+        self._opened: Record | None = None
+        self._saved_tokens: int | None = None
         header = View()
         header.draw(heading("Instructions", "What each agent really loads", _ABOUT))
         self.tabs = View("wb-tabs", choose=guard(self._choose))
         self.background = Background(self.session)
-        self.summary = View(create=guard(self._create), open=guard(lambda path: self._open({"path": path})))
+        self.summary = View(create=guard(self._create), open=guard(self._open))
         self.table = Table(self.session)
-        self.count, self.reader = View(), View(private=True)
-        self.editor = FileBox(self.session, self._on_text)
-        self._table_box = box("wb-form", self.table)
-        self.start(
-            header,
-            self.tabs,
-            self.background.widget,
-            self.summary,
-            self._table_box,
-            self.count,
-            self.reader,
-            self.editor.widget,
-        )
+        self.count = View(back=guard(self._back), skills=guard(lambda _: self.session.emit("navigate", "skills")))
+        self.pane = TextPane(self.session, self._on_text)
+        self._table_box = box("wb-form wb-parts", self.table)
+        self.session.on("workbench", self._first_totals.clear)
+        parts = (self.summary, self._table_box, self.count, self.pane.widget)
+        self.start(header, self.tabs, self.background.widget, *parts)
 
     @property
     def _feature(self) -> InstructionsFeature:
@@ -65,15 +62,18 @@ class InstructionsPage(Page):
         workbench = self.workbench
         self._names = self._feature.agents()
 
-        def with_costs(frame: "DataFrame") -> None:
-            self._show(frame)
-            self.background.run("Reading the logs for costs…", costs, self._show)
-
-        def costs(on_progress: Any) -> "DataFrame":
-            workbench.source.spending.refresh(on_progress)
+        def costs(report: Report) -> "DataFrame":
+            workbench.source.spending.refresh(report)
             return workbench.instructions()
 
-        self.background.run("Counting tokens…", lambda _: workbench.instructions(cost=False), with_costs)
+        def take(frame: "DataFrame") -> None:
+            self._show(frame)
+            # The box is kept while it holds an edit, and when only costs arrive.
+            if self._opened and self._opened["path"] not in self.session.draft | self.session.invalid:
+                self._open_text()
+            self.background.run("Reading the logs for costs…", costs, self._show)
+
+        self.background.run("Counting tokens…", lambda _: workbench.instructions(cost=False), take)
 
     def leave(self) -> None:
         self.background.cancel()
@@ -81,29 +81,42 @@ class InstructionsPage(Page):
     def _choose(self, name: str) -> None:
         self._agent = next((agent for agent, each in self._names.items() if each == name), _COMPARE)
         self._opened = None
-        if self._frame is not None:
-            self._show(self._frame)
+        self._show(self._frame)
 
-    def _show(self, frame: "DataFrame") -> None:
-        self._frame = frame
-        self._agent = self._agent or next(iter(self._names), _COMPARE)
-        self.tabs.draw(
-            tabs("choose", dict.fromkeys([*self._names.values(), _COMPARE], 0), self._names.get(self._agent, _COMPARE))
-        )
+    def _back(self, _: object) -> None:
+        self._opened = None
+        self._show(self._frame)
+        self.count.reveal(".wb-sum")
+
+    def _open(self, path: str) -> None:
+        self._opened = {"path": path}
+        self._show(self._frame)
+        self._open_text()
+        self.count.reveal(".wb-counted")
+
+    def _show(self, frame: "DataFrame | None") -> None:
+        if frame is None:
+            return
+        self._frame, self._agent = frame, self._agent or next(iter(self._names), _COMPARE)
+        titles = dict.fromkeys([*self._names.values(), _COMPARE], 0)
+        self.tabs.draw(tabs("choose", titles, self._names.get(self._agent, _COMPARE)))
         own = frame if self._agent == _COMPARE else frame[frame.agent == self._agent]
-        show(self._table_box, visible=not own.empty)
+        wanted = self._opened and self._opened["path"]
+        self._opened = next(iter(own[own.path == wanted].to_dict("records")), None)
+        show(self._table_box, visible=not own.empty and not self._opened)
+        if not self._opened:
+            self.count.draw("")
+            self.pane.close()
         if own.empty:
             looked = "Looked for AGENTS.md and each agent's own files, in your home and around this folder."
             self.summary.draw(join([empty_state("No instruction file was found.", looked), self._creators()]))
         elif self._agent == _COMPARE:
             self._side_by_side(frame)
         else:
-            self.summary.draw(join([self._share_bar(own[own.loaded]), self._creators()]))
-            self.table.show(own, self._columns(), self._open)
-        if self._opened is None or self._opened[1] not in [*own.path]:
-            self._close()
-        elif self._opened[1] not in self.session.draft and self._opened[1] not in self.session.invalid:
-            self._open({"path": self._opened[1]})
+            own = own.reset_index(drop=True).reset_index(names="number")
+            own["share"] = own.tokens.where(own.loaded) / own.tokens[own.loaded].sum()
+            self.summary.draw(join([self._share_bar(own[own.loaded]), not self._opened and self._creators()]))
+            self.table.show(own, self._columns(), lambda row: self._open(row["path"]))
 
     def _name(self, path: str) -> str:
         project = self.session.context.project
@@ -111,66 +124,58 @@ class InstructionsPage(Page):
 
     def _share_bar(self, loaded: "DataFrame") -> Markup:
         total, cost = int(loaded.tokens.sum()), loaded.usd_per_month.sum(min_count=1)
+        saved = self._first_totals.setdefault(self._agent, total) - total
+        rows = [row for row in loaded.to_dict("records") if row["tokens"]]
         segments = (
-            action(
-                "open",
-                path,
-                f"wb-share-{number % _COLOURS}",
-                style=f"flex: {tokens}",
-                title=f"{self._name(path)}: {tokens / total:.0%}",
-            )
-            for number, (path, tokens) in enumerate(zip(loaded.path, loaded.tokens, strict=True))
-            if tokens
+            action("open", row["path"], _colour(row), style=f"flex: {row['tokens']}", title=said, aria_label=said)
+            for row in rows
+            for said in [f"{self._name(row['path'])}: {row['share']:.0%}"]
         )
-        monthly = cost >= 0 and f", about {money(cost)} a month"
-        line = tag("p", "", tag("b", "", f"About {plural(total, 'token')}"), " in every request", monthly or None)
-        return join([line, tag("div", "wb-share", *segments)])
+        largest = bool(rows[1:]) and not self._opened and max(rows, key=lambda row: row["tokens"])
+        line = [
+            tag("b", "", f"About {plural(total, 'token')}"),
+            " in every request",
+            bool(cost >= 0) and f", {money(cost)} a month",
+            ". ",
+            saved > 0 and chip(f"{saved:,} fewer than at first", "success"),
+            largest
+            and join([" Largest: ", action("open", largest["path"], "wb-link wb-back", self._name(largest["path"]))]),
+        ]
+        return join([tag("p", "wb-sum", *line), tag("div", "wb-share", *segments)])
 
     def _creators(self) -> Markup:
         can_create = self._agent in self._names and self.workbench.can("write")
-        places = self._feature.system_prompt_places(self._agent or "") if can_create else []
-        return join(tag("p", "", action("create", file, "wb-button", f"Create {self._name(file)}")) for file in places)
+        places = self._feature.system_prompt_places(self._agent) if can_create else []
+        buttons = [action("create", file, "wb-button", f"Create {self._name(file)}") for file in places]
+        return tag("div", "wb-actions", *buttons) if buttons else Markup()
 
     def _columns(self) -> list[Column]:
-        def state(row: dict[str, Any]) -> object:
-            word, tone = (
-                ("cut", "warning")
-                if row["loaded"] and row["lost_bytes"]
-                else ("loaded", "success")
-                if row["loaded"]
-                else ("later" if row["later"] else "not loaded", "")
-            )
-            reason = isinstance(row["reason"], str) and tag(
-                "span", "wb-muted wb-wrap", self.session.short(row["reason"])
-            )
-            return join([chip(word, tone), reason], " ")
+        def source(row: Record) -> str:
+            return str(row["scope"] if row["kind"] == "instructions" else f"{row['scope']} {row['kind']}")
+
+        def state(row: Record) -> Markup:
+            share = row["loaded"] and join([tag("span", f"wb-dot {_colour(row)}"), f"{row['share']:.0%}"])
+            word = "cut" if row["loaded"] else "later" if row["later"] else "not loaded"
+            why = isinstance(row["reason"], str) and tag("span", "wb-muted", self.session.short(row["reason"]))
+            mark = (not row["loaded"] or row["lost_bytes"] > 0) and chip(word, "warning" if row["loaded"] else "")
+            return join([row["share"] >= 0 and share, mark, why], " ")
+
+        def cost(row: Record) -> str:
+            return money(usd) if (usd := row["usd_per_month"]) >= 0 else ""
 
         return [
             Column("path", "Part", lambda row: self._name(row["path"])),
-            Column(
-                "scope",
-                "Source",
-                lambda row: row["scope"] if row["kind"] == "instructions" else f"{row['scope']} {row['kind']}",
-            ),
-            Column("bytes", "Bytes", lambda row: f"{row['bytes']:,}", is_number=True),
+            Column("scope", "Source", source),
             Column("tokens", "Tokens", lambda row: f"{row['tokens']:,}", is_number=True),
-            Column(
-                "usd_per_month",
-                "A month",
-                lambda row: money(usd) if (usd := row["usd_per_month"]) >= 0 else "",
-                is_number=True,
-            ),
-            Column("loaded", "State", state),
+            Column("usd_per_month", "A month", cost, is_number=True),
+            Column("share", "Share", state),
         ]
 
     def _side_by_side(self, frame: "DataFrame") -> None:
         import pandas as pd
 
-        tokens = (
-            frame[frame.loaded]
-            .pivot_table("tokens", "path", "agent", "sum", sort=False)
-            .reindex(columns=[*self._names])
-        )
+        tokens = frame[frame.loaded].pivot_table("tokens", "path", "agent", "sum", sort=False)
+        tokens = tokens.reindex(columns=[*self._names])
         table = pd.concat([tokens.sum().to_frame("All parts").T, tokens]).rename_axis("path").reset_index()
 
         def column(agent: str) -> Column:
@@ -181,34 +186,42 @@ class InstructionsPage(Page):
         self.summary.draw(tag("p", "wb-muted", "Tokens of each part, for the agents that load it."))
         self.table.show(table, [Column("path", "Part", lambda row: self._name(row["path"])), *map(column, self._names)])
 
-    def _open(self, row: dict[str, Any]) -> None:
-        agent, path = self._opened = self._agent or "", row["path"]
-        try:
-            self.editor.open(path)
-            self.reader.draw("")
-        except WorkbenchError:
-            # No file, or none that the editor may change.
-            self.editor.open(None)
-            sent = self._feature.text(agent, path)
-            self.reader.draw(tag("div", "wb-diff", tag("pre", "", tag("div", "", sent))))
-            self._on_text(sent)
-        self.count.reveal(".wb-counted")
-
-    def _close(self) -> None:
-        self._opened = None
-        self.editor.open(None)
-        self.count.draw("")
-        self.reader.draw("")
+    def _open_text(self) -> None:
+        if self._opened:
+            path, session, self._saved_tokens = self._opened["path"], self.session, None
+            if path in session.draft:
+                self._saved_tokens = self._feature.count(self._agent, session.typed[path][0].text)
+            self.count.draw(back_link("All parts"))
+            self.pane.open(path, lambda: self._feature.text(self._agent, path))
 
     def _on_text(self, text: str) -> None:
-        if self._opened:
-            agent, path = self._opened
-            size = tag("span", "wb-muted", f"about {plural(self._feature.count(agent, text), 'token')} as written")
-            self.count.draw(tag("h2", "wb-counted", self._name(path), " ", size))
+        if not (part := self._opened):
+            return
+        tokens = self._feature.count(self._agent, text)
+        before = self._saved_tokens = tokens if self._saved_tokens is None else self._saved_tokens
+        # What the agent does not send, such as a comment or the end of a file that it cuts, costs nothing.
+        saved = min(before - tokens, part["tokens"] - tokens) if part["loaded"] and tokens < before else 0
+        cost = saved > 0 and part["usd_per_month"] > 0 and money(part["usd_per_month"] * saved / part["tokens"])
+        said = [
+            self._name(part["path"]),
+            tag("span", "wb-muted", f"{before:,} → " * (before != tokens), plural(tokens, "token")),
+            saved > 0 and chip(f"saves {saved:,} a request" + (f", {cost} a month" if cost else ""), "success"),
+        ]
+        is_listing = part["kind"] == "skills" and self.in_window
+        skills = action("skills", None, "wb-link wb-back", "switch skills off, or shorten their descriptions")
+        hint = is_listing and tag("p", "", "The agent writes this list. To shrink it, ", skills, ".")
+        self.count.draw(join([back_link("All parts"), tag("h2", "wb-counted", join(said, " ")), hint]))
 
     def _create(self, file: str) -> None:
         request = Perform("instructions", "create_system_prompt", {"agent": self._agent, "file": file})
         self.session.emit("review", self.workbench.change([request]), "Create")
 
 
-DESTINATIONS = [Destination("instructions", "Instructions", "Context", 10, InstructionsPage, "instructions")]
+def _colour(row: Record) -> str:
+    return f"wb-share-{row['number'] % _COLOURS}"
+
+
+_WORDS = "AGENTS.md CLAUDE.md GEMINI.md SYSTEM.md system prompt rules memory tokens shrink"
+DESTINATIONS = [
+    Destination("instructions", "Instructions", "Context", 10, InstructionsPage, "instructions", words=_WORDS)
+]

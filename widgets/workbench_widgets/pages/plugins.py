@@ -14,9 +14,9 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "PluginsPage"]
 
 _ABOUT = (
-    "A plugin or extension brings an agent skills, MCP servers, commands, hooks or code, which run with your rights.",
-    "Installing only copies files: no script is run. An update replaces the old copy only if the new one would load.",
-    "Click a name for what it brings, its options and its origin. Every change is reviewed first, and can be undone.",
+    "A plugin brings skills, servers, commands, hooks or code, which run with your rights.",
+    "Installing only copies files. An update is taken only if the new copy would load.",
+    "Click a name for what it brings, its options and its origin.",
 )
 _PAGE_ROWS = 20
 
@@ -40,12 +40,16 @@ class PluginsPage(Page):
         self._holder = box("wb-form")
         self.start(header, self.tabs, self.listing, self._holder, self.background.widget)
 
-    def refresh(self, _: object = None) -> None:
+    def refresh(self, target: str | None = None) -> None:
+        """`target` is the key of one to open."""
         feature = self.workbench.source.feature(PluginsFeature)
-        self._targets, self._rows, self._start = feature.targets(), feature.rows(), 0
+        self._targets, self._rows = feature.targets(), feature.rows()
+        if wanted := next((row for row in self._rows if row.key == target), None):
+            self._agent, self._opened = wanted.agent, target
         agents = [each.agent for each in self._targets]
         if self._agent not in agents:
             self._agent = self._rows[0].agent if self._rows else next(iter(agents), None)
+        self._start = self._start if self._start < len(self._own) else 0
         self._draw()
         self._draw_form()
 
@@ -135,4 +139,10 @@ class PluginsPage(Page):
         self.session.emit("review", change, "Switch off" if row.state == "on" else "Switch on")
 
 
-DESTINATIONS = [Destination("plugins", "Plugins", "Context", 50, PluginsPage, "plugins")]
+def _total(workbench: Workbench) -> int:
+    return workbench.source.feature(PluginsFeature).total()
+
+
+DESTINATIONS = [
+    Destination("plugins", "Plugins", "Context", 50, PluginsPage, "plugins", count=_total, words="extensions")
+]

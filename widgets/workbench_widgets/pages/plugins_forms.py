@@ -1,6 +1,7 @@
 """The Plugins page's forms: one to install or create, and one for a plugin's origin and options."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,10 +11,11 @@ from workbench import WorkbenchError
 from workbench.change import Perform
 from workbench.context.plugins.describing import summary
 from workbench.context.plugins.feature import PluginsFeature
-from workbench.context.plugins.models import Offer, Offers, OptionRow, PluginRow, Target
+from workbench.context.plugins.models import Offers, OptionRow, PluginRow, Target
 from workbench_widgets.background import Background
+from workbench_widgets.context_parts import Choice, Picker, on_enter
 from workbench_widgets.controls import Binding, build_control
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
+from workbench_widgets.markup import Markup, chip, code, empty_state, join, tag
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
 
@@ -26,68 +28,54 @@ def _field(placeholder: str, value: str = "") -> widgets.Text:
     return make(widgets.Text, "wb-grow", placeholder=placeholder, tooltip=placeholder, value=value)
 
 
+def _typed_source(field: widgets.Text) -> str:
+    if source := str(field.value).strip():
+        return source
+    raise WorkbenchError(f"Give a source first. {_SOURCES}.")
+
+
 class AddForm:
     """List what a source holds and pick from it, or name a new one."""
 
     def __init__(self, session: Session, background: Background, target: Target) -> None:
         guard = session.guard
         self._session, self._background, self._target = session, background, target
-        self._listed: tuple[str, Offers] | None = None
-        self._picks: list[str] = []
+        self._listed: tuple[str, str | None] = "", None
         self.source, self.name = _field(_SOURCES), _field("The name of a new one")
-        self.scope = make(widgets.ToggleButtons, "wb-options", options=target.scopes, tooltip="Scope")
+        self.scope = make(widgets.Dropdown, "wb-select", options=target.scopes, tooltip="Scope of the new one")
         self.scope.value = session.scope if session.scope in target.scopes else target.scopes[0]
-        self.offers = View(private=True, pick=guard(self._pick), install=guard(self._install))
-        creators = [button(f"Create {kind}", guard(lambda kind=kind: self._create(kind))) for kind in target.kinds]
+        self.picker = Picker(session, self._install)
+        on_enter(self.source, guard(self._browse))
+        creators = [button(f"Create {kind}", guard(partial(self._create, kind))) for kind in target.kinds]
         self.widget = box(
             "wb-form",
-            box("wb-plugin-tools", text("wb-grow", tag("h2", "", f"Add to {target.name}")), self.scope),
+            text("", tag("h2", "", f"Add to {target.name}")),
             box("wb-plugin-tools", self.source, button("Look inside", guard(self._browse))),
-            self.offers,
-            box("wb-plugin-tools", self.name, *creators),
+            self.picker.view,
+            box("wb-plugin-tools", self.name, self.scope, *creators),
         )
 
     def _browse(self) -> None:
-        feature, source = self._session.workbench.source.feature(PluginsFeature), self.source.value.strip()
-        if not source:
-            raise WorkbenchError(f"Give a source first. {_SOURCES}.")
+        feature, source = self._session.workbench.source.feature(PluginsFeature), _typed_source(self.source)
 
         def listed(offers: Offers) -> None:
-            working = [each.id for each in offers.offers if not each.problem]
-            self._listed, self._picks = (source, offers), [] if working[1:] else working
-            self._draw(offers)
+            self._listed = source, offers.revision
+            if not offers.offers:
+                self.picker.view.draw(empty_state(f"It holds nothing that {self._target.name} loads."))
+                return
+            choices = [
+                Choice(each.id, each.name, each.description, about, each.problem)
+                for each in offers.offers
+                for about in [" · ".join(filter(None, (each.version, each.kind, summary(each.brings))))]
+            ]
+            self.picker.show(self._session.short(source), choices, self._target.scopes)
 
         self._background.run("Reading the source…", lambda _: feature.offers(self._target.agent, source), listed)
 
-    def _draw(self, offers: Offers) -> None:
-        install = bool(self._picks) and action("install", None, "wb-button wb-primary", f"Install {len(self._picks)}")
-        listing = join([tag("div", "wb-card", *map(self._offer, offers.offers)), tag("p", "", install)])
-        self.offers.draw(listing if offers.offers else empty_state(f"It holds nothing that {self._target.name} loads."))
-
-    def _offer(self, offer: Offer) -> Markup:
-        picked = offer.id in self._picks
-        body = tag(
-            "div",
-            "wb-grow",
-            tag("div", "wb-title", offer.name, tag("span", "wb-key", offer.version), chip(offer.kind)),
-            tag("div", "wb-muted", offer.description),
-            tag("div", "wb-key wb-error" if offer.problem else "wb-key", offer.problem or summary(offer.brings)),
-        )
-        label = "✓ Picked" if picked else "Pick"
-        pick = not offer.problem and action("pick", offer.id, "wb-button", label, aria_pressed=str(picked).lower())
-        return tag("div", "wb-item", body, pick)
-
-    def _pick(self, offer: str) -> None:
-        self._picks = [each for each in self._picks if each != offer] + [offer] * (offer not in self._picks)
-        if self._listed:
-            self._draw(self._listed[1])
-
-    def _install(self, _: object) -> None:
-        if self._listed:
-            source, offers = self._listed
-            arguments = {"source": source, "revision": offers.revision, "picks": self._picks, "scope": self.scope.value}
-            request = Perform("plugins", "install", {"agent": self._target.agent, **arguments})
-            self._session.emit("review", self._session.workbench.change([request]), "Install")
+    def _install(self, picks: list[str], scope: str) -> None:
+        source, revision = self._listed
+        given = {"agent": self._target.agent, "source": source, "revision": revision, "picks": picks, "scope": scope}
+        self._session.emit("review", self._session.workbench.change([Perform("plugins", "install", given)]), "Install")
 
     def _create(self, kind: str) -> None:
         agent, name = self._target.agent, self.name.value.strip()
@@ -110,7 +98,13 @@ class DetailForm:
             if row.options:
                 parts.append(box("wb-card", *map(self._option, row.options)))
             if not row.no_update:
-                parts.append(box("wb-plugin-tools", self.source, button("Change origin", guard(self._change_origin))))
+                parts.append(
+                    box(
+                        "wb-plugin-tools",
+                        self.source,
+                        button("Change origin", guard(lambda: self._update(_typed_source(self.source)))),
+                    )
+                )
             here = row.per_project and bool(session.context.project) and row.state in {"on", "off"}
             actions = [
                 ("Save options", self._save, any(not each.locked for each in row.options)),
@@ -154,11 +148,6 @@ class DetailForm:
             raise WorkbenchError("No option was changed.")
         change = self._session.workbench.configure_plugin(self._row.agent, self._row.key, values)
         self._session.emit("review", change, "Save")
-
-    def _change_origin(self) -> None:
-        if not self.source.value.strip():
-            raise WorkbenchError(f"Give a source first. {_SOURCES}.")
-        self._update(self.source.value)
 
     def _update(self, source: str | None) -> None:
         session, row = self._session, self._row

@@ -1,15 +1,15 @@
 """Skills, commands and subagents: their size, who gets them, and managing them."""
 
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 
-from workbench import Workbench, WorkbenchError
+from workbench import Workbench
 from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
+from workbench.context.skills.models import Skill, Update
 from workbench_widgets.background import Background
-from workbench_widgets.file_box import FileBox
+from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.skills_adding import SkillAdder
@@ -18,25 +18,42 @@ from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
 
 if TYPE_CHECKING:
-    from workbench.context.skills.models import Skill, Update
+    from pandas import DataFrame
 
 __all__ = ["DESTINATIONS", "SkillsPage"]
 
+Files = dict[str, list[Skill]]
+"""What each agent makes of a file, those that do not read it last."""
+
 _ABOUT = (
-    "A skill's description goes out with every request; its body only when the skill is used.",
-    "Sizes are estimated tokens, for the agent that counts most. Click a name to read, edit, switch or remove it.",
-    "Installing copies files and runs nothing. The network is used only when you search, list or check for updates.",
+    "A skill's description goes out with every request; its body only when it is used.",
+    "Both are sized in estimated tokens. Click a name to read, edit, switch or remove it.",
+    "Installing copies files and runs nothing. Only searching and fetching use the network.",
 )
 _TABS = {"Skills": {"skill"}, "Commands and prompts": {"command", "prompt"}, "Subagents": {"subagent"}}
 _ADD = "Add skills"
 _TONES = {"listed": "success", "on request": "info", "skipped": "warning", "shadowed": "warning"}
 _REACHED = {"listed", "on request"}
-_SCOPE_WORDS = {"user": "", "project": " in this project"}
+_SCOPE_WORDS = {"user": "switch {}", "project": "{} in this project"}
+_WORDS = {True: "on", False: "off"}
 _NAMED_UNUSED = 30
+_COLUMNS = [
+    "file",
+    "kind",
+    "name",
+    "about",
+    "words",
+    "source",
+    "description_tokens",
+    "body_tokens",
+    "calls",
+    "got",
+    "agents",
+]
 
 
 class SkillsPage(Page):
-    """A row for each file; the one that is open shows what each agent makes of it."""
+    """A row for each file. One that is open takes the table's place, and shows what each agent makes of it."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -44,40 +61,44 @@ class SkillsPage(Page):
         self._tab, self._wants_calls = "Skills", False
         self._opened: str | None = None
         self._names: dict[str, str] = {}
-        self._files: dict[str, list[Skill]] = {}
+        self._files: Files = {}
+        self._frame = _frame_of({})
         self._updates: dict[str, Update] = {}
         header = View()
         header.draw(heading("Skills", "What each agent is offered, and what that weighs", _ABOUT))
         self.tabs = View("wb-tabs", choose=guard(self._choose))
         self.background = Background(self.session)
-        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter by name or description")
+        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter by name or description")
         self.filter.observe(guard(lambda _: self._draw_table()), "value")
-        tools = box(
-            "wb-fields",
-            self.filter,
-            button("Scan again", guard(self.refresh)),
-            button("Count calls", guard(self._count_calls)),
-            button("Check for updates", guard(self._check_updates)),
-        )
+        acts = {"Scan again": self.refresh, "Count calls": self._count_calls, "Check for updates": self._check_updates}
+        tools = box("wb-fields", self.filter, *(button(label, guard(act)) for label, act in acts.items()))
         self.summary, self.table = View(), Table(self.session)
-        self._table_box = box("wb-form", self.table)
-        self.detail, self.reader = View(perform=guard(self._perform)), View(private=True)
-        self.editor = FileBox(self.session)
-        parts = (tools, self.summary, self._table_box, self.detail, self.reader, self.editor.widget)
-        self._list_box = box("wb-form wb-skills", *parts)
+        self._table_box = box("wb-form wb-skill-table", self.table)
+        self._list_box = box("wb-form wb-tools", tools, self.summary, self._table_box)
+        self.detail = View("wb-skills", perform=guard(self._perform), back=guard(lambda _: self._open(None)))
+        self.pane = TextPane(self.session)
         self.adder = SkillAdder(self.session, self.background)
         show(self.adder.widget, visible=False)
-        self.start(header, self.tabs, self.background.widget, self._list_box, self.adder.widget)
+        parts = (self._list_box, self.detail, self.pane.widget, self.adder.widget)
+        self.start(header, self.tabs, self.background.widget, *parts)
 
     @property
     def _feature(self) -> SkillsFeature:
         return self.workbench.source.feature(SkillsFeature)
 
-    def refresh(self, _: object = None) -> None:
+    def refresh(self, target: str | None = None) -> None:
+        """`target` is the file of one to open."""
         feature, calls = self._feature, self._wants_calls
         self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
-        label = "Reading the logs…" if calls else "Counting tokens…"
-        self.background.run(label, lambda _: feature.skills(calls=calls), self._take)
+        self._opened = target or self._opened
+
+        def read(_: object) -> "tuple[Files, DataFrame]":
+            files: Files = {}
+            for skill in sorted(feature.skills(calls=calls), key=lambda each: each.state == "not read"):
+                files.setdefault(skill.file, []).append(skill)
+            return files, _frame_of(files)
+
+        self.background.run("Reading the logs…" if calls else "Counting tokens…", read, lambda got: self._take(*got))
 
     def leave(self) -> None:
         self.background.cancel()
@@ -87,7 +108,7 @@ class SkillsPage(Page):
         self.refresh()
 
     def _check_updates(self) -> None:
-        def take(updates: "list[Update]") -> None:
+        def take(updates: list[Update]) -> None:
             self._updates = {each.file: each for each in updates}
             self._draw()
             changed, failed = sum(each.available for each in updates), sum(bool(each.error) for each in updates)
@@ -98,15 +119,13 @@ class SkillsPage(Page):
         feature = self._feature
         self.background.run("Fetching origins…", lambda _: feature.check_updates(), take)
 
-    def _take(self, skills: "list[Skill]") -> None:
-        earlier, self._files = self._files, defaultdict(list)
-        for skill in sorted(skills, key=lambda each: each.state == "not read"):
-            self._files[skill.file].append(skill)
+    def _take(self, files: Files, frame: "DataFrame") -> None:
+        earlier, self._files, self._frame = self._files, files, frame
         # A mark holds only for the revision that was checked.
         self._updates = {
             file: update
             for file, update in self._updates.items()
-            if file in earlier and file in self._files and earlier[file][0].revision == self._files[file][0].revision
+            if file in earlier and file in files and earlier[file][0].revision == files[file][0].revision
         }
         self._draw()
 
@@ -115,34 +134,25 @@ class SkillsPage(Page):
         self._draw()
 
     def _draw(self) -> None:
-        counts = {tab: sum(rows[0].kind in kinds for rows in self._files.values()) for tab, kinds in _TABS.items()}
+        counts = {tab: int(self._frame.kind.isin(kinds).sum()) for tab, kinds in _TABS.items()}
         self.tabs.draw(tabs("choose", counts | ({_ADD: 0} if self.workbench.can("write") else {}), self._tab))
-        show(self._list_box, visible=self._tab != _ADD)
         show(self.adder.widget, visible=self._tab == _ADD)
         self._draw_table()
         self._draw_detail()
 
     def _draw_table(self) -> None:
-        import pandas as pd
-
-        wanted, kinds = self.filter.value.strip().lower(), _TABS.get(self._tab, set())
-        records = [
-            _record(rows)
-            for rows in self._files.values()
-            if rows[0].kind in kinds and wanted in f"{rows[0].name} {rows[0].description}".lower()
+        wanted, frame = self.filter.value.strip().lower(), self._frame
+        frame = frame[
+            frame.kind.isin(_TABS.get(self._tab, ())) & frame.words.map(lambda words: wanted in words).astype(bool)
         ]
-        records.sort(key=lambda each: each["name"].lower())
-        show(self._table_box, visible=bool(records))
-        unused = [each["name"] for each in records if each["calls"] == 0]
+        show(self._table_box, visible=not frame.empty)
+        self.table.show(frame, self._columns(), lambda row: self._open(row["file"]))
+        unused = [*frame.name[frame.calls == 0]]
         more = bool(unused[_NAMED_UNUSED:]) and f" and {len(unused) - _NAMED_UNUSED:,} more"
         never = bool(unused) and tag("p", "", tag("b", "", "Never used: "), ", ".join(unused[:_NAMED_UNUSED]), more)
-        nothing = empty_state(
-            "Nothing matches." if wanted else "None was found.",
-            "Looked in each agent's own folders and in .agents/skills.",
-        )
-        self.summary.draw(never or "" if records else nothing)
-        if records:
-            self.table.show(pd.DataFrame(records).astype({"calls": float}), self._columns(), self._open)
+        looked = "Looked in each agent's own folders and in .agents/skills."
+        nothing = frame.empty and empty_state("Nothing matches." if wanted else "None was found.", looked)
+        self.summary.draw(join([never, nothing]))
 
     def _columns(self) -> list[Column]:
         def source(row: dict[str, Any]) -> Markup:
@@ -160,9 +170,7 @@ class SkillsPage(Page):
 
         return [
             Column("name", "Name", lambda row: row["name"]),
-            Column(
-                "about", "About", lambda row: tag("span", "wb-muted wb-skill-about", row["about"], title=row["about"])
-            ),
+            Column("about", "About", lambda row: clipped(row["about"], "wb-muted")),
             Column("source", "Source", source),
             figure("description_tokens", "Description"),
             figure("body_tokens", "Body"),
@@ -170,54 +178,53 @@ class SkillsPage(Page):
             Column("got", "Agents", reach, is_number=True),
         ]
 
-    def _open(self, row: dict[str, Any]) -> None:
-        self._opened = row["file"]
+    def _open(self, file: str | None) -> None:
+        self._opened = file
         self._draw_detail()
-        self.detail.reveal(".wb-skill-title")
+        self.detail.reveal(".wb-skill-title" if file else ".wb-skill-table")
 
     def _draw_detail(self) -> None:
         rows, short = self._files.get(self._opened or ""), self.session.short
-        self.reader.draw("")
+        show(self._list_box, visible=self._tab != _ADD and not rows)
         if not rows:
             self.detail.draw("")
-            self.editor.open(None)
+            self.pane.close()
             return
         skill, update = rows[0], self._updates.get(rows[0].file)
-        origin = skill.origin and tag(
-            "p", "", "From ", code(short(skill.origin)), ", taken at ", code((skill.revision or "")[:7])
-        )
+        taken = code((skill.revision or "")[:7])
         parts = [
+            back_link("The whole list"),
             tag("h2", "wb-skill-title", skill.name, " ", tag("span", "wb-muted", short(skill.file))),
-            origin,
+            skill.origin and tag("p", "", "From ", code(short(skill.origin)), ", taken at ", taken),
             update and update.error and tag("p", "wb-note wb-warning", short(update.error)),
-            tag("div", "wb-skill-actions", *self._actions(rows, update)),
+            tag("div", "wb-actions", *self._actions(rows, update)),
             tag("div", "wb-card", *map(self._agent_item, rows)),
         ]
         self.detail.draw(join(parts))
-        try:
-            self.editor.open(skill.file)
-        except WorkbenchError:
-            self.editor.open(None)
-            self.reader.draw(tag("div", "wb-diff", tag("pre", "", tag("div", "", self._feature.text(skill.file)))))
+        self.pane.open(skill.file, lambda: self._feature.text(skill.file))
 
     def _button(self, label: str, name: str, given: dict[str, Any], classes: str = "") -> Markup | None:
         can_write = self.workbench.can("write")
         return action("perform", [name, given], f"wb-button {classes}", label) if can_write else None
 
-    def _actions(self, rows: "list[Skill]", update: "Update | None") -> list[object]:
-        named = {"skill": rows[0].file}
+    def _actions(self, rows: list[Skill], update: Update | None) -> list[object]:
+        named, item = {"skill": rows[0].file}, {"item": rows[0].file}
+        can_go_on = {each.state == "off" for each in rows if each.switch_scopes}
+        newer = update and update.available and named | {"revision": update.revision}
         return [
-            update
-            and update.available
-            and self._button("Update…", "update", named | {"revision": update.revision}, "wb-primary"),
-            rows[-1].state == "not read" and self._button("Share with every agent…", "share", {"item": rows[0].file}),
-            rows[0].scope in {"user", "project"} and self._button("Remove…", "remove", named),
+            newer and self._button("Update…", "update", newer, "wb-primary"),
+            *(
+                self._button(f"Switch {_WORDS[on]} in every agent", "switch_everywhere", item | {"on": on})
+                for on in sorted(can_go_on)
+            ),
+            rows[-1].state == "not read" and self._button("Share with every agent", "share", item),
+            rows[0].scope in {"user", "project"} and self._button("Remove", "remove", named),
         ]
 
-    def _agent_item(self, skill: "Skill") -> Markup:
+    def _agent_item(self, skill: Skill) -> Markup:
         on, given = skill.state == "off", {"skill": skill.file, "agent": skill.agent}
         switches = (
-            self._button(f"Switch {'on' if on else 'off'}{words}", "switch", given | {"on": on, "scope": scope})
+            self._button(words.format(_WORDS[on]).capitalize(), "switch", given | {"on": on, "scope": scope})
             for scope, words in _SCOPE_WORDS.items()
             if scope in skill.switch_scopes
         )
@@ -231,23 +238,31 @@ class SkillsPage(Page):
 
     def _perform(self, request: list[Any]) -> None:
         name, given = request
-        self.session.emit("review", self.workbench.change([Perform("skills", name, given)]), name.capitalize())
+        verb = f"Switch {_WORDS[given['on']]}" if "on" in given else name.capitalize()
+        self.session.emit("review", self.workbench.change([Perform("skills", name, given)]), verb)
 
 
-def _record(rows: "list[Skill]") -> dict[str, Any]:
-    first, calls = rows[0], [each.calls for each in rows if each.calls is not None]
-    reading = [each for each in rows if each.state != "not read"] or rows
-    return {
-        "name": first.name,
-        "about": first.description,
-        "source": f"plugin {first.plugin}" if first.plugin else first.scope,
-        "description_tokens": max(each.description_tokens for each in reading),
-        "body_tokens": max(each.body_tokens for each in reading),
-        "calls": sum(calls) if calls else None,
-        "got": sum(each.state in _REACHED for each in rows),
-        "agents": len(rows),
-        "file": first.file,
-    }
+def _frame_of(files: Files) -> "DataFrame":
+    """Sizes are for the agent that counts most."""
+    import pandas as pd
+
+    records = []
+    for file, rows in sorted(files.items(), key=lambda item: item[1][0].name.lower()):
+        first, calls = rows[0], [each.calls for each in rows if each.calls is not None]
+        reading = [each for each in rows if each.state != "not read"] or rows
+        sizes = max(each.description_tokens for each in reading), max(each.body_tokens for each in reading)
+        source, got = f"plugin {first.plugin}" if first.plugin else first.scope, sum(e.state in _REACHED for e in rows)
+        about = (file, first.kind, first.name, first.description, f"{first.name} {first.description}".lower(), source)
+        records.append((*about, *sizes, sum(calls) if calls else None, got, len(rows)))
+    return pd.DataFrame(records, columns=_COLUMNS).astype({"calls": float})
 
 
-DESTINATIONS = [Destination("skills", "Skills", "Context", 30, SkillsPage, "skills")]
+def _total(workbench: Workbench) -> int:
+    return workbench.source.feature(SkillsFeature).total()
+
+
+DESTINATIONS = [
+    Destination(
+        "skills", "Skills", "Context", 30, SkillsPage, "skills", count=_total, words="commands prompts subagents"
+    )
+]

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.agents.mcp import Entry, Place, Scene, Servers
+from workbench.agents.mcp import Servers
+from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.presence import exists, is_dir
 from workbench.errors import FileError
 from workbench.files.dotenv import with_env_value
 from workbench.home import Home
@@ -16,7 +18,7 @@ _REMOTE_TYPES = ("http", "streamable-http", "streamableHttp", "sse")
 
 def _secrets_file(home: Home) -> Path:
     later = home.path / ".agents-secrets"
-    return (later if later.is_dir() else home.path / ".agents") / "secrets.env"
+    return (later if is_dir(later) else home.path / ".agents") / "secrets.env"
 
 
 def _sealed_file(home: Home) -> Path:
@@ -51,12 +53,13 @@ class AgentsAppServers(Servers):
         return super().fault(entry)
 
     def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str] | None:  # noqa: ARG002
-        if _sealed_file(scene.home).exists():
+        if exists(_sealed_file(scene.home)):
             return None
-        return dict(reversed(re.findall(r"(?m)^([A-Za-z_]\w*)=([^\r\n]*)", scene.text(_secrets_file(scene.home)))))
+        text = scene.values_text(_secrets_file(scene.home))
+        return dict(reversed(re.findall(r"(?m)^([A-Za-z_]\w*)=([^\r\n]*)", text)))
 
     def store_secret(self, scene: Scene, name: str, value: str) -> Path:
-        if _sealed_file(scene.home).exists():
+        if exists(_sealed_file(scene.home)):
             raise FileError(_sealed_file(scene.home), "is sealed. Set the secret in the app")
         file = _secrets_file(scene.home)
         scene.files.set_text(file, with_env_value(scene.text(file), name, value))

@@ -3,7 +3,8 @@
 from typing import Any
 
 from workbench.agents.antigravity import config_folder
-from workbench.agents.mcp import Place, Scene, Server, Servers
+from workbench.agents.mcp import Server, Servers
+from workbench.agents.mcp_places import Place, Scene
 
 __all__ = ["FACET"]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
+from workbench.agents.presence import is_file, matching
 from workbench.files.disk import real_path
 from workbench.files.front_matter import front_matter
 from workbench.files.keys import lookup
@@ -45,7 +46,7 @@ class _Walk:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._home = scene, scene.home
         self._seen: set[Path] = set()
-        self._excluded = [each for each in scene.setting("claudeMdExcludes", []) if isinstance(each, str)]
+        self._excluded = scene.texts("claudeMdExcludes")
 
     def parts(self) -> Iterator[Part]:
         home, config = self._home, paths.config_folder(self._home)
@@ -58,7 +59,7 @@ class _Walk:
             for folder in folders
             for file in (folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", folder / "CLAUDE.local.md")
         ]
-        hider = next((file for file in reversed(own) if file.is_file() and file != config / "CLAUDE.md"), None)
+        hider = next((file for file in reversed(own) if is_file(file) and file != config / "CLAUDE.md"), None)
         takes_both = lookup(self._scene.settings, _BOTH) == "claude-md-and-agents-md"
         takes_shared = hider is None or takes_both
         shared = {folder: [folder / "AGENTS.md", folder / ".claude/AGENTS.md"] for folder in folders}
@@ -152,7 +153,7 @@ class _Walk:
 
 
 def _rules(folder: Path) -> list[Path]:
-    return sorted((folder / "rules").rglob("*.md"))
+    return matching(folder, "rules/**/*.md")
 
 
 FACET = ClaudeCodeInstructions()

@@ -1,12 +1,12 @@
 """Claude Code's MCP servers: in its state file and in `.mcp.json`, never in settings."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from workbench.agents.claude_code import paths
-from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, string_map, strings
+from workbench.agents.mcp import Key, Server, Servers, model_name, string_map, strings
+from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.home import Home
 
@@ -24,13 +24,19 @@ def _full_name(entry: Entry) -> str:
 
 
 def _tool_prefix(entry: Entry) -> str:
-    return f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', _full_name(entry))}__"
+    return f"mcp__{model_name(_full_name(entry))}__"
 
 
 class ClaudeCodeServers(Servers):
     """Local beats project beats user. A switch always belongs to one project."""
 
     is_strict_json = True
+    # A client's secret goes with its credentials, under a name that only the program can work out.
+    oauth_keys: ClassVar = {
+        "client_id": Key(("oauth", "clientId")),
+        "callback_port": Key.port("oauth", "callbackPort"),
+        "scopes": Key(("oauth", "scopes")),
+    }
 
     def places(self, scene: Scene) -> list[Place]:
         home, state = scene.home, paths.state_file(scene.home)
@@ -76,7 +82,7 @@ class ClaudeCodeServers(Servers):
         return None, [rule.removeprefix(prefix) for rule in strings(scene.setting(*_DENY)) if rule.startswith(prefix)]
 
     def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
-        rule = _tool_prefix(entry) + re.sub(r"[^A-Za-z0-9_-]", "_", tool)
+        rule = _tool_prefix(entry) + model_name(tool)
         if on:
             scene.remove_from_settings(_DENY, rule)
         else:

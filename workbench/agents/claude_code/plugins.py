@@ -11,6 +11,7 @@ from msgspec import UNSET
 from workbench.agents.claude_code import AGENT, paths
 from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
 from workbench.agents.plugins import Arrival, Option, Plugin, Plugins
+from workbench.agents.presence import is_dir
 from workbench.change import SetValue
 from workbench.errors import FileError
 from workbench.files.disk import real_path
@@ -59,7 +60,7 @@ def _live_folder(home: Home, files: Workspace, name: str, market: str) -> Path |
     top = lookup(known, (market, "source", "path"))
     if lookup(known, (market, "source", "source")) != "directory" or not isinstance(top, str):
         return None
-    if not os.path.isdir(top):  # noqa: PTH112 (Path raises for a name that is too long)
+    if not is_dir(top):
         return None
     listed = _items(files.data(Path(top, ".claude-plugin/marketplace.json")), "plugins")
     source = next((each.get("source") for each in listed if each.get("name") == name), None)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from workbench.agents.codex import codex_home
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.presence import exists
 from workbench.files.keys import lookup
 
 __all__ = ["FACET"]
@@ -40,7 +41,7 @@ class CodexInstructions(Instructions):
 
 def _project_parts(scene: Scene) -> Iterator[Part]:
     home, markers = scene.home, scene.setting("project_root_markers", [".git"])
-    root = next((folder for folder in home.ancestors() if any((folder / str(m)).exists() for m in markers)), home.cwd)
+    root = next((folder for folder in home.ancestors() if any(exists(folder / str(m)) for m in markers)), home.cwd)
     names = dict.fromkeys([*_NAMES, *map(str, scene.setting("project_doc_fallback_filenames", []))])
     levels = (
         lookup(scene.settings, ("projects", str(each), "trust_level"))

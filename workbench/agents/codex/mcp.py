@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import UNSET
 
 from workbench.agents.codex import codex_home
-from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, reference, string_map
+from workbench.agents.mcp import REFERENCE, Key, Server, Servers, reference, string_map
+from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
@@ -57,6 +58,12 @@ class CodexServers(Servers):
     other_keys = ("command", "args", "env", "env_vars", "http_headers", "env_http_headers", "bearer_token_env_var")
     enabled_key = "enabled"
     tool_keys = ("enabled_tools", "disabled_tools")
+    oauth_keys: ClassVar = {
+        "client_id": Key(("oauth", "client_id")),
+        "client_secret": Key(("oauth", "client_secret")),
+        "callback_port": Key.port("oauth", "callback_port"),
+        "scopes": Key(("scopes",), str.split),
+    }
 
     def places(self, scene: Scene) -> list[Place]:
         return scene.settings_places(_KEY)
@@ -113,7 +120,7 @@ class CodexServers(Servers):
         return False if scene.setting("model") in _DEFERS_DEFINITIONS else None
 
     def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
-        return {**scene.home.environ, **env_values(scene.text(codex_home(scene.home) / ".env"))}
+        return {**scene.home.environ, **env_values(scene.values_text(codex_home(scene.home) / ".env"))}
 
     def store_secret(self, scene: Scene, name: str, value: str) -> Path:
         scene.store_in_env_file(file := codex_home(scene.home) / ".env", name, value)

@@ -87,7 +87,11 @@ def _entries(scene: Scene) -> list[dict[str, Any]]:
 
 
 def _target(scene: Scene, entry: dict[str, Any]) -> str:
-    return os.path.realpath(scene.home.expand(str(entry["path"]))) if "path" in entry else str(entry.get("name"))
+    return (
+        os.path.realpath(scene.home.expand(str(entry["path"]).replace("\0", "")))
+        if "path" in entry
+        else str(entry.get("name"))
+    )
 
 
 FACET = CodexSkills()

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.agents.copilot import config_folder
-from workbench.agents.mcp import Entry, Place, Scene, Servers, strings
+from workbench.agents.mcp import Servers, strings
+from workbench.agents.mcp_places import Entry, Place, Scene
 
 __all__ = ["FACET"]
 

@@ -3,7 +3,8 @@
 import re
 
 from workbench.agents.cursor import config_folder
-from workbench.agents.mcp import Place, Scene, Servers
+from workbench.agents.mcp import Servers
+from workbench.agents.mcp_places import Place, Scene
 from workbench.home import Home
 
 __all__ = ["FACET"]

@@ -9,6 +9,7 @@ from pathlib import Path
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
 from workbench.agents.plugins import active_plugins
+from workbench.agents.presence import exists
 from workbench.files.disk import real_path
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
@@ -32,7 +33,7 @@ class GeminiCliInstructions(Instructions):
         chosen = scene.setting("context.fileName", []) or [scene.setting("context.fileName", _DEFAULT_NAME)]
         names = [*dict.fromkeys([*map(str, chosen), _DEFAULT_NAME])]
         markers = scene.setting("context.memoryBoundaryMarkers", [".git"])
-        root = next((each for each in home.ancestors() if any((each / str(m)).exists() for m in markers)), home.cwd)
+        root = next((each for each in home.ancestors() if any(exists(each / str(m)) for m in markers)), home.cwd)
         slug = lookup(Workspace().data(folder / "projects.json"), ("projects", str(home.cwd)))
         memory = folder / "tmp" / (slug if isinstance(slug, str) else home.cwd.name.lower()) / "memory/MEMORY.md"
         in_project = sorted((each / name for each in home.folders_down_from(root) for name in names), key=str)

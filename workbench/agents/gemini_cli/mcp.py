@@ -3,18 +3,25 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import UNSET
 
 from workbench.agents.gemini_cli import gemini_folder
-from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, strings
+from workbench.agents.mcp import Key, Server, Servers, strings
+from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.presence import exists, is_file
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 
 __all__ = ["FACET"]
 
 _EXCLUDED = ("mcp", "excluded")
+_CALLBACK = "http://localhost:{}/oauth/callback"
+
+
+def _port_in(address: Any) -> str:
+    return found[1] if (found := re.fullmatch(_CALLBACK.format(r"(\d+)"), str(address))) else ""
 
 
 def _switches(scene: Scene) -> Path:
@@ -30,7 +37,7 @@ def _own_env_files(scene: Scene) -> list[Path]:
 
 
 def _first(scene: Scene, files: list[Path]) -> Path | None:
-    return next((file for file in files if not file.is_dir() and scene.files.document(file)), None)
+    return next((file for file in files if is_file(file) or (not exists(file) and scene.values_text(file))), None)
 
 
 def _env_file(scene: Scene) -> Path | None:
@@ -46,12 +53,22 @@ class GeminiServers(Servers):
     has_cwd = True
     address_keys = ("type", "url", "httpUrl")
     tool_keys = ("includeTools", "excludeTools")
+    oauth_keys: ClassVar = {
+        "client_id": Key(("oauth", "clientId")),
+        "client_secret": Key(("oauth", "clientSecret")),
+        "callback_port": Key(("oauth", "redirectUri"), _CALLBACK.format, _port_in),
+        "scopes": Key(("oauth", "scopes"), str.split),
+    }
 
     def places(self, scene: Scene) -> list[Place]:
         return scene.settings_places("mcpServers")
 
     def read(self, data: dict[str, Any]) -> Server:
         return super().read(data | {"url": data["httpUrl"], "type": "http"} if data.get("httpUrl") else data)
+
+    def write(self, server: Server) -> dict[str, Any]:
+        data = super().write(server)
+        return data | {"oauth": {"enabled": True} | data["oauth"]} if server.oauth else data
 
     def off(self, scene: Scene, entry: Entry) -> str | None:
         allowed = scene.setting("mcp", "allowed")
@@ -79,12 +96,12 @@ class GeminiServers(Servers):
         return True
 
     def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
-        return {**(env_values(scene.text(file)) if (file := _env_file(scene)) else {}), **scene.home.environ}
+        return {**(env_values(scene.values_text(file)) if (file := _env_file(scene)) else {}), **scene.home.environ}
 
     def project_variables(self, scene: Scene) -> set[str]:
         file = _env_file(scene)
         is_theirs = file and file not in _own_env_files(scene)
-        return env_values(scene.text(file)).keys() - scene.home.environ.keys() if file and is_theirs else set()
+        return env_values(scene.values_text(file)).keys() - scene.home.environ.keys() if file and is_theirs else set()
 
     def store_secret(self, scene: Scene, name: str, value: str) -> Path:
         # Only one such file is read, so a new one would hide the one that is there.

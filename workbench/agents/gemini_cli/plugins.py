@@ -13,6 +13,7 @@ from msgspec import UNSET, Struct
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.plugin_files import as_json, decode, filled, first_wins, folders_in, hook_events, inside, names_in
 from workbench.agents.plugins import Arrival, Format, Option, Plugin, Plugins
+from workbench.agents.presence import exists, is_dir, is_file
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import lookup
@@ -78,8 +79,8 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
         name=manifest.name,
         version=str(manifest.version),
         description=manifest.description or "",
-        skill_folders=(folder / "skills",) if (folder / "skills").is_dir() else (),
-        instruction_files=tuple(each for each in context if each.is_file()),
+        skill_folders=(folder / "skills",) if is_dir(folder / "skills") else (),
+        instruction_files=tuple(each for each in context if is_file(each)),
         servers=filled(servers, {"extensionPath": folder, "/": os.sep, "pathSeparator": os.sep}),
         servers_file=file if servers else None,
         others={
@@ -184,7 +185,7 @@ class GeminiExtensions(Plugins):
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
         home, file = staging.home, _switches_file(staging.home)
-        if file.exists():
+        if exists(file):
             # It ignores the whole file for one mistake, so a rule added to such a file would do nothing.
             decode(file, dict[str, _Switch], bom=False)
         rule = _slashed(home.path if scope == "user" else home.cwd) + "*"

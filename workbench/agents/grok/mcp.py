@@ -1,6 +1,7 @@
 """Grok's MCP servers, as documented."""
 
-from workbench.agents.mcp import Place, Scene, Servers
+from workbench.agents.mcp import Servers
+from workbench.agents.mcp_places import Place, Scene
 
 __all__ = ["FACET"]
 

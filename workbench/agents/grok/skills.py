@@ -18,12 +18,12 @@ class GrokSkills(Skills):
             *in_project(home, ".grok/skills", *borrowed, upward=True),
             Root(config_folder(home) / "skills", "user"),
             *(Root(home.path / name, "user") for name in borrowed),
-            *(Root(home.expand(str(path)), "custom", deep=True) for path in scene.setting("skills.paths", [])),
+            *(Root(home.expand(path), "custom", deep=True) for path in scene.texts("skills.paths")),
         ]
 
     def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
         names = scene.setting("skills.disabled", [])
-        ignored = tuple(f"{scene.home.expand(str(path))}/" for path in scene.setting("skills.ignore", []))
+        ignored = tuple(f"{scene.home.expand(path)}/" for path in scene.texts("skills.ignore"))
         return lambda found: found.name in names or found.path.startswith(ignored)
 
 

@@ -1,8 +1,9 @@
 """Which instruction files OpenCode loads."""
 
-import glob
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from workbench.agents.instructions import AddToSetting, Instructions, Part, Route, Scene, first_of
@@ -10,6 +11,8 @@ from workbench.agents.opencode import config_folder
 from workbench.files.front_matter import front_matter
 
 __all__ = ["FACET"]
+
+_MOST_MATCHES = 1_000
 
 
 class OpenCodeInstructions(Instructions):
@@ -63,7 +66,7 @@ def _parts(scene: Scene) -> Iterator[Part]:
 
 def _listed(scene: Scene, upwards: list[Path]) -> Iterator[Part]:
     """The `instructions` setting: paths and globs in its order, then addresses."""
-    entries = [each for each in scene.setting("instructions", []) if isinstance(each, str)]
+    entries = scene.texts("instructions")
     addresses = [each for each in entries if each.startswith(("http://", "https://"))]
     for entry in (each for each in entries if each not in addresses):
         is_rooted = entry.startswith("~/") or Path(entry).is_absolute()
@@ -71,9 +74,22 @@ def _listed(scene: Scene, upwards: list[Path]) -> Iterator[Part]:
             [(scene.home.expand(entry).parent, Path(entry).name)] if is_rooted else [(each, entry) for each in upwards]
         )
         for folder, pattern in places:
-            found = sorted(glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True))  # noqa: PTH207 - it takes `..`
-            yield from scene.parts((folder / name for name in found), "user" if is_rooted else "project")
+            yield from scene.parts(_matches(folder, pattern), "user" if is_rooted else "project")
     yield from (Part(None, "user", "", "address", each) for each in addresses)
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    if not set(pattern) & set("*?["):
+        return [folder / pattern]
+    from wcmatch import glob
+
+    # Unlike the standard library's, this `**` enters no link, so a loop of links does not hold it up.
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.NODIR
+    with suppress(OSError, ValueError):
+        return sorted(
+            folder / name for name in islice(glob.iglob(pattern, root_dir=folder, flags=flags), _MOST_MATCHES)
+        )
+    return []
 
 
 FACET = OpenCodeInstructions()

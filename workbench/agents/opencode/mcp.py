@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, strings
+from workbench.agents.mcp import REFERENCE, Key, Server, Servers, model_name, strings
+from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.presence import is_file
+from workbench.files.disk import real_path
 from workbench.files.keys import keys_at, lookup
 
 __all__ = ["FACET"]
@@ -16,7 +19,7 @@ _FILE = "file:"
 
 
 def _tool_prefix(entry: Entry) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "_", entry.name) + "_"
+    return model_name(entry.name) + "_"
 
 
 class OpenCodeServers(Servers):
@@ -28,6 +31,12 @@ class OpenCodeServers(Servers):
     when_unset = "empty"
     other_keys = ("command", "environment", "headers", "disabled")
     enabled_key = "enabled"
+    oauth_keys: ClassVar = {
+        "client_id": Key(("oauth", "clientId")),
+        "client_secret": Key(("oauth", "clientSecret")),
+        "callback_port": Key.port("oauth", "callbackPort"),
+        "scopes": Key(("oauth", "scope")),
+    }
 
     def places(self, scene: Scene) -> list[Place]:
         return scene.settings_places("mcp")
@@ -83,7 +92,7 @@ class OpenCodeServers(Servers):
         return None, [name.removeprefix(prefix) for name in named if scene.setting("tools", name) is False]
 
     def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
-        path = ("tools", _tool_prefix(entry) + re.sub(r"[^A-Za-z0-9_-]", "_", tool))
+        path = ("tools", _tool_prefix(entry) + model_name(tool))
         if not on:
             scene.put(entry.place.file or scene.settings_file("user"), path, value=False)
         for place in scene.settings_places() if on else ():
@@ -98,9 +107,9 @@ class OpenCodeServers(Servers):
         for name in (found["name"] for found in self.read(entry.data).references()):
             if name.startswith(_FILE) and entry.place.file:
                 target = name.removeprefix(_FILE)
-                file = (home.expand(target) if target.startswith("~") else entry.place.file.parent / target).resolve()
-                if file.is_file() and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
-                    values[name] = scene.text(file).strip()
+                file = real_path(home.expand(target) if target.startswith("~") else entry.place.file.parent / target)
+                if is_file(file) and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
+                    values[name] = scene.values_text(file).strip()
         return values
 
 

@@ -16,9 +16,11 @@ from msgspec import UNSET, Struct
 from workbench.agents.opencode import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
+from workbench.agents.presence import exists, is_file, matching
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import lookup
+from workbench.files.masking import holds_secret
 from workbench.files.swaps import Link
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -44,9 +46,9 @@ class _Package(Struct):
 
 def _parse(plugin: Plugin, folder: Path) -> Plugin:
     file = folder / "package.json"
-    package = decode(file, _Package) if file.exists() else _Package()
+    package = decode(file, _Package) if exists(file) else _Package()
     entries = [package.main, f"{package.main}.js"] if package.main else ["index.ts", "index.js", "index.mjs"]
-    entry = next((name for name in entries if inside(folder, name).is_file()), None)
+    entry = next((name for name in entries if is_file(inside(folder, name))), None)
     if entry is None and (package.main or not package.exports):
         raise WorkbenchError(f"Its entry, {package.main or 'index.js'}, is missing. It may have to be built first")
     return replace(
@@ -89,16 +91,16 @@ def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
             file.parent / (unquote(re.sub(r"^file://(/(?=\w:))?", "", spec)) if spec[:5] == "file:" else spec)
         )
     )
-    if os.path.isfile(path):  # noqa: PTH113 (Path raises for a name that is too long)
+    if is_file(path):
         return Plugin(path.stem, scope, None, others={"script": [str(path)]}, place=file)
     return _FORMAT.read(path, scope, place=file)
 
 
 def _scripts(folder: Path, scope: str) -> Iterator[Plugin]:
-    for file in sorted([*folder.glob("plugin/*"), *folder.glob("plugins/*")]):
+    for file in (*matching(folder, "plugin/*"), *matching(folder, "plugins/*")):
         script = Path(file.name.removesuffix(_OFF))
         if script.suffix in _SCRIPTS:
-            broken = None if file.is_file() else f"{file} does not lead to a file."
+            broken = None if is_file(file) else f"{file} does not lead to a file."
             others = {"script": [script.name]}
             managed = "It is a script of your own."
             yield Plugin(
@@ -123,6 +125,8 @@ def _save(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
     if lists[True] != before[True]:
         staging.files.set_value(file, ("plugin",), lists[True] or UNSET, private=not staging.home.in_project(file))
     if lists[False] != before[False]:
+        if holds_secret([each for each in lists[False] if each not in before[False]], certain=True):
+            raise FileError(file, "gives it a secret, which would have to wait in our folder. Remove it instead")
         staging.files.set_value(parked, ("version",), _PARKED_VERSION)
         staging.files.set_value(parked, ("off", str(file)), lists[False] or UNSET)
 

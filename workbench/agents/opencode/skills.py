@@ -38,7 +38,7 @@ class OpenCodeSkills(Skills):
                 yield Root(each.folder / f"skill{plural}", each.scope, deep=True)
                 yield Root(each.folder / f"command{plural}", each.scope, "command", deep=True)
                 yield Root(each.folder / f"agent{plural}", each.scope, "subagent", deep=True)
-        yield from (Root(home.expand(str(path)), "custom", deep=True) for path in scene.setting("skills.paths", []))
+        yield from (Root(home.expand(path), "custom", deep=True) for path in scene.texts("skills.paths"))
 
     def name_of(self, found: Found) -> str:
         return found.definition.name or found.place

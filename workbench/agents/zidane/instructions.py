@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.presence import is_dir, matching
 
 __all__ = ["FACET"]
 
@@ -30,7 +31,7 @@ class ZidaneInstructions(Instructions):
         yield from (part for part in prompts if part.reason)
         own = [home / ".agents/AGENTS.md", home / ".zidane/AGENTS.md", home / ".claude/CLAUDE.md"]
         yield from map(
-            allowed, scene.parts([*own, *sorted(home.glob(".config/ruler/*.md") if uses_ruler else ())], "user")
+            allowed, scene.parts([*own, *(matching(home, ".config/ruler/*.md") if uses_ruler else ())], "user")
         )
         names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md", *[".ruler/*.md"] * uses_ruler]
         yield from map(allowed, scene.in_project(*names))
@@ -45,7 +46,7 @@ class ZidaneInstructions(Instructions):
         return [
             folder / "SYSTEM.md"
             for scope, folder in places.items()
-            if folder and folder.is_dir() and chosen in {"both", scope}
+            if folder and is_dir(folder) and chosen in {"both", scope}
         ]
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import Entry, Place, Scene, Server, Servers, strings
+from workbench.agents.mcp import Server, Servers, strings
+from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 
 __all__ = ["FACET"]
@@ -73,17 +74,18 @@ class ZidaneServers(Servers):
         else:
             yield from super().entries(replace(place, path=("mcpServers",) if "mcpServers" in root else ()), root)
 
-    def add(self, scene: Scene, file: Path, place: Place, name: str, data: dict[str, Any]) -> None:
+    def add(self, scene: Scene, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
         if not scene.text(file).strip():
             scene.files.set_text(file, "[]\n", private=place.scope == "user")
         root = scene.root(file)
         if isinstance(root, list):
-            scene.put(file, (), [*root, data | {"name": name} if "name" in data else {"name": name} | data])
+            scene.put(file, (), [*root, *({"name": name} | data for name, data in entries.items())])
         elif _is_one_entry(root):
             raise FileError(file, "holds one bare entry. Put it in a list, in square brackets, first")
         else:
-            scene.put(file, ("mcpServers", name) if "mcpServers" in root else (name,), data)
-        self._list_as_on(scene, name)
+            super().add(scene, file, replace(place, path=("mcpServers",) if "mcpServers" in root else ()), entries)
+        for name in entries:
+            self._list_as_on(scene, name)
 
     def read(self, data: dict[str, Any]) -> Server:
         kind = data.get("transport") or data.get("type") or ("sse" if "sseUrl" in data else "")
@@ -121,6 +123,11 @@ class ZidaneServers(Servers):
         super().switch_tool(scene, entry, tool, on=on)
         if on:
             scene.set_member(_state(scene), ("settings", "disabledMcpTools", entry.name), tool, present=False)
+
+    def is_shared(self, scene: Scene, entry: Entry) -> bool | None:
+        # That setting beats the entry's flag, and its shape is not published.
+        is_overruled = entry.name in str(scene.setting("mcpSharing") or "")
+        return None if is_overruled else super().is_shared(scene, entry)
 
     def up_front(self, scene: Scene, entry: Entry) -> bool | None:  # noqa: ARG002
         return {"eager": True, "lazy": False}.get(str(entry.data.get("disclosure")))

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from workbench.agents.plugin_files import ANY_MANIFEST, as_json, decode, filled, first_wins, folders_in, starter_skill
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
+from workbench.agents.presence import exists, is_dir, is_file
 from workbench.agents.zidane import AGENT, paths
 from workbench.change import SetValue
 from workbench.errors import FileError, WorkbenchError
@@ -42,21 +43,21 @@ class _Servers(Struct):
 
 def _parse_plugin(plugin: Plugin, folder: Path) -> Plugin:
     file, servers_file = folder / "plugin.json", folder / "mcp.json"
-    if not file.exists() and any((folder / name).exists() for name in ANY_MANIFEST):
+    if not exists(file) and any(exists(folder / name) for name in ANY_MANIFEST):
         return plugin.hold("It is laid out for another agent: Zidane reads only a plugin.json at the top.")
     manifest = decode(file, _Manifest)
     if manifest.schema != _SCHEMA.format("plugin"):
         raise FileError(file, f"$schema must be {_SCHEMA.format('plugin')}")
     if not _NAME.fullmatch(manifest.name):
         raise FileError(file, "name must be 1 to 64 lower-case letters and digits, with single dots or dashes between")
-    entries = decode(servers_file, _Servers).servers if servers_file.exists() else {}
+    entries = decode(servers_file, _Servers).servers if exists(servers_file) else {}
     servers = {name: entry for name, entry in entries.items() if entry.get("type") in _TRANSPORTS}
     return replace(
         plugin,
         name=manifest.name,
         version=manifest.version,
         description=manifest.description,
-        skill_folders=(folder / "skills",) if (folder / "skills").is_dir() else (),
+        skill_folders=(folder / "skills",) if is_dir(folder / "skills") else (),
         servers=filled(servers, {"PLUGIN_ROOT": folder}),
         servers_file=servers_file if servers else None,
     )
@@ -65,10 +66,10 @@ def _parse_plugin(plugin: Plugin, folder: Path) -> Plugin:
 def _parse_extension(plugin: Plugin, folder: Path) -> Plugin:
     if folder.is_symlink():
         raise WorkbenchError("It is a link, and Zidane follows none")
-    entry = next((name for name in _ENTRIES if (folder / name).is_file()), None)
+    entry = next((name for name in _ENTRIES if is_file(folder / name)), None)
     if entry is None:
         raise WorkbenchError(f"It has none of {', '.join(_ENTRIES)}")
-    package = decode(folder / "package.json", _Manifest) if (folder / "package.json").exists() else _Manifest()
+    package = decode(folder / "package.json", _Manifest) if exists(folder / "package.json") else _Manifest()
     return replace(plugin, version=package.version, description=package.description, others={"script": [entry]})
 
 

@@ -31,7 +31,8 @@ class ZidaneSkills(Skills):
 
     def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
         names = scene.settings.get(_ENABLED)
-        return lambda found: isinstance(names, list) and not found.root.plugin and found.name not in names
+        listed = {*scene.texts(_ENABLED)}
+        return lambda found: isinstance(names, list) and not found.root.plugin and found.name not in listed
 
     def can_switch(self, found: Found) -> bool:
         return not found.root.plugin

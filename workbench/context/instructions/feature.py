@@ -4,16 +4,17 @@ import hashlib
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from workbench.agents.instructions import Instructions, Part, Scene, Tree
+from workbench.agents.instructions import Instructions, Part, Scene, Tree, model_of
+from workbench.agents.presence import exists, is_file
 from workbench.context.instructions.loading import loads, reason_for, with_unread
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.instructions.sharing import shared_files, stage_route
-from workbench.context.models import ContextFeature, Reach, Shareable
-from workbench.context.tokens import estimate_tokens
+from workbench.context.models import ContextFeature, Reach, Shareable, finding
+from workbench.context.skills.survey import Survey
+from workbench.context.tokens import TokenCounts, estimate_tokens
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import real_path
 from workbench.files.document import Document
-from workbench.files.keys import digest
 from workbench.files.masking import mask, mask_document
 from workbench.models import Finding
 
@@ -40,37 +41,35 @@ class InstructionsFeature(ContextFeature):
 
     def parts(self, agents: list[str], *, cost: bool = False) -> list[InstructionPart]:
         """Each agent's parts in load order, then the files that do not load. `cost` reads the ledger."""
-        tree, rows = Tree(self.home.cwd if self.home.has_project else None), []
+        tree, survey, rows = self._tree(), Survey(self.computer), []
         if cost:
             self.computer.spending.refresh()
-        for agent in agents:
-            facet, scene = self._scene(agent, tree)
-            parts = with_unread(facet, scene, self.computer.agent(agent).name, self._sent(agent, facet, scene))
-            prices = self._token_prices(agent) if cost else {}
-            model = scene.setting(facet.model_key, "") or facet.usual_model
-            rows += [
-                _row(agent, part, model, prices) for part in sorted(parts, key=lambda each: each.reason is not None)
-            ]
+        with TokenCounts(self.home) as counts:
+            for agent in agents:
+                adapter, (facet, scene) = self.computer.agent(agent), self._scene(agent, tree)
+                parts = with_unread(facet, scene, adapter.name, _sent(facet, scene, survey.listing(agent)))
+                prices, model = self._token_prices(agent) if cost else {}, model_of(adapter, scene.settings)
+                parts.sort(key=lambda each: each.reason is not None)
+                rows += [_row(agent, part, counts.estimate(part.text, model), prices) for part in parts]
         return rows
 
     def text(self, agent: str, path: str) -> str:
         """What one part sends, masked. Only a part of this agent can be asked for."""
-        facet, scene = self._scene(agent, Tree(self.home.cwd if self.home.has_project else None))
-        for part in with_unread(facet, scene, agent, self._sent(agent, facet, scene)):
+        facet, scene = self._scene(agent, self._tree())
+        for part in with_unread(facet, scene, agent, _sent(facet, scene, Survey(self.computer).listing(agent))):
             if _path(part) == path:
                 return mask_document(Document(path, part.text, "text"))
         raise FileError(path, f"is not among the instructions of {agent}")
 
     def count(self, agent: str, text: str) -> int:
         """The tokens of a text, for the agent's present model."""
-        facet, scene = self._scene(agent)
-        return estimate_tokens(text, scene.setting(facet.model_key, "") or facet.usual_model)
+        return estimate_tokens(text, model_of(self.computer.agent(agent), self.computer.stack(agent).merged))
 
     def system_prompt_places(self, agent: str) -> list[str]:
         """Where a system prompt could be created; nowhere if there is one."""
         facet, scene = self._scene(agent)
         files = facet.system_prompt_files(scene)
-        return [] if any(file.exists() for file in files) else [*map(str, files)]
+        return [] if any(exists(file) for file in files) else [*map(str, files)]
 
     def stage_create_system_prompt(self, staging: "Staging", agent: str, file: str) -> str:
         if file not in self.system_prompt_places(agent):
@@ -87,18 +86,13 @@ class InstructionsFeature(ContextFeature):
                 if part.is_fault or (part.lost_bytes and not part.reason):
                     what = "this file" if part.reason else "all of this file"
                     message = f"{agent.name} does not get {what}. {reason_for(part)}"
-                    identity = digest([agent.id, _path(part), message])
-                    findings.append(
-                        Finding(
-                            "warning", agent.id, _path(part), part.lost_from_line, message, id=identity, page=self.name
-                        )
-                    )
+                    findings.append(finding(self.name, agent.id, part.file, message, line=part.lost_from_line))
         return findings
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         parts = {agent: self._own_parts(agent) for agent in agents if self.computer.agent(agent).facet(Instructions)}
         loaded = {agent: {real_path(p.file) for p in each if p.file and not p.reason} for agent, each in parts.items()}
-        shared = {scope: file for scope, file in shared_files(self.home).items() if file.is_file()}
+        shared = {scope: file for scope, file in shared_files(self.home).items() if is_file(file)}
         everything = {real_path(file) for file in shared.values()}.union(*loaded.values())
         grid = {
             agent: Reach("counted", len(loaded[agent]), len(everything)) if agent in loaded else Reach("unknown")
@@ -118,7 +112,7 @@ class InstructionsFeature(ContextFeature):
             raise WorkbenchError(
                 f"There is no {item} AGENTS.md here. Choose from: {', '.join(shared_files(self.home))}."
             )
-        if not shared.is_file():
+        if not is_file(shared):
             raise FileError(shared, "does not exist; write it first")
         for agent in self.computer.present_agents():
             if not agent.facet(Instructions) or loads(self._own_parts(agent.id), shared):
@@ -141,19 +135,13 @@ class InstructionsFeature(ContextFeature):
             raise WorkbenchError(f"Which instructions {agent} loads is not known.")
         return facet, Scene(self.home, self.computer.stack(agent).merged, tree or Tree(None))
 
+    def _tree(self) -> Tree:
+        return Tree(self.home.cwd if self.home.has_project else None)
+
     def _own_parts(self, agent: str) -> list[Part]:
         """Without a search of the folders below, which a quick answer cannot wait for."""
         facet, scene = self._scene(agent)
         return [*facet.parts(scene)]
-
-    def _sent(self, agent: str, facet: Instructions, scene: Scene) -> list[Part]:
-        from workbench.context.skills.feature import SkillsFeature
-
-        parts = [*facet.parts(scene)]
-        if listing := self.computer.feature(SkillsFeature).listing(agent):
-            place, reason = facet.skill_listing(parts)
-            parts.insert(place, Part(None, "user", listing, "skills", _SKILL_LISTING, reason))
-        return parts
 
     def _token_prices(self, agent: str) -> dict[str, float | None]:
         """What one more token at the start of every request would have cost in the last month."""
@@ -167,12 +155,20 @@ class InstructionsFeature(ContextFeature):
         }
 
 
+def _sent(facet: Instructions, scene: Scene, skill_listing: str) -> list[Part]:
+    parts = [*facet.parts(scene)]
+    if skill_listing:
+        place, reason = facet.skill_listing(parts)
+        parts.insert(place, Part(None, "user", skill_listing, "skills", _SKILL_LISTING, reason))
+    return parts
+
+
 def _path(part: Part) -> str:
     return str(part.file) if part.file else str(mask(part.label))
 
 
-def _row(agent: str, part: Part, model: str, prices: dict[str, float | None]) -> InstructionPart:
-    tokens, content = estimate_tokens(part.text, model), part.text.encode()
+def _row(agent: str, part: Part, tokens: int, prices: dict[str, float | None]) -> InstructionPart:
+    content = part.text.encode()
     price = prices.get("project" if part.scope in {"project", "local"} or part.kind == "memory" else "user")
     return InstructionPart(
         agent=agent,

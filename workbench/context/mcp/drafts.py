@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import Any
 
-from workbench.agents.mcp import REFERENCE, Server, marked, spelled
+from workbench.agents.mcp import OAUTH_FIELDS, REFERENCE, Server, marked, spelled
 from workbench.context.mcp.models import Draft
 from workbench.errors import WorkbenchError
 from workbench.files.keys import same
@@ -13,6 +13,7 @@ from workbench.files.masking import MASK, has_mask, mask, unmask
 __all__ = ["check_name", "is_reference", "patched", "server_of", "shown_draft", "split_command", "typed"]
 
 _TYPED_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?|file:[^}]+)\}")
+_LAST_PORT = 65535
 
 
 def check_name(name: str) -> None:
@@ -43,8 +44,10 @@ def shown_draft(name: str, server: Server) -> Draft:
         for each in (server.env, server.headers)
     )
     plain = server.mapped(spelled)
+    is_hidden = not is_reference(server.oauth.get("client_secret", ""))
+    oauth = plain.oauth | ({"client_secret": MASK} if is_hidden else {})
     command, *args = mask([plain.command, *plain.args])
-    return Draft(name, server.transport, command, args, env, mask(plain.cwd) or None, mask(plain.url), headers)
+    return Draft(name, server.transport, command, args, env, mask(plain.cwd) or None, mask(plain.url), headers, oauth)
 
 
 def typed(server: Server) -> Server:
@@ -55,26 +58,38 @@ def typed(server: Server) -> Server:
 def server_of(draft: Draft, old: Server | None = None) -> Server:
     """Check a draft. Its masks keep what they hide in `old`."""
     before = (old or Server(draft.transport)).mapped(spelled)
-    env, headers = (
+    env, headers, oauth = (
         {key: kept.get(key, text) if text == MASK else text for key, text in each.items()}
-        for each, kept in ((draft.env, before.env), (draft.headers, before.headers))
+        for each, kept in ((draft.env, before.env), (draft.headers, before.headers), (_oauth(draft), before.oauth))
     )
     if draft.transport == "stdio":
         command, *args = unmask([draft.command.strip(), *draft.args], [before.command, *before.args], ("command",))
         server = Server("stdio", command, args, env, unmask(draft.cwd or "", before.cwd, ("cwd",)))
     else:
-        server = Server(draft.transport, url=unmask(draft.url.strip(), before.url, ("url",)), headers=headers)
+        server = Server(
+            draft.transport, url=unmask(draft.url.strip(), before.url, ("url",)), headers=headers, oauth=oauth
+        )
     if draft.transport == "stdio" and not server.command:
         raise WorkbenchError("A stdio server needs a command.")
     if draft.transport != "stdio" and not re.match(r"https?://\S+$|\$\{", server.url):
         raise WorkbenchError("A remote server needs a URL that starts with http:// or https://.")
-    if old is None and (draft.headers if draft.transport == "stdio" else draft.env):
-        raise WorkbenchError("Variables are for a stdio server, and headers for a remote one.")
+    if old is None and (draft.headers or oauth if draft.transport == "stdio" else draft.env):
+        raise WorkbenchError("Variables are for a stdio server, and headers and OAuth for a remote one.")
     if has_mask(server.texts()) or any("\0" in text for text in server.texts()):
         raise WorkbenchError(f"A value holds a mask ({MASK}) or a NUL character. Type it in full.")
     if not all(re.fullmatch(r"[^\s=:]+", key) for key in (*server.env, *server.headers)):
         raise WorkbenchError("The name of a variable or a header cannot be empty or hold a space, a colon or =.")
     return server.mapped(lambda text: marked(text, _TYPED_REFERENCE))
+
+
+def _oauth(draft: Draft) -> dict[str, str]:
+    given = {key: text.strip() for key, text in draft.oauth.items() if text.strip()}
+    if given.keys() - OAUTH_FIELDS.keys():
+        raise WorkbenchError(f"An OAuth client has only these fields: {', '.join(OAUTH_FIELDS)}.")
+    port = given.get("callback_port", "1")
+    if not re.fullmatch(r"[0-9]{1,5}", port) or not 0 < int(port) <= _LAST_PORT:
+        raise WorkbenchError(f"The callback port is a number from 1 to {_LAST_PORT}.")
+    return given
 
 
 def patched(written: Any, before: Any, after: Any) -> Any:
@@ -84,7 +99,7 @@ def patched(written: Any, before: Any, after: Any) -> Any:
     if all(isinstance(each, dict) for each in (written, before, after)):
         kept = {key: value for key, value in written.items() if key in after or key not in before}
         changed = (key for key in after if not same(before.get(key), after[key]))
-        return kept | {key: patched(written.get(key), before.get(key), after[key]) for key in changed}
+        return kept | {key: patched(written.get(key), before.get(key, {}), after[key]) for key in changed}
     if all(isinstance(each, list) for each in (written, before, after)) and len(written) == len(before):
         return [written[before.index(item)] if item in before else item for item in after]
     return after

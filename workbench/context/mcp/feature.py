@@ -1,16 +1,20 @@
 """MCP servers as a feature."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import ValidationError, convert
 
 from workbench.agents import all_agents
-from workbench.agents.mcp import Entry, Place, Scene, Servers
-from workbench.context.mcp import drafts, editing, secrets
+from workbench.agents.mcp import Servers
+from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.presence import is_file
+from workbench.context.mcp import drafts, editing, secrets, switching
+from workbench.context.mcp.copying import copy_of
 from workbench.context.mcp.findings import findings_of
-from workbench.context.mcp.listing import Listing, Row
-from workbench.context.mcp.models import Draft, Launch, ServerInfo
+from workbench.context.mcp.listing import ORIGINS, Listing, Row, target_of
+from workbench.context.mcp.models import Draft, Launch, Room, ServerInfo
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.keys import digest
@@ -37,6 +41,10 @@ class McpFeature(ContextFeature):
         listings = [self._listing(agent)] if agent else self._listings()
         return [listing.info(row) for listing in listings for row in listing.rows]
 
+    def total(self) -> int:
+        """How many distinct names there are."""
+        return len({row.name for listing in self._listings() for row in listing.rows})
+
     def find(self, agent: str, name: str, scope: str | None = None) -> str:
         """The id of the entry of that name that counts."""
         listing = self._listing(agent)
@@ -47,10 +55,13 @@ class McpFeature(ContextFeature):
             f"{listing.agent.name} has no {f'{scope} ' if scope else ''}server {name}. It has: {names}."
         )
 
-    def scopes(self) -> dict[str, list[str]]:
+    def scopes(self) -> dict[str, Room]:
         """For each agent that can be written, where a new server can go."""
-        agents = (agent for agent in all_agents() if agent.facet(Servers) and not agent.read_only)
-        return {agent.id: self._listing(agent.id).scopes() for agent in agents}
+        files = Workspace()
+        listings = (
+            self._listing(each.id, files) for each in all_agents() if each.facet(Servers) and not each.read_only
+        )
+        return {each.agent.id: Room(each.scopes(), [*each.facet.oauth_keys]) for each in listings}
 
     def draft(self, server_id: str) -> tuple[Draft, str]:
         """An entry for a form, masked, and what `stage_edit` takes as `seen`."""
@@ -60,27 +71,27 @@ class McpFeature(ContextFeature):
     def launch(self, server_id: str) -> Launch:
         """Not masked: for use in this process only."""
         listing, row = self._row(server_id)
-        launch = listing.launch(row.taken)
-        if not (listing.server(row).command or listing.server(row).url):
-            raise WorkbenchError(f"{mask(row.name)} has no command or URL of its own.")
-        return launch
+        return listing.launch(row.taken)
 
-    def launches(self) -> list[tuple[ServerInfo, Launch]]:
+    def launches(self, agent: str | None = None) -> list[tuple[ServerInfo, Launch]]:
         """Every server with its launch, which is not masked: for use in this process only."""
-        return [(each.info(row), each.launch(row.taken)) for each in self._listings() for row in each.rows]
+        listings = [self._listing(agent)] if agent else self._listings()
+        return [(each.info(row), each.launch(row.taken)) for each in listings for row in each.rows]
 
-    def draft_launch(self, agent: str, draft: Draft, editing_id: str | None = None) -> Launch:
+    def draft_launch(self, agent: str, draft: dict[str, Any], editing_id: str | None = None) -> Launch:
         """As `launch`, for a server not yet written. Masks keep what they hide in the entry being edited."""
-        listing = self._listing(agent)
+        listing, typed = self._listing(agent), _draft(draft)
         row = listing.row(editing_id) if editing_id else None
-        data, _, _ = editing.entry_for(
-            listing, drafts.server_of(draft, listing.facet.read(row.written.data) if row else None)
-        )
-        return listing.launch(Entry(row.place if row else Place("user", None), draft.name, (), data))
+        server = drafts.server_of(typed, listing.facet.read(row.written.data) if row else None)
+        data = editing.entry_for(listing, server)[0]
+        return listing.launch(Entry(row.place if row else Place("user", None), typed.name, (), data))
 
     def stage_add(self, staging: "Staging", agent: str, scope: str, draft: dict[str, Any]) -> str:
         listing, typed = self._listing(agent, staging.files), _draft(draft)
-        editing.add(staging, listing, scope, typed.name, drafts.server_of(typed))
+        editing.add(staging, listing, scope, typed.name, server := drafts.server_of(typed))
+        if typed.origin:
+            written = listing.facet.read(editing.entry_for(listing, server)[0])
+            ORIGINS.stage(self.home, staging.files, digest(target_of(written)), mask(typed.origin))
         return f"{listing.agent.name}: add the server {typed.name}"
 
     def stage_edit(self, staging: "Staging", server: str, draft: dict[str, Any], seen: str | None = None) -> str:
@@ -98,40 +109,40 @@ class McpFeature(ContextFeature):
     def stage_copy(self, staging: "Staging", server: str, agent: str, scope: str, name: str | None = None) -> str:
         source, row = self._row(server, staging.files)
         target = self._listing(agent, staging.files)
-        editing.copy(staging, source, row, target, (scope, name or row.name), whole=False)
+        editing.stage_additions(staging, target, [copy_of(source, row, target, (scope, name or row.name), whole=False)])
         return f"{_title(source, 'copy', row)} to {target.agent.name}"
 
     def stage_switch(self, staging: "Staging", server: str, *, on: bool, here: bool = False) -> str:
         """With `here`, only for this project. Switching on also takes back this project's switch."""
         listing, row = self._row(server, staging.files)
-        facet, actions = listing.facet, listing.info(row).actions
-        if "switch here" in actions and "switch" not in actions and not here:
-            here = True
-            staging.notes.append(
-                f"{listing.agent.name} keeps this switch for each project; the others stay as they are."
-            )
-        self._allowed(staging, server, "switch here" if here else "switch")
-        (facet.switch_here if here else facet.switch)(listing.scene, row.written, on=on)
-        if on and not here and "switch here" in actions:
-            listing, row = self._row(server, staging.files)
-            facet.switch_here(listing.scene, row.written, on=True)
-        after, row = self._row(server, staging.files)
-        if on:
-            editing.note_state(staging, after, row.name, row.place.scope)
-        elif not after.reason(row):
-            staging.notes.append("It stays on here, because a stronger file switches it on.")
+        switching.switch(staging, listing, row, on=on, here=here)
         return _title(listing, f"switch {'on' if on else 'off'}", row)
+
+    def stage_switch_everywhere(self, staging: "Staging", item: str, *, on: bool) -> str:
+        """`item` is a name."""
+        holders = [each for each in self._listings(staging.files) if each.named(item)]
+        if not holders:
+            raise WorkbenchError(f"No agent has a server named {mask(item)} here.")
+
+        def switch(agent: str, into: "Staging") -> None:
+            switching.switch_all_named(into, self._listing(agent, into.files), item, on=on)
+
+        for each in holders:
+            self._unless_refused(staging, each.agent.name, partial(switch, each.agent.id))
+        return f"Switch the server {mask(item)} {'on' if on else 'off'} in every agent"
 
     def stage_switch_tool(self, staging: "Staging", server: str, tool: str, *, on: bool) -> str:
         listing, row = self._allowed(staging, server, "tools")
         listing.facet.switch_tool(listing.scene, row.written, tool, on=on)
         after, row = self._row(server, staging.files)
-        if (tool in after.info(row).off_tools) == on:
+        if after.info(row).offers(tool) != on:
             staging.notes.append(f"Another file may still decide about {tool}.")
         return _title(listing, f"switch {tool} {'on' if on else 'off'} in", row)
 
     def stage_set_shared(self, staging: "Staging", server: str, *, shared: bool) -> str:
         listing, row = self._allowed(staging, server, "shared")
+        if listing.facet.is_shared(listing.scene, row.written) is None:
+            raise WorkbenchError(f"One of {listing.agent.name}'s settings decides that for it. Change it there.")
         listing.scene.set_in(row.written, listing.facet.shared_key or "", shared)
         return _title(listing, "use one process for" if shared else "give each session its own process of", row)
 
@@ -142,28 +153,38 @@ class McpFeature(ContextFeature):
 
     def stage_share(self, staging: "Staging", item: str) -> str:
         """`item` is a name. The user's own entry is the model, else a project's."""
-        found = [(each, row) for each in self._listings(staging.files) for row in _shareable(each) if row.name == item]
+        found = [(each, row) for each in self._listings(staging.files) for row in each.shareable() if row.name == item]
         if not found:
             raise WorkbenchError(f"No agent starts a server named {item} here.")
         source, row = min(found, key=lambda pair: pair[1].from_project)
         scope = "user" if row.place.scope == "user" else "project"
+
+        def copy(agent: str, into: "Staging") -> None:
+            target = self._listing(agent, into.files)
+            editing.stage_additions(into, target, [copy_of(source, row, target, (scope, item), whole=True)])
+
         # Last first: an agent that also reads a later one's file then needs no entry of its own.
         for agent in reversed([agent for agent in self.computer.present_agents() if agent.facet(Servers)]):
             target = self._listing(agent.id, staging.files)
-            if own := target.named(item):
-                if reason := target.reason(own):
-                    staging.notes.append(f"{agent.name} keeps its own entry. {reason}")
-                continue
-            try:
-                # Tried apart first, so that a refusal leaves no half of an edit behind.
-                trial = type(staging)(self.computer, [])
-                editing.copy(trial, source, row, self._listing(agent.id, trial.files), (scope, item), whole=True)
-                trial.check()
-            except WorkbenchError as error:
-                staging.notes.append(f"{agent.name} is left out: {str(error).rstrip('.')}.")
-            else:
-                editing.copy(staging, source, row, target, (scope, item), whole=True)
+            if not (own := target.named(item)):
+                self._unless_refused(staging, agent.name, partial(copy, agent.id))
+            elif reason := target.reason(own):
+                staging.notes.append(f"{agent.name} keeps its own entry. {reason}")
         return f"Share the server {item} with every agent"
+
+    def stage_import(self, staging: "Staging", source: str, to: str) -> str:
+        """Copy each server that `source` starts and `to` lacks, into the nearest scope that it has."""
+        theirs, target, copies = self._listing(source, staging.files), self._listing(to, staging.files), []
+        for row in theirs.shareable():
+            is_general = not row.from_project and row.place.scope != "local"
+            scope = row.place.scope if row.place.scope in target.scopes() else "user" if is_general else "project"
+            try:
+                if not target.named(row.name):
+                    copies.append(copy_of(theirs, row, target, (scope, row.name), whole=True))
+            except WorkbenchError as error:
+                staging.notes.append(f"{mask(row.name)} is left out: {str(error).rstrip('.')}.")
+        editing.stage_additions(staging, target, copies)
+        return f"{target.agent.name}: import the servers of {theirs.agent.name}"
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         files = Workspace()
@@ -172,19 +193,20 @@ class McpFeature(ContextFeature):
         total = len({row.name for each in known.values() for row in each.rows})
         grid = {a: Reach("counted", len(got[a]), total) if a in got else Reach("unknown") for a in agents}
         held = {agent: {row.name for row in each.rows} for agent, each in known.items() if each.scopes()}
-        names = sorted({row.name for each in known.values() for row in _shareable(each) if mask(row.name) == row.name})
+        names = sorted({row.name for each in known.values() for row in each.shareable() if mask(row.name) == row.name})
         offers = (Shareable(name, name, [agent for agent in held if name not in held[agent]]) for name in names)
         return grid, [offer for offer in offers if offer.missing]
 
     def findings(self) -> list[Finding]:
-        return [*{each.id: each for listing in self._listings() for each in findings_of(listing)}.values()]
+        found = {each.id: each for listing in self._listings() for each in findings_of(listing)}
+        return [*found.values(), *ORIGINS.findings(self.home, self.name)]
 
     def text_files(self, home: Home) -> list[Path]:
         """So that a broken file can be repaired. Those that only hold servers, and exist."""
         scene = Scene(home, Workspace(), {}, [])
         facets = (agent.facet(Servers) for agent in all_agents() if not agent.read_only)
         places = (place for facet in facets if facet for place in facet.places(scene) if not place.locked)
-        return [*dict.fromkeys(p.file for p in places if p.file and "mcp" in p.file.name and p.file.is_file())]
+        return [*dict.fromkeys(p.file for p in places if p.file and "mcp" in p.file.name and is_file(p.file))]
 
     def _listing(self, agent: str, files: Workspace | None = None) -> Listing:
         return Listing(self.computer.agent(agent), self.home, files or Workspace())
@@ -209,17 +231,8 @@ class McpFeature(ContextFeature):
 
     def _allowed(self, staging: "Staging", server_id: str, action: str) -> tuple[Listing, Row]:
         listing, row = self._row(server_id, staging.files)
-        if action not in listing.info(row).actions:
-            name = listing.agent.name
-            lacks = {"switch here": "switch for this folder", "tools": "switches for tools", "shared": "shared flag"}
-            cause = row.place.locked or f"{name} has no {lacks.get(action, action)} for it"
-            cause = f"{name} is read-only here" if listing.agent.read_only else cause
-            raise WorkbenchError(f"{mask(row.name)} cannot be changed that way: {cause}.")
+        listing.require(row, action)
         return listing, row
-
-
-def _shareable(listing: Listing) -> list[Row]:
-    return [row for row in listing.rows if not row.place.plugin and not listing.reason(row)]
 
 
 def _title(listing: Listing, verb: str, row: Row) -> str:

@@ -7,9 +7,11 @@ from functools import cached_property, reduce
 from typing import Any
 
 from workbench.agents.contract import Agent
-from workbench.agents.mcp import REFERENCE, Entry, Place, Scene, Server, Servers, spelled
+from workbench.agents.mcp import REFERENCE, Server, Servers, spelled
+from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.agents.plugins import active_plugins
 from workbench.context.mcp.models import Launch, ServerInfo
+from workbench.context.records import Records
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import digest
 from workbench.files.masking import mask
@@ -17,7 +19,10 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import load_stack
 
-__all__ = ["Listing", "Row", "target_of"]
+__all__ = ["ORIGINS", "Listing", "Row", "target_of"]
+
+ORIGINS = Records("server-origins.json", "servers", dict[str, str])
+"""By the digest of a `target_of`, so that a copy has the same origin, and an entry that was changed has none."""
 
 
 def target_of(server: Server) -> str:
@@ -65,7 +70,12 @@ class Listing:
         self.unreadable: list[tuple[Place, FileError]] = []
         self.places = [*facet.places(self.scene), *self._plugin_places()]
         self.rows = [row for place in self.places for row in self._rows_in(place)]
+        self._by_name: dict[str, list[Row]] = {}
         self._rank()
+
+    def again(self) -> "Listing":
+        """With what has been staged since."""
+        return Listing(self.agent, self.scene.home, self.scene.files)
 
     def _plugin_places(self) -> Iterator[Place]:
         for plugin in active_plugins(self.agent, self.scene.home, self.scene.settings):
@@ -107,11 +117,11 @@ class Listing:
                 row.beaten_by = winner
                 if self.facet.is_overlay(row.written):
                     winner.overlays.append(row.written)
-                    self.rows = [each for each in self.rows if each is not row]
             if self.facet.merges and others:
                 winner.taken = replace(winner.written, data=reduce(_merged, (row.written.data for row in rows[::-1])))
                 is_altered = self.facet.read(winner.taken.data) != self.facet.read(winner.written.data)
                 winner.from_project |= is_altered and any(row.from_project for row in others)
+        self.rows = [row for row in self.rows if not (row.beaten_by and self.facet.is_overlay(row.written))]
         ids: set[str] = set()
         for row in self.rows:
             row.fault = self.facet.fault(row.taken)
@@ -119,6 +129,7 @@ class Listing:
             while row.id in ids:
                 row.id += "'"
             ids.add(row.id)
+            self._by_name.setdefault(row.name, []).append(row)
 
     def server(self, row: Row) -> Server:
         return self.facet.read(row.taken.data)
@@ -139,6 +150,10 @@ class Listing:
     @cached_property
     def _project_variables(self) -> set[str]:
         return self.facet.project_variables(self.scene)
+
+    @cached_property
+    def _origins(self) -> dict[str, str]:
+        return ORIGINS.read(self.scene.home)
 
     def launch(self, entry: Entry) -> Launch:
         server, constants = self.facet.read(entry.data), self.facet.constants(self.scene.home)
@@ -172,7 +187,7 @@ class Listing:
 
     def info(self, row: Row) -> ServerInfo:
         facet, server, reason = self.facet, self.server(row), self.reason(row)
-        has_address = bool(server.command or server.url)
+        has_address, target = bool(server.command or server.url), target_of(server)
         names = dict.fromkeys(found["name"] for found in server.references())
         only, off = facet.tools(self.scene, row.taken)
         actions = set() if self.agent.read_only else facet.actions(self.scene, row.written)
@@ -185,12 +200,12 @@ class Listing:
             scope=row.place.scope,
             file=str(row.place.file) if row.place.file else None,
             transport=server.transport if has_address else "stdio",
-            target=target_of(server),
+            target=target,
             env=[*mask(server.env)],
             headers=[*mask(server.headers)],
             enabled=reason is None,
             reason=reason,
-            shared=row.taken.data.get(facet.shared_key) is True if facet.shared_key and server.command else None,
+            shared=facet.is_shared(self.scene, row.taken),
             from_project=row.from_project or bool(names and names.keys() & self._project_variables),
             up_front=facet.up_front(self.scene, row.taken),
             plugin=row.place.plugin,
@@ -200,7 +215,16 @@ class Listing:
             off_tools=off,
             actions=sorted(actions),
             checked=not self.agent.read_only,
+            origin=self._origins.get(digest(target)) if self._origins else None,
         )
+
+    def require(self, row: Row, action: str) -> None:
+        if action not in self.info(row).actions:
+            name = self.agent.name
+            lacks = {"switch here": "switch for this folder", "tools": "switches for tools", "shared": "shared flag"}
+            cause = row.place.locked or f"{name} has no {lacks.get(action, action)} for it"
+            cause = f"{name} is read-only here" if self.agent.read_only else cause
+            raise WorkbenchError(f"{mask(row.name)} cannot be changed that way: {cause}.")
 
     def row(self, server_id: str) -> Row:
         for row in self.rows:
@@ -208,10 +232,16 @@ class Listing:
                 return row
         raise WorkbenchError(f"{self.agent.name} has no server {server_id.partition(':')[2]} here.")
 
+    def all_named(self, name: str, scope: str | None = None) -> list[Row]:
+        return [row for row in self._by_name.get(name, ()) if scope in {None, row.place.scope}]
+
     def named(self, name: str, scope: str | None = None) -> Row | None:
         """The entry that counts, or else the strongest."""
-        rows = [row for row in self.rows if row.name == name and scope in {None, row.place.scope}]
-        return min(rows, key=lambda row: bool(row.place.skipped or row.beaten_by), default=None)
+        return min(self.all_named(name, scope), key=lambda row: bool(row.place.skipped or row.beaten_by), default=None)
+
+    def shareable(self) -> list[Row]:
+        """Those that it starts, apart from its plugins'."""
+        return [row for row in self.rows if not row.place.plugin and not self.reason(row)]
 
     def scopes(self) -> list[str]:
         """Where a new server can go."""

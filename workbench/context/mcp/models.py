@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from workbench.agents.mcp import Transport
+from workbench.agents.mcp import Transport, model_name
 
-__all__ = ["Draft", "Launch", "ServerInfo", "Transport"]
+__all__ = ["Draft", "Launch", "Room", "ServerInfo", "Transport"]
 
 
 class ServerInfo(Struct, frozen=True):
@@ -25,7 +25,7 @@ class ServerInfo(Struct, frozen=True):
     enabled: bool
     reason: str | None
     shared: bool | None
-    """Whether all sessions use one process; None where the agent has no such flag."""
+    """Whether all sessions use one process; None where no flag in the entry decides that."""
     from_project: bool
     up_front: bool | None
     """Whether tool definitions are in every request; None if that is not known."""
@@ -39,6 +39,20 @@ class ServerInfo(Struct, frozen=True):
     """Of edit, copy, switch, switch here, tools and shared: those that can be done."""
     checked: bool = True
     """False where the rules come only from the agent's documentation."""
+    origin: str | None = None
+    """The registry's entry that this command or URL was taken from, if it was."""
+
+    def offers(self, tool: str) -> bool:
+        """Whether a tool is on. Some agents keep its switch under the name that they give to the model."""
+        is_off = not {tool, model_name(tool), "*"}.isdisjoint(self.off_tools)
+        return not is_off and (self.only_tools is None or tool in self.only_tools)
+
+
+class Room(Struct, frozen=True):
+    """Where one agent takes a new server, and which fields of an OAuth client its entries have."""
+
+    scopes: list[str]
+    oauth: list[str]
 
 
 class Draft(Struct, frozen=True):
@@ -52,6 +66,9 @@ class Draft(Struct, frozen=True):
     cwd: str | None = None
     url: str = ""
     headers: dict[str, str] = {}
+    oauth: dict[str, str] = {}
+    """A client that was registered beforehand: `client_id`, `client_secret`, `callback_port` and `scopes`."""
+    origin: str | None = None
 
     def __repr__(self) -> str:
         return f"Draft({self.name!r}, {self.transport!r}, ...)"

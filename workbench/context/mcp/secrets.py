@@ -24,7 +24,7 @@ def store(staging: "Staging", listing: Listing, row: Row, name: str, value: str)
     if not value or not value.isprintable() or has_mask(value):
         raise WorkbenchError("A secret is one line of text, typed in full.")
     if file := listing.facet.store_secret(listing.scene, name, value):
-        after = Listing(agent, staging.home, staging.files)
+        after = listing.again()
         if (after.facet.variables(after.scene, row.taken) or {}).get(name) != value:
             staging.notes.append(f"{agent.name} will not take {name} from {file} here: a stronger source wins.")
         if info.from_project:

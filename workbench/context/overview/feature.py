@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from workbench.agents.presence import is_file, matching
 from workbench.context.models import ContextFeature, Shareable
 from workbench.features import Feature
 from workbench.models import Finding
@@ -11,17 +12,19 @@ from workbench.models import Finding
 __all__ = ["FEATURE", "Cell", "Grid", "OtherFile", "OverviewFeature"]
 
 _ON_OTHER_PAGES = {"AGENTS.md", "skills", "plugins", "mcp.json"}
-_KEPT_BY_TOOLS = {
-    **dict.fromkeys(("project.json", "folder.json", "settings"), "The Agents app's settings"),
-    "pins.json": "What is pinned in the Agents app",
-    "workflows": "The Agents app's workflows",
-    "personas": "Personas",
-    "marketplaces.json": "Where to search for skills and servers",
-    "mcp.removed.json": "MCP servers that the Agents app removed",
-    "mcps.json": "Zidane's MCP servers",
-    "extensions": "Zidane's extensions",
-    "secrets.env": "Secrets; never shown here",
-    ".skill-lock.json": "Where installed skills came from",
+_APP = "the Agents app"
+# What each is, and the tool that keeps it there itself.
+_KNOWN = {
+    **dict.fromkeys(("project.json", "folder.json", "settings"), ("Settings", _APP)),
+    "pins.json": ("What is pinned", _APP),
+    "workflows": ("Workflows", _APP),
+    "mcp.removed.json": ("MCP servers that were removed", _APP),
+    "personas": ("Personas", None),
+    "marketplaces.json": ("Where the Agents app searches for skills and servers", None),
+    "mcps.json": ("Zidane's MCP servers", None),
+    "extensions": ("Zidane's extensions", None),
+    "secrets.env": ("Secrets; never shown here", None),
+    ".skill-lock.json": ("Where installed skills came from", "skill installers"),
 }
 
 
@@ -53,6 +56,7 @@ class OtherFile(Struct, frozen=True):
     path: str
     bytes: int | None
     about: str
+    kept_by: str | None
 
 
 class OverviewFeature(Feature):
@@ -85,11 +89,11 @@ class OverviewFeature(Feature):
             OtherFile(
                 scope,
                 str(entry),
-                entry.stat().st_size if entry.is_file() else None,
-                _KEPT_BY_TOOLS.get(entry.name, ""),
+                entry.stat().st_size if is_file(entry) else None,
+                *_KNOWN.get(entry.name, ("", None)),
             )
             for scope, folder in folders.items()
-            for entry in sorted(folder.glob(".agents/*"))
+            for entry in matching(folder, ".agents/*")
             if entry.name not in _ON_OTHER_PAGES
         ]
 

@@ -8,15 +8,15 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.plugins import Plugin, Plugins
-from workbench.context.models import ContextFeature, Reach, Shareable
+from workbench.agents.presence import is_file
+from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.plugins.describing import brings, checked_value, option_row, summary
 from workbench.context.plugins.models import Offers, PluginRow, Target
-from workbench.context.plugins.origins import Record, read_records, stage_record
+from workbench.context.plugins.origins import ORIGINS, Record
 from workbench.errors import WorkbenchError
 from workbench.files.disk import real_path
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, mask, unmask
-from workbench.files.workspace import Workspace
 from workbench.models import Finding
 
 if TYPE_CHECKING:
@@ -30,10 +30,6 @@ _KEY_LENGTH = 8
 
 def _key(plugin: Plugin) -> str:
     return digest([plugin.id, plugin.scope, str(plugin.place), str(plugin.folder)])[:_KEY_LENGTH]
-
-
-def _text(path: Path | None) -> str | None:
-    return str(path) if path else None
 
 
 class PluginsFeature(ContextFeature):
@@ -56,20 +52,22 @@ class PluginsFeature(ContextFeature):
         ]
 
     def rows(self, agent: str | None = None) -> list[PluginRow]:
-        records = read_records(self.home, Workspace())
+        records = ORIGINS.read(self.home)
         agents = [self._facet(agent)[0]] if agent else [self.computer.agent(each.agent) for each in self.targets()]
         return [self._row(each, plugin, records) for each in agents for plugin in self._found(each)]
 
+    def total(self) -> int:
+        """How many distinct names there are."""
+        return len({each.name for agent in all_agents() for each in self._found(agent, alone=True)})
+
     def row(self, agent: str, name: str) -> PluginRow:
-        return self._row(self.computer.agent(agent), self._find(agent, name), read_records(self.home, Workspace()))
+        return self._row(self.computer.agent(agent), self._find(agent, name), ORIGINS.read(self.home))
 
     def offers(self, agent: str, source: str) -> Offers:
         """What a source holds for an agent. This uses the network, unless it is a folder."""
         from workbench.context.plugins.sources import candidates, open_source
 
-        adapter, facet = self._facet(agent)
-        if not facet.formats:
-            raise WorkbenchError(f"{adapter.name} takes no new plugin here. {facet.no_install}")
+        facet = self._taking_new(agent)[1]
         tree = open_source(source, self.home)
         return Offers(tree.revision, [each.offer for each in candidates(tree, facet.formats)])
 
@@ -91,14 +89,17 @@ class PluginsFeature(ContextFeature):
         return {a.id: reached.get(a.id) or Reach("unknown" if a.read_only else "no way in") for a in adapters}, []
 
     def findings(self) -> list[Finding]:
-        found = []
+        found = ORIGINS.findings(self.home, self.name)
         for agent in all_agents():
             for plugin in self._found(agent, alone=True):
                 unset = [e.key for e in plugin.options if e.required and not e.locked and e.value is e.default is None]
                 lacking = f"needs a value for {', '.join(unset)}." if unset and plugin.enabled else None
                 if problem := f"does not load. {plugin.broken}" if plugin.broken and plugin.enabled else lacking:
-                    message, file = mask(f"The {plugin.kind} {plugin.id} {problem}"), _text(plugin.place)
-                    found.append(Finding("warning", agent.id, file, None, message, id=_key(plugin), page=self.name))
+                    # A finding's file is one that can be opened, so a folder is named in the message instead.
+                    file = plugin.place if plugin.place and is_file(plugin.place) else None
+                    where = f" in {plugin.place}" if plugin.place and not file else ""
+                    message = mask(f"The {plugin.kind} {plugin.id}{where} {problem}")
+                    found.append(finding(self.name, agent.id, file, message, key=_key(plugin)))
         return found
 
     def stage_share(self, staging: "Staging", item: str) -> str:  # noqa: ARG002
@@ -157,7 +158,7 @@ class PluginsFeature(ContextFeature):
         (adapter, facet), plugin = self._facet(agent), self._find(agent, name)
         facet.remove(staging, plugin)
         if place := self._place(facet, plugin):
-            stage_record(self.home, staging.files, place, None)
+            ORIGINS.stage(self.home, staging.files, str(place), None)
             self._note_other_readers(staging, agent, place)
         staging.risks.append(mask(f"{plugin.id} is uninstalled from {adapter.name}. Undo brings it back."))
         return f"{adapter.name}: remove {mask(plugin.id)}"
@@ -171,10 +172,13 @@ class PluginsFeature(ContextFeature):
     def _installer(self, staging: "Staging", agent: str) -> "Installer":
         from workbench.context.plugins.installing import Installer
 
+        return Installer(staging, *self._taking_new(agent))
+
+    def _taking_new(self, agent: str) -> tuple[Agent, Plugins]:
         adapter, facet = self._facet(agent)
         if not facet.formats:
             raise WorkbenchError(f"{adapter.name} takes no new plugin here. {facet.no_install}")
-        return Installer(staging, adapter, facet)
+        return adapter, facet
 
     def _found(self, agent: Agent, *, alone: bool = False) -> list[Plugin]:
         """`alone` leaves out what an absent agent would make of a shared folder."""
@@ -212,7 +216,7 @@ class PluginsFeature(ContextFeature):
         place = self._place(self._facet(agent)[1], plugin)
         if plugin.managed or place is None:
             raise WorkbenchError(f"{plugin.id} cannot be replaced here. {plugin.managed or ''}".strip())
-        record = read_records(self.home, Workspace()).get(str(place))
+        record = ORIGINS.read(self.home).get(str(place))
         if origin := source or (record.source if record else plugin.origin):
             return origin, place
         raise WorkbenchError(f"It is not known where {plugin.id} came from. Give it an origin.")
@@ -237,7 +241,7 @@ class PluginsFeature(ContextFeature):
             version=mask(plugin.version),
             description=mask(plugin.description),
             brings=mask(brings(plugin)),
-            path=_text(plugin.folder or plugin.place),
+            path=str(path) if (path := plugin.folder or plugin.place) else None,
             origin=mask(record.source if record else plugin.origin),
             revision=record.revision if record else None,
             key=_key(plugin),

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from workbench.agents.contract import Agent
 from workbench.agents.plugins import Arrival, Plugin, Plugins
-from workbench.context.fetching import Origin, fetch
+from workbench.context.fetching import as_it_is
 from workbench.context.plugins.describing import commands_of, summary
-from workbench.context.plugins.origins import Record, content_digest, read_records, stage_record
+from workbench.context.plugins.origins import ORIGINS, Record, content_digest
 from workbench.context.plugins.sources import Candidate, Tree, candidates, folder_name, try_out
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
@@ -38,7 +38,7 @@ class Installer:
             raise WorkbenchError(f"{self.agent.name} would not load {name!r}. {plugin.broken}")
         place = self._free_place(plugin)
         self.facet.install(self.staging, Arrival(plugin, files), place)
-        stage_record(self.staging.home, self.staging.files, place, None)
+        ORIGINS.stage(self.staging.home, self.staging.files, str(place), None)
         return f"{self.agent.name}: create {layout.kind} {name}"
 
     def install(self, tree: Tree, picks: list[str], scope: str) -> str:
@@ -60,7 +60,7 @@ class Installer:
 
     def replace(self, tree: Tree, old: Plugin, place: Path) -> None:
         """Nothing is staged unless the new copy would load."""
-        record = read_records(self.staging.home, self.staging.files).get(str(place))
+        record = ORIGINS.read(self.staging.home).get(str(place))
         found = [*candidates(tree, tuple(each for each in self.facet.formats if each.kind == old.kind))]
         same_path = (each for each in found if record and (record.source, record.path) == (tree.address, each.path))
         known = next((each.offer.id for each in same_path if each.offer.problem or each.plugin.name == old.name), None)
@@ -68,7 +68,8 @@ class Installer:
         if os.path.lexists(place) and place not in (old.place, old.folder):
             raise FileError(place, "is in the way")
         self._put(tree, chosen, replace(chosen.plugin, scope=old.scope), place, old)
-        if self._replaces(place) and not (record and _is_as_installed(place, record, self.staging)):
+        present = as_it_is(place, self.staging.home)
+        if self._replaces(place) and not (record and present and content_digest(present) == record.content):
             self.staging.risks.append(f"Any edits of yours in {place} are replaced. Undo brings them back.")
 
     def _replaces(self, place: Path) -> bool:
@@ -124,18 +125,10 @@ class Installer:
             )
             if _lacks_packages(files) and any(swap.path.name == place.name for swap in staging.swaps):
                 staging.notes.append(f"{plugin.name} depends on other packages, which are not installed with it.")
-        stage_record(
-            staging.home, staging.files, place, Record(tree.address, chosen.path, tree.revision, content_digest(files))
-        )
+        record = Record(tree.address, chosen.path, tree.revision, content_digest(files))
+        ORIGINS.stage(staging.home, staging.files, str(place), record)
 
 
 def _lacks_packages(folder: Folder) -> bool:
     package = folder.files.get("package.json", File(b""))
     return b'"dependencies"' in package.content and not any(name.startswith("node_modules/") for name in folder.files)
-
-
-def _is_as_installed(place: Path, record: Record, staging: Staging) -> bool:
-    try:
-        return content_digest(fetch(Origin("folder", str(place)), staging.home).folder()) == record.content
-    except WorkbenchError:
-        return False

@@ -7,17 +7,14 @@ import io
 import json
 import re
 import tarfile
-import time
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import quote, urlsplit
-from urllib.request import Request, urlopen
+from urllib.parse import quote
 
 from workbench.context import fetching
+from workbench.context.downloading import download
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import lookup
@@ -32,7 +29,6 @@ TIMEOUT_SECONDS = 60
 
 _PUBLIC_REGISTRY = "https://registry.npmjs.org"
 _SPEC = re.compile(r"(?P<name>(?:(?P<scope>@\w[\w.-]*)/)?\w[\w.-]*)(?:@(?P<wanted>\w[\w.+-]*))?", re.ASCII)
-_CHUNK = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -86,24 +82,7 @@ def _release(registry: str, name: str, version: str) -> Package:
 
 
 def _download(url: str, accept: str) -> bytes:
-    shown, deadline, body = mask(url), time.monotonic() + TIMEOUT_SECONDS, bytearray()
-    try:
-        if urlsplit(url).scheme not in {"http", "https"} or urlsplit(url).username:
-            raise FileError(shown, "is not a plain http or https address")
-        request = Request(url, headers={"Accept": accept, "User-Agent": "agent-workbench"})  # noqa: S310
-        with urlopen(request, timeout=TIMEOUT_SECONDS) as response:  # noqa: S310 - the scheme was checked
-            while chunk := response.read1(_CHUNK):
-                body += chunk
-                if len(body) > fetching.MAX_FOLDER_BYTES:
-                    raise _too_large(shown)
-                if time.monotonic() > deadline:
-                    raise FileError(shown, f"took more than {TIMEOUT_SECONDS} seconds")
-    except HTTPError as error:
-        error.close()
-        raise FileError(shown, f"was not found, or is private (HTTP {error.code})") from None
-    except (OSError, HTTPException, ValueError) as error:
-        raise FileError(shown, f"cannot be downloaded: {mask(str(error))}") from None
-    return bytes(body)
+    return download(url, fetching.MAX_FOLDER_BYTES, TIMEOUT_SECONDS, accept)
 
 
 def _too_large(label: str) -> FileError:

@@ -18,6 +18,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
+from workbench.agents.presence import is_dir
 from workbench.context.mcp.models import Launch
 from workbench.context.probing.models import State
 from workbench.context.probing.processes import Family, StderrTail
@@ -112,7 +113,7 @@ class Probe:
     async def _process(self) -> AsyncIterator[Any]:
         launch, home, family = self._launch, self._home, Family()
         folder = home.expand(launch.cwd) if launch.cwd else home.cwd
-        if not folder.is_dir():
+        if not is_dir(folder):
             raise WorkbenchError(f"Its working folder, {folder}, does not exist.")
         env = {name: value for name, value in home.environ.items() if name.upper() in _PASSED_ON}
         env |= {"USERPROFILE" if home.platform == "windows" else "HOME": str(home.path)} | launch.env | family.mark

@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from workbench.agents.instructions import model_of
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.consent import Consents, identity
 from workbench.context.probing.models import DEFAULT_TIMEOUT, Question, RegistryEntry, ServerTest, Use
 from workbench.errors import WorkbenchError
 from workbench.features import Feature
-from workbench.files.keys import lookup, parse_key
 
 if TYPE_CHECKING:
     from workbench.context.mcp.feature import McpFeature
     from workbench.context.probing.connecting import Answer
 
-__all__ = ["FEATURE", "ProbingFeature"]
+__all__ = ["FEATURE", "REGISTRIES", "ProbingFeature"]
 
 Report = Callable[[float, float], None]
 
 PUBLIC_REGISTRY = "https://registry.modelcontextprotocol.io"
+REGISTRIES = {"The MCP project's registry": "", "GitHub's MCP registry": "https://api.mcp.github.com"}
 _SIGN_IN_SECONDS = 300
 _REVOKE_SECONDS = 10
 _LONGEST_TIMEOUT = 3600
@@ -44,14 +46,14 @@ class ProbingFeature(Feature):
         """Servers by id or name. With no names, all that an agent would start here."""
         servers = self._mcp.servers(agent)
         if not names:
-            return [each for each in servers if each.enabled and not each.reason]
-        found: dict[str, ServerInfo] = {}
-        for name in names:
-            named = [each for each in servers if name in (each.id, each.name)]
-            if not named:
-                raise WorkbenchError(f"There is no MCP server {name}. `workbench mcp list` shows them.")
-            found |= {each.id: each for each in named}
-        return [*found.values()]
+            return [each for each in servers if each.enabled]
+        called: dict[str, list[ServerInfo]] = {}
+        for each in servers:
+            for name in (each.id, each.name):
+                called.setdefault(name, []).append(each)
+        if unknown := [name for name in names if name not in called]:
+            raise WorkbenchError(f"There is no MCP server {unknown[0]}. `workbench mcp list` shows them.")
+        return [*{each.id: each for name in names for each in called[name]}.values()]
 
     def test(
         self,
@@ -72,8 +74,7 @@ class ProbingFeature(Feature):
             on_result(result)
 
         alike: dict[str, list[tuple[ServerInfo | None, Launch]]] = {}
-        for server in servers:
-            launch = self._prepare(server)
+        for server, launch in zip(servers, self._prepare(servers), strict=True):
             if isinstance(launch, ServerTest):
                 log_result(self.home, launch)
                 finish(launch)
@@ -83,16 +84,22 @@ class ProbingFeature(Feature):
         return [results[server.id] for server in servers]
 
     def verify(self, launch: Launch, timeout: float = DEFAULT_TIMEOUT, report: Report = _quiet) -> ServerTest:
-        """Test what the user has typed and not yet saved."""
+        """For use in this process only, since a launch holds secrets."""
         if launch.missing:
             return ServerTest("", "", "new server", "failed", _unset(launch))
         results: list[ServerTest] = []
         self._run([[(None, launch)]], timeout, report, results.append)
         return results[0]
 
+    def verify_draft(
+        self, agent: str, draft: dict[str, Any], editing_id: str | None = None, report: Report = _quiet
+    ) -> ServerTest:
+        """Test what the user has typed and not yet saved. Masks keep what they hide in the entry being edited."""
+        return self.verify(self._mcp.draft_launch(agent, draft, editing_id), report=report)
+
     def questions(self, ids: Sequence[str]) -> list[Question]:
         """What a test of these servers would ask."""
-        prepared = (self._prepare(server) for server in (self.find(ids) if ids else ()) if server.from_project)
+        prepared = self._prepare([server for server in (self.find(ids) if ids else ()) if server.from_project])
         return [each.question for each in prepared if isinstance(each, ServerTest) and each.question]
 
     def allow(self, question: Question) -> None:
@@ -102,7 +109,7 @@ class ProbingFeature(Feature):
     def sign_in(self, server_id: str, open_url: Callable[[str], object], report: Report = _quiet) -> ServerTest:
         """Test a server, and if it asks for a sign-in, wait while the user visits the address given to `open_url`."""
         server = self.remote(server_id)
-        launch = self._prepare(server)
+        (launch,) = self._prepare([server])
         if isinstance(launch, ServerTest):
             return launch
         results: list[ServerTest] = []
@@ -152,20 +159,25 @@ class ProbingFeature(Feature):
             raise WorkbenchError(f"{name} has several URLs. Give one of: {', '.join(each.id for each in servers)}.")
         return servers[0]
 
-    def _prepare(self, server: ServerInfo) -> Launch | ServerTest:
-        """How to start it, or why not."""
-        who = server.id, server.agent, server.name
+    def _prepare(self, servers: list[ServerInfo]) -> list[Launch | ServerTest]:
+        """How to start each, or why not."""
+        launches = {
+            info.id: launch for agent in {e.agent for e in servers} for info, launch in self._mcp.launches(agent)
+        }
+        return [self._unless_held(server, launches.get(server.id)) for server in servers]
+
+    def _unless_held(self, server: ServerInfo, launch: Launch | None) -> Launch | ServerTest:
+        result = partial(ServerTest, server.id, server.agent, server.name)
+        if launch is None or not server.target:
+            return result("failed", f"{server.name} has no command or URL of its own.")
+        if launch.missing:
+            return result("failed", _unset(launch))
         try:
-            launch = self._mcp.launch(server.id)
             question = Consents(self.home).question(server, launch)
         except WorkbenchError as error:
-            reason = str(error)
-        else:
-            if not launch.missing:
-                message = "It comes from this project, and was not run."
-                return ServerTest(*who, "needs consent", message, question=question) if question else launch
-            reason = _unset(launch)
-        return ServerTest(*who, "failed", reason)
+            return result("failed", str(error))
+        held = result("needs consent", "It comes from this project, and was not run.", question=question)
+        return held if question else launch
 
     def _run(
         self,
@@ -182,7 +194,8 @@ class ProbingFeature(Feature):
         from workbench.context.probing.results import log_result, result_of
         from workbench.context.probing.running import run_probes
 
-        models = {agent: self._model(agent) for agent in {each.agent for group in groups for each, _ in group if each}}
+        agents = {each.agent for group in groups for each, _ in group if each}
+        models = {agent: model_of(self.computer.agent(agent), self.computer.stack(agent).merged) for agent in agents}
 
         def on_answer(index: int, answer: "Answer") -> None:
             # One entry may hold in the open what its twin takes from a secret variable.
@@ -197,15 +210,6 @@ class ProbingFeature(Feature):
                 finish(result)
 
         run_probes([Probe(self.home, group[0][1], timeout, open_url) for group in groups], on_answer, report)
-
-    def _model(self, agent: str) -> str:
-        from workbench.agents.instructions import Instructions
-
-        facet = self.computer.agent(agent).facet(Instructions)
-        if facet is None:
-            return ""
-        chosen = lookup(self.computer.stack(agent).merged, parse_key(facet.model_key))
-        return chosen if chosen and isinstance(chosen, str) else facet.usual_model
 
 
 def _unset(launch: Launch) -> str:

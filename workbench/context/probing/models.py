@@ -54,6 +54,11 @@ class ServerTest(Struct, frozen=True):
         return self.state == "ok"
 
     @property
+    def answered(self) -> bool:
+        """Whether it is there, if only to ask for a sign-in, which the agent will do for itself."""
+        return self.state in {"ok", "needs sign-in"}
+
+    @property
     def sending(self) -> str:
         """When the agent sends the definitions to its model."""
         return {True: "every request", False: "on demand", None: "not known"}[self.up_front]

@@ -4,23 +4,18 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from http.client import HTTPException
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct, field
 
+from workbench.context.downloading import search
 from workbench.context.mcp.models import Draft, Transport
 from workbench.context.probing.models import RegistryEntry
-from workbench.errors import WorkbenchError
-from workbench.files import disk
-from workbench.files.masking import mask
 
 __all__ = ["MOST_SERVERS", "search_registry"]
 
 MOST_SERVERS = 50
-_TIMEOUT_SECONDS = 20
 _TRANSPORTS: dict[str, Transport] = {"streamable-http": "http", "sse": "sse"}
 # For each kind of package: its runner, the runner's first arguments, and what joins a version to the name.
 _RUNNERS = {
@@ -86,29 +81,20 @@ class _Page(Struct):
 
 def search_registry(registry: str, query: str) -> list[RegistryEntry]:
     """The latest version of the first servers whose names hold `query`."""
-    if not query.strip():
-        raise WorkbenchError("Type part of a server's name.")
-    if not registry.startswith(("https://", "http://")):
-        raise WorkbenchError("A registry's address starts with https:// or http://.")
-    asked = urlencode({"search": query.strip(), "version": "latest", "limit": MOST_SERVERS})
-    try:
-        request = Request(f"{registry.rstrip('/')}/v0.1/servers?{asked}", headers={"User-Agent": "agent-workbench"})  # noqa: S310
-        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:  # noqa: S310 - the scheme is checked above
-            page = msgspec.json.decode(response.read(disk.MAX_BYTES), type=_Page)
-    except (OSError, HTTPException) as error:
-        raise WorkbenchError(mask(f"{registry} cannot be searched: {error}")) from None
-    except (ValueError, RecursionError):
-        raise WorkbenchError(mask(f"{registry} did not answer as an MCP registry does.")) from None
+    asked = {"search": query.strip(), "version": "latest", "limit": MOST_SERVERS}
+    page = search(f"{registry.rstrip('/')}/v0.1/servers", asked, _Page, "an MCP registry")
     entries: list[RegistryEntry] = []
     for raw in page.servers or ():
         # Anyone may publish, and one odd entry must not hide the others.
         with suppress(ValueError):
             listed = msgspec.json.decode(raw, type=_Listed)
-            entries += _entries(listed.server) if listed.meta.official.status == "active" else ()
+            entries += (
+                _entries(listed.server, urlsplit(registry).netloc) if listed.meta.official.status == "active" else ()
+            )
     return entries
 
 
-def _entries(server: _Server) -> Iterator[RegistryEntry]:
+def _entries(server: _Server, registry: str) -> Iterator[RegistryEntry]:
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", server.name.rpartition("/")[2]).strip("-") or "server"
     drafts = [(each.registry_type, _local(name, each)) for each in server.packages or () if _can_run(each)]
     for remote in server.remotes or ():
@@ -119,7 +105,8 @@ def _entries(server: _Server) -> Iterator[RegistryEntry]:
     for source, draft in drafts:
         needs = [*dict.fromkeys(re.findall(r"\$\{(\w+)\}", msgspec.json.encode(draft).decode()))]
         target = draft.url or shlex.join([draft.command, *draft.args])
-        yield RegistryEntry(server.name, server.version, server.description, source, target, needs, draft)
+        listed = msgspec.structs.replace(draft, origin=f"{server.name} {server.version}, from {registry}")
+        yield RegistryEntry(server.name, server.version, server.description, source, target, needs, listed)
 
 
 def _can_run(package: _Package) -> bool:

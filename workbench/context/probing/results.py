@@ -64,10 +64,10 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
     def tool_of(tool: dict[str, Any]) -> Tool:
         name = tool["name"]
         sent = json.dumps({key: tool[key] for key in _SENT if key in tool}, separators=(",", ":"), ensure_ascii=False)
-        is_off = server and (name in server.off_tools or name not in (server.only_tools or [name]))
+        is_on = server is None or server.offers(name)
         description = cleaned(tool.get("description", "").strip().partition("\n")[0], secrets)
         # A name is what a switch is saved under, so only a certain secret is hidden in it.
-        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), not is_off)
+        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), is_on)
 
     tools, is_ok = [*map(tool_of, answer.tools)], answer.state == "ok"
     listed = f"Connected, with {len(tools):,} tool{'' if len(tools) == 1 else 's'}."

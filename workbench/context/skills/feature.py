@@ -1,14 +1,14 @@
 """Skills as a feature."""
 
-from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.skills import Found, Skills, Switch
-from workbench.change import SetValue
+from workbench.agents.presence import exists
+from workbench.agents.skills import SHARED, Found, Skills
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.context.skills import origins
 from workbench.context.skills.findings import findings_of
@@ -16,6 +16,7 @@ from workbench.context.skills.models import Hit, Offer, Skill, Update
 from workbench.context.skills.rows import rows_of
 from workbench.context.skills.sharing import stage_links
 from workbench.context.skills.survey import Survey
+from workbench.context.skills.switching import switch
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import real_path
 from workbench.files.document import Document
@@ -43,13 +44,12 @@ class SkillsFeature(ContextFeature):
 
     def listing(self, agent: str) -> str:
         """What the agent tells the model of its skills, without those built into the program."""
-        survey = Survey(self.computer)
-        if not survey.knows(agent):
-            return ""
-        facet, scene = survey.rules(agent)
-        listed = [each for each in survey.found(agent) if each.state == "listed" and each.root.kind != "subagent"]
-        listed = [each for each in listed if facet.clash == "all" or not each.rival]
-        return facet.listing(scene, listed) if listed else ""
+        return Survey(self.computer).listing(agent)
+
+    def total(self) -> int:
+        """How many distinct skills there are, without commands and subagents."""
+        found = Survey(self.computer).everywhere([agent.id for agent in self._present()])
+        return len({each.definition.file for each in found if each.root.kind == "skill"})
 
     def text(self, skill: str) -> str:
         """The whole file, masked."""
@@ -75,21 +75,21 @@ class SkillsFeature(ContextFeature):
         """Fetch the origin of these skills, or of all that have one."""
         from workbench.context.skills.installing import check_updates
 
-        installed = {file: each for file, each in origins.records(self.home).items() if Path(file).exists()}
+        installed = {file: each for file, each in origins.records(self.home).items() if exists(file)}
         return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
 
     def findings(self) -> list[Finding]:
-        return findings_of(Survey(self.computer), self._present())
+        return [*findings_of(Survey(self.computer), self._present()), *origins.findings(self.home)]
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         """A plugin's skills are counted with the plugins."""
         survey = Survey(self.computer)
         known = [agent for agent in agents if survey.knows(agent)]
-        everything = {each.label: each for each in reversed(_own_skills(survey.everywhere(known)))}
+        everything = {each.label: each for each in reversed(survey.everywhere(known)) if each.is_own_skill}
         grid = dict.fromkeys(agents, Reach("unknown"))
         missing: dict[str, list[str]] = {label: [] for label in sorted(everything)}
         for agent in known:
-            own, facet = _own_skills(survey.found(agent)), survey.rules(agent)[0]
+            own, facet = survey.own_skills(agent), survey.rules(agent)[0]
             got = {each.label for each in own if each.state in {"listed", "on request"}}
             grid[agent] = Reach("counted", len(got), len(everything))
             for label in () if self.computer.agent(agent).read_only else everything.keys() - {e.label for e in own}:
@@ -99,32 +99,43 @@ class SkillsFeature(ContextFeature):
 
     def stage_share(self, staging: "Staging", item: str) -> str:
         survey, agents = Survey(self.computer), self._present()
-        skill = self._pick(_own_skills(survey.everywhere([agent.id for agent in agents])), item)
-        lacking = [a for a in agents if all(each.label != skill.label for each in _own_skills(survey.found(a.id)))]
+        skill = self._pick([each for each in survey.everywhere([a.id for a in agents]) if each.is_own_skill], item)
+        lacking = [a for a in agents if all(each.label != skill.label for each in survey.own_skills(a.id))]
         stage_links(staging, survey, lacking, skill.root.scope, Path(skill.path).parent, skill.definition)
         return f"Share the skill {skill.label} with every agent"
 
     def stage_switch(self, staging: "Staging", skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
-        survey, name = Survey(self.computer), self.computer.agent(agent).name
-        (facet, scene), own = survey.rules(agent), survey.found(agent)
-        found = self._pick([each for each in own if each.state != "shadowed"], skill)
-        if not facet.can_switch(found):
-            plugin = f" It follows the plugin {found.root.plugin}." if found.root.plugin else ""
-            raise WorkbenchError(f"{name} has no switch for {found.name} that can be set here.{plugin}")
-        if scope not in facet.switch_scopes:
-            raise WorkbenchError(f"{name} takes this switch only in the scope {' or '.join(facet.switch_scopes)}.")
-        stack = staging.stack(agent)
-        written = {
-            key: value for layer in stack.layers if layer.spec.scope == scope for key, value in layer.written.items()
-        }
-        merged, names = replace(scene, settings=stack.merged), [*dict.fromkeys(e.name for e in _own_skills(own))]
-        if facet.switched_off(merged)(found) == on:
-            for key, value in facet.switch(Switch(found, on, replace(scene, settings=written), merged, names)):
-                staging.set_value(SetValue(agent, key, value, scope))
-            if facet.switched_off(replace(scene, settings=staging.stack(agent).merged))(found) == on:
-                raise WorkbenchError(f"Another of {name}'s settings decides {found.name}, so the {scope} scope cannot.")
-            staging.notes += [facet.switch_note] if facet.switch_note and not on else []
-        return f"Switch {found.name} {'on' if on else 'off'} for {name}"
+        survey, adapter = Survey(self.computer), self.computer.agent(agent)
+        found = self._pick([each for each in survey.found(agent) if each.state != "shadowed"], skill)
+        switch(staging, survey, adapter, found, scope, on=on)
+        return f"Switch {found.name} {'on' if on else 'off'} for {adapter.name}"
+
+    def stage_switch_everywhere(self, staging: "Staging", item: str, *, on: bool) -> str:
+        """In the user's settings of each agent, for whichever skills of that name it takes."""
+        survey, agents = Survey(self.computer), self._present()
+        everything = survey.everywhere([agent.id for agent in agents])
+        name = item if any(each.label == item for each in everything) else self._pick(everything, item).label
+
+        def switch_for(agent: Agent, into: "Staging") -> None:
+            for found in survey.found(agent.id):
+                if found.label == name and found.is_live and (found.state == "off") == on:
+                    switch(into, survey, agent, found, "user", on=on)
+
+        for agent in agents:
+            self._unless_refused(staging, agent.name, partial(switch_for, agent))
+        return f"Switch {name} {'on' if on else 'off'} in every agent"
+
+    def stage_import(self, staging: "Staging", source: str, to: str) -> str:
+        """Link each skill that `source` takes and `to` lacks. Nothing is copied, so they stay one."""
+        survey, target = Survey(self.computer), self.computer.agent(to)
+        held, links = {each.label for each in survey.own_skills(to)}, len(staging.swaps)
+        for skill in survey.own_skills(source):
+            if skill.state in {"listed", "on request"} and skill.label not in held:
+                held.add(skill.label)
+                stage_links(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
+        if any(swap.path.parent.match(SHARED) for swap in staging.swaps[links:]):
+            staging.notes.append(f"Other agents that read {SHARED} get these skills too.")
+        return f"{target.name}: import the skills of {self.computer.agent(source).name}"
 
     def stage_install(
         self, staging: "Staging", source: str, names: list[str], scope: str = "user", revision: str | None = None
@@ -179,7 +190,7 @@ class SkillsFeature(ContextFeature):
         return file, records[file]
 
     def _pick(self, among: list[Found], skill: str) -> Found:
-        path = real_path(self.home.expand(skill))
+        path = real_path(self.home.expand(skill.replace("\0", "")))
         files = {str(path), str(real_path(path / "SKILL.md"))}
         matches = [e for e in among if skill in {e.name, e.label}] or [e for e in among if e.definition.file in files]
         if not matches:
@@ -188,10 +199,6 @@ class SkillsFeature(ContextFeature):
         if len(distinct := sorted({each.definition.file for each in matches})) > 1:
             raise WorkbenchError(f"Several are called {skill}. Give the path of one: {', '.join(distinct)}.")
         return matches[0]
-
-
-def _own_skills(found: list[Found]) -> list[Found]:
-    return [each for each in found if each.root.kind == "skill" and each.is_own]
 
 
 FEATURE = SkillsFeature

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from workbench.agents.contract import Agent
 from workbench.agents.skills import Found
+from workbench.context.models import file_finding, finding
 from workbench.context.skills.survey import Survey
-from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.models import Finding
 
@@ -20,14 +20,13 @@ _OUTCOMES = {
 
 
 def findings_of(survey: Survey, agents: list[Agent]) -> list[Finding]:
-    return [*_flaws(survey, agents), *_clashes(survey, agents)]
+    found = [*_flaws(survey, agents), *_clashes(survey, agents)]
+    return found + [file_finding("skills", *each, "No skill in it is found.") for each in survey.unreadable.items()]
 
 
 def _finding(found: Found, message: str, *, is_serious: bool) -> Finding:
-    identity = digest([found.definition.file, message])
-    return Finding(
-        "warning" if is_serious else "info", None, found.path, None, mask(message), id=identity, page="skills"
-    )
+    severity = "warning" if is_serious else "info"
+    return finding("skills", None, found.path, mask(message), severity=severity, key=found.definition.file)
 
 
 def _flaws(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
@@ -38,7 +37,7 @@ def _flaws(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
     for met in meetings.values():
         first = met[0][1]
         reasons = [found.reason for _, found in met if found.is_fault and found.reason]
-        if flaw := first.root.kind == "skill" and first.is_own and not reasons and first.definition.flaw():
+        if flaw := first.is_own_skill and not reasons and first.definition.flaw():
             yield _finding(first, f"{first.label}: {flaw} No agent that finds it here skips it.", is_serious=False)
         elif reasons:
             names = (

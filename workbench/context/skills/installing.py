@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents.skills import Definition
-from workbench.context.fetching import Fetched, Origin, fetch, safe_name
+from workbench.context.fetching import Fetched, as_it_is, fetch, safe_name
 from workbench.context.skills import origins
 from workbench.context.skills.models import Offer, Offered, Update
 from workbench.context.skills.survey import SKILL_FILE, definition_of, shared_folder
@@ -126,10 +126,8 @@ def _upstream(fetched: Fetched, installed: origins.Record) -> tuple[str, Folder]
 
 
 def _hash_now(home: Home, installed: origins.Record) -> str | None:
-    try:
-        return origins.folder_hash(fetch(Origin("folder", str(installed.folder)), home).folder(), installed.scope)
-    except FileError:
-        return None
+    folder = as_it_is(installed.folder, home)
+    return origins.folder_hash(folder, installed.scope) if folder else None
 
 
 def check_updates(home: Home, installed: dict[str, origins.Record]) -> list[Update]:

@@ -10,21 +10,25 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
+from workbench.context.models import file_finding
+from workbench.context.records import Records
 from workbench.context.skills.survey import SKILL_FILE, shared_folder
 from workbench.errors import FileError
 from workbench.files.disk import real_path
 from workbench.files.swaps import File, Folder
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.models import Finding
 
 if TYPE_CHECKING:
     from workbench.context.fetching import Fetched
 
-__all__ = ["Record", "folder_hash", "forget", "record", "records"]
+__all__ = ["Record", "findings", "folder_hash", "forget", "record", "records"]
 
 _VERSIONS = {"user": 3, "project": 1}
 _HASH_KEYS = {"user": "skillFolderHash", "project": "computedHash"}
-_COMMITS_VERSION = 1
+# The lock files have no key for a commit, so we keep the commit of each hash ourselves.
+_COMMITS = Records("skill-commits.json", "commits", dict[str, str])
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,8 @@ def _lock_file(home: Home, scope: str) -> Path:
     return (state / "skills" if state else home.path / ".agents") / ".skill-lock.json"
 
 
-def _commits_file(home: Home) -> Path:
-    """The lock files have no key for a commit, so we keep the commit of each hash ourselves."""
-    return home.data / "skill-commits.json"
+def _scopes(home: Home) -> list[str]:
+    return ["user", "project"] if home.has_project else ["user"]
 
 
 def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
@@ -59,8 +62,8 @@ def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
 def records(home: Home) -> dict[str, Record]:
     """By the real path of each SKILL.md."""
     files, found = Workspace(), {}
-    commits = _table(files.data(_commits_file(home)), "commits")
-    for scope in ("user", "project") if home.has_project else ("user",):
+    commits = _COMMITS.read(home)
+    for scope in _scopes(home):
         for name, entry in _table(files.data(_lock_file(home, scope)), "skills").items():
             is_plain = name == Path(name).name and name.strip(".") and name.isprintable()
             if not is_plain or not isinstance(entry, dict):
@@ -74,6 +77,16 @@ def records(home: Home) -> dict[str, Record]:
             found[str(real_path(folder / SKILL_FILE))] = Record(
                 name, scope, folder, source, subfolder, digest, commits.get(digest)
             )
+    return found
+
+
+def findings(home: Home) -> list[Finding]:
+    found = _COMMITS.findings(home, "skills")
+    for file in (_lock_file(home, scope) for scope in _scopes(home)):
+        try:
+            _ = (document := Workspace().document(file)) and document.data
+        except FileError as error:
+            found.append(file_finding("skills", file, error.cause, "Its skills cannot be updated from here."))
     return found
 
 
@@ -96,22 +109,22 @@ def record(
         today = f"{datetime.now(UTC):%Y-%m-%d}T00:00:00.000Z"
         entry |= {"sourceUrl": origin.location, "installedAt": earlier.get("installedAt", today), "updatedAt": today}
     merged = {key: value for key, value in (earlier | entry).items() if value is not UNSET}
-    _set(files, lock, _VERSIONS[scope], ("skills", name), merged, private=scope == "user")
+    _set(files, home, scope, name, merged)
     if fetched.revision:
-        _set(files, _commits_file(home), _COMMITS_VERSION, ("commits", digest), fetched.revision, private=True)
+        _COMMITS.stage(home, files, digest, fetched.revision)
 
 
 def forget(files: Workspace, home: Home, installed: Record) -> None:
-    scope = installed.scope
-    _set(files, _lock_file(home, scope), _VERSIONS[scope], ("skills", installed.name), UNSET, private=scope == "user")
+    _set(files, home, installed.scope, installed.name, UNSET)
 
 
-def _set(files: Workspace, file: Path, version: int, path: tuple[str, str], value: Any, *, private: bool) -> None:
+def _set(files: Workspace, home: Home, scope: str, name: str, entry: Any) -> None:
+    file, version, private = _lock_file(home, scope), _VERSIONS[scope], scope == "user"
     document = files.document(file)
     if document and (other := document.data.get("version", version)) != version:
         raise FileError(file, f"is in version {other} of its format, and only version {version} can be written")
     files.set_value(file, ("version",), version, private=private)
-    files.set_value(file, path, value, private=private)
+    files.set_value(file, ("skills", name), entry, private=private)
 
 
 def folder_hash(folder: Folder, scope: str) -> str:

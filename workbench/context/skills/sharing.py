@@ -23,8 +23,8 @@ def stage_links(
     """A link in the shared folder serves all that read it; the others get one in their own."""
     name, reached, wanting = folder.name, {real_path(folder.parent)}, []
     for agent in agents:
-        facet, scene = survey.rules(agent.id)
-        roots = [root for root in facet.roots(scene) if root.kind == "skill" and root.scope == scope]
+        facet = survey.rules(agent.id)[0]
+        roots = [root for root in survey.roots(agent.id) if root.kind == "skill" and root.scope == scope]
         roots.sort(key=lambda root: (not root.folder.match(SHARED), len(root.folder.parts)))
         if not roots:
             staging.notes.append(f"{agent.name} does not get {name}: it has no {scope} folder for skills.")

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,7 +61,10 @@ class Survey:
         self._searches: dict[tuple[object, ...], list[tuple[str, str, Definition]]] = {}
         self._definitions: dict[str, Definition] = {}
         self._rules: dict[str, tuple[Skills, Scene]] = {}
+        self._roots: dict[str, list[Root]] = {}
         self._found: dict[str, list[Found]] = {}
+        self.unreadable: dict[str, str] = {}
+        """The folders that are there but could not be listed, with the cause."""
 
     def knows(self, agent: str) -> bool:
         return self._computer.agent(agent).facet(Skills) is not None
@@ -73,12 +77,29 @@ class Survey:
             self._rules[agent] = facet, Scene(self._home, self._computer.stack(agent).merged, Tree(None))
         return self._rules[agent]
 
+    def roots(self, agent: str) -> list[Root]:
+        if agent not in self._roots:
+            facet, scene = self.rules(agent)
+            self._roots[agent] = [*facet.roots(scene)]
+        return self._roots[agent]
+
     def found(self, agent: str) -> list[Found]:
         """All that the agent finds, strongest first, each with what becomes of it."""
         if agent not in self._found:
-            facet, scene = self.rules(agent)
-            self._found[agent] = [*_judged(facet, scene, self._in([*facet.roots(scene)]))]
+            self._found[agent] = [*_judged(*self.rules(agent), self._in(self.roots(agent)))]
         return self._found[agent]
+
+    def own_skills(self, agent: str) -> list[Found]:
+        return [each for each in self.found(agent) if each.is_own_skill]
+
+    def listing(self, agent: str) -> str:
+        """What the agent tells the model of its skills, without those built into the program."""
+        if not self.knows(agent):
+            return ""
+        facet, scene = self.rules(agent)
+        listed = [each for each in self.found(agent) if each.state == "listed" and each.root.kind != "subagent"]
+        listed = [each for each in listed if facet.clash == "all" or not each.rival]
+        return facet.listing(scene, listed) if listed else ""
 
     def everywhere(self, agents: list[str]) -> list[Found]:
         """Each file as each agent meets it, then the shared folders, which may be read by none."""
@@ -87,7 +108,7 @@ class Survey:
 
     def paths_to(self, definition: Definition, agents: list[str]) -> list[Found]:
         """Every way in which these agents reach one file, links included."""
-        roots = [root for facet, scene in map(self.rules, agents) for root in facet.roots(scene)]
+        roots = [root for agent in agents for root in self.roots(agent)]
         return [each for each in self._in(roots) if each.definition is definition]
 
     def toml_files(self, agents: list[str]) -> list[Path]:
@@ -129,10 +150,13 @@ class Survey:
 
     def _list(self, folder: str) -> list[os.DirEntry[str]]:
         if folder not in self._entries:
+            self._entries[folder] = []
             try:
-                self._entries[folder] = sorted(os.scandir(folder), key=lambda entry: entry.name)
-            except (OSError, ValueError):
-                self._entries[folder] = []
+                with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+                    self._entries[folder] = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            except OSError as error:
+                if os.path.lexists(folder):
+                    self.unreadable[folder] = f"cannot be read: {error.strerror}"
         return self._entries[folder]
 
     def _read(self, file: str) -> Definition:

@@ -3,161 +3,227 @@
 from collections.abc import Callable
 from typing import Any
 
+import ipywidgets as widgets
+
 from workbench import Workbench, tables
 from workbench.change import Perform
 from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import Draft, ServerInfo
+from workbench.context.mcp.running import running
+from workbench.models import Finding
+from workbench.monitor.feature import MonitorFeature
+from workbench_widgets.background import Background
+from workbench_widgets.context_parts import back_link, clipped
 from workbench_widgets.markup import action, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
-from workbench_widgets.pages.mcp.detail import card, state_chip
+from workbench_widgets.pages.mcp.detail import Opened, card, state_chips
 from workbench_widgets.pages.mcp.form import ServerForm, destination_pickers, labelled
-from workbench_widgets.parts import PrivateInput, View, box, button, dispose, show
-from workbench_widgets.server_tests import RegistrySearch, ServerTests
+from workbench_widgets.parts import PrivateInput, View, box, button, dispose, make, show, text
+from workbench_widgets.registry_search import RegistrySearch
+from workbench_widgets.server_tests import ServerTests
 from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
 
 __all__ = ["DESTINATIONS", "McpPage"]
 
 _ABOUT = (
-    "Each agent keeps its servers in its own files and spelling. These are the entries that it finds from this folder.",
-    "Click a server to test, switch, edit or copy it. Variables and headers are named, but their values never shown.",
-    "Nothing is started until you choose Test or Verify, and nothing is written before you have seen the diff.",
+    "These are the servers that each agent finds from this folder, in its own files.",
+    "Click one to test, switch, edit or copy it. The values of secrets are never shown.",
+    "Nothing is started until you test or verify, or written until you have seen the diff.",
 )
 _LOOKED = "Looked in each agent's settings, ~/.claude.json, .mcp.json, the .agents folders and plugins."
+_FRESH_SECONDS = 5
+_MOST_FAULTS = 10
 
 
 class McpPage(Page):
-    """The table, then the open server, a form, and the results of tests."""
+    """The table. The open server takes its place, and a form that of either."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
-        guard = self.session.guard
+        session, guard = self.session, self.session.guard
         self._servers: dict[str, ServerInfo] = {}
         self._names: dict[str, str] = {}
+        self._running: dict[str, int] = {}
         self._opened = ""
         self._latest_save: object = None
         header = View()
         header.draw(heading("MCP servers", "Of every agent and scope", _ABOUT))
-        self.tests = ServerTests(self.session)
-        self.tests.on_result = lambda _: self._draw_card()
-        self.registry = RegistrySearch(self.session, guard(self._add))
-        self.form = ServerForm(self.session, self.tests, self._close_panels)
-        self.bar = View(add=guard(self._add), search=guard(self._search), test=guard(self._test_all))
-        self.table = Table(self.session)
+        self._loading, self._sampling, self._verifying = (Background(session) for _ in range(3))
+        self.tests = ServerTests(session)
+        self.tests.on_result = lambda result: self._draw_card() if result.id == self._opened else None
+        self.registry = RegistrySearch(session, self._open_form)
+        self.form: ServerForm | None = None
+        self.bar = View(add=guard(self._open_form), search=guard(self._search), test=guard(self._test_all))
+        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter by name, agent or command")
+        self.filter.observe(guard(lambda _: self._draw_table()), "value")
+        self.table = Table(session)
         handlers = {
-            "test": lambda _: self.tests.test([self._opened]),
-            "switch": lambda wish: self._review("switch", "Save", on=wish[0], here=wish[1]),
-            "tool": lambda wish: self._review("switch_tool", "Save", tool=wish[0], on=wish[1]),
+            "back": lambda _: self._open(""),
+            "open": self._open,
+            "test": lambda _: self._test([self._opened]),
+            "switch": lambda wish: self._review("switch", _verb(on=wish[0]), on=wish[0], here=wish[1]),
+            "everywhere": self._switch_everywhere,
+            "tool": lambda wish: self._review("switch_tool", _verb(on=wish[1]), tool=wish[0], on=wish[1]),
             "shared": lambda wish: self._review("set_shared", "Save", shared=wish),
             "remove": lambda _: self._review("remove", "Remove"),
-            "edit": self._edit,
+            "edit": lambda _: self._open_form(self._servers[self._opened]),
             "copy": self._copy,
             "secret": self._secret,
         }
         self.card = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
-        self.prompt = box("wb-card wb-mcp-panel")
-        self._table_box = box("wb-form wb-mcp-table", self.table)
+        self.panel = box("wb-form")
+        self._table_box = box("wb-form wb-tools wb-mcp-table", box("wb-fields", self.filter), self.table)
         self._registry_box = box("wb-form wb-hidden", self.registry.widget)
-        self.session.on("workbench", self._close_panels)
-        parts = (self._table_box, self.card, self.prompt, self.form.widget, self.tests.widget)
-        self.start(header, self.bar, self._registry_box, *parts)
+        self._list_box = box("wb-form", self.bar, self._registry_box, self._table_box)
+        session.on("workbench", self._show_panel)
+        parts = (self._list_box, self.card, self.panel, self._verifying.widget, self.tests.widget)
+        self.start(header, self._loading.widget, *parts)
 
-    def refresh(self, _: object = None) -> None:
+    def refresh(self, target: str | None = None) -> None:
+        """`target` is the id of a server to open."""
         source = self.workbench.source
         feature = source.feature(McpFeature)
-        servers = sorted(feature.servers(), key=lambda each: each.name.lower())
         # A save ends the form that led to it; any other refresh keeps what is being typed.
-        if (latest := source.history(1) if self.workbench.can("history") else []) != self._latest_save:
-            self._close_panels()
+        latest = source.history(1) if self.workbench.can("history") else []
+        self._opened = target or self._opened
+        if latest != self._latest_save or target:
+            self._show_panel()
         self._latest_save = latest
-        self._servers = {each.id: each for each in servers}
-        self._names = {each.agent: each.agent for each in servers} | {a.id: a.name for a in source.agents()}
-        can_write = self.workbench.can("write")
+        self._names = self.tests.agent_names = {each.id: each.name for each in source.agents()}
+        self._loading.run("Reading…", lambda _: (feature.servers(), feature.findings()), lambda got: self._take(*got))
+
+    def leave(self) -> None:
+        self._loading.cancel()
+        self._sampling.cancel()
+
+    def _take(self, servers: list[ServerInfo], findings: list[Finding]) -> None:
+        self._servers = {each.id: each for each in sorted(servers, key=lambda each: each.name.lower())}
+        self._names = {each.agent: each.agent for each in servers} | self._names
         buttons = [
-            can_write and action("add", None, "wb-button wb-primary", "Add a server"),
-            can_write and action("search", None, "wb-button", "Search the registry"),
-            can_write and bool(servers) and action("test", None, "wb-button", "Test all"),
+            action("add", None, "wb-button wb-primary", "Add a server"),
+            action("search", None, "wb-button", "Search a registry"),
+            bool(servers) and action("test", None, "wb-button", "Test all"),
         ]
-        faults = (
-            tag("p", f"wb-note wb-{each.severity}", self.session.short(f"{each.file}: {each.message}"))
-            for each in feature.findings()
-            if each.severity == "error"
-        )
-        nothing = not servers and empty_state("No MCP server was found.", _LOOKED)
-        self.bar.draw(join([tag("div", "wb-mcp-buttons", *buttons), *faults, nothing]))
+        errors = [self.session.short(f"{each.file}: {each.message}") for each in findings if each.severity == "error"]
+        parts = [
+            self.workbench.can("write") and tag("div", "wb-mcp-buttons", *buttons),
+            *(tag("p", "wb-note wb-error", each) for each in errors[:_MOST_FAULTS]),
+            not servers and empty_state("No MCP server was found.", _LOOKED),
+        ]
+        self.bar.draw(join(parts))
         show(self._table_box, visible=bool(servers))
-        self.table.show(tables.frame_of(servers, ServerInfo), self._columns(), self._open)
+        self._draw_table()
         self._draw_card()
+        if servers and self.workbench.can(MonitorFeature.name):
+            monitor = self.workbench.source.feature(MonitorFeature)
+            self._sampling.run("", lambda _: running(servers, monitor.sample(_FRESH_SECONDS)[1]), self._show_running)
 
-    def _columns(self) -> list[Column]:
-        return [
+    def _show_running(self, counts: dict[str, int]) -> None:
+        if counts != self._running:
+            self._running = counts
+            self._draw_table()
+            self._draw_card()
+
+    def _draw_table(self) -> None:
+        wanted, names = self.filter.value.strip().lower(), self._names
+        servers = [s for s in self._servers.values() if wanted in f"{s.name} {names[s.agent]} {s.target}".lower()]
+        columns = [
             Column("name", "Server", lambda row: row["name"]),
-            Column("agent", "Agent", lambda row: self._names[row["agent"]]),
+            Column("agent", "Agent", lambda row: names[row["agent"]]),
             Column("scope", "Scope", lambda row: "plugin" if isinstance(row["plugin"], str) else row["scope"]),
-            Column("target", "Command or URL", lambda row: tag("code", "", row["target"], title=row["target"])),
-            Column("env", "Variables, headers", lambda row: tag("code", "", ", ".join([*row["env"], *row["headers"]]))),
-            Column("enabled", "State", state_chip),
+            Column("target", "Command or URL", lambda row: clipped(row["target"], "wb-mcp-target")),
+            Column(
+                "enabled", "State", lambda row: state_chips(self._servers[row["id"]], self._running.get(row["id"], 0))
+            ),
         ]
+        self.table.show(tables.frame_of(servers, ServerInfo), columns, lambda row: self._open(row["id"]))
 
-    def _open(self, row: dict[str, Any]) -> None:
-        self._close_panels()
-        self._opened = row["id"]
-        self._draw_card()
-        self.card.reveal(".wb-view .wb-mcp-panel")
+    def _open(self, server_id: str) -> None:
+        self._opened = server_id
+        self._show_panel()
 
     def _draw_card(self) -> None:
-        server = self._servers.get(self._opened)
-        if server is None:
+        server, is_asking = self._servers.get(self._opened), bool(self.panel.children)
+        show(self._list_box, visible=not server and not is_asking)
+        self.tests.show_only([] if is_asking else [server.id] if server else None)
+        if server is None or is_asking:
             self.card.draw("")
             return
-        can = (
-            {*server.actions, "test", *(["secrets"] if server.checked else [])}
-            if self.workbench.can("write")
-            else set()
-        )
-        self.card.draw(card(server, self._names[server.agent], can, self.tests.tools_of(server.id), self.session.short))
+        twins = [each for each in self._servers.values() if each.name == server.name and each is not server]
+        tools, copies = self.tests.tools_of(server.id), self._running.get(server.id, 0)
+        opened = Opened(server, twins, tools, copies, self.workbench.can("write"))
+        self.card.draw(join([back_link("All servers"), card(opened, self._names, self.session.short)]))
+
+    def _show_panel(self, panel: widgets.Widget | None = None) -> None:
+        """A form or a question; or none."""
+        was_shown = self.panel.children or self.card.html
+        discarded, self.panel.children, self.form = self.panel.children, [panel] if panel else [], None
+        dispose(discarded)
+        self._verifying.cancel()
+        show(self._registry_box, visible=False)
+        self._draw_card()
+        if panel or self.card.html or was_shown:
+            self.card.reveal(".wb-mcp-title" if panel or self.card.html else ".wb-mcp-table")
 
     def _review(self, what: str, verb: str, **arguments: Any) -> None:
         request = Perform("mcp", what, {"server": self._opened, **arguments})
         self.session.emit("review", self.workbench.change([request]), verb)
 
-    def _close_panels(self) -> None:
-        discarded, self.prompt.children = self.prompt.children, ()
-        dispose(discarded)
-        self.form.close()
-        show(self._registry_box, visible=False)
+    def _switch_everywhere(self, on: bool) -> None:  # noqa: FBT001 - a View's handler
+        change = self.workbench.switch_everywhere("mcp", self._servers[self._opened].name, on=on)
+        self.session.emit("review", change, _verb(on=on))
+
+    def _test(self, ids: list[str]) -> None:
+        self.tests.test(ids)
+        self.card.reveal(".wb-server-tests")
 
     def _test_all(self, _: object) -> None:
-        self.tests.test([each.id for each in self._servers.values() if each.enabled and each.target])
+        self._test([each.id for each in self._servers.values() if each.enabled and each.target])
 
     def _search(self, _: object) -> None:
-        self._close_panels()
         show(self._registry_box, visible=True)
 
-    def _add(self, draft: Draft | None) -> None:
-        self._close_panels()
-        self._opened = ""
-        self._draw_card()
-        self.form.open(draft or Draft(""))
-        self.card.reveal(".wb-mcp-panel .wb-mcp-buttons")
+    def _open_form(self, start: Draft | ServerInfo | None) -> None:
+        form = ServerForm(self.session, start or Draft(""), self._verifying, self._show_panel)
+        self._show_panel(form.widget)
+        self.form = form
 
-    def _edit(self, _: object) -> None:
-        self._close_panels()
-        self.form.edit(self._servers[self._opened])
-
-    def _ask(self, label: str, controls: tuple[Any, ...], review: Callable[[], object]) -> None:
-        self._close_panels()
-        guard = self.session.guard
-        buttons = button("Review", guard(review), "wb-primary"), button("Cancel", guard(self._close_panels))
-        self.prompt.children = [labelled(label, *controls, *buttons)]
+    def _ask(self, title: str, field: widgets.Widget, acts: dict[str, Callable[[], object]]) -> None:
+        """The first of `acts` is the usual one."""
+        labels = [*(acts | {"Cancel": self._show_panel}).items()]
+        buttons = (
+            button(label, self.session.guard(act), "wb-primary" * (n == 0)) for n, (label, act) in enumerate(labels)
+        )
+        parts = (text("", tag("b", "wb-mcp-title", title)), field, box("wb-mcp-buttons", *buttons))
+        self._show_panel(box("wb-card wb-mcp-panel", *parts))
 
     def _copy(self, _: object) -> None:
-        agent, scope = destination_pickers(self.session, other_than=self._servers[self._opened].agent)
-        self._ask("Copy to", (agent, scope), lambda: self._review("copy", "Copy", agent=agent.value, scope=scope.value))
+        server, rooms = self._servers[self._opened], self.workbench.source.feature(McpFeature).scopes()
+        have_it = {each.agent for each in self._servers.values() if each.name == server.name}
+        agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
+        acts: dict[str, Callable[[], object]] = {
+            "Review": lambda: self._review("copy", "Copy", agent=agent.value, scope=scope.value),
+            "Copy to every agent": lambda: self.session.emit(
+                "review", self.workbench.share("mcp", server.name), "Copy"
+            ),
+        }
+        self._ask(f"Copy {server.name} from {self._names[server.agent]}", labelled("To", agent, scope), acts)
 
     def _secret(self, name: str) -> None:
         typed = PrivateInput("secret", "", lambda _: None, label=name, placeholder="Its value")
-        self._ask(name, (typed,), lambda: self._review("set_secret", "Save", name=name, value=typed.content))
+        acts = {"Review": lambda: self._review("set_secret", "Save", name=name, value=typed.content)}
+        self._ask(f"Set a secret for {self._servers[self._opened].name}", labelled(name, typed), dict(acts))
 
 
-DESTINATIONS = [Destination("mcp", "MCP servers", "Context", 40, McpPage, "mcp")]
+def _verb(*, on: bool) -> str:
+    return "Switch on" if on else "Switch off"
+
+
+def _total(workbench: Workbench) -> int:
+    return workbench.source.feature(McpFeature).total()
+
+
+DESTINATIONS = [
+    Destination("mcp", "MCP servers", "Context", 40, McpPage, "mcp", count=_total, words="tools registry OAuth")
+]

@@ -1,38 +1,68 @@
 """One server's row, and the card that opens from it."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
 
+from workbench.agents.mcp import model_name
 from workbench.context.mcp.models import ServerInfo
 from workbench_widgets.markup import Markup, action, chip, code, join, tag
 
-__all__ = ["card", "state_chip"]
+__all__ = ["Opened", "card", "state_chips"]
 
 _SENT = {True: "Sent with every request", False: "Sent on demand", None: "Not known"}
+_SHARING = {
+    True: "One process for all sessions",
+    False: "One process for each session",
+    None: "One of the agent's settings decides",
+}
+_SWITCHES = {"switch", "switch here"}
 
 
-def state_chip(row: dict[str, Any]) -> Markup:
-    if row["enabled"]:
-        return chip(f"needs {', '.join(row['missing'])}", "warning") if row["missing"] else chip("on", "success")
-    return chip("off", title=row["reason"])
+@dataclass(frozen=True)
+class Opened:
+    """A server, and what else is known of it."""
+
+    server: ServerInfo
+    twins: list[ServerInfo]
+    """The other entries of that name."""
+    tested_tools: list[str]
+    running: int
+    can_write: bool
+
+    def can(self, act: str) -> bool:
+        return self.can_write and act in self.server.actions
 
 
-def _buttons(server: ServerInfo, can: set[str]) -> Markup:
+def state_chips(server: ServerInfo, running: int) -> Markup:
+    needs = bool(server.missing) and chip("needs a secret", "warning", f"Needs {', '.join(server.missing)}")
+    state = needs or chip("on", "success") if server.enabled else chip("off", title=server.reason)
+    how = "shared" if server.shared else "per session"
+    return join([state, running > 0 and chip(f"{running:,} running, {how}", "info")], " ")
+
+
+def _buttons(opened: Opened) -> Markup:
+    server, can = opened.server, opened.can
     on, verb = not server.enabled, "Switch off" if server.enabled else "Switch on"
+    switchable = [each for each in (server, *opened.twins) if _SWITCHES & {*each.actions}]
+    can_go_on = {not each.enabled for each in switchable} if len({each.agent for each in switchable}) > 1 else set()
     offered = [
-        "test" in can and action("test", None, "wb-button", "Test"),
-        "switch" in can and action("switch", [on, False], "wb-button", verb),
-        "switch here" in can and action("switch", [on, True], "wb-button", f"{verb} in this project"),
-        "edit" in can and "copy" in can and action("edit", None, "wb-button", "Edit"),
-        "copy" in can and action("copy", None, "wb-button", "Copy to…"),
-        "edit" in can and action("remove", None, "wb-button", "Remove"),
+        action("test", None, "wb-button", "Test"),
+        can("copy") and action("copy", None, "wb-button", "Copy to…"),
+        can("edit") and can("copy") and action("edit", None, "wb-button", "Edit"),
+        can("switch") and action("switch", [on, False], "wb-button", verb),
+        can("switch here") and action("switch", [on, True], "wb-button", f"{verb} in this project"),
+        *(
+            action("everywhere", each, "wb-button", f"Switch {'on' if each else 'off'} in every agent")
+            for each in sorted(can_go_on)
+        ),
+        can("edit") and action("remove", None, "wb-button", "Remove"),
     ]
     return tag("div", "wb-mcp-buttons", *offered)
 
 
 def _tools(server: ServerInfo, tested: list[str], *, can_switch: bool) -> Markup:
     def switch(tool: str) -> Markup:
-        is_on = tool not in server.off_tools and (server.only_tools is None or tool in server.only_tools)
+        is_on = server.offers(tool)
         return action(
             "tool",
             [tool, not is_on],
@@ -43,9 +73,9 @@ def _tools(server: ServerInfo, tested: list[str], *, can_switch: bool) -> Markup
             disabled=None if can_switch else "",
         )
 
-    names = dict.fromkeys([*tested, *(server.only_tools or ()), *server.off_tools])
+    untested = {*(server.only_tools or ()), *server.off_tools} - {*tested, *map(model_name, tested)}
     hint = not tested and tag("span", "wb-muted", "Test it to list its tools.")
-    return tag("div", "wb-mcp-buttons", *map(switch, names), hint)
+    return tag("div", "wb-mcp-buttons", *map(switch, [*tested, *sorted(untested)]), hint)
 
 
 def _secrets(server: ServerInfo, *, can_set: bool) -> Markup:
@@ -59,22 +89,36 @@ def _secrets(server: ServerInfo, *, can_set: bool) -> Markup:
     return join(map(line, server.variables))
 
 
-def card(server: ServerInfo, agent: str, can: set[str], tested: list[str], short: Callable[[str], str]) -> Markup:
-    sharing = "One process for all sessions" if server.shared else "One process for each session"
-    toggle = "shared" in can and action("shared", not server.shared, "wb-link", "Change")
+def card(opened: Opened, names: dict[str, str], short: Callable[[str], str]) -> Markup:
+    """`names` are the agents', by id."""
+    server = opened.server
+    toggle = (
+        opened.can("shared") and server.shared is not None and action("shared", not server.shared, "wb-link", "Change")
+    )
+    twins = (
+        action("open", each.id, "wb-link", f"{names[each.agent]}, {each.scope}", "" if each.enabled else " (off)")
+        for each in opened.twins
+    )
     facts = {
         "Not started": server.reason and short(server.reason),
         "Runs" if server.transport == "stdio" else "URL": server.target and code(server.target),
         "File": server.file and short(server.file),
-        "Plugin": server.plugin,
+        "Origin": f"The plugin {server.plugin}" if server.plugin else server.origin or "By hand, or by another tool",
+        "Also in": join(twins, " · "),
         "Variables": join(map(code, server.env), " "),
         "Headers": join(map(code, server.headers), " "),
-        "Secrets": _secrets(server, can_set="secrets" in can),
-        "Shared": server.shared is not None and join([sharing, toggle], " "),
+        "Secrets": _secrets(server, can_set=opened.can_write and server.checked),
+        "Shared": (server.shared is not None or "shared" in server.actions)
+        and join([_SHARING[server.shared], toggle], " "),
         "Definitions": _SENT[server.up_front],
-        "Tools": _tools(server, tested, can_switch="tools" in can),
+        "Tools": _tools(server, opened.tested_tools, can_switch=opened.can("tools")),
     }
-    unchecked = not server.checked and chip("not checked against the program")
-    title = join([tag("b", "", server.name), tag("span", "wb-muted", f"{agent}, {server.scope}"), unchecked], " ")
+    title = [
+        tag("b", "", server.name),
+        tag("span", "wb-muted", f"{names[server.agent]}, {server.scope}"),
+        state_chips(server, opened.running),
+        not server.checked and chip("not checked against the program"),
+    ]
     listed = (join([tag("dt", "wb-muted", name), tag("dd", "", fact)]) for name, fact in facts.items() if fact)
-    return tag("div", "wb-card wb-mcp-panel", tag("div", "", title), tag("dl", "", *listed), _buttons(server, can))
+    parts = [tag("p", "wb-mcp-title", join(title, " ")), opened.can_write and _buttons(opened), tag("dl", "", *listed)]
+    return tag("div", "wb-card wb-mcp-panel", *parts)

@@ -1,140 +1,160 @@
 """The form that adds or edits a server. All that is typed in it may be secret, and is never widget state."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
 
 import ipywidgets as widgets
 from msgspec import to_builtins
 
-from workbench.change import Perform
+from workbench.agents.mcp import OAUTH_FIELDS
+from workbench.change import Change, Perform
 from workbench.context.mcp.drafts import split_command
 from workbench.context.mcp.feature import McpFeature
-from workbench.context.mcp.models import Draft, ServerInfo
+from workbench.context.mcp.models import Draft, Room, ServerInfo
+from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
+from workbench.hosts.models import REMOTE
+from workbench_widgets.background import Background
 from workbench_widgets.markup import tag
-from workbench_widgets.parts import PrivateInput, box, button, dispose, make, show, text
-from workbench_widgets.server_tests import ServerTests
+from workbench_widgets.parts import PrivateInput, View, box, button, make, show, text
 from workbench_widgets.session import Session
 
 __all__ = ["ServerForm", "destination_pickers", "labelled"]
 
 _TRANSPORTS = {"Local command (stdio)": "stdio", "Streamable HTTP": "http", "SSE": "sse"}
-_HINT = "Write a secret as ${NAME}; it is saved in the agent's own spelling. A masked value stays as it is."
+_SCOPES = {"user": "for you, everywhere", "project": "in the project's files", "local": "for you, in this project"}
+_HINT = "Write a secret as ${NAME}; a masked value stays as it is. Verifying runs the command, or connects, once."
 
 
 def labelled(label: str, *controls: widgets.Widget) -> widgets.Box:
     return box("wb-mcp-field", text("wb-muted", tag("span", "", label)), *controls)
 
 
-def destination_pickers(session: Session, other_than: str = "") -> tuple[widgets.Dropdown, widgets.Dropdown]:
+def destination_pickers(
+    session: Session, rooms: dict[str, Room], scope: str, have_it: Collection[str] = ()
+) -> tuple[widgets.Dropdown, widgets.Dropdown]:
     """An agent, and one of the scopes that it has."""
-    source = session.workbench.source
-    scopes = source.feature(McpFeature).scopes()
-    agents = sorted((a for a in source.agents() if a.id in scopes), key=lambda a: (not a.present, a.id == other_than))
-    agent = make(widgets.Dropdown, "wb-select", options=[(a.name, a.id) for a in agents], tooltip="Agent")
-    scope = make(widgets.Dropdown, "wb-select", tooltip="Scope")
+    agents = [each for each in session.workbench.source.agents() if each.id in rooms]
+    agents.sort(key=lambda each: (not each.present, each.id in have_it))
+    whose = make(widgets.Dropdown, "wb-select", options=[(each.name, each.id) for each in agents], tooltip="Agent")
+    where = make(widgets.Dropdown, "wb-select", tooltip="Scope")
 
     def follow(_: object = None) -> None:
-        wanted, offered = scope.value or session.scope, scopes[agent.value]
-        scope.options = offered
-        scope.value = wanted if wanted in offered else offered[0]
+        wanted, offered = where.value or scope, rooms[whose.value].scopes
+        where.options = [(_SCOPES[each], each) for each in offered]
+        where.value = wanted if wanted in offered else offered[0]
 
-    agent.observe(follow, "value")
+    whose.observe(follow, "value")
     follow()
-    return agent, scope
+    return whose, where
+
+
+def _private(kind: str, value: object, label: str, placeholder: str = "") -> PrivateInput:
+    return PrivateInput(kind, value, lambda _: None, label=label, placeholder=placeholder)
 
 
 class ServerForm:
-    """Empty until it is opened."""
+    """It starts from a draft for a new server, or from the server to edit."""
 
-    def __init__(self, session: Session, tests: ServerTests, on_close: Callable[[], object]) -> None:
-        self._session, self._tests, self._on_close = session, tests, on_close
-        self.widget = box("wb-card wb-mcp-panel")
-        self._edited: ServerInfo | None = None
-        self._seen: str | None = None
-        self._cwd: str | None = None
-
-    @property
-    def _feature(self) -> McpFeature:
-        return self._session.workbench.source.feature(McpFeature)
-
-    def close(self) -> None:
-        discarded, self.widget.children = self.widget.children, ()
-        dispose(discarded)
-
-    def edit(self, server: ServerInfo) -> None:
-        draft, self._seen = self._feature.draft(server.id)
-        self.open(draft, server)
-
-    def open(self, draft: Draft, edited: ServerInfo | None = None) -> None:
-        self.close()
-        guard, self._edited, self._cwd = self._session.guard, edited, draft.cwd
+    def __init__(
+        self, session: Session, start: Draft | ServerInfo, background: Background, on_close: Callable[[], object]
+    ) -> None:
+        self._session, self._background, guard = session, background, session.guard
+        feature = session.workbench.source.feature(McpFeature)
+        self._edited = edited = start if isinstance(start, ServerInfo) else None
+        draft, seen = feature.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
+        self._first, self._seen, self._rooms = draft, seen, feature.scopes()
+        self.agent, self.scope = destination_pickers(session, self._rooms, session.scope)
+        self.agent.value = edited.agent if edited else self.agent.value
+        self.name = make(widgets.Text, "wb-text", value=draft.name, tooltip="Name")
+        kinds = [*_TRANSPORTS.items()]
+        self.transport = make(widgets.Dropdown, "wb-select", options=kinds, value=draft.transport, tooltip="Transport")
         line = shlex.join([draft.command, *draft.args]) if draft.command else ""
-
-        def private(kind: str, value: object, label: str, placeholder: str = "") -> PrivateInput:
-            return PrivateInput(kind, value, lambda _: None, label=label, placeholder=placeholder)
-
-        self.name = make(widgets.Text, "wb-text", value=draft.name, disabled=bool(edited), tooltip="Name")
-        self.transport = make(
-            widgets.Dropdown, "wb-select", options=[*_TRANSPORTS.items()], value=draft.transport, tooltip="Transport"
+        self.command = _private("json", line, "Command line", "npx -y some-server")
+        self.url = _private("json", draft.url, "URL", "https://example.com/mcp")
+        self.env = _private("map", [*draft.env.items()], "Variables")
+        self.headers = _private("map", [*draft.headers.items()], "Headers")
+        self.oauth = {
+            name: _private("secret" if name == "client_secret" else "json", draft.oauth.get(name, ""), label)
+            for name, label in OAUTH_FIELDS.items()
+        }
+        self._oauth_rows = {
+            name: labelled(label[0].upper() + label[1:], self.oauth[name]) for name, label in OAUTH_FIELDS.items()
+        }
+        self._wants_oauth = make(
+            widgets.ToggleButton, "wb-button", description="Advanced OAuth", value=bool(draft.oauth)
         )
-        self.command = private("json", line, "Command line", "npx -y some-server")
-        self.url = private("json", draft.url, "URL", "https://example.com/mcp")
-        self.env = private("map", [*draft.env.items()], "Variables")
-        self.headers = private("map", [*draft.headers.items()], "Headers")
-        local = box("wb-form", labelled("Command line", self.command), labelled("Variables", self.env))
-        remote = box("wb-form", labelled("URL", self.url), labelled("Headers", self.headers))
-
-        def follow(_: object = None) -> None:
-            show(local, visible=self.transport.value == "stdio")
-            show(remote, visible=self.transport.value != "stdio")
-
-        self.transport.observe(follow, "value")
-        follow()
-        where = []
-        if edited is None:
-            self.agent, self.scope = destination_pickers(self._session)
-            where = [labelled("For", self.agent, self.scope)]
-        self.status = text("wb-muted", tag("span", "", _HINT))
-        self.widget.children = [
-            text("", tag("b", "", f"Edit {edited.name}" if edited else "Add a server")),
-            *where,
-            labelled("Name", self.name),
-            labelled("Transport", self.transport),
-            local,
-            remote,
-            self.status,
-            box(
-                "wb-mcp-buttons",
-                *([] if self._session.workbench.can("remote") else [button("Verify", guard(self._verify))]),
-                button("Review", guard(self._review), "wb-primary"),
-                button("Cancel", guard(self._on_close)),
-            ),
+        self._oauth = box("wb-form", labelled("", self._wants_oauth), *self._oauth_rows.values())
+        self._local = box("wb-form", labelled("Command line", self.command), labelled("Variables", self.env))
+        self._remote = box("wb-form", labelled("URL", self.url), labelled("Headers", self.headers), self._oauth)
+        for control in (self.transport, self.agent, self._wants_oauth):
+            control.observe(self._follow, "value")
+        self._follow()
+        self.status = View(private=True)
+        self.status.draw(tag("p", "wb-muted", _HINT))
+        verb = self._verb = "Save" if edited else "Add"
+        verified = [
+            button(f"Verify and {verb.lower()}", guard(self._verify), "wb-primary"),
+            button(f"{verb} without verifying", guard(self._review)),
         ]
-
-    def _draft(self) -> Draft:
-        name, transport = self.name.value.strip(), self.transport.value
-        if transport != "stdio":
-            return Draft(name, transport, url=self.url.content, headers=dict(self.headers.content))
-        command, *args = split_command(self.command.content) or [""]
-        return Draft(name, "stdio", command, args, dict(self.env.content), self._cwd)
-
-    def _verify(self) -> None:
-        draft, edited, status = self._draft(), self._edited, self.status
-        launch = self._feature.draft_launch(
-            edited.agent if edited else self.agent.value, draft, edited.id if edited else None
+        buttons = [button(verb, guard(self._review), "wb-primary")] if session.workbench.can(REMOTE) else verified
+        named = box("wb-form", labelled("For", self.agent, self.scope), labelled("Name", self.name))
+        show(named, visible=not edited)
+        self.widget = box(
+            "wb-card wb-mcp-panel",
+            text("", tag("b", "wb-mcp-title", f"Edit {edited.name}" if edited else "Add a server")),
+            *(named, labelled("Transport", self.transport), self._local, self._remote, self.status),
+            box("wb-mcp-buttons", *buttons, button("Cancel", guard(on_close))),
         )
 
-        def done(result: ServerTest) -> None:
-            said = "It answers." if result.state == "ok" else "It did not answer; the result below says why."
-            status.value = tag("span", "", f"{said} Nothing has been written.")
+    def _follow(self, _: object = None) -> None:
+        fields = self._rooms[self.agent.value].oauth
+        show(self._local, visible=self.transport.value == "stdio")
+        show(self._remote, visible=self.transport.value != "stdio")
+        show(self._oauth, visible=bool(fields))
+        for name, row in self._oauth_rows.items():
+            show(row, visible=self._wants_oauth.value and name in fields)
 
-        self._tests.verify(launch, done)
+    def _draft(self) -> dict[str, Any]:
+        name, transport, first = self.name.value.strip(), self.transport.value, self._first
+        if transport == "stdio":
+            command, *args = split_command(self.command.content) or [""]
+            draft = Draft(name, "stdio", command, args, dict(self.env.content), first.cwd)
+        else:
+            oauth = {field: self.oauth[field].content for field in self._rooms[self.agent.value].oauth}
+            draft = Draft(name, transport, url=self.url.content, headers=dict(self.headers.content), oauth=oauth)
+        is_as_listed = (draft.command, draft.args, draft.url) == (first.command, first.args, first.url)
+        return dict(to_builtins(draft), origin=first.origin if is_as_listed else None)
+
+    def _change(self) -> Change:
+        if self._edited:
+            request = Perform("mcp", "edit", {"server": self._edited.id, "draft": self._draft(), "seen": self._seen})
+        else:
+            request = Perform(
+                "mcp", "add", {"agent": self.agent.value, "scope": self.scope.value, "draft": self._draft()}
+            )
+        return self._session.workbench.change([request])
 
     def _review(self) -> None:
-        draft = to_builtins(self._draft())
-        if self._edited:
-            request = Perform("mcp", "edit", {"server": self._edited.id, "draft": draft, "seen": self._seen})
-        else:
-            request = Perform("mcp", "add", {"agent": self.agent.value, "scope": self.scope.value, "draft": draft})
-        self._session.emit("review", self._session.workbench.change([request]), "Save" if self._edited else "Add")
+        self._background.cancel()
+        self._session.emit("review", self._change(), self._verb)
+
+    def _verify(self) -> None:
+        # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
+        change, feature = self._change(), self._session.workbench.source.feature(ProbingFeature)
+        verify = partial(
+            feature.verify_draft, self.agent.value, self._draft(), self._edited.id if self._edited else None
+        )
+
+        def then(result: ServerTest) -> None:
+            if result.answered:
+                self.status.draw(tag("p", "wb-note wb-success", result.message))
+                change.plan.notes.append(f"Verified. {result.message}")
+                self._session.emit("review", change, self._verb)
+            else:
+                failure = tag("p", "wb-note wb-error", f"{result.message} Nothing was written.", role="alert")
+                self.status.draw(tag("div", "wb-probe", failure, bool(result.stderr) and tag("pre", "", result.stderr)))
+
+        self._background.run("Verifying…", verify, then)

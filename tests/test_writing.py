@@ -4,6 +4,7 @@ import os
 import stat
 import subprocess
 import sys
+from functools import reduce
 
 import msgspec
 import pytest
@@ -102,10 +103,10 @@ def test_a_link_in_a_repository_cannot_steer_a_write_to_the_users_files(box):
 @pytest.mark.parametrize(("ours", "theirs"), [("model", "language"), ("env.B", "env.A")])
 def test_another_programs_key_is_kept(box, ours, theirs):
     box.write(CLAUDE, {"env": {}})
-    request = as_opened(box.wb, "claude-code", *(("env", {"B": "ours"}) if "." in ours else (ours, "ours")))
-    box.wb.set("claude-code", theirs, "theirs").apply()
+    request = as_opened(box.wb, "claude-code", *(("env", {"B": "we"}) if "." in ours else (ours, "we")))
+    box.wb.set("claude-code", theirs, "it").apply()
     box.wb.change([request]).apply()
-    assert [box.wb.get("claude-code", key).value for key in (ours, theirs)] == ["ours", "theirs"]
+    assert [box.wb.get("claude-code", key).value for key in (ours, theirs)] == ["we", "it"]
 
 
 def test_another_programs_value_for_the_same_key_is_a_conflict(box):
@@ -287,38 +288,68 @@ def test_a_change_over_several_files_is_rolled_back_if_one_fails(box):
     assert box.wb.history().empty
 
 
-KILLED_MIDWAY = """
-import os, sys
-from pathlib import Path
-from tests.test_writing import both_models
+KERNEL = """
+import sys
 from workbench import Workbench
 
-replace = Path.replace
-Path.replace = lambda self, target: os._exit(9) if target.name == "config.toml" else replace(self, target)
-both_models(Workbench(sys.argv[1])).apply()
+wb, name = Workbench(sys.argv[1]), sys.argv[2]
+for number in range(12):
+    saved = wb.set("claude-code", f"env.{name}{number}", "1").apply()
+    if number % 2:
+        wb.undo_change(saved.entry.id).apply()
 """
 
 
-def test_a_save_killed_midway_is_reported_and_taken_back(box, pytestconfig):
-    box.write(CLAUDE, HOOKED)
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", KILLED_MIDWAY, box.home], cwd=pytestconfig.rootpath, check=False
-        ).returncode
-        == 9
-    )
-    assert "interrupted" in box.wb.findings().message[0]
-    outcome = box.wb.set("zed", "agent.dock", "right").apply()
-    assert "taken back" in outcome.notes[0]
-    assert box.read(CLAUDE) == HOOKED
+def test_two_kernels_and_commands_that_save_and_undo_at_once_lose_nothing(box):
+    box.wb.watch(box.write(CLAUDE, {"env": {}}))
+    command = [sys.executable, "-m", "workbench.cli", "--home", box.home, "set", "claude-code"]
+    savers = [subprocess.Popen([sys.executable, "-c", KERNEL, box.home, name]) for name in "AB"]
+    savers += [subprocess.Popen([*command, f"env.C{n}", "1"], stdout=subprocess.DEVNULL) for n in range(0, 6, 2)]
+    assert [saver.wait() for saver in savers] == [0] * 5
+    assert set(box.json(CLAUDE)["env"]) == {f"{name}{n}" for name in "AB" for n in range(0, 12, 2)} | {"C0", "C2", "C4"}
     assert box.wb.findings().empty
 
 
-def test_commands_that_save_at_once_lose_nothing(box):
-    command = [sys.executable, "-m", "workbench.cli", "--home", box.home, "set", "claude-code"]
-    savers = [subprocess.Popen([*command, f"env.K{n}", "1"], stdout=subprocess.DEVNULL) for n in range(6)]
-    assert [saver.wait() for saver in savers] == [0] * 6
-    assert len(box.json(CLAUDE)["env"]) == len(box.wb.history()) == 6
+def test_a_reviewed_undo_stays_with_its_change_when_another_is_saved(box):
+    box.wb.set("claude-code", "model", "mine").apply()
+    undo = box.wb.undo_change()
+    box.wb.set("codex", "model", "theirs").apply()
+    undo.apply()
+    assert (box.path(CLAUDE).exists(), box.read(CODEX)) == (False, 'model = "theirs"\n')
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff", b"[" * 9999, b'{"version": 1, "id": 3}'])
+def test_a_damaged_record_costs_only_its_own_undo(box, content):
+    first, second = (box.wb.set("codex", key, "a").apply().entry.id for key in ("model", "review_model"))
+    box.write(f"~/.local/share/agent-workbench/journal/{second}.json", content)
+    assert [second in each for each in box.wb.history().title] == [True, False]
+    with pytest.raises(FileError, match=f"{second}.json: is damaged"):
+        box.wb.undo()
+    box.wb.undo(first)
+    assert box.read(CODEX) == 'review_model = "a"\n'
+
+
+@pytest.mark.parametrize("content", ["{", {"version": 2}, {"version": 1, "shapes": {}, "keys": {"a": {"type": 3}}}])
+def test_a_damaged_downloaded_schema_is_a_finding_and_the_built_in_one_serves(box, content):
+    file = box.write("~/.local/share/agent-workbench/schemas/codex.json", content)
+    box.wb.set("codex", "model", "a").apply()
+    assert box.wb.findings().file.tolist() == [str(file)]
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda wb: wb.set("zed", "a", reduce(lambda inner, _: [inner], range(5000), 1)), "100 levels"),
+        (lambda wb: wb.set("zed", ".".join("a" * 60), reduce(lambda inner, _: [inner], range(60), 1)), "100 levels"),
+        (lambda wb: wb.set("zed", ".".join("a" * 5000), 1), "100 parts"),
+        (lambda wb: wb.set("zed", "a", "\ud800"), "cannot be written"),
+        (lambda wb: wb.write_text("~/a.md", "\ud800"), "half of a Unicode character"),
+        (lambda wb: wb.write_text("~/a.md", "a" * (disk.MAX_BYTES + 1)), "limit of 20 MB"),
+    ],
+)
+def test_what_could_not_be_read_back_is_not_saved(box, edit, cause):
+    with pytest.raises(WorkbenchError, match=cause):
+        edit(box.wb)
 
 
 def test_a_plan_survives_serialising(box):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from workbench.errors import FileError
+from workbench.files.disk import exists, real_path
 from workbench.files.git import main_repository
 
 __all__ = ["DEMO_MARKER", "HOME_VARIABLE", "PROJECT_VARIABLE", "Home", "Platform"]
@@ -60,7 +61,7 @@ class Home:
 
     @property
     def is_demo(self) -> bool:
-        return (self.path / DEMO_MARKER).exists()
+        return exists(self.path / DEMO_MARKER)
 
     @property
     def has_project(self) -> bool:
@@ -126,13 +127,11 @@ class Home:
             return moved / rest
         return self.system_root / relative
 
-    @property
+    @cached_property
     def data(self) -> Path:
         """The workbench's own folder."""
-        base = {"linux": self.xdg("data"), "macos": self.application_support, "windows": self.app_data("Local")}[
-            self.platform
-        ]
-        return self.variable_path(DATA_VARIABLE) or base / _APP_FOLDER
+        bases = {"linux": self.xdg("data"), "macos": self.application_support, "windows": self.app_data("Local")}
+        return self.variable_path(DATA_VARIABLE) or bases[self.platform] / _APP_FOLDER
 
     def private_folder(self, name: str) -> Path:
         """A folder of ours that only the user can enter, made on first use."""
@@ -146,7 +145,7 @@ class Home:
 
 
 def _existing_folder(path: str | Path) -> Path:
-    folder = Path(path).expanduser().resolve()
-    if not folder.is_dir():
+    folder = real_path(Path(path).expanduser())
+    if not (exists(folder) and folder.is_dir()):
         raise FileError(path, "no such folder")
     return folder

@@ -1,19 +1,17 @@
 """The one write path: requests, staged and checked, then a diff, the journal and undo."""
 
-from collections.abc import Callable
-from functools import partial
-from itertools import islice
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from workbench.change import ApplyFix, Perform, Plan, Request, SetText
-from workbench.errors import ConflictError, WorkbenchError
-from workbench.files.journal import Entry, Journal
+from workbench.errors import ConflictError, FileError, WorkbenchError
+from workbench.files.journal import Done, Entry, Journal
 from workbench.files.keys import parse_key
 from workbench.files.masking import mask_key
-from workbench.files.workspace import Workspace
+from workbench.files.workspace import Rewrite, Workspace
 from workbench.models import FileDiff, HistoryEntry, Outcome
 from workbench.settings.findings import fix_for
 from workbench.staging import Staging
@@ -32,67 +30,76 @@ class Writer:
 
     def __init__(self, computer: "Computer") -> None:
         self._computer = computer
-        self._journal = Journal(computer.home)
+        self._journal = Journal(computer.home, self._after_write)
 
     def plan(self, requests: list[Request]) -> Plan:
-        return self._stage(requests)[0]
+        """Never over a half-written change: that is waited for, or taken back if its process has died."""
+        journal, last_write = self._journal, self._journal.last_write()
+        try:
+            if not journal.unfinished:
+                return self._stage(requests)[0]
+        except WorkbenchError:
+            if not journal.unfinished and journal.last_write() == last_write:
+                raise
+        with journal.locked() as recovered:
+            plan = self._stage(requests)[0]
+        return structs.replace(plan, recovered=recovered.notes) if recovered else plan
 
     def apply(self, plan: Plan) -> Outcome:
         with self._journal.locked() as recovered:
             fresh, staging = self._stage(plan.requests)
-            if unreviewed := [risk for risk in fresh.risks if risk not in plan.risks]:
-                raise ConflictError(f"The files changed after the review. {unreviewed[0]} Nothing was written.")
-            # A feature's action says what to do but not what it saw, so it is held to the lines that were reviewed.
-            if any(isinstance(each, Perform) for each in plan.requests) and _changed_lines(fresh) != _changed_lines(
-                plan
-            ):
-                raise ConflictError(
-                    "The files changed after the review, so it would now do something else. Nothing was written."
-                )
-            rewrites = staging.files.rewrites()
-            commit = partial(self._journal.commit, fresh.title, rewrites, staging.swaps)
-            entry = self._write(staging, commit) if fresh.files else None
-        notes = [f"An interrupted save was taken back first: {recovered.title}."] if recovered else []
-        return Outcome(_history_entry(entry) if entry else None, [*notes, *fresh.notes])
+            _refuse_unreviewed(plan, fresh)
+            notes = [*plan.recovered, *(recovered.notes if recovered else []), *fresh.notes]
+            if not fresh.files:
+                return Outcome(None, notes)
+            self._before_write(staging)
+            return _outcome(self._journal.commit(fresh.title, staging.files.rewrites(), staging.swaps), notes)
 
     def history(self, limit: int) -> list[HistoryEntry]:
-        return [_history_entry(entry) for entry in islice(self._journal.entries(), limit)]
+        rows = []
+        for entry_id in self._journal.ids()[:limit]:
+            try:
+                rows += [_history_entry(entry)] if (entry := self._journal.entry(entry_id)) else []
+            except FileError as error:
+                rows.append(HistoryEntry(entry_id, datetime.now(UTC), f"Unreadable record: {error}", [], "interrupted"))
+        return rows
 
     def undo_plan(self, entry_id: str | None) -> Plan:
+        self._journal.mend()
         entry = self._undoable(entry_id)
         files, notes = self._journal.stage_undo(entry)
-        swaps = [FileDiff(each.path, each.diff()) for each in entry.swaps]
-        return Plan(f"Undo: {entry.title}", [], [*_diffs(files), *swaps], notes, self._deletions(files))
+        diffs = [*_diffs(files), *(FileDiff(each.path, each.diff()) for each in entry.swaps)]
+        return Plan(f"Undo: {entry.title}", [], diffs, notes, self._deletions(files), undoes=entry.id)
 
     def undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
-            if recovered and entry_id in {None, recovered.id}:
-                return Outcome(_history_entry(recovered), [])
+            if recovered and recovered.entry.state == "undone" and entry_id in {None, recovered.entry.id}:
+                return _outcome(recovered, [])
             entry, staging = self._undoable(entry_id), Staging(self._computer, [])
             staging.files, notes = self._journal.stage_undo(entry)
-            self._write(staging, lambda: self._journal.undo(entry, staging.files))
-        return Outcome(_history_entry(entry), notes)
+            self._before_write(staging)
+            done = self._journal.undo(entry, staging.files.rewrites())
+        return _outcome(done, [*(recovered.notes if recovered else []), *notes])
 
     def _undoable(self, entry_id: str | None) -> Entry:
-        for entry in self._journal.entries():
-            if entry.state != "undone" and entry_id in {None, entry.id}:
+        for entry in map(self._journal.entry, (each for each in self._journal.ids() if entry_id in {None, each})):
+            if entry and entry.state != "undone":
                 return entry
         raise WorkbenchError(f"There is no change {entry_id} to undo." if entry_id else "There is nothing to undo.")
 
     def _deletions(self, files: Workspace) -> list[str]:
         return [*dict.fromkeys(risk for feature in self._computer.features() for risk in feature.deletions(files))]
 
-    def _write(self, staging: Staging, write: Callable[[], Entry]) -> Entry:
-        features, rewrites = self._computer.features(), staging.files.rewrites()
+    def _before_write(self, staging: Staging) -> None:
         for agent in staging.agents():
             if reason := agent.busy(staging.home):
                 raise WorkbenchError(reason)
-        for feature in features:
-            feature.before_write(rewrites)
-        entry = write()
-        for feature in features:
+        for feature in self._computer.features():
+            feature.before_write(staging.files.rewrites())
+
+    def _after_write(self, rewrites: list[Rewrite]) -> None:
+        for feature in self._computer.features():
             feature.after_write(rewrites)
-        return entry
 
     def _stage(self, requests: list[Request]) -> tuple[Plan, Staging]:
         staging = Staging(self._computer, requests)
@@ -131,6 +138,20 @@ class Writer:
             return request, f"{name}: {fix.label[0].lower()}{fix.label[1:]}"
         verb = "unset" if request.value is UNSET else "set"
         return staging.set_value(request), f"{name}: {verb} {mask_key(parse_key(request.key))}"
+
+
+def _refuse_unreviewed(plan: Plan, fresh: Plan) -> None:
+    if unreviewed := [risk for risk in fresh.risks if risk not in plan.risks]:
+        raise ConflictError(f"The files changed after the review. {unreviewed[0]} Nothing was written.")
+    # A feature's action says what to do but not what it saw, so it is held to the lines that were reviewed.
+    if any(isinstance(each, Perform) for each in plan.requests) and _changed_lines(fresh) != _changed_lines(plan):
+        raise ConflictError(
+            "The files changed after the review, so it would now do something else. Nothing was written."
+        )
+
+
+def _outcome(done: Done, notes: list[str]) -> Outcome:
+    return Outcome(_history_entry(done.entry), [*notes, *done.notes])
 
 
 def _diffs(files: Workspace) -> list[FileDiff]:

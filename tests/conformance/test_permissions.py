@@ -1,9 +1,12 @@
-"""Our verdicts against Claude Code's own. The commands are made up or harmless, since allowed ones really run."""
+"""Our verdicts and safelists against the programs' own. The commands are made up or harmless, since allowed ones really run."""
+
+import json
 
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.sandbox import CLAUDE
+from tests.rules.test_safelists import RULES, STARLARK
+from tests.sandbox import CLAUDE, OPENCODE
 
 USER = {
     "allow": ["Bash(frob *)", "Bash(legacy:*)", "Bash(exact one)", "Bash(glued*)", "Bash(mid * end)", "Edit(src/**)"],
@@ -56,3 +59,34 @@ def test_claude_code_gives_the_same_verdicts(box, real, mode):
     asked = [(tool, next(iter(arguments.values()))) for tool, arguments in calls]
     ours = [real.workbench().verdict("claude-code", text, tool).verdict for tool, text in asked]
     assert dict(zip(asked, ours, strict=True)) == dict(zip(asked, theirs, strict=True))
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_claude_code_takes_a_projects_extra_folders_only_once_trusted(box, real, trusted):
+    file = box.write("~/other/a.txt", "text")
+    box.write(".claude/settings.json", {"permissions": {"additionalDirectories": [str(file.parent)]}})
+    box.write("~/.claude.json", {"projects": {str(box.project): {"hasTrustDialogAccepted": trusted}}})
+    with Mock() as mock:
+        theirs = real.claude_verdicts(mock, [("Read", {"file_path": str(file)})])
+    assert [real.workbench().verdict("claude-code", str(file), "Read").verdict] == theirs
+
+
+def test_codex_allows_what_we_list_until_it_is_revoked(box, real):
+    def decisions():
+        check = ("execpolicy", "check", "--rules", str(file))
+        return [json.loads(real.run("codex", *check, *each).stdout).get("decision") for each in commands]
+
+    file, commands = box.write(RULES, STARLARK), [("git", "show"), ("é", "a b"), ("make",), ("rm",)]
+    assert decisions() == ["allow", "allow", "allow", "forbidden"]
+    real.workbench().revoke(*real.workbench().safelist("codex").id[:2]).apply()
+    assert decisions() == [None, None, "allow", "forbidden"]
+
+
+def test_opencode_asks_about_what_is_revoked(box, real):
+    box.write(OPENCODE, {"permission": {"bash": {"*": "deny", "ls *": "allow"}}})
+    real.workbench().revoke(*real.workbench().safelist("opencode").id).apply()
+    rules = json.loads(real.run("opencode", "debug", "agent", "build", "--pure").stdout)["permission"]
+    assert [(each["pattern"], each["action"]) for each in rules if each["permission"] == "bash"] == [
+        ("*", "deny"),
+        ("ls *", "ask"),
+    ]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -25,6 +26,8 @@ SECRET = "dummy123"
         [f"--password={SECRET}"],
         {"env": {"ANYTHING": SECRET}},
         {"headers": {"X-Team": SECRET}},
+        f"PGPASSWORD={SECRET} psql",
+        f'token=password="{SECRET} two"',
         {"options": {"apiKey": SECRET}},
         {"env": {"TOKEN": f"${{TOKEN:-{SECRET}}}"}},
         {"bash": {f"TOKEN={SECRET} make": "allow"}},
@@ -48,6 +51,7 @@ def test_a_secret_is_hidden_in_data_and_in_text_and_comes_back(value):
         {"env": {"TOKEN": "${TOKEN}", "DEBUG": "1", "ANTHROPIC_MODEL": "claude-opus-4-6"}},
         {"headers": {"Authorization": "Bearer {env:TOKEN}"}},
         {"env_key": "OPENAI_API_KEY", "bearer_token_env_var": "TRACKER_TOKEN", "apiKeyHelper": "/bin/get-key"},
+        {"env": {"A": "8080", "B": "0.75", "C": "30s", "D": "Off", "E": "debug", "F": "eu", "G": "production", "H": 7}},
         {"max_tokens": 5, "auth": "oauth"},
     ],
 )
@@ -69,6 +73,16 @@ def test_broken_files_comments_and_markdown_are_masked_line_for_line(text, synta
     masked = mask_document(Document("f", text, syntax))
     assert SECRET not in masked
     assert masked.count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "value", [{"env": {"DB": "hunter2"}}, {"headers": {"X-Id": "a7f"}}, {"env": {"PIN": "4711"}}, {"password": 4711}]
+)
+def test_a_short_secret_is_hidden_and_comes_back(value):
+    document = Document("f", json.dumps(value), "json")
+    assert not re.search("hunter2|a7f|4711", repr(mask(value)) + mask_document(document))
+    assert unmask(mask(value), value, ()) == value
+    assert unmask_text(mask_document(document, numbered=True), document) == document.text
 
 
 def test_a_mask_follows_its_list_item():

@@ -1,6 +1,7 @@
 """What is in effect, and why."""
 
 import json
+import os
 
 import pytest
 
@@ -95,7 +96,37 @@ def test_a_mistaken_compaction_threshold_is_a_finding(box, written, effective, f
     assert finding.fix == (fixed and f'Change it to "{fixed}"')
 
 
+def trust(box):
+    box.write("~/.claude.json", {"projects": {str(box.project): {"hasTrustDialogAccepted": True}}})
+
+
+def test_what_a_project_grants_claude_code_waits_for_trust(box):
+    box.write(CLAUDE, {"permissions": {"allow": ["Bash(mine)"]}})
+    box.write(".claude/settings.json", {"permissions": {"additionalDirectories": ["/"], "deny": ["Bash(no)"]}})
+    change = box.wb.set("claude-code", "permissions.allow", ["Bash(theirs)"], "project")
+    assert "will have no effect" in change.notes[-1]
+    change.apply()
+    allow, deny = (box.wb.get("claude-code", f"permissions.{name}") for name in ("allow", "deny"))
+    assert (allow.value, deny.value) == (["Bash(mine)"], ["Bash(no)"])
+    assert "trusted" in allow.ignored[0].reason
+    assert box.wb.findings().key.tolist() == ["permissions.allow", "permissions.additionalDirectories"]
+    calls = [("theirs", "Bash"), ("/opt/a", "Read")]
+    assert [box.wb.verdict("claude-code", *call).verdict for call in calls] == ["ask", "ask"]
+    trust(box)
+    assert box.wb.get("claude-code", "permissions.allow").value == ["Bash(mine)", "Bash(theirs)"]
+    assert [box.wb.verdict("claude-code", *call).verdict for call in calls] == ["allow", "allow"]
+
+
+def test_an_edit_that_keeps_a_files_size_and_time_is_seen(box):
+    wb, file = box.wb, box.write(CODEX, 'model = "a"')
+    assert wb.get("codex", "model").value == "a"
+    status = file.stat()
+    os.utime(box.write(CODEX, 'model = "b"'), ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert wb.get("codex", "model").value == "b"
+
+
 def test_secrets_in_rules_addresses_and_arguments_are_masked_and_found_if_tracked(box):
+    trust(box)
     box.write(
         ".claude/settings.json",
         {"permissions": {"allow": ["Bash(API_TOKEN=dummy123 make deploy)", "Bash(task-runner)"]}},
@@ -180,3 +211,15 @@ def test_every_key_of_the_vendors_schema_is_known_with_its_default(box, agent, f
             check(node, here)
 
     check(vendor.root, ())
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "content"),
+    [
+        ("zed", ZED, {"agent": {"default_model": {"provider": "a", "model": "b"}, "model_parameters": [None]}}),
+        ("agents-app", "~/.agents/settings/policy-yours.json", {"policy": 1}),
+    ],
+)
+def test_a_wrong_type_that_no_schema_drops_leaves_the_page_standing(box, agent, name, content):
+    box.write(name, content)
+    assert box.wb.source.page(agent).agent.id == agent

@@ -161,8 +161,10 @@ def test_the_store_is_private_and_a_newer_one_is_refused(box):
     (record,) = box.path("~/.local/share/agent-workbench/approved").iterdir()
     assert [stat.S_IMODE(each.stat().st_mode) for each in (record, record.parent)] == [0o600, 0o700]
     record.write_text('{"version": 2}')
+    assert "newer" in box.wb.watched().summary[0]
+    assert box.wb.findings().file.tolist() == [str(record)]
     with pytest.raises(FileError, match="newer"):
-        box.wb.watched()
+        box.wb.set("claude-code", "model", "a")
 
 
 def test_only_settings_files_can_be_watched(box):

@@ -59,7 +59,7 @@ class Saving:
         parts = [
             tag("h2", "", plan.title),
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
-            *(tag("p", "wb-note wb-warning", short(note)) for note in plan.notes),
+            *(tag("p", "wb-note wb-warning", short(note)) for note in (*plan.recovered, *plan.notes)),
             *(tag("p", "", action("add", n, "wb-button", each.label)) for n, each in enumerate(plan.follow_ups)),
             *(diff_block(short(each.file), each.diff) for each in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),

@@ -6,14 +6,17 @@ sections, wording, and the keywords on which the real program differs from its s
 
 import json
 import tomllib
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import FileError
+from msgspec import Struct
+
+from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import KeyPath, format_key, parse_key
+from workbench.files.records import read_record
 from workbench.files.schema import Node, Schema
 
 __all__ = ["distil", "load_catalog"]
@@ -28,17 +31,45 @@ _FACTS = (
 _OUR_KEYWORDS = {"unit", "control", "step", "suggestions", "range"}
 
 
+class _Facts(Struct):
+    shapes: dict[str, Node]
+    keys: dict[str, Node]
+
+
 def load_catalog(package: str, downloaded: Path) -> Schema:
-    return _assemble(Path(import_module(package).__path__[0]), downloaded, disk.read_text(downloaded))
+    """A download that cannot be used is left out, and named under `x-damaged`."""
+    try:
+        status = downloaded.stat()
+    except OSError:
+        return _built_in(package)
+    return _with_download(package, downloaded, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
-@lru_cache(maxsize=32)
-def _assemble(folder: Path, downloaded: Path, downloaded_text: str | None) -> Schema:
+@cache
+def _built_in(package: str) -> Schema:
+    return _assemble(package)
+
+
+@lru_cache(maxsize=16)
+def _with_download(package: str, downloaded: Path, _version: tuple[int, ...]) -> Schema:
+    try:
+        schema = _assemble(package, downloaded)
+        schema.violations({})
+    except (WorkbenchError, AttributeError, TypeError) as error:
+        cause = error.cause if isinstance(error, FileError) else "is no usable schema; delete it"
+        damage = {"file": str(downloaded), "message": f"The downloaded schema {cause}. The built-in keys are used."}
+        return Schema(_built_in(package).root | {"x-damaged": damage})
+    return schema
+
+
+def _assemble(package: str, *downloaded: Path) -> Schema:
+    folder = Path(import_module(package).__path__[0])
     root: Node = {"type": "object", "$defs": {}}
-    for file, text in ((folder / "keys.json", disk.read_text(folder / "keys.json")), (downloaded, downloaded_text)):
-        facts = _read_facts(file, text)
-        root["$defs"] |= facts["shapes"]
-        for key, node in facts["keys"].items():
+    for facts in filter(
+        None, (read_record(file, _Facts, FORMAT_VERSION) for file in (folder / "keys.json", *downloaded))
+    ):
+        root["$defs"] |= facts.shapes
+        for key, node in facts.keys.items():
             _node_at(root, parse_key(key)).update(node)
 
     sections = tomllib.loads(disk.read_text(folder / "settings.toml") or "")
@@ -52,16 +83,6 @@ def _assemble(folder: Path, downloaded: Path, downloaded_text: str | None) -> Sc
         else:
             _add_wording(_node_at(root, parse_key(key)), section, order, *row)
     return Schema(root)
-
-
-def _read_facts(file: Path, text: str | None) -> dict[str, Any]:
-    try:
-        facts = json.loads(text) if text else {"version": FORMAT_VERSION, "shapes": {}, "keys": {}}
-        if facts["version"] == FORMAT_VERSION:
-            return {"shapes": facts["shapes"], "keys": facts["keys"]}
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise FileError(file, "is damaged or from a newer version; delete it, or run `workbench schemas update`")
 
 
 def _add_wording(node: Node, section: str, order: int, label: str, description: str, extra: Node | None = None) -> None:

@@ -80,6 +80,8 @@ class Layer:
     """Whether it is skipped by design, until the user asks for it."""
     caveat: str | None = None
     """A condition on loading it that cannot be checked from outside."""
+    withheld: tuple[tuple[KeyPath, str], ...] = ()
+    """Keys that the agent leaves aside for now, though it loads the rest; each with the reason."""
     locked: str | None = None
     """Why it must not be written."""
     preferred: bool = False

@@ -1,19 +1,30 @@
 """What an adapter tells about tool permissions: verdicts, safelists and tool profiles."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from workbench.agents.contract import Facet
+from workbench.files.document import Document
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import LoadedLayer, Stack
 
-__all__ = ["Answer", "Grant", "Permissions", "Rule", "Step", "ToolProfile", "grants_at", "rules_at", "setting_rule"]
+__all__ = [
+    "Answer",
+    "Grant",
+    "Permissions",
+    "Rule",
+    "RuleFile",
+    "Step",
+    "ToolProfile",
+    "project_of",
+    "rules_at",
+    "setting_rule",
+]
 
 Answer = Literal["allow", "ask", "deny"]
 
@@ -48,15 +59,22 @@ class ToolProfile(Struct, frozen=True):
     mcp: bool
 
 
-@dataclass(frozen=True)
-class Grant:
-    """An item of the list at `path` that lets something run unasked. No project means every project."""
+class Grant(Struct, frozen=True):
+    """Something at `path` in a file that lets a call run unasked. No project means every project."""
 
     text: str
     file: Path
     path: KeyPath
-    index: int
+    line: int | None
     project: str | None
+    inactive: str | None = None
+
+
+class RuleFile(Struct, frozen=True):
+    """A file of rules beside the settings, whether or not it exists."""
+
+    file: Path
+    project: str | None = None
     inactive: str | None = None
 
 
@@ -68,14 +86,27 @@ class Permissions(Facet):
     """What each tool takes, the shell first. Empty if verdicts are not known."""
     safelist_key: ClassVar[KeyPath] = ()
     """The list in its settings of what runs unasked."""
+    in_projects: ClassVar[bool] = True
+    """Whether a project's own files can let anything run unasked."""
 
     def judge(self, stack: Stack, home: Home, tool: str, text: str) -> list[Step]:
         """At least one step. The strictest decides, and of those the first."""
         raise NotImplementedError
 
     def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterable[Grant]:  # noqa: ARG002
-        """What runs unasked, as seen from `home.cwd`."""
-        return grants_at(stack, home, self.safelist_key) if self.safelist_key else ()
+        """What the settings let run unasked. The stack has only the user's layers, or only one project's."""
+        return _grants_at(stack, home, self.safelist_key) if self.safelist_key else ()
+
+    def rule_files(self, stack: Stack, home: Home) -> Iterable[RuleFile]:  # noqa: ARG002
+        """Those that go with the layers of the stack."""
+        return ()
+
+    def grants_in(self, document: Document, source: RuleFile) -> Iterable[Grant]:
+        """Raises FileError for a file that the agent cannot load."""
+        raise NotImplementedError
+
+    def revoke(self, files: Workspace, grant: Grant) -> None:
+        files.set_value(grant.file, grant.path, UNSET)
 
     def faults(self, stack: Stack, home: Home) -> Iterable[tuple[str, Rule]]:  # noqa: ARG002
         """What is wrong with rules that pass the schema."""
@@ -92,9 +123,9 @@ def _items(data: dict[str, Any], path: KeyPath) -> list[Any]:
 def rules_at(stack: Stack, path: KeyPath) -> Iterator[tuple[Any, LoadedLayer, int | None]]:
     """Each item that the agent takes from a list, strongest layer first, with its line."""
     for layer in reversed(stack.active):
-        written = _items(layer.written, path)
+        places = {repr(item): index for index, item in reversed([*enumerate(_items(layer.written, path))])}
         for item in _items(layer.taken, path):
-            yield item, layer, layer.line_of((*path, written.index(item), "pattern") if item in written else path)
+            yield item, layer, layer.line_of((*path, places[repr(item)], "pattern") if repr(item) in places else path)
 
 
 def setting_rule(stack: Stack, path: KeyPath) -> Rule | None:
@@ -106,16 +137,23 @@ def setting_rule(stack: Stack, path: KeyPath) -> Rule | None:
     return None
 
 
-def grants_at(stack: Stack, home: Home, path: KeyPath) -> Iterator[Grant]:
-    """The items of a list in the user's and the project's files, whether or not they are loaded."""
+def project_of(layer: LoadedLayer, home: Home) -> str | None:
+    return None if layer.spec.scope == "user" else str(home.cwd)
+
+
+def _grants_at(stack: Stack, home: Home, path: KeyPath) -> Iterator[Grant]:
+    """The items of a list in each layer, whether or not they are loaded."""
     for layer in stack.layers:
-        spec, taken = layer.spec, _items(layer.taken, path)
-        if spec.file is None or spec.scope not in {"user", "project", "local"}:
+        if layer.spec.file is None or not (written := _items(layer.written, path)):
             continue
-        project, in_force = None if spec.scope == "user" else str(home.cwd), {*map(repr, taken)}
-        for index, item in enumerate(_items(layer.written, path)):
-            text = item.get("pattern") if isinstance(item, dict) else item
-            if isinstance(text, str):
-                is_taken = repr(item) in in_force or item in taken
-                inactive = layer.inactive or (None if is_taken else f"{stack.agent.name} ignores this entry.")
-                yield Grant(text, spec.file, (*spec.root, *path), index, project, inactive)
+        project, taken = project_of(layer, home), {*map(_text_of, _items(layer.taken, path))}
+        reason = layer.inactive or layer.withholds(path) or f"{stack.agent.name} ignores this entry"
+        for index, item in enumerate(written):
+            if (text := _text_of(item)) is not None:
+                place, line = (*layer.spec.root, *path, index), layer.line_of((*path, index, "pattern"))
+                yield Grant(text, layer.spec.file, place, line, project, None if text in taken else reason)
+
+
+def _text_of(item: Any) -> str | None:
+    text = item.get("pattern") if isinstance(item, dict) else item
+    return text if isinstance(text, str) else None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import tables
 from workbench.api.calls import Calls
-from workbench.change import ApplyFix, Change, Plan, SetText, SetValue
+from workbench.change import ApplyFix, Change, SetText, SetValue
 from workbench.computer import Computer
 from workbench.errors import WorkbenchError
 from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, Outcome, SearchHit, Setting
@@ -73,12 +73,8 @@ class SettingsCalls(Calls):
         return self.source.undo(entry)
 
     def undo_change(self, entry: str | None = None) -> Change:
-        """What `undo` would do, to review first."""
-
-        def apply(_: Plan) -> Outcome:
-            return self.source.undo(entry)
-
-        return Change(self.source.undo_plan(entry), apply)
+        """What `undo` would do, to review first. It stays with that change, even if a later one is saved."""
+        return Change(self.source.undo_plan(entry), lambda plan: self.source.undo(plan.undoes))
 
     def attach(self, shape: "dict[str, Any] | type[BaseModel]", file: str | Path) -> str:
         """Treat a file with a JSON Schema or pydantic model like an agent. Returns the id to call it by."""

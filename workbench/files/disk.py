@@ -1,102 +1,212 @@
 """The only reads and writes of configuration files."""
 
+import glob
 import os
 import shutil
 import stat
 import uuid
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
+
+import msgspec
 
 from workbench.errors import FileError
 
-__all__ = ["MAX_BYTES", "check_writable", "missing_folders", "read_text", "real_path", "write_text", "write_whole"]
+__all__ = [
+    "MAX_BYTES",
+    "check_writable",
+    "exists",
+    "files_in",
+    "is_link",
+    "mend",
+    "missing_folders",
+    "read_bytes",
+    "read_text",
+    "real_path",
+    "write_text",
+    "write_whole",
+]
 
 MAX_BYTES = 20_000_000
+_BLANK = b" "
+# Leaves room for the rest of a scratch file's name, in any script.
+_NAME_CHARACTERS = 50
 
 
 def real_path(file: Path) -> Path:
     """Where links lead. Unlike `Path.resolve` before Python 3.13, a link loop is left for the read to report."""
-    return Path(os.path.realpath(file))
+    try:
+        return Path(os.path.realpath(file))
+    except ValueError:
+        return file
+
+
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this never raises for a folder that cannot be entered."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def is_link(path: Path) -> bool:
+    return os.path.islink(path)  # noqa: PTH114 - as for `exists`
+
+
+def files_in(folder: Path, pattern: str) -> list[Path]:
+    """By name; none if the folder cannot be listed."""
+    try:
+        return sorted(folder.glob(pattern)) if exists(folder) else []
+    except (OSError, ValueError):
+        return []
+
+
+def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes | None:
+    """None if there is no such file. A pipe is refused rather than waited on."""
+    try:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise FileError(file, "is not a regular file")
+        if status.st_size > limit:
+            raise FileError(file, f"is larger than the limit of {limit // 1_000_000} MB")
+        return file.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise FileError(file, f"cannot be read: {error.strerror}") from error
+    except ValueError:
+        raise FileError(repr(str(file)), "is not a possible path") from None
 
 
 def read_text(file: Path) -> str | None:
     """The text with its line endings and byte-order mark intact, or None if there is no such file."""
     try:
-        status = file.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise FileError(file, "is not a regular file")
-        if status.st_size > MAX_BYTES:
-            raise FileError(file, f"is larger than the limit of {MAX_BYTES // 1_000_000} MB")
-        return file.read_bytes().decode()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+        return None if (content := read_bytes(file)) is None else content.decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(file, f"is not UTF-8 text (line {line}); save it as UTF-8", line) from None
-    except OSError as error:
-        raise FileError(file, f"cannot be read: {error.strerror}") from error
 
 
 def missing_folders(file: Path) -> list[Path]:
     """The folders that writing `file` would create, deepest first."""
-    return [folder for folder in real_path(file).parents if not folder.exists()]
+    return [folder for folder in real_path(file).parents if not exists(folder)]
 
 
 def check_writable(file: Path) -> None:
     """Replacing a file needs no permission on it, so respect a read-only one here."""
     target = real_path(file)
-    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+    if exists(target) and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
         raise FileError(file, "is read-only" if target == file else f"links to {target}, which is read-only")
+    folder = next(filter(exists, target.parents))
+    if folder.is_dir() and not os.access(folder, os.W_OK):
+        raise FileError(file, f"cannot be written, because the folder {folder} is read-only")
 
 
-def write_text(file: Path, text: str | None, *, private: bool = True) -> None:
-    """Replace the file in one step, keeping its links, mode and owner. None deletes it."""
+def write_text(file: Path, text: str | None, *, private: bool = True, last_look: Callable[[], object] = bool) -> None:
+    """Replace the file in one step, keeping its links, mode and owner. None deletes it.
+
+    `last_look` runs once the slow part is done, and may raise to leave the file alone.
+    """
     target = real_path(file)
-    try:
+    with _writing(file):
         if text is None:
+            last_look()
             target.unlink(missing_ok=True)
-        elif target.exists() and target.stat().st_nlink > 1:
-            _overwrite(target, text.encode())
+        elif target.is_file() and target.stat().st_nlink > 1:
+            _write_in_place(target, text.encode(), last_look)
         else:
-            _replace(target, text.encode(), 0o600 if private else 0o666)
-    except OSError as error:
-        raise FileError(file, f"cannot be written: {error.strerror}") from error
+            _replace(target, text.encode(), 0o600 if private else 0o666, last_look)
 
 
 def write_whole(file: Path, content: bytes) -> None:
     """Write a file of our own making, all or nothing."""
+    with _writing(file):
+        _replace(real_path(file), content, 0o600, bool)
+
+
+def mend(file: Path) -> None:
+    """Clear up after a write that was cut short, putting back a file that it left half overwritten."""
+    target = real_path(file)
+    with _writing(file):
+        for rescue in files_in(target.parent, _scratch_pattern(target, "rescue")):
+            _rescue(target, rescue)
+        for scratch in files_in(target.parent, _scratch_pattern(target, "tmp")):
+            scratch.unlink()
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
     try:
-        _replace(real_path(file), content, 0o600)
+        yield
     except OSError as error:
-        raise FileError(file, f"cannot be written: {error.strerror}") from None
+        raise FileError(file, f"cannot be written: {error.strerror}") from error
 
 
-def _replace(target: Path, content: bytes, new_mode: int) -> None:
+def _scratch(target: Path, kind: str) -> Path:
+    return target.with_name(f".{target.name[:_NAME_CHARACTERS]}.workbench-{uuid.uuid4().hex[:8]}.{kind}")
+
+
+def _scratch_pattern(target: Path, kind: str) -> str:
+    return f".{glob.escape(target.name[:_NAME_CHARACTERS])}.workbench-*.{kind}"
+
+
+def _create(file: Path, content: bytes, mode: int, like: Path | None = None) -> None:
+    with open(file, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        if like:
+            with suppress(PermissionError, AttributeError):
+                os.chown(file, like.stat().st_uid, like.stat().st_gid)
+            shutil.copystat(like, file)
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _replace(target: Path, content: bytes, new_mode: int, last_look: Callable[[], object]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-    existing = target.stat() if target.exists() else None
+    scratch = _scratch(target, "tmp")
     try:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-        with os.fdopen(os.open(scratch, flags, 0o600 if existing else new_mode), "wb") as stream:
-            if existing:
-                with suppress(PermissionError, AttributeError):
-                    os.chown(scratch, existing.st_uid, existing.st_gid)
-                shutil.copystat(target, scratch)
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
+        if target.exists():
+            _create(scratch, content, 0o600, like=target)
+        else:
+            _create(scratch, content, new_mode)
+        last_look()
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
 
+def _write_in_place(target: Path, content: bytes, last_look: Callable[[], object]) -> None:
+    """A rename would part a file from its hard links. Both texts wait beside it until it is whole again."""
+    rescue = _scratch(target, "rescue")
+    try:
+        _create(rescue, msgspec.msgpack.encode((target.read_bytes(), content)), 0o600)
+        last_look()
+        _overwrite(target, content)
+    finally:
+        if rescue.exists():
+            _rescue(target, rescue)
+
+
 def _overwrite(target: Path, content: bytes) -> None:
-    """A rename would part a file from its hard links, so this one is written in place."""
+    """Between any two steps the file is the old or the new text, with at most some blanks after it."""
     with target.open("r+b") as stream:
-        # Grow it first with blanks, which are harmless: a full disk then fails before any text is replaced.
-        stream.write(b" " * (len(content) - stream.seek(0, os.SEEK_END)))
-        stream.flush()
+        size = stream.seek(0, os.SEEK_END)
+        # Growing it first makes a full disk fail before any text is replaced.
+        stream.write(_BLANK * (len(content) - size))
         stream.seek(0)
-        stream.write(content)
-        stream.truncate()
+        stream.write(content.ljust(size, _BLANK))
+        stream.flush()
+        stream.truncate(len(content))
         os.fsync(stream.fileno())
+
+
+def _rescue(target: Path, rescue: Path) -> None:
+    """Only a mixture of the two texts is put back; anything else is someone's own edit."""
+    # A rescue copy that is itself cut short means that the file was not touched yet.
+    with suppress(msgspec.DecodeError):
+        old, new = msgspec.msgpack.decode(rescue.read_bytes(), type=tuple[bytes, bytes])
+        now = read_bytes(target) or b""
+        if now not in (old, new) and min(len(old), len(new)) <= len(now) <= max(len(old), len(new)):
+            sources = zip_longest(old, new, fillvalue=ord(_BLANK))
+            if all(byte in pair for byte, pair in zip(now, sources, strict=False)):
+                os.truncate(target, len(old)) if now.startswith(old) else _overwrite(target, old)
+    rescue.unlink()

@@ -1,26 +1,25 @@
 """A file's text seen as data, and pure text-to-text edits of it."""
 
-import bisect
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import PurePath
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import UNSET
 
 from workbench.errors import FileError
-from workbench.files import jsonc, jsonc_edit, toml, toml_edit
-from workbench.files.keys import KeyPath, digest, format_key, lookup, same, with_value
+from workbench.files import jsonc, jsonc_edit, toml_edit
+from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, format_key, lookup, same, with_value
+from workbench.files.outline import Outline, Syntax, outline_of
 from workbench.files.spans import ParseError, Span
 
 __all__ = ["Document", "Syntax", "syntax_of"]
 
-Syntax = Literal["json", "toml", "text"]
-
+# Each step of an edit reads the whole text again, so past both of these the value is written anew in one.
+_FEW_STEPS, _MOST_CHARACTERS_READ = 20, 1_000_000
 _SYNTAX_BY_SUFFIX: dict[str, Syntax] = {".json": "json", ".jsonc": "json", ".toml": "toml"}
 
 
@@ -37,54 +36,42 @@ class Document:
     syntax: Syntax
 
     @cached_property
+    def _outline(self) -> Outline:
+        return outline_of(self.name, self.syntax, self.text)
+
+    @cached_property
     def data(self) -> dict[str, Any]:
         if self.syntax == "text":
             return {}
         try:
-            data = (toml if self.syntax == "toml" else jsonc).parse(self.text)
+            data = self._outline.data()
         except ParseError as error:
             raise FileError(self.name, f"is not valid {self.syntax.upper()}: {error}", error.line) from None
         if not isinstance(data, dict):
             raise FileError(self.name, "does not hold an object, in braces", 1)
         return data
 
-    @cached_property
+    @property
     def spans(self) -> list[Span]:
-        return [] if self.syntax == "text" else (toml if self.syntax == "toml" else jsonc).scan(self.text)
+        return [] if self.syntax == "text" else self._outline.spans
 
-    @cached_property
+    @property
     def quirks(self) -> dict[jsonc.Quirk, int]:
-        """The first line of each departure from strict JSON."""
-        ranges = jsonc.quirk_ranges(self.text) if self.syntax == "json" else []
-        return {quirk: self._line_at(start) for quirk, start, _ in reversed(ranges)}
+        """The first line of each departure from strict JSON, in a text that parses."""
+        return self._outline.quirks if self.syntax == "json" else {}
 
     def line_of(self, path: KeyPath) -> int | None:
         """The line of a key, or of the nearest key above it that the text has."""
-        found = (self._anchors.get(path[:length]) for length in range(len(path), 0, -1))
-        anchor = next((each for each in found if each is not None), None)
-        return None if anchor is None else self._line_at(anchor)
-
-    @cached_property
-    def _anchors(self) -> dict[KeyPath, int]:
-        anchors = {span.path: span.anchor for span in self.spans}
-        for span in self.spans if self.syntax == "toml" else ():
-            for length in range(1, len(span.path)):
-                anchors.setdefault(span.path[:length], span.anchor)
-        return anchors
-
-    @cached_property
-    def _newlines(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.text)]
-
-    def _line_at(self, offset: int) -> int:
-        return bisect.bisect_left(self._newlines, offset) + 1
+        return None if self.syntax == "text" else self._outline.line_of(path)
 
     def with_value(self, path: KeyPath, value: Any) -> "Document":
         """The text with `value` at `path`, or with the key removed for UNSET. Other bytes stay."""
         self._check_fits(path, value)
         editor: ModuleType = toml_edit if self.syntax == "toml" else jsonc_edit
-        text = self.text
-        for verb, arguments in _steps(path, lookup(self.data, path), value):
+        text, steps = self.text, [*_steps(path, lookup(self.data, path), value)]
+        if len(steps) > _FEW_STEPS and len(steps) * len(text) > _MOST_CHARACTERS_READ and not self._has_comments:
+            steps = [("put", (path, value))]
+        for verb, arguments in steps:
             text = getattr(editor, verb)(text, *arguments)
         edited = Document(self.name, text, self.syntax)
         # A last line of defence: never hand back text that means something other than was asked for.
@@ -95,7 +82,13 @@ class Document:
             raise FileError(self.name, f"{format_key(path)} cannot be changed without disturbing other values")
         return edited
 
+    @property
+    def _has_comments(self) -> bool:
+        return "#" in self.text if self.syntax == "toml" else jsonc.Quirk.COMMENT in self.quirks
+
     def _check_fits(self, path: KeyPath, value: Any) -> None:
+        if len(path) + depth_of(value) >= MAX_DEPTH:
+            raise FileError(self.name, f"would be nested more than {MAX_DEPTH} levels deep")
         for length in range(1, len(path)):
             holder = lookup(self.data, path[:length])
             if value is not UNSET and holder not in (UNSET, None) and not isinstance(holder, dict):

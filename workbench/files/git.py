@@ -41,7 +41,7 @@ def is_tracked(file: Path) -> bool:
 def commit_holding(file: Path, text: str | None) -> Commit | None:
     """The last commit to touch a file, if it left the file with this text. None for the text means deleted."""
     target = disk.real_path(file)
-    folder = next(each for each in target.parents if each.is_dir())
+    folder = next(each for each in target.parents if disk.exists(each))
     name = target.relative_to(folder).as_posix()
     # The blob is compared here, because `git diff` would run the repository's filters.
     blob = _git(folder, "cat-file", "blob", f"HEAD:./{name}")

@@ -3,13 +3,16 @@
 import json
 import math
 import re
+from contextlib import suppress
 from enum import StrEnum
 from typing import Any
 
-from workbench.files.keys import with_value
-from workbench.files.spans import BOM, MAX_DEPTH, ParseError, Span
+import msgspec
 
-__all__ = ["COMMENT", "Quirk", "parse", "quirk_ranges", "scan"]
+from workbench.files.keys import MAX_DEPTH, depth_of, lookup, same, with_value
+from workbench.files.spans import BOM, ParseError, Span
+
+__all__ = ["COMMENT", "Quirk", "parse", "quirk_ranges", "read", "scan"]
 
 
 class Quirk(StrEnum):
@@ -36,10 +39,18 @@ _SURROGATE = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
 
 
 def parse(text: str) -> Any:
-    """The data. Stdlib `json` judges the text, once its quirks are blanked out in place."""
+    return read(text)[0]
+
+
+def read(text: str) -> tuple[Any, list[tuple[Quirk, int, int]]]:
+    """The data and the quirks. Stdlib `json` judges the text, once those are blanked out in place."""
+    # Most files are strict JSON, which needs no pass in Python.
+    with suppress(ValueError, RecursionError):
+        if depth_of(data := msgspec.json.decode(text)) <= MAX_DEPTH:
+            return data, []
     ranges = quirk_ranges(text)
     if any(quirk in {Quirk.EMPTY, Quirk.BLANK} for quirk, _, _ in ranges):
-        return {}
+        return {}, ranges
     pieces, position = [], 0
     for quirk, start, end in ranges:
         pieces += [text[position:start], ("0" if quirk is Quirk.PLACEHOLDER else "").ljust(end - start)]
@@ -51,11 +62,14 @@ def parse(text: str) -> Any:
         if error.pos >= len(text.rstrip()):
             cause = "the file ends too early; a closing bracket is missing"
         raise ParseError.at(cause[0].lower() + cause[1:], text, error.pos) from None
+    except ValueError:
+        raise ParseError("a number that is too long to read", 1, 1) from None
     if placeholders := {start for quirk, start, _ in ranges if quirk is Quirk.PLACEHOLDER}:
-        for span in scan(text):
-            if span.start in placeholders:
-                data = with_value(data, span.path, text[span.start : span.end])
-    return data
+        # Of duplicate keys the last is in effect.
+        for path, span in {span.path: span for span in scan(text)}.items():
+            if span.start in placeholders and same(lookup(data, path), 0):
+                data = with_value(data, path, text[span.start : span.end])
+    return data, ranges
 
 
 def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:

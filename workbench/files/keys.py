@@ -11,8 +11,10 @@ from msgspec import UNSET
 from workbench.errors import WorkbenchError
 
 __all__ = [
+    "MAX_DEPTH",
     "KeyPath",
     "changed_paths",
+    "depth_of",
     "digest",
     "format_key",
     "keys_at",
@@ -26,14 +28,18 @@ __all__ = [
 
 KeyPath = tuple[str | int, ...]
 
-_PART = r'"(?:[^"]|"")*"|[^."]+'
+MAX_DEPTH = 100
+_PART = r'"(?:[^"]++|"")*+"|[^."]++'
+_canonical = json.JSONEncoder(sort_keys=True).encode
 
 
 def parse_key(key: str) -> KeyPath:
     """Split `a."b.c".d`. Inside quotes, a doubled quote stands for one."""
     if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART}))*", key):
         raise WorkbenchError(f"{key!r} is not a key: join parts with dots, and double-quote a part that has one.")
-    return tuple(part[1:-1].replace('""', '"') if part[0] == '"' else part for part in re.findall(_PART, key))
+    if len(parts := re.findall(_PART, key)) > MAX_DEPTH:
+        raise WorkbenchError(f"A key may have at most {MAX_DEPTH} parts.")
+    return tuple(part[1:-1].replace('""', '"') if part[0] == '"' else part for part in parts)
 
 
 def format_key(path: KeyPath) -> str:
@@ -67,6 +73,15 @@ def keys_at(data: Any, path: KeyPath) -> list[str]:
     """The keys of the object at `path`; none if something else is there."""
     found = lookup(data, path)
     return [*found] if isinstance(found, dict) else []
+
+
+def depth_of(value: Any) -> int:
+    """How many objects and lists deep it goes, counted no further than one past the limit."""
+    level, depth = [value], 0
+    while depth <= MAX_DEPTH and (holders := [each for each in level if isinstance(each, (dict, list))]):
+        level = [item for each in holders for item in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
 
 
 def nest(path: KeyPath, value: Any) -> Any:
@@ -109,5 +124,5 @@ def changed_paths(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
 
 def digest(value: Any) -> str:
     """A fingerprint by which a value can be recognised later without being kept."""
-    text = "" if value is UNSET else json.dumps(value, sort_keys=True)
+    text = "" if value is UNSET else _canonical(value)
     return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -35,23 +35,30 @@ _SECRET_MAPS = {
 }
 _SECRET_LAST_WORDS = {
     *("key", "apikey", "token", "secret", "password", "passwd", "pass", "passphrase", "pat", "pin"),
+    *("pw", "pwd"),
     *("credential", "credentials", "auth", "authorization", "bearer", "cookie", "sig", "signature", "dsn"),
 }
+# These also count when run together with other words, as in PGPASSWORD.
+_SECRET_ENDINGS = ("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey")
+_MAY_BE_A_NUMBER = re.compile(r"(?i)(?:password|passwd|passphrase|secret|(?<![a-z])pin)$")
 _declared_names: set[str] = set()
 _HOLDS_A_NAME = {"env_key"}
 _HARMLESS_NAME = re.compile(r"(?i)(?:^|_)(?:model|region|level|editor|lang|tz|shell|node_env|tokens|ms)$")
 _HARMLESS_VALUES = {"", "true", "false", "null", "none", "oauth", "*"}
-_SHORTEST_UNNAMED_SECRET = 8
+# What stays readable in such a map under any other name: a character or two, a small number, or a stock word.
+_PLAIN_SETTING = re.compile(
+    r"""(?ix).{1,2} | (?=.{,7}\Z)[-v]?\d+(?:[.,]\d+)*(?:[smhd%]|ms|[kmg]b?)?
+    |on|off|yes|auto|always|never|enabled?|disabled?|default|all|trace|debug|info|warn|warning|error|verbose|quiet
+    |dev|development|test|staging|prod|production|local|localhost|low|medium|high|max
+    |json|text|stdio|https?|sse|grpc|otlp|console|utf-?8|application/json"""
+)
 
-_REFERENCE = r"\$\{[\w:]+\}|\$\w+|\$\([^)]*\)|\{(?:env|file):[^}]*\}|%\w+%"
+_REFERENCE = r"\$\{[\w:]+\}|\$\w+|\$\([^)]{,300}+\)|\{(?:env|file):[^}]{,300}+\}|%\w+%"
 _ONLY_REFERENCES = re.compile(rf"(?i)(?:(?:bearer|basic|token) )?(?:{_REFERENCE})+")
 _VALUE = rf"""(?:{_REFERENCE}|[^\s"'`\\&;,)\]}}])++"""
-_NAMED_VALUE = re.compile(
-    rf"""(?<![\w-])(?=(?:(?P<flag>--[\w-]++)[ \t]++(?!-)|(?P<name>[\w-]++)\\?["']?[ \t]*+[=:][ \t]*+)
-    (?:\\?"(?P<double>[^"\\\n]*+)|'(?P<single>[^'\n]*+)
-    |(?:(?i:bearer|basic|token)[ ])?(?P<bare>(?![\[{{](?!env:|file:)){_VALUE})))""",
-    re.VERBOSE,
-)
+_NAME = re.compile(r"""(?<![\w-])(?:(?P<flag>--[\w-]++)[ \t]++(?![-=:])|(?P<name>[\w-]++)\\?["']?[ \t]*+[=:][ \t]*+)""")
+_QUOTED_VALUE = re.compile(r"""\\?"(?P<double>[^"\\\n]*+)|'(?P<single>[^'\n]*+)""")
+_BARE_VALUE = re.compile(rf"(?:(?i:bearer|basic|token) )?(?P<bare>(?![\[{{](?!env:|file:)){_VALUE})")
 _TELLTALE = re.compile(
     rf"""\bBearer[ ](?P<bearer>(?=\S{{8}}){_VALUE})
     |://(?:[^\s/:@"']*+:(?P<password>[^\s/"']+)|(?P<user>[\w-]{{16,}}+))@
@@ -61,10 +68,11 @@ _TELLTALE = re.compile(
         (?<!-)sk-(?=ant-|proj-|or-|[\w-]{{0,80}}\d|\w{{20}})[\w-]{{8,}}+
         |(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_live_|AIza|AKIA)[\w-]{{10,}}+
         |(?:hf_|npm_|xai-|gsk_)[A-Za-z0-9]{{20,}}+
-        |eyJ[\w-]{{8,}}+\.[\w-]++\.[\w-]*+)""",
+        |eyJ[\w-]{{8,2000}}+\.[\w-]++\.[\w-]*+)""",
     re.VERBOSE,
 )
 _RANDOM_RUN = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*+\d){3})(?=\d*+[A-Za-z])[A-Za-z0-9]{24,}+")
+_FLAG = re.compile(r"--?[\w-]++")
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 _ENV_LINE = re.compile(r"^[^=\n]++=[ \t]*+([^\r\n]+)", re.MULTILINE)
 _NUMBERED_MASK = re.compile(rf"{MASK}\((\d+)\)")
@@ -82,7 +90,12 @@ def is_secret_name(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def _sounds_secret(name: str) -> bool:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
-    return bool(words) and words[-1].lower() in _SECRET_LAST_WORDS and name not in _HOLDS_A_NAME
+    last = words[-1].lower() if words else ""
+    return (last in _SECRET_LAST_WORDS or last.endswith(_SECRET_ENDINGS)) and name not in _HOLDS_A_NAME
+
+
+def _is_secret_number(path: KeyPath) -> bool:
+    return bool(path) and isinstance(path[-1], str) and bool(_MAY_BE_A_NUMBER.search(path[-1]))
 
 
 def _secret_ranges(text: str, path: KeyPath = (), previous: Any = None, *, certain: bool = False) -> list[Range]:
@@ -90,13 +103,13 @@ def _secret_ranges(text: str, path: KeyPath = (), previous: Any = None, *, certa
     if _is_harmless(text) or (path[-1:] == ("trusted_hash",) and _DIGEST.fullmatch(text)):
         return []
     name = path[-1] if path and isinstance(path[-1], str) else ""
-    flag = previous if isinstance(previous, str) and re.fullmatch(r"--?[\w-]+", previous) else ""
+    flag = previous if isinstance(previous, str) and _FLAG.fullmatch(previous) else ""
     in_secret_map = len(path) > 1 and path[-2] in _SECRET_MAPS and not _HARMLESS_NAME.search(name)
     if (
         is_secret_name(name)
         or path[:1] == ("pluginSecrets",)
         or (is_secret_name(flag) and not text.startswith("-"))
-        or (in_secret_map and len(text) >= _SHORTEST_UNNAMED_SECRET and not certain)
+        or (in_secret_map and not certain and not _PLAIN_SETTING.fullmatch(text))
     ):
         return [(0, len(text))]
     ranges = [*_telltale_ranges(text)]
@@ -108,10 +121,16 @@ def _is_harmless(text: str) -> bool:
 
 
 def _telltale_ranges(text: str) -> Iterator[Range]:
-    for found in _NAMED_VALUE.finditer(text):
-        group = found.lastgroup or 0
-        if is_secret_name(found["flag"] or found["name"]) and not _is_harmless(found[group]):
-            yield found.span(group)
+    covered = 0
+    for name in _NAME.finditer(text):
+        if not is_secret_name(name["flag"] or name["name"]):
+            continue
+        # A bare value inside the last one ends where that did; reading it again would take quadratic time.
+        start = name.end()
+        value = _QUOTED_VALUE.match(text, start) or (start >= covered and _BARE_VALUE.match(text, start))
+        if value and not _is_harmless(value[group := value.lastgroup or 0]):
+            covered = value.end() if group == "bare" else covered
+            yield value.span(group)
     for found in _TELLTALE.finditer(text):
         if not _is_harmless(found[found.lastgroup or 0]):
             yield found.span(found.lastgroup or 0)
@@ -146,7 +165,7 @@ def mask(value: Any, path: KeyPath = (), previous: Any = None, *, certain: bool 
     if isinstance(value, dict):
         names = _masked_names(value)
         return {shown: mask(value[name], (*path, name), certain=certain) for shown, name in names.items()}
-    return value
+    return MASK if type(value) is int and _is_secret_number(path) else value
 
 
 def _masked_names(members: dict[str, Any]) -> dict[str, str]:
@@ -212,6 +231,11 @@ def _stray_mask(path: KeyPath) -> WorkbenchError:
 
 def document_secrets(document: Document, *, certain: bool = False) -> list[Range]:
     """Where the secrets are in a file's text, comments included, even if it does not parse."""
+    return [*_document_secrets(document, certain, len(_declared_names))]
+
+
+@lru_cache(maxsize=16)
+def _document_secrets(document: Document, certain: bool, _names_declared: int) -> list[Range]:  # noqa: FBT001
     text, previous = document.text, None
     ranges = [*_telltale_ranges(text)]
     if document.name.endswith(".env") and not certain:
@@ -219,6 +243,7 @@ def document_secrets(document: Document, *, certain: bool = False) -> list[Range
     for span in document.spans:
         raw = text[span.start : span.end]
         if raw[:1] not in {'"', "'"}:
+            ranges += [(span.start, span.end)] if raw.isdecimal() and _is_secret_number(span.path) else []
             previous = None
             continue
         quotes = 3 if raw.startswith(raw[0] * 3) else 1

@@ -1,6 +1,7 @@
 """Reverse edits: how to take one file's rewrite back, even after other edits to that file."""
 
 import json
+from itertools import accumulate
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
@@ -94,15 +95,14 @@ def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
 def _differing_stretches(rewrite: Rewrite) -> list[tuple[tuple[int, list[str], int, int], int, int]]:
     """For each hunk, its place in the new text and the stretch of old text that belongs there."""
     old, new = (split_lines(text_of(each) or "") for each in (rewrite.before, rewrite.after))
-    stretches = []
-    for group in rewrite.line_matcher().get_grouped_opcodes(1):
+    stretches, offsets = [], [0, *accumulate(map(len, old))]
+    for group in rewrite.line_changes(1):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
         was, now = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
         head = len(commonprefix([was, now]))  # noqa: RUF071 - characters are meant, not path parts
         tail = len(commonprefix([was[head:][::-1], now[head:][::-1]]))  # noqa: RUF071
-        offset = sum(map(len, old[:old_start]))
         place = (new_start, [digest(line) for line in new[new_start:new_end]], head, tail)
-        stretches.append((place, offset + head, offset + len(was) - tail))
+        stretches.append((place, offsets[old_start] + head, offsets[old_end] - tail))
     return stretches
 
 
@@ -127,7 +127,8 @@ def _our_paths(old: Any, new: Any) -> list[KeyPath]:
 
 def stage_reversals(files: Workspace, reversals: list[Reversal], secrets: list[str] | None) -> list[str]:
     """Stage the undoing of a change, and say what has to stay. `secrets` is None when they are lost."""
-    lost = [each for each in reversals if secrets is None and each.needs_secrets]
+    written = (each for each in reversals if digest(text_of(files.document(Path(each.file)))) != each.before)
+    lost = [each for each in written if secrets is None and each.needs_secrets]
     # A removed secret may have been moved, so that what the change added is now its only copy.
     keep_additions = any(each.removes_secret for each in lost)
     notes = [note for each in reversals for note in _stage(files, each, secrets, keep_additions=keep_additions)]
@@ -177,7 +178,7 @@ def _recall(kept: Kept, secrets: list[str] | None) -> str | None:
 def _apply_hunks(text: str, hunks: list[Hunk], secrets: list[str] | None, *, in_place: bool) -> str | None:
     """The text with every hunk put back, or None if one has no single place to go."""
     lines = split_lines(text)
-    digests = [digest(line) for line in lines]
+    digests = [] if in_place else [digest(line) for line in lines]
     limit = len(lines)
     for hunk in reversed(hunks):
         count, old = len(hunk.digests), _recall(hunk.old, secrets)

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from workbench.files.keys import KeyPath
+from workbench.files.keys import MAX_DEPTH, KeyPath
 
-__all__ = ["BOM", "MAX_DEPTH", "ParseError", "Span", "line_at", "line_start", "newline_of"]
+__all__ = ["BOM", "ParseError", "Span", "line_at", "line_start", "newline_of"]
 
 BOM = "\ufeff"
-MAX_DEPTH = 100
 
 
 @dataclass(slots=True)

@@ -4,8 +4,9 @@ import hashlib
 import os
 import shutil
 import stat
+import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -18,6 +19,8 @@ from workbench.files.masking import mask
 __all__ = ["File", "Folder", "Link", "Swap", "Swapped"]
 
 _LISTED_ENTRIES = 40
+_SCRATCH_PREFIX = ".workbench-swap-"
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 # What running a skill or plugin leaves behind is no edit to it.
 _BYPRODUCTS = {"__pycache__", ".DS_Store"}
 
@@ -58,32 +61,30 @@ def _describe(content: bytes) -> str:
 
 
 def _listing_of(content: Folder | Link | None) -> Listing:
-    if isinstance(content, Folder):
-        files = ((PurePosixPath(name), file) for name, file in content.files.items())
-        return {str(name): _describe(file.content) for name, file in files if not _BYPRODUCTS & {*name.parts}} | {
-            ".": "folder"
-        }
-    return {".": f"link to {content.target}"} if content else {}
+    if not isinstance(content, Folder):
+        return {".": f"link to {content.target}"} if content else {}
+    files = {PurePosixPath(name): file.content for name, file in content.files.items()}
+    listed = {str(name): _describe(each) for name, each in files.items() if _BYPRODUCTS.isdisjoint(name.parts)}
+    return {".": "folder"} | listed
 
 
 def _listing_at(path: Path) -> Listing:
-    def entries(entry: Path, name: PurePosixPath) -> Iterator[tuple[str, str]]:
-        mode = entry.lstat().st_mode
-        if stat.S_ISLNK(mode):
-            yield str(name), f"link to {entry.readlink()}"
-        elif stat.S_ISREG(mode):
-            yield str(name), _describe(entry.read_bytes())
-        elif not stat.S_ISDIR(mode):
-            raise FileError(entry, "is not a file, folder or link")
-        else:
-            yield from [(".", "folder")] * (entry == path)
-            for child in entry.iterdir():
-                yield from () if child.name in _BYPRODUCTS else entries(child, name / child.name)
-
+    listing, waiting = {}, [path] if os.path.lexists(path) else []
     try:
-        return dict(entries(path, PurePosixPath())) if os.path.lexists(path) else {}
+        for entry in waiting:
+            name, mode = entry.relative_to(path).as_posix(), entry.lstat().st_mode
+            if stat.S_ISLNK(mode):
+                listing[name] = f"link to {entry.readlink()}"
+            elif stat.S_ISREG(mode):
+                listing[name] = _describe(entry.read_bytes())
+            elif stat.S_ISDIR(mode):
+                listing.setdefault(".", "folder")
+                waiting += [child for child in entry.iterdir() if child.name not in _BYPRODUCTS]
+            else:
+                raise FileError(entry, "is not a file, folder or link")
     except OSError as error:
         raise FileError(error.filename or path, f"cannot be read: {error.strerror}") from None
+    return listing
 
 
 def _diff(path: object, old: Listing, new: Listing) -> str:
@@ -156,12 +157,21 @@ class Swapped(Struct, frozen=True):
         return _diff(self.path, self.after, self.before)
 
     def check(self) -> None:
-        if _listing_at(Path(self.path)) not in (self.after, self.before, {}):
+        now = _listing_at(Path(self.path))
+        if now not in (self.after, self.before, {}):
             raise ConflictError(f"{self.path} was changed again since. Nothing was written.")
+        if now != self.before and _listing_at(Path(self.kept)) != self.before:
+            raise ConflictError(f"{self.path} cannot be put back: its copy at {self.kept} is missing or damaged.")
 
     def take_back(self) -> None:
-        if _listing_at(Path(self.path)) != self.before:
+        """What is there stays, unless the swap left it."""
+        if (now := _listing_at(Path(self.path))) != self.before and now in (self.after, {}):
             _exchange(Path(self.path), (lambda place: _copy(Path(self.kept), place)) if self.before else None)
+
+    def mend(self) -> None:
+        """Clear up after an exchange that was cut short."""
+        for scratch in disk.files_in(Path(self.path).parent, f"{_SCRATCH_PREFIX}*"):
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -172,20 +182,30 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _exchange(path: Path, build: Callable[[Path], None] | None) -> None:
-    """The new content is made whole beside `path` first, so that two renames are all that can be seen."""
-    scratch = path.with_name(f".workbench-{uuid.uuid4().hex[:8]}")
+    """The new content is made whole beside `path` first, so that only renames can be seen."""
+    scratch = path.with_name(_SCRATCH_PREFIX + uuid.uuid4().hex[:8])
     new, old = scratch / "new", scratch / "old"
     try:
         scratch.mkdir(parents=True)
         if build:
             build(new)
         if os.path.lexists(path):
+            if build and _traded_places(new, path):
+                return
             path.rename(old)
         if build:
             new.rename(path)
     except OSError as error:
-        if os.path.lexists(old):
-            old.rename(path)
         raise FileError(path, f"cannot be replaced: {error.strerror or error}") from None
     finally:
+        if os.path.lexists(old) and os.path.lexists(new):
+            old.rename(path)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _traded_places(one: Path, other: Path) -> bool:
+    """Most Linux file systems do this in one step. Elsewhere the path is empty between two renames."""
+    import ctypes
+
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return rename is not None and rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0

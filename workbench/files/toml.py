@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.files.keys import KeyPath
-from workbench.files.spans import BOM, MAX_DEPTH, ParseError, Span
+from workbench.files.keys import MAX_DEPTH, KeyPath
+from workbench.files.spans import BOM, ParseError, Span
 
 __all__ = ["parse", "scan"]
 
@@ -24,14 +24,15 @@ def parse(text: str) -> Any:
     """The data, with the values that JSON lacks (dates, infinities) as text."""
     import tomlrt
 
-    if deep := next((span for span in scan(text) if len(span.path) >= MAX_DEPTH), None):
-        raise ParseError.too_deep(text, deep.anchor)
+    _Scanner(text, refuses_depth=True).run()
     try:
         return _plain(tomlrt.loads(text.removeprefix(BOM)).to_dict())
     except tomlrt.TOMLParseError as error:
         # What the parser quotes may be a secret that lost its quotation marks.
         cause = re.sub(r"""(?:, got)? (['"]).{2,}\1""", "", str(error).rpartition(" (line")[0] or str(error))
         raise ParseError(cause, error.line, error.col) from None
+    except (ValueError, RecursionError):
+        raise ParseError("a value that is too long or too deep to read", 1, 1) from None
 
 
 def _plain(value: Any) -> Any:
@@ -50,7 +51,8 @@ def scan(text: str) -> list[Span]:
 
 
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, refuses_depth: bool = False) -> None:
+        self._text, self._refuses_depth = text, refuses_depth
         self._tokens: Iterator[re.Match[str]] = (t for t in _TOKEN.finditer(text) if t.lastgroup != "comment")
         self._spans: list[Span] = []
         self._table_counts: Counter[KeyPath] = Counter()
@@ -75,8 +77,13 @@ class _Scanner:
                 self._table_counts[path] += 1
             if count := self._table_counts[path]:
                 path = (*path, count - 1)
-        self._spans.append(Span(path, opener.start(), opener.start(), closer.end()))
+        self._add(Span(path, opener.start(), opener.start(), closer.end()))
         return path
+
+    def _add(self, span: Span) -> None:
+        if self._refuses_depth and len(span.path) >= MAX_DEPTH:
+            raise ParseError.too_deep(self._text, span.anchor)
+        self._spans.append(span)
 
     def _key(self, token: re.Match[str]) -> tuple[list[str], re.Match[str]]:
         """The parts of a dotted key, and the mark that ends it."""
@@ -95,7 +102,7 @@ class _Scanner:
 
     def _value(self, path: KeyPath, anchor: int, token: re.Match[str]) -> Span:
         span = Span(path, anchor, *token.span())
-        self._spans.append(span)
+        self._add(span)
         if token[0] in {"[", "{"} and len(path) < MAX_DEPTH:
             for inner in self._tokens:
                 span.end = inner.end()

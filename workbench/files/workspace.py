@@ -1,6 +1,7 @@
 """Files as they are on disk, with edits staged over them in memory."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -32,21 +33,32 @@ class Rewrite:
     after: Document | None
     private: bool = True
 
-    def line_matcher(self) -> SequenceMatcher[str]:
+    def line_changes(self, context: int) -> Iterator[list[tuple[str, int, int, int, int]]]:
+        """Groups of difflib's opcodes. It is slow on long files, so their common ends are left out of it."""
         old, new = (split_lines(each.text) if each else [] for each in (self.before, self.after))
-        return SequenceMatcher(None, old, new)
+        head = _common_lines(old, new)
+        tail = max(_common_lines(old[head:][::-1], new[head:][::-1]) - context, 0)
+        head = max(head - context, 0)
+        matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+        for group in matcher.get_grouped_opcodes(context):
+            yield [(tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in group]
 
     def diff(self) -> str:
         """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""
         old, new = (split_lines(mask_document(each)) if each else [] for each in (self.before, self.after))
         lines = [f"--- {self.file if self.before else '(no file)'}", f"+++ {self.file if self.after else '(no file)'}"]
-        for group in self.line_matcher().get_grouped_opcodes(_CONTEXT_LINES):
+        for group in self.line_changes(_CONTEXT_LINES):
             (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
             lines.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@")
             for tag, start, end, added_start, added_end in group:
                 lines += [(" " if tag == "equal" else "-") + line for line in old[start:end]]
                 lines += [] if tag == "equal" else ["+" + line for line in new[added_start:added_end]]
         return "".join(line.rstrip("\r\n") + "\n" for line in lines)
+
+
+def _common_lines(old: list[str], new: list[str]) -> int:
+    differing = (number for number, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    return next(differing, min(len(old), len(new)))
 
 
 def _range(start: int, end: int) -> str:
@@ -58,6 +70,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self._read: dict[Path, Document | None] = {}
+        self._real_paths: dict[Path, Path] = {}
         self._staged: dict[Path, Rewrite] = {}
         self._stand_ins: dict[Path, Document | None] = {}
         self._deferred: list[Callable[[], Iterable[str]]] = []
@@ -65,23 +78,36 @@ class Workspace:
     def original(self) -> "Workspace":
         """The same files without the staged edits."""
         other = Workspace()
-        other._read, other._stand_ins = self._read, self._stand_ins
+        other._read, other._real_paths, other._stand_ins = self._read, self._real_paths, self._stand_ins
         return other
+
+    def real_path(self, file: Path) -> Path:
+        """Where links lead. Each folder is looked at once, since most files share theirs."""
+        real = self._real_paths.get(file)
+        if real is None:
+            # Windows has junctions and short names as well as links.
+            if os.name == "nt" or file.name in {"", ".."} or disk.is_link(file):
+                real = disk.real_path(file)
+            else:
+                folder = self.real_path(parent := file.parent)
+                real = file if folder == parent else folder / file.name
+            self._real_paths[file] = real
+        return real
 
     def document(self, file: Path, syntax: Syntax | None = None) -> Document | None:
         # Keyed by where links lead, since two names may be one file.
-        real = disk.real_path(file)
+        real = self.real_path(file)
         if real in self._staged:
             return self._staged[real].after
         return self._stand_ins[real] if real in self._stand_ins else self._on_disk(file, real, syntax)
 
     def on_disk(self, file: Path) -> Document | None:
         """The file itself, whatever is staged or stands in for it."""
-        return self._on_disk(file, disk.real_path(file), None)
+        return self._on_disk(file, self.real_path(file), None)
 
     def stand_in(self, file: Path, document: Document | None) -> None:
         """Have readers see this instead of the file. A staged edit is still measured against the disk."""
-        self._stand_ins[disk.real_path(file)] = document
+        self._stand_ins[self.real_path(file)] = document
 
     def _on_disk(self, file: Path, real: Path, syntax: Syntax | None) -> Document | None:
         if real not in self._read:
@@ -108,7 +134,13 @@ class Workspace:
         self._stage(file, None if text is None else Document(str(file), text, syntax), private=private)
 
     def _stage(self, file: Path, after: Document | None, *, private: bool) -> None:
-        self._staged[disk.real_path(file)] = Rewrite(file, self.on_disk(file), after, private)
+        try:
+            size = len((text_of(after) or "").encode())
+        except UnicodeEncodeError:
+            raise FileError(file, "would hold half of a Unicode character, which UTF-8 cannot write") from None
+        if size > disk.MAX_BYTES:
+            raise FileError(file, f"would be larger than the limit of {disk.MAX_BYTES // 1_000_000} MB")
+        self._staged[self.real_path(file)] = Rewrite(file, self.on_disk(file), after, private)
 
     def defer(self, step: Callable[[], Iterable[str]]) -> None:
         """Put a step off until all of a change's edits are staged. It gives notes for the review."""

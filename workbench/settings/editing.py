@@ -8,7 +8,7 @@ from msgspec import UNSET, structs, to_builtins
 
 from workbench.change import SetValue
 from workbench.errors import ConflictError, FileError, WorkbenchError
-from workbench.files.keys import KeyPath, digest, lookup, parse_key, same
+from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, lookup, parse_key, same
 from workbench.files.masking import has_mask, holds_secret, mask, mask_key, unmask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -48,8 +48,11 @@ def stage_value(stack: Stack, home: Home, files: Workspace, request: SetValue) -
 
 
 def _as_json(value: Any, path: KeyPath) -> Any:
+    if depth_of(value) > MAX_DEPTH:
+        raise WorkbenchError(f"The value for {mask_key(path)} is nested more than {MAX_DEPTH} levels deep.")
     try:
-        return value if value is UNSET else json.loads(json.dumps(to_builtins(value), allow_nan=False))
+        text = json.dumps(None if value is UNSET else to_builtins(value), allow_nan=False, ensure_ascii=False)
+        return value if value is UNSET else json.loads(text.encode())
     except (TypeError, ValueError, RecursionError):
         raise WorkbenchError(f"The value for {mask_key(path)} cannot be written as JSON.") from None
 
@@ -103,7 +106,7 @@ def notes_on(after: Stack, request: SetValue) -> list[str]:
         return []
     key, setting = mask_key(path), setting_at(after, path, with_entries=False)
     notes = [] if setting.known else [unknown_key_message(after, path)]
-    if layer.inactive:
+    if layer.inactive or layer.withholds(path):
         notes.append(
             f"{key} will have no effect in {layer.spec.name}: {ignored_reason(after, layer, path).rstrip('.')}."
         )

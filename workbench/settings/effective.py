@@ -97,7 +97,7 @@ def ignored_reason(stack: Stack, layer: LoadedLayer, path: KeyPath) -> str:
     """Why the agent does not take the value that `layer` has at `path`."""
     dropped = (p for p in layer.problems if p.effect is Effect.DROPS_VALUE and p.path == path[: len(p.path)])
     unread = f"{stack.agent.name} is not known to read it in this form from this file"
-    return layer.inactive or next(map(stack.describe, dropped), unread)
+    return layer.inactive or layer.withholds(path) or next(map(stack.describe, dropped), unread)
 
 
 def _origin(layer: LoadedLayer, path: KeyPath, field: Field, reason: str | None = None) -> Origin:

@@ -25,6 +25,8 @@ def by_severity(findings: list[Finding]) -> list[Finding]:
 
 def findings_of(stack: Stack) -> list[Finding]:
     findings = [finding for layer in stack.layers if layer.exists for finding in _layer_findings(stack, layer)]
+    if damage := stack.schema.root.get("x-damaged"):
+        findings.append(Finding("warning", stack.agent.id, damage["file"], None, damage["message"], id=digest(damage)))
     return by_severity([*{each.id: each for each in (*findings, *_unknown_keys(stack))}.values()])
 
 
@@ -43,6 +45,10 @@ def _layer_findings(stack: Stack, layer: LoadedLayer) -> Iterator[Finding]:
     if spec.skipped and not spec.standby:
         message = f"{agent.name} does not load this file: {spec.skipped}."
         yield Finding("warning", agent.id, spec.name, None, message, id=digest([spec.name, message]))
+    for path, reason in () if layer.inactive else spec.withheld:
+        key, line = mask_key(path), layer.line_of(path)
+        message = f"{key} is not in effect: {reason}."
+        yield Finding("warning", agent.id, spec.name, line, message, key, id=digest([spec.name, message]))
     for problem in layer.problems:
         is_fatal = problem.effect in {Effect.STOPS, Effect.DROPS_FILE} and not spec.skipped
         severity: Literal["error", "warning"] = "error" if is_fatal else "warning"

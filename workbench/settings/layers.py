@@ -1,6 +1,7 @@
 """Load an agent's layers as the agent would: parsed, judged, and merged."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,10 +10,9 @@ from msgspec import UNSET
 from workbench.agents.contract import Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.errors import FileError
 from workbench.files import jsonc_edit
-from workbench.files.disk import real_path
 from workbench.files.document import Document
 from workbench.files.jsonc import Quirk
-from workbench.files.keys import KeyPath, digest, lookup, with_value
+from workbench.files.keys import KeyPath, digest, lookup
 from workbench.files.schema import Schema
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -38,6 +38,10 @@ class LoadedLayer:
     def line_of(self, path: KeyPath) -> int | None:
         return self.document.line_of((*self.spec.root, *path)) if self.document and self.spec.file else None
 
+    def withholds(self, path: KeyPath) -> str | None:
+        """Why the agent leaves this key aside for now."""
+        return next((reason for key, reason in self.spec.withheld if key == path[: len(key)]), None)
+
 
 @dataclass(frozen=True)
 class Stack:
@@ -61,9 +65,11 @@ class Stack:
         return _rule(self.agent, path, old, new, weaker.spec, stronger.spec)
 
 
-def load_stack(agent: Agent, home: Home, files: Workspace) -> Stack:
-    schema = agent.schema(home)
-    layers = [_load(agent, schema, home, files, spec) for spec in _distinct(agent.layers(home, files))]
+def load_stack(agent: Agent, home: Home, files: Workspace, scopes: Container[str] | None = None) -> Stack:
+    """With `scopes`, as if the agent had no other layers."""
+    schema, specs = agent.schema(home), agent.layers(home, files)
+    wanted = (spec for spec in _distinct(specs, files) if scopes is None or spec.scope in scopes)
+    layers = [_load(agent, schema, home, files, spec) for spec in wanted]
     stack = Stack(agent, schema, layers, {})
     active = stack.active
     for weaker, layer in zip([*active[:1], *active], active, strict=False):
@@ -74,12 +80,13 @@ def load_stack(agent: Agent, home: Home, files: Workspace) -> Stack:
     return stack
 
 
-def _distinct(specs: list[Layer]) -> list[Layer]:
+def _distinct(specs: list[Layer], files: Workspace) -> list[Layer]:
     """A file that is reached twice, through a link or a home that is also the project, counts once."""
     chosen: dict[object, Layer] = {}
     for spec in sorted(specs, key=lambda each: bool(each.skipped)):
-        chosen.setdefault((real_path(spec.file) if spec.file else spec.variable, spec.root), spec)
-    return [spec for spec in specs if any(spec is each for each in chosen.values())]
+        chosen.setdefault((files.real_path(spec.file) if spec.file else spec.variable, spec.root), spec)
+    kept = {*map(id, chosen.values())}
+    return [spec for spec in specs if id(spec) in kept]
 
 
 def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Layer) -> LoadedLayer:
@@ -105,7 +112,7 @@ def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Laye
         where = f" (line {line})" if line and f"line {line}" not in fatal.message else ""
         layer.inactive = layer.inactive or _describe(agent, replace(fatal, message=fatal.message + where))
     elif not layer.inactive:
-        layer.taken = agent.normalize(_without_dropped(_own_keys(layer), layer.problems))
+        layer.taken = agent.normalize(_without(_own_keys(layer), _dropped_paths(layer)))
     return layer
 
 
@@ -147,12 +154,20 @@ def _value_problems(agent: Agent, schema: Schema, home: Home, layer: LoadedLayer
     return [*filter(None, judged), *agent.inspect(home, layer.spec, data)]
 
 
-def _without_dropped(data: dict[str, Any], problems: list[Problem]) -> dict[str, Any]:
-    paths = {problem.path for problem in problems if problem.effect is Effect.DROPS_VALUE}
-    # Last list items first, so that the indexes of the others hold.
-    for path in sorted(paths, key=lambda path: [(isinstance(part, int), part) for part in path], reverse=True):
-        data = with_value(data, path, UNSET)
-    return data
+def _dropped_paths(layer: LoadedLayer) -> set[KeyPath]:
+    dropped = {problem.path for problem in layer.problems if problem.effect is Effect.DROPS_VALUE}
+    return dropped | {path for path, _ in layer.spec.withheld}
+
+
+def _without(value: Any, paths: set[KeyPath]) -> Any:
+    if not paths or not isinstance(value, dict | list):
+        return value
+    inner: dict[str | int, set[KeyPath]] = defaultdict(set)
+    for path in filter(None, paths):
+        inner[path[0]].add(path[1:])
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    kept = {part: _without(each, inner[part]) for part, each in members if () not in inner[part]}
+    return kept if isinstance(value, dict) else [*kept.values()]
 
 
 def _describe(agent: Agent, problem: Problem) -> str:

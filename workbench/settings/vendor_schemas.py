@@ -2,7 +2,7 @@
 
 import json
 
-from workbench.agents.catalog import distil
+from workbench.agents.catalog import distil, load_catalog
 from workbench.agents.contract import Agent
 from workbench.errors import WorkbenchError
 from workbench.files import disk
@@ -33,13 +33,14 @@ def update_schema(agent: Agent, home: Home, url: str) -> list[str]:
 
     file = agent.downloaded_schema(home)
     home.private_folder(file.parent.name)
-    previous = disk.read_text(file)
-    disk.write_text(file, None)
-    built_in = agent.schema(home)
-    try:
-        disk.write_text(file, facts)
-        agent.schema(home).violations({})
-    except WorkbenchError:
-        disk.write_text(file, previous)
-        raise
+    package = type(agent).__module__
+    # It replaces the earlier download only once it is known to work.
+    trial = file.with_suffix(".trial")
+    disk.write_text(trial, facts)
+    is_usable = "x-damaged" not in load_catalog(package, trial).root
+    disk.write_text(trial, None)
+    if not is_usable:
+        raise WorkbenchError(f"{url}: is not a usable JSON Schema")
+    built_in = load_catalog(package, trial)
+    disk.write_text(file, facts)
     return [key for key in keys if built_in.at(parse_key(key)) is None]

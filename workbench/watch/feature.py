@@ -37,8 +37,9 @@ class WatchFeature(Feature):
         """Those that wait come first. Another project's profile is listed only while it waits."""
         PROFILE.layers(self.home, Workspace())
         # A project that is gone as a whole has nothing left to ask about.
-        approvals = (a for a in self._store.all() if not self._is_elsewhere(a) or Path(a.file).parents[1].is_dir())
+        approvals = (a for a in self._store.all() if not self._is_elsewhere(a) or disk.exists(Path(a.file).parents[1]))
         rows = [row for a in approvals if (row := self._describe(a)).waiting or not self._is_elsewhere(a)]
+        rows += self._damaged()
         return sorted(rows, key=lambda row: (not row.waiting, not row.own, row.file))
 
     def candidates(self) -> list[str]:
@@ -91,8 +92,17 @@ class WatchFeature(Feature):
         rows = (self._describe(each) for each in self._store.all() if not self._is_elsewhere(each))
         return [
             Finding("warning", None, row.file, None, row.summary, id=digest([row.file, row.seen]), page="watched")
-            for row in rows
+            for row in (*rows, *self._damaged())
             if row.waiting
+        ]
+
+    def _damaged(self) -> list[WatchedFile]:
+        """A record that cannot be read does not say which file it is for, so it is listed itself."""
+        return [
+            WatchedFile(
+                str(record), "unreadable", own=True, approved=None, summary=f"This approved copy {error.cause}."
+            )
+            for record, error in self._store.damaged().items()
         ]
 
     def review(self, staging: "Staging") -> None:

@@ -19,7 +19,7 @@ class WatchedFile(Struct, frozen=True):
     state: State
     own: bool
     """Whether it is a profile, which is always watched."""
-    approved: datetime
+    approved: datetime | None
     summary: str = ""
     diff: str = ""
     """From the approved copy to the file, masked."""

@@ -13,6 +13,7 @@ from workbench.files import disk
 from workbench.files.document import Document, syntax_of
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, document_secrets
+from workbench.files.records import read_record
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 from workbench.vault import Vault
@@ -24,13 +25,10 @@ WAITING = "it was changed from outside; choose Keep or Undo under Watched files,
 _FOLDER = "approved"
 
 
-class _Versioned(Struct, frozen=True):
-    version: int
-
-
-class Approval(_Versioned, frozen=True):
+class Approval(Struct, frozen=True):
     """A file as it was last approved."""
 
+    version: int
     file: str
     time: datetime
     state: str
@@ -39,6 +37,10 @@ class Approval(_Versioned, frozen=True):
     """The text around its secrets. There are none if it was approved as absent."""
     secrets: list[str]
     """A digest of each secret, by which one that is still in the file is found again."""
+
+    def __post_init__(self) -> None:
+        if self.pieces and len(self.pieces) != len(self.secrets) + 1:
+            raise ValueError("its pieces and secrets do not add up")
 
     def matches(self, document: Document | None) -> bool:
         return digest(text_of(document)) == self.state
@@ -52,10 +54,22 @@ class Approvals:
         self.vault = Vault(home)
 
     def get(self, file: Path) -> Approval | None:
-        return _read(self._record(file))
+        return read_record(self._record(file), Approval, FORMAT_VERSION)
 
     def all(self) -> list[Approval]:
-        return [*filter(None, map(_read, (self._home.data / _FOLDER).glob("*.json")))]
+        return [each for each in self._read_all().values() if isinstance(each, Approval)]
+
+    def damaged(self) -> dict[Path, FileError]:
+        return {record: each for record, each in self._read_all().items() if isinstance(each, FileError)}
+
+    def _read_all(self) -> dict[Path, Approval | FileError | None]:
+        found: dict[Path, Approval | FileError | None] = {}
+        for record in disk.files_in(self._home.data / _FOLDER, "*.json"):
+            try:
+                found[record] = read_record(record, Approval, FORMAT_VERSION)
+            except FileError as error:
+                found[record] = error
+        return found
 
     def approve(self, file: Path, document: Document | None) -> None:
         earlier, text = self.get(file), text_of(document) or ""
@@ -70,7 +84,7 @@ class Approvals:
             # A locked keyring is like none: the copy still serves, and Undo says what it cannot restore.
             with suppress(WorkbenchError):
                 self.vault.put(self._vault_name(approval), json.dumps(secrets))
-        disk.write_text(self._record(file), msgspec.json.encode(approval).decode())
+        disk.write_whole(self._record(file), msgspec.json.encode(approval))
         if earlier and earlier.secrets and earlier.state != state:
             self.vault.delete(self._vault_name(earlier))
 
@@ -120,14 +134,3 @@ class Approvals:
 
     def _vault_name(self, approval: Approval) -> str:
         return f"approved/{digest([str(self._home.data), approval.file, approval.state])}"
-
-
-def _read(record: Path) -> Approval | None:
-    if (text := disk.read_text(record)) is None:
-        return None
-    try:
-        if msgspec.json.decode(text, type=_Versioned).version > FORMAT_VERSION:
-            raise FileError(record, "was written by a newer Agent Workbench; upgrade to use it")
-        return msgspec.json.decode(text, type=Approval)
-    except msgspec.DecodeError as error:
-        raise FileError(record, f"is a damaged approved copy ({error}); delete it to go on") from None

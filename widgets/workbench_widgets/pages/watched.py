@@ -42,7 +42,9 @@ class WatchedPage(Page):
         self.view.draw(join(cards) if rows else nothing)
 
     def _line(self, row: WatchedFile, *buttons: object) -> Markup:
-        details = f"{'Always watched · ' * row.own}Approved {row.approved.astimezone():%d %b %Y, %H:%M}"
+        details = (
+            row.approved and f"{'Always watched · ' * row.own}Approved {row.approved.astimezone():%d %b %Y, %H:%M}"
+        )
         body = tag("div", "wb-grow", self.session.short(row.file), tag("div", "wb-key", details))
         stop = not row.own and action("stop", row.file, "wb-button", "Stop watching")
         return tag("div", "wb-item", chip(row.state, "warning" if row.waiting else "success"), body, stop, *buttons)

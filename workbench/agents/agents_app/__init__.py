@@ -7,8 +7,9 @@ from typing import Any
 from workbench.agents.agents_app import paths, project
 from workbench.agents.contract import Agent, Effect, Layer, Problem
 from workbench.agents.installation import Program
+from workbench.files.disk import exists
 from workbench.files.jsonc import Quirk
-from workbench.files.keys import KeyPath
+from workbench.files.keys import KeyPath, keys_at
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -55,11 +56,11 @@ class AgentsApp(Agent):
 
         policy = paths.settings_file(home, "policy-yours.json")
         signed: dict[str, Any] = (
-            {"skipped": "its settings have moved to policy-yours.json", "locked": _SIGNED} if policy.exists() else {}
+            {"skipped": "its settings have moved to policy-yours.json", "locked": _SIGNED} if exists(policy) else {}
         )
         retention = paths.settings_file(home, "retention.json")
         is_nested = "settings" in files.data(retention) or (
-            retention.parent == paths.root(home) and not retention.exists()
+            retention.parent == paths.root(home) and not exists(retention)
         )
         layers = [
             *(own(paths.settings_file(home, name), keys, **signed) for name, keys in _MOVED_INTO_POLICY.items()),
@@ -68,7 +69,7 @@ class AgentsApp(Agent):
             own(paths.root(home) / "wake.json", _WAKE),
         ]
         if signed:
-            rules = ("policy", "rules") if "rules" in files.data(policy).get("policy", ()) else ("policy",)
+            rules = ("policy", "rules") if "rules" in keys_at(files.data(policy), ("policy",)) else ("policy",)
             layers.append(Layer("policy", policy, (*rules, "budgets"), _LIMITS, locked=_SIGNED))
             layers.append(Layer("policy", policy, (*rules, "workflows"), frozenset({"mostOn"}), locked=_SIGNED))
         if home.has_project:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from workbench.files.disk import exists
 from workbench.home import Home
 
 __all__ = ["project_file", "root", "settings_file"]
@@ -9,7 +10,7 @@ __all__ = ["project_file", "root", "settings_file"]
 
 def _standard_root(home: Home) -> Path:
     app, server = home.application_support / "Agents", home.path / ".agents-server/root"
-    return app if home.platform == "macos" or (app.is_dir() and not server.is_dir()) else server
+    return app if home.platform == "macos" or (exists(app) and not exists(server)) else server
 
 
 def root(home: Home) -> Path:
@@ -20,13 +21,13 @@ def settings_file(home: Home, name: str) -> Path:
     personal = home.variable_path("AGENTS_PERSONAL_HOME") or (home.path if root(home) == _standard_root(home) else None)
     later = (personal / ".agents" if personal else root(home)) / "settings"
     earliest = root(home)
-    if (later / name).exists():
+    if exists(later / name):
         return later / name
-    is_earliest_layout = (earliest / name).exists() or (earliest.is_dir() and not later.is_dir())
+    is_earliest_layout = exists(earliest / name) or (exists(earliest) and not exists(later))
     return (earliest if is_earliest_layout else later) / name
 
 
 def project_file(home: Home) -> Path:
     earlier, later = (home.project_root / ".agents" / name for name in ("project.json", "folder.json"))
-    is_latest_layout = settings_file(home, "policy-yours.json").exists()
-    return later if later.exists() or (is_latest_layout and not earlier.exists()) else earlier
+    is_latest_layout = exists(settings_file(home, "policy-yours.json"))
+    return later if exists(later) or (is_latest_layout and not exists(earlier)) else earlier

@@ -10,6 +10,9 @@ from msgspec import Meta, Struct
 
 from workbench.agents.agents_app import paths, project
 from workbench.agents.storage import Archived, DiskLines, Storage
+from workbench.errors import FileError
+from workbench.files.disk import exists, files_in, read_text
+from workbench.files.spans import BOM
 from workbench.home import Home
 
 __all__ = ["FACET", "AgentsAppStorage"]
@@ -33,19 +36,19 @@ class AgentsAppStorage(Storage):
     critical_key = "diskSpace.criticalGB"
 
     def has_run(self, home: Home) -> bool:
-        return paths.root(home).is_dir()
+        return exists(paths.root(home))
 
     def days_kept(self, settings: dict[str, Any]) -> float:
         return _DAYS[settings.get("keepFor", "days30")]
 
     def archive(self, home: Home) -> tuple[list[Archived], int]:
         archived, unreadable = [], 0
-        for file in (paths.root(home) / "agents").glob("*/agent.json"):
+        for file in files_in(paths.root(home) / "agents", "*/agent.json"):
             try:
-                record = msgspec.json.decode(file.read_text("utf-8-sig"), type=_Record)
+                record = msgspec.json.decode((read_text(file) or "").removeprefix(BOM), type=_Record)
                 if record.state == "archived":
                     archived.append(Archived(record.archived_at, _size_of(file.parent)))
-            except (OSError, ValueError, msgspec.DecodeError):
+            except (OSError, FileError, msgspec.DecodeError, RecursionError):
                 unreadable += 1
         return archived, unreadable
 

@@ -8,13 +8,16 @@ from typing import Any
 from workbench.agents.claude_code import checks, paths
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Layer, Merge, Problem
 from workbench.agents.installation import Program
+from workbench.files.disk import files_in
 from workbench.files.jsonc import Quirk
-from workbench.files.keys import keys_at, lookup, with_value
+from workbench.files.keys import KeyPath, keys_at, lookup, with_value
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 __all__ = ["AGENT"]
+
+_NEED_TRUST = (("permissions", "allow"), ("permissions", "additionalDirectories"))
 
 
 class ClaudeCode(Agent):
@@ -61,15 +64,15 @@ class ClaudeCode(Agent):
         "sandbox.network.allowAllUnixSockets": (None, True),
     }
 
-    def layers(self, home: Home, files: Workspace) -> list[Layer]:  # noqa: ARG002
+    def layers(self, home: Home, files: Workspace) -> list[Layer]:
         user = paths.config_folder(home) / "settings.json"
         layers = [
             Layer("user", home.xdg("config") / "claude/settings.json", skipped=f"Claude Code reads {user} instead"),
             Layer("user", user, preferred=True),
-            *_project_layers(home),
+            *_project_layers(home, files),
         ]
         if managed := paths.managed_folder(home):
-            drop_ins = sorted(managed.glob("managed-settings.d/[!.]*.json"))
+            drop_ins = files_in(managed / "managed-settings.d", "[!.]*.json")
             layers += [Layer("managed", file) for file in (managed / "managed-settings.json", *drop_ins)]
         if model := home.environ.get("ANTHROPIC_MODEL"):
             layers.append(Layer("environment", None, variable="ANTHROPIC_MODEL", text=json.dumps({"model": model})))
@@ -98,7 +101,7 @@ class ClaudeCode(Agent):
         return [paths.config_folder(home) / "CLAUDE.md", *in_project]
 
 
-def _project_layers(home: Home) -> list[Layer]:
+def _project_layers(home: Home, files: Workspace) -> list[Layer]:
     local, shared = ".claude/settings.local.json", ".claude/settings.json"
     if not home.has_project:
         return [Layer("local", home.cwd / local)]
@@ -107,10 +110,21 @@ def _project_layers(home: Home) -> list[Layer]:
     repository = home.main_repository or home.cwd
     return [
         Layer("project", home.project_root / shared, skipped=reason),
-        Layer("project", home.cwd / shared, preferred=True),
+        Layer("project", home.cwd / shared, withheld=_until_trusted(home, files, home.cwd / shared), preferred=True),
         *([Layer("local", home.cwd / local)] if home.cwd != repository else []),
         Layer("local", repository / local, preferred=True),
     ]
+
+
+def _until_trusted(home: Home, files: Workspace, file: Path) -> tuple[tuple[KeyPath, str], ...]:
+    granting = [path for path in _NEED_TRUST if lookup(files.data(file), path)]
+    state = files.data(paths.state_file(home)) if granting else {}
+    folders = (home.cwd, home.main_repository or home.project_root)
+    if any(lookup(state, ("projects", each.as_posix(), "hasTrustDialogAccepted")) is True for each in folders):
+        return ()
+    return tuple(
+        (path, "Claude Code takes it from a project only once you have trusted the folder") for path in granting
+    )
 
 
 AGENT = ClaudeCode()

@@ -58,7 +58,7 @@ _IGNORED_IN = {
 # A broken hook that guards tool calls must not fail open.
 _GUARDING_EVENTS = {"PreToolUse", "PermissionRequest"}
 _RULE_LISTS = ("allow", "ask", "deny")
-_RULE = re.compile(r"(?s)mcp__[^()]*|(?:[^a-z()][^()]*|[^()]*[_*][^()]*)(?:\(.+\))?")
+_RULE = re.compile(r"(?s)mcp__[^()]*|(?:[^a-z()]|[^()_*]*+[_*])[^()]*+(?:\(.+\))?")
 _HANDLER_DEPTH = 5
 
 

@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.rule_patterns import command_matches, domain_matches, path_matches, tool_matches
-from workbench.agents.permissions import Answer, Grant, Permissions, Rule, Step, rules_at, setting_rule
+from workbench.agents.permissions import Answer, Permissions, Rule, Step, rules_at, setting_rule
 from workbench.agents.shell import Command, split_chain
 from workbench.files.disk import real_path
 from workbench.files.keys import lookup
-from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import Stack
 
@@ -31,7 +30,6 @@ _HARMLESS = re.compile(r"(?s)(?:pwd|echo|which|true|git (?:status|log|diff|show)
 _WRAPPER = re.compile(r"(?:timeout [\d.]+[smhd]?|time|nohup|nice(?: -n -?\d+)?) ")
 _ASSIGNMENT = re.compile(r"(\w+)=.*", re.DOTALL)
 _SAFE_VARIABLES = frozenset({"NODE_ENV", "LANG", "TZ", "NO_COLOR", "RUST_LOG", "RUST_BACKTRACE", "PYTHONUNBUFFERED"})
-_UNTRUSTED = "Claude Code takes a project's allow rules only once you have trusted the folder."
 
 
 @dataclass(frozen=True)
@@ -59,17 +57,6 @@ class ClaudePermissions(Permissions):
         judge = _Judge(stack, home)
         return [judge.in_mode(step) for step in judge.steps(tool, text)]
 
-    def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:
-        waiting = {layer.spec.file for layer in stack.active if layer.spec.scope == "project"}
-        waiting = set() if _is_trusted(home, files) else waiting
-        for grant in super().grants(stack, home, files):
-            yield replace(grant, inactive=_UNTRUSTED) if grant.file in waiting else grant
-
-
-def _is_trusted(home: Home, files: Workspace) -> bool:
-    state, folders = files.data(paths.state_file(home)), (home.cwd, home.main_repository or home.project_root)
-    return any(lookup(state, ("projects", each.as_posix(), "hasTrustDialogAccepted")) is True for each in folders)
-
 
 class _Judge:
     def __init__(self, stack: Stack, home: Home) -> None:
@@ -78,19 +65,15 @@ class _Judge:
         if self.mode == "bypassPermissions" and lookup(stack.merged, ("permissions", "disableBypassPermissionsMode")):
             self.mode = "default"
         self.entries: list[_Entry] = []
-        self.untrusted: set[Rule] = set()
-        is_trusted, managed_only = _is_trusted(home, Workspace()), stack.merged.get("allowManagedPermissionRulesOnly")
+        managed_only = stack.merged.get("allowManagedPermissionRulesOnly")
         for verdict in _ORDER:
             for text, layer, line in rules_at(stack, ("permissions", verdict)):
                 scope, rule = layer.spec.scope, Rule(text, layer.spec.name, line)
                 if managed_only and scope != "managed":
                     continue
-                if verdict == "allow" and scope == "project" and not is_trusted:
-                    self.untrusted.add(rule)
                 tool, _, argument = text.removesuffix(")").partition("(")
                 anchor = paths.config_folder(home) if scope == "user" else home.cwd
                 self.entries.append(_Entry(verdict, tool, "" if argument == "*" else argument, anchor, rule))
-        self.entries.sort(key=lambda entry: entry.rule in self.untrusted)
 
     def steps(self, tool: str, text: str) -> list[Step]:
         if tool == "Bash":
@@ -111,7 +94,7 @@ class _Judge:
         if self.mode == "dontAsk":
             reason = f"{step.reason} The dontAsk mode denies what it would ask about."
             return Step(step.subject, "deny", reason, step.rule or mode)
-        if step.rule and step.rule not in self.untrusted:
+        if step.rule:
             return step
         if self.mode == "bypassPermissions":
             return Step(step.subject, "allow", "This mode asks only where an ask rule says so.", mode)
@@ -122,19 +105,14 @@ class _Judge:
     def _match(self, subject: str, tools: tuple[str, ...], fits: Callable[[_Entry], bool]) -> Step | None:
         for entry in self.entries:
             if any(tool_matches(entry.tool, tool) for tool in tools) and (not entry.argument or fits(entry)):
-                if entry.rule in self.untrusted:
-                    return Step(subject, "ask", _UNTRUSTED, entry.rule)
                 return Step(subject, entry.verdict, f"It matches a rule under {entry.verdict}.", entry.rule)
         return None
-
-    def _binds(self, step: Step | None) -> bool:
-        return step is not None and step.rule not in self.untrusted
 
     def _line(self, text: str) -> list[Step]:
         chain = split_chain(text)
         whole = self._match(text, ("Bash",), lambda each: _fits_line(each, text.strip()))
         steps = [step for command in chain.commands for step in self._command(command)]
-        if whole and self._binds(whole):
+        if whole:
             return [whole, *(step for step in steps if step.rule and step.verdict != "allow")]
         if not chain.understood or chain.has_substitution or chain.has_background:
             steps.append(Step(text, "ask", "It has a substitution or a background job, or cannot be split up."))
@@ -144,7 +122,7 @@ class _Judge:
         words, is_plain = command.words, True
         while words and (assignment := _ASSIGNMENT.fullmatch(words[0])):
             words, is_plain = words[1:], is_plain and assignment[1] in _SAFE_VARIABLES
-        while wrapper := _WRAPPER.match(" ".join(words)):
+        while wrapper := _WRAPPER.match(" ".join(words[:4])):
             words = words[wrapper[0].count(" ") :]
         bare, program = " ".join(words), "".join(words[:1]) if is_plain else ""
 
@@ -156,7 +134,7 @@ class _Judge:
         operands = [word for word in words[1:] if not word.startswith("-")][program == "grep" :]
         tool = "Read" if program in _READS_FILES else "Edit" if program in _WRITES_FILES else None
         files = [self._file(each, tool) for each in operands] if tool else []
-        if matched and self._binds(matched):
+        if matched:
             yield from (matched, *(step for step in files if step.verdict == "deny"))
         elif tool == "Read" or (is_plain and _HARMLESS.fullmatch(bare)):
             yield Step(command.text, "allow", "Claude Code runs read-only commands unasked.")
@@ -165,9 +143,7 @@ class _Judge:
             yield from files
         else:
             yield from (step for step in files if step.verdict == "deny")
-            yield matched or Step(
-                command.text, "ask", "No rule matches, and it is not a command known to be read-only."
-            )
+            yield Step(command.text, "ask", "No rule matches, and it is not a command known to be read-only.")
         yield from (self._file(each, "Edit", redirects=True) for _, each in command.writes)
         yield from (self._file(each, "Read") for each in command.reads)
 
@@ -184,18 +160,18 @@ class _Judge:
         read = self._match(text, ("Read",) if writes else ("Read", tool), fits)
         edit = self._match(text, ("Edit", tool), fits)
         matched = edit if writes and not (read and read.verdict == "deny") else read
-        if matched and self._binds(matched) and (matched.verdict != "allow" or not writes):
+        if matched and (matched.verdict != "allow" or not writes):
             return matched
         extra = lookup(self.stack.merged, ("permissions", "additionalDirectories")) or []
         folders = [home.cwd, *(real_path(home.expand(each)) for each in extra)]
         is_inside = "$" not in text and any(spellings[1].is_relative_to(each) for each in folders)
         if not writes:
             inside = Step(text, "allow", "Files in the working folders are read unasked.")
-            return inside if is_inside else matched or Step(text, "ask", "It is outside the working folders.")
+            return inside if is_inside else Step(text, "ask", "It is outside the working folders.")
         is_planning = self.mode == "plan" and not redirects
         if _PROTECTED.intersection(file.parts) or is_planning:
             return Step(text, "ask", "It is an edit in plan mode." if is_planning else "The path is protected.")
-        if is_inside and self.mode == "acceptEdits" and not self._binds(matched):
+        if is_inside and self.mode == "acceptEdits" and not matched:
             return Step(
                 text, "allow", "This mode accepts edits in the working folders.", setting_rule(self.stack, _MODE)
             )

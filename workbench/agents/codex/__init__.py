@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from workbench.agents.contract import GRANTS, Agent, Effect, Fix, Layer, Problem
 from workbench.agents.installation import Program
+from workbench.files.disk import exists, files_in
 from workbench.files.keys import keys_at, lookup, parse_key
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
@@ -57,7 +58,7 @@ class Codex(Agent):
         layers = [Layer("system", system / "config.toml")] if system else []
         layers.append(Layer("user", codex_home(home) / "config.toml", preferred=True))
         above_projects = [files.data(layer.file) for layer in reversed(layers) if layer.file]
-        for file in sorted(codex_home(home).glob("*.config.toml")):
+        for file in files_in(codex_home(home), "*.config.toml"):
             name = file.name.removesuffix(".config.toml")
             layers.append(Layer("profile", file, skipped=f"it applies only with codex --profile {name}", standby=True))
         if home.has_project:
@@ -115,7 +116,7 @@ def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
 
     markers = setting("project_root_markers")
     markers = [str(marker) for marker in markers] if isinstance(markers, list) else [".git"]
-    root = next((folder for folder in home.ancestors() if any((folder / m).exists() for m in markers)), home.cwd)
+    root = next((folder for folder in home.ancestors() if any(exists(folder / m) for m in markers)), home.cwd)
     layers = []
     for folder in home.folders_down_from(root):
         # A folder's own entry decides, then its project's, then that of the repository it is a worktree of.

@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Effect, Layer, Merge, Problem
 from workbench.agents.installation import Program
-from workbench.files.disk import real_path
+from workbench.files.disk import exists, real_path
 from workbench.files.jsonc import Quirk
 from workbench.files.keys import keys_at, lookup
 from workbench.files.schema import Violation
@@ -127,7 +127,7 @@ def _system_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
 
 
 def _exposed(home: Home, file: Path) -> str | None:
-    if home.platform == "windows" or not file.exists():
+    if home.platform == "windows" or not exists(file):
         return None
     shared = (p for p in (file, *real_path(file).parents) if p.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
     return next((f"other users can write to {path}" for path in shared), None)

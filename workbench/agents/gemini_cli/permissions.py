@@ -1,14 +1,90 @@
-"""Gemini CLI's list of tools that run unasked."""
+"""What Gemini CLI runs unasked: `tools.allowed`, and the allow rules of its policy files."""
 
-from workbench.agents.permissions import Permissions
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct
+
+from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.permissions import Grant, Permissions, RuleFile, project_of
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.document import Document
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 
 
+class _Rule(Struct, rename="camel"):
+    """One rule that does not fit costs the whole file."""
+
+    tool_name: str | list[str]
+    decision: Literal["allow", "deny", "ask_user"]
+    priority: Annotated[int, Meta(ge=0, le=999)]
+    mcp_name: str | None = None
+    command_prefix: str | list[str] | None = None
+    command_regex: str | None = None
+    args_pattern: str | None = None
+    modes: list[str] = []
+
+
+class _Policy(Struct):
+    rule: list[_Rule] = []
+
+
 class GeminiPermissions(Permissions):
-    """Its policy files are not read, so there are no verdicts."""
+    """Its built-in policies are not known here, so there are no verdicts."""
 
     safelist_key = ("tools", "allowed")
+
+    def rule_files(self, stack: Stack, home: Home) -> Iterator[RuleFile]:
+        for layer in stack.layers:
+            project, named = project_of(layer, home), layer.taken.get("policyPaths")
+            places = [home.expand(each) for each in named if isinstance(each, str)] if isinstance(named, list) else []
+            if layer.spec.scope == "user":
+                reason = "policyPaths names other files instead" if places else None
+                yield from _policies(gemini_folder(home) / "policies", None, reason)
+            elif layer.spec.preferred:
+                reason = "Gemini CLI does not load a project's policies folder"
+                yield from _policies(home.cwd / ".gemini/policies", project, reason)
+            # Neither a repository nor a sealed home may point us at files outside itself.
+            bounds = home.cwd if project else home.path if home.sealed else None
+            for place in places:
+                if bounds is None or disk.real_path(place).is_relative_to(bounds):
+                    yield from _policies(place, project, None)
+
+    def grants_in(self, document: Document, source: RuleFile) -> Iterator[Grant]:
+        try:
+            policy = msgspec.convert(document.data, _Policy)
+        except msgspec.ValidationError as error:
+            raise FileError(source.file, f"is no policy that Gemini CLI loads: {error}") from None
+        for index, rule in enumerate(policy.rule):
+            if rule.decision == "allow":
+                tools = rule.tool_name if isinstance(rule.tool_name, str) else ", ".join(rule.tool_name)
+                conditions = [
+                    f"{name} = {json.dumps(value, ensure_ascii=False)}"
+                    for name, value in document.data["rule"][index].items()
+                    if name not in {"toolName", "decision", "priority"}
+                ]
+                text, path = f"{tools} if {', '.join(conditions)}" if conditions else tools, ("rule", index)
+                yield Grant(text, source.file, path, document.line_of(path), source.project, source.inactive)
+
+    def revoke(self, files: Workspace, grant: Grant) -> None:
+        is_only_rule = grant.path[0] == "rule" and len(files.data(grant.file)["rule"]) == 1
+        files.set_value(grant.file, grant.path[:1] if is_only_rule else grant.path, UNSET)
+
+
+def _policies(place: Path, project: str | None, inactive: str | None) -> list[RuleFile]:
+    if place.suffix == ".toml":
+        return [RuleFile(place, project, inactive)]
+    linked = "Gemini CLI passes over links in a policies folder"
+    files = disk.files_in(place, "*.toml")
+    return [RuleFile(file, project, inactive or (linked if disk.is_link(file) else None)) for file in files]
 
 
 FACET = GeminiPermissions()

@@ -9,6 +9,7 @@ from msgspec import UNSET
 
 from workbench.agents.contract import Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.agents.installation import Program
+from workbench.files.disk import exists
 from workbench.files.jsonc import Quirk
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.schema import Violation
@@ -18,7 +19,7 @@ from workbench.home import Home
 __all__ = ["AGENT", "config_folder"]
 
 _NAMES = ("opencode.json", "opencode.jsonc")
-_PLACEHOLDER = re.compile(r"\{(env|file):([^}]+)\}")
+_PLACEHOLDER = re.compile(r"\{(env|file):([^}]{1,1000}+)\}")
 _MOVED_TO_TUI = ("theme", "keybinds", "tui")
 _VERDICTS = ("deny", "ask", None, "allow")
 
@@ -95,7 +96,7 @@ class OpenCode(Agent):
                 yield from _server_problems(layer.file, name, server)
         for path, target in _file_references(data) if layer.file else ():
             file = home.expand(target) if target.startswith("~") else (layer.file or home.cwd).parent / target
-            if not file.exists():
+            if not exists(file):
                 yield Problem(path, f"refers to {file}, which does not exist", Effect.STOPS)
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.files.disk import exists
 from workbench.home import Home
 
 __all__ = ["FACET"]
@@ -46,7 +47,7 @@ class OpenCodeKeymap(Keymap):
         folders += [*(folder / ".opencode" for folder in folders), home.path / ".opencode"]
         others += filter(None, [home.variable_path("OPENCODE_TUI_CONFIG")])
         others += [folder / name for folder in folders for name in _NAMES]
-        return [own, *(file for file in others if file.exists())]
+        return [own, *filter(exists, others)]
 
     def defaults(self) -> Iterator[Entry]:
         for action, value in load_defaults(__file__).items():

@@ -28,8 +28,8 @@ class Threshold(NamedTuple):
 def parse_threshold(value: Any) -> Threshold | None:
     """None for what Zed rejects."""
     text = str(value).strip()
-    if share := re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*%", text):
+    if share := re.fullmatch(r"(\d++\.?\d*+|\.\d++)\s*%", text):
         return Threshold(float(share[1]), "percent") if 0 < float(share[1]) <= 100 else None  # noqa: PLR2004
-    if re.fullmatch(r"[+-]?\d+", text) and (tokens := int(text)):
+    if re.fullmatch(r"[+-]?\d{1,19}", text) and (tokens := int(text)):
         return Threshold(abs(tokens), "used" if tokens > 0 else "left")
     return None

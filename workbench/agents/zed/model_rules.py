@@ -70,7 +70,9 @@ class ZedModelRules(ModelRules):
         hits = [
             (number, entry)
             for number, entry in enumerate(settings.parameters, 1)
-            if entry.get("provider") in (None, provider) and entry.get("model") in (None, name)
+            if isinstance(entry, dict)
+            and entry.get("provider") in (None, provider)
+            and entry.get("model") in (None, name)
         ]
         if not hits:
             return None, Remark(f"No entry matches {settings.model}, so it keeps its own temperature.")

@@ -6,22 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.agents.patterns import PatternError, rust_regex
-from workbench.agents.permissions import (
-    Answer,
-    Grant,
-    Permissions,
-    Rule,
-    Step,
-    ToolProfile,
-    grants_at,
-    rules_at,
-    setting_rule,
-)
+from workbench.agents.permissions import Answer, Permissions, Rule, Step, ToolProfile, rules_at, setting_rule
 from workbench.agents.shell import Chain, split_chain
 from workbench.agents.zed import config_folder
 from workbench.errors import WorkbenchError
 from workbench.files.keys import keys_at, lookup
-from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import Stack
 
@@ -57,6 +46,8 @@ class ZedPermissions(Permissions):
         "skill": "the absolute path of a SKILL.md",
         "mcp:server:tool": "nothing",
     }
+    safelist_key = (*_TOOLS, "terminal", "always_allow")
+    in_projects = False
 
     def judge(self, stack: Stack, home: Home, tool: str, text: str) -> list[Step]:
         chain = split_chain(text) if tool == "terminal" else None
@@ -76,9 +67,6 @@ class ZedPermissions(Permissions):
             matched = [step or _default(stack, tool, each) for step, each in zip(steps, inputs, strict=True)]
         guarded = [each for each in inputs if tool in (*_ONE_PATH, *_TWO_PATHS) and _is_settings_path(home, each)]
         return [*matched, *(Step(each, "ask", "Zed always asks about its own settings folders.") for each in guarded)]
-
-    def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:  # noqa: ARG002
-        return grants_at(stack, home, (*_TOOLS, "terminal", "always_allow"))
 
     def faults(self, stack: Stack, home: Home) -> Iterator[tuple[str, Rule]]:  # noqa: ARG002
         for tool in keys_at(stack.merged, _TOOLS):

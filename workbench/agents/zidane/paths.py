@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, get_args
 
+from workbench.files.disk import exists
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -22,7 +23,7 @@ def folder(home: Home, kind: Kind) -> Path:
     single = home.path / _prefix(home)
     variables = [name for each in get_args(Kind) for name in (f"XDG_{each}_HOME", f"ZIDANE_{each}_DIR")]
     is_split = home.platform == "linux" or any(home.environ.get(name.upper()) for name in variables)
-    if single.exists() or not is_split:
+    if exists(single) or not is_split:
         return single
     return home.variable_path(f"ZIDANE_{kind.upper()}_DIR") or home.xdg(kind) / _prefix(home).lstrip(".")
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.permissions import Grant, Permissions, Rule, Step, setting_rule
+from workbench.agents.permissions import Grant, Permissions, Rule, RuleFile, Step, setting_rule
 from workbench.agents.shell import split_chain
 from workbench.agents.zidane import paths
-from workbench.errors import FileError
+from workbench.files.document import Document
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -27,33 +27,29 @@ class ZidanePermissions(Permissions):
     """Nothing is denied: a call is safelisted, or asked about."""
 
     tools = {"shell": "a command", "edit": "a path", "read_file": "a path"}
+    in_projects = False
 
-    def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:  # noqa: ARG002
-        file = _file(home)
-        document = files.document(file)
-        for project, held in document.data.items() if document else ():
+    def rule_files(self, stack: Stack, home: Home) -> list[RuleFile]:  # noqa: ARG002
+        return [RuleFile(_file(home))]
+
+    def grants_in(self, document: Document, source: RuleFile) -> Iterator[Grant]:
+        for project, held in document.data.items():
             entries = lookup(held, ("safelist",))
             for index, entry in enumerate(entries if isinstance(entries, list) else ()):
                 if isinstance(entry, str):
-                    yield Grant(entry, file, (project, "safelist"), index, project)
-
-    def faults(self, stack: Stack, home: Home) -> list[tuple[str, Rule]]:
-        try:
-            list(self.grants(stack, home, Workspace()))
-        except FileError as error:
-            return [(f"The safelist file {error.cause}.", Rule("", str(_file(home)), error.line))]
-        return []
+                    path = (project, "safelist", index)
+                    yield Grant(entry, source.file, path, document.line_of(path), project)
 
     def judge(self, stack: Stack, home: Home, tool: str, text: str) -> list[Step]:
         if stack.merged.get("safeMode") is False:
             return [Step(text, "allow", "Safe mode is off, so nothing is asked.", setting_rule(stack, ("safeMode",)))]
         if tool in _NEVER_ASKED:
             return [Step(text, "allow", "Zidane never asks about this tool.")]
-        files = Workspace()
+        document = Workspace().document(_file(home))
         safelist = {
-            grant.text: Rule(grant.text, str(grant.file), document.line_of((*grant.path, grant.index)))
-            for grant in self.grants(stack, home, files)
-            if grant.project == str(home.project_root) and (document := files.document(grant.file))
+            grant.text: Rule(grant.text, str(grant.file), grant.line)
+            for grant in (self.grants_in(document, RuleFile(_file(home))) if document else ())
+            if grant.project == str(home.project_root)
         }
 
         def step(subject: str, entry: str) -> Step:

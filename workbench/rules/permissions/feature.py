@@ -1,23 +1,23 @@
 """Tool permissions as a feature."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from workbench.agents.contract import Agent
-from workbench.agents.permissions import Answer, Grant, Permissions, Rule, Step, ToolProfile
-from workbench.change import Perform
+from workbench.agents.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
+from workbench.change import Perform, SetText
 from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
-from workbench.files.disk import real_path
-from workbench.files.keys import digest, lookup
+from workbench.files.keys import digest, format_key
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Finding
 from workbench.rules.facets import agents_with
+from workbench.rules.permissions.safelists import SCOPES, SafelistEntry, grants_in, list_entries, stage_revocation
 from workbench.settings.layers import load_stack
 from workbench.staging import Staging
 
@@ -45,18 +45,6 @@ class Verdict(Struct, frozen=True):
     rule: Rule | None
     steps: list[Step]
     notes: list[str]
-
-
-class SafelistEntry(Struct, frozen=True):
-    """Something that runs unasked, in one project or, without one, in all."""
-
-    id: str
-    agent: str
-    project: str | None
-    rule: str
-    file: str
-    line: int | None
-    inactive: str | None
 
 
 class ToolPermissions(Feature):
@@ -89,64 +77,64 @@ class ToolPermissions(Feature):
         deciding = min(steps, key=lambda step: _STRICTNESS.index(step.verdict))
         unloaded = (layer for layer in stack.layers if layer.exists and layer.inactive and not layer.spec.standby)
         notes = [f"{layer.spec.name} does not count: {layer.inactive}" for layer in unloaded]
+        notes += [
+            f"{format_key(path)} in {layer.spec.name} does not count: {reason}."
+            for layer in stack.active
+            for path, reason in layer.spec.withheld
+        ]
         return Verdict(agent, tool, deciding.verdict, deciding.reason, deciding.rule, steps, notes)
 
     def profiles(self) -> list[ToolProfile]:
-        stacks = ((facet, self.computer.stack(agent.id)) for agent, facet in agents_with(Permissions))
+        files = Workspace()
+        stacks = ((facet, load_stack(agent, self.home, files)) for agent, facet in agents_with(Permissions))
         return [profile for facet, stack in stacks for profile in facet.profiles(stack)]
 
     def safelist(self, agent: str | None = None) -> list[SafelistEntry]:
         """Of the user and of every known project. A file that cannot be read is among the findings."""
-        files = Workspace()
-        found: dict[str, SafelistEntry] = {}
-        for adapter, _, grant in self._grants(files, agent):
-            document, entry = files.document(grant.file), _id(adapter, grant)
-            line = document.line_of((*grant.path, grant.index, "pattern")) if document else None
-            shown = SafelistEntry(
-                entry, adapter.id, grant.project, mask(grant.text), str(grant.file), line, grant.inactive
-            )
-            if entry not in found or (found[entry].inactive and not shown.inactive):
-                found[entry] = shown
-        return sorted(found.values(), key=lambda each: each.project or "")
+        wanted = self.computer.agent(agent) if agent else None
+        agents = [each for each, _ in agents_with(Permissions) if wanted in {None, each}]
+        return list_entries(agents, self.home, self.computer.projects())
 
     def revocation(self, entry: str) -> Perform:
         return Perform(self.name, "revoke", {"entry": entry})
 
     def stage_revoke(self, staging: Staging, entry: str) -> str:
-        for agent, home, grant in self._grants(staging.files, entry.rpartition(":")[0] or None):
-            if _id(agent, grant) == entry:
-                staging.stack(agent.id, home)
-                items = lookup(staging.files.data(grant.file), grant.path)
-                staging.files.set_value(grant.file, grant.path, [each for each in items if each != items[grant.index]])
-                return f"{agent.name}: revoke {mask(grant.text)}"
+        agents = [agent for agent, _ in agents_with(Permissions) if entry.startswith(f"{agent.id}:")]
+        if title := agents and stage_revocation(staging, agents[0], entry, self.computer.projects()):
+            return title
         raise WorkbenchError("That entry is not on any safelist; it may have been revoked already.")
 
-    def _grants(self, files: Workspace, agent: str | None) -> Iterator[tuple[Agent, Home, Grant]]:
-        wanted = self.computer.agent(agent) if agent else None
-        homes = [replace(self.home, cwd=Path(each)) for each in self.computer.projects()] or [self.home]
-        seen: set[Grant] = set()
-        for adapter, facet in agents_with(Permissions):
-            for home in homes if wanted in {None, adapter} else ():
-                stack = load_stack(adapter, home, files)
-                if home is not homes[0]:
-                    # The user's own entries are the same in every project.
-                    stack = replace(stack, layers=[layer for layer in stack.layers if layer.spec.scope != "user"])
-                try:
-                    grants = [*facet.grants(stack, home, files)]
-                except FileError:
-                    continue
-                yield from ((adapter, home, grant) for grant in grants if grant not in seen)
-                seen.update(grants)
+    def text_files(self, home: Home) -> list[Path]:
+        return [source.file for _, _, source in self._rule_files(home, Workspace())]
+
+    def _rule_files(self, home: Home, files: Workspace) -> Iterator[tuple[Agent, Permissions, RuleFile]]:
+        for agent, facet in agents_with(Permissions):
+            yield from ((agent, facet, each) for each in facet.rule_files(load_stack(agent, home, files, SCOPES), home))
 
     def findings(self) -> list[Finding]:
-        found, files = [], Workspace()
-        for agent, facet in agents_with(Permissions):
-            for message, rule in facet.faults(load_stack(agent, self.home, files), self.home):
-                identity = digest([rule.file, rule.line, message])
-                found.append(
-                    Finding("error", agent.id, rule.file, rule.line, mask(message), id=identity, page=self.name)
-                )
-        return found
+        files = Workspace()
+        faults = [
+            (agent, *fault)
+            for agent, facet in agents_with(Permissions)
+            for fault in facet.faults(load_stack(agent, self.home, files), self.home)
+        ]
+        for agent, facet, source in self._rule_files(self.home, files):
+            try:
+                grants_in(facet, source, files)
+            except FileError as error:
+                faults.append((agent, f"This safelist file {error.cause}.", Rule("", str(source.file), error.line)))
+        return [
+            Finding(
+                "error",
+                agent.id,
+                rule.file,
+                rule.line,
+                mask(message),
+                id=digest([rule.file, rule.line, message]),
+                page=self.name,
+            )
+            for agent, message, rule in faults
+        ]
 
     def review(self, staging: Staging) -> None:
         for agent in staging.owners():
@@ -156,10 +144,19 @@ class ToolPermissions(Feature):
                 staging.risks += [
                     mask(message) for message, rule in facet.faults(new, self.home) if rule.text not in known
                 ]
+        if any(isinstance(request, SetText) for request in staging.requests):
+            self._review_rule_files(staging)
 
-
-def _id(agent: Agent, grant: Grant) -> str:
-    return f"{agent.id}:{digest([str(real_path(grant.file)), grant.path, grant.text])[:12]}"
+    def _review_rule_files(self, staging: Staging) -> None:
+        """As for settings: an edit may not break the file, and what it newly allows has to be confirmed."""
+        files = staging.files
+        edited = {files.real_path(rewrite.file) for rewrite in files.rewrites()}
+        for agent, facet, source in self._rule_files(self.home, files):
+            if files.real_path(source.file) in edited:
+                allowed = {(each.project, each.text) for each in grants_in(facet, source, files)}
+                with suppress(FileError):
+                    allowed -= {(each.project, each.text) for each in grants_in(facet, source, files.original())}
+                staging.risks += sorted(f"This lets {agent.name} run {mask(text)} unasked." for _, text in allowed)
 
 
 def _masked(step: Step) -> Step:

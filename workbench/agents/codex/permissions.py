@@ -1,0 +1,93 @@
+"""The allow rules in Codex's `.rules` files. They are Starlark, which Python's parser reads; nothing is run."""
+
+import ast
+import shlex
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.agents.permissions import Grant, Permissions, RuleFile, project_of
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.document import Document
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack
+
+__all__ = ["FACET"]
+
+_PARAMETERS = {"prefix_rule": ("pattern", "decision"), "network_rule": ("host", "protocol", "decision")}
+_DECISIONS = ("allow", "prompt", "forbidden")
+
+
+class CodexPermissions(Permissions):
+    """Whether Codex asks also depends on its sandbox, so there are no verdicts."""
+
+    def rule_files(self, stack: Stack, home: Home) -> Iterator[RuleFile]:
+        for layer in stack.layers:
+            if layer.spec.file and layer.spec.scope in {"user", "project"}:
+                for file in disk.files_in(layer.spec.file.with_name("rules"), "*.rules"):
+                    yield RuleFile(file, project_of(layer, home), layer.spec.skipped)
+
+    def grants_in(self, document: Document, source: RuleFile) -> Iterator[Grant]:
+        calls = (node for node in ast.walk(_parse(document)) if isinstance(node, ast.Call))
+        for call in sorted(calls, key=lambda each: (each.lineno, each.col_offset)):
+            if text := _allowed(document, call):
+                place = (call.lineno, call.col_offset)
+                yield Grant(text, source.file, place, call.lineno, source.project, source.inactive)
+
+    def revoke(self, files: Workspace, grant: Grant) -> None:
+        """Only a rule with lines of its own can go without changing what the others mean."""
+        document = files.document(grant.file)
+        lines = document.text.encode().splitlines(keepends=True) if document else []
+        for statement in _parse(document).body if document else ():
+            first, last = statement.lineno, statement.end_lineno or statement.lineno
+            rest = lines[last - 1][statement.end_col_offset :].lstrip(b" \t")
+            if (first, 0) == grant.path == (first, statement.col_offset) and rest[:1] in b"#\r\n":
+                lines[first - 1 : last] = [rest] if rest.strip() else []
+                files.set_text(grant.file, b"".join(lines).decode())
+                return
+        raise FileError(grant.file, f"the rule on line {grant.line} is part of other code; edit the file", grant.line)
+
+
+def _parse(document: Document) -> ast.Module:
+    if document.text.startswith("\ufeff"):
+        raise FileError(document.name, "has a byte-order mark, which Codex cannot read", 1)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(document.text)
+    except SyntaxError as error:
+        raise FileError(document.name, f"is not valid Starlark at line {error.lineno or 1}", error.lineno) from None
+    except (ValueError, RecursionError, MemoryError):
+        raise FileError(document.name, "is not valid Starlark, or is nested too deeply") from None
+
+
+def _allowed(document: Document, call: ast.Call) -> str | None:
+    """What a rule allows. One that is worked out by code is given as it is written."""
+    name = call.func.id if isinstance(call.func, ast.Name) else ""
+    if name not in _PARAMETERS:
+        return None
+    arguments = dict(zip(_PARAMETERS[name], call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
+    decision = _literal(arguments["decision"]) if "decision" in arguments else "allow"
+    if name == "prefix_rule" and decision not in (*_DECISIONS, None):
+        raise FileError(document.name, f"has an unknown decision at line {call.lineno}", call.lineno)
+    if decision not in ("allow", None):
+        return None
+    pattern = _literal(arguments.get("pattern"))
+    if decision and pattern and isinstance(pattern, list):
+        choices = (word if isinstance(word, list) else [word] for word in pattern)
+        return " ".join("|".join(shlex.quote(str(word)) for word in words) for words in choices) + " …"
+    try:
+        return ast.unparse(call)
+    except RecursionError:
+        raise FileError(document.name, f"is nested too deeply at line {call.lineno}", call.lineno) from None
+
+
+def _literal(node: ast.expr | None) -> Any:
+    try:
+        return ast.literal_eval(node) if node else None
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+FACET = CodexPermissions()

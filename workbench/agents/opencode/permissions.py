@@ -1,0 +1,54 @@
+"""The `allow` entries of OpenCode's permission maps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.agents.permissions import Grant, Permissions, project_of
+from workbench.files.keys import KeyPath, keys_at, lookup
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import Stack, load_stack
+
+__all__ = ["FACET"]
+
+
+class OpenCodePermissions(Permissions):
+    """OpenCode allows most calls by default, so revoking an entry turns it into `ask` rather than removing it."""
+
+    def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:
+        found = [(layer, *each) for layer in stack.layers for each in _allowing(layer.written)]
+        # The order of a project's entries, which decides, follows from the user's files too.
+        is_project = any(layer.spec.scope != "user" for layer, _, _ in found)
+        merged = (load_stack(stack.agent, home, files) if is_project else stack).merged
+        for layer, root, names in found:
+            if layer.spec.file:
+                path, call = (*root, *names), ": ".join(names) or "*"
+                text = f"{call} (agent {root[1]})" if root[1:] else call
+                inactive = layer.inactive or _beaten(lookup(merged, root), names)
+                yield Grant(text, layer.spec.file, path, layer.line_of(path), project_of(layer, home), inactive)
+
+    def revoke(self, files: Workspace, grant: Grant) -> None:
+        files.set_value(grant.file, grant.path, "ask")
+
+
+def _allowing(data: dict[str, Any]) -> Iterator[tuple[KeyPath, tuple[str, ...]]]:
+    """Each permission map, with the tool and the pattern of an entry in it, as far as it names them."""
+    for root in [("permission",), *(("agent", name, "permission") for name in keys_at(data, ("agent",)))]:
+        tools = [(tool,) for tool in keys_at(data, root)]
+        patterns = [(*tool, pattern) for tool in tools for pattern in keys_at(data, (*root, *tool))]
+        yield from ((root, names) for names in [(), *tools, *patterns] if lookup(data, (*root, *names)) == "allow")
+
+
+def _beaten(permissions: Any, names: tuple[str, ...]) -> str | None:
+    """The last entry that matches decides, so a later `*` hides everything before it."""
+    for name in names:
+        if not isinstance(permissions, dict) or name not in permissions:
+            return "a stronger file replaces it"
+        if permissions.get("*") in ("ask", "deny") and [*permissions].index("*") > [*permissions].index(name):
+            return "a later * overrides it"
+        permissions = permissions[name]
+    answer = permissions.get("*") if isinstance(permissions, dict) and not names else permissions
+    return None if answer == "allow" else "a stronger file replaces it"
+
+
+FACET = OpenCodePermissions()

@@ -1,0 +1,32 @@
+"""Versioned JSON files in the workbench's own folder."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from workbench.errors import FileError
+from workbench.files import disk
+
+__all__ = ["read_record"]
+
+Record = TypeVar("Record")
+# A record can hold a whole file's text twice over, with every character escaped.
+_MAX_BYTES = 12 * disk.MAX_BYTES
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def read_record(file: Path, kind: type[Record], version: int) -> Record | None:
+    """None if there is no such file. One of a later `version` is refused."""
+    if (content := disk.read_bytes(file, _MAX_BYTES)) is None:
+        return None
+    try:
+        if msgspec.json.decode(content, type=_Versioned).version > version:
+            raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")
+        return msgspec.json.decode(content, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise FileError(file, f"is damaged ({error}); delete it to go on") from None

@@ -1,0 +1,102 @@
+"""What runs unasked, for the user and in each project, and revoking it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from workbench.agents.contract import Agent
+from workbench.agents.permissions import Grant, Permissions, RuleFile
+from workbench.errors import FileError
+from workbench.files.keys import digest
+from workbench.files.masking import mask
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import load_stack
+from workbench.staging import Staging
+
+__all__ = ["SCOPES", "SafelistEntry", "grants_in", "list_entries", "stage_revocation"]
+
+SCOPES = ("user", "project", "local")
+_PLACE_DIGITS, _GRANT_DIGITS = 3, 10
+
+
+class SafelistEntry(Struct, frozen=True):
+    """Something that runs unasked, in one project or, without one, in all."""
+
+    id: str
+    agent: str
+    project: str | None
+    rule: str
+    file: str
+    line: int | None
+    inactive: str | None
+
+
+class _Place(NamedTuple):
+    """The user's own files, or one project's. An entry's id starts with its `mark`, so revoking need not search."""
+
+    mark: str
+    home: Home
+    scopes: tuple[str, ...]
+
+
+def list_entries(agents: list[Agent], home: Home, projects: list[str]) -> list[SafelistEntry]:
+    files, places = Workspace(), [*_places(home, projects)]
+    found: dict[str, SafelistEntry] = {}
+    for agent in agents:
+        for place in places:
+            for grant in _grants(agent, place, files):
+                # Worktrees and subfolders see the same files.
+                identity = _identity(agent, grant, files)
+                if identity not in found or (found[identity].inactive and not grant.inactive):
+                    entry = f"{agent.id}:{place.mark}{identity[:_GRANT_DIGITS]}"
+                    found[identity] = SafelistEntry(
+                        entry, agent.id, grant.project, mask(grant.text), str(grant.file), grant.line, grant.inactive
+                    )
+    return sorted(found.values(), key=lambda each: each.project or "")
+
+
+def stage_revocation(staging: Staging, agent: Agent, entry: str, projects: list[str]) -> str | None:
+    """The title of the change; None if there is no such entry."""
+    files, facet, digits = staging.files, agent.facet(Permissions), entry.rpartition(":")[2]
+    for place in _places(staging.home, projects):
+        grants = _grants(agent, place, files) if place.mark == digits[:_PLACE_DIGITS] else ()
+        copies = [each for each in grants if _identity(agent, each, files)[:_GRANT_DIGITS] == digits[_PLACE_DIGITS:]]
+        if facet and copies:
+            staging.stack(agent.id, place.home)
+            # The last first, so that the others stay where they are.
+            for grant in reversed({each.path: each for each in copies}.values()):
+                facet.revoke(files, grant)
+            return f"{agent.name}: revoke {mask(copies[0].text)}"
+    return None
+
+
+def grants_in(facet: Permissions, source: RuleFile, files: Workspace) -> list[Grant]:
+    document = files.document(source.file)
+    return [*facet.grants_in(document, source)] if document else []
+
+
+def _places(home: Home, projects: list[str]) -> Iterator[_Place]:
+    yield _Place("0" * _PLACE_DIGITS, home, SCOPES[:1])
+    for folder in projects or [str(home.cwd)]:
+        yield _Place(digest(folder)[:_PLACE_DIGITS], replace(home, cwd=Path(folder)), SCOPES[1:])
+
+
+def _grants(agent: Agent, place: _Place, files: Workspace) -> Iterator[Grant]:
+    facet = agent.facet(Permissions)
+    if facet is None or not (facet.in_projects or "user" in place.scopes):
+        return
+    stack = load_stack(agent, place.home, files, place.scopes)
+    yield from facet.grants(stack, place.home, files)
+    for source in facet.rule_files(stack, place.home):
+        with suppress(FileError):
+            yield from grants_in(facet, source, files)
+
+
+def _identity(agent: Agent, grant: Grant, files: Workspace) -> str:
+    names = [part for part in grant.path if isinstance(part, str)]
+    return digest(f"{agent.id} {files.real_path(grant.file)} {names} {grant.text}")

@@ -130,8 +130,8 @@ def test_the_page_adds_checks_switches_and_removes(box):
     page = AccountsPage(box.wb)
     assert "no secure keyring" in shown(page)
     with LoopbackProvider("anthropic") as server:
-        for name in ("home", "work"):
-            click(page.providers, "Add key")
+        for name, button in (("home", "Anthropic"), ("work", "Add key")):
+            click(page.providers, button)
             for field, value in {"name": name, "key": KEY, "endpoint": server.endpoint}.items():
                 type_into(page.form.inputs[field], value)
             assert KEY not in saved_state(page)

@@ -96,3 +96,15 @@ def test_a_log_that_cannot_be_read_is_named_once_and_the_rest_still_show(box):
         str(loop),
         str(box.path("~/.codex/logs_2.sqlite")),
     ]
+
+
+def test_a_crowded_folder_is_listed_only_now_and_then_but_its_logs_are_followed(box, monkeypatch):
+    monkeypatch.setattr("workbench.monitor.logs._CROWDED", 0)
+    box.write(ZED, "one\n")
+    wb = box.wb
+    assert texts(wb) == ["one"]
+    append(box, ZED, "two\n")
+    box.write(f"{ZED}.old", "three\n")
+    assert texts(wb) == ["one", "two"]
+    monkeypatch.setattr("workbench.monitor.logs.monotonic", lambda: float("inf"))
+    assert sorted(texts(wb)) == ["one", "three", "two"]

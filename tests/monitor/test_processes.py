@@ -1,8 +1,10 @@
 import asyncio
 import json
 import pstats
+import sqlite3
 import sys
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -234,3 +236,21 @@ def test_a_blocked_loop_shows_as_lag_and_in_the_profile(box):
     assert "sum" in profile.top[0][0]
     assert pstats.Stats(profile.file).total_calls
     assert (load > 0, lag > 250) == (True, True)
+
+
+def test_the_page_goes_on_sampling_when_the_ledger_cannot_be_read(box):
+    with closing(sqlite3.connect(box.write("~/.local/share/agent-workbench/spend/ledger.sqlite", ""))) as ledger:
+        ledger.execute("PRAGMA user_version = 99")
+    page = PerformancePage(box.wb)
+    page.pulse.beat()
+    assert "ledger.sqlite" in shown(page)
+    assert page.chart.figure is not None
+
+
+def test_a_command_line_that_is_not_text_is_shown_and_exported(box, work):
+    agent = work.start(work.program("claude"), b"caf\xe9")
+    monitor = box.wb.monitor
+    report = json.loads(Path(monitor.export_report()).read_text())
+    (row,) = [each for each in report["processes"] if each["pid"] == agent.pid]
+    assert row["command"].endswith("claude caf?")
+    assert [each.id for each in monitor.threads(agent.pid, row["started"])] == [agent.pid]

@@ -2,21 +2,28 @@
 
 from collections.abc import Callable
 
+import anywidget
 import ipywidgets as widgets
+import traitlets
 
 from workbench_widgets.markup import tag
-from workbench_widgets.parts import View, box, button, dispose, text
+from workbench_widgets.parts import STATIC, box, button, dispose, make, text
 from workbench_widgets.session import Session
 
 __all__ = ["FormCard"]
 
 
+class _Title(anywidget.AnyWidget):
+    _esm = (STATIC / "form-card.js").read_text(encoding="utf-8")
+    title = traitlets.Unicode().tag(sync=True)
+
+
 class FormCard:
-    """Empty, and so unseen, until it is opened."""
+    """Empty, and so unseen, until it is opened. Enter submits it."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._title, self._fields = View(), box("wb-form")
+        self._title, self._fields = make(_Title, "wb-form-title"), box("wb-form")
         self.widget = box("wb-card wb-form-card", self._title, self._fields)
 
     def open(
@@ -29,10 +36,11 @@ class FormCard:
             box("wb-form-line", text("wb-muted", tag("span", "", label)), *controls)
             for label, controls in (fields | {"": buttons}).items()
         ]
-        self._title.draw(tag("b", "", title))
-        self._title.reveal(".wb-form-card:has(.wb-form-line)")
+        self._title.title = title
+        self._title.send({"open": True})
 
     def close(self) -> None:
-        discarded, self._fields.children = self._fields.children, ()
-        self._title.draw("")
-        dispose(discarded)
+        if discarded := self._fields.children:
+            self._fields.children, self._title.title = (), ""
+            dispose(discarded)
+            self._title.send({"open": False})

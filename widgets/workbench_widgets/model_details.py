@@ -1,13 +1,9 @@
 """A model's limits, rates and tests as HTML."""
 
-from workbench.model_catalog.models import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest
+from workbench.model_catalog.models import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest, tokens
 from workbench_widgets.markup import Markup, chip, code, fold, join, plural, tag
 
-__all__ = ["details_card", "test_lines", "tokens"]
-
-
-def tokens(count: int | None) -> str:
-    return f"{count:,}" if count else "unknown"
+__all__ = ["details_card", "test_lines"]
 
 
 def test_lines(results: list[ModelTest]) -> Markup:

@@ -6,10 +6,10 @@ import ipywidgets as widgets
 
 from workbench.change import SetValue
 from workbench.model_catalog.feature import ModelsFeature
-from workbench.model_catalog.models import SOURCES, Model, ModelDetails, ModelTest, search
+from workbench.model_catalog.models import SOURCES, Model, ModelDetails, ModelTest, search, tokens
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, join, pager, tag
-from workbench_widgets.model_details import details_card, test_lines, tokens
+from workbench_widgets.model_details import details_card, test_lines
 from workbench_widgets.parts import View, box, make
 from workbench_widgets.session import Session
 

@@ -85,8 +85,6 @@ def _list(options: Namespace) -> None:
 
 
 def _set(options: Namespace) -> None:
-    from getpass import getpass
-
     from workbench.accounts.providers import find_provider
 
     feature, (provider, _, name) = _feature(options), options.credential.partition("/")
@@ -99,12 +97,21 @@ def _set(options: Namespace) -> None:
                 "There is no secure keyring here, so a key would end with this command. Enter it on the "
                 "Accounts page, which holds it in memory, or add --no-key for an endpoint that needs none."
             )
-        key = getpass(f"{title} key: ") if sys.stdin.isatty() else sys.stdin.read().removeprefix("\ufeff")
+        key = _read_key(title)
     # As in the other actions, a provider alone means its credential in use.
     in_use = (each.name for each in feature.connections() if each.provider == provider and each.in_use)
     fields = dict(each.split("=", 1) for each in options.field)
     saved = feature.save(provider, name or next(in_use, "default"), key=key, endpoint=options.endpoint, fields=fields)
     _report(options, saved, f"Saved {saved.id} for {saved.endpoint}.")
+
+
+def _read_key(provider: str) -> str:
+    from getpass import getpass
+
+    try:
+        return getpass(f"{provider} key: ") if sys.stdin.isatty() else sys.stdin.read().removeprefix("\ufeff")
+    except (EOFError, UnicodeDecodeError):
+        raise WorkbenchError("No key was given as plain text. Nothing was saved.") from None
 
 
 def _use(options: Namespace) -> None:
@@ -117,7 +124,8 @@ def _remove(options: Namespace) -> None:
         question = f"This deletes {options.credential} and its key for good."
         if not sys.stdin.isatty():
             raise WorkbenchError(f"{question} Add --yes to go ahead.")
-        if input(f"{question} Go ahead? [y/N] ").strip().lower() not in {"y", "yes"}:
+        print(f"{question} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
             raise WorkbenchError("Nothing was removed.")
     _feature(options).remove(options.credential)
     _report(options, {"removed": options.credential}, f"Removed {options.credential}.")

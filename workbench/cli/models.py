@@ -40,30 +40,26 @@ def _feature(options: Namespace) -> "ModelsFeature":
     return open_workbench(options).source.feature(ModelsFeature)
 
 
-def _tokens(count: int | None) -> str:
-    return f"{count:,}" if count else "unknown"
-
-
 def _list(options: Namespace) -> None:
-    from workbench.model_catalog.models import search
+    from workbench.model_catalog.models import search, tokens
 
     models = search(_feature(options).models(options.agent), options.text, options.provider, options.source)
     if options.json:
         print_json(models)
         return
-    rows = [(m.id, ", ".join(m.sources), "locked" * m.locked, _tokens(m.context), _tokens(m.output)) for m in models]
+    rows = [(m.id, ", ".join(m.sources), "locked" * m.locked, tokens(m.context), tokens(m.output)) for m in models]
     print_table(("MODEL", "SOURCE", "", "CONTEXT", "OUTPUT"), rows, right_from=3)
 
 
 def _show(options: Namespace) -> None:
-    from workbench.model_catalog.models import RATE_TITLES
+    from workbench.model_catalog.models import RATE_TITLES, tokens
 
     details = _feature(options).details(options.model)
     if options.json:
         print_json(details)
         return
     model, typical = details.model, details.typical
-    say(f"{model.id}\nContext: {_tokens(model.context)}. Output: {_tokens(model.output)}.\n{details.price_note}")
+    say(f"{model.id}\nContext: {tokens(model.context)}. Output: {tokens(model.output)}.\n{details.price_note}")
     if details.rates:
         rows = [(rate.conditions, *rate.shown) for rate in details.rates]
         print_table(("PER MILLION TOKENS", *map(str.upper, RATE_TITLES)), rows, right_from=1)
@@ -72,11 +68,13 @@ def _show(options: Namespace) -> None:
 
 
 def _discover(options: Namespace) -> None:
+    from workbench.model_catalog.models import tokens
+
     models = _feature(options).discover(options.connection)
     if options.json:
         print_json(models)
     else:
-        rows = [(each.id, _tokens(each.context), _tokens(each.output)) for each in models]
+        rows = [(each.id, tokens(each.context), tokens(each.output)) for each in models]
         print_table(("MODEL", "CONTEXT", "OUTPUT"), rows, right_from=1)
 
 

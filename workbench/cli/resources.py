@@ -80,7 +80,7 @@ def _list(options: Namespace) -> None:
     elif resources:
         print_table(("resource", "held", "usual/longest min", "description"), resources)
     elif not survey.problems:
-        say("None is declared. Add one with `workbench resources set NAME --description TEXT`.")
+        say("None is declared or found. Add one with `workbench resources set NAME --description TEXT`.")
     if leases and not options.json:
         say("")
         print_table(("ticket", "resource", "state", "until", "who"), leases)

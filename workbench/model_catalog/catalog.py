@@ -58,6 +58,7 @@ class Catalog:
         is_local = is_loopback(connection.endpoint if connection else self.address(provider) or "")
         in_environment = any(each.provider == provider and not each.saved for each in self._connections)
         is_open = in_environment or (connection.usable if connection else is_local)
+        shown = mask(provider, certain=True)
         told: dict[str, list[tuple[str, ListedModel]]] = {name: [] for name in more}
         for source, models in self._listings(provider):
             for model in models:
@@ -65,7 +66,7 @@ class Catalog:
         return [
             Model(
                 mask(f"{provider}/{name}", certain=True),
-                mask(provider, certain=True),
+                shown,
                 mask(next((model.name for _, model in said if model.name != name), name), certain=True),
                 [*dict.fromkeys(source for source, _ in said)],
                 next((model.context for _, model in said if model.context), None),

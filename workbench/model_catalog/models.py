@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from workbench.accounts.models import Failure
 
-__all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search"]
+__all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search", "tokens"]
 
 RATE_TITLES = ("Input", "Output", "Cache read", "Cache write", "For 1 h")
 SOURCES = ("discovered", "settings", "price list")
@@ -62,6 +62,10 @@ class Rate(Struct, frozen=True):
             self.until and f"until {self.until}",
         )
         return ", ".join(str(each) for each in parts if each) or "standard"
+
+
+def tokens(count: int | None) -> str:
+    return f"{count:,}" if count else "unknown"
 
 
 def _usd(rate: float) -> str:

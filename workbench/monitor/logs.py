@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from workbench.agents import all_agents
@@ -24,6 +25,8 @@ __all__ = ["LEVELS", "Logs"]
 LEVELS = ("debug", "info", "warning", "error")
 _KEPT_LINES = 2000
 _NEWEST_FILES = 6
+# Some agents leave a file for each start, and so many are not gone through at every read.
+_CROWDED, _RELIST_SECONDS = 500, 10
 _LONGEST_LINE = 2000
 _HEAD = 120
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?")
@@ -60,6 +63,7 @@ class Logs:
         self._tails = Tails()
         self._lines: dict[str, deque[LogLine]] = {"workbench": _OWN.lines}
         self._rows: dict[str, int] = {}
+        self._listings: dict[tuple[Path, str], tuple[float, list[Path]]] = {}
         self._warned: set[str] = set()
         self._facets = {agent.id: facet for agent in all_agents() if (facet := agent.facet(Diagnostics))}
 
@@ -89,11 +93,7 @@ class Logs:
                 yield f"{agent} {kind}".strip(), folder, pattern
 
     def _new_lines(self) -> Iterator[LogLine]:
-        sources = {
-            file: source
-            for source, folder, pattern in self._places()
-            for file in sorted(folder.glob(pattern), key=_written)[-_NEWEST_FILES:]
-        }
+        sources = {file: source for source, folder, pattern in self._places() for file in self._newest(folder, pattern)}
         for file, written, text in self._tails.read(sources, self._warn):
             yield from _parsed(sources[file], written, text)
         for agent, facet in self._facets.items():
@@ -103,6 +103,19 @@ class Logs:
                     yield LogLine(time, agent, _level(level), _safe(text))
             except FileError as error:
                 self._warn(error)
+
+    def _newest(self, folder: Path, pattern: str) -> list[Path]:
+        until, files = self._listings.get((folder, pattern), (0, []))
+        if monotonic() < until:
+            return files
+        try:
+            files = sorted(folder.glob(pattern), key=_written)
+        except OSError as error:
+            self._warn(FileError(folder, f"cannot be read: {error.strerror}"))
+            return []
+        if len(files) > _CROWDED:
+            self._listings[folder, pattern] = monotonic() + _RELIST_SECONDS, files[-_NEWEST_FILES:]
+        return files[-_NEWEST_FILES:]
 
     def _warn(self, error: FileError) -> None:
         """Once, among the workbench's own lines."""

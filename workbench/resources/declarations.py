@@ -56,7 +56,7 @@ class Declarations(OwnResources):
         document = files.document(file)
         data = document.data if document else {}
         if data.get("version", _VERSION) != _VERSION:
-            raise FileError(file, f"is not of version {_VERSION}; a newer workbench may have written it")
+            raise FileError(file, f"does not say version = {_VERSION}; a newer workbench may have written it")
         tables = data.get("resources", {})
         if data.keys() - {"version", "resources"} or not isinstance(tables, dict):
             raise FileError(file, "may hold only a version and [resources.NAME] tables")

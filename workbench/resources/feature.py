@@ -1,5 +1,6 @@
 """Shared resources as a feature."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -143,7 +144,7 @@ class ResourcesFeature(Feature):
         return found
 
     def text_files(self, home: Home) -> list[Path]:
-        return [file for file in [DECLARATIONS.file(home)] if file.is_file()]
+        return [file for file in [DECLARATIONS.file(home)] if os.path.isfile(file)]  # noqa: PTH113 - it never raises
 
     def _board(self) -> "Board":
         from workbench.resources.board import Board

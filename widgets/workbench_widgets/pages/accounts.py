@@ -102,9 +102,11 @@ class AccountsPage(Page):
         return [each for each in self._connections.values() if each.provider == provider]
 
     def _draw(self) -> None:
-        ordered = sorted(PROVIDERS.values(), key=lambda provider: not self._of(provider.id))
-        rows = [row for each in ordered for row in (_provider_row(each), *map(self._row, self._of(each.id)))]
-        self.providers.draw(tag("div", "wb-card", *rows))
+        used = [each for each in PROVIDERS.values() if self._of(each.id)]
+        rows = [row for each in used for row in (_provider_row(each), *map(self._row, self._of(each.id)))]
+        offers = [_add_button(each, each.name) for each in PROVIDERS.values() if each not in used]
+        more = [tag("h2", "", "Add a provider"), tag("div", "wb-mcp-buttons", *offers)]
+        self.providers.draw(join([bool(rows) and tag("div", "wb-card", *rows), *(more if offers else [])]))
 
     def _row(self, info: ConnectionInfo) -> Markup:
         check, named = self._checks.get(info.id), f"{PROVIDERS[info.provider].name} {info.name}"
@@ -138,7 +140,7 @@ class AccountsPage(Page):
     def _saved(self, saved: ConnectionInfo) -> None:
         self._background.cancel()
         self._checks.pop(saved.id, None)
-        self._reload()
+        self.session.emit("files")
 
     def _use(self, connection: str) -> None:
         self._feature.use(connection)
@@ -166,10 +168,13 @@ class AccountsPage(Page):
         self.session.emit("review", self.workbench.key_helper(wish[0], on=wish[1]), "Save")
 
 
-def _provider_row(provider: Provider) -> Markup:
+def _add_button(provider: Provider, text: str | None = None) -> Markup:
     label = "Add key" if provider.needs_key else "Add endpoint"
-    add = action("add", provider.id, "wb-button", label, aria_label=f"{label} for {provider.name}")
-    return tag("div", "wb-item", tag("div", "wb-grow", tag("b", "", provider.name)), add)
+    return action("add", provider.id, "wb-button", text or label, aria_label=f"{label} for {provider.name}")
+
+
+def _provider_row(provider: Provider) -> Markup:
+    return tag("div", "wb-item", tag("div", "wb-grow", tag("b", "", provider.name)), _add_button(provider))
 
 
 def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:

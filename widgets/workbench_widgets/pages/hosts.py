@@ -81,23 +81,24 @@ class HostsPage(Page):
     def _item(self, host: HostInfo) -> Markup:
         dot = tag("span", f"wb-host-dot {_TONES[host.state]}", role="img", title=host.state, aria_label=host.state)
         command = host.command != DEFAULT_COMMAND and host.command
-        body = tag(
-            "div",
-            "wb-grow",
-            join([tag("b", "", host.name), chip(host.state, _TONES[host.state].removeprefix("wb-"))], " "),
-            tag("div", "wb-key", join([host.destination, command], " · ")),
-            tag("div", "wb-error" if host.state == "failed" else "wb-muted", host.detail),
-        )
         offered = {"test": "Test", "send": "Send profile", "pull": "Pull usage", "rename": "Rename", "remove": "Remove"}
         if not self.in_window:
             # Its review is shown on the host, which takes the window's menu.
             del offered["send"]
         if host.name == self._doomed:
             offered = {"keep": "Keep", "forget": "Remove from this list"}
-        return tag("div", "wb-item", dot, body, *(action(key, host.name, "wb-button", offered[key]) for key in offered))
+        body = tag(
+            "div",
+            "wb-grow",
+            join([tag("b", "", host.name), chip(host.state, _TONES[host.state].removeprefix("wb-"))], " "),
+            tag("div", "wb-key", join([host.destination, command], " · ")),
+            tag("div", "wb-error" if host.state == "failed" else "wb-muted", host.detail),
+            tag("div", "wb-mcp-buttons", *(action(key, host.name, "wb-button", offered[key]) for key in offered)),
+        )
+        return tag("div", "wb-item", dot, body)
 
     def _changed(self, _: object = None) -> None:
-        self.refresh()
+        self.session.emit("files")
         self.session.emit("hosts")
 
     def _add(self) -> None:

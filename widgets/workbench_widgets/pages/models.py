@@ -63,7 +63,9 @@ class ModelsPage(Page):
     def _draw(self) -> None:
         add = self.in_window and action("accounts", None, "wb-button", "Add or edit under Accounts")
         if self._saved:
-            listed = join([tag("div", "wb-card", *map(self._line, self._saved.values())), add])
+            listed = join(
+                [tag("div", "wb-card", *map(self._line, self._saved.values())), tag("div", "wb-mcp-buttons", add)]
+            )
         else:
             listed = empty_state("No connections yet.", "Save a provider's key, or a local server's address.", add)
         self.connections.draw(join([tag("h2", "", "Connections"), listed]))
@@ -116,7 +118,7 @@ class ModelsPage(Page):
 
         fields = {
             "Agent": [self.agent],
-            "Models": [self.names, text("wb-muted", "Parted by commas")],
+            "Models": [self.names, text("wb-muted", "Separated by commas")],
             "Context window": [self.window, text("wb-muted", "For models that state none")],
         }
         self.form.open(f"Write {name} into an agent", fields, "Review", review)

@@ -51,13 +51,13 @@ class ResourcesPage(Page):
     def refresh(self, _: object = None) -> None:
         self.form.close()
         connections = self._feature.connections()
-        marks = [
-            chip(f"✓ {name}", "success", "Has the server") if is_on else chip(name, title="Does not have the server")
-            for name, is_on in connections.items()
-        ]
+        having, lacking = (", ".join(name for name in connections if connections[name] is on) for on in (True, False))
+        said = f"These take turns: {having}." if having else "No agent takes turns yet."
         add = action("edit", [None, None], "wb-button wb-primary", "Add resource")
-        connect = not all(connections.values()) and action("connect", None, "wb-button", "Add to agents")
-        self.tools.draw(tag("div", "wb-mcp-buttons", add, tag("span", "wb-grow"), *marks, connect))
+        connect = bool(lacking) and action("connect", None, "wb-button", "Add to agents", title=lacking)
+        self.tools.draw(
+            tag("div", "wb-mcp-buttons", add, tag("span", "wb-grow"), tag("span", "wb-muted", said), connect)
+        )
         self.pulse.beat()
 
     def _show(self, survey: Survey) -> None:

@@ -1,5 +1,6 @@
 """The Agents app's declared resources: a JSON list, edited entry by entry."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ class AgentsAppResources(OwnResources):
     """Its `leases.json` is never opened."""
 
     def file(self, home: Home) -> Path | None:
-        return paths.root(home) / "resources.json" if paths.root(home).is_dir() else None
+        root = paths.root(home)
+        return root / "resources.json" if os.path.isdir(root) else None  # noqa: PTH112 - it never raises
 
     def read(self, file: Path, files: Workspace) -> dict[str, Declaration]:
         return {

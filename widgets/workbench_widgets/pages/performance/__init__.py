@@ -1,5 +1,6 @@
 """What the agents are using right now."""
 
+import math
 import time
 from typing import Any
 
@@ -10,6 +11,7 @@ from workbench.hosts.models import REMOTE
 from workbench.monitor.charts import live_chart
 from workbench.monitor.kernel import LoopWatch
 from workbench.monitor.models import Process, Sample
+from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -39,7 +41,10 @@ class PerformancePage(Page):
         super().__init__(owner)
         session = self.session
         self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
-        self._usage: tuple[float, list[tuple[float, int, float]]] = (0, [])
+        self._usage: list[tuple[float, int, float]] = []
+        self._usage_due, self._has_figures = 0.0, False
+        # Apart from the sampling, which a long or failed read of the ledger must not hold up.
+        self._ledger = Background(session)
         self._loop = LoopWatch()
         header = View(workload=session.guard(lambda _: self.workbench.monitor.start_demo_workload()))
         demo = session.context.demo and tag("p", "", action("workload", None, "wb-button", "Start a demo workload"))
@@ -51,33 +56,51 @@ class PerformancePage(Page):
         self.tree = ProcessTree(session, self.pulse.beat)
         self.interval = make(widgets.Dropdown, "wb-narrow", options=_INTERVALS, value=2, tooltip="How often to sample")
         widgets.dlink((self.interval, "value"), (self.pulse, "seconds"))
-        controls = box("wb-controls", text("wb-grow"), self.interval, self.pulse)
+        controls = box(
+            "wb-controls wb-over-time", text("wb-grow", tag("h2", "", "Over time")), self.interval, self.pulse
+        )
         # The kernel's own costs say nothing about a host.
         self._is_here = REMOTE not in session.context.capabilities
         show(self.own.widget, visible=self._is_here)
-        self.start(header, self.tiles, controls, self.chart.widget, self.tree.widget, self.own.widget)
+        self.start(header, self.tiles, self.tree.widget, controls, self.chart.widget, self.own.widget)
 
     def refresh(self, _: object = None) -> None:
+        self._usage_due = 0
         self.pulse.beat()
 
     def _measure(self) -> tuple[Sample, list[Process], dict[str, Any] | None]:
-        monitor, is_first = self.workbench.monitor, not self.own.actions.html
+        monitor = self.workbench.monitor
         sample, processes = monitor.sample(at_most_every=0.2)
-        if is_first:
+        # The first figures do not wait for plotly to load.
+        if not self._has_figures:
             return sample, processes, None
         Chart.preload()
-        history = monitor.history()[-_CHARTED_SAMPLES:]
-        if time.time() - self._usage[0] > _LEDGER_SECONDS:
-            self._usage = time.time(), monitor.usage_per_minute(history[0].time - 60)
-        return sample, processes, live_chart(history, self._usage[1], self._names)
+        return sample, processes, live_chart(monitor.history()[-_CHARTED_SAMPLES:], self._usage, self._names)
 
     def _show(self, measured: tuple[Sample, list[Process], dict[str, Any] | None]) -> None:
         sample, processes, chart = measured
         self.tiles.draw(tiles(sample, self._loop.read(self.pulse.seconds), kernel=self._is_here))
         self.tree.show(processes)
         self.own.refresh()
+        self._has_figures = True
         if chart:
             self.chart.advance(chart)
+        if time.monotonic() >= self._usage_due:
+            self._read_usage()
+
+    def _read_usage(self) -> None:
+        monitor, self._usage_due = self.workbench.monitor, math.inf
+
+        def keep(usage: list[tuple[float, int, float]]) -> None:
+            self._usage, self._usage_due = usage, time.monotonic() + _LEDGER_SECONDS
+
+        self._ledger.run(
+            "", lambda _: monitor.usage_per_minute(monitor.history()[-_CHARTED_SAMPLES:][0].time - 60), keep
+        )
 
 
-DESTINATIONS = [Destination("performance", "Performance", "Audit", 60, PerformancePage, "monitor")]
+DESTINATIONS = [
+    Destination(
+        "performance", "Performance", "Audit", 60, PerformancePage, "monitor", words="cpu memory processes orphans top"
+    )
+]

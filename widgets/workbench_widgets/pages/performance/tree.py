@@ -157,7 +157,7 @@ class ProcessTree:
             entry,
             tag("p", "wb-muted", line),
         )
-        self.detail.draw(tag("div", "wb-card wb-inspected", *parts, join(buttons, " ")))
+        self.detail.draw(tag("div", "wb-card wb-inspected", *parts, tag("div", "wb-mcp-buttons", *buttons)))
 
 
 def _badges(process: Process) -> Iterator[Markup]:
@@ -174,7 +174,7 @@ def _badges(process: Process) -> Iterator[Markup]:
 
 
 def _threads(threads: list[Thread]) -> str:
-    listed = ", ".join(f"{each.name} {each.id} ({each.cpu_seconds:,.1f} s)" for each in threads[:_MOST_THREADS])
+    listed = ", ".join(f"{each.name} #{each.id} ({each.cpu_seconds:,.1f} s)" for each in threads[:_MOST_THREADS])
     return f"{plural(len(threads), 'thread')}, by CPU time: {listed}" if threads else "Its threads cannot be read."
 
 

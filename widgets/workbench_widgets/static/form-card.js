@@ -1,0 +1,36 @@
+// The title of a form's card. It takes the keyboard into the form when that opens, and back when it closes.
+
+const FIELDS = "input:enabled, select:enabled, textarea:enabled";
+const WAIT_MS = 100;
+const ATTEMPTS = 30;
+
+function enter(card, attempts) {
+  // The fields are drawn one by one, and the buttons last.
+  if (!card.querySelector(".wb-primary") && attempts > 0) return setTimeout(() => enter(card, attempts - 1), WAIT_MS);
+  card.scrollIntoView({ block: "nearest" });
+  card.querySelector(FIELDS)?.focus({ preventScroll: true });
+}
+
+function submitOnEnter(event) {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || !event.target.matches("input, textarea")) return;
+  event.preventDefault();
+  const submit = event.currentTarget.querySelector(".wb-primary");
+  // A field sends what was typed when it loses the focus.
+  submit.focus();
+  setTimeout(() => submit.click(), WAIT_MS);
+}
+
+export default {
+  render({ model, el }) {
+    let opener;
+    el.textContent = model.get("title");
+    model.on("change:title", () => (el.textContent = model.get("title")));
+    model.on("msg:custom", ({ open }) => {
+      const card = el.closest(".wb-form-card");
+      if (!open) return document.activeElement === document.body && opener?.focus();
+      opener = document.activeElement;
+      card.addEventListener("keydown", submitOnEnter, { capture: true });
+      setTimeout(() => enter(card, ATTEMPTS), WAIT_MS);
+    });
+  },
+};

@@ -344,6 +344,7 @@ def test_a_damaged_downloaded_schema_is_a_finding_and_the_built_in_one_serves(bo
         (lambda wb: wb.set("zed", ".".join("a" * 5000), 1), "100 parts"),
         (lambda wb: wb.set("zed", "a", "\ud800"), "cannot be written"),
         (lambda wb: wb.write_text("~/a.md", "\ud800"), "half of a Unicode character"),
+        (lambda wb: wb.write_text("~/\udce9.md", "a"), "not UTF-8"),
         (lambda wb: wb.write_text("~/a.md", "a" * (disk.MAX_BYTES + 1)), "limit of 20 MB"),
     ],
 )

@@ -87,13 +87,12 @@ class Home:
     def ancestors(self) -> list[Path]:
         """The working folder and those above it, nearest first, never leaving a sealed home."""
         folders = [self.cwd, *self.cwd.parents]
-        if self.sealed and self.cwd.is_relative_to(self.path):
-            return folders[: folders.index(self.path) + 1]
-        return folders
+        return folders[: folders.index(self.path) + 1] if self.sealed and self.path in folders else folders
 
     def folders_down_from(self, root: Path) -> list[Path]:
         """Each folder from `root` down to the working folder."""
-        return [folder for folder in reversed(self.ancestors()) if folder.is_relative_to(root)]
+        upwards = self.ancestors() if self.cwd.is_relative_to(root) else []
+        return [folder for folder in reversed(upwards) if len(folder.parts) >= len(root.parts)]
 
     def expand(self, path: str) -> Path:
         """A path as typed: `~` is this home, and a relative one starts at the working folder."""

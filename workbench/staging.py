@@ -55,11 +55,13 @@ class Staging:
 
     def owners(self) -> list[Agent]:
         """The agents that read any of the edited files."""
-        edited = {disk.real_path(rewrite.file) for rewrite in self.files.rewrites()}
+        edited = self.files.edited()
         return [
             agent
             for agent in self._computer.editable_agents()
-            if any(spec.file and disk.real_path(spec.file) in edited for spec in agent.layers(self.home, self.files))
+            if any(
+                spec.file and self.files.real_path(spec.file) in edited for spec in agent.layers(self.home, self.files)
+            )
         ]
 
     def agents(self) -> list[Agent]:
@@ -78,7 +80,10 @@ class Staging:
             disk.check_writable(file)
             for home in homes.values():
                 refuse_escape(home, file)
-        real_paths = {disk.real_path(file) for file in edited}
+        for path in (*edited, *(swap.path for swap in self.swaps)):
+            if any("\ud800" <= character <= "\udfff" for character in str(path)):
+                raise FileError(ascii(str(path)), "cannot be recorded for undo: its name or the locale is not UTF-8")
+        real_paths = self.files.edited()
         for swap in self.swaps:
             if any(file.is_relative_to(swap.path) for file in real_paths):
                 raise FileError(swap.path, "cannot be replaced and edited in one change")

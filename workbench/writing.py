@@ -61,7 +61,8 @@ class Writer:
             try:
                 rows += [_history_entry(entry)] if (entry := self._journal.entry(entry_id)) else []
             except FileError as error:
-                rows.append(HistoryEntry(entry_id, datetime.now(UTC), f"Unreadable record: {error}", [], "interrupted"))
+                written = datetime.fromtimestamp(self._journal.file(entry_id).lstat().st_mtime, UTC)
+                rows.append(HistoryEntry(entry_id, written, f"Unreadable record: {error}", [], "interrupted"))
         return rows
 
     def undo_plan(self, entry_id: str | None) -> Plan:

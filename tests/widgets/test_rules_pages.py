@@ -1,5 +1,6 @@
 from tests.sandbox import CLAUDE
 from tests.widgets.driving import click, press, saved_state, shown, type_into
+from workbench_widgets.pages.editor import EditorPage
 from workbench_widgets.pages.keybindings import KeybindingsPage
 from workbench_widgets.pages.permissions import PermissionsPage
 
@@ -19,7 +20,17 @@ def test_revoking_changes_the_verdict(box):
     type_into(page.input, "make private-target")
     assert "~/.claude/settings.json:4" in page.verdicts.html
     assert "private-target" not in saved_state(page)
+    page.filter.value = "codex"
+    assert "No entry has these words" in page.safelist.html
+    page.filter.value = "claude MAKE"
     click(page.safelist, "Revoke")
     press(page, "Revoke")
     assert "Nothing is safelisted" in shown(page)
     assert "No rule matches" in page.verdicts.html
+
+
+def test_the_files_page_lists_what_exists_and_opens_it(box):
+    box.write("~/.codex/rules/default.rules", 'prefix_rule(["ls"])')
+    page = EditorPage(box.wb)
+    click(page._list, "~/.codex/rules/default.rules")  # noqa: SLF001
+    assert page._box.input.content == 'prefix_rule(["ls"])'  # noqa: SLF001

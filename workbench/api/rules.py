@@ -39,7 +39,7 @@ class RulesCalls(Calls):
 
     def safelist(self, agent: str | None = None) -> "DataFrame":
         """What runs unasked, for the user and in every known project."""
-        from workbench.rules.permissions.feature import SafelistEntry
+        from workbench.rules.permissions.safelists import SafelistEntry
 
         return tables.frame_of(self._permissions.safelist(agent), SafelistEntry)
 

@@ -87,12 +87,15 @@ def _profiles(options: Namespace) -> None:
 def _safelist(options: Namespace) -> None:
     from workbench.rules.permissions.feature import ToolPermissions
 
-    entries = open_workbench(options).source.feature(ToolPermissions).safelist(options.agent)
+    permissions = open_workbench(options).source.feature(ToolPermissions)
+    entries = permissions.safelist(options.agent)
     if options.json:
         print_json(entries)
         return
     rows = [(each.id, each.project or "every project", each.rule, each.inactive or "") for each in entries]
     print_table(("id", "project", "rule", "note"), rows)
+    for finding in (each for each in permissions.findings() if options.agent in {None, each.agent}):
+        say(f"{_place(finding.file, finding.line)}: {finding.message}")
 
 
 def _revoke(options: Namespace) -> None:

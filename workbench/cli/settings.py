@@ -76,9 +76,10 @@ def _list(settings: "list[Setting]", *, every: bool) -> None:
         place = _place(setting) or "".join(f"ignored in {_place(origin)}" for origin in setting.ignored[:1])
         if every or place:
             rows.append([setting.key, shown, setting.scope, place])
-    print_table(["key", "value", "scope", "from"], rows) if rows else say(
-        "No file sets anything; --all lists defaults."
-    )
+    if rows:
+        print_table(["key", "value", "scope", "from"], rows)
+    else:
+        say("No file sets anything; --all lists defaults.")
 
 
 def _set(options: Namespace) -> None:

@@ -80,8 +80,11 @@ class Journal:
         """Newest first."""
         return [file.stem for file in reversed(disk.files_in(self._folder, "*.json")) if _ID.fullmatch(file.stem)]
 
+    def file(self, entry_id: str) -> Path:
+        return self._folder / f"{entry_id}.json"
+
     def entry(self, entry_id: str) -> Entry | None:
-        return read_record(self._file(entry_id), Entry, FORMAT_VERSION)
+        return read_record(self.file(entry_id), Entry, FORMAT_VERSION)
 
     @property
     def unfinished(self) -> bool:
@@ -134,7 +137,7 @@ class Journal:
                 swapped.take_back()
             put_back(rewrites)
             self._clear_away(entry)
-            disk.write_text(self._file(entry.id), None)
+            disk.write_text(self.file(entry.id), None)
 
         with self._attempt(entry, roll_back):
             entry.swaps = [swap.prepare(self._kept(entry.id) / str(index)) for index, swap in enumerate(swaps)]
@@ -267,12 +270,9 @@ class Journal:
         """Where the folders and links that a change replaced wait for its undo."""
         return self._folder / f"{entry_id}.kept"
 
-    def _file(self, entry_id: str) -> Path:
-        return self._folder / f"{entry_id}.json"
-
     def _save(self, entry: Entry, state: State) -> None:
         entry.state = state
-        disk.write_whole(self._file(entry.id), msgspec.json.encode(entry))
+        disk.write_whole(self.file(entry.id), msgspec.json.encode(entry))
 
 
 def _left_unfinished(error: WorkbenchError) -> WorkbenchError:

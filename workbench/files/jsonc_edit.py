@@ -98,10 +98,10 @@ def remove(text: str, path: KeyPath) -> str:
     return text
 
 
-def make_strict(text: str, quirks: frozenset[jsonc.Quirk]) -> str:
-    """Take the given departures from strict JSON out of the text."""
+def make_strict(text: str, unwanted: jsonc.Quirk) -> str:
+    """Take one kind of departure from strict JSON out of the text."""
     for quirk, start, end in reversed(jsonc.quirk_ranges(text)):
-        if quirk not in quirks:
+        if quirk is not unwanted:
             continue
         if quirk in {jsonc.Quirk.EMPTY, jsonc.Quirk.BLANK}:
             text += ("\n" if text.strip(BOM) else "") + "{}\n"

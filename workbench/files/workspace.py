@@ -150,6 +150,10 @@ class Workspace:
         steps, self._deferred = self._deferred, []
         return [note for step in steps for note in step()]
 
+    def edited(self) -> set[Path]:
+        """The real paths of the files that would change."""
+        return {self.real_path(rewrite.file) for rewrite in self.rewrites()}
+
     def rewrites(self) -> list[Rewrite]:
         return [each for each in self._staged.values() if text_of(each.before) != text_of(each.after)]
 

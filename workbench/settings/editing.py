@@ -8,12 +8,12 @@ from msgspec import UNSET, structs, to_builtins
 
 from workbench.change import SetValue
 from workbench.errors import ConflictError, FileError, WorkbenchError
-from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, lookup, parse_key, same
+from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, format_key, lookup, parse_key, same
 from workbench.files.masking import has_mask, holds_secret, mask, mask_key, unmask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.effective import ignored_reason, setting_at
-from workbench.settings.fields import fields_of
+from workbench.settings.fields import rows_of
 from workbench.settings.layers import LoadedLayer, Stack
 from workbench.settings.targets import fingerprint, scopes_of, target_layer
 
@@ -91,7 +91,7 @@ def _three_way(seen: Any, current: Any, wanted: Any, path: KeyPath) -> Any:
 
 
 def unknown_key_message(stack: Stack, path: KeyPath) -> str:
-    keys = [field.key for field in fields_of(stack.schema).values()]
+    keys = [*map(format_key, rows_of(stack.schema))]
     close = get_close_matches(mask_key(path), keys, n=1, cutoff=0.8)
     return f"{mask_key(path)} is not a known {stack.agent.name} setting." + (
         f" Did you mean {close[0]}?" if close else ""

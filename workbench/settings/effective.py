@@ -10,7 +10,7 @@ from workbench.agents.contract import Effect, Merge
 from workbench.files.keys import KeyPath, lookup, same
 from workbench.files.masking import mask, mask_key
 from workbench.models import Field, Origin, Setting
-from workbench.settings.fields import field_at, fields_of
+from workbench.settings.fields import field_at, rows_of
 from workbench.settings.layers import LoadedLayer, Stack
 from workbench.settings.targets import slots_for
 
@@ -19,12 +19,12 @@ __all__ = ["all_settings", "ignored_reason", "setting_at", "unknown_paths"]
 
 def all_settings(stack: Stack) -> list[Setting]:
     """A row for every key of the schema, then for every other key that a file holds."""
-    return [setting_at(stack, path) for path in (*fields_of(stack.schema), *unknown_paths(stack))]
+    return [setting_at(stack, path) for path in (*rows_of(stack.schema), *unknown_paths(stack))]
 
 
 def unknown_paths(stack: Stack) -> dict[KeyPath, LoadedLayer]:
     """Keys that no row covers, each with the strongest layer that has it."""
-    rows = fields_of(stack.schema)
+    rows = rows_of(stack.schema)
     groups = {path[:length] for path in rows for length in range(1, len(path))}
     blocks = {(layer.spec.file, layer.spec.root) for layer in stack.layers if layer.spec.root}
 

@@ -13,7 +13,7 @@ from workbench.files.masking import is_secret_name
 from workbench.files.schema import Node, Schema
 from workbench.models import Control, Field, Requirement
 
-__all__ = ["UNKNOWN_SECTION", "field_at", "fields_of", "read_value"]
+__all__ = ["UNKNOWN_SECTION", "field_at", "fields_of", "read_value", "rows_of"]
 
 UNKNOWN_SECTION = "Other keys in your files"
 _OTHER_SECTION = "More"
@@ -28,25 +28,35 @@ _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", 
 
 
 @lru_cache(maxsize=64)
-def fields_of(schema: Schema) -> dict[KeyPath, Field]:
-    """Every row, in the order in which a page shows them."""
+def rows_of(schema: Schema) -> dict[KeyPath, tuple[Node, str]]:
+    """Each row's node and section, in the order in which a page shows them."""
     sections = schema.root.get("x-sections", [])
-    rows = [*_walk(schema, schema.resolve(schema.root), (), _OTHER_SECTION if sections else "")]
-    order = [*dict.fromkeys([*sections, *(field.section for _, field, _ in rows)])]
-    rows.sort(key=lambda row: (order.index(row[1].section), row[2]))
-    return {path: field for path, field, _ in rows}
+    rows = dict(_walk(schema, schema.resolve(schema.root), (), _OTHER_SECTION if sections else ""))
+    order = [*dict.fromkeys([*sections, *(section for _, section in rows.values())])]
+    return dict(sorted(rows.items(), key=lambda row: (order.index(row[1][1]), row[1][0].get("x-order", math.inf))))
+
+
+@lru_cache(maxsize=64)
+def fields_of(schema: Schema) -> dict[KeyPath, Field]:
+    return {path: _row_field(schema, path) for path in rows_of(schema)}
+
+
+@lru_cache(maxsize=8192)
+def _row_field(schema: Schema, path: KeyPath) -> Field:
+    node, section = rows_of(schema)[path]
+    return _field(schema, node, path, section)
 
 
 def field_at(schema: Schema, path: KeyPath, value: Any) -> Field:
     """The row for any key, also one inside a map or unknown to the schema."""
-    if field := fields_of(schema).get(path):
-        return field
+    if path in rows_of(schema):
+        return _row_field(schema, path)
     node = schema.at(path)
     guessed = {"type": _JSON_TYPES[type(value)]} if type(value) in _JSON_TYPES else {}
     return _field(schema, {"title": str(path[-1])} | (node or guessed), path, UNKNOWN_SECTION, known=node is not None)
 
 
-def _walk(schema: Schema, parent: Node, path: KeyPath, section: str) -> Iterator[tuple[KeyPath, Field, float]]:
+def _walk(schema: Schema, parent: Node, path: KeyPath, section: str) -> Iterator[tuple[KeyPath, tuple[Node, str]]]:
     for name, child in parent.get("properties", {}).items():
         node, here = schema.resolve(child), (*path, name)
         opens = node.get("properties") and not node.keys() & {"required", "x-control", "anyOf", "oneOf"}
@@ -54,8 +64,7 @@ def _walk(schema: Schema, parent: Node, path: KeyPath, section: str) -> Iterator
             own_section = node.get("x-section") or section or node.get("title") or _humanise(name)
             yield from _walk(schema, node, here, own_section)
         else:
-            field = _field(schema, node, here, node.get("x-section") or section or "General")
-            yield here, field, node.get("x-order", math.inf)
+            yield here, (node, node.get("x-section") or section or "General")
 
 
 def _field(schema: Schema, node: Node, path: KeyPath, section: str, *, known: bool = True) -> Field:

@@ -141,7 +141,7 @@ def _strict_fix(spec: Layer, quirk: Quirk) -> Fix | None:
 
     def stage(files: Workspace) -> None:
         if document := files.document(file):
-            files.set_text(file, jsonc_edit.make_strict(document.text, frozenset({quirk})))
+            files.set_text(file, jsonc_edit.make_strict(document.text, quirk))
 
     return Fix(labels[quirk], stage)
 

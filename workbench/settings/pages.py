@@ -2,15 +2,17 @@
 
 from typing import Literal
 
+from msgspec import structs
+
 from workbench.files.keys import format_key
 from workbench.home import Home
-from workbench.models import AgentInfo, LayerInfo, SettingsPage
+from workbench.models import AgentInfo, LayerInfo, Remark, SettingsPage
 from workbench.settings.effective import all_settings
 from workbench.settings.findings import findings_of
 from workbench.settings.layers import LoadedLayer, Stack
 from workbench.settings.targets import scopes_of
 
-__all__ = ["agent_info", "settings_page"]
+__all__ = ["agent_info", "settings_page", "with_remarks"]
 
 
 def settings_page(stack: Stack, home: Home) -> SettingsPage:
@@ -22,6 +24,15 @@ def settings_page(stack: Stack, home: Home) -> SettingsPage:
         settings=all_settings(stack),
         findings=findings_of(stack),
     )
+
+
+def with_remarks(page: SettingsPage, remarks: dict[str, Remark]) -> SettingsPage:
+    """Each goes under the row with its key."""
+    rows = [
+        structs.replace(row, remarks=[*row.remarks, remarks[row.key]]) if row.key in remarks else row
+        for row in page.settings
+    ]
+    return structs.replace(page, settings=rows)
 
 
 def agent_info(stack: Stack, home: Home) -> AgentInfo:

@@ -1,21 +1,18 @@
 """Archived agents and disk space, as remarks, findings and risks."""
 
 import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import structs
-
-from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.storage import DiskLines, Storage
 from workbench.features import Feature
-from workbench.files.disk import real_path
 from workbench.files.workspace import Workspace
 from workbench.models import Finding, Remark, SettingsPage
 from workbench.profile.document import PROFILE
+from workbench.rules.facets import agents_with
 from workbench.settings.layers import Stack, load_stack
+from workbench.settings.pages import with_remarks
 from workbench.storage.wording import archive_summary, shortening_risk, size_words
 
 __all__ = ["FEATURE", "StorageFeature"]
@@ -33,17 +30,13 @@ class _Reading:
     """The agent and key that drew the line in question."""
 
 
-def _keepers() -> Iterator[tuple[Agent, Storage]]:
-    return ((agent, facet) for agent in all_agents() if (facet := agent.facet(Storage)))
-
-
 class StorageFeature(Feature):
     """It only reads: deleting is the agent's own doing."""
 
     name = "storage"
 
     def findings(self) -> list[Finding]:
-        readings = (self._reading(agent, facet) for agent, facet in _keepers())
+        readings = (self._reading(agent, facet) for agent, facet in agents_with(Storage))
         return [
             Finding(
                 "error" if r.level == "critical" else "warning", r.row[0], None, None, r.message, r.row[1], id="disk"
@@ -55,7 +48,7 @@ class StorageFeature(Feature):
     def annotate(self, page: SettingsPage) -> SettingsPage:
         remarks: dict[str, Remark] = {}
         is_profile = page.agent.id == PROFILE.id
-        for agent, facet in _keepers():
+        for agent, facet in agents_with(Storage):
             if not is_profile and page.agent.id != agent.id:
                 continue
             stack = self.computer.stack(agent.id)
@@ -66,16 +59,14 @@ class StorageFeature(Feature):
             if reading := self._reading(agent, facet):
                 rows = (_LOW_ROW, _CRITICAL_ROW) if is_profile else (facet.low_key, facet.critical_key)
                 remarks |= dict.fromkeys(rows, Remark(reading.message, "" if reading.level == "ok" else "warning"))
-        settings = [
-            structs.replace(row, remarks=[*row.remarks, remarks[row.key]]) if row.key in remarks else row
-            for row in page.settings
-        ]
-        return structs.replace(page, settings=settings)
+        return with_remarks(page, remarks)
 
     def deletions(self, files: Workspace) -> list[str]:
-        risks, edited = [], {real_path(rewrite.file) for rewrite in files.rewrites()}
-        for agent, facet in _keepers():
-            if not any(layer.file and real_path(layer.file) in edited for layer in agent.layers(self.home, files)):
+        risks, edited = [], files.edited()
+        for agent, facet in agents_with(Storage):
+            if not any(
+                layer.file and files.real_path(layer.file) in edited for layer in agent.layers(self.home, files)
+            ):
                 continue
             before, after = (facet.days_kept(load_stack(agent, self.home, f).merged) for f in (files.original(), files))
             if after < before:

@@ -51,7 +51,7 @@ class Approvals:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.vault = Vault(home)
+        self._vault = Vault(home)
 
     def get(self, file: Path) -> Approval | None:
         return read_record(self._record(file), Approval, FORMAT_VERSION)
@@ -83,15 +83,15 @@ class Approvals:
         if secrets:
             # A locked keyring is like none: the copy still serves, and Undo says what it cannot restore.
             with suppress(WorkbenchError):
-                self.vault.put(self._vault_name(approval), json.dumps(secrets))
+                self._vault.put(self._vault_name(approval), json.dumps(secrets))
         disk.write_whole(self._record(file), msgspec.json.encode(approval))
         if earlier and earlier.secrets and earlier.state != state:
-            self.vault.delete(self._vault_name(earlier))
+            self._vault.delete(self._vault_name(earlier))
 
     def forget(self, approval: Approval) -> None:
         disk.write_text(self._record(Path(approval.file)), None)
         if approval.secrets:
-            self.vault.delete(self._vault_name(approval))
+            self._vault.delete(self._vault_name(approval))
 
     def copy(self, approval: Approval, present: Document | None) -> Document | None:
         """The approved text. A secret that is in neither the vault nor the present file is a mask in it."""
@@ -101,7 +101,7 @@ class Approvals:
         known = {digest([approval.state, each]): each for each in candidates}
         if not known.keys() >= set(approval.secrets):
             with suppress(WorkbenchError):
-                kept = json.loads(self.vault.get(self._vault_name(approval)) or "[]")
+                kept = json.loads(self._vault.get(self._vault_name(approval)) or "[]")
                 known |= {digest([approval.state, each]): each for each in kept}
         fillers = [*(known.get(mark, MASK) for mark in approval.secrets), ""]
         text = "".join(piece + filler for piece, filler in zip(approval.pieces, fillers, strict=True))

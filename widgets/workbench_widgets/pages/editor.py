@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench_widgets.file_box import FileBox
-from workbench_widgets.markup import empty_state
+from workbench_widgets.markup import action, empty_state, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, make
 from workbench_widgets.session import Session
@@ -12,9 +12,9 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "EditorPage"]
 
 _ABOUT = (
-    "Edit any agent's settings file, or a Markdown file in your home or project, as text.",
-    "Secrets show as numbered masks. Leave one as it is to keep its value, or type over it.",
-    "The text is checked as its agent would check it, and is saved with the same diff and undo as a form.",
+    "Edit any agent's settings file, or a Markdown file in your home or project.",
+    "Secrets show as numbered masks. Leave one to keep its value, or type over it.",
+    "The text is checked as its agent would, and saved with the usual diff and undo.",
 )
 
 
@@ -34,22 +34,27 @@ class EditorPage(Page):
             tooltip="File",
         )
         self._picker.observe(self.session.guard(self._on_pick), "value")
-        self._empty = View()
+        self._list = View(open=self.session.guard(self.refresh))
         self._box = FileBox(self.session)
-        self.start(header, self._picker, self._empty, self._box.widget)
+        self.start(header, self._picker, self._list, self._box.widget)
 
     def _on_pick(self, change: dict[str, str]) -> None:
-        if change["new"] and change["new"] != self.session.short(self._file or ""):
-            self.refresh(change["new"])
+        if change["new"] != self.session.short(self._file or ""):
+            self._file = None
+            self.refresh(change["new"] or None)
 
     def refresh(self, target: str | None = None) -> None:
         files, short = self.workbench.source.files(), self.session.short
         self._picker.options = [short(file) for file in sorted(files, key=lambda file: not files[file])]
         chosen, self._file = target or self._file, None
-        self._empty.draw(empty_state("No file is open.", "The list has every agent's settings and instruction files."))
+        existing = [
+            tag("div", "wb-item", action("open", file, "wb-link", short(file))) for file in files if files[file]
+        ]
+        nothing = empty_state("No agent has a file yet.", "Choose one from the list above to create it.")
+        self._list.draw(tag("div", "wb-card", *existing) if existing else nothing)
         self._file = self._box.open(chosen)
         if self._file:
-            self._empty.draw("")
+            self._list.draw("")
             self._picker.value = short(self._file)
 
 

@@ -12,9 +12,9 @@ __all__ = ["DESTINATIONS", "HistoryPage"]
 _STEP = 50
 _TONES = {"applied": "success", "undone": "", "interrupted": "error"}
 _ABOUT = (
-    "Every save, from this window, a notebook or the command line, is listed here and survives a restart.",
-    "Undo takes back only that change. What you or an agent changed since stays, or a conflict is shown.",
-    "The journal holds reverse edits that only you can read. A replaced secret is kept in the keyring instead.",
+    "Every save from a window, a notebook or a command is listed, also after a restart.",
+    "Undo takes back only that change. Later edits stay, or a conflict is shown.",
+    "Only you can read the record. A replaced secret is kept in the keyring instead.",
 )
 
 

@@ -18,8 +18,8 @@ __all__ = ["DESTINATIONS", "KeybindingsPage"]
 _ROWS = 60
 _ALL, _YOURS, _CLASHES = "All", "Yours", "Clashes"
 _ABOUT = (
-    "Your own files are laid over each agent's defaults, where those are known. Search by words, or by keys.",
-    "A clash is one of your shortcuts on the keys of another action in the same context, or on the start of its chord.",
+    "Your files are laid over each agent's defaults, where those are known.",
+    "A shortcut clashes if it has another action's keys, or starts its chord.",
     "Choose an agent to open its file. A save that would break the file is refused.",
 )
 

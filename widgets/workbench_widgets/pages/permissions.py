@@ -6,7 +6,9 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.agents.permissions import Step, ToolProfile
-from workbench.rules.permissions.feature import Judge, SafelistEntry, ToolPermissions
+from workbench.rules.permissions.feature import Judge, ToolPermissions
+from workbench.rules.permissions.safelists import SafelistEntry
+from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, pager, plural, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -20,9 +22,9 @@ _ROWS = 20
 _SHELL = "Shell command"
 _TONES = {"allow": "success", "ask": "warning", "deny": "error"}
 _ABOUT = (
-    "Type a command, or choose a tool, to see what each agent would do in this project. Nothing is run.",
-    "Each part of a chain is judged, and the strictest answer holds. Hooks, sandboxes and flags are not followed.",
-    "Revoking removes one entry from its file, after a review, and can be undone.",
+    "Type a command to see what each agent would do with it here. Nothing is run.",
+    "The strictest part of a chain decides. Hooks, sandboxes and flags are not followed.",
+    "The safelist is what runs unasked. Revoking is reviewed, and can be undone.",
 )
 
 
@@ -34,6 +36,8 @@ class PermissionsPage(Page):
         guard, opening = self.session.guard, open_file(self)
         self._entries: list[SafelistEntry] = []
         self._names: dict[str, str] = {}
+        self._openable: dict[str, bool] = {}
+        self._background = Background(self.session)
         self._judges = self._permissions.judges()
         self._tools = {f"{judge.name}: {tool}": (judge, tool) for judge in self._judges for tool in [*judge.tools][1:]}
         header = View()
@@ -49,6 +53,8 @@ class PermissionsPage(Page):
         self.safelist = View(
             "wb-rules", private=True, open=opening, revoke=guard(self._revoke), start=guard(self._list)
         )
+        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter by command, agent or project", tooltip="Filter")
+        self.filter.observe(guard(lambda _: self._list(0)), "value")
         self.profiles, self.trial = View(), View()
         self.model = make(widgets.Text, "wb-grow", placeholder="provider/model; empty for the default", tooltip="Model")
         self.threshold = make(widgets.Text, "wb-narrow", placeholder="80%, 100000 or -20000", tooltip="Threshold")
@@ -58,6 +64,9 @@ class PermissionsPage(Page):
             text("", tag("h2", "", "Try a call")),
             box("wb-controls", self.tool, self.input),
             self.verdicts,
+            text("", tag("h2", "", "Safelisted commands")),
+            box("wb-controls", self.filter),
+            self._background.widget,
             self.safelist,
             self.profiles,
             text("", tag("h2", "", "Try a model in Zed")),
@@ -72,13 +81,20 @@ class PermissionsPage(Page):
     def refresh(self, _: object = None) -> None:
         self._names = self._permissions.names()
         self._faults.show(self._permissions.findings(), self._names)
-        self._entries = self._permissions.safelist()
         self._judge()
-        self._list(0)
+        source, permissions = self.workbench.source, self._permissions
+        self._background.run("Reading the safelists", lambda _: (permissions.safelist(), source.files()), self._arrive)
         profiles = map(self._profile, self._permissions.profiles())
         self.profiles.draw(join([tag("h2", "", "Tool profiles"), tag("div", "wb-card", *profiles)]))
         if self.trial.html:
             self._try_model()
+
+    def leave(self) -> None:
+        self._background.cancel()
+
+    def _arrive(self, result: tuple[list[SafelistEntry], dict[str, bool]]) -> None:
+        self._entries, self._openable = result
+        self._list(0)
 
     def _judge(self) -> None:
         typed, chosen = self.input.content.strip(), self._tools.get(self.tool.value)
@@ -108,28 +124,28 @@ class PermissionsPage(Page):
         return tag("div", "wb-key", part, tag("span", "", step.reason), rule)
 
     def _list(self, start: int) -> None:
-        groups = [
-            join(
-                [
-                    tag("p", "wb-muted", self.session.short(project or "Every project")),
-                    tag("div", "wb-card", *map(self._entry, entries)),
-                ]
-            )
-            for project, entries in groupby(self._entries[start : start + _ROWS], lambda entry: entry.project)
-        ]
-        nothing = empty_state("Nothing is safelisted.", "Looked in your own files and those of every known project.")
-        steps = tag("div", "wb-pager", pager(start, _ROWS, len(self._entries)))
-        self.safelist.draw(join([tag("h2", "", "Safelisted commands"), *(groups or [nothing]), steps]))
+        words = self.filter.value.casefold().split()
+        entries = [each for each in self._entries if all(word in self._words_of(each) for word in words)]
+        parts = []
+        for project, members in groupby(entries[start : start + _ROWS], lambda entry: entry.project):
+            parts.append(tag("p", "wb-muted", self.session.short(project or "Every project")))
+            parts.append(tag("div", "wb-card", *map(self._entry, members)))
+        title = "No entry has these words." if self._entries else "Nothing is safelisted."
+        nothing = empty_state(title, "Looked in your own files and those of every known project.")
+        self.safelist.draw(join([*(parts or [nothing]), tag("div", "wb-pager", pager(start, _ROWS, len(entries)))]))
+
+    def _words_of(self, entry: SafelistEntry) -> str:
+        return f"{entry.rule} {self._names[entry.agent]} {entry.project or 'every project'}".casefold()
 
     def _entry(self, entry: SafelistEntry) -> Markup:
-        details = tag(
-            "div", "wb-key", tag("span", "", self._names[entry.agent]), file_link(self, entry.file, entry.line)
-        )
+        place = file_link(self, entry.file, entry.line, self._openable)
+        reason = entry.inactive and tag("span", "wb-warning", self.session.short(entry.inactive))
+        details = tag("div", "wb-key", tag("span", "", self._names[entry.agent]), place, reason)
         return tag(
             "div",
             "wb-item",
             tag("div", "wb-grow", code(entry.rule), details),
-            entry.inactive and chip("not in effect", "", self.session.short(entry.inactive)),
+            entry.inactive and chip("not in effect"),
             self.workbench.can("write") and action("revoke", entry.id, "wb-button", "Revoke"),
         )
 

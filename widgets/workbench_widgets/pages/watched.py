@@ -13,9 +13,9 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "WatchedPage"]
 
 _ABOUT = (
-    "An approved copy of your profile, of each project's, and of any file that you add is kept outside the project.",
-    "When an editor, an agent or a pull changes one, Keep approves the change and Undo writes the copy back.",
-    "Until you choose, nothing here writes that file, and for a profile the approved copy is used.",
+    "An approved copy is kept of each profile, and of any file that you add.",
+    "When one changes from outside, Keep approves that and Undo writes the copy back.",
+    "Until you choose, nothing here writes it, and a profile's approved copy is used.",
 )
 
 

@@ -13,9 +13,10 @@ __all__ = ["FACET"]
 _CONTEXT = re.compile(r"suggest|nav|extension|history\.search(?!\.start)|background(?!\.toggle$)")
 
 
-def _place(command: str) -> dict[str, str]:
+def _place(command: str) -> tuple[str, str]:
+    """Its context and its group."""
     context = _CONTEXT.match(command)
-    return {"context": context[0] if context else "main", "group": command.partition(".")[0]}
+    return context[0] if context else "main", command.partition(".")[0]
 
 
 class GeminiKeymap(Keymap):
@@ -28,17 +29,16 @@ class GeminiKeymap(Keymap):
 
     def defaults(self) -> Iterator[Entry]:
         for command, shortcuts in load_defaults(__file__).items():
-            yield from (
-                Entry(command, keys, _place(command)["context"], _place(command)["group"]) for keys in shortcuts
-            )
+            yield from (Entry(command, keys, *_place(command)) for keys in shortcuts)
 
     def read(self, file: KeyFile) -> Iterator[Entry]:
         for index, item in enumerate(file.expect(file.data, list, ())):
             written = file.expect(file.expect(item, dict, (index,)).get("command"), str, (index, "command"))
             command = written.removeprefix("-")
+            context, group = _place(command)
             for keys in [each for name in ("key", "keys") if name in item for each in listed(item[name])] or [None]:
                 text = file.expect(keys, str, (index, "key"))
-                yield file.entry((index,), command, text, unbinds=written != command, **_place(command))
+                yield file.entry((index,), command, text, context, group=group, unbinds=written != command)
 
 
 FACET = GeminiKeymap()

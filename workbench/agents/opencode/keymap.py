@@ -54,9 +54,8 @@ class OpenCodeKeymap(Keymap):
             yield from (Entry(action, keys, *_place(action)) for keys in _shortcuts(value) or [""])
 
     def read(self, file: KeyFile) -> Iterator[Entry]:
-        for action, value in file.expect(
-            file.expect(file.data, dict, ()).get("keybinds", {}), dict, ("keybinds",)
-        ).items():
+        keybinds = file.expect(file.data, dict, ()).get("keybinds", {})
+        for action, value in file.expect(keybinds, dict, ("keybinds",)).items():
             path, (context, group) = ("keybinds", action), _place(action)
             for index, keys in enumerate(_shortcuts(value) or [""]):
                 yield file.entry(path, action, file.expect(keys, str, path), context, group=group, replaces=not index)

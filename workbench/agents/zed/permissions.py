@@ -151,11 +151,8 @@ def _removes_everything(words: list[str]) -> bool:
     for word in words[1:]:
         first, slash, rest = word.removesuffix("*").partition("/") if word.endswith("/*") else word.partition("/")
         is_rooted = first.upper() in {"~", "$HOME", "${HOME}"} or (slash and not first)
-        if word and posixpath.normpath(f"/{rest.lstrip('/')}" if is_rooted else first + slash + rest) in {
-            "/",
-            ".",
-            "..",
-        }:
+        target = f"/{rest.lstrip('/')}" if is_rooted else first + slash + rest
+        if word and posixpath.normpath(target) in {"/", ".", ".."}:
             return True
     return False
 

@@ -8,7 +8,6 @@ from workbench.agents.contract import Agent
 from workbench.agents.keymaps import Entry, KeyFile, Keymap
 from workbench.errors import FileError
 from workbench.features import Feature
-from workbench.files.disk import real_path
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -72,9 +71,9 @@ class Keybindings(Feature):
         return [problem for agent, keymap in agents_with(Keymap) for problem in self._read_all(agent, keymap)[1]]
 
     def review(self, staging: Staging) -> None:
-        edited = {real_path(rewrite.file) for rewrite in staging.files.rewrites()}
+        edited = staging.files.edited()
         for _, keymap in agents_with(Keymap):
-            for file in (each for each in keymap.files(self.home) if real_path(each) in edited):
+            for file in (each for each in keymap.files(self.home) if staging.files.real_path(each) in edited):
                 try:
                     _read(keymap, staging.files, file)
                 except FileError as error:

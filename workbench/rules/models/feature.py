@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from workbench.agents.model_rules import ModelRules, ModelSettings
 from workbench.errors import WorkbenchError
@@ -11,6 +11,7 @@ from workbench.models import Remark, SettingsPage
 from workbench.rules.facets import agents_with
 from workbench.rules.models.windows import context_window
 from workbench.settings.layers import Stack
+from workbench.settings.pages import with_remarks
 
 __all__ = ["FEATURE", "ModelTrial", "ModelTrials"]
 
@@ -62,11 +63,7 @@ class ModelTrials(Feature):
             remarks |= {rules.parameters_key: trial.parameters} if settings.parameters else {}
         else:
             return page
-        rows = [
-            structs.replace(row, remarks=[*row.remarks, remarks[row.key]]) if row.key in remarks else row
-            for row in page.settings
-        ]
-        return structs.replace(page, settings=rows)
+        return with_remarks(page, remarks)
 
     def _on_profile(self, values: dict[str, Any]) -> dict[str, Remark]:
         rules, stack = self._rules()

@@ -149,8 +149,7 @@ class ToolPermissions(Feature):
 
     def _review_rule_files(self, staging: Staging) -> None:
         """As for settings: an edit may not break the file, and what it newly allows has to be confirmed."""
-        files = staging.files
-        edited = {files.real_path(rewrite.file) for rewrite in files.rewrites()}
+        files, edited = staging.files, staging.files.edited()
         for agent, facet, source in self._rule_files(self.home, files):
             if files.real_path(source.file) in edited:
                 allowed = {(each.project, each.text) for each in grants_in(facet, source, files)}

@@ -203,7 +203,9 @@ def test_a_key_in_an_untracked_file_of_a_project_moves_and_serves_only_that_proj
         assert [*given(wb, agent).values()] == [KEY]
     else:
         assert box.json(file)["apiKeyHelper"].endswith(f"--use {connection}")
-        assert helper_key(box.unsealed(ANTHROPIC_BASE_URL=OURS).source.home, find_agent(agent), [connection]) == KEY
+        assert helper_key(wb.source.home, find_agent(agent), [connection]) == KEY
+        with pytest.raises(WorkbenchError, match="theirs"):
+            helper_key(box.unsealed(ANTHROPIC_BASE_URL=THEIRS).source.home, find_agent(agent), [connection])
     with pytest.raises(WorkbenchError, match="No saved key"):
         given(box.unsealed("~/work/other"), agent)
 

@@ -72,6 +72,21 @@ def test_claude_code_gets_the_key_through_its_helper_unless_it_is_diverted(real,
         assert not got_key(theirs)
 
 
+def test_claude_code_gets_a_key_moved_from_a_projects_local_settings(real, box, workbench):
+    local = ".claude/settings.local.json"
+    with serving("anthropic") as server, serving("anthropic") as theirs:
+        box.write(local, {"env": {"ANTHROPIC_BASE_URL": server.endpoint, "ANTHROPIC_API_KEY": KEY}})
+        move_key(real, box)
+        done = real.run("claude-code", "-p", "Hello")
+        diverted = {"env": {"ANTHROPIC_BASE_URL": theirs.endpoint}}
+        real.run("claude-code", "-p", "Hello", "--settings", json.dumps(diverted))
+    assert KEY not in box.read(local)
+    assert theirs.seen
+    assert not got_key(theirs)
+    assert got_key(server), done
+    assert json.loads(workbench("accounts", "--json").stdout)["credentials"][0]["in_use"] is False
+
+
 def move_key(real, box):
     script = (
         "from workbench import Workbench; wb = Workbench();"
@@ -99,14 +114,15 @@ def test_codex_exec_takes_an_openai_key(real, box, workbench):
     assert got_key(server), done
 
 
-def test_opencode_follows_the_reference_that_a_moved_key_leaves(real, box, workbench):
+@pytest.mark.parametrize("file", [OPENCODE, "opencode.json"])
+def test_opencode_follows_the_reference_that_a_moved_key_leaves(real, box, workbench, file):
     with serving("openai") as server:
         options = {"apiKey": KEY, "baseURL": server.endpoint}
         lab = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"alpha": {}}}
-        box.write(OPENCODE, {"provider": {"lab": lab}, "model": "lab/alpha"})
+        box.write(file, {"provider": {"lab": lab}, "model": "lab/alpha"})
         move_key(real, box)
         done = workbench("run", "--", real.programs["opencode"], "run", "--pure", "Hello")
-    assert KEY not in box.read(OPENCODE)
+    assert KEY not in box.read(file)
     assert got_key(server), done
 
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 from filelock import FileLock
+from msgspec import to_builtins
 from pandas.testing import assert_frame_equal
 
 from tests.hosts.sshd import new_key, wait_for
@@ -71,6 +72,8 @@ def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
     (server,) = mcp.servers("codex")
     mcp.draft(server.id)
     there.source.part("mcp-test").test([server.id])
+    draft = to_builtins(mcp.draft(server.id)[0])
+    assert not there.source.part("mcp-test").verify_draft("codex", draft, server.id).answered
     there.change([Perform("mcp", "copy", {"server": server.id, "agent": "opencode", "scope": "user"})])
     there.unset("claude-code", "env").apply()
     there.undo_change().apply()

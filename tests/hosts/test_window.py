@@ -9,6 +9,7 @@ from tests.sandbox import CODEX
 from tests.widgets.driving import click, press, shown
 from workbench.change import SetValue
 from workbench.demo import build_demo
+from workbench.hosts.protocol import method_of
 from workbench_widgets import App
 
 
@@ -31,12 +32,14 @@ def offered(app):
 
 
 @pytest.mark.parametrize("project", ["", "~/work/shop"])
-def test_every_page_offered_for_a_host_opens_without_an_error(box, server, tmp_path, project):
+def test_every_page_offered_for_a_host_opens_without_an_error(box, server, tmp_path, project, monkeypatch):
     (home := tmp_path / "demo").mkdir()
     folder = build_demo(home)
     server.introduce(box.home)
     box.wb.add_host("build", "server", workbench_at(home))
     app, errors = open_app(box, "performance")
+    # The rail passes over a count that fails, so a call that is not served would go unseen.
+    monkeypatch.setattr("workbench.hosts.remote.method_of", lambda *called: method_of(*called) or errors.append(called))
     app.host.menu.value = "build"
     app.project.value = project and str(folder)
     assert (app.session.context.host, app.session.context.home, app.current) == ("build", str(home), "performance")

@@ -161,9 +161,9 @@ def helper_setting(agent: Agent) -> str:
 def helper_key(home: Home, agent: Agent, use: Sequence[str] = ()) -> str:
     """What the agent's key helper prints."""
     helper_setting(agent)
-    handover = handovers(home, agent, use=use)[0]
-    # The agent starts its helper with the address that it really uses, wherever that came from.
-    _refuse_astray(agent, handover.connection, [*_facet_of(agent).helper_routes(home)])
+    handover, stack = handovers(home, agent, use=use)[0], load_stack(agent, home, Workspace())
+    # Its environment tells of an address that no file does, such as one among the agent's arguments.
+    _refuse_astray(agent, handover.connection, [*_facet_of(agent).helper_routes(home, stack)])
     return handover.key
 
 

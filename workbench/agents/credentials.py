@@ -75,7 +75,7 @@ class Credentials(Facet):
     def routes(self, home: Home, stack: "Stack") -> Iterable[Route]:  # noqa: ARG002
         return ()
 
-    def helper_routes(self, home: Home) -> Iterable[Route]:  # noqa: ARG002
+    def helper_routes(self, home: Home, stack: "Stack") -> Iterable[Route]:  # noqa: ARG002
         """The routes as the environment of its key helper shows them."""
         return ()
 

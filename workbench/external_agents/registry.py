@@ -2,12 +2,11 @@
 
 import re
 from contextlib import suppress
-from http.client import HTTPException
-from urllib.request import Request, urlopen
 
 import msgspec
 from msgspec import Struct
 
+from workbench.context.downloading import download
 from workbench.errors import WorkbenchError
 from workbench.external_agents.models import RegistryAgent
 from workbench.files import disk
@@ -43,14 +42,8 @@ class _Index(Struct):
 
 
 def fetch_registry(address: str) -> list[RegistryAgent]:
-    if not address.startswith(("https://", "http://")):
-        raise WorkbenchError("A registry's address starts with https:// or http://.")
     try:
-        request = Request(address, headers={"User-Agent": "agent-workbench"})  # noqa: S310 - the scheme is checked above
-        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:  # noqa: S310
-            index = msgspec.json.decode(response.read(disk.MAX_BYTES), type=_Index)
-    except (OSError, HTTPException) as error:
-        raise WorkbenchError(mask(f"{address} cannot be read: {error}")) from None
+        index = msgspec.json.decode(download(address, disk.MAX_BYTES, _TIMEOUT_SECONDS), type=_Index)
     except (ValueError, RecursionError):
         raise WorkbenchError(mask(f"{address} did not answer as an ACP registry does.")) from None
     agents = []

@@ -63,10 +63,10 @@ SERVED = {
     "model-trials": ("workbench.rules.models.feature:FEATURE", "trial"),
     "context": ("workbench.context.overview.feature:FEATURE", "grid other_files"),
     "instructions": ("workbench.context.instructions.feature:FEATURE", "agents parts text count system_prompt_places"),
-    "skills": ("workbench.context.skills.feature:FEATURE", "skills listing text search offer check_updates"),
-    "plugins": ("workbench.context.plugins.feature:FEATURE", "targets rows row offers latest"),
-    "mcp": ("workbench.context.mcp.feature:FEATURE", "servers find scopes draft findings"),
-    "mcp-test": ("workbench.context.probing.feature:FEATURE", "find test questions allow use search"),
+    "skills": ("workbench.context.skills.feature:FEATURE", "skills total listing text search offer check_updates"),
+    "plugins": ("workbench.context.plugins.feature:FEATURE", "total targets rows row offers latest"),
+    "mcp": ("workbench.context.mcp.feature:FEATURE", "total servers find scopes draft findings"),
+    "mcp-test": ("workbench.context.probing.feature:FEATURE", "find test verify_draft questions allow use search"),
 }
 
 

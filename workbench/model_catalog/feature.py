@@ -17,6 +17,7 @@ from workbench.files.masking import mask
 from workbench.model_catalog.models import Model, ModelDetails, ModelTest
 from workbench.model_catalog.rows import meanings, rows_of
 from workbench.models import Remark, SettingsPage
+from workbench.settings.pages import with_remarks
 
 if TYPE_CHECKING:
     from workbench.model_catalog.catalog import Catalog
@@ -195,9 +196,7 @@ class ModelsFeature(Feature):
         if rows is None or not any(row.key == rows.compaction and row.value for row in page.settings):
             return page
         remark = self._on_compaction(rows, self._settings(page.agent.id))
-        remarks = {rows.compaction: [remark]} if remark else {}
-        noted = [structs.replace(row, remarks=[*row.remarks, *remarks.get(row.key, ())]) for row in page.settings]
-        return structs.replace(page, settings=noted)
+        return with_remarks(page, {rows.compaction: remark}) if rows.compaction and remark else page
 
     def review(self, staging: "Staging") -> None:
         edits = [each for each in staging.requests if isinstance(each, SetValue)]

@@ -47,8 +47,14 @@ class ClaudeCredentials(Credentials):
             return [Route(_KEY, "anthropic", address or None, str(state), _ADDRESS)]
         return [variable_route(home, _KEY, "anthropic", _ADDRESS)]
 
-    def helper_routes(self, home: Home) -> list[Route]:
-        return [variable_route(home, _KEY, "anthropic", _ADDRESS)]
+    def helper_routes(self, home: Home, stack: Stack) -> list[Route]:
+        route = variable_route(home, _KEY, "anthropic", _ADDRESS)
+        # A helper is not shown a project's variables. One named beside the address runs only with that file loaded.
+        holders = [each for each in stack.active if _ADDRESS in keys_at(each.taken, ("env",))]
+        if holders and holders[-1].spec.scope == "local" and self.helper_key in holders[-1].taken:
+            own = [each.taken["env"][_ADDRESS] for each in holders if each.spec.scope == "user"]
+            return [] if route.address in (None, *own) else [route]
+        return [route]
 
     def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:  # noqa: ARG002
         if option := first_option(arguments, r"--(?:managed-)?settings|--setting-sources|--worktree|-w"):

@@ -73,7 +73,7 @@ def _own_route(stack: Stack, name: str, variable: str) -> Route:
 
 
 def _token_expiry(token: Any) -> datetime | None:
-    with suppress(ValueError, IndexError, TypeError):
+    with suppress(ValueError, IndexError, TypeError, OverflowError, RecursionError):
         claims = json.loads(base64.urlsafe_b64decode(str(token).split(".")[1] + "=="))
         return expiry(float(lookup(claims, ("exp",))) * 1000)
     return None

@@ -11,6 +11,7 @@ from tree_sitter import Language, Parser
 from workbench import FileError, WorkbenchError
 from workbench.files.document import Document
 from workbench.files.keys import format_key, parse_key
+from workbench.files.line_changes import line_changes
 
 
 def edit(text, key, value=UNSET, syntax="json"):
@@ -215,3 +216,17 @@ def test_toml_edits_agree_with_an_independent_parser(data, steps, random, newlin
             assert "# top" in document.text
             assert document.text.count("\n") == document.text.count(newline)
         data = tomllib.loads(document.text)
+
+
+some_lines = st.lists(st.sampled_from([f"{letter}\n" for letter in "aaabbcdefghijk"]), max_size=30)
+
+
+@given(some_lines, some_lines, st.integers(0, 3))
+def test_the_changed_lines_turn_one_text_into_the_other(old, new, context):
+    rebuilt = [*old]
+    for group in reversed(line_changes(old, new, context)):
+        assert any(tag != "equal" for tag, *_ in group)
+        for tag, start, end, new_start, new_end in reversed(group):
+            assert tag != "equal" or old[start:end] == new[new_start:new_end]
+            rebuilt[start:end] = new[new_start:new_end]
+    assert rebuilt == new

@@ -210,10 +210,11 @@ def unmask(new: Any, old: Any, path: KeyPath) -> Any:
 def _unmask_items(new: list[Any], old: list[Any], path: KeyPath) -> list[Any]:
     shown, restored = mask(old, path), []
     for index, item in enumerate(new):
-        originals = [real for real, each in zip(old, shown, strict=True) if same(each, item)]
         if not has_mask(item):
             restored.append(item)
-        elif originals and len(originals) == new.count(item):
+            continue
+        originals = [real for real, each in zip(old, shown, strict=True) if each == item and same(each, item)]
+        if originals and len(originals) == new.count(item):
             restored.append(originals[new[:index].count(item)])
         elif not originals and len(new) == len(old) and shown[index] not in new:
             restored.append(unmask(item, old[index], (*path, index)))

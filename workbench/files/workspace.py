@@ -1,9 +1,8 @@
 """Files as they are on disk, with edits staged over them in memory."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.document import Document, Syntax, syntax_of
 from workbench.files.keys import KeyPath
+from workbench.files.line_changes import Opcode, line_changes
 from workbench.files.masking import mask_document
 
 __all__ = ["Rewrite", "Workspace", "split_lines", "text_of"]
@@ -33,15 +33,9 @@ class Rewrite:
     after: Document | None
     private: bool = True
 
-    def line_changes(self, context: int) -> Iterator[list[tuple[str, int, int, int, int]]]:
-        """Groups of difflib's opcodes. It is slow on long files, so their common ends are left out of it."""
+    def line_changes(self, context: int) -> list[list[Opcode]]:
         old, new = (split_lines(each.text) if each else [] for each in (self.before, self.after))
-        head = _common_lines(old, new)
-        tail = max(_common_lines(old[head:][::-1], new[head:][::-1]) - context, 0)
-        head = max(head - context, 0)
-        matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-        for group in matcher.get_grouped_opcodes(context):
-            yield [(tag, a + head, b + head, c + head, d + head) for tag, a, b, c, d in group]
+        return line_changes(old, new, context)
 
     def diff(self) -> str:
         """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""
@@ -54,11 +48,6 @@ class Rewrite:
                 lines += [(" " if tag == "equal" else "-") + line for line in old[start:end]]
                 lines += [] if tag == "equal" else ["+" + line for line in new[added_start:added_end]]
         return "".join(line.rstrip("\r\n") + "\n" for line in lines)
-
-
-def _common_lines(old: list[str], new: list[str]) -> int:
-    differing = (number for number, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
-    return next(differing, min(len(old), len(new)))
 
 
 def _range(start: int, end: int) -> str:

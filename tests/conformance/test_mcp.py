@@ -49,6 +49,14 @@ def start_servers(real, agent):
     return listing(real, agent)
 
 
+@pytest.fixture
+def url():
+    with socket.socket() as ours:
+        # Bound but not listening, so that connecting is refused at once.
+        ours.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{ours.getsockname()[1]}/mcp"
+
+
 @pytest.mark.parametrize("scope", ["user", "project"])
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_copied_server_is_listed_and_started_with_its_secret(box, real, agent, scope):
@@ -78,17 +86,20 @@ def test_a_copied_server_is_listed_and_started_with_its_secret(box, real, agent,
     start_servers(real, agent)
     assert not seen.exists()
 
+    wb.switch_everywhere("mcp", "shop", on=True).apply()
+    start_servers(real, agent)
+    seen.unlink()
+    wb.switch_everywhere("mcp", "shop", on=False).apply()
+    start_servers(real, agent)
+    assert not seen.exists()
+
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_a_copied_remote_server_is_listed(box, real, agent):
-    with socket.socket() as ours:
-        # Bound but not listening, so that connecting is refused at once.
-        ours.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{ours.getsockname()[1]}/mcp"
-        box.write("~/.cursor/mcp.json", {"mcpServers": {"docs": {"url": url, "headers": {"X-Key": "${env:DOCS_KEY}"}}}})
-        real.environ["DOCS_KEY"] = "dummy"
-        real.workbench().copy_server("docs", "cursor", agent).apply()
-        assert url in listing(real, agent)
+def test_a_copied_remote_server_is_listed(box, real, agent, url):
+    box.write("~/.cursor/mcp.json", {"mcpServers": {"docs": {"url": url, "headers": {"X-Key": "${env:DOCS_KEY}"}}}})
+    real.environ["DOCS_KEY"] = "dummy"
+    real.workbench().copy_server("docs", "cursor", agent).apply()
+    assert url in listing(real, agent)
 
 
 @pytest.mark.parametrize("scope", ["user", "project"])
@@ -128,12 +139,24 @@ def _tested(wb, agent):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_an_oauth_client_is_accepted(box, real, agent):
+def test_an_oauth_client_is_accepted(box, real, agent, url):
     client = {"client_id": "shop", "client_secret": "dummy", "callback_port": "8123", "scopes": "read write"}
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{ours.getsockname()[1]}/mcp"
-        real.workbench().add_server(agent, "docs", url, oauth=client).apply()
-        assert url in listing(real, agent)
-        if agent == "claude-code":
-            assert "client_id configured, callback_port 8123" in real.run(agent, "mcp", "get", "docs").stdout
+    real.workbench().add_server(agent, "docs", url, oauth=client).apply()
+    assert url in listing(real, agent)
+    if agent == "claude-code":
+        assert "client_id configured, callback_port 8123" in real.run(agent, "mcp", "get", "docs").stdout
+
+
+def test_claude_code_lists_the_servers_that_its_policy_lists_admit(box, real, url):
+    command = [sys.executable, "-c", ""]
+    entries = {"local": {"command": command[0], "args": command[1:]}, "remote": {"type": "http", "url": url}}
+    box.write("~/.claude.json", {"mcpServers": entries})
+    rules = [{"serverName": "local"}, {"serverName": "remote"}, {"serverCommand": command}, {"serverCommand": ["x"]}]
+    rules += [{"serverUrl": url.replace("mcp", "*")}, {"serverUrl": "https://example.com/*"}]
+    chance = random.Random(0)
+    for _ in range(20):
+        for file in ("~/.claude/settings.json", ".claude/settings.json"):
+            keys = [key for key in ("allowedMcpServers", "deniedMcpServers") if chance.random() < 0.4]
+            box.write(file, {key: chance.sample(rules, chance.choice([0, 1, 1, 2, 3])) for key in keys})
+        listed = re.findall(r"(?m)^(local|remote):", listing(real, "claude-code"))
+        assert [*real.workbench().mcp_servers("claude-code").query("enabled").name] == listed

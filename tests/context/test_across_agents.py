@@ -186,3 +186,10 @@ def test_a_tool_whose_name_is_respelled_is_still_known_to_be_off(box, agent):
         assert not box.wb.switch_server(agent, "db", on=on, tool="table.drop").apply().notes
         (server,) = box.wb.source.feature(McpFeature).servers(agent)
         assert (server.offers("table.drop"), server.offers("other")) == (on, True)
+
+
+def test_an_import_past_its_limit_goes_on_where_it_stopped(box):
+    box.write(STATE, {"mcpServers": {f"s{n}": {"type": "http", "url": URL} for n in range(201)}})
+    assert "Import again for the other 1." in box.wb.import_from("claude-code", "zed").apply().notes[0]
+    box.wb.import_from("claude-code", "zed").apply()
+    assert len(box.wb.mcp_servers("zed")) == 201

@@ -273,7 +273,7 @@ def test_sharing_reaches_all_that_can_take_it(box):
         box.write(file, {})
     box.write(STATE, {"mcpServers": {"s": {"type": "sse", "url": "https://example.com/sse"}}})
     change = box.wb.share("mcp", "s")
-    assert "Codex is left out: Codex does not take SSE servers." in change.notes
+    assert "Codex is left out: it does not take SSE servers." in change.notes
     change.apply()
     grid, offers = feature(box.wb).reach(WRITABLE[:5])
     assert [each.got for each in grid.values()] == [1, 0, 1, 1, 0]
@@ -328,3 +328,25 @@ def test_the_list_names_a_file_that_it_cannot_read(box, capsys):
     box.write(".mcp.json", "```json\n{}\n```\n")
     main(["mcp", "list", "--home", str(box.home), "--project", str(box.project)])
     assert ".mcp.json: Claude Code gets no server from it" in capsys.readouterr().err
+
+
+LOCAL, REMOTE = {"command": "db", "args": ["-v"]}, {"type": "http", "url": "https://a.example.com/mcp?x=1"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "on"),
+    [
+        ({"deniedMcpServers": [{"serverName": "local"}]}, ["remote"]),
+        ({"deniedMcpServers": [{"serverCommand": ["db"]}, {"serverUrl": "https://*.example.com/*"}]}, ["local"]),
+        ({"allowedMcpServers": []}, []),
+        ({"allowedMcpServers": [{"serverName": "local"}]}, ["local"]),
+        (
+            {"allowedMcpServers": [{"serverName": "local"}, {"serverName": "remote"}, {"serverCommand": ["x"]}]},
+            ["remote"],
+        ),
+    ],
+)
+def test_claude_codes_lists_of_allowed_and_denied_servers(box, settings, on):
+    box.write(STATE, {"mcpServers": {"local": LOCAL, "remote": REMOTE}})
+    box.write(CLAUDE, settings)
+    assert [*box.wb.mcp_servers("claude-code").query("enabled").name] == on

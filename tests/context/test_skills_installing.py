@@ -1,6 +1,7 @@
 import json
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -189,3 +190,19 @@ def test_the_commands(box, source, capsys):
     assert "Nothing to change" in run("update")
     run("remove", "a", "--yes")
     assert json.loads(run("--json")) == []
+
+
+def test_fetches_of_one_source_take_turns_and_clear_up_after_one_that_died(box, source):
+    home = box.wb.source.home
+    with ThreadPoolExecutor(6) as pool:
+        assert len({each.revision for each in pool.map(lambda _: fetch(source, home), range(6))}) == 1
+    (store,) = home.data.glob("sources/*/objects")
+    leftovers = [box.write(store.parent / name, "") for name in ("shallow.lock", "objects/pack/tmp_pack_1")]
+    assert fetch(source, home).names()
+    assert not any(each.exists() for each in leftovers)
+
+
+def test_a_source_nested_past_the_limit_is_refused(box):
+    box.write("~/deep/" + "d/" * 101 + "SKILL.md", "")
+    with pytest.raises(WorkbenchError, match="more than 100 deep"):
+        box.wb.skills_in("~/deep")

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from workbench.agents.contract import Agent, Facet
-from workbench.agents.presence import is_dir, matching
+from workbench.agents.presence import is_dir
 from workbench.errors import FileError
 from workbench.files import disk
+from workbench.files.disk import files_in
 from workbench.files.keys import lookup, parse_key
 from workbench.home import Home
 
@@ -129,7 +130,7 @@ class Scene:
     def in_project(self, *names: str) -> list[Part]:
         """Files at the top of the project; a name may be a glob."""
         root = self.home.project_root
-        files = (file for name in names for file in (matching(root, name) if "*" in name else [root / name]))
+        files = (file for name in names for file in (files_in(root, name) if "*" in name else [root / name]))
         return self.parts(files, "project") if self.home.has_project else []
 
     def below(self, *names: str) -> list[Part]:

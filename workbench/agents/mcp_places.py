@@ -108,7 +108,7 @@ class Scene:
             mark = BOM if self.text(file).startswith(BOM) else ""
             self.files.set_text(file, mark + edited.text[len(_WRAPPER) : -1], private=private)
 
-    def set_member(self, file: Path, path: KeyPath, item: str, *, present: bool) -> None:
+    def set_member(self, file: Path, path: KeyPath, item: object, *, present: bool) -> None:
         """Have a list hold an item, or not. One that ends up empty is removed."""
         items = found if isinstance(found := lookup(self.root(file), path), list) else []
         if (item in items) != present:

@@ -13,9 +13,10 @@ import msgspec
 from msgspec import Struct
 
 from workbench.agents.plugins import Format, Option, Plugin
-from workbench.agents.presence import exists, is_dir, is_file, matching
+from workbench.agents.presence import is_dir, is_file
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.disk import exists, files_in
 from workbench.files.document import Document
 from workbench.files.jsonc import Quirk
 
@@ -63,13 +64,12 @@ def as_json(data: Any) -> str:
     return json.dumps(data, indent=2) + "\n"
 
 
-def folders_in(shelf: Path) -> list[Path]:
-    """Folders and links, dangling ones too."""
+def folders_in(shelf: Path, holding: str = "") -> list[Path]:
+    """Folders and links, dangling ones too; or only those that hold a certain file."""
     try:
         with os.scandir(shelf) as entries:
-            return sorted(
-                Path(each) for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir())
-            )
+            found = (each.path for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir()))
+            return sorted(Path(each) for each in found if not holding or os.path.lexists(f"{each}/{holding}"))
     except (OSError, ValueError):
         return []
 
@@ -84,7 +84,7 @@ def inside(folder: Path, relative: str) -> Path:
 def names_in(places: Iterable[Path], suffix: str) -> list[str]:
     """The files that are at or under these places."""
     return sorted(
-        {file.stem for each in places for file in ([each] if is_file(each) else matching(each, f"**/*{suffix}"))}
+        {file.stem for each in places for file in ([each] if is_file(each) else files_in(each, f"**/*{suffix}"))}
     )
 
 

@@ -21,6 +21,7 @@ __all__ = ["Fetched", "Origin", "as_it_is", "fetch", "parse_origin", "safe_name"
 MAX_FOLDER_BYTES = 50_000_000
 MAX_FOLDER_FILES = 5_000
 MAX_ENTRIES = 200_000
+MAX_DEPTH = 100
 
 _MAX_LINK_STEPS = 40
 _GIT_URL = re.compile(r"(?:https?|ssh|git|file)://[^\s]+|\w[\w.-]*@\w[\w.-]*:[^\s]+")
@@ -97,6 +98,7 @@ class Fetched:
         found: dict[str, Entry] = {}
         for name, entry in self._walk(self._resolve(subfolder), ()):
             found[name] = entry
+            _check_depth(subfolder or self.origin.location, name)
             if len(found) > MAX_FOLDER_FILES:
                 raise FileError(subfolder or self.origin.location, f"has more than {MAX_FOLDER_FILES:,} files")
         if not found:
@@ -174,7 +176,13 @@ def _bounded(origin: Origin, entries: Iterator[tuple[str, Entry]]) -> dict[str, 
     return dict(sorted(kept.items()))
 
 
+def _check_depth(top: object, name: str) -> None:
+    if name.count("/") > MAX_DEPTH:
+        raise FileError(top, f"has folders more than {MAX_DEPTH} deep")
+
+
 def _folder_entries(top: Path, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    _check_depth(top, prefix)
     try:
         for entry in [*os.scandir(top)]:
             status = entry.stat(follow_symlinks=False)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import files_in
 from workbench.files.masking import mask
 from workbench.home import Home
 
@@ -58,16 +59,35 @@ class Store:
         return False
 
     def download(self, ref: str) -> str:
-        for other in self._folder.parent.iterdir():
-            with suppress(OSError):
-                if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                    shutil.rmtree(other)
+        from filelock import FileLock
+
+        try:
+            with FileLock(self._folder.with_suffix(".lock"), timeout=TIMEOUT_SECONDS):
+                self._clear_up()
+                try:
+                    return self._fetch(ref)
+                finally:
+                    self._clear_up()
+        except OSError as error:
+            cause = error.strerror or "another workbench is still fetching it"
+            raise FileError(self._folder, f"cannot take {mask(self._url)}: {cause}") from None
+
+    def _fetch(self, ref: str) -> str:
         self._git("init", "--quiet", "--bare", "--template=")
         kept_as = f"refs/fetched/{hashlib.sha256(ref.encode()).hexdigest()[:16]}"
         options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
         self._git("fetch", *options, "--", self._url, f"+{ref}:{kept_as}")
         self._check_size()
         return self._git("rev-parse", f"{kept_as}^{{commit}}").decode().strip()
+
+    def _clear_up(self) -> None:
+        """What a fetch that was cut short left behind would fill the disk, or block the next one."""
+        for leftover in (*files_in(self._folder, "**/*.lock"), *files_in(self._folder, "objects/pack/tmp_*")):
+            leftover.unlink()
+        for other in files_in(self._folder.parent, "*"):
+            with suppress(OSError):
+                if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
+                    shutil.rmtree(other)
 
     def entries(self, commit: str) -> Iterator[tuple[str, Entry]]:
         for line in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:

@@ -38,7 +38,7 @@ class ContextPage(Page):
             go=session.guard(lambda page: session.emit("navigate", page)),
             share=session.guard(lambda given: session.emit("review", self.workbench.share(*given), "Share")),
         )
-        self._loading, self._import = Background(session), box("wb-form")
+        self._loading, self._import = Background(session), box("wb-form wb-importing")
         self._findings, self._findings_title = FindingList(session, linked=self.in_window), View()
         header = View()
         header.draw(heading("Who gets what", "Instructions, skills, MCP servers and plugins, by agent", _ABOUT))

@@ -1,6 +1,8 @@
 """Claude Code's MCP servers: in its state file and in `.mcp.json`, never in settings."""
 
+import re
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,6 +15,7 @@ from workbench.home import Home
 __all__ = ["FACET"]
 
 _DENY = ("permissions", "deny")
+_ALLOWED, _DENIED = "allowedMcpServers", "deniedMcpServers"
 
 
 def _this_project(home: Home) -> KeyPath:
@@ -27,8 +30,29 @@ def _tool_prefix(entry: Entry) -> str:
     return f"mcp__{model_name(_full_name(entry))}__"
 
 
+def _rules(scene: Scene, key: str) -> list[dict[str, Any]] | None:
+    return [each for each in rules if isinstance(each, dict)] if isinstance(rules := scene.setting(key), list) else None
+
+
+def _covers(rule: dict[str, Any], entry: Entry) -> bool:
+    data, pattern = entry.data, rule.get("serverUrl")
+    is_its_url = isinstance(pattern, str) and fnmatchcase(str(data.get("url")), re.sub(r"[?[]", r"[\g<0>]", pattern))
+    is_its_command = rule.get("serverCommand") == [data.get("command"), *strings(data.get("args"))]
+    return is_its_url or is_its_command or rule.get("serverName") == _full_name(entry)
+
+
+def _blocked(scene: Scene, entry: Entry) -> str | None:
+    if any(_covers(rule, entry) for rule in _rules(scene, _DENIED) or ()):
+        return f"It is listed in {_DENIED}."
+    if (allowed := _rules(scene, _ALLOWED)) is None:
+        return None
+    # Once any rule names a command, a name admits no local server; and likewise for URLs.
+    exact = [rule for rule in allowed if ("serverCommand" if "command" in entry.data else "serverUrl") in rule]
+    return None if any(_covers(rule, entry) for rule in exact or allowed) else f"It is not listed in {_ALLOWED}."
+
+
 class ClaudeCodeServers(Servers):
-    """Local beats project beats user. A switch always belongs to one project."""
+    """Local beats project beats user. Its switch is for one project; a list in settings blocks a name in all."""
 
     is_strict_json = True
     # A client's secret goes with its credentials, under a name that only the program can work out.
@@ -61,6 +85,8 @@ class ClaudeCodeServers(Servers):
         return 'A remote server needs a type, "http" or "sse".' if is_untyped else super().fault(entry)
 
     def off(self, scene: Scene, entry: Entry) -> str | None:
+        if reason := _blocked(scene, entry):
+            return reason
         state = scene.files.data(paths.state_file(scene.home))
         if _full_name(entry) in strings(lookup(state, (*_this_project(scene.home), "disabledMcpServers"))):
             return "It is switched off in this project."
@@ -69,7 +95,11 @@ class ClaudeCodeServers(Servers):
         return "It is listed in disabledMcpjsonServers." if is_declined and from_file else None
 
     def actions(self, scene: Scene, entry: Entry) -> set[str]:  # noqa: ARG002
-        return {"switch here", "tools"}
+        is_everywhere = entry.place.scope == "user" and not entry.place.plugin and model_name(entry.name) == entry.name
+        return {"switch here", "tools"} | ({"switch"} if is_everywhere else set())
+
+    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+        scene.set_member(scene.settings_file("user"), (_DENIED,), {"serverName": entry.name}, present=not on)
 
     def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
         path = (*_this_project(scene.home), "disabledMcpServers")

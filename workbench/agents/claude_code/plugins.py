@@ -1,6 +1,5 @@
 """Claude Code's plugins: those from marketplaces, and those that it loads straight from a skills folder."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -125,8 +124,7 @@ class ClaudeCodePlugins(Plugins):
         loose = [
             _FORMAT.read(folder, scope, market=_LOOSE).hold(_untrusted(home, files) if scope == "project" else None)
             for scope, shelf in self.shelves(home, "plugin").items()
-            for folder in folders_in(shelf)
-            if os.path.lexists(f"{folder}/{_MANIFEST}")
+            for folder in folders_in(shelf, _MANIFEST)
         ]
         return first_wins(
             _configured(each, home, settings, files) for each in [*_from_marketplaces(home, files), *loose]

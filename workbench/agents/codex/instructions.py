@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.agents.codex import codex_home
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
-from workbench.agents.presence import exists
+from workbench.files.disk import exists
 from workbench.files.keys import lookup
 
 __all__ = ["FACET"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.agents.copilot import config_folder
 from workbench.agents.instructions import Instructions, Part, Scene
-from workbench.agents.presence import matching
+from workbench.files.disk import files_in
 from workbench.files.front_matter import front_matter
 
 __all__ = ["FACET"]
@@ -17,7 +17,7 @@ class CopilotInstructions(Instructions):
 
     def parts(self, scene: Scene) -> Iterator[Part]:
         folder = config_folder(scene.home)
-        own = [folder / "copilot-instructions.md", *matching(folder, "instructions/**/*.instructions.md")]
+        own = [folder / "copilot-instructions.md", *files_in(folder, "instructions/**/*.instructions.md")]
         for part in (
             *scene.parts(own, "user"),
             *scene.in_project(*self.names, ".github/instructions/**/*.instructions.md"),

@@ -9,8 +9,7 @@ from pathlib import Path
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
 from workbench.agents.plugins import active_plugins
-from workbench.agents.presence import exists
-from workbench.files.disk import real_path
+from workbench.files.disk import exists, real_path
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 

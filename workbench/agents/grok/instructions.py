@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.agents.grok import config_folder
 from workbench.agents.instructions import Instructions, Part, Scene
-from workbench.agents.presence import matching
+from workbench.files.disk import files_in
 
 __all__ = ["FACET"]
 
@@ -16,12 +16,12 @@ class GrokInstructions(Instructions):
 
     def parts(self, scene: Scene) -> Iterator[Part]:
         home, own = scene.home, config_folder(scene.home)
-        yield from scene.parts([own / "AGENTS.md", *matching(own, "rules/*.md")], "user")
+        yield from scene.parts([own / "AGENTS.md", *files_in(own, "rules/*.md")], "user")
         for folder in home.folders_down_from(home.project_root) if home.has_project else ():
             # Listed and not tried by name, or a disk that ignores case would give one file twice.
-            present = {file.name for file in matching(folder, "*.md")}
+            present = {file.name for file in files_in(folder, "*.md")}
             rules = (
-                file for owner in (".grok", ".claude", ".cursor") for file in matching(folder, f"{owner}/rules/*.md")
+                file for owner in (".grok", ".claude", ".cursor") for file in files_in(folder, f"{owner}/rules/*.md")
             )
             yield from scene.parts([*(folder / name for name in self.names if name in present), *rules], "project")
 

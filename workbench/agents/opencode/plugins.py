@@ -16,9 +16,10 @@ from msgspec import UNSET, Struct
 from workbench.agents.opencode import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
-from workbench.agents.presence import exists, is_file, matching
+from workbench.agents.presence import is_file
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.disk import exists, files_in
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret
 from workbench.files.swaps import Link
@@ -97,7 +98,7 @@ def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
 
 
 def _scripts(folder: Path, scope: str) -> Iterator[Plugin]:
-    for file in (*matching(folder, "plugin/*"), *matching(folder, "plugins/*")):
+    for file in (*files_in(folder, "plugin/*"), *files_in(folder, "plugins/*")):
         script = Path(file.name.removesuffix(_OFF))
         if script.suffix in _SCRIPTS:
             broken = None if is_file(file) else f"{file} does not lead to a file."

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
-from workbench.agents.presence import is_dir, matching
+from workbench.agents.presence import is_dir
+from workbench.files.disk import files_in
 
 __all__ = ["FACET"]
 
@@ -31,7 +32,7 @@ class ZidaneInstructions(Instructions):
         yield from (part for part in prompts if part.reason)
         own = [home / ".agents/AGENTS.md", home / ".zidane/AGENTS.md", home / ".claude/CLAUDE.md"]
         yield from map(
-            allowed, scene.parts([*own, *(matching(home, ".config/ruler/*.md") if uses_ruler else ())], "user")
+            allowed, scene.parts([*own, *(files_in(home, ".config/ruler/*.md") if uses_ruler else ())], "user")
         )
         names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md", *[".ruler/*.md"] * uses_ruler]
         yield from map(allowed, scene.in_project(*names))

@@ -68,9 +68,9 @@ class ZidaneServers(Servers):
             yield from super().entries(place, root)
         elif isinstance(root, list):
             named = ((index, data) for index, data in enumerate(root) if isinstance(data, dict))
-            yield from (Entry(place, str(data.get("name", "")), (index,), data) for index, data in named)
+            yield from (Entry(place, str(data.get("name") or ""), (index,), data) for index, data in named)
         elif _is_one_entry(root):
-            yield Entry(place, str(root.get("name", "")), (), root)
+            yield Entry(place, str(root.get("name") or ""), (), root)
         else:
             yield from super().entries(replace(place, path=("mcpServers",) if "mcpServers" in root else ()), root)
 

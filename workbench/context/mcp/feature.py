@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 __all__ = ["FEATURE", "McpFeature"]
 
+_MOST_IMPORTED = 200
+
 
 class McpFeature(ContextFeature):
     """Every agent's servers. Nothing here starts one."""
@@ -183,7 +185,9 @@ class McpFeature(ContextFeature):
                     copies.append(copy_of(theirs, row, target, (scope, row.name), whole=True))
             except WorkbenchError as error:
                 staging.notes.append(f"{mask(row.name)} is left out: {str(error).rstrip('.')}.")
-        editing.stage_additions(staging, target, copies)
+        if rest := len(copies[_MOST_IMPORTED:]):
+            staging.notes.append(f"One change takes {_MOST_IMPORTED} servers. Import again for the other {rest:,}.")
+        editing.stage_additions(staging, target, copies[:_MOST_IMPORTED])
         return f"{target.agent.name}: import the servers of {theirs.agent.name}"
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:

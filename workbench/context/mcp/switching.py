@@ -15,7 +15,7 @@ def switch(staging: "Staging", listing: Listing, row: Row, *, on: bool, here: bo
     facet, actions, agent = listing.facet, listing.info(row).actions, listing.agent.name
     if "switch here" in actions and "switch" not in actions and not here:
         here = True
-        staging.notes.append(f"{agent} keeps this switch for each project; the others stay as they are.")
+        staging.notes.append(f"{agent} keeps this switch for each project; other projects stay as they are.")
     listing.require(row, "switch here" if here else "switch")
     (facet.switch_here if here else facet.switch)(listing.scene, row.written, on=on)
     after = listing.again()

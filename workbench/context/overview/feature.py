@@ -4,9 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.presence import is_file, matching
+from workbench.agents.presence import is_file
 from workbench.context.models import ContextFeature, Shareable
 from workbench.features import Feature
+from workbench.files.disk import files_in
 from workbench.models import Finding
 
 __all__ = ["FEATURE", "Cell", "Grid", "OtherFile", "OverviewFeature"]
@@ -93,7 +94,7 @@ class OverviewFeature(Feature):
                 *_KNOWN.get(entry.name, ("", None)),
             )
             for scope, folder in folders.items()
-            for entry in matching(folder, ".agents/*")
+            for entry in files_in(folder, ".agents/*")
             if entry.name not in _ON_OTHER_PAGES
         ]
 

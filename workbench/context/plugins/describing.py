@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from workbench.agents.plugins import Option, Plugin
-from workbench.agents.presence import matching
 from workbench.context.plugins.models import OptionRow
 from workbench.errors import WorkbenchError
+from workbench.files.disk import files_in
 from workbench.files.masking import MASK, has_mask, mask
 from workbench.models import Control, Field
 
@@ -18,7 +18,7 @@ _WANTED = {"string": "text", "number": "a number", "boolean": "true or false", "
 
 def brings(plugin: Plugin) -> dict[str, list[str]]:
     """Names, by singular noun."""
-    skills = (file.parent.name for folder in plugin.skill_folders for file in matching(folder, "*/SKILL.md"))
+    skills = (file.parent.name for folder in plugin.skill_folders for file in files_in(folder, "*/SKILL.md"))
     named = {
         "skill": sorted(skills),
         "MCP server": [*plugin.servers],

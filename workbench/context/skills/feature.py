@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.presence import exists
 from workbench.agents.skills import SHARED, Found, Skills
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.context.skills import origins
@@ -18,7 +17,7 @@ from workbench.context.skills.sharing import stage_links
 from workbench.context.skills.survey import Survey
 from workbench.context.skills.switching import switch
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.disk import real_path
+from workbench.files.disk import exists, real_path
 from workbench.files.document import Document
 from workbench.files.masking import mask_document
 from workbench.home import Home
@@ -75,7 +74,7 @@ class SkillsFeature(ContextFeature):
         """Fetch the origin of these skills, or of all that have one."""
         from workbench.context.skills.installing import check_updates
 
-        installed = {file: each for file, each in origins.records(self.home).items() if exists(file)}
+        installed = {file: each for file, each in origins.records(self.home).items() if exists(Path(file))}
         return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
 
     def findings(self) -> list[Finding]:
@@ -190,7 +189,7 @@ class SkillsFeature(ContextFeature):
         return file, records[file]
 
     def _pick(self, among: list[Found], skill: str) -> Found:
-        path = real_path(self.home.expand(skill.replace("\0", "")))
+        path = real_path(self.home.expand(skill))
         files = {str(path), str(real_path(path / "SKILL.md"))}
         matches = [e for e in among if skill in {e.name, e.label}] or [e for e in among if e.definition.file in files]
         if not matches:

@@ -67,6 +67,7 @@ def _tools(server: ServerInfo, tested: list[str], *, can_switch: bool) -> Markup
             "tool",
             [tool, not is_on],
             "wb-button wb-mcp-tool",
+            is_on and tag("span", "", "✓ ", aria_hidden="true"),
             tool,
             role="switch",
             aria_checked=str(is_on).lower(),
@@ -96,8 +97,9 @@ def card(opened: Opened, names: dict[str, str], short: Callable[[str], str]) -> 
         opened.can("shared") and server.shared is not None and action("shared", not server.shared, "wb-link", "Change")
     )
     twins = (
-        action("open", each.id, "wb-link", f"{names[each.agent]}, {each.scope}", "" if each.enabled else " (off)")
+        action("open", each.id, "wb-link", names[each.agent], scope, "" if each.enabled else " (off)")
         for each in opened.twins
+        for scope in [each.scope != server.scope and f", {each.scope}"]
     )
     facts = {
         "Not started": server.reason and short(server.reason),

@@ -2,6 +2,7 @@ import json
 import shlex
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -275,3 +276,21 @@ def test_commands(box, capsys):
     assert "> Carry on." in run("conversation", "903c", "--markdown")[1].out
     status, printed = run("conversation", "1")
     assert (bool(status), "could be several" in printed.err) == (True, True)
+
+
+def test_a_conversations_stats_and_chart(box):
+    calls = [line for n, name in enumerate(["Read", "Edit", "Read"]) for line in call(f"t{n}", name, {}, "ok")]
+    box.write(TRANSCRIPT, jsonl(prompt("Go"), *calls, answer("a")))
+    wb = box.wb
+    feature = wb.source.feature(Conversations)
+    outline = feature.outline(feature.find("s1"))
+    assert (outline.prompts, [*outline.tool_calls.items()]) == (1, [("Read", 2), ("Edit", 1)])
+    assert len(wb.conversation_chart("s1").data[0].y) == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_log_whose_name_is_not_text_is_reported_in_text(box):
+    box.write(TRANSCRIPT, jsonl(prompt("Go")))
+    box.write("~/.claude/projects/-shop/\udcff.jsonl", jsonl(prompt("Lost")))
+    rows = box.wb.conversations()
+    assert (rows.title.tolist(), b"?.jsonl: cannot be read" in rows.attrs["problems"][0].encode()) == (["Go"], True)

@@ -7,6 +7,7 @@ import pytest
 
 from tests.cli.conftest import run  # noqa: F401
 from tests.sandbox import CLAUDE, CODEX, GEMINI
+from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, press, shown
 from workbench import Workbench, WorkbenchError
 from workbench.cli.limits import OPTIONS
@@ -140,3 +141,19 @@ def test_the_page_enforces_and_shows_what_is_left(box):
 def test_the_page_says_when_a_limit_in_the_profile_is_ignored(box):
     box.write("~/.local/share/agent-workbench/profile.toml", '[agent]\ncost_per_day = "20"\n')
     assert "ignores this value" in shown(LimitsPage(box.wb))
+
+
+def test_setting_a_first_limit_offers_to_enforce_it_and_says_who_has_passed_it(box):
+    box.write(CLAUDE, {})
+    box.write(TRANSCRIPT, jsonl(reply("m1", 0, 100_000), reply("m2", sessionId="s2")))
+    change = box.wb.set("profile", "agent.cost_per_conversation", 1)
+    (offer,) = change.plan.follow_ups
+    assert ("until it is enforced" in change.notes[0], "1 conversation has already used $1.00" in change.notes[1]) == (
+        True,
+        True,
+    )
+    both = box.wb.change([*change.plan.requests, offer.request])
+    assert not both.plan.follow_ups
+    assert not any("until it is enforced" in note or "No limit" in note for note in both.notes)
+    both.apply()
+    assert (state(box, "claude-code")[0], box.wb.set_limits(cost_per_day=9).plan.follow_ups) == ("on", [])

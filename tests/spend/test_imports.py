@@ -110,3 +110,11 @@ def test_a_bad_file_is_refused_whole(box, content, message):
 def test_an_agent_whose_logs_are_read_cannot_be_imported(box):
     with pytest.raises(WorkbenchError, match="count it twice"):
         box.wb.import_usage(box.write("a.csv", CURSOR), "codex")
+
+
+def test_a_sheet_with_a_stray_cell_far_away_is_refused(box):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "Date", "stray"
+    book.save(box.path("far.xlsx"))
+    with pytest.raises(FileError, match="limit"):
+        box.wb.import_usage(box.path("far.xlsx"), "cursor")

@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 import pytest
@@ -9,7 +9,8 @@ from tests.spend.logs import TRANSCRIPT, jsonl, reply, totals
 from workbench import FileError, Workbench, WorkbenchError
 from workbench.spend import explain
 from workbench.spend.charts import CHARTS
-from workbench.spend.models import GROUPS, MEASURES, Figure
+from workbench.spend.exports import new_file
+from workbench.spend.models import GROUPS, MEASURES, AllowanceInfo, Figure
 
 
 def test_days_are_local_in_tables_and_filters_alike(box):
@@ -124,3 +125,32 @@ def test_charts_draw_with_and_without_data_and_keep_markup_as_text(box, kind):
 def test_a_bad_question_gets_a_clear_error(box, arguments):
     with pytest.raises(WorkbenchError):
         box.wb.spend(**arguments)
+
+
+@pytest.mark.parametrize("period", [{"day": "2026-05-04"}, {"week": "2026-05-04"}, {"month": "2026-05"}])
+def test_a_period_given_as_a_group_is_explained_against_the_one_before(box, period):
+    days = ["2026-04-30", "2026-05-04", datetime.now(UTC).date()]
+    box.write(TRANSCRIPT, jsonl(*(reply(str(day), 100_000, 0, at=f"{day}T00:00:00Z") for day in days)))
+    audit = box.wb.audit(tz="UTC", **period)
+    assert (audit.spent_today.usd, audit.comparison.now.usd) == (0.3, 0.3)
+    assert audit.comparison.before.usd == (0 if "day" in period else 0.3)
+    assert audit.breakdown.costliest["session"] == [(("s1", "claude-code"), 0.3)]
+
+
+@pytest.mark.parametrize(
+    ("left", "minutes", "hours", "words"),
+    [
+        (28, 10_080, 30, "28% left this week · resets Sun 20:02 · as of 14:02"),
+        (0, 300, 2, "0% left in this 5-hour window · resets 16:02 · as of 14:02"),
+        (None, 300, -1, "its 5-hour window has reset · as of 14:02"),
+    ],
+)
+def test_an_allowance_in_words(left, minutes, hours, words):
+    now = datetime(2026, 5, 2, 14, 2, tzinfo=UTC)
+    assert AllowanceInfo("codex", "", left, minutes, now + timedelta(hours=hours), now).in_words(now) == words
+
+
+def test_an_export_that_fails_leaves_no_file(tmp_path):
+    with pytest.raises(WorkbenchError, match="No space"), new_file(tmp_path / "spend.csv"):
+        raise OSError(28, "No space left on device")
+    assert not (tmp_path / "spend.csv").exists()

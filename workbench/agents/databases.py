@@ -3,13 +3,26 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
-__all__ = ["LATEST_MILLISECOND", "columns_of", "columns_or_null", "resume_point", "typed"]
+from workbench.files.lines import regular_file
+
+__all__ = ["LATEST_MILLISECOND", "columns_of", "columns_or_null", "resume_point", "signature", "typed"]
 
 LATEST_MILLISECOND = 7_000_000_000_000
 # Rows are stamped before they are committed, so a little of the past is read again.
 _OVERLAP_MILLISECONDS = 60_000
+
+
+def signature(log: str) -> tuple[int, ...]:
+    """Size, inode and more: it changes whenever a log does, or a database's write-ahead log."""
+    status = regular_file(log)
+    found = status.st_size, status.st_ino, status.st_mtime_ns
+    with suppress(OSError):
+        if log.endswith(".db") and (recent := regular_file(f"{log}-wal")).st_size:
+            return *found, recent.st_size, recent.st_mtime_ns
+    return found
 
 
 def columns_of(database: sqlite3.Connection, table: str) -> set[str]:

@@ -253,6 +253,9 @@ class UsageReader(Facet, ABC):
     def read(self, reading: Reading) -> None:
         """Add the rows that are new since the last pass; giving a row again does no harm."""
 
+    def all_logs(self, home: Home) -> list[str]:
+        return [*dict.fromkeys(log for folder in self.folders(home) for log in self.logs(folder))]
+
 
 def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:
     """Files at any depth. Links to folders are followed once."""

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.api.calls import Calls
-from workbench.conversations.feature import Conversations, matching
+from workbench.conversations.feature import Conversations
 from workbench.conversations.models import Conversation
-from workbench.errors import FileError, WorkbenchError
+from workbench.errors import WorkbenchError
+from workbench.spend.exports import new_file
 from workbench.tables import frame_of
 from workbench.transcripts import Step
 
@@ -31,10 +32,8 @@ class ConversationCalls(Calls):
 
         With `in_text`, the words are looked for in prompts and replies, which reads every log.
         """
-        feature = conversations_of(self)
-        listing = feature.listing()
-        rows = (feature.saying if in_text and search else matching)(listing.conversations, search)
-        frame = frame_of(rows, Conversation).astype({"cost_usd": float})
+        listing = conversations_of(self).search(search, in_text=in_text)
+        frame = frame_of(listing.conversations, Conversation).astype({"cost_usd": float})
         frame.attrs = {"problems": listing.problems}
         return frame
 
@@ -64,11 +63,6 @@ class ConversationCalls(Calls):
         """Write it to a new Markdown file, with secrets masked."""
         feature, path = conversations_of(self), Path(file).expanduser().absolute()
         content = feature.markdown(feature.find(conversation)).encode(errors="replace")
-        try:
-            with path.open("xb") as stream:
-                stream.write(content)
-        except FileExistsError:
-            raise FileError(path, "already exists; choose another name") from None
-        except OSError as error:
-            raise FileError(path, f"cannot be written: {error.strerror}") from None
+        with new_file(path) as stream:
+            stream.write(content)
         return path

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.api.calls import Calls
+from workbench.errors import FileError
+from workbench.files import disk
 from workbench.spend.models import Audit, Figure, ImportInfo, Query
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ class SpendCalls(Calls):
         return requests_frame(self.source.spending.requests(query), query.tz)
 
     def audit(self, **filters: Any) -> Audit:
-        """Today, this month and its projection, the cache's effect, the change since before, and allowances."""
+        """Today, this month, where the money went, the cache's effect, the change since before, and allowances."""
         return self.source.spending.audit(Query.of(**filters))
 
     def cost_on(self, model: str, **filters: Any) -> Figure:
@@ -69,6 +71,8 @@ class SpendCalls(Calls):
 
         Options are `unit` (such as `credits` or `EUR`), `tz`, `day_first` and `decimal`, for what the file leaves open.
         """
-        from workbench.spend.sheets import read_bytes
+        from workbench.spend.sheets import MAX_BYTES
 
-        return self.source.spending.import_table(str(file), read_bytes(Path(file).expanduser()), agent, **options)
+        if (content := disk.read_bytes(Path(file).expanduser(), MAX_BYTES)) is None:
+            raise FileError(file, "no such file")
+        return self.source.spending.import_table(str(file), content, agent, **options)

@@ -21,18 +21,14 @@ def register(commands: Commands) -> None:
     output.add_argument("--export", metavar="FILE", help="write the transcript to a new Markdown file")
 
 
-def _cost(usd: float | None, requests: int, unpriced: int) -> str:
-    return f"{'at least ' if unpriced else ''}${usd:,.4f}" if usd is not None else "unpriced" if requests else ""
-
-
 def _list(options: Namespace) -> None:
-    from workbench.conversations.feature import Conversations, matching
+    from workbench.conversations.feature import Conversations
 
-    feature, search = open_workbench(options).source.feature(Conversations), " ".join(options.words)
-    listing = feature.listing()
-    rows = (feature.saying if options.in_text and search else matching)(listing.conversations, search)
+    search = " ".join(options.words)
+    listing = open_workbench(options).source.feature(Conversations).search(search, in_text=options.in_text)
+    rows = listing.conversations
     for problem in listing.problems:
-        print(ascii(problem)[1:-1], file=sys.stderr)
+        print(repr(problem)[1:-1], file=sys.stderr)
     if options.json:
         print_json(rows)
         return
@@ -43,7 +39,7 @@ def _list(options: Namespace) -> None:
             row.id.rpartition("/")[2],
             f"{row.updated.astimezone():%Y-%m-%d %H:%M}" if row.updated else "",
             f"{row.requests:,}",
-            _cost(row.cost_usd, row.requests, row.unpriced_requests),
+            row.figure.in_words(),
         ]
         for row in rows
     ]
@@ -69,6 +65,8 @@ def _show(options: Namespace) -> None:
     outline = feature.outline(row)
     facts = structs.asdict(row) | {
         "messages": outline.messages if row.log else None,
+        "prompts": outline.prompts if row.log else None,
+        "tool_calls": outline.tool_calls if row.log else None,
         "forked_at_message": outline.forked_at,
         "compactions": len(outline.compactions) if row.log else None,
         "cache_misses": sum(each.cache_miss for each in outline.requests),
@@ -78,4 +76,5 @@ def _show(options: Namespace) -> None:
     if options.json:
         print_json(facts)
     else:
+        facts["tool_calls"] = ", ".join(f"{name} {count:,}" for name, count in outline.tool_calls.items())
         say("\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in facts.items() if value not in ("", None)))

@@ -5,6 +5,7 @@ import os
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
@@ -41,11 +42,11 @@ def register(commands: Commands) -> None:
 
 
 def _money(row: dict[str, Any]) -> str:
-    cost = row["cost_usd"]
-    floor = "at least " if row.get("at_least") or row["unpriced_requests"] else ""
-    amounts = [] if cost is None else [f"{floor}${cost:,.{2 if cost >= 1 else 4}f}"]
-    amounts += [f"{amount:,.2f} {unit}" for unit, amount in row["other_units"].items()]
-    return " + ".join(amounts) or ("unpriced" if row["requests"] else "no data")
+    from workbench.spend.models import Figure
+
+    others = [f"{amount:,.2f} {unit}" for unit, amount in row["other_units"].items()]
+    dollars = Figure(row["cost_usd"], bool(row.get("at_least") or row["unpriced_requests"]), row["requests"])
+    return " + ".join(others if others and dollars.usd is None else [dollars.in_words(), *others])
 
 
 @contextmanager
@@ -73,6 +74,10 @@ def _spend(options: Namespace) -> None:
         print_json({"file": file}) if options.json else say(f"Wrote {file}.")
         return
     print_report(workbench.source.spending.report(query, by), by, options)
+    if not options.json:
+        for each in workbench.audit(fresh=False).allowances:
+            if each.as_of:
+                say(f"Plan allowance of {each.agent}: {each.in_words(datetime.now().astimezone())}.")
 
 
 def print_report(report: "Report", by: list[str], options: Namespace) -> None:

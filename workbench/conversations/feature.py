@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -38,7 +39,7 @@ def matching(conversations: list[Conversation], search: str) -> list[Conversatio
 
 
 class Conversations(Feature):
-    """`listing` and `find` look at the disk. The other calls take one of their rows."""
+    """`listing`, `search`, `titles` and `find` look at the disk. The other calls take one of their rows."""
 
     name = "conversations"
     _last_read: tuple[object, list[Step]] = (None, [])
@@ -56,6 +57,17 @@ class Conversations(Feature):
         self._index.refresh()
         usage = self.computer.spending.books(fresh=False).usage
         return Listing(conversations(usage, self._index.threads, self._index.side_calls), self._index.problems)
+
+    def search(self, words: str, *, in_text: bool) -> Listing:
+        listing = self.listing()
+        rows = (self.saying if in_text and words else matching)(listing.conversations, words)
+        return Listing(rows, listing.problems)
+
+    def titles(self, named: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """For each agent and id; empty where the log is gone."""
+        self._index.refresh()
+        threads = {key: self._index.threads.get(key[0], {}).get(key[1]) for key in named}
+        return {key: thread.title if thread else "" for key, thread in threads.items()}
 
     def find(self, name: str) -> Conversation:
         """By its id, or by a part of it that no other has."""
@@ -99,6 +111,7 @@ class Conversations(Feature):
 
     def outline(self, row: Conversation) -> Outline:
         from workbench.conversations.steps import minimap, shared_messages
+        from workbench.conversations.text import headline
 
         before: list[Step] = []
         if row.kind == "fork":
@@ -112,8 +125,17 @@ class Conversations(Feature):
         session, _, subagent = row.id.partition("/")
         usage = books.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
         shortfalls = books.notes.shortfalls(usage) if len(usage) else []
+        tools = Counter(step.name for step in steps if step.kind == "tool")
         return Outline(
-            self._requests(row), compactions, minimap(messages), len(messages), len(steps), forked_at, shortfalls
+            requests=self._requests(row),
+            compactions=compactions,
+            marks=minimap(messages),
+            messages=len(messages),
+            prompts=sum(step.kind == "user" for step in messages),
+            tool_calls={headline(name): count for name, count in tools.most_common()},
+            steps=len(steps),
+            forked_at=forked_at,
+            shortfalls=shortfalls,
         )
 
     def markdown(self, row: Conversation) -> str:
@@ -151,7 +173,8 @@ class Conversations(Feature):
     def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
         """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""
         from workbench.agents.conversations import ConversationReader
-        from workbench.conversations.index import reading, signature
+        from workbench.agents.databases import signature
+        from workbench.conversations.index import reading
         from workbench.conversations.steps import gather
 
         threads = self._index.threads.get(agent, {})

@@ -1,6 +1,5 @@
 """The threads in the agents' logs. They hold titles, so they are remembered in memory only."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,13 +7,13 @@ from operator import attrgetter
 
 from workbench.agents import all_agents
 from workbench.agents.conversations import ConversationReader, Thread
+from workbench.agents.databases import signature
 from workbench.agents.usage import UsageReader
 from workbench.conversations.text import headline
 from workbench.errors import FileError
-from workbench.files.lines import regular_file
 from workbench.home import Home
 
-__all__ = ["Index", "reading", "signature"]
+__all__ = ["Index", "reading"]
 
 
 @contextmanager
@@ -22,14 +21,8 @@ def reading(log: str) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error, ValueError) as error:
-        raise FileError(log, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
-
-
-def signature(log: str) -> tuple[int, ...]:
-    """Changes whenever the log does."""
-    status = regular_file(log)
-    recent = signature(f"{log}-wal") if log.endswith(".db") and os.path.exists(f"{log}-wal") else ()  # noqa: PTH110
-    return status.st_size, status.st_mtime_ns, *recent
+        name = log.encode(errors="replace").decode()
+        raise FileError(name, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 class Index:
@@ -51,7 +44,7 @@ class Index:
             if not (reader and finder):
                 continue
             found: list[Thread] = []
-            for log in dict.fromkeys(log for folder in finder.folders(self._home) for log in finder.logs(folder)):
+            for log in finder.all_logs(self._home):
                 try:
                     seen[log] = self._look_into(log, reader)
                     found += seen[log][1]
@@ -64,6 +57,7 @@ class Index:
 
     def _look_into(self, log: str, reader: ConversationReader) -> tuple[tuple[int, ...], list[Thread]]:
         with reading(log):
+            log.encode()  # A name that is not UTF-8 could be sent to no page.
             now, before = signature(log), self._seen.get(log)
             if before and before[0] == now:
                 return before

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from workbench.agents.conversations import Thread, thread_id
+from workbench.agents.usage import LATEST_SECOND
 from workbench.conversations.models import Conversation
 from workbench.spend.models import MEASURES
 from workbench.spend.usage import Usage
@@ -36,7 +37,7 @@ def conversations(
 
 
 def _moment(seconds: float) -> datetime | None:
-    return datetime.fromtimestamp(min(seconds, 7e9), UTC) if seconds > 0 else None
+    return datetime.fromtimestamp(min(seconds, LATEST_SECOND), UTC) if seconds > 0 else None
 
 
 def _from_ledger(usage: Usage, side_calls: Mapping[str, str]) -> Iterator[Conversation]:

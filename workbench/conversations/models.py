@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from workbench.spend.models import Figure
 from workbench.transcripts import Step
 
 __all__ = ["Conversation", "Listing", "Mark", "Outline", "Request", "TranscriptPage"]
@@ -36,6 +37,10 @@ class Conversation(Struct, kw_only=True):
     unpriced_requests: int = 0
     log: str = ""
     """Empty if it is known only from the ledger."""
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.cost_usd, self.unpriced_requests > 0, self.requests)
 
 
 class Listing(Struct, frozen=True):
@@ -72,6 +77,9 @@ class Outline(Struct, frozen=True):
     compactions: list[float]
     marks: list[Mark]
     messages: int
+    prompts: int
+    tool_calls: dict[str, int]
+    """By tool, the most used first."""
     steps: int
     forked_at: int | None
     """The last message that a fork shares with its parent."""

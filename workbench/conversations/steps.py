@@ -11,6 +11,7 @@ from msgspec import structs
 from workbench.agents.conversations import Event, Result
 from workbench.conversations.models import Mark, Request
 from workbench.conversations.text import headline
+from workbench.spend.models import Figure
 from workbench.transcripts import Step
 
 __all__ = ["annotated", "gather", "minimap", "shared_messages"]
@@ -82,11 +83,10 @@ def annotated(steps: list[Step], start: int, end: int, requests: list[Request]) 
 
 def _receipt(run: list[Request], seconds: float) -> Step:
     costs = [each.cost_usd for each in run if each.cost_usd is not None]
-    floor = "at least " if len(costs) < len(run) else ""
     parts = (
         ", ".join(dict.fromkeys(each.model for each in run)),
         f"{seconds:,.0f} s" if seconds >= 1 else "",
-        f"{floor}${sum(costs):,.{2 if sum(costs) >= 1 else 4}f}" if costs else "unpriced",
+        Figure(sum(costs) if costs else None, len(costs) < len(run), len(run)).in_words(),
         f"{sum(each.tokens for each in run):,} tokens",
     )
     return Step("receipt", " · ".join(filter(None, parts)))

@@ -175,6 +175,10 @@ def _opencode(home: Home, conversations: list[_Conversation]) -> None:
             times, session = [int(each.time.timestamp() * 1000) for each in talk.requests], f"ses_{talk.id}"
             row = (session, times[0], talk.prompt, str(talk.project))
             database.execute("INSERT INTO session VALUES (?, NULL, ?, ?, ?)", row)
+            asked = (f"msg_{talk.id}", session, times[0], times[0], json.dumps({"role": "user"}))
+            database.execute("INSERT INTO message VALUES (?, ?, ?, ?, ?)", asked)
+            said = (f"prt_{talk.id}", asked[0], session, json.dumps({"type": "text", "text": talk.prompt}))
+            database.execute("INSERT INTO part VALUES (?, ?, ?, ?)", said)
             for each, time in zip(talk.requests, times, strict=True):
                 data = {
                     "role": "assistant",

@@ -9,7 +9,7 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.guards import Guard, Limiting
-from workbench.change import SetValue
+from workbench.change import FollowUp, Perform, SetValue
 from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.workspace import Workspace
@@ -88,7 +88,7 @@ class Limits(Feature):
         launch, settings = enforcing.launch_for(self.home, adapter), load_stack(adapter, self.home, staging.files)
         if reason := guard.obstacle(self.home, staging.files, launch, settings):
             staging.notes.append(f"It will have no effect here, because {reason}.")
-        if not limits_for(self.home, Workspace()):
+        if not limits_for(self.home, staging.files):
             staging.notes.append("No limit is set yet, so nothing is refused.")
         return f"Enforce limits in {adapter.name}"
 
@@ -104,11 +104,26 @@ class Limits(Feature):
         if not any(is_profile_file(self.home, rewrite.file) for rewrite in staging.files.rewrites()):
             return
         before, after = (limits_for(self.home, files) for files in (staging.files.original(), staging.files))
-        changed = {name: each for name, each in after.items() if each != before.get(name) and RULES[name].span != "run"}
+        changed = {name: each for name, each in after.items() if each != before.get(name)}
+        if changed and all(each.state == "not enforced" for each in self.enforcement()):
+            self._offer_enforcement(staging)
+        budgets = {name: each for name, each in changed.items() if RULES[name].span != "run"}
         try:
-            staging.notes += self._already_passed(changed) if changed else []
+            staging.notes += self._already_passed(budgets) if budgets else []
         except WorkbenchError as error:
             staging.notes.append(f"Whether this limit is already passed is not known: {error}")
+
+    def _offer_enforcement(self, staging: "Staging") -> None:
+        from workbench.limits.enforcing import launch_for
+
+        present = self.computer.present_agents()
+        agents = [agent for agent, _ in _guards() if agent in present]
+        unguarded = [agent for agent in agents if staging.files.document(launch_for(self.home, agent).script) is None]
+        for agent in unguarded:
+            request = Perform(self.name, "enforce", {"agent": agent.id})
+            staging.follow_ups.append(FollowUp(f"Also enforce it in {agent.name}", request))
+        if agents and unguarded == agents:
+            staging.notes.append("A limit stops nothing until it is enforced in an agent.")
 
     def _already_passed(self, limits: dict[str, float]) -> list[str]:
         today, notes = self._tally().today(), []

@@ -2,19 +2,22 @@
 
 import calendar
 from datetime import date, timedelta
+from statistics import median
 
 import numpy as np
 
 from workbench.spend.days import day_from_number, day_number
-from workbench.spend.models import Comparison, Figure
+from workbench.spend.models import Breakdown, Comparison, Figure
 from workbench.spend.notes import Notes
+from workbench.spend.pricing import LIST, LIST_WITHOUT_VARIANT, OWN
 from workbench.spend.rows import Array
 from workbench.spend.usage import Usage
 
-__all__ = ["between", "cache_expiry", "cache_savings", "compare", "figure", "first_day", "projection"]
+__all__ = ["between", "breakdown", "cache_expiry", "cache_savings", "compare", "figure", "first_day", "projection"]
 
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
-_MOVERS_OF_EACH_KIND = 3
+_NAMED_OF_EACH_KIND = 3
+_USUAL_DAYS = 30
 
 
 def between(usage: Usage, since: date, until: date) -> Usage:
@@ -50,6 +53,24 @@ def _write_cost(usage: Usage) -> Array:
 
 def _known_sum(amounts: Array) -> float | None:
     return None if np.isnan(amounts).all() else float(np.nansum(amounts))
+
+
+def breakdown(chosen: Usage, always: Usage, until: date) -> Breakdown:
+    def costs(usage: Usage, *groups: str) -> list[tuple[tuple[str, ...], float]]:
+        rows = (row for row in usage.grouped(groups) if (row["cost_usd"] or 0) > 0)
+        return sorted(((tuple(row[g] for g in groups), row["cost_usd"]) for row in rows), key=lambda each: -each[1])
+
+    costliest = {group: costs(chosen, group) for group in ("day", "agent", "model", "project")}
+    costliest["session"] = [each for each in costs(chosen, "session", "agent") if each[0][0]]
+    amounts = {name: chosen.rows[name] * chosen.prices.rate(name) for name in ("input", "output", "cache_read")}
+    has_rates = np.isin(chosen.prices.basis, (LIST, LIST_WITHOUT_VARIANT, OWN))
+    recent = costs(between(always, until - timedelta(_USUAL_DAYS - 1), until), "day")
+    return Breakdown(
+        {group: each[:_NAMED_OF_EACH_KIND] for group, each in costliest.items()},
+        {name: float(each[has_rates].sum()) for name, each in (amounts | {"cache_write": _write_cost(chosen)}).items()},
+        len(costliest["day"]),
+        median(usd for _, usd in recent) if recent[1:] else None,
+    )
 
 
 def cache_savings(usage: Usage) -> Figure:
@@ -101,4 +122,4 @@ def compare(usage: Usage, notes: Notes, since: date, until: date) -> Comparison:
 def _movers(kind: str, now: Usage, before: Usage) -> list[tuple[str, str, float]]:
     new, old = ({row[kind]: row["cost_usd"] or 0 for row in each.grouped([kind])} for each in (now, before))
     changes = [(kind, name, new.get(name, 0) - old.get(name, 0)) for name in new | old]
-    return sorted((each for each in changes if each[2]), key=lambda each: -abs(each[2]))[:_MOVERS_OF_EACH_KIND]
+    return sorted((each for each in changes if each[2]), key=lambda each: -abs(each[2]))[:_NAMED_OF_EACH_KIND]

@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from workbench.errors import FileError
+from workbench.spend.exports import new_file
 from workbench.spend.models import MEASURES, Report
 
-__all__ = ["EXPORT_SUFFIXES", "export", "report_frame", "requests_frame"]
+__all__ = ["export", "report_frame", "requests_frame"]
 
-EXPORT_SUFFIXES = (".csv", ".json", ".parquet")
+_EXPORT_SUFFIXES = (".csv", ".json", ".parquet")
 # A spreadsheet runs a cell that starts with one of these.
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
@@ -38,19 +39,14 @@ def requests_frame(columns: dict[str, Any], tz: str | None) -> pd.DataFrame:
 
 def export(frame: pd.DataFrame, file: Path) -> None:
     """Write a new file in the format of its suffix."""
-    if file.suffix.lower() not in EXPORT_SUFFIXES:
-        raise FileError(file, f"must end in one of {', '.join(EXPORT_SUFFIXES)}")
-    try:
-        with file.open("xb") as stream:
-            if file.suffix.lower() == ".parquet":
-                frame.to_parquet(stream, index=False)
-            elif file.suffix.lower() == ".json":
-                frame.to_json(stream, orient="records", date_format="iso", double_precision=12)
-            else:
-                names = [name for name in frame.columns if frame[name].dtype == "str"]
-                text = {name: frame[name].str.replace(_FORMULA, "'", regex=True) for name in names}
-                frame.assign(**text).to_csv(stream, index=False, encoding="utf-8-sig")
-    except FileExistsError:
-        raise FileError(file, "already exists; choose another name") from None
-    except OSError as error:
-        raise FileError(file, f"cannot be written: {error.strerror}") from None
+    if file.suffix.lower() not in _EXPORT_SUFFIXES:
+        raise FileError(file, f"must end in one of {', '.join(_EXPORT_SUFFIXES)}")
+    with new_file(file) as stream:
+        if file.suffix.lower() == ".parquet":
+            frame.to_parquet(stream, index=False)
+        elif file.suffix.lower() == ".json":
+            frame.to_json(stream, orient="records", date_format="iso", double_precision=12)
+        else:
+            names = [name for name in frame.columns if frame[name].dtype == "str"]
+            text = {name: frame[name].str.replace(_FORMULA, "'", regex=True) for name in names}
+            frame.assign(**text).to_csv(stream, index=False, encoding="utf-8-sig")

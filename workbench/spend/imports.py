@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, tzinfo
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -70,15 +71,11 @@ def read_export(  # noqa: PLR0913
         raise WorkbenchError("Name the tool in up to 40 letters, digits, spaces, dots or dashes.")
     reading, seen = Reading(name, Progress()), Counter[str]()
     for table in sheets.tables(name, content):
-        rows = [
-            [unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell for cell in row]
-            for row in table
-        ]
-        start = next((n for n, row in enumerate(rows[:_ROWS_ABOVE_HEADER]) if _columns(row)), None)
-        if start is None:
+        rows = enumerate(map(_tidy, table), 1)
+        header = next((row for _, row in islice(rows, _ROWS_ABOVE_HEADER) if _columns(row)), None)
+        if header is None:
             continue
-        header, columns = rows[start], _columns(rows[start])
-        body = [*_body(name, header, enumerate(rows[start + 1 :], start + 2))]
+        columns, body = _columns(header), [*_body(name, header, rows)]
         dates, costs = ([row[columns[key]] for _, row in body if key in columns] for key in ("date", "cost"))
         try:
             layout = _Layout(
@@ -98,6 +95,10 @@ def read_export(  # noqa: PLR0913
         raise FileError(name, "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows")
     identity = f"{hashed(repr(sorted(seen.items()))):016x}"[:10]
     return identity, Part(msgspec.msgpack.encode([*reading.tags]), bytes(reading.rows))
+
+
+def _tidy(row: list[Any]) -> list[Any]:
+    return [unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell for cell in row]
 
 
 def _columns(row: list[Any]) -> dict[str, int]:

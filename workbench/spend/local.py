@@ -77,13 +77,14 @@ class LocalSpending(Spending):
         parts = [self._parts[log.digest] for log in logs]
         tags, rows = joined([each for each, _ in parts], [each for _, each in parts])
         agents = [log.agent for log, (each, _) in zip(logs, parts, strict=True) for _ in each]
-        billed, totals = count_once(tags, agents, rows)
+        rows, totals = count_once(tags, agents, rows)
+        billed = columns(rows)
+        del rows
         repositories = self._repositories(ledger, {each.cwd for each in tags})
         tariff_for = TariffBook(ledger, own)
-        billed_columns = columns(billed)
-        prices = price(tags, billed_columns, tariff_for)
+        prices = price(tags, billed, tariff_for)
         tariff_for.store(ledger)
-        usage = Usage(tags, agents, [repositories[each.cwd] for each in tags], billed_columns, prices)
+        usage = Usage(tags, agents, [repositories[each.cwd] for each in tags], billed, prices)
         problems, allowances = _notable(ledger)
         logged = {log.agent for log in logs}
         notes = {

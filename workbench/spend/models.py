@@ -1,19 +1,32 @@
 """Questions about spend, and their answers: plain, serialisable data."""
 
-from datetime import date, datetime
+import calendar
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from msgspec import Struct
 
 from workbench.errors import WorkbenchError
 
-__all__ = ["GROUPS", "MEASURES", "AllowanceInfo", "Audit", "Comparison", "Figure", "ImportInfo", "Query", "Report"]
+__all__ = [
+    "GROUPS",
+    "MEASURES",
+    "AllowanceInfo",
+    "Audit",
+    "Breakdown",
+    "Comparison",
+    "Figure",
+    "ImportInfo",
+    "Query",
+    "Report",
+]
 
 GROUPS = ("day", "week", "month", "agent", "model", "project", "branch", "session", "subagent", "window")
 MEASURES = (
     *("requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
     *("cost_usd", "unpriced_requests"),
 )
+_WEEK_MINUTES, _DAY_MINUTES = 10_080, 1440
 
 
 class Query(Struct, frozen=True):
@@ -26,6 +39,16 @@ class Query(Struct, frozen=True):
     """A value for any of GROUPS."""
     fresh: bool = True
     """Whether to look at the logs first. A page that has just refreshed asks without."""
+
+    def with_periods_as_days(self) -> "Query":
+        """The same requests, with a day, week or month in `where` given as `since` and `until` instead."""
+        since, until, where = self.since, self.until, dict(self.where)
+        for group in ("day", "week", "month"):
+            if (label := where.pop(group, None)) and (first := _day(f"{label}-01" if group == "month" else label)):
+                length = {"day": 1, "week": 7, "month": calendar.monthrange(first.year, first.month)[1]}[group]
+                last = first + timedelta(length - 1)
+                since, until = max(since or first, first), min(until or last, last)
+        return Query(since, until, self.tz, where, self.fresh)
 
     @classmethod
     def of(cls, since: Any = None, until: Any = None, tz: Any = None, *, fresh: bool = True, **where: Any) -> "Query":
@@ -60,6 +83,11 @@ class Figure(Struct, frozen=True):
     at_least: bool = False
     requests: int = 0
 
+    def in_words(self) -> str:
+        if self.usd is None:
+            return "unpriced" if self.requests else "no data"
+        return f"{'at least ' if self.at_least else ''}${self.usd:,.{2 if self.usd >= 1 else 4}f}"
+
 
 class Comparison(Struct, frozen=True):
     """A period against the one of the same length before it."""
@@ -86,6 +114,37 @@ class AllowanceInfo(Struct, frozen=True):
     resets_at: datetime | None = None
     as_of: datetime | None = None
 
+    def in_words(self, now: datetime) -> str:
+        """Such as `28% left this week · resets Sun 20:39 · as of 14:02`, in the zone of `now`."""
+
+        def when(moment: datetime) -> str:
+            local = moment.astimezone(now.tzinfo)
+            days = abs(local.date() - now.date())
+            return local.strftime("%H:%M" if not days else "%a %H:%M" if days < timedelta(7) else "%d %b %H:%M")
+
+        minutes = self.window_minutes or 0
+        length = f"{minutes / _DAY_MINUTES:g}-day " if minutes >= _DAY_MINUTES else f"{minutes / 60:g}-hour "
+        window = f"{length if minutes else ''}window"
+        if self.left_percent is None:
+            parts = [f"its {window} has reset" if self.as_of else "its logs state no allowance"]
+        else:
+            parts = [f"{self.left_percent:g}% left {'this week' if minutes == _WEEK_MINUTES else f'in this {window}'}"]
+            parts += [f"resets {when(self.resets_at)}"] if self.resets_at else []
+        return " · ".join([*parts, *([f"as of {when(self.as_of)}"] if self.as_of else [])])
+
+
+class Breakdown(Struct, frozen=True):
+    """Where the money went, in USD."""
+
+    costliest: dict[str, list[tuple[tuple[str, ...], float]]]
+    """For `day`, `agent`, `model`, `project` and `session`: the few that cost most. A session comes with its agent."""
+    by_token: dict[str, float]
+    """For `input`, `output`, `cache_read` and `cache_write`, among requests that have rates."""
+    days: int
+    """How many had a cost."""
+    usual_day: float | None
+    """The median of the days with a cost, among the 30 up to the last one asked about, if there are several."""
+
 
 class Audit(Struct, frozen=True):
     """The headline figures, and why the bill is what it is."""
@@ -101,6 +160,9 @@ class Audit(Struct, frozen=True):
     plans: dict[str, tuple[float, Figure]]
     """By agent: the plan's monthly price, and this month at list prices."""
     allowances: list[AllowanceInfo]
+    breakdown: Breakdown
+    problems: list[str]
+    """Files that could not be used, each with its cause."""
 
 
 class ImportInfo(Struct, frozen=True):

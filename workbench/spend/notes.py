@@ -40,7 +40,7 @@ class Notes(Struct, frozen=True):
         reasons += [f"{each.name}: {each.incomplete}" for each in self._of(usage, is_incomplete)]
         for basis, reason in (
             (UNPRICED, "No price is known for {}; the tokens are counted, and you can give a price"),
-            (LIST_WITHOUT_VARIANT, "No price is listed for the tier, speed or region of {}; the nearest one is used"),
+            (LIST_WITHOUT_VARIANT, "No price is listed for the tier or speed of {}; the nearest one is used"),
         ):
             if (among := usage.prices.basis == basis).any():
                 reasons.append(reason.format(_models(usage, among)))

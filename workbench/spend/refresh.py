@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import NamedTuple
 
+from workbench.agents.databases import signature
 from workbench.agents.usage import CUMULATIVE, UsageReader
-from workbench.files.lines import regular_file
 from workbench.home import Home
 from workbench.spend.ledger import Ledger, Log, Part
 from workbench.spend.pool import read_all
@@ -46,11 +46,11 @@ def refresh(
     changes: dict[str, _Change] = {}
     errors: list[str] = []
     for agent, reader in readers.items():
-        for path, size, signature in _on_disk(reader, home, errors):
+        for path, size, stamp in _on_disk(reader, home, errors):
             before = known.pop(path, None)
             is_stale = before is not None and (reread or before.reader != reader.version)
-            if path not in changes and (before is None or is_stale or before.signature != signature):
-                log = Log(0, path, agent, reader.version, signature)
+            if path not in changes and (before is None or is_stale or before.signature != stamp):
+                log = Log(0, path, agent, reader.version, stamp)
                 changes[path] = _change(ledger, log, before, size, reread=is_stale)
     if changes:
         errors += _read_and_store(ledger, changes, on_progress, meanwhile)
@@ -60,24 +60,18 @@ def refresh(
 
 
 def _on_disk(reader: UsageReader, home: Home, errors: list[str]) -> Iterator[tuple[str, int, str]]:
-    for path in dict.fromkeys(path for folder in reader.folders(home) for path in reader.logs(folder)):
+    for path in reader.all_logs(home):
         try:
             path.encode()
-            status = regular_file(path)
+            found = signature(path)
         except FileNotFoundError:
             continue
         except UnicodeEncodeError:
             errors.append(f"{path!a} cannot be read: its name is not UTF-8")
-            continue
         except OSError as error:
             errors.append(f"{path} cannot be read: {error.strerror}")
-            continue
-        signature = f"{status.st_size} {status.st_ino} {status.st_mtime_ns}"
-        if path.endswith(".db"):
-            with suppress(OSError):
-                recent = regular_file(f"{path}-wal")
-                signature += f" {recent.st_size} {recent.st_mtime_ns}" if recent.st_size else ""
-        yield path, status.st_size, signature
+        else:
+            yield path, found[0], " ".join(map(str, found))
 
 
 def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _Change:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from workbench.errors import FileError
 
 __all__ = [
     "DELIMITERS",
+    "MAX_BYTES",
     "CellError",
     "dates_are_day_first",
     "decimal_mark",
-    "read_bytes",
     "read_moment",
     "read_number",
     "tables",
@@ -23,6 +23,7 @@ __all__ = [
 
 DELIMITERS = ",;\t|"
 MAX_BYTES = 100_000_000
+_MAX_CELLS = 20_000_000
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 _DIGITS = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
@@ -36,37 +37,31 @@ class CellError(ValueError):
     """A cell that cannot be read; the message completes a sentence that begins with its value."""
 
 
-def read_bytes(file: Path) -> bytes:
-    try:
-        if not file.is_file():
-            raise FileError(file, "no such file")
-        if file.stat().st_size > MAX_BYTES:
-            raise FileError(file, f"is larger than the limit of {MAX_BYTES // 1_000_000} MB")
-        return file.read_bytes()
-    except OSError as error:
-        raise FileError(file, f"cannot be read: {error.strerror}") from None
-
-
-def tables(name: str, content: bytes) -> Iterator[list[list[Any]]]:
+def tables(name: str, content: bytes) -> Iterator[Iterable[list[Any]]]:
     """Each way to see the file as rows of cells: its sheets, or its text under each delimiter."""
     if Path(name).suffix.lower() in _WORKBOOKS:
         from python_calamine import CalamineError, load_workbook
 
         try:
             book = load_workbook(io.BytesIO(content))
-            yield from [
-                book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
-                for sheet in book.sheet_names
-            ]
+            for sheet in (book.get_sheet_by_name(each, load_merged_cells=False) for each in book.sheet_names):
+                if (sheet.total_height + 1) * (sheet.total_width + 1) > _MAX_CELLS:
+                    raise FileError(name, f"its sheet {sheet.name} spans more than the limit of {_MAX_CELLS:,} cells")
+                yield sheet.to_python(skip_empty_area=False)
         except CalamineError as error:
             raise FileError(name, f"is not a workbook that can be read: {error}") from None
         return
     try:
         text = content.decode("utf-8-sig")
-        for delimiter in DELIMITERS:
-            yield [*csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)]
     except UnicodeDecodeError:
         raise FileError(name, "is not UTF-8 text; save it as CSV UTF-8, or as a workbook") from None
+    for delimiter in DELIMITERS:
+        yield _csv_rows(name, text, delimiter)
+
+
+def _csv_rows(name: str, text: str, delimiter: str) -> Iterator[list[str]]:
+    try:
+        yield from csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     except csv.Error as error:
         raise FileError(name, f"is not a CSV file: {error}") from None
 

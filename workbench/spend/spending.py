@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import INCOMPLETE, Allowance
+from workbench.agents.usage import INCOMPLETE, LATEST_SECOND, Allowance
 from workbench.errors import WorkbenchError
 from workbench.spend import explain
 from workbench.spend.days import now_in
@@ -103,7 +103,7 @@ class Spending(ABC):
 
     def audit(self, query: Query) -> Audit:
         """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
-        books = self.books(fresh=query.fresh)
+        books, query = self.books(fresh=query.fresh), query.with_periods_as_days()
         always, notes = books.usage.select(structs.replace(query, since=None, until=None)), books.notes
         chosen = always.select(structs.replace(query, where={}))
         today, first = now_in(always.zone, books.now).date(), explain.first_day(always)
@@ -126,6 +126,8 @@ class Spending(ABC):
                 for agent, plan in books.plans.items()
             },
             allowances=[info for agent in notes.agents for info in _allowances(books, agent)],
+            breakdown=explain.breakdown(chosen, always, until),
+            problems=notes.problems,
         )
 
     def on_model(self, query: Query, model: str) -> Figure:
@@ -158,12 +160,12 @@ class Spending(ABC):
 
 def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
     def moment(seconds: float | None) -> datetime | None:
-        return None if seconds is None else datetime.fromtimestamp(min(max(seconds, 0), 7e9), UTC)
+        return None if seconds is None else datetime.fromtimestamp(min(max(seconds, 0), LATEST_SECOND), UTC)
 
     infos = []
     for each in books.allowances.get(agent, ()):
         has_reset = each.resets_at is not None and each.resets_at <= books.now
         state = "reset" if has_reset else "rate-limited" if each.used_percent >= _ALL else "available"
-        left = None if has_reset else max(_ALL - each.used_percent, 0)
+        left = None if has_reset else round(max(_ALL - each.used_percent, 0), 1)
         infos.append(AllowanceInfo(agent, state, left, each.window_minutes, moment(each.resets_at), moment(each.seen)))
     return infos or [AllowanceInfo(agent, "unknown")] * books.notes.agents[agent].has_logs

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.usage import CALENDAR_DAY, Tags
+from workbench.agents.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
 from workbench.spend.models import GROUPS, Query
@@ -87,7 +87,7 @@ class Usage:
         for agent in range(len(names)):
             places = np.flatnonzero((agents == agent) & is_timed)
             places = places[np.argsort(self.rows["time"][places])]
-            times, first = self.rows["time"][places].clip(0, 7e9), 0
+            times, first = self.rows["time"][places].clip(0, LATEST_SECOND), 0
             while first < len(times):
                 start = times[first] // _HOUR * _HOUR
                 end = int(np.searchsorted(times, start + _WINDOW_SECONDS))

@@ -72,7 +72,8 @@ def _read(task: Task) -> Result:
     last = None
     with suppress(ValueError):
         last = msgspec.msgpack.decode(task.progress, type=Progress)
-    intact = last is not None and not task.path.endswith(_WHOLE_FILES) and task.seal == _seal(task.path, last)
+    may_go_on = last and last.cursor.offset <= task.size and not task.path.endswith(_WHOLE_FILES)
+    intact = bool(last and may_go_on and task.seal == _seal(task.path, last))
     reading = Reading(task.path, last if last and intact and not task.reread else Progress())
     if reader := _reader(task.agent):
         reader.read(reading)
@@ -83,7 +84,7 @@ def _read(task: Task) -> Result:
 
 
 def _seal(path: str, progress: Progress) -> str:
-    """A digest of the progress and of the first and last bytes read, which tells a rewritten file from one that grew."""
+    """A digest of the progress and the first and last bytes read, to tell a rewritten file from one that grew."""
     sealed, offset = msgspec.msgpack.encode(progress), progress.cursor.offset
     # A database's reader finds out for itself what is new.
     if path.endswith(_LINE_LOGS) and offset > 0:

@@ -78,7 +78,7 @@ class LimitsPage(Page):
 
     def _draw(self, standing: Standing) -> None:
         tiles = (_tile(each, standing) for each in standing.limits if each.used is not None)
-        notes = (tag("p", "wb-note wb-warning", note) for note in standing.notes)
+        notes = (tag("p", "wb-note wb-warning", self.session.short(note)) for note in standing.notes)
         self.today.draw(join([tag("div", "wb-tiles", *tiles), *notes]))
         names, stops = {each.agent: each.name for each in standing.agents}, standing.stopped
         lines = (_stop(each, names.get(each.agent, each.agent)) for each in stops[:_SHOWN_STOPS])
@@ -130,4 +130,5 @@ def _stop(stop: Stop, name: str) -> Markup:
     return tag("div", "wb-item", tag("div", "wb-grow", *body), tag("span", "wb-muted", spent))
 
 
-DESTINATIONS = [Destination("limits", "Limits", "Audit", 18, LimitsPage, "limits")]
+_WORDS = "daily limit budget cap maximum spending enforce"
+DESTINATIONS = [Destination("limits", "Limits", "Audit", 18, LimitsPage, "limits", words=_WORDS)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeGuard
 
 from msgspec import Meta, Struct, structs
 
@@ -55,6 +55,7 @@ class _Window(Struct, gc=False):
 
 
 class _RateLimits(Struct, gc=False):
+    limit_id: str | None = None
     primary: _Window | None = None
     secondary: _Window | None = None
 
@@ -157,8 +158,7 @@ class _Rollout:
             if line.type == "token_usage_record" and is_own:
                 self._on_record(payload, seconds(line.timestamp))
             elif payload.type == "token_count" and is_own:
-                windows = payload.rate_limits
-                limits = (windows, line.timestamp) if windows and (windows.primary or windows.secondary) else limits
+                limits = (payload.rate_limits, line.timestamp) if _is_the_plans(payload.rate_limits) else limits
                 self._on_count(payload.info, line.timestamp)
             elif line.type == "response_item":
                 self._on_item(payload, is_own=is_own)
@@ -256,6 +256,11 @@ def _thread_tags(meta: _Payload) -> Tags:
 def _increase(before: _Usage, after: _Usage) -> _Usage:
     pairs = zip(structs.astuple(before), structs.astuple(after), strict=True)
     return _Usage(*(max((new or 0) - (old or 0), 0) for old, new in pairs))
+
+
+def _is_the_plans(limits: _RateLimits | None) -> TypeGuard[_RateLimits]:
+    """Some models have an allowance of their own, under another id."""
+    return bool(limits and limits.limit_id in (None, "codex") and (limits.primary or limits.secondary))
 
 
 def _allowances(limits: _RateLimits, moment: datetime | None) -> list[Allowance]:

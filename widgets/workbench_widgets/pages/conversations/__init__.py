@@ -25,7 +25,7 @@ _ROWS = 20
 _TREE = "Tree"
 _ORDERS: dict[str, Callable[[Conversation], float]] = {
     "Latest": lambda row: -row.updated.timestamp() if row.updated else 0,
-    "Dearest": lambda row: -(row.cost_usd or 0),
+    "Costliest": lambda row: -(row.cost_usd or 0),
     _TREE: lambda _: 0,
 }
 
@@ -156,4 +156,7 @@ class ConversationsPage(Page):
         self._back()
 
 
-DESTINATIONS = [Destination("conversations", "Conversations", "Audit", 15, ConversationsPage, "conversations")]
+_WORDS = "sessions chats threads transcripts stats resume"
+DESTINATIONS = [
+    Destination("conversations", "Conversations", "Audit", 15, ConversationsPage, "conversations", words=_WORDS)
+]

@@ -1,26 +1,23 @@
 """The pieces of the Conversations page. All of them may hold titles, so they go in private Views."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 
 from workbench.conversations.models import Conversation, Outline, TranscriptPage
 from workbench.spend.models import Figure
 from workbench_widgets.markup import Markup, action, chip, join, plural, tag
-from workbench_widgets.pages.spending.summary import figure_text
+from workbench_widgets.pages.spending.summary import amount_of, figure_text, tile
 
 __all__ = ["lineage", "minimap", "page_turner", "rows", "tiles", "title_of"]
 
 _DEEPEST_INDENT = 8
 _TALLEST_MARK = 48
+_NAMED_TOOLS = 6
 
 
 def title_of(row: Conversation) -> str:
     return row.title or f"Untitled …{row.id[-8:]}"
-
-
-def _cost(row: Conversation, *, at_least: bool = False) -> str:
-    return figure_text(Figure(row.cost_usd, at_least or row.unpriced_requests > 0, row.requests))
 
 
 def _offspring(row: Conversation) -> list[str]:
@@ -46,7 +43,7 @@ def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tre
             ),
             *map(chip, chips),
             tag("span", "wb-figure wb-muted", plural(row.requests, "request")),
-            tag("span", "wb-figure", _cost(row)),
+            tag("span", "wb-figure", figure_text(row.figure)),
         )
 
     return tag("div", "wb-card", *map(item, shown))
@@ -63,18 +60,17 @@ def lineage(row: Conversation, parent: Conversation | None, forked_at: int | Non
 
 
 def tiles(row: Conversation, outline: Outline | None) -> Markup:
-    def tile(title: str, amount: str, detail: str) -> Markup:
-        parts = (tag("span", "wb-muted", title), tag("span", "wb-amount", amount), tag("span", "wb-muted", detail))
-        return tag("div", "wb-tile", *parts)
-
     prompt = row.input_tokens + row.cache_read_tokens + row.cache_write_tokens
     requests = plural(row.requests, "request") + (", with subagents" if row.subagents else "")
     shortfalls = outline.shortfalls if outline else []
+    is_floor = bool(shortfalls or row.unpriced_requests)
     drawn = [
-        tile("Cost at list prices", _cost(row, at_least=bool(shortfalls)), requests),
+        tile("Cost at list prices", amount_of(Figure(row.cost_usd, is_floor, row.requests)), requests),
         tile("Tokens in", f"{prompt:,}", f"{row.cache_read_tokens / prompt:.0%} from the cache" if prompt else ""),
         tile(
-            "Tokens out", f"{row.output_tokens:,}", plural(outline.messages, "message") if outline and row.log else ""
+            "Tokens out",
+            f"{row.output_tokens:,}",
+            plural(outline.messages, "message") if outline and outline.messages else "",
         ),
     ]
     if outline and (sizes := [each.context_tokens for each in outline.requests if each.context_tokens]):
@@ -82,7 +78,22 @@ def tiles(row: Conversation, outline: Outline | None) -> Markup:
         events = [plural(len(outline.compactions), "compaction")] * bool(row.log)
         events.append(f"{misses:,} cache {'miss' if misses == 1 else 'misses'}")
         drawn.append(tile("Largest context", f"{max(sizes):,}", ", ".join(events)))
-    return join([tag("div", "wb-tiles", *drawn), *(tag("p", "wb-muted", f"At least: {each}.") for each in shortfalls)])
+    notes = [" · ".join(_activity(row, outline)), *(f"At least: {each}." for each in shortfalls)]
+    return join(
+        [tag("div", "wb-tiles wb-four", *drawn), *(tag("p", "wb-muted wb-activity", each) for each in notes if each)]
+    )
+
+
+def _activity(row: Conversation, outline: Outline | None) -> Iterator[str]:
+    if row.started and row.updated:
+        hours, minutes = divmod(round((row.updated - row.started).total_seconds() / 60), 60)
+        lasted = f", for {f'{hours:,} h ' if hours else ''}{minutes} min" if hours or minutes else ""
+        yield f"From {row.started.astimezone():%d %b %Y, %H:%M}{lasted}"
+    if outline and outline.messages:
+        yield plural(outline.prompts, "prompt")
+        named = ", ".join(f"{name} {count:,}" for name, count in [*outline.tool_calls.items()][:_NAMED_TOOLS])
+        more = ", …" if len(outline.tool_calls) > _NAMED_TOOLS else ""
+        yield plural(sum(outline.tool_calls.values()), "tool call") + (f" ({named}{more})" if named else "")
 
 
 def minimap(outline: Outline, page: TranscriptPage) -> Markup:

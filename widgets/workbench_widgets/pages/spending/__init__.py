@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import ipywidgets as widgets
-
 from workbench import Workbench
-from workbench.spend.models import Audit, Figure, ImportInfo, Query, Report
+from workbench.conversations.feature import Conversations
+from workbench.spend.models import Audit, ImportInfo, Query, Report
 from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
 from workbench_widgets.chart import Chart
-from workbench_widgets.markup import action, code, empty_state, fold, join, plural, tabs, tag
+from workbench_widgets.markup import code, empty_state, join, tabs
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending import summary
-from workbench_widgets.pages.spending.columns import REQUESTS, TABLES, columns_for
+from workbench_widgets.pages.spending.columns import REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
+from workbench_widgets.pages.spending.explanation import costliest_day, explanation
+from workbench_widgets.pages.spending.period import Period
 from workbench_widgets.pages.spending.tools import Tools
-from workbench_widgets.parts import View, box, button, make, show
+from workbench_widgets.parts import View, box, show
 from workbench_widgets.table import Table
 
 if TYPE_CHECKING:
@@ -26,15 +27,23 @@ if TYPE_CHECKING:
 __all__ = ["DESTINATIONS", "SpendingPage"]
 
 _ABOUT = (
-    "Each billed request in the agents' own logs is counted once, and kept after the agent deletes its log.",
-    "Costs are an estimate at each day's list prices, not an invoice. A model without a price is never shown as free.",
-    "Click a row, or a bar, to go down to its requests. Only counts and ids are stored, never a conversation's text.",
+    "Each request in the agents' logs counts once, and stays after its log is deleted.",
+    "Costs are at each day's list prices. A model without a price is never shown as free.",
+    "Click a row or a bar to see why it cost what it did. No conversation's text is stored.",
 )
-_CHARTS = {"Over time": "time", "Token mix": "tokens", "Calendar": "calendar", "Dearest conversations": "conversations"}
+_CHARTS = {
+    "Over time": "time",
+    "Token mix": "tokens",
+    "Calendar": "calendar",
+    "Costliest conversations": "conversations",
+}
+_PERIODS = {"day", "week", "month"}
 
 
 @dataclass(frozen=True)
 class _Loaded:
+    overall: Audit
+    """For the tiles, which no row that was clicked narrows."""
     audit: Audit
     report: Report
     frame: "DataFrame"
@@ -54,28 +63,19 @@ class SpendingPage(Page):
         header = View()
         header.draw(heading("Spending", "An estimate at list prices", _ABOUT))
         self.background = Background(self.session)
-        self.tiles, self.total, self._explanation = View(), View(clear=guard(self._clear)), View()
-
-        self.since = make(widgets.DatePicker, "wb-date", description="From")
-        self.until = make(widgets.DatePicker, "wb-date", description="To")
-        self.zone = make(
-            widgets.Combobox,
-            "wb-project",
-            placeholder="This computer's time zone",
-            continuous_update=False,
-            tooltip="Time zone",
-        )
-        for control in (self.since, self.until, self.zone):
-            control.observe(guard(lambda _: self._load(read_logs=False)), "value")
-        filters = box("wb-fields", self.since, self.until, self.zone, button("Refresh", guard(self.refresh)))
-
+        # Its progress bar is not shown, since the page would jump under the reader.
+        self._afterwards = Background(self.session)
+        self.tiles, self.total = View(), View(clear=guard(self._clear), day=guard(self._drill_into_day))
+        self.period = Period(self.session, self._choose_period, self.refresh)
+        # The explanation is under the table, until a row is clicked and it becomes the answer.
+        self.answer, self.explanation = (View(private=True, read=guard(self._read)) for _ in range(2))
         self.chart_tabs = View("wb-tabs", choose=guard(self._choose_chart))
         self.table_tabs = View("wb-tabs", choose=guard(self._choose_table))
-        self.chart = Chart(guard(lambda day: self._drill({"day": str(day)[:10]})))
+        self.chart = Chart(guard(self._drill_into_day))
         self.table = Table(self.session)
         self.tools = Tools(self.session, lambda: (self._filters(), TABLES[self._table_name]), self.refresh)
-        figures = (self.chart_tabs, self.chart.widget, self.table_tabs, self.table, self._explanation)
-        self._figures = box("wb-form wb-hidden", filters, self.total, *figures)
+        figures = (self.answer, self.chart_tabs, self.chart.widget, self.table_tabs, self.table, self.explanation)
+        self._figures = box("wb-form wb-spending wb-hidden", self.period.widget, self.total, *figures)
         self.start(header, self.background.widget, self.tiles, self._figures, self.tools.widget)
 
     def refresh(self, _: object = None) -> None:
@@ -83,18 +83,14 @@ class SpendingPage(Page):
 
     def leave(self) -> None:
         self.background.cancel()
+        self._afterwards.cancel()
 
     def _filters(self) -> dict[str, Any]:
-        chosen = {"since": self.since.value, "until": self.until.value, "tz": self.zone.value.strip() or None}
-        return chosen | self._where | {"fresh": False}
+        return self.period.filters | self._where | {"fresh": False}
 
-    def _load(self, *, read_logs: bool) -> None:
-        workbench, filters, by, kind = (
-            self.workbench,
-            self._filters(),
-            TABLES[self._table_name],
-            _CHARTS[self._chart_name],
-        )
+    def _load(self, *, read_logs: bool, reveal: bool = False) -> None:
+        workbench, filters, days = self.workbench, self._filters(), self.period.filters
+        by, kind = TABLES[self._table_name], _CHARTS[self._chart_name]
 
         def work(on_progress: OnProgress) -> _Loaded:
             from workbench.spend.charts import chart
@@ -102,59 +98,74 @@ class SpendingPage(Page):
             spending, query = workbench.source.spending, Query.of(**filters)
             if read_logs:
                 spending.refresh(on_progress)
-            frame = workbench.spend(by, **filters) if by else workbench.usage(**filters)
-            is_timed = by[:1] in (["day"], ["week"], ["month"], ["window"])
+            audit = spending.audit(query)
             return _Loaded(
-                spending.audit(query),
+                spending.audit(Query.of(**days, fresh=False)) if query.where else audit,
+                audit,
                 spending.report(query, ["model"]),
-                frame[::-1] if is_timed else frame,
+                _frame(workbench, by, filters),
                 chart(spending, kind, query),
                 spending.imports(),
                 {agent.id: agent.name for agent in workbench.source.agents()},
             )
 
-        self.background.run("Reading the logs…" if read_logs else "Adding up…", work, self._show)
+        def arrive(loaded: _Loaded) -> None:
+            self._show(loaded)
+            if reveal:
+                self.total.reveal(".wb-spending .wb-total")
+
+        self._afterwards.cancel()
+        self.background.run("Reading the logs…" if read_logs else "Adding up…", work, arrive)
 
     def _show(self, loaded: _Loaded) -> None:
-        short, report = self.session.short, loaded.report
-        has_data = loaded.audit.first_day is not None or bool(self._where)
+        short, report, audit = self.session.short, loaded.report, loaded.audit
+        has_data = loaded.overall.first_day is not None
         show(self._figures, visible=has_data)
         self.tools.show([row["model"] for row in report.rows if row["cost_usd"]], loaded.imports)
         if not has_data:
             folders = join((code(short(each)) for each in self.workbench.source.spending.looked_in()), ", ")
             self.tiles.draw(
-                empty_state("No usage was found.", join(["Looked in ", folders, "."]), *map(short, report.notes[1:-1]))
+                empty_state("No usage was found.", join(["Looked in ", folders, "."]), *map(short, audit.problems))
             )
             return
-        if not self.zone.options:
-            from zoneinfo import available_timezones
 
-            self.zone.options = sorted(available_timezones())
-        self.tiles.draw(summary.tiles(loaded.audit))
-        self._draw_total(report)
+        def name_of(agent: str) -> str:
+            return loaded.names.get(agent, agent)
+
+        self.period.draw(audit.today)
+        self.tiles.draw(summary.tiles(loaded.overall, name_of, short))
+        self.total.draw(join([summary.total(report, self._where, short), costliest_day(audit.breakdown)]))
         self.chart_tabs.draw(tabs("choose", dict.fromkeys(_CHARTS, 0), self._chart_name))
         self.table_tabs.draw(tabs("choose", dict.fromkeys(TABLES, 0), self._table_name))
         by = TABLES[self._table_name]
         drill = (lambda row: self._drill({group: row[group] for group in by})) if by else None
         self.table.show(loaded.frame, columns_for(self._table_name, [*loaded.frame.columns], short), drill)
-        self._explanation.draw(summary.explanation(loaded.audit, lambda agent: loaded.names.get(agent, agent)))
-        # The first chart is slow to arrive, so the figures do not wait for it.
-        self.background.run("Drawing the chart…", lambda _: Chart.preload(), lambda _: self.chart.show(loaded.chart))
+        shown, unused = (self.answer, self.explanation) if self._where else (self.explanation, self.answer)
+        unused.draw("")
+        shown.draw(explanation(audit, {}, name_of))
+        source, can_read = self.workbench.source, self.in_window and self.workbench.can(Conversations.name)
+        named = [(agent, session) for (session, agent), _ in audit.breakdown.costliest["session"]]
 
-    def _draw_total(self, report: Report) -> None:
-        totals, short = report.totals, self.session.short
-        spent = summary.figure_text(Figure(totals["cost_usd"], totals["at_least"], totals["requests"]))
-        others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
-        beyond = (totals["unitemised"] or {}).get("cost_usd")
-        chosen = [
-            action("clear", group, "wb-tab", f"{group}: {short(value) or 'none'} ×", aria_pressed="true")
-            for group, value in self._where.items()
-        ]
-        line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]
-        line += [f"· {summary.figure_text(Figure(beyond))} more in an agent's own running total"] if beyond else []
-        notes = tag("ul", "", *(tag("li", "", short(note)) for note in report.notes))
-        title = "Why “at least”, and other notes" if totals["at_least"] else "Notes"
-        self.total.draw(join([tag("div", "wb-tabs wb-total", *line, *chosen), fold(title, notes)]))
+        def draw_chart(_: None) -> None:
+            self.chart.show(loaded.chart)
+            if can_read:
+                self._afterwards.run(
+                    "Finding the titles…",
+                    lambda _: source.feature(Conversations).titles(named),
+                    lambda titles: shown.draw(explanation(audit, titles, name_of)),
+                )
+
+        # The first chart and the titles are slow to arrive, so the figures do not wait for them.
+        self._afterwards.run("Drawing the chart…", lambda _: Chart.preload(), draw_chart)
+
+    def _read(self, conversation: list[str]) -> None:
+        self.session.emit("navigate", Conversations.name, tuple(conversation))
+
+    def _choose_period(self) -> None:
+        if self._where.keys() & _PERIODS:
+            self._where = {group: value for group, value in self._where.items() if group not in _PERIODS}
+            self._start_over_if_whole()
+        self._load(read_logs=False)
 
     def _choose_chart(self, name: str) -> None:
         self._chart_name = name
@@ -167,11 +178,37 @@ class SpendingPage(Page):
     def _drill(self, where: dict[str, str]) -> None:
         """A period or a place opens into its conversations, and a conversation into its requests."""
         self._where |= where
-        self._choose_table(REQUESTS if self._where.keys() & {"session", "subagent"} else "Conversation")
+        self._table_name = REQUESTS if self._where.keys() & {"session", "subagent"} else "Conversation"
+        # Over one day, the chart over time would be a single bar.
+        if "day" in where and self._chart_name in ("Over time", "Calendar"):
+            self._chart_name = "Token mix"
+        self._load(read_logs=False, reveal=True)
+
+    def _drill_into_day(self, day: object) -> None:
+        self._drill({"day": str(day)[:10]})
 
     def _clear(self, group: str) -> None:
         del self._where[group]
-        self._choose_table(self._table_name if self._where else "Day")
+        self._start_over_if_whole()
+        self._load(read_logs=False)
+
+    def _start_over_if_whole(self) -> None:
+        if not self._where:
+            self._chart_name, self._table_name = "Over time", "Day"
 
 
-DESTINATIONS = [Destination("spending", "Spending", "Audit", 10, SpendingPage, "spend")]
+def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "DataFrame":
+    """The newest period first. Of single requests, only the columns that are shown, since there may be millions."""
+    if by:
+        frame = workbench.spend(by, **filters)
+        return frame[::-1] if by[0] in {*_PERIODS, "window"} else frame
+    from tzlocal import get_localzone_name
+
+    from workbench.spend.frames import requests_frame
+
+    columns = workbench.source.spending.requests(Query.of(**filters))
+    return requests_frame({name: columns[name] for name in REQUEST_COLUMNS}, filters["tz"] or get_localzone_name())
+
+
+_WORDS = "cost costs money bill usage tokens expensive dollars allowance quota export import"
+DESTINATIONS = [Destination("spending", "Spending", "Audit", 10, SpendingPage, "spend", words=_WORDS)]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
 from workbench_widgets.markup import chip, join, money, tag
 from workbench_widgets.table import Column
 
-__all__ = ["REQUESTS", "TABLES", "columns_for"]
+__all__ = ["REQUESTS", "REQUEST_COLUMNS", "TABLES", "columns_for"]
 
 REQUESTS = "Requests"
 TABLES: dict[str, list[str]] = {
@@ -32,10 +33,13 @@ _COUNTS = {
     "cache_read_tokens": "Cache read",
     "cache_write_tokens": "Cache write",
 }
+REQUEST_COLUMNS = ("time", "agent", "model", *_COUNTS, "cost_usd", "price_basis", "reported_cost", "unit")
 
 
 def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str]) -> list[Column]:
     def label(name: str) -> Column:
+        if name == "day":
+            return Column(name, "Day", lambda row: f"{date.fromisoformat(row[name]):%Y-%m-%d %a}")
         return Column(
             name, _TITLES.get(name, name.title()), lambda row: shorten(row[name]) or _BLANKS.get(name, "(unknown)")
         )
@@ -48,22 +52,19 @@ def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str
         return Column(name, title, lambda row: "" if math.isnan(row[name]) else f"{row[name]:,.2f}", is_number=True)
 
     cost = Column("cost_usd", "Cost", _cost, is_number=True)
+    # Cost comes first, since a narrow window cuts off the last columns.
     if table == REQUESTS:
         time = Column("time", "Time", lambda row: f"{row['time']:%Y-%m-%d %H:%M:%S %Z}")
-        return [time, label("agent"), label("model"), *map(count, [*_COUNTS][1:]), cost]
+        return [time, label("agent"), label("model"), cost, *map(count, [*_COUNTS][1:])]
     others = [other_unit(name) for name in present if name.startswith("cost_") and name != "cost_usd"]
-    return [*map(label, TABLES[table]), *map(count, _COUNTS), cost, *others]
+    return [*map(label, TABLES[table]), cost, *others, *map(count, _COUNTS)]
 
 
 def _cost(row: dict[str, Any]) -> object:
     unpriced = row.get("unpriced_requests", row.get("price_basis") == "unpriced")
     if math.isnan(row["cost_usd"]):
-        return (
-            chip("unpriced", "warning")
-            if unpriced
-            else f"{row['reported_cost']:g} {row['unit']}"
-            if "unit" in row
-            else ""
-        )
+        if unpriced:
+            return chip("unpriced", "warning")
+        return f"{row['reported_cost']:g} {row['unit']}" if "unit" in row else ""
     floor = tag("span", "wb-warning", "≥ ", title=f"{unpriced} requests have no price")
     return join([bool(unpriced) and floor, money(row["cost_usd"])])

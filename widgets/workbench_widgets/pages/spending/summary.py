@@ -1,15 +1,16 @@
-"""The Spending page's tiles, and its explanation of the bill."""
+"""The top of the Spending page: its tiles, the plans' allowances, and the total."""
 
-from collections.abc import Callable, Iterator
-from pathlib import PurePath
+from collections.abc import Callable
+from datetime import datetime
 
-from workbench.spend.models import AllowanceInfo, Audit, Comparison, Figure
-from workbench_widgets.markup import Markup, chip, join, money, plural, tag
+from workbench.spend.models import Audit, Figure, Report
+from workbench_widgets.markup import Markup, action, chip, fold, join, money, plural, tag
 
-__all__ = ["explanation", "figure_text", "tiles"]
+__all__ = ["amount_of", "figure_text", "tile", "tiles", "total"]
 
 _TONES = {"available": "success", "rate-limited": "error"}
-_DAY_MINUTES = 1440
+_FILTERS = {"session": "conversation", "project": "repository"}
+_SHOWN_PROBLEMS = 3
 
 
 def figure_text(figure: Figure) -> str:
@@ -18,71 +19,51 @@ def figure_text(figure: Figure) -> str:
     return ("at least " if figure.at_least else "") + money(figure.usd)
 
 
-def tiles(audit: Audit) -> Markup:
-    def tile(title: str, figure: Figure, detail: str) -> Markup:
-        is_floor = figure.at_least and figure.usd is not None
-        amount = figure_text(Figure(figure.usd, requests=figure.requests))
-        value = tag("span", "wb-amount", is_floor and tag("small", "wb-muted", "at least "), amount)
-        return tag("div", "wb-tile", tag("span", "wb-muted", title), value, tag("span", "wb-key", detail))
+def amount_of(figure: Figure) -> Markup:
+    """For a tile, with "at least" in small letters."""
+    floor = figure.at_least and figure.usd is not None and tag("small", "wb-muted", "at least ")
+    return join([floor, figure_text(Figure(figure.usd, requests=figure.requests))])
 
-    return tag(
-        "div",
-        "wb-tiles",
-        tile("Today", audit.spent_today, plural(audit.spent_today.requests, "request")),
-        tile("This month", audit.spent_this_month, plural(audit.spent_this_month.requests, "request")),
-        tile("Projected month", audit.projected_month, "at this month's daily average"),
-        tile("Saved by caching", audit.cache_savings, "in the days chosen below"),
+
+def tile(title: str, amount: object, detail: object) -> Markup:
+    parts = tag("span", "wb-muted", title), tag("span", "wb-amount", amount), tag("span", "wb-key", detail)
+    return tag("div", "wb-tile", *parts)
+
+
+def tiles(audit: Audit, name_of: Callable[[str], str], short: Callable[[str], str]) -> Markup:
+    figures = (
+        tile("Today", amount_of(audit.spent_today), plural(audit.spent_today.requests, "request")),
+        tile("This month", amount_of(audit.spent_this_month), plural(audit.spent_this_month.requests, "request")),
+        tile("Projected month", amount_of(audit.projected_month), "at the month's average"),
+        tile("Saved by caching", amount_of(audit.cache_savings), "in the chosen days"),
     )
-
-
-def explanation(audit: Audit, name_of: Callable[[str], str]) -> Markup:
-    expiry = audit.cache_expiry
-    items: list[tuple[str, object]] = [("Change", join(_change(audit.comparison), " "))] if audit.comparison else []
-    if expiry.usd is not None:
-        pauses = f"{plural(expiry.requests, 'request')} came after a pause longer than the cache lives"
-        items.append(("Cache expiry", f"{pauses}. Sending their context again cost {money(expiry.usd)} extra."))
-    for agent, (plan, spent) in audit.plans.items():
-        text = f"You pay {money(plan)} a month for {name_of(agent)}. This month at list prices: {figure_text(spent)}."
-        items.append(("Subscription", text))
-    unknown = [name_of(each.agent) for each in audit.allowances if each.state == "unknown"]
-    items += [
-        ("Allowance", _allowance(each, name_of(each.agent))) for each in audit.allowances if each.state != "unknown"
-    ]
-    if unknown:
-        items.append(("Allowance", join([chip("unknown"), f" The logs of {', '.join(unknown)} report none."])))
-    rows = (tag("div", "wb-item", tag("b", "wb-term", title), tag("div", "wb-grow", body)) for title, body in items)
-    return join([tag("h2", "", "Explain the bill"), tag("div", "wb-card", *rows)])
-
-
-def _signed(usd: float) -> str:
-    return ("+" if usd >= 0 else "−") + money(abs(usd))
-
-
-def _change(change: Comparison) -> Iterator[str]:
-    length = plural((change.until - change.since).days + 1, "day")
-    yield f"{change.since} to {change.until}: {figure_text(change.now)}."
-    yield f"The {length} before: {figure_text(change.before)}."
-    if change.before.usd is not None and not change.is_before_covered:
-        yield "The logs cover only part of that earlier period."
-    if change.from_volume is not None and change.from_cost_per_request is not None:
-        yield f"{_signed(change.from_volume)} comes from the number of requests,"
-        yield f"and {_signed(change.from_cost_per_request)} from what each one cost."
-    movers = [
-        f"{(PurePath(name).name if kind == 'project' else name) or 'unknown'} {_signed(usd)}"
-        for kind, name, usd in change.movers
-    ]
-    if movers:
-        yield f"Largest moves: {', '.join(movers)}."
-
-
-def _allowance(info: AllowanceInfo, name: str) -> Markup:
-    minutes = info.window_minutes or 0
-    window = (
-        f"{minutes / _DAY_MINUTES:g}-day " if minutes >= _DAY_MINUTES else f"{minutes / 60:g}-hour " if minutes else ""
+    now = datetime.now().astimezone()
+    allowances = (
+        tag(
+            "p",
+            "wb-allowance",
+            chip(each.state, _TONES.get(each.state, "")),
+            f"{name_of(each.agent)}: {each.in_words(now)}",
+        )
+        for each in audit.allowances
+        if each.as_of
     )
-    left = "has reset since it was last logged" if info.left_percent is None else f"has {info.left_percent:g}% left"
-    resets = (
-        f", and resets {info.resets_at.astimezone():%d %b %H:%M}" if info.resets_at and info.state != "reset" else ""
-    )
-    as_of = f" As of {info.as_of.astimezone():%d %b %H:%M}." if info.as_of else ""
-    return join([chip(info.state, _TONES.get(info.state, "")), f" {name}'s {window}window {left}{resets}.{as_of}"])
+    more = len(audit.problems) - _SHOWN_PROBLEMS
+    problems = [*audit.problems[:_SHOWN_PROBLEMS], *[f"And {more:,} more; see the notes under the total"] * (more > 0)]
+    warnings = (tag("p", "wb-note wb-warning", f"{short(each)}.") for each in problems)
+    return join([tag("div", "wb-tiles wb-four", *figures), *allowances, *warnings])
+
+
+def total(report: Report, where: dict[str, str], short: Callable[[str], str]) -> Markup:
+    totals = report.totals
+    spent = figure_text(Figure(totals["cost_usd"], totals["at_least"], totals["requests"]))
+    others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
+    beyond = (totals["unitemised"] or {}).get("cost_usd")
+    line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]
+    line += [f"· {money(beyond)} more in an agent's own running total"] if beyond else []
+    for group, value in where.items():
+        label = f"{_FILTERS.get(group, group)}: {short(value) or 'none'} ×"
+        line.append(action("clear", group, "wb-tab", label, aria_pressed="true", title="Remove this filter"))
+    notes = tag("ul", "", *(tag("li", "", short(note)) for note in report.notes))
+    title = "Why “at least”, and other notes" if totals["at_least"] else "Notes"
+    return join([tag("div", "wb-tabs wb-total", *line), fold(title, notes)])

@@ -1,0 +1,66 @@
+"""What the workbench says of a real agent's conversation: how to resume it, and what it cost."""
+
+import json
+import re
+import time
+
+import pexpect
+import pytest
+
+from tests.conformance.test_limits import mock, prompt  # noqa: F401 - a fixture
+from tests.sandbox import CODEX
+
+_PROGRAMS = {"claude-code": "claude", "codex": "codex", "gemini-cli": "gemini", "opencode": "opencode"}
+_CURSOR_QUERY = "\x1b[6n"
+
+
+def get_past_first_questions(box):
+    trusted = {str(box.project): {"hasTrustDialogAccepted": True}}
+    keys = {"approved": ["dummy"], "rejected": []}
+    box.write("~/.claude.json", {"hasCompletedOnboarding": True, "customApiKeyResponses": keys, "projects": trusted})
+    box.write(CODEX, f'{box.read(CODEX)}[projects."{box.project}"]\ntrust_level = "trusted"\n')
+
+
+def watch(terminal, is_done, seconds=60):
+    """Read the screen, answering as a terminal would, until `is_done` says so."""
+    screen, deadline = "", time.monotonic() + seconds
+    while not is_done(screen) and time.monotonic() < deadline:
+        if terminal.expect([re.compile(r".+", re.DOTALL), pexpect.TIMEOUT], timeout=0.2) == 0:
+            screen += terminal.after
+            terminal.send("\x1b[1;1R" * terminal.after.count(_CURSOR_QUERY))
+    return screen
+
+
+@pytest.mark.parametrize("agent", _PROGRAMS)
+def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversation(box, real, mock, agent):  # noqa: F811
+    get_past_first_questions(box)
+    prompt(real, mock, agent)
+    wb = real.workbench()
+    (first,) = wb.conversations().id
+    # A later one, so that resuming the latest is not enough.
+    prompt(real, mock, agent)
+    before = wb.conversations().set_index("id").requests
+    program = box.path("~/bin") / _PROGRAMS[agent]
+    program.parent.mkdir()
+    program.symlink_to(real.programs[agent])
+    environ = real.environ | {"PATH": f"{program.parent}:{real.environ['PATH']}", "TERM": "xterm-256color"}
+    command = ["-c", wb.resume_command(first)]
+    with pexpect.spawn("sh", command, cwd="/", env=environ, encoding="utf-8", dimensions=(50, 160)) as terminal:
+        screen = watch(terminal, lambda screen: re.search(r"Done\.|Mock\W", screen))
+        assert re.search(r"Done\.|Mock\W", screen), screen[-3000:]
+        watch(terminal, lambda _: False, 3)
+        terminal.send("Onward")
+        watch(terminal, lambda _: False, 1)
+        terminal.send("\r")
+        screen = watch(terminal, lambda _: wb.conversations().set_index("id").requests[first] > before[first], 30)
+    steps = wb.transcript(first)
+    assert steps[steps.kind == "user"].text.tolist() == ["Go.", "Onward"], screen[-3000:]
+    assert set(wb.conversations().id) == set(before.index)
+
+
+def test_inference_in_the_us_costs_what_claude_code_says(real, mock):  # noqa: F811
+    mock.script = [{"usage": {"inference_geo": "us"}}]
+    _, printed = prompt(real, mock, "claude-code", "--model", "opus", "--output-format", "json")
+    usage = real.workbench().usage()
+    assert usage.variant.tolist() == ["inference_geo=us"]
+    assert usage.cost_usd.sum() == pytest.approx(json.JSONDecoder().raw_decode(printed)[0]["total_cost_usd"])

@@ -465,3 +465,13 @@ def test_what_is_no_settings_file_is_a_finding_and_is_never_overwritten(box, mak
     assert cause in box.wb.findings().message[0]
     with pytest.raises(FileError, match=cause):
         box.wb.set("claude-code", "model", "a")
+
+
+def test_half_an_emoji_is_read_as_its_agent_reads_it_and_kept(box):
+    state = '{"history": ["cut \\ud83d", "whole \\ud83d\\ude00"], "mcpServers": {"docs": {"command": "x"}}}'
+    box.write("~/.claude.json", state)
+    assert [*box.wb.mcp_servers("claude-code").name] == ["docs"]
+    box.wb.remove_server("claude-code", "docs").apply()
+    assert box.read("~/.claude.json").startswith(state.partition(', "mcpServers')[0])
+    box.write(ZED, '{"a": "\\ud83d"}')
+    assert "half of a Unicode surrogate pair" in box.wb.findings().message[0]

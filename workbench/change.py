@@ -62,6 +62,8 @@ class FollowUp(Struct, frozen=True):
 
     label: str
     request: Request
+    expected: bool = False
+    """Whether people take it for granted, so that a review starts with it included."""
 
 
 class Plan(Struct, frozen=True):

@@ -11,6 +11,7 @@ from workbench.agents.contract import Agent
 from workbench.change import Plan, Request
 from workbench.errors import WorkbenchError
 from workbench.features import AnyFeature, Feature, all_features
+from workbench.files import disk
 from workbench.files.journal import Journal
 from workbench.files.keys import lookup, parse_key
 from workbench.files.workspace import Workspace
@@ -169,7 +170,7 @@ class Computer:
         }
         owners: list[Agent | Feature] = [*all_agents(), *self.features()]
         others = (file for owner in owners for file in owner.text_files(self.home))
-        return settings | {str(file): file.exists() for file in others}
+        return settings | {str(file): disk.exists(file) for file in others}
 
     def read_file(self, file: str) -> FileText:
         return read_file(self, file)

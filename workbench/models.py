@@ -184,6 +184,8 @@ class SearchHit(Struct, frozen=True):
     label: str
     description: str
     changed: bool
+    ignored: bool = False
+    """Whether a file sets it to no effect."""
 
 
 class FileText(Struct, frozen=True):
@@ -209,7 +211,7 @@ class HistoryEntry(Struct, frozen=True):
     time: datetime
     title: str
     files: list[str]
-    state: Literal["applied", "undone", "interrupted"]
+    state: Literal["applied", "undone", "interrupted", "unreadable"]
 
 
 class Outcome(Struct, frozen=True):

@@ -62,7 +62,7 @@ class Writer:
                 rows += [_history_entry(entry)] if (entry := self._journal.entry(entry_id)) else []
             except FileError as error:
                 written = datetime.fromtimestamp(self._journal.file(entry_id).lstat().st_mtime, UTC)
-                rows.append(HistoryEntry(entry_id, written, f"Unreadable record: {error}", [], "interrupted"))
+                rows.append(HistoryEntry(entry_id, written, str(error), [], "unreadable"))
         return rows
 
     def undo_plan(self, entry_id: str | None) -> Plan:

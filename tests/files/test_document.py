@@ -73,7 +73,6 @@ def test_a_toml_edit_follows_the_layout_of_the_file(before, key, value, after):
         "{'a': 1}",
         '{"a": 1} x',
         '{"a": 1} /* x',
-        '{"a": "\\ud800"}',
         "[" * 5000,
     ],
 )

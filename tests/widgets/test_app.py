@@ -243,3 +243,12 @@ def test_no_page_hides_a_method_of_ipywidgets():
         name for name in dir(Box) if inspect.isfunction(inspect.getattr_static(Box, name)) and not name.startswith("__")
     }
     assert {(page.__name__, name) for page in pages for name in inherited & {*vars(page)}} == set()
+
+
+def test_an_ignored_value_is_found_by_search_and_by_the_changed_filter(box):
+    box.write(".claude/settings.local.json", '{"effortLevel": "low",}')
+    app = App(box.wb, "claude-code")
+    for query in ("ignored", "claude effort"):
+        assert box.wb.search(query).key[0] == "effortLevel"
+    app.changed.value = True
+    assert "trailing comma" in shown(app.pages["claude-code"].form.rows["effortLevel"].widget)

@@ -50,7 +50,7 @@ class App(widgets.Box):
 
         self.search = make(widgets.Text, "wb-search", placeholder="Search settings and pages", tooltip="Search")
         self.changed = make(
-            widgets.ToggleButton, "wb-button", description="Changed", tooltip="Only what differs from its default"
+            widgets.ToggleButton, "wb-button", description="Changed", tooltip="Only what is changed or ignored"
         )
         self.project = make(
             widgets.Combobox, "wb-project", placeholder="No project", continuous_update=False, tooltip="Project"

@@ -46,7 +46,7 @@ class Form:
         found = max(holders, key=lambda each: len(each.key), default=None) if target else None
         self._sections = {}
         for setting in settings:
-            if setting.changed or setting is found or not self._session.changed_only:
+            if setting.changed or setting.ignored or setting is found or not self._session.changed_only:
                 self._sections.setdefault(setting.section, []).append(setting)
         if self._session.changed_only and self._sections:
             self._sections = {"Changed": [each for section in self._sections.values() for each in section]}

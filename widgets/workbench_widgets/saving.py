@@ -1,6 +1,7 @@
 """The pending-changes bar, the review of a diff, and the messages that follow a save."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from workbench.change import Change
 from workbench_widgets.markup import Markup, action, diff_block, join, plural, tag
@@ -10,12 +11,23 @@ from workbench_widgets.session import Session
 __all__ = ["Saving"]
 
 
+@dataclass(frozen=True)
+class _Review:
+    """`change` is what was asked for, with those of its follow-ups that are `included`."""
+
+    asked: Change
+    change: Change
+    verb: str
+    then: Callable[[], object] | None
+    included: frozenset[int] = frozenset()
+
+
 class Saving:
     """Everything that is written from a window passes through here."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._reviewed: tuple[Change, Callable[[], object] | None] | None = None
+        self._reviewed: _Review | None = None
         guard = session.guard
 
         self.message = View("wb-messages", close=lambda _: self.message.draw(""), undo=guard(self._offer_undo))
@@ -25,7 +37,7 @@ class Saving:
         discard = button("Discard", guard(session.discard))
         self.bar = box("wb-bar wb-pending wb-hidden", self._count, discard, self._review_button, self._save_button)
 
-        self._diff = View("wb-grow wb-scroll", private=True, add=guard(self._add_follow_up))
+        self._diff = View("wb-grow wb-scroll", private=True, toggle=guard(self._toggle))
         self._confirm = button("Save", guard(self._apply_reviewed), "wb-primary")
         buttons = box("wb-bar", text("wb-grow"), button("Back", self._close_review), self._confirm)
         self.review = box("wb-review wb-hidden", box("wb-sheet", self._diff, buttons))
@@ -54,26 +66,48 @@ class Saving:
         show(self.bar, visible=bool(draft or invalid))
 
     def _open_review(self, change: Change, verb: str, then: Callable[[], object] | None = None) -> None:
-        self._reviewed = change, then
-        plan, short = change.plan, self._session.short
+        self.message.draw("")
+        self._show(_Review(change, change, verb, then))
+        expected = frozenset(n for n, each in enumerate(change.plan.follow_ups) if each.expected)
+        if expected:
+            # Should this fail, the change itself can still be saved.
+            self._session.guard(self._include)(expected)
+
+    def _toggle(self, number: int) -> None:
+        if self._reviewed:
+            self._include(self._reviewed.included ^ {number})
+
+    def _include(self, numbers: frozenset[int]) -> None:
+        if reviewed := self._reviewed:
+            plan = reviewed.asked.plan
+            requests = [*plan.requests, *(plan.follow_ups[number].request for number in sorted(numbers))]
+            self._show(replace(reviewed, change=self._session.workbench.change(requests), included=numbers))
+
+    def _show(self, reviewed: _Review) -> None:
+        self._reviewed = reviewed
+        plan, short = reviewed.change.plan, self._session.short
+        offers = (
+            action(
+                "toggle",
+                n,
+                "wb-item wb-pick",
+                each.label,
+                role="checkbox",
+                aria_checked=str(n in reviewed.included).lower(),
+            )
+            for n, each in enumerate(reviewed.asked.plan.follow_ups)
+        )
         parts = [
             tag("h2", "", plan.title),
+            tag("div", "wb-card", *offers),
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
             *(tag("p", "wb-note wb-warning", short(note)) for note in (*plan.recovered, *plan.notes)),
-            *(tag("p", "", action("add", n, "wb-button", each.label)) for n, each in enumerate(plan.follow_ups)),
             *(diff_block(short(each.file), each.diff) for each in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),
         ]
         self._diff.draw(join(parts))
-        self._confirm.description = f"{verb} anyway" if plan.risks else verb
-        self.message.draw("")
+        self._confirm.description = f"{reviewed.verb} anyway" if plan.risks else reviewed.verb
         show(self.review, visible=True)
-
-    def _add_follow_up(self, number: int) -> None:
-        if self._reviewed:
-            change, then = self._reviewed
-            requests = [*change.plan.requests, change.plan.follow_ups[number].request]
-            self._open_review(self._session.workbench.change(requests), "Save", then)
 
     def _close_review(self) -> None:
         self._reviewed = None
@@ -84,7 +118,7 @@ class Saving:
         reviewed = self._reviewed
         self._close_review()
         if reviewed:
-            self._apply(*reviewed)
+            self._apply(reviewed.change, reviewed.then)
 
     def _apply(self, change: Change, then: Callable[[], object] | None) -> None:
         outcome = change.apply()

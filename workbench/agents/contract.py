@@ -151,7 +151,7 @@ class Agent(ABC):
     read_only: ClassVar[bool] = False
     """Whether it is known only from its documentation. It is then listed only where it is present."""
 
-    rejected_quirks: ClassVar[frozenset[Quirk]] = frozenset({Quirk.PLACEHOLDER})
+    rejected_quirks: ClassVar[frozenset[Quirk]] = frozenset({Quirk.PLACEHOLDER, Quirk.HALF_PAIR})
     on_bad_syntax: ClassVar[Effect] = Effect.DROPS_FILE
     on_bad_value: ClassVar[Effect] = Effect.DROPS_VALUE
     merge_rules: ClassVar[Mapping[str, Merge]] = {}

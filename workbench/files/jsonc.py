@@ -24,6 +24,8 @@ class Quirk(StrEnum):
     EMPTY = "no content"
     BLANK = "nothing but blanks or comments"
     PLACEHOLDER = "an unquoted placeholder"
+    HALF_PAIR = "half of a Unicode surrogate pair"
+    """JavaScript writes one when it cuts a text in the middle of an emoji, and reads it again."""
 
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
@@ -35,7 +37,8 @@ _TOKEN = re.compile(
     |(?P<word>/\*(?s:.*)|[^\s"{{}}\[\],:/{BOM}]++|/)""",
     re.VERBOSE,
 )
-_SURROGATE = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
+_SURROGATE = re.compile(r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(\\u(?i:d[89a-f][0-9a-f]{2}))|\\.")
+_STAND_INS = {Quirk.PLACEHOLDER: "0", Quirk.HALF_PAIR: r"\ufffd"}
 
 
 def parse(text: str) -> Any:
@@ -53,7 +56,7 @@ def read(text: str) -> tuple[Any, list[tuple[Quirk, int, int]]]:
         return {}, ranges
     pieces, position = [], 0
     for quirk, start, end in ranges:
-        pieces += [text[position:start], ("0" if quirk is Quirk.PLACEHOLDER else "").ljust(end - start)]
+        pieces += [text[position:start], _STAND_INS.get(quirk, "").ljust(end - start)]
         position = end
     try:
         data = json.loads("".join(pieces) + text[position:])
@@ -85,8 +88,11 @@ def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:
             found.append((Quirk.PLACEHOLDER, *token.span()))
         elif kind == "close" and loose_comma is not None:
             found.append((Quirk.TRAILING_COMMA, loose_comma, loose_comma + 1))
-        elif kind in {"word", "string"}:
-            _refuse_unrepresentable(token)
+        elif kind == "string" and "\\u" in token[0]:
+            halves = (each for each in _SURROGATE.finditer(text, *token.span()) if each[1])
+            found += [(Quirk.HALF_PAIR, *each.span()) for each in halves]
+        elif kind == "word":
+            _refuse_infinite(token)
         depth += (kind == "open") - (kind == "close")
         if depth > MAX_DEPTH:
             raise ParseError.too_deep(text, token.start())
@@ -97,11 +103,7 @@ def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:
     return sorted(found, key=lambda each: each[1])
 
 
-def _refuse_unrepresentable(token: re.Match[str]) -> None:
-    if token.lastgroup == "string":
-        if "\\u" in token[0] and any(_SURROGATE.findall(token[0])):
-            raise ParseError.at("half of a Unicode surrogate pair", token.string, token.start())
-        return
+def _refuse_infinite(token: re.Match[str]) -> None:
     try:
         finite = math.isfinite(float(token[0]))
     except ValueError:
@@ -147,6 +149,6 @@ def _child(parent: Span | None, key: re.Match[str] | None, token: re.Match[str])
 
 def _key_name(token: str) -> str:
     try:
-        return str(json.loads(token)) if "\\" in token else token.strip('"')
+        return str(parse(token)) if "\\" in token else token.strip('"')
     except ValueError:
         return token

@@ -103,7 +103,7 @@ class ProfileDocument(Agent):
     name = "Profile"
     about = (
         "Say here what you want of every agent. Each row shows whom it reaches, and what each of them has now.",
-        "Saving changes only the profile. Applying writes the rows that you set into the agents' own files.",
+        "Saving shows what it would write into the agents' own files. Leave that out, and Drift can apply it later.",
         "Your space's rows beat yours, and a project's profile beats both. That one is never applied by being opened.",
     )
 

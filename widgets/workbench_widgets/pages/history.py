@@ -10,7 +10,7 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "HistoryPage"]
 
 _STEP = 50
-_TONES = {"applied": "success", "undone": "", "interrupted": "error"}
+_TONES = {"applied": "success", "undone": "", "interrupted": "error", "unreadable": "error"}
 _ABOUT = (
     "Every save from a window, a notebook or a command is listed, also after a restart.",
     "Undo takes back only that change. Later edits stay, or a conflict is shown.",
@@ -44,8 +44,8 @@ class HistoryPage(Page):
 
     def _item(self, entry: HistoryEntry) -> Markup:
         details = " · ".join([f"{entry.time.astimezone():%d %b %Y, %H:%M}", *map(self.session.short, entry.files)])
-        undo = entry.state != "undone" and action("undo", entry.id, "wb-button", "Undo")
-        body = tag("div", "wb-grow", entry.title, tag("div", "wb-key", details))
+        undo = entry.state in {"applied", "interrupted"} and action("undo", entry.id, "wb-button", "Undo")
+        body = tag("div", "wb-grow", self.session.short(entry.title), tag("div", "wb-key", details))
         return tag("div", "wb-item", chip(entry.state, _TONES[entry.state]), body, undo)
 
     def _undo(self, entry: str) -> None:
@@ -56,4 +56,4 @@ class HistoryPage(Page):
         self.refresh()
 
 
-DESTINATIONS = [Destination("history", "History", "Tools", 90, HistoryPage, "history")]
+DESTINATIONS = [Destination("history", "History", "Tools", 90, HistoryPage, "history", words="undo changes")]

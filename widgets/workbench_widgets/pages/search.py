@@ -35,8 +35,9 @@ class SearchResults(View):
 
 
 def _hit(hit: SearchHit, page: Destination) -> Markup:
+    chips = hit.changed and chip("changed", "set"), hit.ignored and chip("a value is ignored", "warning")
     lines = [
-        tag("span", "wb-title", hit.label, hit.changed and chip("changed", "set")),
+        tag("span", "wb-title", hit.label, *chips),
         tag("span", "wb-muted", hit.description),
         tag("span", "wb-key", code(hit.key)),
     ]

@@ -44,7 +44,7 @@ class GeminiCli(Agent):
     program = Program(("gemini",), "@google/gemini-cli")
     schema_url = "https://raw.githubusercontent.com/google-gemini/gemini-cli/main/schemas/settings.schema.json"
 
-    rejected_quirks = frozenset(Quirk) - {Quirk.COMMENT}
+    rejected_quirks = frozenset(Quirk) - {Quirk.COMMENT, Quirk.HALF_PAIR}
     on_bad_syntax = Effect.STOPS
     on_bad_value = Effect.REJECTS
     merge_rules = {

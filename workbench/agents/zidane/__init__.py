@@ -29,7 +29,7 @@ class Zidane(Agent):
     )
     program = Program(("zidane",), mac_app="Zidane.app")
 
-    rejected_quirks = frozenset(Quirk)
+    rejected_quirks = frozenset(Quirk) - {Quirk.HALF_PAIR}
     on_bad_value = Effect.REJECTS
     writes_unknown_keys = False
     schema_is_complete = False

@@ -115,6 +115,8 @@ class Drift(Feature):
             for each in staging.requests
             if isinstance(each, Perform) and (each.feature, each.action) == (self.name, "apply")
         ]
+        # An import, say, is not meant to change any agent.
+        is_row_edit = all(isinstance(each, SetValue) for each in staging.requests)
         for scope, sources in SCOPES.items():
             old, new = wishes_of(before, sources), wishes_of(after, sources)
             saved = {row: wish for row, wish in new.items() if old.get(row) != wish}
@@ -122,7 +124,7 @@ class Drift(Feature):
             if names and not any(scope in scopes for scopes in applied):
                 label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
                 request = Perform(self.name, "apply", {"rows": [*saved], "scopes": [scope]})
-                staging.follow_ups.append(FollowUp(label, request))
+                staging.follow_ups.append(FollowUp(label, request, expected=scope == "user" and is_row_edit))
 
     def _homes(self, repositories: Names) -> list[Home]:
         folders = repositories or self.computer.projects() or [str(self.home.cwd)]

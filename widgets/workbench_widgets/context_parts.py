@@ -45,7 +45,14 @@ class TextPane:
         try:
             self.editor.open(file)
         except WorkbenchError:
+            self._show(read)
+
+    def _show(self, read: Callable[[], str]) -> None:
+        try:
             text = read()
+        except WorkbenchError as error:
+            self.reader.draw(tag("p", "wb-muted", str(error)))
+        else:
             self.reader.draw(tag("div", "wb-diff", tag("pre", "", tag("div", "", text))))
             self._on_text(text)
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
@@ -56,6 +57,7 @@ def _server_of(kind: str, logged: str, separator: str, configured: list[str]) ->
     return max([*exact, *respelled], key=len, default=logged.partition(separator)[0] if kind == "tool" else None)
 
 
+@cache
 def _plain(name: str) -> str:
     """Agents replace what a model's API refuses in a tool's name, each by its own rule."""
     return re.sub(r"[^A-Za-z0-9]", "_", name)

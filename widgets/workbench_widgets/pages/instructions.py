@@ -167,7 +167,7 @@ class InstructionsPage(Page):
             Column("path", "Part", lambda row: self._name(row["path"])),
             Column("scope", "Source", source),
             Column("tokens", "Tokens", lambda row: f"{row['tokens']:,}", is_number=True),
-            Column("usd_per_month", "A month", cost, is_number=True),
+            Column("usd_per_month", "Monthly", cost, is_number=True),
             Column("share", "Share", state),
         ]
 

@@ -62,7 +62,7 @@ class SkillsPage(Page):
         self._opened: str | None = None
         self._names: dict[str, str] = {}
         self._files: Files = {}
-        self._frame = _frame_of({})
+        self._frame: DataFrame | None = None
         self._updates: dict[str, Update] = {}
         header = View()
         header.draw(heading("Skills", "What each agent is offered, and what that weighs", _ABOUT))
@@ -134,7 +134,7 @@ class SkillsPage(Page):
         self._draw()
 
     def _draw(self) -> None:
-        counts = {tab: int(self._frame.kind.isin(kinds).sum()) for tab, kinds in _TABS.items()}
+        counts = {tab: sum(rows[0].kind in kinds for rows in self._files.values()) for tab, kinds in _TABS.items()}
         self.tabs.draw(tabs("choose", counts | ({_ADD: 0} if self.workbench.can("write") else {}), self._tab))
         show(self.adder.widget, visible=self._tab == _ADD)
         self._draw_table()
@@ -142,6 +142,8 @@ class SkillsPage(Page):
 
     def _draw_table(self) -> None:
         wanted, frame = self.filter.value.strip().lower(), self._frame
+        if frame is None:
+            return
         frame = frame[
             frame.kind.isin(_TABS.get(self._tab, ())) & frame.words.map(lambda words: wanted in words).astype(bool)
         ]

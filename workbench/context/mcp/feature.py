@@ -188,7 +188,7 @@ class McpFeature(ContextFeature):
         if rest := len(copies[_MOST_IMPORTED:]):
             staging.notes.append(f"One change takes {_MOST_IMPORTED} servers. Import again for the other {rest:,}.")
         editing.stage_additions(staging, target, copies[:_MOST_IMPORTED])
-        return f"{target.agent.name}: import the servers of {theirs.agent.name}"
+        return f"{target.agent.name}: import from {theirs.agent.name}"
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         files = Workspace()

@@ -134,7 +134,7 @@ class SkillsFeature(ContextFeature):
                 stage_links(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
         if any(swap.path.parent.match(SHARED) for swap in staging.swaps[links:]):
             staging.notes.append(f"Other agents that read {SHARED} get these skills too.")
-        return f"{target.name}: import the skills of {self.computer.agent(source).name}"
+        return f"{target.name}: import from {self.computer.agent(source).name}"
 
     def stage_install(
         self, staging: "Staging", source: str, names: list[str], scope: str = "user", revision: str | None = None

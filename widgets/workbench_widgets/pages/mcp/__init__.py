@@ -54,8 +54,16 @@ class McpPage(Page):
         self.tests.on_result = lambda result: self._draw_card() if result.id == self._opened else None
         self.registry = RegistrySearch(session, self._open_form)
         self.form: ServerForm | None = None
-        self.bar = View(add=guard(self._open_form), search=guard(self._search), test=guard(self._test_all))
-        self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter by name, agent or command")
+        acts: dict[str, Callable[[Any], object]] = {
+            "add": self._open_form,
+            "search": self._search,
+            "test": self._test_all,
+            "scan": self.refresh,
+        }
+        self.bar = View("", private=False, **{name: guard(act) for name, act in acts.items()})
+        self.filter = make(
+            widgets.Text, "wb-grow", placeholder="Filter these servers", tooltip="Filter by name, agent or command"
+        )
         self.filter.observe(guard(lambda _: self._draw_table()), "value")
         self.table = Table(session)
         handlers = {
@@ -104,6 +112,7 @@ class McpPage(Page):
             action("add", None, "wb-button wb-primary", "Add a server"),
             action("search", None, "wb-button", "Search a registry"),
             bool(servers) and action("test", None, "wb-button", "Test all"),
+            action("scan", None, "wb-button", "Scan again"),
         ]
         errors = [self.session.short(f"{each.file}: {each.message}") for each in findings if each.severity == "error"]
         parts = [

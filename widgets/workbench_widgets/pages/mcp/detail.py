@@ -101,11 +101,13 @@ def card(opened: Opened, names: dict[str, str], short: Callable[[str], str]) -> 
         for each in opened.twins
         for scope in [each.scope != server.scope and f", {each.scope}"]
     )
+    # A snapshot does not hold origins.
+    origin = server.origin or (opened.can_write and "By hand, or by another tool")
     facts = {
         "Not started": server.reason and short(server.reason),
         "Runs" if server.transport == "stdio" else "URL": server.target and code(server.target),
         "File": server.file and short(server.file),
-        "Origin": f"The plugin {server.plugin}" if server.plugin else server.origin or "By hand, or by another tool",
+        "Origin": f"The plugin {server.plugin}" if server.plugin else origin,
         "Also in": join(twins, " · "),
         "Variables": join(map(code, server.env), " "),
         "Headers": join(map(code, server.headers), " "),
@@ -113,7 +115,7 @@ def card(opened: Opened, names: dict[str, str], short: Callable[[str], str]) -> 
         "Shared": (server.shared is not None or "shared" in server.actions)
         and join([_SHARING[server.shared], toggle], " "),
         "Definitions": _SENT[server.up_front],
-        "Tools": _tools(server, opened.tested_tools, can_switch=opened.can("tools")),
+        "Tools": opened.can_write and _tools(server, opened.tested_tools, can_switch=opened.can("tools")),
     }
     title = [
         tag("b", "", server.name),

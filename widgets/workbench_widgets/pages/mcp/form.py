@@ -15,7 +15,6 @@ from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import Draft, Room, ServerInfo
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
-from workbench.hosts.models import REMOTE
 from workbench_widgets.background import Background
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import PrivateInput, View, box, button, make, show, text
@@ -95,11 +94,10 @@ class ServerForm:
         self.status = View(private=True)
         self.status.draw(tag("p", "wb-muted", _HINT))
         verb = self._verb = "Save" if edited else "Add"
-        verified = [
+        buttons = [
             button(f"Verify and {verb.lower()}", guard(self._verify), "wb-primary"),
             button(f"{verb} without verifying", guard(self._review)),
         ]
-        buttons = [button(verb, guard(self._review), "wb-primary")] if session.workbench.can(REMOTE) else verified
         named = box("wb-form", labelled("For", self.agent, self.scope), labelled("Name", self.name))
         show(named, visible=not edited)
         self.widget = box(

@@ -84,7 +84,7 @@ def test_the_profile_and_its_follow_up_are_written_on_the_host_alone(box, far):
         each.write("~/.claude/settings.json", {})
     app, errors = open_app(box, "hosts")
     click(app.pages["hosts"].view, "Send profile")
-    press(app.saving.review, "Save")
+    press(app.saving.review, "Send")
     assert errors == []
     assert far.json("~/.claude/settings.json") == {"cleanupPeriodDays": 90}
     assert box.json("~/.claude/settings.json") == {}

@@ -4,7 +4,9 @@ from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import PurePath
 
-from workbench.charts import GRID, Spec, figure, label
+from workbench.agents import BUILT_IN, find_agent
+from workbench.agents.usage import UsageReader
+from workbench.charts import GRID, PALETTE, Spec, figure, label
 from workbench.errors import WorkbenchError
 from workbench.spend.models import Query
 from workbench.spend.spending import Spending
@@ -32,6 +34,9 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     by_agent = defaultdict(list)
     for row in spending.report(query, ["day", "agent"]).rows:
         by_agent[row["agent"]].append(row)
+    # An agent keeps its colour in periods that others are absent from.
+    logged = (agent for agent in BUILT_IN if find_agent(agent).facet(UsageReader))
+    order = [*dict.fromkeys([*logged, *sorted(by_agent)])]
     traces = [
         {
             "type": "bar",
@@ -39,6 +44,7 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
             "x": [row["day"] for row in rows],
             "y": [row["cost_usd"] for row in rows],
             "hovertemplate": "$%{y:,.2f}",
+            "marker": {"color": PALETTE[order.index(agent) % len(PALETTE)]},
         }
         for agent, rows in sorted(by_agent.items())
     ]

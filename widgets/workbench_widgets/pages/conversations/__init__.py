@@ -11,6 +11,7 @@ from workbench_widgets.markup import action, code, empty_state, fold, join, page
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.conversations import drawing
 from workbench_widgets.pages.conversations.detail import Detail
+from workbench_widgets.pages.spending.stale_charts import drop_figure
 from workbench_widgets.parts import PrivateInput, View, box, show
 from workbench_widgets.session import Session
 
@@ -75,6 +76,7 @@ class ConversationsPage(Page):
 
     def leave(self) -> None:
         self.background.cancel()
+        drop_figure(self.detail.chart)
 
     def _name_of(self, agent: str) -> str:
         return self._names.get(agent, agent)

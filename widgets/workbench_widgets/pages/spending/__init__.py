@@ -15,6 +15,7 @@ from workbench_widgets.pages.spending import summary
 from workbench_widgets.pages.spending.columns import REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
 from workbench_widgets.pages.spending.explanation import costliest_day, explanation
 from workbench_widgets.pages.spending.period import Period
+from workbench_widgets.pages.spending.stale_charts import drop_figure
 from workbench_widgets.pages.spending.tools import Tools
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.table import Table
@@ -84,6 +85,7 @@ class SpendingPage(Page):
     def leave(self) -> None:
         self.background.cancel()
         self._afterwards.cancel()
+        drop_figure(self.chart)
 
     def _filters(self) -> dict[str, Any]:
         return self.period.filters | self._where | {"fresh": False}

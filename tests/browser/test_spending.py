@@ -1,0 +1,16 @@
+from playwright.sync_api import expect
+
+from tests.browser.lab import go_to, launched, notebook, open_window
+
+
+def test_the_chart_still_follows_the_page_after_a_visit_to_another(box):
+    with launched(box.home, "--demo") as address, notebook(address, size=(1280, 800)) as page:
+        window = open_window(page)
+        legend = window.locator(".wb-chart .legend")
+        go_to(window, "Spending")
+        expect(legend).to_contain_text("codex", timeout=30_000)
+        go_to(window, "Limits")
+        go_to(window, "Spending")
+        window.get_by_role("button", name="Explain that day").press("Enter")
+        expect(legend).to_contain_text("Cache reads", timeout=30_000)
+        expect(window.get_by_text("times the usual")).to_be_in_viewport()

@@ -108,7 +108,7 @@ class Writer:
         staging.check()
         for feature in self._computer.features():
             feature.review(staging)
-        notes = [*staging.notes, *self._journal.undo_limits(staging.files.rewrites())]
+        notes = [*staging.notes, *self._journal.undo_limits(staging.files.rewrites(), staging.swaps)]
         titles = [*dict.fromkeys(title for _, title in staged)]
         more = f" and {len(titles) - _TITLE_PARTS} more" if titles[_TITLE_PARTS:] else ""
         plan = Plan(

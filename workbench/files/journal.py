@@ -104,13 +104,15 @@ class Journal:
                 return entry if entry and entry.interrupted else None
         return None
 
-    def undo_limits(self, rewrites: list[Rewrite]) -> list[str]:
+    def undo_limits(self, rewrites: list[Rewrite], swaps: list[Swap]) -> list[str]:
         """What a review has to say about parts that will not be undoable."""
+        files = [each.file for each in rewrites if reversal_of(each, []).needs_secrets]
+        files += [file for swap in swaps for file in swap.files_with_secrets()]
         return [
-            f"{each.file}: there is no secure keyring to keep the secret that this replaces or removes, "
+            f"{file}: there is no secure keyring to keep the secret that this replaces or removes, "
             "so that part cannot be undone once this kernel or command ends."
-            for each in rewrites
-            if reversal_of(each, []).needs_secrets and not self._vault.persistent
+            for file in files
+            if not self._vault.persistent
         ]
 
     @contextmanager
@@ -134,13 +136,14 @@ class Journal:
         def roll_back() -> None:
             for swapped in reversed(entry.swaps):
                 swapped.mend()
-                swapped.take_back()
+                swapped.take_back(secrets)
             put_back(rewrites)
             self._clear_away(entry)
             disk.write_text(self.file(entry.id), None)
 
         with self._attempt(entry, roll_back):
-            entry.swaps = [swap.prepare(self._kept(entry.id) / str(index)) for index, swap in enumerate(swaps)]
+            entry.swaps = [each.prepare(self._kept(entry.id) / str(n), secrets) for n, each in enumerate(swaps)]
+            entry.has_secrets = bool(secrets)
             if secrets:
                 self._vault.put(f"undo/{entry.id}", json.dumps(secrets))
             self._save(entry, "writing")
@@ -152,11 +155,12 @@ class Journal:
 
     def stage_undo(self, entry: Entry) -> tuple[Workspace, list[str]]:
         """The files with a change taken back, and notes on what has to stay."""
-        stored = self._vault.get(f"undo/{entry.id}") if entry.has_secrets else None
-        files = Workspace()
+        files, secrets = Workspace(), self._secrets(entry)
         for swapped in entry.swaps:
             swapped.check()
-        notes = stage_reversals(files, entry.files[::-1], json.loads(stored) if stored else None)
+        notes = stage_reversals(files, entry.files[::-1], secrets)
+        emptied = (Path(each.path, name) for each in entry.swaps for name in each.withheld if secrets is None)
+        notes += [f"{file} comes back without its secrets, which were not kept." for file in emptied]
         for rewrite in files.rewrites():
             disk.check_writable(rewrite.file)
         return files, notes
@@ -208,9 +212,13 @@ class Journal:
         self._take_back_swaps(entry)
         return Done(entry, [f"An interrupted save was taken back: {entry.title}.", *notes])
 
+    def _secrets(self, entry: Entry) -> list[str] | None:
+        stored = self._vault.get(f"undo/{entry.id}") if entry.has_secrets else None
+        return json.loads(stored) if stored else None
+
     def _take_back_swaps(self, entry: Entry) -> None:
         for swapped in reversed(entry.swaps):
-            swapped.take_back()
+            swapped.take_back(self._secrets(entry))
         self._save(entry, "undone")
 
     @contextmanager

@@ -14,7 +14,8 @@ from msgspec import Struct
 
 from workbench.errors import ConflictError, FileError
 from workbench.files import disk
-from workbench.files.masking import mask
+from workbench.files.document import Document, syntax_of
+from workbench.files.masking import document_secrets, mask
 
 __all__ = ["File", "Folder", "Link", "Swap", "Swapped"]
 
@@ -26,6 +27,8 @@ _BYPRODUCTS = {"__pycache__", ".DS_Store"}
 
 Listing = dict[str, str]
 """Each file or link under a path, by relative name, with what it holds in a few words."""
+Gaps = list[tuple[int, int]]
+"""Where each secret starts in a file's text, and its number among those that a change keeps in the vault."""
 
 
 @dataclass(frozen=True)
@@ -117,16 +120,27 @@ class Swap:
     def diff(self) -> str:
         return _diff(self.path, self.before, _listing_of(self.content))
 
-    def prepare(self, keep_at: Path) -> "Swapped":
-        """Copy what is about to be replaced, before anything is touched."""
+    def files_with_secrets(self) -> list[Path]:
+        return [self.path / name for name in self.before if _secrets_in(self.path / name)]
+
+    def prepare(self, keep_at: Path, secrets: list[str]) -> "Swapped":
+        """Copy what is about to be replaced, before anything is touched. Its secrets go to `secrets` instead."""
+        withheld: dict[str, Gaps] = {}
+
+        def keep(file: Path, copy: Path) -> None:
+            if ranges := _secrets_in(file):
+                withheld[file.relative_to(self.path).as_posix()] = _copy_without(file, copy, ranges, secrets)
+            else:
+                shutil.copy2(file, copy)
+
         try:
             if self.before:
                 keep_at.parent.mkdir(exist_ok=True)
-                _copy(self.path, keep_at)
+                _copy(self.path, keep_at, keep)
         except OSError as error:
             raise FileError(self.path, f"cannot be kept for undo: {error.strerror or error}") from None
         new_folders = [str(folder) for folder in disk.missing_folders(self.path.parent / "entry")]
-        return Swapped(str(self.path), self.before, _listing_of(self.content), str(keep_at), new_folders)
+        return Swapped(str(self.path), self.before, _listing_of(self.content), str(keep_at), new_folders, withheld)
 
     def carry_out(self) -> None:
         if _listing_at(self.path) != self.before:
@@ -152,6 +166,7 @@ class Swapped(Struct, frozen=True):
     after: Listing
     kept: str
     new_folders: list[str]
+    withheld: dict[str, Gaps] = {}
 
     def diff(self) -> str:
         return _diff(self.path, self.after, self.before)
@@ -160,13 +175,21 @@ class Swapped(Struct, frozen=True):
         now = _listing_at(Path(self.path))
         if now not in (self.after, self.before, {}):
             raise ConflictError(f"{self.path} was changed again since. Nothing was written.")
-        if now != self.before and _listing_at(Path(self.kept)) != self.before:
+        unchecked = dict.fromkeys(self.withheld, "")
+        kept = {name: unchecked.get(name, each) for name, each in _listing_at(Path(self.kept)).items()}
+        if now != self.before and kept != self.before | unchecked:
             raise ConflictError(f"{self.path} cannot be put back: its copy at {self.kept} is missing or damaged.")
 
-    def take_back(self) -> None:
-        """What is there stays, unless the swap left it."""
+    def take_back(self, secrets: list[str] | None) -> None:
+        """What is there stays, unless the swap left it. Without `secrets`, their places are left empty."""
+
+        def restore(place: Path) -> None:
+            _copy(Path(self.kept), place, shutil.copy2)
+            for name, gaps in self.withheld.items() if secrets else ():
+                _fill(place / name, gaps, secrets or [])
+
         if (now := _listing_at(Path(self.path))) != self.before and now in (self.after, {}):
-            _exchange(Path(self.path), (lambda place: _copy(Path(self.kept), place)) if self.before else None)
+            _exchange(Path(self.path), restore if self.before else None)
 
     def mend(self) -> None:
         """Clear up after an exchange that was cut short."""
@@ -174,11 +197,48 @@ class Swapped(Struct, frozen=True):
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _copy(source: Path, target: Path) -> None:
-    if source.is_dir() and not source.is_symlink():
-        shutil.copytree(source, target, symlinks=True)
-    else:
+def _secrets_in(file: Path) -> list[tuple[int, int]]:
+    """Only in files of variables, settings or keys: code and prose are full of what merely looks like one."""
+    is_env = ".env" in {file.suffix, file.stem, file.name}
+    is_sample = file.suffix in {".example", ".sample", ".template"}
+    if is_sample or not (is_env or file.suffix in {".json", ".toml", ".pem", ".key"}) or disk.is_link(file):
+        return []
+    try:
+        document = Document(".env" if is_env else file.name, disk.read_text(file) or "", syntax_of(file))
+    except FileError:
+        return []
+    return document_secrets(document, certain=not is_env)
+
+
+def _copy_without(file: Path, copy: Path, ranges: list[tuple[int, int]], secrets: list[str]) -> Gaps:
+    text, gaps = file.read_bytes().decode(), []
+    for start, end in reversed(ranges):
+        gaps.append((start, len(secrets)))
+        secrets.append(text[start:end])
+        text = text[:start] + text[end:]
+    copy.write_bytes(text.encode())
+    shutil.copystat(file, copy)
+    return gaps[::-1]
+
+
+def _fill(file: Path, gaps: Gaps, secrets: list[str]) -> None:
+    text, mode = file.read_bytes().decode(), stat.S_IMODE(file.stat().st_mode)
+    for start, number in gaps:
+        text = text[:start] + secrets[number] + text[start:]
+    file.chmod(0o600)
+    file.write_bytes(text.encode())
+    file.chmod(mode)
+
+
+def _copy(source: Path, target: Path, copy_file: Callable[[Path, Path], object]) -> None:
+    if source.is_symlink():
         shutil.copy2(source, target, follow_symlinks=False)
+    elif source.is_dir():
+        shutil.copytree(
+            source, target, symlinks=True, copy_function=lambda one, other: copy_file(Path(one), Path(other))
+        )
+    else:
+        copy_file(source, target)
 
 
 def _exchange(path: Path, build: Callable[[Path], None] | None) -> None:

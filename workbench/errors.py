@@ -1,6 +1,6 @@
 """Errors whose message is meant for the user."""
 
-__all__ = ["ConflictError", "FileError", "WorkbenchError"]
+__all__ = ["ConflictError", "FileError", "NewerFileError", "WorkbenchError"]
 
 
 class WorkbenchError(Exception):
@@ -14,6 +14,13 @@ class FileError(WorkbenchError):
         super().__init__(f"{file}: {cause}")
         self.cause = cause
         self.line = line
+
+
+class NewerFileError(FileError):
+    """A file that only a later release understands, and that must be left as it is."""
+
+    def __init__(self, file: object) -> None:
+        super().__init__(file, "was written by a newer Agent Workbench; upgrade to use it")
 
 
 class ConflictError(WorkbenchError):

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import zipfile
 
@@ -9,7 +10,7 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
-from tests.widgets.driving import click, press, saved_state, shown
+from tests.widgets.driving import click, press, saved_state
 from workbench import Workbench, WorkbenchError
 from workbench.cli import main
 from workbench_widgets import App
@@ -88,7 +89,7 @@ def visit_every_page(wb):
     app.session.on("message", lambda tone, text: errors.append(text))
     for page in destinations(app.session):
         app.session.guard(app.go_to)(page)
-        seen += saved_state(app.pages[page]) if page not in {"spending", "performance"} else shown(app.pages[page])
+        seen += saved_state(app.pages[page])
     assert errors == []
     return seen
 
@@ -119,7 +120,7 @@ def test_no_secret_gets_into_command_output_or_a_saved_notebook(planted, capsys)
             main([*command.split(), *style, "--home", str(planted.home), "--project", str(planted.project)])
     printed = "".join(capsys.readouterr())
     assert "opus" in printed
-    assert LOUD not in printed + visit_every_page(planted.wb)
+    assert not re.findall(f".{{0,200}}{LOUD}", printed + visit_every_page(planted.wb))
 
 
 def test_names_stay_text(planted):

@@ -68,7 +68,7 @@ def hits_per_page(pages: dict[str, Destination], hits: Iterable[SearchHit]) -> C
 def badges(pages: dict[str, Destination], workbench: Workbench) -> Badges:
     """A page counts what it lists, or else its changed settings."""
     findings = [finding for finding in workbench.source.findings() if finding.severity != "info"]
-    marks = {
+    marks: dict[str, str] = {
         page: each.severity
         for each in reversed(findings)
         for page in (page_holding(pages, each.page or each.agent, each.key), "overview")

@@ -5,7 +5,7 @@ import sys
 from argparse import REMAINDER, Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -59,10 +59,6 @@ def _feature(options: Namespace) -> "AccountsFeature":
     return Computer(_home(options)).feature(AccountsFeature)
 
 
-def _report(options: Namespace, value: object, text: str) -> None:
-    print_json(value) if options.json else say(text)
-
-
 def _list(options: Namespace) -> None:
     feature = _feature(options)
     agents = feature.agent_accounts()
@@ -102,7 +98,7 @@ def _set(options: Namespace) -> None:
     in_use = (each.name for each in feature.connections() if each.provider == provider and each.in_use)
     fields = dict(each.split("=", 1) for each in options.field)
     saved = feature.save(provider, name or next(in_use, "default"), key=key, endpoint=options.endpoint, fields=fields)
-    _report(options, saved, f"Saved {saved.id} for {saved.endpoint}.")
+    answer(options, saved, f"Saved {saved.id} for {saved.endpoint}.")
 
 
 def _read_key(provider: str) -> str:
@@ -116,7 +112,7 @@ def _read_key(provider: str) -> str:
 
 def _use(options: Namespace) -> None:
     _feature(options).use(options.credential)
-    _report(options, {"in_use": options.credential}, f"{options.credential} is in use.")
+    answer(options, {"in_use": options.credential}, f"{options.credential} is in use.")
 
 
 def _remove(options: Namespace) -> None:
@@ -128,12 +124,12 @@ def _remove(options: Namespace) -> None:
         if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
             raise WorkbenchError("Nothing was removed.")
     _feature(options).remove(options.credential)
-    _report(options, {"removed": options.credential}, f"Removed {options.credential}.")
+    answer(options, {"removed": options.credential}, f"Removed {options.credential}.")
 
 
 def _check(options: Namespace) -> int:
     check = _feature(options).check(options.credential)
-    _report(options, check, f"{check.connection}: {check.result}. {check.detail}")
+    answer(options, check, f"{check.connection}: {check.result}. {check.detail}")
     return int(check.result != "works")
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Commands",
     "add_command",
+    "answer",
     "carry_out",
     "open_workbench",
     "print_json",
@@ -70,6 +71,11 @@ def print_json(value: Any) -> None:
     from msgspec import to_builtins
 
     print(json.dumps(to_builtins(value), indent=2))
+
+
+def answer(options: argparse.Namespace, value: object, line: str) -> None:
+    """Print `value` if JSON was asked for, or else `line`."""
+    print_json(value) if options.json else say(line)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right_from: int | None = None) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_table
 
 __all__ = ["register"]
 
@@ -26,10 +26,6 @@ def register(commands: Commands) -> None:
     add_command(commands, "serve", _serve, "answer another computer's workbench, which runs this through ssh")
 
 
-def _report(options: Namespace, value: object, line: str) -> None:
-    print_json(value) if options.json else say(line)
-
-
 def _list(options: Namespace) -> None:
     from workbench.hosts.feature import HostsFeature
 
@@ -37,27 +33,27 @@ def _list(options: Namespace) -> None:
     if hosts and not options.json:
         print_table(("Name", "Destination", "Command"), [(each.name, each.destination, each.command) for each in hosts])
     else:
-        _report(options, hosts, "No host is saved. Add one with `workbench hosts add NAME DESTINATION`.")
+        answer(options, hosts, "No host is saved. Add one with `workbench hosts add NAME DESTINATION`.")
 
 
 def _add(options: Namespace) -> None:
     host = open_workbench(options).add_host(options.name, options.destination, options.command)
-    _report(options, host, f"Added {host.name}.")
+    answer(options, host, f"Added {host.name}.")
 
 
 def _rename(options: Namespace) -> None:
     host = open_workbench(options).rename_host(options.name, options.new_name)
-    _report(options, host, f"Renamed {options.name} to {host.name}.")
+    answer(options, host, f"Renamed {options.name} to {host.name}.")
 
 
 def _remove(options: Namespace) -> None:
     open_workbench(options).remove_host(options.name)
-    _report(options, {"removed": options.name}, f"Removed {options.name}.")
+    answer(options, {"removed": options.name}, f"Removed {options.name}.")
 
 
 def _test(options: Namespace) -> int:
     host = open_workbench(options).test_host(options.name)
-    _report(options, host, f"{host.name}: {host.state}. {host.detail}")
+    answer(options, host, f"{host.name}: {host.state}. {host.detail}")
     return int(host.state != "connected")
 
 
@@ -71,7 +67,7 @@ def _pull(options: Namespace) -> None:
         f"New requests from {pulled.host}: {pulled.new_requests:,}",
         *(f"Note: {each}" for each in pulled.problems),
     ]
-    _report(options, pulled, "\n".join(lines))
+    answer(options, pulled, "\n".join(lines))
 
 
 def _serve(options: Namespace) -> None:

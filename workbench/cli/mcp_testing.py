@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -109,10 +109,11 @@ def _sign_in(options: Namespace) -> int:
 def _sign_out(options: Namespace) -> int:
     feature = _feature(options)
     is_revoked = feature.sign_out(feature.remote(options.sign_out, options.agent).id)
-    if options.json:
-        print_json({"revoked": is_revoked})
-    else:
-        say("Signed out." if is_revoked else "No sign-in is kept now. The server did not confirm revoking one.")
+    answer(
+        options,
+        {"revoked": is_revoked},
+        "Signed out." if is_revoked else "No sign-in is kept now. The server did not confirm revoking one.",
+    )
     return 0
 
 

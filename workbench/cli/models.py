@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.model_catalog.feature import ModelsFeature
@@ -84,10 +84,7 @@ def _test(options: Namespace) -> int:
         results = feature.test_row(options.model, options.key, timeout=options.timeout)
     else:
         results = [feature.test(options.model, options.timeout)]
-    if options.json:
-        print_json(results)
-    else:
-        say("\n".join(each.message for each in results))
+    answer(options, results, "\n".join(each.message for each in results))
     return int(not all(each.ok for each in results))
 
 

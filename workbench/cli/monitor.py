@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -64,7 +64,4 @@ def _print_tree(processes: "list[Process]") -> None:
 
 def _logs(options: Namespace) -> None:
     lines = open_workbench(options).monitor.logs.lines(options.text, options.source, options.level)
-    if options.json:
-        print_json(lines)
-    else:
-        say("\n".join(f"{each.source}: {each.text}" for each in lines) or "No lines.")
+    answer(options, lines, "\n".join(f"{each.source}: {each.text}" for each in lines) or "No lines.")

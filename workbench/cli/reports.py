@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, open_workbench, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.reports.comparing import Differences
@@ -32,10 +32,7 @@ def _report(options: Namespace) -> None:
     from workbench.api import Workbench
 
     file = (Workbench.open(options.snapshot) if options.snapshot else open_workbench(options)).report(options.out)
-    if options.json:
-        print_json({"file": str(file)})
-    else:
-        say(f"Wrote {file}")
+    answer(options, {"file": str(file)}, f"Wrote {file}")
 
 
 def _compare(options: Namespace) -> None:

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
@@ -92,10 +92,11 @@ def _end(options: Namespace) -> None:
     if options.dry_run:
         raise WorkbenchError("Ending a lease changes no settings, so it has no dry run. Nothing was ended.")
     lease = open_workbench(options).end_lease(options.name)
-    if options.json:
-        print_json(lease)
-    else:
-        say(f"{lease.who} no longer {'waits for' if lease.state == 'waiting' else 'holds'} {lease.resource}.")
+    answer(
+        options,
+        lease,
+        f"{lease.who} no longer {'waits for' if lease.state == 'waiting' else 'holds'} {lease.resource}.",
+    )
 
 
 def _lease(options: Namespace) -> int:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
 
 __all__ = ["register"]
 
@@ -104,7 +104,4 @@ def _revoke(options: Namespace) -> None:
 
 def _try_model(options: Namespace) -> None:
     trial = open_workbench(options).try_model(options.model, options.threshold)
-    if options.json:
-        print_json(trial)
-    else:
-        say(f"{trial.compaction.text}\n{trial.parameters.text}")
+    answer(options, trial, f"{trial.compaction.text}\n{trial.parameters.text}")

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import UNSET
 
 from workbench.context.models import file_finding
-from workbench.errors import FileError
+from workbench.errors import FileError, NewerFileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Finding
@@ -52,7 +52,7 @@ class Records(Generic[Record]):
     def _checked(self, home: Home, files: Workspace) -> dict[str, Record]:
         data = document.data if (document := files.document(self.file(home))) else {}
         if data.get("version", _VERSION) != _VERSION:
-            raise FileError(self.file(home), "was written by a newer Agent Workbench; upgrade to use it")
+            raise NewerFileError(self.file(home))
         try:
             return msgspec.convert(data.get(self.table, {}), self.shape)
         except msgspec.ValidationError as error:

@@ -9,8 +9,9 @@ from typing import Any, Literal, Self
 import msgspec
 
 from workbench.agents.presence import is_dir
-from workbench.errors import FileError
+from workbench.errors import FileError, NewerFileError
 from workbench.files import disk
+from workbench.files.records import read_record
 from workbench.home import Home
 
 __all__ = ["Kind", "TokenCounts", "estimate_tokens"]
@@ -52,11 +53,8 @@ def estimate_tokens(text: str, model: str = "", kind: Kind = "markdown") -> int:
     return round(_o200k(text) * _scale(model, kind))
 
 
-class _Versioned(msgspec.Struct):
+class _Stored(msgspec.Struct):
     version: int = _VERSION
-
-
-class _Stored(_Versioned):
     counts: dict[str, int] = {}
     """By a hash of the text, oldest first."""
 
@@ -67,18 +65,18 @@ class TokenCounts:
     def __init__(self, home: Home) -> None:
         self._file = home.data / "token-counts.json"
         self._by_text: dict[str, int] = {}
-        self._stored, self._has_more = _Stored(), False
+        self._stored, self._has_more, self._is_ours = _Stored(), False, True
 
     def __enter__(self) -> Self:
-        with suppress(FileError, ValueError, RecursionError):
-            text = disk.read_text(self._file) or "{}"
-            version = msgspec.json.decode(text, type=_Versioned).version
-            self._stored = msgspec.json.decode(text, type=_Stored) if version == _VERSION else _Stored(version)
+        try:
+            self._stored = read_record(self._file, _Stored, _VERSION) or self._stored
+        except FileError as error:
+            self._is_ours = not isinstance(error, NewerFileError)
         return self
 
     def __exit__(self, *_: object) -> None:
         # Only looking at a home is no reason to make a folder in it.
-        if self._has_more and self._stored.version == _VERSION and is_dir(self._file.parent):
+        if self._has_more and self._is_ours and is_dir(self._file.parent):
             latest = dict([*self._stored.counts.items()][-_MOST_KEPT:])
             with suppress(FileError):
                 disk.write_whole(self._file, msgspec.json.encode(_Stored(counts=latest)))

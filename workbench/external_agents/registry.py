@@ -6,7 +6,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from workbench.context.downloading import download
+from workbench.downloading import download
 from workbench.errors import WorkbenchError
 from workbench.external_agents.models import RegistryAgent
 from workbench.files import disk

@@ -1,12 +1,13 @@
 """Versioned JSON files in the workbench's own folder."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from workbench.errors import FileError
+from workbench.errors import FileError, NewerFileError
 from workbench.files import disk
 
 __all__ = ["read_record"]
@@ -24,9 +25,10 @@ def read_record(file: Path, kind: type[Record], version: int) -> Record | None:
     """None if there is no such file. One of a later `version` is refused."""
     if (content := disk.read_bytes(file, _MAX_BYTES)) is None:
         return None
+    content = content.removeprefix(BOM_UTF8)
     try:
         if msgspec.json.decode(content, type=_Versioned).version > version:
-            raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")
+            raise NewerFileError(file)
         return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise FileError(file, f"is damaged ({error}); delete it to go on") from None

@@ -4,18 +4,17 @@ import os
 import shutil
 import subprocess
 import threading
-import time
 from contextlib import suppress
 
 import psutil
 
 from workbench.errors import WorkbenchError
 from workbench.monitor.models import Process
+from workbench.stopping import stop_all
 
-__all__ = ["end", "handle_of", "restart", "stop_all"]
+__all__ = ["end", "handle_of", "restart"]
 
 _GRACE_SECONDS = 3
-_POLL_SECONDS = 0.025
 # Start times are worked out from the time of booting, which drifts a little.
 _SAME_START_SECONDS = 1.5
 
@@ -35,25 +34,6 @@ def end(family: list[Process]) -> None:
             handles.append(handle_of(process))
     if left := stop_all(handles, _GRACE_SECONDS):
         raise WorkbenchError(f"Process {left[0].pid} could not be ended. It may belong to someone else.")
-
-
-def stop_all(processes: list[psutil.Process], grace_seconds: float) -> list[psutil.Process]:
-    """Ask each to stop, and force those that have not in time. Returns any that still run."""
-    for stop in (psutil.Process.terminate, psutil.Process.kill):
-        for process in processes:
-            with suppress(psutil.Error):
-                stop(process)
-        # Not `wait_procs`, for which a process runs until its parent has collected it.
-        deadline = time.monotonic() + grace_seconds
-        while (processes := [*filter(_is_alive, processes)]) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-    return processes
-
-
-def _is_alive(handle: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return handle.is_running() and handle.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def restart(family: list[Process]) -> int:

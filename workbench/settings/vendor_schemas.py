@@ -16,15 +16,10 @@ _TIMEOUT_SECONDS = 20
 
 def update_schema(agent: Agent, home: Home, url: str) -> list[str]:
     """Store the schema in our own folder, and return the keys that are new to us."""
-    from http.client import HTTPException
-    from urllib.request import Request, urlopen
+    from workbench.downloading import download
 
     try:
-        request = Request(url, headers={"User-Agent": "agent-workbench"})  # noqa: S310 - an adapter's constant
-        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:  # noqa: S310
-            facts = distil(json.loads(response.read(disk.MAX_BYTES)), keep_help=True)
-    except (OSError, HTTPException) as error:
-        raise WorkbenchError(f"{url}: cannot be downloaded: {error}") from None
+        facts = distil(json.loads(download(url, disk.MAX_BYTES, _TIMEOUT_SECONDS)), keep_help=True)
     except (ValueError, AttributeError, TypeError, RecursionError):
         raise WorkbenchError(f"{url}: is not a JSON Schema") from None
     keys = [*json.loads(facts)["keys"]]

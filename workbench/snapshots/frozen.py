@@ -139,6 +139,11 @@ class _Answers:
     def parts(self, agents: list[str], *, cost: bool = False) -> list[InstructionPart]:  # noqa: ARG002
         return [each for each in self._snapshot.inventory.instructions if each.agent in agents]
 
+    def total(self) -> int:
+        inventory = self._snapshot.inventory
+        skills = {each.file for each in inventory.skills if each.kind == "skill"}
+        return len(skills if self._name == "skills" else {each.name for each in inventory.servers})
+
     def skills(self, agent: str | None = None, *, calls: bool = False) -> list[Skill]:  # noqa: ARG002
         return [each for each in self._snapshot.inventory.skills if agent in {None, each.agent}]
 

@@ -17,7 +17,7 @@ from workbench.agents.opencode import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
 from workbench.agents.presence import is_file
-from workbench.errors import FileError, WorkbenchError
+from workbench.errors import FileError, NewerFileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.disk import exists, files_in
 from workbench.files.keys import lookup
@@ -117,7 +117,7 @@ def _lists(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
     """A settings file's entries, by whether they are on."""
     parked = document.data if (document := staging.files.document(_parked_file(staging.home))) else {}
     if parked.get("version", _PARKED_VERSION) != _PARKED_VERSION:
-        raise FileError(_parked_file(staging.home), "was written by a newer release")
+        raise NewerFileError(_parked_file(staging.home))
     return {True: _entries(staging.files.data(file), "plugin"), False: _entries(parked, "off", str(file))}
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote
 
 from workbench.context import fetching
-from workbench.context.downloading import download
+from workbench.downloading import download
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import lookup

@@ -7,7 +7,7 @@ import msgspec
 
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.models import Question
-from workbench.errors import FileError
+from workbench.errors import NewerFileError
 from workbench.files import disk
 from workbench.files.masking import mask
 from workbench.home import Home
@@ -48,7 +48,7 @@ class Consents:
         except msgspec.DecodeError:
             return None
         if stored.version > _VERSION:
-            raise FileError(file, "was written by a newer Agent Workbench")
+            raise NewerFileError(file)
         return stored.digest
 
     def question(self, server: ServerInfo, launch: Launch) -> Question | None:

@@ -2,18 +2,18 @@
 
 import os
 import threading
-import time
 import uuid
 from contextlib import suppress
 from typing import Self
 
 import psutil
 
+from workbench.stopping import is_alive, stop_all
+
 __all__ = ["Family", "StderrTail"]
 
 _MARK = "WORKBENCH_MCP_TEST"
 _GRACE_SECONDS = 1
-_POLL_SECONDS = 0.02
 _ROUNDS = 3
 _KEPT_BYTES = 16_384
 
@@ -39,35 +39,22 @@ class Family:
                 if is_child or session in self._sessions or process.environ().get(_MARK) == self.mark[_MARK]:
                     self._members.add(process)
                     self._sessions |= {pid} & {session}
-        return [each for each in self._members if _is_alive(each)]
+        return [each for each in self._members if is_alive(each)]
 
     def has_server(self) -> bool:
         """Whether the process that we started still runs."""
         return not set(psutil.Process().children()).isdisjoint(self.gather())
 
     def end(self) -> None:
-        for attempt in range(_ROUNDS):
-            alive = self.gather()
-            for process in alive:
-                with suppress(psutil.Error):
-                    process.kill() if attempt else process.terminate()
-            for _ in range(round(_GRACE_SECONDS / _POLL_SECONDS)):
-                if not any(map(_is_alive, alive)):
-                    break
-                time.sleep(_POLL_SECONDS)
-            if not alive:
+        # Again, for whatever was started while the others were stopping.
+        for _ in range(_ROUNDS):
+            if not (alive := self.gather()):
                 return
+            stop_all(alive, _GRACE_SECONDS)
 
 
 def _session_of(pid: int) -> int | None:
     return os.getsid(pid) if hasattr(os, "getsid") else None
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 class StderrTail:

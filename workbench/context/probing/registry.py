@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct, field
 
-from workbench.context.downloading import search
 from workbench.context.mcp.models import Draft, Transport
 from workbench.context.probing.models import RegistryEntry
+from workbench.downloading import search
 
 __all__ = ["MOST_SERVERS", "search_registry"]
 

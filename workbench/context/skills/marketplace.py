@@ -2,7 +2,7 @@
 
 import msgspec
 
-from workbench.context import downloading
+from workbench import downloading
 from workbench.context.skills.models import Hit
 from workbench.home import Home
 

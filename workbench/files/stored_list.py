@@ -4,27 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.records import read_record
 from workbench.models import Finding
 
-__all__ = ["NewerFileError", "StoredList"]
+__all__ = ["StoredList"]
 
 Item = TypeVar("Item")
 
 _LOCK_SECONDS = 30
-
-
-class NewerFileError(FileError):
-    """A file that only a later release understands, and that must be left as it is."""
-
-
-class _Versioned(msgspec.Struct):
-    version: int
 
 
 @dataclass(frozen=True)
@@ -38,18 +31,15 @@ class StoredList(Generic[Item]):
     version: int = 1
 
     def read(self) -> list[Item]:
-        text = (disk.read_text(self.file) or "").removeprefix("\ufeff")
-        if not text.strip():
+        if not (disk.read_text(self.file) or "").strip("\ufeff \t\r\n"):
             return []
+        listed = (read_record(self.file, dict[str, Any], self.version) or {}).get(self.key)
         try:
-            if msgspec.json.decode(text, type=_Versioned).version <= self.version:
-                listed = msgspec.json.decode(text).get(self.key)
-                self.check(items := msgspec.convert(listed, list[self.item]))  # type: ignore[name-defined]
-                return items
-        except (msgspec.DecodeError, RecursionError, WorkbenchError) as error:
+            self.check(items := msgspec.convert(listed, list[self.item]))  # type: ignore[name-defined]
+        except (msgspec.ValidationError, WorkbenchError) as error:
             cause = f"is damaged: {str(error).rstrip('.')}. Correct it, or delete it to start afresh"
             raise FileError(self.file, cause) from None
-        raise NewerFileError(self.file, "was written by a newer Agent Workbench; upgrade to use it")
+        return items
 
     def findings(self, page: str) -> list[Finding]:
         try:

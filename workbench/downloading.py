@@ -1,4 +1,4 @@
-"""The one way in which a marketplace or a registry is asked."""
+"""The one way in which a marketplace, a registry or a schema is fetched."""
 
 import time
 from http.client import HTTPException

@@ -3,10 +3,11 @@ import threading
 from datetime import date, datetime, time, timedelta
 
 from tests.spend.logs import TRANSCRIPT, count, header, jsonl, reply, rollout
-from tests.widgets.driving import click, press, saved_state, shown
+from tests.widgets.driving import click, descendants, press, saved_state, shown
 from workbench import Workbench, WorkbenchError
 from workbench_widgets import App, SpendingPage
 from workbench_widgets.background import Background
+from workbench_widgets.pages.prices import PricesPage
 from workbench_widgets.pages.spending.columns import TABLES
 from workbench_widgets.session import Session
 
@@ -114,3 +115,16 @@ def test_an_allowance_and_a_log_that_cannot_be_read_are_at_the_top(box):
         True,
         True,
     )
+
+
+def test_an_unpriced_model_is_offered_and_priced_in_three_boxes(box):
+    box.write(TRANSCRIPT, jsonl(reply("a", 1_000_000, 0, model="house-1.5")))
+    page = PricesPage(box.wb)
+    assert "no price for house-1.5" in shown(page)
+    page.rates["input"].value, page.rates["output"].value = "2,50", "10"
+    press(page, "Add price")
+    assert "'2,50' is not an amount" in shown(page)
+    page.rates["input"].value = "$2.50"
+    press(page, "Add price")
+    [each for each in descendants(page) if getattr(each, "description", "") == "Save"][-1].click()
+    assert (box.wb.spend().cost_usd.tolist(), "no price for" in shown(page)) == ([2.5], False)

@@ -1,23 +1,76 @@
 """The user's own prices, aliases and subscriptions."""
 
-from workbench import Workbench
+import ipywidgets as widgets
+
+from workbench import Workbench, WorkbenchError
+from workbench.change import SetValue
+from workbench.files.keys import format_key
 from workbench.models import SettingsPage
-from workbench_widgets.markup import Markup, code
+from workbench.spend.models import Query, Report
+from workbench_widgets.background import Background
+from workbench_widgets.markup import Markup, code, join, tag
 from workbench_widgets.page import Destination, heading
 from workbench_widgets.pages.agent import AgentPage
+from workbench_widgets.parts import View, box, button, make
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "PricesPage"]
 
+_RATES = {"input": "Input", "output": "Output", "cache_read": "Cache read"}
+
 
 class PricesPage(AgentPage):
-    """The same form as an agent's, over the workbench's own file."""
+    """The same form as an agent's, over the workbench's own file, under a short way to price one model."""
 
     def __init__(self, owner: Workbench | Session) -> None:
+        self.model = make(widgets.Combobox, "wb-text", placeholder="Model", tooltip="Model")
+        self.rates = {name: make(widgets.Text, "wb-number", placeholder=t, tooltip=t) for name, t in _RATES.items()}
+        self._title = View()
         super().__init__(owner, "prices")
+
+    def start(self, *parts: widgets.Widget) -> None:
+        self._background = Background(self.session)
+        fields = box("wb-fields", self.model, *self.rates.values(), button("Add price", self.session.guard(self._add)))
+        super().start(*parts[:-1], box("wb-form wb-pricing", self._title, fields), parts[-1])
 
     def header(self, page: SettingsPage) -> Markup:
         return heading(page.agent.name, code(self.session.short(page.layers[0].file)), page.about)
 
+    def refresh(self, target: str | None = None) -> None:
+        super().refresh(target)
+        spending = self.workbench.source.spending
+        self._offer(Report([], {}, []))
+        self._background.run("Reading the logs…", lambda _: spending.report(Query(), ["model"]), self._offer)
 
-DESTINATIONS = [Destination("prices", "Prices", "Audit", 20, PricesPage, "write")]
+    def leave(self) -> None:
+        self._background.cancel()
+
+    def _offer(self, by_model: Report) -> None:
+        self.model.options = [row["model"] for row in by_model.rows if row["model"]]
+        unpriced = [row["model"] for row in by_model.rows if row["model"] and row["unpriced_requests"]]
+        if not self.model.value and unpriced:
+            self.model.value = unpriced[0]
+        missing = bool(unpriced) and f" Your logs have no price for {', '.join(unpriced)}."
+        hint = tag("p", "wb-muted", "In USD per million tokens.", missing)
+        self._title.draw(join([tag("h2", "", "Price a model"), hint]))
+
+    def _add(self) -> None:
+        model, typed = self.model.value.strip(), {name: each.value.strip(" $") for name, each in self.rates.items()}
+        if not (model and typed["input"] and typed["output"]):
+            raise WorkbenchError("Name the model, and give its prices for input and for output.")
+        requests = [
+            SetValue("prices", format_key(("models", model, name)), _amount(text))
+            for name, text in typed.items()
+            if text
+        ]
+        self.session.emit("review", self.workbench.change(requests), "Save")
+
+
+def _amount(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise WorkbenchError(f"{text!r} is not an amount such as 2 or 0.25.") from None
+
+
+DESTINATIONS = [Destination("prices", "Prices", "Audit", 20, PricesPage, "write", words="unpriced rates subscription")]

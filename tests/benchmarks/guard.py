@@ -2,13 +2,14 @@
 
 python -m tests.benchmarks.guard SCRATCH [--mb 2000]
 
-It adds a profile, a hook and one log to the generated home in SCRATCH.
+It adds a profile, a hook and one log to the generated home in SCRATCH, and takes them out again.
 """
 
 import argparse
 import json
 import os
 import resource
+import shutil
 import subprocess
 import time
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from tests.benchmarks.make_logs import CLAUDE_MODELS, Writer
-from tests.benchmarks.spend import prepared
+from tests.benchmarks.spend import forget, prepared
 from workbench import Workbench
 
 EARLIER_TODAY = 1000
@@ -33,6 +34,16 @@ def main():
     parser.add_argument("--rounds", type=int, default=60)
     options = parser.parse_args()
     home = prepared(options.scratch.resolve(), options.mb)
+    try:
+        measure(home, options.rounds)
+    finally:
+        # The spend benchmark holds the same home to its true totals.
+        shutil.rmtree(home / ".claude/projects/guard", ignore_errors=True)
+        (home / ".claude/settings.json").unlink(missing_ok=True)
+        forget(home)
+
+
+def measure(home, rounds):
     wb, writer = Workbench(home), Writer(home, time.time_ns())
     wb.enforce_limits("claude-code").apply()
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
@@ -56,11 +67,11 @@ def main():
         )
         return (time.perf_counter() - start) * 1000, (processor_seconds() - used) * 1000, done.stdout
 
-    grow(0 if log.exists() else EARLIER_TODAY)
+    grow(EARLIER_TODAY)
     for case, limit in (("no limit", None), ("under the limit", 1_000_000), ("refused", 0.01)):
         wb.set_limits(cost_per_day=limit, cost_per_conversation=limit).apply()
         times = []
-        for _ in range(options.rounds):
+        for _ in range(rounds):
             grow(5)
             *elapsed, printed = prompt()
             assert bool(printed) == (case == "refused")

@@ -117,13 +117,25 @@ def _columns(row: list[Any]) -> dict[str, int]:
 def _body(name: str, header: list[Any], rows: Iterable[tuple[int, list[Any]]]) -> Iterator[tuple[int, list[Any]]]:
     """The rows of data, each with its number and no shorter than the header."""
     for number, row in rows:
-        inner = (line for cell in row if isinstance(cell, str) and "\n" in cell for line in cell.split("\n")[1:])
-        if any(re.search(r"\d", line) and len(header) - 1 in map(line.count, sheets.DELIMITERS) for line in inner):
-            raise FileError(name, f"row {number} has further rows inside a cell; is a quote left open?", number)
+        if _swallows_cells(row, len(header)):
+            raise FileError(
+                name, f"row {number} has further cells or rows inside a cell; is a quote left open?", number
+            )
         if _is_data(row, header):
             if any(cell != "" for cell in row[len(header) :]):
                 raise FileError(name, f"row {number} has more cells than the header; is a comma unquoted?", number)
             yield number, row + [""] * len(header)
+
+
+def _swallows_cells(row: list[Any], width: int) -> bool:
+    """After a quote that is never closed, the rest of the row and the rows below are read as one cell."""
+
+    def has(line: str, delimiters: int) -> bool:
+        return delimiters in map(line.count, sheets.DELIMITERS) and bool(re.search(r"\d", line))
+
+    below = (line for cell in row if isinstance(cell, str) and "\n" in cell for line in cell.split("\n")[1:])
+    is_short = 0 < len(row) < width
+    return (is_short and has(str(row[-1]), width - len(row))) or any(has(line, width - 1) for line in below)
 
 
 def _is_data(row: list[Any], header: list[Any]) -> bool:

@@ -107,6 +107,24 @@ def test_a_killed_worker_stops_the_read_and_the_next_finishes_it(box, monkeypatc
     assert not [child for child in psutil.Process().children() if "workbench.spend.worker" in child.cmdline()]
 
 
+IN_FORKS = """
+import json, psutil, sys
+from workbench import Workbench
+from workbench.spend import pool
+from workbench.spend.models import Query
+
+pool.PARALLEL_FROM_BYTES, pool._BATCH_BYTES, pool._spawned = 0, 1, None
+total = Workbench(sys.argv[1]).source.spending.report(Query(), []).totals["input_tokens"]
+print(json.dumps([total, len(psutil.Process().children())]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only there")
+def test_a_process_with_one_thread_forks_its_workers_and_leaves_none(box, behind, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    assert (python(IN_FORKS, box.home), behind.exists()) == ([ALL, 0], True)
+
+
 def test_a_kernel_and_commands_at_the_same_time_agree(box, behind):
     command = [sys.executable, "-m", "workbench.cli", "spend", "--json", "--home", box.home]
     truth = write_home(box.home, 20, seed=4)

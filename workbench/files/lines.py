@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import RawIOBase
 from typing import Any, Generic, TypeVar, cast
@@ -119,30 +119,34 @@ def read_lines(path: str, form: LineFormat[Record], cursor: Cursor, on_bad: OnBa
         lines = block.split("\n")
         # Lines that we skip are only checked for their braces, which a torn write breaks.
         is_tidy = block.count("}\n{") == len(lines) - 1 and block.startswith("{") and block.endswith("}")
-        for number, line in enumerate(lines, cursor.line + 1):
-            if not (is_tidy or _has_braces(line, number, on_bad)) or not wants(line):
-                continue
-            try:
-                record = decode_line(line)
-            except (ValueError, RecursionError):
+        numbered: Iterable[tuple[int, Str]] = enumerate(lines, cursor.line + 1)
+        for number, line in numbered if is_tidy else _with_braces(numbered, on_bad):
+            if wants(line):
                 try:
-                    if (mended := _decode_leniently(bytes(line), form.record, form.matters)) is None:
-                        continue
-                    record = mended
-                except ValueError as error:
-                    on_bad(number, str(error))
-                    continue
-            yield record
+                    record = decode_line(line)
+                except (ValueError, RecursionError):
+                    yield from _second_try(line, number, form, on_bad)
+                else:
+                    yield record
         cursor.line += len(lines)
 
 
-def _has_braces(line: Str, number: int, on_bad: OnBadLine) -> bool:
-    text = bytes(line).strip()
-    if text.startswith(b"{") and text.endswith(b"}"):
-        return True
-    if text:
-        on_bad(number, _NOT_JSON)
-    return False
+def _second_try(line: Str, number: int, form: LineFormat[Record], on_bad: OnBadLine) -> list[Record]:
+    try:
+        record = _decode_leniently(bytes(line), form.record, form.matters)
+    except ValueError as error:
+        on_bad(number, str(error))
+        return []
+    return [] if record is None else [record]
+
+
+def _with_braces(numbered: Iterable[tuple[int, Str]], on_bad: OnBadLine) -> Iterator[tuple[int, Str]]:
+    for number, line in numbered:
+        text = bytes(line).strip()
+        if text.startswith(b"{") and text.endswith(b"}"):
+            yield number, line
+        elif text:
+            on_bad(number, _NOT_JSON)
 
 
 @contextmanager

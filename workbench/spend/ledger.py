@@ -138,6 +138,8 @@ class Ledger:
             raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")
         if self._version() == len(_MIGRATIONS):
             return
+        # Larger pages store and load a log's rows in fewer reads and writes. Only a new file takes the size.
+        self._database.execute("PRAGMA page_size = 16384")
         self._database.create_function("newest", 1, _newest)
         self._database.create_function("keys", 1, _keys)
         self._database.create_function("digest", 2, _digest)

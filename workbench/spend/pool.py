@@ -1,18 +1,21 @@
 """Spread a large read over worker processes."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 import msgspec
 
 from workbench.errors import WorkbenchError
-from workbench.spend.worker import Result, Task, read_log, receive, send
+from workbench.spend.worker import Result, Task, read_log, receive, send, serve
 
 __all__ = ["read_all"]
 
@@ -24,6 +27,14 @@ _BATCH_BYTES = 24_000_000
 # Opening a file costs about as much as reading this much of one.
 _BYTES_PER_FILE = 50_000
 _MAX_WORKERS = 8
+
+
+class _Worker(NamedTuple):
+    pid: int
+    requests: BinaryIO
+    replies: BinaryIO
+    kill: Callable[[], object]
+    wait: Callable[[], object]
 
 
 def read_all(work: list[tuple[Task, int]], meanwhile: Callable[[], object]) -> Generator[Batch, None, None]:
@@ -42,18 +53,14 @@ def read_all(work: list[tuple[Task, int]], meanwhile: Callable[[], object]) -> G
 
 
 def _in_workers(batches: list[list[Task]], meanwhile: Callable[[], object]) -> Generator[Batch, None, None]:
-    """Plain subprocesses: `multiprocessing` would run the caller's main script again in each of them."""
     waiting: SimpleQueue[list[Task]] = SimpleQueue()
     done: SimpleQueue[Batch | None] = SimpleQueue()
     for batch in batches:
         waiting.put(batch)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    command = [sys.executable, "-P", "-m", "workbench.spend.worker"]
-    workers = [
-        # In a session of its own, a worker does not get the Ctrl+C that is meant for us.
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)  # noqa: S603
-        for _ in range(min(cores, _MAX_WORKERS, len(batches)))
-    ]
+    # A fork has nothing to import, but is safe only in a process with one thread, which a kernel is not.
+    can_fork = sys.platform == "linux" and len([*Path("/proc/self/task").glob("*")]) == 1
+    workers = [_forked() if can_fork else _spawned() for _ in range(min(cores, _MAX_WORKERS, len(batches)))]
     feeders = [threading.Thread(target=_feed, args=(worker, waiting, done), daemon=True) for worker in workers]
     try:
         for feeder in feeders:
@@ -66,19 +73,41 @@ def _in_workers(batches: list[list[Task]], meanwhile: Callable[[], object]) -> G
                 )
             yield finished
     finally:
-        for worker in workers:
-            worker.kill()
-        for feeder in feeders:
+        for worker, feeder in zip(workers, feeders, strict=True):
+            # Where SIGCHLD is ignored, a worker that has ended is gone already.
+            with suppress(ProcessLookupError, ChildProcessError):
+                worker.kill()
+                worker.wait()
             feeder.join()
 
 
-def _feed(worker: "subprocess.Popen[bytes]", waiting: SimpleQueue[list[Task]], done: SimpleQueue[Batch | None]) -> None:
-    requests, replies = cast("BinaryIO", worker.stdin), cast("BinaryIO", worker.stdout)
+def _spawned() -> _Worker:
+    """Not by `multiprocessing`, which would run the caller's main script again."""
+    command = [sys.executable, "-P", "-m", "workbench.spend.worker"]
+    # In a session of its own, a worker does not get the Ctrl+C that is meant for us.
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)  # noqa: S603
+    return _Worker(child.pid, cast("BinaryIO", child.stdin), cast("BinaryIO", child.stdout), child.kill, child.wait)
+
+
+def _forked() -> _Worker:
+    (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
+    if not (pid := os.fork()):
+        os.setsid()
+        os.close(requests)
+        os.close(replies)
+        serve(os.fdopen(its_input, "rb"), os.fdopen(its_output, "wb"))
+    os.close(its_input)
+    os.close(its_output)
+    kill, wait = partial(os.kill, pid, signal.SIGKILL), partial(os.waitpid, pid, 0)
+    return _Worker(pid, os.fdopen(requests, "wb"), os.fdopen(replies, "rb"), kill, wait)
+
+
+def _feed(worker: _Worker, waiting: SimpleQueue[list[Task]], done: SimpleQueue[Batch | None]) -> None:
     try:
-        with worker, suppress(Empty):
+        with worker.requests, worker.replies, suppress(Empty):
             while True:
                 batch = waiting.get_nowait()
-                send(requests, batch)
-                done.put((batch, msgspec.msgpack.decode(receive(replies), type=list[Result])))
+                send(worker.requests, batch)
+                done.put((batch, msgspec.msgpack.decode(receive(worker.replies), type=list[Result])))
     except (OSError, msgspec.DecodeError):
         done.put(None)

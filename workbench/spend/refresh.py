@@ -21,7 +21,7 @@ OnProgress = Callable[[int, int], object]
 IMPORTED = "import:"
 PULLED = f"{IMPORTED}host-"
 # Each commit waits for the disk, so a long read is stored in large steps.
-_COMMIT_BYTES = 500_000_000
+_COMMIT_BYTES = 150_000_000
 _SIGNATURE = re.compile(r"([0-9]+) ([0-9]+) ")
 
 

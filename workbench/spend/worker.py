@@ -7,7 +7,7 @@ import struct
 import sys
 from contextlib import suppress
 from functools import cache
-from typing import BinaryIO
+from typing import BinaryIO, NoReturn
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +17,7 @@ from workbench.agents import find_agent
 from workbench.agents.usage import Progress, Reading, UsageReader
 from workbench.files.lines import MAX_WHOLE_FILE_BYTES
 
-__all__ = ["Result", "Task", "read_log", "receive", "send"]
+__all__ = ["Result", "Task", "read_log", "receive", "send", "serve"]
 
 _LENGTH = struct.Struct("<Q")
 _SEALED_BYTES = 1024
@@ -107,10 +107,16 @@ def receive(stream: BinaryIO) -> bytes:
     return stream.read(_LENGTH.unpack(header)[0]) if len(header) == _LENGTH.size else b""
 
 
-if __name__ == "__main__":
+def serve(requests: BinaryIO, replies: BinaryIO) -> NoReturn:
+    """Be a worker until the parent has gone."""
     gc.freeze()
-    with suppress(OSError, msgspec.DecodeError):
-        while batch := receive(sys.stdin.buffer):
-            send(sys.stdout.buffer, [read_log(task) for task in msgspec.msgpack.decode(batch, type=list[Task])])
-    # If the parent was killed, a normal exit would complain of the closed pipe on the user's terminal.
-    os._exit(0)
+    try:
+        while batch := receive(requests):
+            send(replies, [read_log(task) for task in msgspec.msgpack.decode(batch, type=list[Task])])
+    finally:
+        # A normal exit would complain of a closed pipe, and in a fork would go on with the parent's work.
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    serve(sys.stdin.buffer, sys.stdout.buffer)

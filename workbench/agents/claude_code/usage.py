@@ -196,11 +196,11 @@ def _add_reply(reading: Reading, state: _State, line: _Line, message: _Message, 
 def _add_usage(  # noqa: PLR0913, PLR0917
     reading: Reading, key: int, time: float, tags: Tags, usage: _Usage, requests: int, flags: int, rank: int
 ) -> None:
-    writes = usage.cache_creation
-    hour = (writes.ephemeral_1h_input_tokens or 0) if writes else 0
-    written = max(
-        usage.cache_creation_input_tokens or 0, hour + (writes.ephemeral_5m_input_tokens or 0) if writes else 0
-    )
+    written, hour = usage.cache_creation_input_tokens or 0, 0
+    if writes := usage.cache_creation:
+        hour = writes.ephemeral_1h_input_tokens or 0
+        if (itemised := hour + (writes.ephemeral_5m_input_tokens or 0)) > written:
+            written = itemised
     reading.add(
         key,
         time,

@@ -9,7 +9,7 @@ from msgspec import UNSET
 from workbench.agents import BUILT_IN, all_agents, find_agent
 from workbench.agents.contract import Agent
 from workbench.change import Plan, Request
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, message_of
 from workbench.features import AnyFeature, Feature, all_features
 from workbench.files import disk
 from workbench.files.journal import Journal
@@ -150,8 +150,8 @@ class Computer:
         for feature in self.features():
             try:
                 findings += feature.findings()
-            except WorkbenchError as error:
-                findings.append(Finding("error", None, None, None, str(error), id=feature.name))
+            except (WorkbenchError, OSError) as error:
+                findings.append(Finding("error", None, None, None, message_of(error), id=feature.name))
         if entry := Journal(self.home).interrupted():
             message = f"A save was interrupted ({entry.title}). Undo takes it back, as does the next save."
             findings.append(Finding("error", None, entry.paths[0], None, message, id=entry.id))

@@ -1,6 +1,6 @@
 """Errors whose message is meant for the user."""
 
-__all__ = ["ConflictError", "FileError", "NewerFileError", "WorkbenchError"]
+__all__ = ["ConflictError", "FileError", "NewerFileError", "WorkbenchError", "message_of"]
 
 
 class WorkbenchError(Exception):
@@ -25,3 +25,10 @@ class NewerFileError(FileError):
 
 class ConflictError(WorkbenchError):
     """Someone else changed the same thing first."""
+
+
+def message_of(error: WorkbenchError | OSError) -> str:
+    """The system's own refusals also name the file and the cause."""
+    return (
+        f"{error.filename or 'System error'}: {error.strerror or error}" if isinstance(error, OSError) else str(error)
+    )

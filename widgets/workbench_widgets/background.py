@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import ipywidgets as widgets
@@ -36,9 +37,10 @@ class Background:
         self.cancel()
         cancelled = self._cancelled = threading.Event()
         self._again = lambda: self.run(label, work, then)
-        try:
+        loop = None
+        with suppress(RuntimeError):
             loop = asyncio.get_running_loop()
-        except RuntimeError:
+        if loop is None:
             # Outside a kernel there is no loop to keep free.
             then(work(lambda *_: None))
             return

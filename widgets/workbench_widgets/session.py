@@ -7,6 +7,7 @@ from typing import Any, Literal, ParamSpec
 
 from workbench import Workbench, WorkbenchError
 from workbench.change import Change, Request
+from workbench.errors import message_of
 from workbench.models import FileText
 from workbench.monitor.kernel import ACTIONS
 
@@ -64,8 +65,8 @@ class Session:
             try:
                 with ACTIONS.timed(action):
                     callback(*arguments, **named)
-            except WorkbenchError as error:
-                self.emit("message", "error", str(error))
+            except (WorkbenchError, OSError) as error:
+                self.emit("message", "error", message_of(error))
             except Exception as error:  # noqa: BLE001
                 _log.exception("A callback failed")
                 self.emit("message", "error", f"Something went wrong ({type(error).__name__}). Jupyter's log has more.")

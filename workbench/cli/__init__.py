@@ -10,7 +10,7 @@ from importlib import import_module
 from workbench import __version__
 from workbench.cli import launch
 from workbench.cli.common import shared_options
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, message_of
 
 __all__ = ["main"]
 
@@ -43,15 +43,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int | None = options.run(options)
         sys.stdout.flush()
-    except WorkbenchError as error:
-        print(f"workbench: {error}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
-        print(f"workbench: {error.filename or 'system error'}: {error.strerror}", file=sys.stderr)
+    except (WorkbenchError, OSError) as error:
+        print(f"workbench: {message_of(error)}", file=sys.stderr)
         return 1
     return status or 0

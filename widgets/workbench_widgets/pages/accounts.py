@@ -206,6 +206,6 @@ def _count(workbench: Workbench) -> int:
 
 DESTINATIONS = [
     Destination(
-        "accounts", "Accounts", "Profile", 60, AccountsPage, "accounts", count=_count, words="api keys keyring sign in"
+        "accounts", "Accounts", "Tools", 10, AccountsPage, "accounts", count=_count, words="api keys keyring sign in"
     )
 ]

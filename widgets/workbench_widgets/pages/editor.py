@@ -58,4 +58,4 @@ class EditorPage(Page):
             self._picker.value = short(self._file)
 
 
-DESTINATIONS = [Destination("editor", "Files", "Tools", 80, EditorPage, "files")]
+DESTINATIONS = [Destination("editor", "Files", "Tools", 80, EditorPage, "files", words="edit as text")]

@@ -108,4 +108,6 @@ class KeybindingsPage(Page):
         )
 
 
-DESTINATIONS = [Destination("keybindings", "Keybindings", "Profile", 80, KeybindingsPage, "keybindings")]
+DESTINATIONS = [
+    Destination("keybindings", "Keybindings", "Tools", 22, KeybindingsPage, "keybindings", words="shortcuts")
+]

@@ -124,4 +124,4 @@ class ModelsPage(Page):
         self.form.open(f"Write {name} into an agent", fields, "Review", review)
 
 
-DESTINATIONS = [Destination("models", "Models", "Profile", 62, ModelsPage, "models", words="ollama lm studio local")]
+DESTINATIONS = [Destination("models", "Models", "Tools", 12, ModelsPage, "models", words="ollama lm studio local")]

@@ -166,4 +166,8 @@ class PermissionsPage(Page):
         self.trial.draw(tag("div", "wb-card", *lines))
 
 
-DESTINATIONS = [Destination("permissions", "Permissions", "Profile", 70, PermissionsPage, "permissions")]
+DESTINATIONS = [
+    Destination(
+        "permissions", "Permissions", "Tools", 20, PermissionsPage, "permissions", words="safelist allow approvals"
+    )
+]

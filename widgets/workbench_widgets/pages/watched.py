@@ -88,4 +88,4 @@ class WatchedPage(Page):
         self.session.emit("review", self.workbench.restore(*choice), "Undo")
 
 
-DESTINATIONS = [Destination("watched", "Watched files", "Tools", 85, WatchedPage, "watch")]
+DESTINATIONS = [Destination("watched", "Watched files", "Tools", 85, WatchedPage, "watch", words="keep or undo")]

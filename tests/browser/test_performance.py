@@ -55,7 +55,9 @@ def test_the_chart_advances_beside_a_form_and_sampling_stops_out_of_sight(box):
             go_to(window, "History")
             assert samples_in_three_seconds() == 0
             go_to(window, "Performance")
+            points = page.evaluate(_POINTS)
             assert samples_in_three_seconds() > 0
+            page.wait_for_function(f"{_POINTS} > {points}")
             run_cell(page, 1)
             expect(window).to_have_count(0)
             assert samples_in_three_seconds() == 0

@@ -63,7 +63,9 @@ class App(widgets.Box):
         self.rail = View("wb-rail", go=session.guard(self.go_to))
         self.results = SearchResults(session)
         self._found = box("wb-holder wb-hidden", self.results)
-        self._holder = box("wb-holder wb-current")
+        # Plotly's dead views freeze every later one, so a page with a chart stays in the browser, out of sight.
+        self._passing, self._staying = box("wb-holder"), box("wb-holder wb-staying")
+        self._holder = box("wb-holder", self._passing, self._staying)
         self.saving = Saving(session)
 
         expand = text(
@@ -90,6 +92,7 @@ class App(widgets.Box):
         page = page_holding(self._destinations, page, target)
         if page != self.current and self.current in self.pages:
             self.pages[self.current].leave()
+            self.pages[self.current].remove_class("wb-current")
         self.current = page
         if page not in self.pages:
             self.pages[page] = self._destinations[page].build(self.session)
@@ -97,9 +100,15 @@ class App(widgets.Box):
         try:
             self.pages[page].refresh(target)
         finally:
-            self._holder.children = [self.pages[page]]
+            self._mount(self.pages[page])
             self._draw_rail()
             self.rail.reveal(".wb-target" if target else ".wb-current")
+
+    def _mount(self, page: Page) -> None:
+        page.add_class("wb-current")
+        self._passing.children = [] if page.has_chart else [page]
+        if page.has_chart and page not in self._staying.children:
+            self._staying.children += (page,)
 
     def close(self) -> None:
         for page in getattr(self, "pages", {}).values():
@@ -111,7 +120,7 @@ class App(widgets.Box):
         session, context = self.session, self.session.context
         for page in self.pages.values():
             page.leave()
-        self._holder.children = []
+        self._passing.children = self._staying.children = []
         dispose(self.pages.values())
         self.pages = {}
         session.forget_listeners(self._own_listeners)

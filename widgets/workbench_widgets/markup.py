@@ -17,16 +17,13 @@ __all__ = [
     "empty_state",
     "fold",
     "join",
-    "money",
     "pager",
-    "plural",
     "tabs",
     "tag",
 ]
 
 _LONGEST_VALUE = 90
 _LINE_CLASSES = {"+": "wb-added", "-": "wb-removed", "@": "wb-hunk"}
-_CENT = 0.01
 
 
 def tag(name: str, classes: str = "", *children: object, **attributes: object) -> Markup:
@@ -78,10 +75,6 @@ def diff_block(title: str, diff: str) -> Markup:
     return tag("div", "wb-diff", tag("header", "", title), diff_lines(diff.split("\n")[2:-1]))
 
 
-def money(usd: float) -> str:
-    return f"${usd:,.2f}" if abs(usd) >= _CENT or not usd else f"${usd:.4f}"
-
-
 def tabs(name: str, counts: Mapping[str, int], current: str) -> Markup:
     """A button for each title, with its count if it has one."""
     return join(
@@ -106,7 +99,3 @@ def pager(start: int, size: int, total: int) -> Markup:
         end < total and action("start", end, "wb-button", "Next"),
     ]
     return join(steps if total > size else [])
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -57,6 +57,8 @@ class Destination:
 class Page(widgets.Box):
     """A page of the window. Given a Workbench instead of a window's Session, it stands alone."""
 
+    has_chart = False
+
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__()
         self.session = owner if isinstance(owner, Session) else Session(owner)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench.change import Change
-from workbench_widgets.markup import Markup, action, diff_block, join, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import Markup, action, diff_block, join, tag
 from workbench_widgets.parts import View, box, button, show, text
 from workbench_widgets.session import Session
 

@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from workbench.transcripts import Step
-from workbench_widgets.markup import Markup, code, diff_lines, fold, join, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import Markup, code, diff_lines, fold, join, tag
 
 __all__ = ["transcript"]
 

@@ -15,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
+from workbench.wording import plural
 
 __all__ = ["ProviderError", "check", "list_models", "request", "vertex_path"]
 
@@ -233,7 +234,7 @@ def check(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> C
             request(home, saved.id, provider.check_path, timeout=timeout)
         else:
             count = len(list_models(home, saved.id, timeout=timeout))
-            detail = f"{count:,} model{'' if count == 1 else 's'} listed."
+            detail = f"{plural(count, 'model')} listed."
     except ProviderError as error:
         return Check(saved.id, error.kind, str(error), time.perf_counter() - start)
     return Check(saved.id, "works", detail, time.perf_counter() - start)

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from workbench.agents.contract import Agent, Facet
-from workbench.agents.presence import is_dir
 from workbench.errors import FileError
 from workbench.files import disk
-from workbench.files.disk import files_in
+from workbench.files.disk import files_in, is_dir
 from workbench.files.keys import lookup, parse_key
 from workbench.home import Home
 

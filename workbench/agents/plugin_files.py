@@ -13,10 +13,9 @@ import msgspec
 from msgspec import Struct
 
 from workbench.agents.plugins import Format, Option, Plugin
-from workbench.agents.presence import is_dir, is_file
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
-from workbench.files.disk import exists, files_in
+from workbench.files.disk import exists, files_in, is_dir, is_file
 from workbench.files.document import Document
 from workbench.files.jsonc import Quirk
 

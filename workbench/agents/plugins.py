@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from workbench.agents.contract import Agent, Facet
-from workbench.agents.presence import is_dir
 from workbench.errors import WorkbenchError
+from workbench.files.disk import is_dir
 from workbench.files.swaps import Folder
 from workbench.home import Home
 

@@ -1,6 +1,5 @@
 """How often each MCP server and skill was called, in the logs that are still on disk."""
 
-import os
 import re
 import sqlite3
 from collections import Counter
@@ -10,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
+from workbench.agents.databases import signature
 from workbench.agents.tool_calls import Call, CallReader
 from workbench.agents.usage import UsageReader
 
@@ -86,20 +86,12 @@ def _calls(computer: "Computer", report: Report | None) -> Iterator[tuple[str, C
 
 
 def _calls_in(reader: CallReader, log: str) -> frozenset[Call]:
-    stamp = [_stamp(log), log.endswith(".db") and _stamp(f"{log}-wal")]
-    if log in _read_already and _read_already[log][0] == stamp:
-        return _read_already[log][1]
     calls: list[Call] = []
     # A log that cannot be read is reported with the spending; what came before the damage counts.
     with suppress(OSError, ValueError, RecursionError, sqlite3.Error):
+        stamp = signature(log)
+        if log in _read_already and _read_already[log][0] == stamp:
+            return _read_already[log][1]
         calls.extend(reader.calls(log))
         _read_already[log] = stamp, frozenset(calls)
     return frozenset(calls)
-
-
-def _stamp(file: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(file)  # noqa: PTH116 - a Path for each of many files is slow
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns

@@ -8,9 +8,9 @@ from typing import Any, Literal, Self
 
 import msgspec
 
-from workbench.agents.presence import is_dir
 from workbench.errors import FileError, NewerFileError
 from workbench.files import disk
+from workbench.files.disk import is_dir
 from workbench.files.records import read_record
 from workbench.home import Home
 

@@ -19,6 +19,8 @@ __all__ = [
     "check_writable",
     "exists",
     "files_in",
+    "is_dir",
+    "is_file",
     "is_link",
     "mend",
     "missing_folders",
@@ -46,6 +48,14 @@ def real_path(file: Path) -> Path:
 def exists(path: Path) -> bool:
     """Unlike `Path.exists`, this never raises for a folder that cannot be entered."""
     return os.path.exists(path)  # noqa: PTH110
+
+
+def is_dir(path: Path | str) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - as for `exists`
+
+
+def is_file(path: Path | str) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - as for `exists`
 
 
 def is_link(path: Path) -> bool:

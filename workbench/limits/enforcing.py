@@ -14,6 +14,7 @@ from workbench.agents.guards import TIMEOUT_SECONDS, Guard, Launch
 from workbench.agents.usage import UsageReader
 from workbench.errors import FileError
 from workbench.files import disk
+from workbench.files.disk import exists
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -122,7 +123,7 @@ def enforcement(home: Home, agent: Agent, guard: Guard) -> Enforcement:
         agent.id, agent.name, "not enforced", None, str(guard.file(home)), guard.ends_runs, guard.caveat
     )
     try:
-        if not (guard.is_installed(home, files, launch) or launch.script.exists()):
+        if not (guard.is_installed(home, files, launch) or exists(launch.script)):
             return found
         reason = _obstacle(home, files, agent, guard, launch)
     except FileError as error:

@@ -7,8 +7,9 @@ from workbench import tables
 from workbench.reports.changes import changes_report
 from workbench.reports.comparing import UNKNOWN, InventoryChange, SettingChange, SpendChange, compare
 from workbench.reports.saving import save
-from workbench.reports.wording import counted, moved
+from workbench.reports.wording import moved
 from workbench.snapshots.archive import Snapshot
+from workbench.wording import plural
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -43,7 +44,7 @@ class SnapshotDiff:
         found = self.found
         settings, inventory = ([each.change == UNKNOWN for each in rows] for rows in (found.settings, found.inventory))
         unknown = sum(settings + inventory)
-        changed = counted(settings.count(False), "setting"), counted(inventory.count(False), "inventory item")
+        changed = plural(settings.count(False), "setting"), plural(inventory.count(False), "inventory item")
         rest = f", and {unknown:,} {UNKNOWN}" if unknown else ""
         line = f"{' and '.join(changed)} changed{rest}. Change in spend: {moved(found.spend[0].usd_change)}."
         return "\n".join([line, *found.notes])

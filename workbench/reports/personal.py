@@ -5,10 +5,11 @@ from collections import Counter
 from workbench.reports import settings_sections, wording
 from workbench.reports.content import Block, Document, Points, Section, Tile, Tiles
 from workbench.reports.spend_sections import PRICING, SpendSummary
-from workbench.reports.wording import cost, counted
+from workbench.reports.wording import cost
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen
 from workbench.spend.models import Audit, Figure, Query
+from workbench.wording import plural
 
 __all__ = ["personal_report"]
 
@@ -56,16 +57,16 @@ def _tiles(snapshot: Snapshot) -> list[Tile]:
         Tile(
             "Non-default settings",
             f"{sum(row.changed for page in pages for row in page.settings):,}",
-            f"in {counted(sum(page.agent.present for page in pages), 'agent')}",
+            f"in {plural(sum(page.agent.present for page in pages), 'agent')}",
         ),
         Tile(
             "Findings",
             f"{len(inventory.findings):,}",
-            f"{counted(severities['error'], 'error')}, {counted(severities['warning'], 'warning')}",
+            f"{plural(severities['error'], 'error')}, {plural(severities['warning'], 'warning')}",
             "error" if severities["error"] else "warning" if severities["warning"] else "success",
         ),
         Tile(
-            "Drift", f"{drifting:,}", f"of {counted(len(inventory.drift), 'comparison')}", "warning" if drifting else ""
+            "Drift", f"{drifting:,}", f"of {plural(len(inventory.drift), 'comparison')}", "warning" if drifting else ""
         ),
         Tile("To set by hand", f"{len(inventory.checklist):,}", "from the profile"),
     ]

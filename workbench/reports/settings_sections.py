@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from workbench.models import Setting
 from workbench.reports.content import Badge, Block, Cell, Code, Heading, Points, Section, Share, Table, Tone
-from workbench.reports.wording import agent_names, counted, money, origin, value
+from workbench.reports.wording import agent_names, money, origin, value
 from workbench.snapshots.archive import Snapshot
+from workbench.wording import plural
 
 __all__ = ["TONES", "checklist", "drift", "extensions", "findings", "instructions", "settings"]
 
@@ -71,7 +72,7 @@ def drift(snapshot: Snapshot) -> Section:
         return Section("Drift", ["The profile sets nothing that an agent could drift from."])
     same = sum(each.state == "same" for each in compared)
     lead = (
-        f"Each agent against the profile, in {counted(len(everywhere), 'repository', 'repositories')}: "
+        f"Each agent against the profile, in {plural(len(everywhere), 'repository', 'repositories')}: "
         f"{same:,} of {len(compared):,} comparisons agree."
     )
     header = ["State", "Agent", "Setting", "Wanted", "Actual", "Repositories"]

@@ -5,9 +5,10 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from workbench.reports.content import Block, Cell, Chart, Heading, Share, Table, Tile
-from workbench.reports.wording import cost, counted, short
+from workbench.reports.wording import cost, short
 from workbench.spend.models import MEASURES, Query, Report
 from workbench.spend.spending import Spending
+from workbench.wording import plural
 
 __all__ = ["GROUP_TITLES", "PRICING", "SpendSummary"]
 
@@ -90,7 +91,7 @@ class SpendSummary:
         ]
         if group not in _NEVER_FOLDED and rows[_LISTED + 1 :]:
             rest = [row for _, row in rows[_LISTED:]]
-            rows = [*rows[:_LISTED], (counted(len(rest), "other"), _summed(rest))]
+            rows = [*rows[:_LISTED], (plural(len(rest), "other"), _summed(rest))]
         most = max(row["cost_usd"] or 0 for _, row in rows) or 1
         cells: list[list[Cell]] = [
             [

@@ -7,9 +7,10 @@ from workbench.reports import wording
 from workbench.reports.content import Badge, Cell, Document, Points, Section, Table, Tile, Tiles
 from workbench.reports.settings_sections import TONES
 from workbench.reports.spend_sections import GROUP_TITLES, PRICING, SpendSummary
-from workbench.reports.wording import counted, value
+from workbench.reports.wording import value
 from workbench.snapshots.team import Team
 from workbench.snapshots.team_drift import Member
+from workbench.wording import plural
 
 __all__ = ["team_report"]
 
@@ -47,8 +48,8 @@ def team_report(team: Team) -> Document:
         Section("Spend", spend.blocks(GROUP_TITLES)),
         Section("Method", [Points([*method, wording.REPEATABLE])]),
     ]
-    people = counted(len({each.person for each in members}), "person", "people")
-    subtitle = f"{people} in {counted(len(team.snapshots), 'snapshot')}, the newest of {newest:%Y-%m-%d %H:%M} (UTC)"
+    people = plural(len({each.person for each in members}), "person", "people")
+    subtitle = f"{people} in {plural(len(team.snapshots), 'snapshot')}, the newest of {newest:%Y-%m-%d %H:%M} (UTC)"
     return Document("Team spend and drift", subtitle, sections)
 
 
@@ -58,7 +59,7 @@ def _is_checked(member: Member) -> bool:
 
 def _state(member: Member) -> Cell:
     if member.drifting:
-        return Badge(counted(member.drifting, "difference"), "warning")
+        return Badge(plural(member.drifting, "difference"), "warning")
     return Badge("agrees", "success") if _is_checked(member) else Badge("not compared")
 
 

@@ -13,7 +13,6 @@ __all__ = [
     "agent_names",
     "as_of",
     "cost",
-    "counted",
     "money",
     "moved",
     "origin",
@@ -53,10 +52,6 @@ def moved(usd: float | None) -> str:
 def short(count: int) -> str:
     size, letter = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
     return f"{count / size:,.1f}{letter}" if letter else str(count)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def value(held: Any) -> Code | str:

@@ -12,6 +12,7 @@ import msgspec
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
 from workbench.models import Field
+from workbench.wording import plural
 
 __all__ = ["WITHHELD", "Redactor"]
 
@@ -132,5 +133,5 @@ class Redactor:
         return bool(is_model and self.name(value) == value) or bool(isinstance(value, str) and _AMOUNT.fullmatch(value))
 
     def _withheld(self, value: Any, unmasked: Any) -> str:
-        size = f" {len(value)} {'item' if len(value) == 1 else 'items'}" if isinstance(value, list | dict) else ""
+        size = f" {plural(len(value), 'item')}" if isinstance(value, list | dict) else ""
         return f"{WITHHELD}{size}, {self.digest(unmasked if unmasked and MASK in str(value) else value)})"

@@ -12,6 +12,7 @@ from workbench.snapshots.frozen import Frozen, ReadOnly
 from workbench.snapshots.team_drift import Member, MemberDrift
 from workbench.snapshots.team_spending import NEEDS_ONE, TeamSpending
 from workbench.source import Source
+from workbench.wording import plural
 
 __all__ = ["Team", "team_of"]
 
@@ -27,7 +28,7 @@ class Team(ReadOnly):
     def context(self) -> Context:
         manifests = [each.manifest for each in self.snapshots]
         count, as_of = len(manifests), max(each.as_of for each in manifests)
-        host = f"Team: {count:,} snapshot{'s' * (count > 1)}, {as_of:%Y-%m-%d}"
+        host = f"Team: {plural(count, 'snapshot')}, {as_of:%Y-%m-%d}"
         return Context(host, "~", None, all(each.demo for each in manifests), frozenset({"team"}))
 
     def members(self) -> list[Member]:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from workbench.agents.storage import Archived
+from workbench.wording import plural
 
 __all__ = ["archive_summary", "shortening_risk", "size_words"]
 
@@ -42,7 +43,7 @@ def _size(archived: list[Archived]) -> str:
 
 
 def _amount(archived: list[Archived]) -> str:
-    return f"{len(archived):,} archived agent{'' if len(archived) == 1 else 's'} ({_size(archived)})"
+    return f"{plural(len(archived), 'archived agent')} ({_size(archived)})"
 
 
 def _unknowns(archived: list[Archived], unreadable: int) -> list[str]:

@@ -5,9 +5,10 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.context.models import Shareable
 from workbench.context.overview.feature import Cell, Grid, OtherFile, OverviewFeature
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, plural, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session

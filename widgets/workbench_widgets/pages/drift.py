@@ -7,8 +7,9 @@ from workbench import Workbench
 from workbench.change import Change
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Comparison, Todo, spell
+from workbench.wording import plural
 from workbench_widgets.background import Background
-from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, plural, tabs, tag
+from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session

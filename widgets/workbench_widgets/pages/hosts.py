@@ -6,9 +6,10 @@ from workbench import Workbench, WorkbenchError
 from workbench.change import Change
 from workbench.hosts.feature import HostsFeature
 from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
-from workbench_widgets.markup import Markup, action, chip, empty_state, join, plural, tag
+from workbench_widgets.markup import Markup, action, chip, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 from workbench import Workbench
 from workbench.change import Perform
 from workbench.context.instructions.feature import InstructionsFeature
+from workbench.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.context_parts import TextPane, back_link
-from workbench_widgets.markup import Markup, action, chip, empty_state, join, money, plural, tabs, tag
+from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.session import Session

@@ -8,10 +8,11 @@ from workbench import Workbench
 from workbench.limits.feature import Limits
 from workbench.limits.models import Enforcement, Limit, Standing, Stop, amount, label
 from workbench.profile.limits import RULES
+from workbench.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
-from workbench_widgets.markup import Markup, action, chip, join, money, plural, tag
+from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.session import Session

@@ -8,9 +8,10 @@ from workbench import Workbench, WorkbenchError
 from workbench.accounts.models import ConnectionInfo
 from workbench.model_catalog.catalog import provider_id
 from workbench.model_catalog.feature import ModelsFeature
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.model_picker import ModelPicker
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, make, text

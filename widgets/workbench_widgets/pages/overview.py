@@ -2,8 +2,9 @@
 
 from workbench import Workbench
 from workbench.models import AgentInfo
+from workbench.wording import plural
 from workbench_widgets.findings import FindingList
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session

@@ -8,9 +8,10 @@ from workbench import Workbench, WorkbenchError
 from workbench.agents.permissions import Step, ToolProfile
 from workbench.rules.permissions.feature import Judge, ToolPermissions
 from workbench.rules.permissions.safelists import SafelistEntry
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, pager, plural, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, pager, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import PrivateInput, View, box, button, make, text
 from workbench_widgets.rule_parts import file_link, open_file

@@ -1,7 +1,8 @@
 """Search results: pages, then the rows of all pages."""
 
 from workbench.models import SearchHit
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination
 from workbench_widgets.parts import View
 from workbench_widgets.rail import page_holding

@@ -8,9 +8,10 @@ from workbench import Workbench
 from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill, Update
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
-from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, plural, tabs, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.skills_adding import SkillAdder
 from workbench_widgets.parts import View, box, button, make, show

@@ -5,9 +5,10 @@ import ipywidgets as widgets
 from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Hit, Offer
+from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, SearchBar, on_enter
-from workbench_widgets.markup import action, code, empty_state, join, plural, tag
+from workbench_widgets.markup import action, code, empty_state, join, tag
 from workbench_widgets.parts import View, box, button, make
 from workbench_widgets.session import Session
 

@@ -8,8 +8,9 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.profile.drift.models import spell
 from workbench.spend.models import Figure
+from workbench.wording import plural
 from workbench_widgets.background import Background
-from workbench_widgets.markup import Markup, chip, empty_state, fold, join, plural, tabs, tag
+from workbench_widgets.markup import Markup, chip, empty_state, fold, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending.columns import columns_for
 from workbench_widgets.pages.spending.summary import figure_text

@@ -31,7 +31,7 @@ function draw(el, html) {
 }
 
 function reveal(el, selector, attempts) {
-  const target = el.closest(".wb")?.querySelector(selector);
+  const target = [...el.closest(".wb")?.querySelectorAll(selector) ?? []].find((each) => each.checkVisibility());
   const page = target?.closest(".wb-content");
   if (page) page.scrollTop += target.getBoundingClientRect().top - page.getBoundingClientRect().top - page.clientHeight / 4;
   // What was clicked to get here is usually gone, and the keyboard would have to start again from the top.

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from workbench.agents.mcp import Servers
 from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.agents.presence import is_dir
 from workbench.errors import FileError
-from workbench.files.disk import exists
+from workbench.files.disk import exists, is_dir
 from workbench.files.dotenv import with_env_value
 from workbench.home import Home
 

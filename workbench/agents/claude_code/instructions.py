@@ -8,8 +8,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
-from workbench.agents.presence import is_file
-from workbench.files.disk import files_in, real_path
+from workbench.files.disk import files_in, is_file, real_path
 from workbench.files.front_matter import front_matter
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace

@@ -10,10 +10,9 @@ from msgspec import UNSET
 from workbench.agents.claude_code import AGENT, paths
 from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
 from workbench.agents.plugins import Arrival, Option, Plugin, Plugins
-from workbench.agents.presence import is_dir
 from workbench.change import SetValue
 from workbench.errors import FileError
-from workbench.files.disk import real_path
+from workbench.files.disk import is_dir, real_path
 from workbench.files.keys import format_key, keys_at, lookup
 from workbench.files.masking import holds_secret
 from workbench.files.workspace import Workspace

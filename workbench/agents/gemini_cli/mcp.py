@@ -10,8 +10,7 @@ from msgspec import UNSET
 from workbench.agents.gemini_cli import gemini_folder
 from workbench.agents.mcp import Key, Server, Servers, strings
 from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.agents.presence import is_file
-from workbench.files.disk import exists
+from workbench.files.disk import exists, is_file
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 

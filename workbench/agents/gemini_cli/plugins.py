@@ -13,10 +13,9 @@ from msgspec import UNSET, Struct
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.plugin_files import as_json, decode, filled, first_wins, folders_in, hook_events, inside, names_in
 from workbench.agents.plugins import Arrival, Format, Option, Plugin, Plugins
-from workbench.agents.presence import is_dir, is_file
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
-from workbench.files.disk import exists
+from workbench.files.disk import exists, is_dir, is_file
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret, is_secret_name
 from workbench.files.swaps import File, Folder

@@ -9,8 +9,7 @@ from msgspec import UNSET
 
 from workbench.agents.mcp import REFERENCE, Key, Server, Servers, model_name, strings
 from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.agents.presence import is_file
-from workbench.files.disk import real_path
+from workbench.files.disk import is_file, real_path
 from workbench.files.keys import keys_at, lookup
 
 __all__ = ["FACET"]

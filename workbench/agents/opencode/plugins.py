@@ -16,10 +16,9 @@ from msgspec import UNSET, Struct
 from workbench.agents.opencode import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
-from workbench.agents.presence import is_file
 from workbench.errors import FileError, NewerFileError, WorkbenchError
 from workbench.files import disk
-from workbench.files.disk import exists, files_in
+from workbench.files.disk import exists, files_in, is_file
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret
 from workbench.files.swaps import Link

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
-from workbench.agents.presence import is_dir
-from workbench.files.disk import files_in
+from workbench.files.disk import files_in, is_dir
 
 __all__ = ["FACET"]
 

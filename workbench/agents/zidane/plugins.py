@@ -11,11 +11,10 @@ from msgspec import Struct, field
 
 from workbench.agents.plugin_files import ANY_MANIFEST, as_json, decode, filled, first_wins, folders_in, starter_skill
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
-from workbench.agents.presence import is_dir, is_file
 from workbench.agents.zidane import AGENT, paths
 from workbench.change import SetValue
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.disk import exists
+from workbench.files.disk import exists, is_dir, is_file
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from workbench.agents.instructions import Instructions, Part, Scene, Tree, model_of
-from workbench.agents.presence import is_file
 from workbench.context.instructions.loading import loads, reason_for, with_unread
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.instructions.sharing import shared_files, stage_route
@@ -13,7 +12,7 @@ from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.skills.survey import Survey
 from workbench.context.tokens import TokenCounts, estimate_tokens
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.disk import exists, real_path
+from workbench.files.disk import exists, is_file, real_path
 from workbench.files.document import Document
 from workbench.files.masking import mask, mask_document
 from workbench.models import Finding

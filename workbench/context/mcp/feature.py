@@ -9,7 +9,6 @@ from msgspec import ValidationError, convert
 from workbench.agents import all_agents
 from workbench.agents.mcp import Servers
 from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.agents.presence import is_file
 from workbench.context.mcp import drafts, editing, secrets, switching
 from workbench.context.mcp.copying import copy_of
 from workbench.context.mcp.findings import findings_of
@@ -17,6 +16,7 @@ from workbench.context.mcp.listing import ORIGINS, Listing, Row, target_of
 from workbench.context.mcp.models import Draft, Launch, Room, ServerInfo
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.errors import ConflictError, WorkbenchError
+from workbench.files.disk import is_file
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace

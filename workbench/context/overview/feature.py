@@ -4,10 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.presence import is_file
 from workbench.context.models import ContextFeature, Shareable
 from workbench.features import Feature
-from workbench.files.disk import files_in
+from workbench.files.disk import files_in, is_file
 from workbench.models import Finding
 
 __all__ = ["FEATURE", "Cell", "Grid", "OtherFile", "OverviewFeature"]

@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in
 from workbench.files.masking import MASK, has_mask, mask
 from workbench.models import Control, Field
+from workbench.wording import plural
 
 __all__ = ["brings", "checked_value", "commands_of", "option_row", "summary"]
 
@@ -28,7 +29,7 @@ def brings(plugin: Plugin) -> dict[str, list[str]]:
 
 
 def summary(brought: dict[str, list[str]]) -> str:
-    return ", ".join(f"{len(names):,} {noun}{'s' * (len(names) != 1)}" for noun, names in brought.items())
+    return ", ".join(plural(len(names), noun) for noun, names in brought.items())
 
 
 def commands_of(plugin: Plugin) -> list[str]:

@@ -8,13 +8,12 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.plugins import Plugin, Plugins
-from workbench.agents.presence import is_file
 from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.plugins.describing import brings, checked_value, option_row, summary
 from workbench.context.plugins.models import Offers, PluginRow, Target
 from workbench.context.plugins.origins import ORIGINS, Record
 from workbench.errors import WorkbenchError
-from workbench.files.disk import real_path
+from workbench.files.disk import is_file, real_path
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, mask, unmask
 from workbench.models import Finding

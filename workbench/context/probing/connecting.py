@@ -18,12 +18,12 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
-from workbench.agents.presence import is_dir
 from workbench.context.mcp.models import Launch
 from workbench.context.probing.models import State
 from workbench.context.probing.processes import Family, StderrTail
 from workbench.context.probing.sign_ins import SignIn
 from workbench.errors import WorkbenchError
+from workbench.files.disk import is_dir
 from workbench.home import Home
 
 __all__ = ["Answer", "Probe"]

@@ -15,6 +15,7 @@ from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
+from workbench.wording import plural
 
 if TYPE_CHECKING:
     from workbench.context.probing.connecting import Answer
@@ -70,7 +71,7 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
         return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), is_on)
 
     tools, is_ok = [*map(tool_of, answer.tools)], answer.state == "ok"
-    listed = f"Connected, with {len(tools):,} tool{'' if len(tools) == 1 else 's'}."
+    listed = f"Connected, with {plural(len(tools), 'tool')}."
     return ServerTest(
         *((server.id, server.agent, server.name) if server else ("", "", "new server")),
         answer.state,

@@ -6,12 +6,12 @@ from typing import Any
 from workbench import Workbench
 from workbench.conversations.feature import Conversations, matching
 from workbench.conversations.models import Conversation, Listing
+from workbench.wording import plural
 from workbench_widgets.background import Background, Report
-from workbench_widgets.markup import action, code, empty_state, fold, join, pager, plural, tabs, tag
+from workbench_widgets.markup import action, code, empty_state, fold, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.conversations import drawing
 from workbench_widgets.pages.conversations.detail import Detail
-from workbench_widgets.pages.spending.stale_charts import drop_figure
 from workbench_widgets.parts import PrivateInput, View, box, show
 from workbench_widgets.session import Session
 
@@ -33,6 +33,8 @@ _ORDERS: dict[str, Callable[[Conversation], float]] = {
 
 class ConversationsPage(Page):
     """Titles reach the browser only as messages, and so do the words searched for."""
+
+    has_chart = True
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -76,7 +78,6 @@ class ConversationsPage(Page):
 
     def leave(self) -> None:
         self.background.cancel()
-        drop_figure(self.detail.chart)
 
     def _name_of(self, agent: str) -> str:
         return self._names.get(agent, agent)

@@ -6,7 +6,8 @@ from pathlib import PurePath
 
 from workbench.conversations.models import Conversation, Outline, TranscriptPage
 from workbench.spend.models import Figure
-from workbench_widgets.markup import Markup, action, chip, join, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.pages.spending.summary import amount_of, figure_text, tile
 
 __all__ = ["lineage", "minimap", "page_turner", "rows", "tiles", "title_of"]

@@ -37,6 +37,8 @@ _CHARTED_SAMPLES = 150
 class PerformancePage(Page):
     """Tiles, a live chart and the process tree."""
 
+    has_chart = True
+
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         session = self.session

@@ -2,7 +2,8 @@
 
 from workbench.monitor.models import Sample
 from workbench.monitor.totals import summed
-from workbench_widgets.markup import Markup, chip, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import Markup, chip, tag
 
 __all__ = ["megabytes", "percent", "tiles"]
 

@@ -15,7 +15,6 @@ from workbench_widgets.pages.spending import summary
 from workbench_widgets.pages.spending.columns import REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
 from workbench_widgets.pages.spending.explanation import costliest_day, explanation
 from workbench_widgets.pages.spending.period import Period
-from workbench_widgets.pages.spending.stale_charts import drop_figure
 from workbench_widgets.pages.spending.tools import Tools
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.table import Table
@@ -56,6 +55,8 @@ class _Loaded:
 class SpendingPage(Page):
     """Tiles, a chart, a table to drill through, and why the bill is what it is."""
 
+    has_chart = True
+
     def __init__(self, owner: "Workbench | Session") -> None:
         super().__init__(owner)
         guard = self.session.guard
@@ -85,7 +86,6 @@ class SpendingPage(Page):
     def leave(self) -> None:
         self.background.cancel()
         self._afterwards.cancel()
-        drop_figure(self.chart)
 
     def _filters(self) -> dict[str, Any]:
         return self.period.filters | self._where | {"fresh": False}

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from workbench_widgets.markup import chip, join, money, tag
+from workbench.wording import money
+from workbench_widgets.markup import chip, join, tag
 from workbench_widgets.table import Column
 
 __all__ = ["REQUESTS", "REQUEST_COLUMNS", "TABLES", "columns_for"]

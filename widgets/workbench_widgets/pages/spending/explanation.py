@@ -5,7 +5,8 @@ from datetime import date
 from pathlib import PurePath
 
 from workbench.spend.models import Audit, Breakdown, Comparison
-from workbench_widgets.markup import Markup, action, join, money, plural, tag
+from workbench.wording import money, plural
+from workbench_widgets.markup import Markup, action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 
 __all__ = ["costliest_day", "explanation"]

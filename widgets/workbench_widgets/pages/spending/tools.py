@@ -7,7 +7,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench.spend.models import ImportInfo
-from workbench_widgets.markup import action, join, plural, tag
+from workbench.wording import plural
+from workbench_widgets.markup import action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 from workbench_widgets.parts import View, box, button, make, show, text
 from workbench_widgets.session import Session

@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from workbench import tables
-from workbench.accounts.feature import AccountsFeature
 from workbench.accounts.models import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
 from workbench.api.calls import Calls
 from workbench.change import Change, Perform
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from workbench.accounts.feature import AccountsFeature
 
 __all__ = ["AccountCalls"]
 
@@ -19,7 +20,7 @@ class AccountCalls(Calls):
 
     def accounts(self) -> "DataFrame":
         """Saved credentials and keys in the environment. `key` says where a key is, never what it is."""
-        return tables.frame_of(self.source.feature(AccountsFeature).connections(), ConnectionInfo)
+        return tables.frame_of(self._accounts.connections(), ConnectionInfo)
 
     def set_credential(
         self,
@@ -31,24 +32,30 @@ class AccountCalls(Calls):
         **fields: str,
     ) -> ConnectionInfo:
         """Add or change a credential, at once. Pass `key=getpass()`: a key typed in a cell is saved with it."""
-        return self.source.feature(AccountsFeature).save(provider, name, key=key, endpoint=endpoint, fields=fields)
+        return self._accounts.save(provider, name, key=key, endpoint=endpoint, fields=fields)
 
     def use_credential(self, credential: str) -> None:
         """Make it its provider's credential in use."""
-        self.source.feature(AccountsFeature).use(credential)
+        self._accounts.use(credential)
 
     def remove_credential(self, credential: str) -> None:
         """Delete it and its key. This cannot be undone."""
-        self.source.feature(AccountsFeature).remove(credential)
+        self._accounts.remove(credential)
 
     def check_credential(self, credential: str, timeout: float = TIMEOUT_SECONDS) -> Check:
         """Ask its endpoint whether it works, with a request that costs nothing."""
-        return self.source.feature(AccountsFeature).check(credential, timeout)
+        return self._accounts.check(credential, timeout)
 
     def agent_sign_ins(self) -> "DataFrame":
         """For each agent: the kind and expiry of its own sign-ins, and how to sign in."""
-        return tables.frame_of(self.source.feature(AccountsFeature).agent_accounts(), AgentAccount)
+        return tables.frame_of(self._accounts.agent_accounts(), AgentAccount)
 
     def key_helper(self, agent: str, *, on: bool = True) -> Change:
         """Have an agent ask the workbench for its key, as Claude Code does through `apiKeyHelper`."""
         return self.change([Perform("accounts", "helper", {"agent": agent, "on": on})])
+
+    @property
+    def _accounts(self) -> "AccountsFeature":
+        from workbench.accounts.feature import AccountsFeature
+
+        return self.source.feature(AccountsFeature)

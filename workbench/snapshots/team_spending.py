@@ -13,6 +13,7 @@ from workbench.agents.usage import Tags
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
 from workbench.spend.days import zone_named
+from workbench.spend.fixed import FixedSpending
 from workbench.spend.models import GROUPS, Query, Report
 from workbench.spend.notes import Notes
 from workbench.spend.pricing import BASES, price
@@ -44,14 +45,6 @@ class _Sums(Usage):
         return self.by_tags(self.owners[group]) if group in self.owners else super().labelled(group)
 
 
-class _Summed(Spending):
-    def __init__(self, books: Books) -> None:
-        self._books = books
-
-    def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
-        return self._books
-
-
 class TeamSpending(Spending):
     """Only `report` works, since everything else needs each request in memory."""
 
@@ -77,7 +70,7 @@ class TeamSpending(Spending):
         zone = zone_named(query.tz or self.time_zone)
         assert zone is not None  # noqa: S101
         usage, gaps = (self._sums(table, groups, query, zone) for table in ("usage", "unitemised"))
-        report = _Summed(Books(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)).report(query, by)
+        report = FixedSpending(Books(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)).report(query, by)
         shared = int(usage.select(query).rows["shared"].sum())
         notes = [*report.notes]
         if shared:

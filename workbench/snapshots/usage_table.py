@@ -67,7 +67,8 @@ def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
 
 def _dictionary(codes: Any, labels: list[str]) -> Any:
     """With only the labels that are used, since a filter may have left the others out."""
-    used, codes = np.unique(codes, return_inverse=True)
+    is_used = np.bincount(codes, minlength=len(labels)) > 0
+    used, codes = np.flatnonzero(is_used), (is_used.cumsum() - 1)[codes]
     return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array([labels[n] for n in used], pa.string()))
 
 

@@ -41,15 +41,14 @@ class InstructionsFeature(ContextFeature):
     def parts(self, agents: list[str], *, cost: bool = False) -> list[InstructionPart]:
         """Each agent's parts in load order, then the files that do not load. `cost` reads the ledger."""
         tree, survey, rows = self._tree(), Survey(self.computer), []
-        if cost:
-            self.computer.spending.refresh()
+        prices = self._token_prices(agents) if cost else {}
         with TokenCounts(self.home) as counts:
             for agent in agents:
                 adapter, (facet, scene) = self.computer.agent(agent), self._scene(agent, tree)
                 parts = with_unread(facet, scene, adapter.name, _sent(facet, scene, survey.listing(agent)))
-                prices, model = self._token_prices(agent) if cost else {}, model_of(adapter, scene.settings)
+                model = model_of(adapter, scene.settings)
                 parts.sort(key=lambda each: each.reason is not None)
-                rows += [_row(agent, part, counts.estimate(part.text, model), prices) for part in parts]
+                rows += [_row(agent, part, counts.estimate(part.text, model), prices.get(agent, {})) for part in parts]
         return rows
 
     def text(self, agent: str, path: str) -> str:
@@ -142,15 +141,17 @@ class InstructionsFeature(ContextFeature):
         facet, scene = self._scene(agent)
         return [*facet.parts(scene)]
 
-    def _token_prices(self, agent: str) -> dict[str, float | None]:
+    def _token_prices(self, agents: list[str]) -> dict[str, dict[str, float | None]]:
         """What one more token at the start of every request would have cost in the last month."""
+        from workbench.spend.fixed import FixedSpending
         from workbench.spend.models import Query
 
         since = datetime.now(UTC).date() - timedelta(_MONTH_DAYS - 1)
         places = {"user": None, "project": self.home.main_repository or self.home.cwd}
-        price = self.computer.spending.prompt_token_cost
+        price = FixedSpending(self.computer.spending.books(fresh=True)).prompt_token_cost
         return {
-            scope: price(Query.of(since, agent=agent, project=place, fresh=False)) for scope, place in places.items()
+            agent: {scope: price(Query.of(since, agent=agent, project=place)) for scope, place in places.items()}
+            for agent in agents
         }
 
 

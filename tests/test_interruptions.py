@@ -13,13 +13,14 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, ZED
-from workbench import WorkbenchError
+from workbench import WorkbenchError, vault
 from workbench.change import Perform, SetValue
 from workbench.files import disk, swaps
 from workbench.files.swaps import File, Folder
@@ -187,6 +188,8 @@ def test_every_file_stays_whole_and_the_next_save_or_undo_recovers(box, monkeypa
         if code == 0:
             assert users_files(box) == (new if verb == "save" else old)
         if turn % 2:
+            if "interrupted" in {each.state for each in wb.source.history(1)}:
+                wb.undo()
             wb.change(requests).apply()
             assert users_files(box) == new
         with suppress(WorkbenchError):
@@ -235,11 +238,11 @@ def kill_once(condition):
     return lambda: condition() and kill()
 
 
-def test_doctor_names_an_interrupted_save_and_running_it_again_completes_it(box):
-    requests = [SetValue("claude-code", "model", "new"), SetValue("codex", "model", "new")]
-    in_child(box.wb.change(requests).apply, kill_once(box.path(CLAUDE).exists))
+def test_doctor_names_an_interrupted_save_and_a_change_reviewed_earlier_takes_it_back(box):
+    change = box.wb.change([SetValue("claude-code", "model", "new"), SetValue("codex", "model", "new")])
+    in_child(change.apply, kill_once(box.path(CLAUDE).exists))
     assert "interrupted" in box.wb.findings().message[0]
-    assert "taken back" in box.wb.change(requests).apply().notes[0]
+    assert "taken back" in change.apply().notes[0]
     assert (box.json(CLAUDE), box.read(CODEX)) == ({"model": "new"}, 'model = "new"\n')
     assert box.wb.findings().empty
 
@@ -248,7 +251,8 @@ def test_an_interrupted_save_that_was_edited_since_blocks_nothing(box):
     box.write(CLAUDE, {"model": "old"})
     in_child(box.wb.set("claude-code", "model", "new").apply, kill_once(lambda: "new" in box.read(CLAUDE)))
     box.write(CLAUDE, "{ mine")
-    assert "stays as far as it got" in box.wb.set("codex", "model", "a").apply().notes[0]
+    assert "stays as far as it got" in box.wb.undo_change().apply().notes[0]
+    box.wb.set("codex", "model", "a").apply()
     assert box.read(CLAUDE) == "{ mine"
 
 
@@ -262,8 +266,9 @@ def test_a_secret_that_is_being_moved_is_never_in_neither_file(box, monkeypatch)
     box.write(CLAUDE, {"env": {"TOKEN": "only-copy"}})
     change = box.wb.change([Perform("watch", "put")])
     assert in_child(change.apply, kill_once(lambda: "only-copy" not in box.read(CLAUDE))) == -signal.SIGKILL
-    box.wb.set("codex", "model", "a").apply()
     assert box.json(GEMINI) == {"token": "only-copy"}
+    box.wb.undo()
+    assert (box.json(CLAUDE), box.path(GEMINI).exists()) == ({"env": {"TOKEN": "only-copy"}}, False)
 
 
 @pytest.mark.parametrize(("left", "expected"), [(b"new new old", b"old old old"), (b"my own text", b"my own text")])
@@ -282,4 +287,44 @@ def test_a_folder_comes_back_where_it_takes_two_renames(box, monkeypatch):
     gone = kill_once(lambda: not box.path(f"{SKILLS}/replaced").exists())
     assert in_child(change.apply, gone) == -signal.SIGKILL
     box.wb.undo()
+    assert users_files(box) == old
+
+
+@pytest.mark.parametrize("verb", ["save", "undo"])
+def test_a_killed_save_or_undo_loses_no_secret_without_a_keyring(box, monkeypatch, verb):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    box.write(f"{SKILLS}/removed/.env", "TOKEN=only-copy-1\n")
+    box.write(CLAUDE, {"env": {"TOKEN": "only-copy-2"}})
+    plan = box.wb.change([SetValue("claude-code", "env.TOKEN", "new"), *folders(box)]).plan
+    old, start = users_files(box), tree(box.home, {"work"})
+    action = partial(box.wb.source.apply, plan)
+    if verb == "undo":
+        action()
+        start, action = tree(box.home, {"work"}), box.wb.undo
+    kept, cut_short = dict(vault._memory), 0  # noqa: SLF001
+    for step in steps_of(box, action):
+        reset(box, start, [])
+        monkeypatch.setattr(vault, "_memory", dict(kept))
+        in_child(action, at_call(step, kill))
+        monkeypatch.setattr(vault, "_memory", {})
+        if [each.state for each in box.wb.source.history(1)] == ["interrupted"]:
+            cut_short += 1
+            assert box.wb.undo().notes == [f"An interrupted save was taken back: {plan.title}."]
+            assert users_files(box) == old
+        box.wb.change([]).apply()
+        assert b"only-copy" not in box.stored()
+    assert cut_short > 5
+
+
+def test_no_review_writes_after_an_interrupted_save(box):
+    requests = hard_links_and_a_new_file(box)
+    old = users_files(box)
+    in_child(box.wb.change(requests).apply, kill_once(lambda: box.read(CLAUDE).endswith(" ")))
+    left = tree(box.home)
+    with pytest.raises(WorkbenchError, match="A save was interrupted"):
+        box.wb.set("codex", "model", "a")
+    undo = box.wb.undo_change()
+    assert undo
+    assert tree(box.home) == left
+    undo.apply()
     assert users_files(box) == old

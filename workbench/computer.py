@@ -12,7 +12,7 @@ from workbench.change import Plan, Request
 from workbench.errors import WorkbenchError, message_of
 from workbench.features import AnyFeature, Feature, all_features
 from workbench.files import disk
-from workbench.files.journal import Journal
+from workbench.files.entries import Entries
 from workbench.files.keys import lookup, parse_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -34,7 +34,7 @@ from workbench.settings.layers import Stack, load_stack
 from workbench.settings.search import search
 from workbench.settings.vendor_schemas import update_schema
 from workbench.text_editing import read_file
-from workbench.writing import Writer
+from workbench.writing import Writer, interruption_of
 
 if TYPE_CHECKING:
     from workbench.spend.spending import Spending
@@ -59,7 +59,8 @@ class Computer:
 
     def feature(self, kind: type[AnyFeature]) -> AnyFeature:
         if kind not in self._features:
-            self._features[kind] = kind(self)
+            # Of two threads that ask at once, both get the same one.
+            self._features.setdefault(kind, kind(self))
         return cast("AnyFeature", self._features[kind])
 
     def features(self) -> list[Feature]:
@@ -152,9 +153,8 @@ class Computer:
                 findings += feature.findings()
             except (WorkbenchError, OSError) as error:
                 findings.append(Finding("error", None, None, None, message_of(error), id=feature.name))
-        if entry := Journal(self.home).interrupted():
-            message = f"A save was interrupted ({entry.title}). Undo takes it back, as does the next save."
-            findings.append(Finding("error", None, entry.paths[0], None, message, id=entry.id))
+        if entry := Entries(self.home).interrupted():
+            findings.append(Finding("error", None, entry.paths[0], None, interruption_of(entry), id=entry.id))
         return by_severity(findings)
 
     def update_schema(self, agent: str) -> list[str] | None:

@@ -4,11 +4,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import UNSET, structs
+from msgspec import UNSET
 
 from workbench.change import ApplyFix, Perform, Plan, Request, SetText
 from workbench.errors import ConflictError, FileError, WorkbenchError
-from workbench.files.journal import Done, Entry, Journal
+from workbench.files.entries import Entries, Entry
+from workbench.files.journal import Done, Journal
 from workbench.files.keys import parse_key
 from workbench.files.masking import mask_key
 from workbench.files.workspace import Rewrite, Workspace
@@ -20,7 +21,7 @@ from workbench.text_editing import stage_text
 if TYPE_CHECKING:
     from workbench.computer import Computer
 
-__all__ = ["Writer"]
+__all__ = ["Writer", "interruption_of"]
 
 _TITLE_PARTS = 3
 
@@ -30,26 +31,28 @@ class Writer:
 
     def __init__(self, computer: "Computer") -> None:
         self._computer = computer
-        self._journal = Journal(computer.home, self._after_write)
+        self._entries = Entries(computer.home)
+        self._journal = Journal(self._entries, self._after_write)
 
     def plan(self, requests: list[Request]) -> Plan:
-        """Never over a half-written change: that is waited for, or taken back if its process has died."""
-        journal, last_write = self._journal, self._journal.last_write()
+        """Writes nothing, and is never made over a half-written change."""
+        entries, last_write = self._entries, self._entries.last_write()
         try:
-            if not journal.unfinished:
+            if not entries.unfinished:
                 return self._stage(requests)[0]
         except WorkbenchError:
-            if not journal.unfinished and journal.last_write() == last_write:
+            if not entries.unfinished and entries.last_write() == last_write:
                 raise
-        with journal.locked() as recovered:
-            plan = self._stage(requests)[0]
-        return structs.replace(plan, recovered=recovered.notes) if recovered else plan
+        if interrupted := entries.interrupted():
+            raise WorkbenchError(interruption_of(interrupted))
+        with entries.lock():
+            return self._stage(requests)[0]
 
     def apply(self, plan: Plan) -> Outcome:
         with self._journal.locked() as recovered:
             fresh, staging = self._stage(plan.requests)
             _refuse_unreviewed(plan, fresh)
-            notes = [*plan.recovered, *(recovered.notes if recovered else []), *fresh.notes]
+            notes = [*(recovered.notes if recovered else []), *fresh.notes]
             if not fresh.files:
                 return Outcome(None, notes)
             self._before_write(staging)
@@ -57,24 +60,34 @@ class Writer:
 
     def history(self, limit: int) -> list[HistoryEntry]:
         rows = []
-        for entry_id in self._journal.ids()[:limit]:
+        for entry_id in self._entries.ids()[:limit]:
             try:
-                rows += [_history_entry(entry)] if (entry := self._journal.entry(entry_id)) else []
+                rows += [_history_entry(entry)] if (entry := self._entries.get(entry_id)) else []
             except FileError as error:
-                written = datetime.fromtimestamp(self._journal.file(entry_id).lstat().st_mtime, UTC)
+                written = datetime.fromtimestamp(self._entries.file(entry_id).lstat().st_mtime, UTC)
                 rows.append(HistoryEntry(entry_id, written, str(error), [], "unreadable"))
         return rows
 
     def undo_plan(self, entry_id: str | None) -> Plan:
-        self._journal.mend()
-        entry = self._undoable(entry_id)
-        files, notes = self._journal.stage_undo(entry)
+        interrupted = self._entries.interrupted()
+        if interrupted and entry_id not in {None, interrupted.id}:
+            raise WorkbenchError(interruption_of(interrupted))
+        entry = interrupted or self._undoable(entry_id)
+        try:
+            files, notes = self._journal.stage_undo(entry)
+        except WorkbenchError:
+            if not interrupted:
+                raise
+            files, notes = Workspace(), []
         diffs = [*_diffs(files), *(FileDiff(each.path, each.diff()) for each in entry.swaps)]
+        if interrupted and not diffs:
+            # Its files may be torn or edited since, and the undo has to be offered, since all else waits for it.
+            diffs = [FileDiff(file, f"{file}: what the interrupted save left is cleared up\n") for file in entry.paths]
         return Plan(f"Undo: {entry.title}", [], diffs, notes, self._deletions(files), undoes=entry.id)
 
     def undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
-            if recovered and recovered.entry.state == "undone" and entry_id in {None, recovered.entry.id}:
+            if recovered and entry_id in {None, recovered.entry.id}:
                 return _outcome(recovered, [])
             entry, staging = self._undoable(entry_id), Staging(self._computer, [])
             staging.files, notes = self._journal.stage_undo(entry)
@@ -83,7 +96,7 @@ class Writer:
         return _outcome(done, [*(recovered.notes if recovered else []), *notes])
 
     def _undoable(self, entry_id: str | None) -> Entry:
-        for entry in map(self._journal.entry, (each for each in self._journal.ids() if entry_id in {None, each})):
+        for entry in map(self._entries.get, (each for each in self._entries.ids() if entry_id in {None, each})):
             if entry and entry.state != "undone":
                 return entry
         raise WorkbenchError(f"There is no change {entry_id} to undo." if entry_id else "There is nothing to undo.")
@@ -139,6 +152,10 @@ class Writer:
             return request, f"{name}: {fix.label[0].lower()}{fix.label[1:]}"
         verb = "unset" if request.value is UNSET else "set"
         return staging.set_value(request), f"{name}: {verb} {mask_key(parse_key(request.key))}"
+
+
+def interruption_of(entry: Entry) -> str:
+    return f"A save was interrupted ({entry.title}). Take it back first, on the History page or with `workbench undo`."
 
 
 def _refuse_unreviewed(plan: Plan, fresh: Plan) -> None:

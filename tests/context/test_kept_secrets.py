@@ -9,6 +9,7 @@ FILES = {
     ".env": f"# é\r\nA={SECRET}\r\nB='{SECRET}2'\r\n",
     "conf/.env.local": f"A={SECRET}\n",
     ".mcp.json": f'{{"db": {{"env": {{"API_KEY": "{SECRET}"}}}}}}',
+    "package.json": '{"dependencies": {"jsonwebtoken": "^9.0.0", "cookie": "0.7.1"}}',
     "run.py": 'api_key = "YOUR_KEY_HERE"\n',
     "SKILL.md": skill("pdf"),
 }

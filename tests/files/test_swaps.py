@@ -91,3 +91,16 @@ def test_a_repositorys_link_cannot_steer_a_folder_out_of_it(box, putting):
     box.path(".agents").symlink_to(box.home)
     with pytest.raises(FileError, match="links out of the project"):
         putting({".agents/skills/review": NEW})
+
+
+@pytest.mark.parametrize("now", [b"A=first-secret\n", b"A=first-secret\nB=second-secret\n"])
+def test_undo_after_a_restart_never_empties_secrets_that_are_still_there(box, putting, restart, now):
+    box.write(f"{SKILL}/.env", "A=first-secret\n")
+    putting({SKILL: Folder({".env": File(now), "SKILL.md": File(b"new")})}).apply()
+    restart()
+    if b"B=" in now:
+        with pytest.raises(ConflictError, match="secret was not kept"):
+            box.wb.undo()
+    else:
+        assert (box.wb.undo().notes, [*tree(box.path(SKILL))]) == ([], [".env"])
+    assert box.read(f"{SKILL}/.env") == now.decode()

@@ -24,6 +24,8 @@ _SCRATCH_PREFIX = ".workbench-swap-"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 # What running a skill or plugin leaves behind is no edit to it.
 _BYPRODUCTS = {"__pycache__", ".DS_Store"}
+# These name packages such as "cookie" and "jsonwebtoken", whose versions are no secrets.
+_PACKAGES = {"node_modules", "package.json", "package-lock.json"}
 
 Listing = dict[str, str]
 """Each file or link under a path, by relative name, with what it holds in a few words."""
@@ -180,13 +182,28 @@ class Swapped(Struct, frozen=True):
         if now != self.before and kept != self.before | unchecked:
             raise ConflictError(f"{self.path} cannot be put back: its copy at {self.kept} is missing or damaged.")
 
+    def emptied(self) -> list[Path]:
+        """The files that `take_back` would restore without their secrets, if it were given none."""
+        now = _listing_at(Path(self.path))
+        files = [Path(self.path, name) for name in self.withheld if not self._is_as_before(name, now)]
+        for file in filter(_secrets_in, files):
+            raise ConflictError(f"{file}: this change cannot be undone, because the earlier secret was not kept.")
+        return files
+
+    def _is_as_before(self, name: str, now: Listing) -> bool:
+        return name in now and now[name] == self.before.get(name)
+
     def take_back(self, secrets: list[str] | None) -> None:
         """What is there stays, unless the swap left it. Without `secrets`, their places are left empty."""
 
         def restore(place: Path) -> None:
             _copy(Path(self.kept), place, shutil.copy2)
-            for name, gaps in self.withheld.items() if secrets else ():
-                _fill(place / name, gaps, secrets or [])
+            for name, gaps in self.withheld.items():
+                if secrets:
+                    _fill(place / name, gaps, secrets)
+                elif self._is_as_before(name, now):
+                    (place / name).unlink()
+                    shutil.copy2(Path(self.path, name), place / name)
 
         if (now := _listing_at(Path(self.path))) != self.before and now in (self.after, {}):
             _exchange(Path(self.path), restore if self.before else None)
@@ -200,8 +217,8 @@ class Swapped(Struct, frozen=True):
 def _secrets_in(file: Path) -> list[tuple[int, int]]:
     """Only in files of variables, settings or keys: code and prose are full of what merely looks like one."""
     is_env = ".env" in {file.suffix, file.stem, file.name}
-    is_sample = file.suffix in {".example", ".sample", ".template"}
-    if is_sample or not (is_env or file.suffix in {".json", ".toml", ".pem", ".key"}) or disk.is_link(file):
+    is_published = file.suffix in {".example", ".sample", ".template"} or not _PACKAGES.isdisjoint(file.parts)
+    if is_published or not (is_env or file.suffix in {".json", ".toml", ".pem", ".key"}) or disk.is_link(file):
         return []
     try:
         document = Document(".env" if is_env else file.name, disk.read_text(file) or "", syntax_of(file))

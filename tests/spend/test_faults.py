@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import psutil
 import pytest
 
@@ -16,6 +17,7 @@ from tests.benchmarks.make_logs import write_home
 from tests.spend.logs import LEDGER, append, jsonl, notes, reply, tokens, totals
 from workbench import FileError, WorkbenchError
 from workbench.spend import ledger, pool
+from workbench.spend.rows import ROW
 
 ALL = 0b11111111
 
@@ -206,6 +208,22 @@ def test_a_kernel_follows_a_ledger_that_was_made_anew(box, behind):
     for number in range(9):
         box.write(log(number), jsonl(reply(str(number), 1 << 8)))
     assert tokens(box.wb) == tokens(wb)
+
+
+@pytest.mark.parametrize("change", ["ALTER TABLE logs DROP digest; PRAGMA user_version = 2", "PRAGMA user_version = 0"])
+def test_a_ledger_that_cannot_be_migrated_in_place_still_counts(box, behind, change):
+    with closing(sqlite3.connect(behind)) as database:
+        database.executescript(change)
+    sound = behind.read_bytes()
+    behind.write_bytes(sound[:18] + b"\x03" + sound[19:])
+    assert tokens(box.wb)[0] == ALL
+
+
+def test_another_computer_gets_the_rows_that_could_not_be_stored(box, behind):
+    sound = behind.read_bytes()
+    behind.write_bytes(sound[:18] + b"\x03" + sound[19:])
+    (shared,) = box.wb.source.spending.own_rows().agents
+    assert np.frombuffer(shared.rows, ROW)["input"].sum() == ALL
 
 
 def test_the_first_format_is_migrated_and_a_newer_one_is_refused(box, behind):

@@ -109,10 +109,19 @@ def _salvage(file: Path, copy: Ledger) -> bool:
     try:
         if not file.is_file():
             return True
-        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as database:
+        with (
+            closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as database,
+            closing(sqlite3.connect(":memory:", isolation_level=None)) as migrated,
+        ):
             # Without this, SQLite refuses all of a file that was cut short.
             database.execute("PRAGMA writable_schema = ON")
             source = Ledger(database)
+            # If this fails, it may be the version that is damaged.
+            with suppress(*_UNREADABLE):
+                if source.is_outdated:
+                    database.backup(migrated)
+                    Ledger(migrated).migrate(file)
+                    source = Ledger(migrated)
             with source.transaction(writes=False):
                 with suppress(*_UNREADABLE):
                     copy.add_repositories(source.repositories().items())

@@ -133,6 +133,10 @@ class Ledger:
     def _version(self) -> int:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
+    @property
+    def is_outdated(self) -> bool:
+        return self._version() < len(_MIGRATIONS)
+
     def migrate(self, file: Path) -> None:
         if self._version() > len(_MIGRATIONS):
             raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")

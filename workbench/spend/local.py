@@ -143,8 +143,13 @@ class LocalSpending(Spending):
         """What this computer used, for another's ledger."""
         books = self.books(fresh=True)
         projects = {tags.cwd: project for tags, project in zip(books.usage.tags, books.usage.projects, strict=False)}
-        with open_ledger(self._home) as ledger, ledger.transaction(writes=False):
-            return SharedRows(rows_of(ledger, in_order(ledger.logs()), projects), books.notes.problems)
+
+        def shared(ledger: Ledger) -> SharedRows:
+            with ledger.transaction(writes=False):
+                return SharedRows(rows_of(ledger, in_order(ledger.logs()), projects), books.notes.problems)
+
+        with self._lock:
+            return self._keeper.use(shared)
 
     def add_rows(self, key: str, name: str, shared: SharedRows) -> int:
         """Store another computer's rows under a key of its own, and return how many requests were new."""

@@ -211,12 +211,11 @@ def test_a_kernel_follows_a_ledger_that_was_made_anew(box, behind):
 
 
 @pytest.mark.parametrize("change", ["ALTER TABLE logs DROP digest; PRAGMA user_version = 2", "PRAGMA user_version = 0"])
-def test_a_ledger_that_cannot_be_migrated_in_place_still_counts(box, behind, change):
-    with closing(sqlite3.connect(behind)) as database:
-        database.executescript(change)
-    sound = behind.read_bytes()
-    behind.write_bytes(sound[:18] + b"\x03" + sound[19:])
-    assert tokens(box.wb)[0] == ALL
+def test_a_ledger_that_cannot_be_migrated_in_place_still_counts(box, behind, monkeypatch, change):
+    monkeypatch.setattr(ledger, "_BUSY_SECONDS", 0.05)
+    with closing(sqlite3.connect(behind)) as other:
+        other.executescript(f"{change}; BEGIN IMMEDIATE")
+        assert tokens(box.wb)[0] == ALL
 
 
 def test_another_computer_gets_the_rows_that_could_not_be_stored(box, behind):

@@ -1,4 +1,5 @@
 import stat
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -170,3 +171,18 @@ def test_the_store_is_private_and_a_newer_one_is_refused(box):
 def test_only_settings_files_can_be_watched(box):
     with pytest.raises(FileError, match="neither"):
         box.wb.watch(box.write("notes.txt", "hello"))
+
+
+def test_our_own_save_is_no_outside_edit_to_a_thread_that_looks_meanwhile(box, monkeypatch):
+    wb, approve, looks = box.wb, WatchFeature.after_write, []
+    wb.watch(box.write(CLAUDE, {"model": "a"}))
+    with ThreadPoolExecutor() as pool:
+
+        def look_first(feature, rewrites):
+            looks.append(pool.submit(feature.findings))
+            wait(looks, timeout=0.3)
+            approve(feature, rewrites)
+
+        monkeypatch.setattr(WatchFeature, "after_write", look_first)
+        wb.set("claude-code", "model", "b").apply()
+    assert [each.result() for each in looks] == [[]]

@@ -9,6 +9,7 @@ from workbench.errors import ConflictError, FileError
 from workbench.features import Feature
 from workbench.files import disk, git
 from workbench.files.document import Document
+from workbench.files.entries import Entries
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Rewrite, Workspace, text_of
@@ -89,6 +90,15 @@ class WatchFeature(Feature):
         return f"Undo the outside change to {path.name}"
 
     def findings(self) -> list[Finding]:
+        entries = Entries(self.home)
+        last_write, found = entries.last_write(), self._findings()
+        if found and (entries.unfinished or entries.last_write() != last_write):
+            # A save of ours writes the file before it approves it, so wait for its end and look again.
+            entries.interrupted()
+            return self._findings()
+        return found
+
+    def _findings(self) -> list[Finding]:
         rows = (self._describe(each) for each in self._store.all() if not self._is_elsewhere(each))
         return [
             Finding("warning", None, row.file, None, row.summary, id=digest([row.file, row.seen]), page="watched")

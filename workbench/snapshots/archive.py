@@ -29,6 +29,7 @@ Document = TypeVar("Document")
 SUFFIX = ".snapshot"
 _MAX_DOCUMENT_BYTES = 64 * 2**20
 _MAX_TABLE_BYTES = 2**30
+_DEAREST = 1e9
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, NotImplementedError, RuntimeError)
 
 
@@ -161,6 +162,7 @@ def _is_whole(tariff: Tariff) -> bool:
         and {*map(len, tariff.periods)} == {len(tariff.day_starts)} != {0}
         and all(each.thresholds[:1] == (-1,) and len(each.thresholds) == len(each.rates) for each in periods)
         and all(len(rates) == len(RATE_NAMES) for each in periods for rates in each.rates)
+        and not any(abs(rate) > _DEAREST for each in periods for rates in each.rates for rate in rates)
     )
 
 

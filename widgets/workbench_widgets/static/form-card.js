@@ -27,7 +27,7 @@ export default {
     model.on("change:title", () => (el.textContent = model.get("title")));
     model.on("msg:custom", ({ open }) => {
       const card = el.closest(".wb-form-card");
-      if (!open) return document.activeElement === document.body && opener?.focus();
+      if (!open) return document.activeElement.matches("body, .widget-box, .wb-hidden *") && opener?.focus();
       opener = document.activeElement;
       card.addEventListener("keydown", submitOnEnter, { capture: true });
       setTimeout(() => enter(card, ATTEMPTS), WAIT_MS);

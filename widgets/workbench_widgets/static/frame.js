@@ -1,6 +1,9 @@
 // What a window does in the browser alone: its keys, filling the tab, and the busy bar.
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+const SCROLLS = { ArrowDown: 40, ArrowUp: -40, PageDown: 300, PageUp: -300 };
+const NEAREST = { block: "nearest" };
+const TYPING_PAUSE_MS = 400;
 const FOCUSABLE = "button:enabled, summary, input:enabled, select:enabled, textarea:enabled";
 
 const focusable = (within) => [...within.querySelectorAll(FOCUSABLE)].filter((each) => each.checkVisibility());
@@ -22,10 +25,12 @@ function onKey(root, event) {
   const list = target.closest(".wb-rail, .wb-results");
   if (review && key === "Escape") review.querySelector(".wb-bar > button").click();
   else if (review && key === "Tab") step(focusable(review), event.shiftKey ? -1 : 1);
+  else if (review && key in SCROLLS) review.querySelector(".wb-scroll").scrollBy(0, SCROLLS[key]);
   else if (key === "Escape" && root.popover) expand(root, false);
   else if (list && key in STEPS) step(focusable(list), STEPS[key]);
   else if (key === "Tab" && !event.shiftKey && target.closest(".wb-rail")) focusable(root.querySelector(".wb-main"))[0]?.focus();
   else if (key === "ArrowDown" && target.closest(".wb-search")) root.querySelector(".wb-results button")?.focus();
+  else if (key === "Enter" && target.matches(":is(.wb-conversation-search, .wb-mcp-field) textarea")) target.onchange();
   else if (key === "/" && !target.matches("input, textarea, select")) root.querySelector(".wb-search input")?.focus();
   else if (key === "s" && (event.ctrlKey || event.metaKey)) {
     // A field sends what was typed when it loses the focus.
@@ -34,6 +39,15 @@ function onKey(root, event) {
     if (!review) save?.click();
   } else return;
   event.preventDefault();
+}
+
+function onInput(root, field) {
+  // The best results come first, wherever the page had been scrolled to.
+  if (field.closest(".wb-search")) root.querySelector(".wb-content").scrollTop = 0;
+  // Save appears without leaving the box. Not for text, where a secret would be masked while half typed.
+  if (!field.closest(".wb-row .wb-number")) return;
+  clearTimeout(field.pause);
+  field.pause = setTimeout(() => field.isConnected && field.dispatchEvent(new Event("change", { bubbles: true })), TYPING_PAUSE_MS);
 }
 
 function followReview(root) {
@@ -45,20 +59,66 @@ function followReview(root) {
   new MutationObserver(() => {
     if (!openReview(root)) return before?.isConnected && before.checkVisibility() ? before.focus() : root.focus({ preventScroll: true });
     before = document.activeElement;
+    review.querySelector(".wb-scroll").scrollTop = 0;
+    root.scrollIntoView(NEAREST);
     // Not the button that saves, which a held Enter key would press.
     review.querySelector(".wb-bar > button").focus({ preventScroll: true });
   }).observe(review, { attributeFilter: ["class"] });
 }
 
+function afterDrawing(root, act) {
+  let frame;
+  new MutationObserver(() => {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(act);
+  }).observe(root, { subtree: true, childList: true, attributeFilter: ["class", "disabled"] });
+  act();
+}
+
+function nameFields(root) {
+  // A widget without a description has an empty label, which hides its tooltip from a screen reader.
+  for (const field of root.querySelectorAll(".jupyter-widgets :is(input, select, textarea, [role=slider]):not([aria-label])")) {
+    const widget = field.closest(".jupyter-widgets");
+    const parts = [...widget.querySelectorAll("label, [title]")];
+    const names = [...parts.map((part) => part.matches("label") ? part.textContent : ""), ...parts.map((part) => part.title), field.placeholder];
+    const name = names.find((each) => /\p{L}/u.test(each ?? ""));
+    if (name) field.ariaLabel = name;
+  }
+}
+
+function keepFocus(root) {
+  let path = [];
+  const isUsable = (each) => each.checkVisibility() && !each.disabled;
+  root.addEventListener("focusin", (event) => (path = event.composedPath().filter((each) => each instanceof Element)));
+  afterDrawing(root, () => {
+    if (![path[0], document.body].includes(document.activeElement)) path = [];
+    // What had the focus is gone, as Save is after saving, so the nearest thing that held it takes over.
+    const nearest = path.find(isUsable);
+    if (nearest === path[0] || !root.contains(nearest ?? null)) return;
+    nearest.tabIndex = -1;
+    nearest.focus({ preventScroll: true });
+  });
+}
+
+function keepInView(root, focused) {
+  // The browser centres what the keyboard reaches, which scrolls the notebook and half of the window away.
+  if (root.matches(":active") || !focused.matches(FOCUSABLE) || !focused.matches(":focus-visible")) return;
+  requestAnimationFrame(() => [root, focused].forEach((each) => each.scrollIntoView(NEAREST)));
+}
+
 function attach(el) {
   const root = el.closest(".wb");
   if (!root) return requestAnimationFrame(() => attach(el));
-  // Without this, a key pressed on a button would run one of the notebook's shortcuts.
-  root.dataset.lmSuppressShortcuts = "true";
+  // JupyterLab would run its shortcuts, such as X to cut the cell, and drop the line breaks typed into a text box.
+  root.addEventListener("keydown", (event) => event.stopPropagation());
+  root.addEventListener("focusin", ({ target }) => keepInView(root, target));
+  root.addEventListener("input", ({ target }) => onInput(root, target));
   root.tabIndex = -1;
   root.addEventListener("keydown", (event) => onKey(root, event), { capture: true });
   root.addEventListener("click", ({ target }) => target.closest(".wb-expand") && expand(root, !root.popover));
   followReview(root);
+  keepFocus(root);
+  afterDrawing(root, () => nameFields(root));
 }
 
 export default {

@@ -35,7 +35,7 @@ function reveal(el, selector, attempts) {
   const page = target?.closest(".wb-content");
   if (page) page.scrollTop += target.getBoundingClientRect().top - page.getBoundingClientRect().top - page.clientHeight / 4;
   // What was clicked to get here is usually gone, and the keyboard would have to start again from the top.
-  if (page && document.activeElement.matches("body, .wb, .wb-view, .wb-hidden *")) focus(target);
+  if (page && document.activeElement.matches("body, .widget-box, .wb-view, .wb-hidden *")) focus(target);
   // Rows above it may still be arriving, so follow it for a moment.
   if (attempts > 0) setTimeout(() => reveal(el, selector, target ? Math.min(attempts - 1, 4) : attempts - 1), 60);
 }

@@ -1,5 +1,6 @@
 from tests.sandbox import CLAUDE
 from tests.widgets.driving import click, shown
+from workbench import Workbench
 from workbench_widgets.pages.drift import DriftPage
 from workbench_widgets.pages.profile_import import ImportPage
 
@@ -33,3 +34,10 @@ def test_the_import_page_takes_only_what_is_picked(box):
     click(picker, "Import 1 row")
     assert "keep_logs_days = 90" in changes[0].diff
     assert "effort" not in changes[0].diff
+
+
+def test_a_snapshot_offers_no_change():
+
+    text = shown(DriftPage(Workbench.open(Workbench.demo().snapshot())))
+    assert "Effort and options" in text
+    assert not any(label in text for label in ("Fix all drift", "Fix these", "Apply the profile"))

@@ -10,7 +10,7 @@ def test_reload_shows_a_new_clash(box):
     click(page.view, "Clashes")
     assert "No shortcuts here" in shown(page)
     box.write("~/.config/zidane/keybindings.json", {"<b>": "ctrl+o"})
-    press(page, "Reload")
+    press(page, "Refresh")
     assert "same keys as &lt;b&gt;" in page.view.html
 
 

@@ -43,7 +43,8 @@ class FindingList(View):
             and action("go", ["editor", finding.file], "wb-button", "Open file"),
         ]
         where = tag("div", "wb-key", join([names.get(finding.agent or ""), place or None], " · "))
-        body = tag("div", "wb-grow", tag("div", "", short(finding.message), where), *filter(None, buttons))
+        offered = any(buttons) and tag("span", "", *filter(None, buttons))
+        body = tag("div", "wb-grow", tag("div", "", short(finding.message), where), offered)
         return tag("div", "wb-item wb-finding", chip(finding.severity, finding.severity), body)
 
     def _fix(self, index: int) -> None:

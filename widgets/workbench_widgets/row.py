@@ -179,7 +179,7 @@ class Row:
         yield from (line("Beats", origin.value, origin) for origin in setting.overridden)
         for origin in setting.ignored:
             reason = self._session.short(origin.reason or "").rstrip(".")
-            yield line("Ignored:", origin.value, origin, "wb-warning", f" ({reason})")
+            yield line("Ignored:", origin.value, origin, "wb-warning wb-ignored", f" ({reason})")
 
 
 def _elsewhere(setting: Setting) -> str:

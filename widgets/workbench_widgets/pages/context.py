@@ -17,7 +17,7 @@ __all__ = ["DESTINATIONS", "ContextPage", "OtherFilesPage"]
 
 _ABOUT = (
     "Each agent looks for instructions, skills, MCP servers and plugins in its own places.",
-    "A cell counts how many of those found here it gets. – is no way in, and ? unknown.",
+    "A cell says how many of them the agent gets. A dash means it cannot take any; “?” means not known.",
     "Share gives one thing to every agent; Import gives one agent all that another has.",
 )
 _OTHER_ABOUT = (

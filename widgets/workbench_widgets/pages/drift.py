@@ -79,12 +79,13 @@ class DriftPage(Page):
             f"{plural(len(drifting), 'difference')} in {places}" if drifting else "No differences from the profile"
         )
         counts = {_DRIFT: len(drifting), _ALL: 0, _CHECKLIST: len(self._todo)}
+        can_write = self.workbench.can("write")
         actions = tag(
             "div",
             "wb-drift-actions",
             tag("div", "wb-tabs wb-grow", tabs("tab", counts, self._tab)),
-            bool(drifting) and action("fix", None, "wb-button", "Fix all drift"),
-            bool(self._found) and action("apply", None, "wb-button wb-primary", "Apply the profile"),
+            can_write and bool(drifting) and action("fix", None, "wb-button", "Fix all drift"),
+            can_write and bool(self._found) and action("apply", None, "wb-button wb-primary", "Apply the profile"),
         )
         errors = {f"{each.file}: {each.note}": _BANNERS[each.state] for each in self._found if each.state in _BANNERS}
         banners = (tag("div", f"wb-banner wb-{tone}", self.session.short(text)) for text, tone in errors.items())
@@ -109,7 +110,8 @@ class DriftPage(Page):
 
     def _block(self, folder: str, found: list[Comparison], agents: list[str]) -> Markup:
         name = tag("b", "", PurePath(folder).name), tag("span", "wb-muted", self.session.short(folder))
-        fix = any(each.fails for each in found) and action("fix", folder, "wb-link wb-set", "Fix these")
+        can_fix = self.workbench.can("write") and any(each.fails for each in found)
+        fix = can_fix and action("fix", folder, "wb-link wb-set", "Fix these")
         rows = [tag("tr", "wb-drift-group", tag("td", "", *name, fix, colspan=len(agents) + 2))]
         cells = {(each.setting, each.agent): each for each in found}
         for setting, row in {each.setting: each for each in found}.items():

@@ -9,7 +9,7 @@ from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
 from workbench.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
-from workbench_widgets.markup import Markup, action, chip, empty_state, join, tag
+from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
@@ -75,7 +75,8 @@ class HostsPage(Page):
             self.view.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
             return
         nothing = empty_state(
-            "No host is saved yet.", "Add one below. If `ssh NAME` works without a prompt, NAME will do."
+            "No host is saved yet.",
+            join(["Add one below. If ", code("ssh NAME"), " works without a prompt, NAME will do."]),
         )
         self.view.draw(tag("div", "wb-card", *map(self._item, hosts)) if hosts else nothing)
 

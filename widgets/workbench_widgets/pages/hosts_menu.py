@@ -49,7 +49,7 @@ class HostMenu:
         connected.setdefault(current, False)
         can_choose, is_up = local is not None and len(connected) > 1, connected[current]
         dot = tag("span", f"wb-host-dot wb-{'success' if is_up else 'error'}", title="Connected" if is_up else "Lost")
-        self._label.value = dot if can_choose else chip(context.host, title=context.home)
+        self._label.value = dot if can_choose else chip(context.host, title=f"{context.host}\n{context.home}")
         self._is_drawing = True
         try:
             self.menu.options = [

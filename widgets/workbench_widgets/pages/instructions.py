@@ -100,7 +100,7 @@ class InstructionsPage(Page):
             return
         self._frame, self._agent = frame, self._agent or next(iter(self._names), _COMPARE)
         titles = dict.fromkeys([*self._names.values(), _COMPARE], 0)
-        self.tabs.draw(tabs("choose", titles, self._names.get(self._agent, _COMPARE)))
+        self.tabs.draw(tabs("choose", titles, self._names.get(self._agent, _COMPARE)) if self._names else "")
         own = frame if self._agent == _COMPARE else frame[frame.agent == self._agent]
         wanted = self._opened and self._opened["path"]
         self._opened = next(iter(own[own.path == wanted].to_dict("records")), None)

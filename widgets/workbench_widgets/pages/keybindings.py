@@ -45,7 +45,7 @@ class KeybindingsPage(Page):
             start=guard(self._draw),
             open=open_file(self),
         )
-        self.start(header, box("wb-controls", self.search, button("Reload", guard(self.refresh))), self.view)
+        self.start(header, box("wb-controls", self.search, button("Refresh", guard(self.refresh))), self.view)
 
     def refresh(self, _: object = None) -> None:
         self._keymaps = self.workbench.source.feature(Keybindings).keymaps()

@@ -13,7 +13,7 @@ __all__ = ["DESTINATIONS", "OverviewPage"]
 
 _ABOUT = (
     "The workbench reads your agents' real files, and judges each file as its own agent would.",
-    "A finding is something that an agent ignores, refuses, or takes to mean what you probably did not.",
+    "A finding is something that an agent ignores, refuses, or reads differently than you meant.",
     "Nothing is written until you save. You can see the diff first, and undo it later from History.",
 )
 # A label, the page where it is done, and the capability that it takes.
@@ -21,7 +21,7 @@ _TASKS = (
     ("Set up every agent", "set-up", "write"),
     ("See spending", "spending", "spend"),
     ("Set a daily limit", "limits", "limits"),
-    ("Shrink instructions", "instructions", "instructions"),
+    ("Shrink instructions", "instructions", "write"),
     ("Send a report", "snapshots", "take-snapshot"),
 )
 

@@ -71,8 +71,9 @@ class SkillsPage(Page):
         self.background = Background(self.session)
         self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter by name or description")
         self.filter.observe(guard(lambda _: self._draw_table()), "value")
-        acts = {"Scan again": self.refresh, "Count calls": self._count_calls, "Check for updates": self._check_updates}
-        tools = box("wb-fields", self.filter, *(button(label, guard(act)) for label, act in acts.items()))
+        acts = {"Refresh": self.refresh, "Count calls": self._count_calls, "Check for updates": self._check_updates}
+        offered = acts.items() if self.workbench.can("write") else ()
+        tools = box("wb-fields", self.filter, *(button(label, guard(act)) for label, act in offered))
         self.summary, self.table = View(), Table(self.session)
         self._table_box = box("wb-form wb-skill-table", self.table)
         self._list_box = box("wb-form wb-tools", tools, self.summary, self._table_box)

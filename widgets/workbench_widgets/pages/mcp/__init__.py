@@ -112,7 +112,7 @@ class McpPage(Page):
             action("add", None, "wb-button wb-primary", "Add a server"),
             action("search", None, "wb-button", "Search a registry"),
             bool(servers) and action("test", None, "wb-button", "Test all"),
-            action("scan", None, "wb-button", "Scan again"),
+            action("scan", None, "wb-button", "Refresh"),
         ]
         errors = [self.session.short(f"{each.file}: {each.message}") for each in findings if each.severity == "error"]
         parts = [

@@ -26,7 +26,7 @@ __all__ = ["DESTINATIONS", "PerformancePage"]
 
 _ABOUT = (
     "Sampling runs only while this page or the overlay can be seen. CPU is in percent of one core.",
-    "A + is what the agents launched, such as a dev server. A closed row sums what it holds.",
+    "A figure after “+” is for what the agents launched, such as a dev server. A closed row sums what it holds.",
     "Nothing is ended unless you confirm it. Click a process for its command line and threads.",
 )
 _INTERVALS = [(f"Every {seconds} s", seconds) for seconds in (1, 2, 5, 15, 60)]

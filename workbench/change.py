@@ -79,8 +79,6 @@ class Plan(Struct, frozen=True):
     risks: list[str]
     """Why a person should confirm it first."""
     follow_ups: list[FollowUp] = []
-    recovered: list[str] = []
-    """What was done about an interrupted save before planning."""
     undoes: str | None = None
     """The id of the change that it takes back."""
 
@@ -99,7 +97,7 @@ class Change:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.plan.risks, *self.plan.recovered, *self.plan.notes]
+        return [*self.plan.risks, *self.plan.notes]
 
     def apply(self) -> Outcome:
         """Write every file, or none."""

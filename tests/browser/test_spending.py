@@ -8,7 +8,7 @@ def test_the_chart_still_follows_the_page_after_a_visit_to_another(box):
         window = open_window(page)
         legend = window.locator(".wb-chart .legend")
         go_to(window, "Spending")
-        expect(legend).to_contain_text("codex", timeout=30_000)
+        expect(legend).to_contain_text("Codex", timeout=30_000)
         go_to(window, "Limits")
         go_to(window, "Spending")
         window.get_by_role("button", name="Explain that day").press("Enter")

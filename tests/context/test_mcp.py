@@ -350,3 +350,10 @@ def test_claude_codes_lists_of_allowed_and_denied_servers(box, settings, on):
     box.write(STATE, {"mcpServers": {"local": LOCAL, "remote": REMOTE}})
     box.write(CLAUDE, settings)
     assert [*box.wb.mcp_servers("claude-code").query("enabled").name] == on
+
+
+def test_a_first_server_joins_the_settings_file_that_is_there(box):
+    box.write("~/.config/opencode/opencode.jsonc", "// mine\n{}\n")
+    box.wb.add_server("opencode", "docs", "docs-server").apply()
+    assert "docs-server" in box.read("~/.config/opencode/opencode.jsonc")
+    assert not box.path("~/.config/opencode/opencode.json").exists()

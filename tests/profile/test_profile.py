@@ -116,3 +116,8 @@ def test_what_is_available_to_run_in(box):
     box.write("~/.local/bin/docker", "").chmod(0o755)
     found = box.unsealed(E2B_API_KEY="dummy").source.feature(ProfileFeature).environments()
     assert [each.id for each in found if each.available] == ["local", "docker", "e2b"]
+
+
+def test_the_format_version_is_neither_changed_nor_ignored(box):
+    box.wb.set("profile", "agent.effort", "high").apply()
+    assert [hit.key for hit in box.wb.source.search("", changed_only=True)] == ["agent.effort"]

@@ -11,7 +11,7 @@ def test_watch_then_undo_then_keep(box):
     press(page, "Watch")
     calm = app.rail.html
     box.write(CLAUDE, {"model": "<b>outside"})
-    press(page, "Check again")
+    press(page, "Refresh")
     assert app.rail.html.count("wb-warning") > calm.count("wb-warning")
     assert "&lt;b&gt;outside" in page.view.html
     assert "b&gt;outside" not in saved_state(app)
@@ -19,7 +19,7 @@ def test_watch_then_undo_then_keep(box):
     press(app.saving.review, "Undo")
     assert box.json(CLAUDE) == {"model": "opus"}
     box.write(CLAUDE, {"model": "haiku"})
-    press(page, "Check again")
+    press(page, "Refresh")
     click(page.view, "Keep")
     assert "Kept the change" in shown(app)
     assert box.wb.watched().state.tolist() == ["approved"]

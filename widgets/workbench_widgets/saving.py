@@ -102,7 +102,7 @@ class Saving:
             tag("h2", "", plan.title),
             tag("div", "wb-card", *offers),
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
-            *(tag("p", "wb-note wb-warning", short(note)) for note in (*plan.recovered, *plan.notes)),
+            *(tag("p", "wb-note wb-warning", short(note)) for note in plan.notes),
             *(diff_block(short(each.file), each.diff) for each in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),
         ]

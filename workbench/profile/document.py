@@ -104,7 +104,7 @@ class ProfileDocument(Agent):
     about = (
         "Say here what you want of every agent. Each row shows whom it reaches, and what each of them has now.",
         "Saving shows what it would write into the agents' own files. Leave that out, and Drift can apply it later.",
-        "Your space's rows beat yours, and a project's profile beats both. That one is never applied by being opened.",
+        "A repository can hold a team's profile, which beats yours there. Opening the repository never applies it.",
     )
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
@@ -142,7 +142,6 @@ class ProfileDocument(Agent):
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
         """A preset stands for its rows, wherever the same file does not set them itself."""
         preset = lookup(data, ("interface", "preset"))
-        data = {key: value for key, value in data.items() if key != "version"}
         return data | {"interface": PRESETS[preset] | data["interface"]} if preset in [*PRESETS] else data
 
     def tidy(self, home: Home, layer: Layer, files: Workspace) -> None:  # noqa: ARG002

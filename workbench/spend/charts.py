@@ -30,6 +30,10 @@ def chart(spending: Spending, kind: str, query: Query) -> Spec:
     return figure(*CHARTS[kind](spending, query))
 
 
+def _name_of(agent: str) -> str:
+    return find_agent(agent).name if agent in BUILT_IN else agent
+
+
 def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     by_agent = defaultdict(list)
     for row in spending.report(query, ["day", "agent"]).rows:
@@ -40,7 +44,7 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     traces = [
         {
             "type": "bar",
-            "name": label(agent),
+            "name": label(_name_of(agent)),
             "x": [row["day"] for row in rows],
             "y": [row["cost_usd"] for row in rows],
             "hovertemplate": "$%{y:,.2f}",
@@ -101,7 +105,9 @@ def _conversations(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     # A conversation that moved between repositories is named for the one where it cost most.
     projects = {row["session"]: row["project"] for row in spending.report(query, ["session", "project"]).rows[::-1]}
     rows = [row for row in spending.report(query, ["session", "agent"]).rows if row["session"]][:_DEAREST][::-1]
-    labels = [f"{PurePath(projects[row['session']]).name} · {row['agent']} · …{row['session'][-8:]}" for row in rows]
+    labels = [
+        f"{PurePath(projects[row['session']]).name} · {_name_of(row['agent'])} · …{row['session'][-8:]}" for row in rows
+    ]
     trace = {
         "type": "bar",
         "orientation": "h",

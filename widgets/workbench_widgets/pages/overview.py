@@ -1,7 +1,7 @@
 """The agents on this computer, and what needs a look."""
 
 from workbench import Workbench
-from workbench.models import AgentInfo
+from workbench.models import AgentInfo, Finding
 from workbench.wording import plural
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
@@ -47,9 +47,9 @@ class OverviewPage(Page):
         )
         parts: list[object] = [heading("Overview", join(seen_from), _ABOUT)]
         if any(agent.present for agent in agents):
-            serious = [finding.agent for finding in findings if finding.severity != "info"]
+            serious = [finding for finding in findings if finding.severity != "info"]
             parts += [
-                tag("div", "wb-tiles wb-agents", *(self._tile(agent, serious.count(agent.id)) for agent in agents)),
+                tag("div", "wb-tiles wb-agents", *(self._tile(agent, serious) for agent in agents)),
                 self.in_window and self._tasks(),
                 tag("h2", "", "Needs a look"),
                 not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
@@ -65,12 +65,15 @@ class OverviewPage(Page):
         offered = (task for task in _TASKS if self.workbench.can(task[2]))
         return tag("div", "wb-tasks", *(action("go", page, "wb-button", label) for label, page, _ in offered))
 
-    def _tile(self, agent: AgentInfo, findings: int) -> Markup:
+    def _tile(self, agent: AgentInfo, serious: list[Finding]) -> Markup:
         if agent.location:
             status = f"Version {agent.version}" if agent.version else "Installed"
         else:
             status = "Settings only" if agent.configured else "Not found"
-        state = chip(plural(findings, "finding"), "warning") if findings else agent.present and chip("fine", "success")
+        pages = [finding.page for finding in serious if finding.agent == agent.id]
+        # Only those on the page that the tile opens; one about a server or a plugin marks that page in the rail.
+        state = pages.count(None) > 0 and chip(plural(pages.count(None), "finding"), "warning")
+        state = state or (agent.present and not pages and chip("fine", "success"))
         content = [tag("b", "", agent.name), tag("span", "wb-muted", status), state]
         classes = "wb-tile" if agent.present else "wb-tile wb-absent"
         return action("go", agent.id, classes, *content) if self.in_window else tag("div", classes, *content)

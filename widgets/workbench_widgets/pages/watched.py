@@ -29,7 +29,7 @@ class WatchedPage(Page):
         header.draw(heading("Watched files", "Keep or undo what changed from outside", _ABOUT))
         self.picker = make(widgets.Combobox, "wb-picker", placeholder="Choose a file to watch", tooltip="File")
         self.view = View(private=True, keep=guard(self._keep), undo=guard(self._undo), stop=guard(self._stop))
-        buttons = button("Watch", guard(self._watch)), button("Check again", guard(self._changed))
+        buttons = button("Watch", guard(self._watch)), button("Refresh", guard(self._changed))
         self.start(header, box("wb-watch-tools", self.picker, *buttons), self.view)
 
     def refresh(self, _: object = None) -> None:

@@ -129,7 +129,7 @@ def _threshold_problems(layer: Layer, value: Any) -> Iterator[Problem]:
     threshold = parse_threshold(value)
     if threshold is None:
         fix = as_percentage(value * 100) if isinstance(value, float) and 0 < value <= 1 else None
-        message = f'must be a percentage such as "80%" or a whole number of tokens, not 0; Zed uses {FALLBACK}'
+        message = f'must be a percentage such as "80%" or a whole number of tokens other than 0; Zed uses {FALLBACK}'
         yield Problem(_THRESHOLD, message, Effect.DROPS_VALUE, fix)
     elif threshold.unit == "used" and threshold.amount <= _LARGEST_LIKELY_PERCENTAGE:
         message = f"means {threshold.amount:g} tokens, not percent, so every conversation is compacted at once"

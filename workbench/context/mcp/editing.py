@@ -10,6 +10,7 @@ from workbench.agents.mcp_places import Entry, Place
 from workbench.context.mcp.drafts import check_name, patched, typed
 from workbench.context.mcp.listing import Listing, Row, target_of
 from workbench.errors import FileError, WorkbenchError
+from workbench.files import disk
 from workbench.files.masking import holds_secret, mask
 
 if TYPE_CHECKING:
@@ -88,7 +89,8 @@ def free_place(listing: Listing, scope: str, name: str) -> Place:
         raise WorkbenchError(f"{agent} already has a {scope} server named {name}. Edit it, or choose another name.")
     places = [place for place in listing.places if place.scope == scope and not place.locked]
     in_use = (p for p in places if p.is_settings and not p.skipped and any(row.place == p for row in listing.rows))
-    place = next(in_use, None) or next(each for each in places if each.preferred)
+    existing = (p for p in places if p.is_settings and not p.skipped and p.file and disk.is_file(p.file))
+    place = next(in_use, None) or next(existing, None) or next(each for each in places if each.preferred)
     for unreadable, error in listing.unreadable:
         if unreadable.file == place.file:
             raise error

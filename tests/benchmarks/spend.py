@@ -113,8 +113,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scratch", type=Path, help="a folder for 3 GB of logs, kept between runs")
     parser.add_argument("--ccusage", required=True, help="its native binary")
+    parser.add_argument("--mb", type=int, default=2000)
     options = parser.parse_args()
-    small, large, long = prepared(options.scratch, 200), prepared(options.scratch, 2000), one_long_log(options.scratch)
+    small, large = (prepared(options.scratch, megabytes) for megabytes in (options.mb // 10, options.mb))
+    long = one_long_log(options.scratch)
     user = options.scratch / "user"
     user.mkdir(exist_ok=True)
 

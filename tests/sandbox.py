@@ -1,7 +1,9 @@
 """A throwaway home with one repository in it."""
 
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ from workbench.home import Home
 
 SHARED = Path(__file__).parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference material in ../shared is not here")
+needs_a_user = pytest.mark.skipif(sys.platform != "linux", reason="root is stripped of its rights with setpriv")
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.name == "posix" and os.geteuid() == 0)
 
 CLAUDE = "~/.claude/settings.json"
 CODEX = "~/.codex/config.toml"

@@ -3,10 +3,14 @@
 import json
 import os
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import tomlrt
 
+from tests.sandbox import AS_A_USER, needs_a_user
 from workbench import Workbench
 from workbench.cli import main
 from workbench.demo import build_demo
@@ -63,3 +67,28 @@ def test_each_file_has_values_of_the_wrong_type(tmp_path, seed):
             holder[key] = json.loads(json.dumps(chance.choice(WRONG + [None] * (file.suffix != ".toml"))))
         file.write_text(tomlrt.dumps(data) if file.suffix == ".toml" else json.dumps(data))
     assert "Findings" in use_everything(tmp_path, project).report_text()
+
+
+@needs_a_user
+@pytest.mark.parametrize(
+    "closed",
+    [
+        (".gemini", ".local/share/opencode", ".codex", ".local/share/agent-workbench/limits"),
+        (".gemini/tmp/*", ".local/share/zed/threads", ".claude/projects", "work/docs-site"),
+    ],
+)
+def test_closed_folders_are_named_and_the_rest_counts(tmp_path, closed):
+    project = build_demo(tmp_path)
+    folders = [next(tmp_path.glob(name)) if "*" in name else tmp_path / name for name in closed]
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0)
+    script = f"import sys, {__name__} as t; print(t.use_everything(*sys.argv[1:]).spend().attrs)"
+    command = [*AS_A_USER, sys.executable, "-c", script, tmp_path, project]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=False)
+    for folder in folders:
+        folder.chmod(0o700)
+    assert done.returncode == 0, done.stderr
+    totals_and_notes = done.stdout.splitlines()[-1]
+    assert "'requests': 0" not in totals_and_notes
+    assert all(str(folder) in totals_and_notes for folder in folders[:3])

@@ -102,7 +102,7 @@ class Computer:
         home, files = self.home, Workspace()
         named = {Path(folder) for agent in all_agents() for folder in agent.known_projects(home, files)}
         reachable = {folder for folder in named if not home.sealed or folder.is_relative_to(home.path)}
-        return sorted(str(folder) for folder in (reachable | {home.cwd}) - {home.path} if folder.is_dir())
+        return sorted(str(folder) for folder in (reachable | {home.cwd}) - {home.path} if disk.is_dir(folder))
 
     @cached_property
     def spending(self) -> "Spending":

@@ -64,7 +64,7 @@ class Writer:
             try:
                 rows += [_history_entry(entry)] if (entry := self._entries.get(entry_id)) else []
             except FileError as error:
-                written = datetime.fromtimestamp(self._entries.file(entry_id).lstat().st_mtime, UTC)
+                written = _written(self._entries.file(entry_id))
                 rows.append(HistoryEntry(entry_id, written, str(error), [], "unreadable"))
         return rows
 
@@ -166,6 +166,13 @@ def _refuse_unreviewed(plan: Plan, fresh: Plan) -> None:
         raise ConflictError(
             "The files changed after the review, so it would now do something else. Nothing was written."
         )
+
+
+def _written(file: Path) -> datetime:
+    try:
+        return datetime.fromtimestamp(file.lstat().st_mtime, UTC)
+    except OSError:
+        return datetime.now(UTC)
 
 
 def _outcome(done: Done, notes: list[str]) -> Outcome:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.context.test_skills import skill
-from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
+from tests.sandbox import AS_A_USER, CLAUDE, CODEX, GEMINI, OPENCODE, needs_a_user
 from workbench import WorkbenchError
 from workbench.context import tokens
 
@@ -92,7 +92,7 @@ def test_a_setting_that_names_an_impossible_path_finds_nothing_there(box, name):
     assert box.wb.instructions(cost=False).query("agent == 'opencode' and kind == 'instructions'").loaded.sum() == 1
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="root is stripped of its rights with setpriv")
+@needs_a_user
 def test_a_closed_folder_hides_only_what_is_in_it(box):
     closed = [
         box.write(f"{name}/x/SKILL.md", "").parents[1] for name in (".claude", "~/.claude/skills", "~/.claude/rules")
@@ -102,11 +102,10 @@ def test_a_closed_folder_hides_only_what_is_in_it(box):
         "grid = Workbench(*sys.argv[1:]).source.feature(FEATURE).grid()\n"
         "print(json.dumps([sum(each.got for each in grid.cells), [each.message for each in grid.findings]]))"
     )
-    as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     for folder in closed:
         folder.chmod(0)
     done = subprocess.run(
-        [*as_a_user, sys.executable, "-c", code, box.home, box.project], capture_output=True, check=False
+        [*AS_A_USER, sys.executable, "-c", code, box.home, box.project], capture_output=True, check=False
     )
     for folder in closed:
         folder.chmod(0o700)

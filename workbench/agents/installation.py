@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.files.disk import real_path
+from workbench.files.disk import is_dir, real_path
 from workbench.files.workspace import Workspace
 from workbench.home import Home, Platform
 
@@ -39,7 +39,7 @@ class Program:
         search = os.pathsep.join(filter(None, [home.environ.get("PATH"), *folders]))
         if self.mac_app and home.platform == "macos":
             for root in filter(None, (home.system_root, home.path)):
-                if (app := root / "Applications" / self.mac_app).is_dir():
+                if is_dir(app := root / "Applications" / self.mac_app):
                     return app
         return next((Path(found) for name in self.commands if (found := shutil.which(name, path=search))), None)
 

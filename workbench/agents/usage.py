@@ -6,7 +6,7 @@ import sqlite3
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
@@ -254,7 +254,19 @@ class UsageReader(Facet, ABC):
         """Add the rows that are new since the last pass; giving a row again does no harm."""
 
     def all_logs(self, home: Home) -> list[str]:
-        return [*dict.fromkeys(log for folder in self.folders(home) for log in self.logs(folder))]
+        """A folder that cannot be listed stands among them, so that reading it fails and is reported."""
+        found: list[str] = []
+        for folder in self.folders(home):
+            try:
+                # A glob would pass over a closed folder in silence.
+                with suppress(NotADirectoryError):
+                    os.scandir(f"{folder}{os.sep}.").close()
+                found += self.logs(folder)
+            except FileNotFoundError:
+                continue
+            except OSError:
+                found.append(str(folder))
+        return [*dict.fromkeys(found)]
 
 
 def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:

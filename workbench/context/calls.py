@@ -66,7 +66,7 @@ def _plain(name: str) -> str:
 def _logs(computer: "Computer") -> Iterator[tuple[str, CallReader, Iterator[str]]]:
     for agent in all_agents():
         if (reader := agent.facet(CallReader)) and (usage := agent.facet(UsageReader)):
-            yield agent.id, reader, (log for folder in usage.folders(computer.home) for log in usage.logs(folder))
+            yield agent.id, reader, iter(usage.all_logs(computer.home))
 
 
 def _calls(computer: "Computer", report: Report | None) -> Iterator[tuple[str, CallReader, list[Call]]]:

@@ -138,7 +138,7 @@ def _obstacle(home: Home, files: Workspace, agent: Agent, guard: Guard, launch: 
             return f"{layer.spec.name} is not loaded: {layer.inactive.rstrip('.')}"
     if not guard.is_installed(home, files, launch):
         return f"its hook is no longer in {guard.file(home)}; enforce again"
-    if not launch.script.exists():
+    if not exists(launch.script):
         return f"the guard's program, {launch.script}, is gone; enforce again"
     if reason := guard.obstacle(home, files, launch, settings):
         return reason

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.errors import FileError
+from workbench.errors import FileError, NewerFileError
+from workbench.files.disk import exists
 from workbench.home import Home
 from workbench.limits.models import Stop
 
@@ -37,7 +38,7 @@ def _opened(home: Home) -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA synchronous = OFF")
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > _VERSION:
-                raise FileError(_file(home), "was written by a newer Agent Workbench; upgrade to use it")
+                raise NewerFileError(_file(home))
             if not version:
                 database.executescript(_TABLES)
             yield database
@@ -70,7 +71,7 @@ def note_stop(home: Home, stop: Stop) -> None:
 
 def stops(home: Home, now: float) -> list[Stop]:
     """Those of the last 30 days, newest first."""
-    if not _file(home).exists():
+    if not exists(_file(home)):
         return []
     with _opened(home) as database:
         rows = database.execute("SELECT * FROM stops WHERE time >= ? ORDER BY time DESC", (now - _KEPT_SECONDS,))

@@ -16,7 +16,7 @@ from msgspec import structs
 
 from workbench import __version__
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.disk import write_whole
+from workbench.files.disk import read_bytes, write_whole
 from workbench.snapshots.archive import Snapshot, pack
 from workbench.snapshots.gathering import Gatherer
 from workbench.snapshots.models import FORMAT, VERSION, Manifest, PriceList
@@ -130,9 +130,9 @@ def _own_key(computer: "Computer") -> bytes:
     if not os.path.lexists(file):
         write_whole(file, secrets.token_bytes(_KEY_BYTES))
     # With a short key, digests could be guessed from a list of likely values.
-    if not file.is_file() or file.stat().st_size != _KEY_BYTES:
+    if len(key := read_bytes(file) or b"") != _KEY_BYTES:
         raise FileError(file, "is damaged. Delete it to get a new key; aliases and digests will then change")
-    return file.read_bytes()
+    return key
 
 
 def _safe_usage(usage: Usage, safe: Redactor) -> Usage:

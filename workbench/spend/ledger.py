@@ -11,7 +11,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from workbench.agents.usage import ROW_FIELDS, Progress
-from workbench.errors import FileError
+from workbench.errors import FileError, NewerFileError
 from workbench.home import Home
 
 __all__ = ["Ledger", "LedgerError", "Log", "Outline", "Part", "in_order", "ledger_file", "open_ledger"]
@@ -139,7 +139,7 @@ class Ledger:
 
     def migrate(self, file: Path) -> None:
         if self._version() > len(_MIGRATIONS):
-            raise FileError(file, "was written by a newer Agent Workbench; upgrade to use it")
+            raise NewerFileError(file)
         if self._version() == len(_MIGRATIONS):
             return
         # Larger pages store and load a log's rows in fewer reads and writes. Only a new file takes the size.

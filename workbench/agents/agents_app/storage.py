@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from workbench.agents.agents_app import paths, project
 from workbench.agents.storage import Archived, DiskLines, Storage
 from workbench.errors import FileError
-from workbench.files.disk import exists, files_in, read_text
+from workbench.files.disk import exists, files_in, is_file, read_text
 from workbench.files.spans import BOM
 from workbench.home import Home
 
@@ -58,7 +58,7 @@ class AgentsAppStorage(Storage):
 
 
 def _size_of(folder: Path) -> int:
-    return sum(file.lstat().st_size for file in folder.rglob("*") if file.is_file())
+    return sum(file.lstat().st_size for file in folder.rglob("*") if is_file(file))
 
 
 FACET = AgentsAppStorage()

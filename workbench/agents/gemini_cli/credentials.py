@@ -69,7 +69,7 @@ def _is_vertex(home: Home, stack: Stack) -> bool:
 def _env_files(home: Home) -> Iterator[tuple[Path, str]]:
     folders = [*home.ancestors(), gemini_folder(home).parent]
     for file in dict.fromkeys(folder / name for folder in folders for name in (".gemini/.env", ".env")):
-        if not file.is_dir() and (text := disk.read_text(file)):
+        if not disk.is_dir(file) and (text := disk.read_text(file)):
             yield file, text.removeprefix("\ufeff").replace("\r", "\n")
 
 

@@ -58,7 +58,7 @@ class GeminiCliUsage(UsageReader):
         return [gemini_folder(home) / "tmp"]
 
     def logs(self, folder: Path) -> Iterable[str]:
-        return (log for chats in folder.glob("*/chats") for log in files_under(chats, (".jsonl", ".json")))
+        return (log for project in folder.iterdir() for log in files_under(project / "chats", (".jsonl", ".json")))
 
     def read(self, reading: Reading) -> None:
         file, state = Path(reading.path), reading.state(_State)

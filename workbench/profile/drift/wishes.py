@@ -10,6 +10,7 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.bindings import Binding, Bindings
 from workbench.agents.contract import Agent, Effect
+from workbench.files.disk import exists
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -58,7 +59,7 @@ Wishes = dict[str, Wish]
 
 def has_profile(home: Home, files: Workspace) -> bool:
     """Asked first, since the profile's schema is slow to load."""
-    return any(layer.locked or (layer.file and layer.file.exists()) for layer in PROFILE.layers(home, files))
+    return any(layer.locked or (layer.file and exists(layer.file)) for layer in PROFILE.layers(home, files))
 
 
 def profile_rows(home: Home) -> dict[str, Field]:

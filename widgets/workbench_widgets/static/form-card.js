@@ -2,11 +2,13 @@
 
 const FIELDS = "input:enabled, select:enabled, textarea:enabled";
 const WAIT_MS = 100;
-const ATTEMPTS = 30;
+const ATTEMPTS = 100;
 
 function enter(card, attempts) {
-  // The fields are drawn one by one, and the buttons last.
-  if (!card.querySelector(".wb-primary") && attempts > 0) return setTimeout(() => enter(card, attempts - 1), WAIT_MS);
+  // The fields are drawn one by one, and the buttons last; a private field is empty until the kernel has answered it.
+  const isDrawn = card.querySelector(".wb-primary") && !card.querySelector(".wb-input:empty");
+  if (!isDrawn && attempts > 0) return setTimeout(() => enter(card, attempts - 1), WAIT_MS);
+  if (card.querySelector(":is(input, select, textarea):focus")) return;
   card.scrollIntoView({ block: "nearest" });
   card.querySelector(FIELDS)?.focus({ preventScroll: true });
 }

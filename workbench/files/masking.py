@@ -1,8 +1,10 @@
 """What counts as a secret, and how it is hidden and put back. Everything shown passes through here."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from msgspec import UNSET
@@ -230,18 +232,42 @@ def _stray_mask(path: KeyPath) -> WorkbenchError:
     )
 
 
-def document_secrets(document: Document, *, certain: bool = False) -> list[Range]:
-    """Where the secrets are in a file's text, comments included, even if it does not parse."""
-    return [*_document_secrets(document, certain, len(_declared_names))]
+def document_secrets(
+    document: Document, *, certain: bool = False, within: Iterable[Range] | None = None
+) -> list[Range]:
+    """Where the secrets are in a file's text, comments included, even if it does not parse.
+
+    Given `within`, only the lines of those stretches are read, and only the secrets that touch them are given.
+    """
+    if within is None:
+        return [*_whole_document_secrets(document, certain, len(_declared_names))]
+    stretches = _merged([*within])
+    lines = _merged([_paragraph(document, start, end) for start, end in stretches])
+    found = _merged([secret for start, end in lines for secret in _secrets_between(document, start, end, certain)])
+    return [(start, end) for start, end in found if any(start <= last and first <= end for first, last in stretches)]
+
+
+def _paragraph(document: Document, start: int, end: int) -> Range:
+    text = document.text
+    if document.syntax == "text" or "PRIVATE KEY" in text:
+        return 0, len(text)
+    line_end = text.find("\n", end)
+    return text.rfind("\n", 0, start) + 1, len(text) if line_end < 0 else line_end
 
 
 @lru_cache(maxsize=16)
-def _document_secrets(document: Document, certain: bool, _names_declared: int) -> list[Range]:  # noqa: FBT001
-    text, previous = document.text, None
-    ranges = [*_telltale_ranges(text)]
+def _whole_document_secrets(document: Document, certain: bool, _names_declared: int) -> list[Range]:  # noqa: FBT001
+    return _secrets_between(document, 0, len(document.text), certain)
+
+
+def _secrets_between(document: Document, first: int, last: int, certain: bool) -> list[Range]:  # noqa: FBT001
+    text, previous, spans = document.text, None, document.spans
+    ranges = [(first + start, first + end) for start, end in _telltale_ranges(text[first:last])]
     if document.name.endswith(".env") and not certain:
         ranges += [found.span(1) for found in _ENV_LINE.finditer(text)]
-    for span in document.spans:
+    # One that starts earlier may run into the stretch, and the one before that may be its flag.
+    lowest, highest = (bisect_left(spans, edge, key=attrgetter("start")) for edge in (first, last))
+    for span in spans[max(lowest - 2, 0) : highest]:
         raw = text[span.start : span.end]
         if raw[:1] not in {'"', "'"}:
             ranges += [(span.start, span.end)] if raw.isdecimal() and _is_secret_number(span.path) else []

@@ -11,7 +11,7 @@ from workbench.files import disk
 from workbench.files.document import Document, Syntax, syntax_of
 from workbench.files.keys import KeyPath
 from workbench.files.line_changes import Opcode, line_changes
-from workbench.files.masking import mask_document
+from workbench.files.masked_diff import masked_hunks
 
 __all__ = ["Rewrite", "Workspace", "split_lines", "text_of"]
 
@@ -39,19 +39,9 @@ class Rewrite:
 
     def diff(self) -> str:
         """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""
-        old, new = (split_lines(mask_document(each)) if each else [] for each in (self.before, self.after))
         lines = [f"--- {self.file if self.before else '(no file)'}", f"+++ {self.file if self.after else '(no file)'}"]
-        for group in self.line_changes(_CONTEXT_LINES):
-            (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
-            lines.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@")
-            for tag, start, end, added_start, added_end in group:
-                lines += [(" " if tag == "equal" else "-") + line for line in old[start:end]]
-                lines += [] if tag == "equal" else ["+" + line for line in new[added_start:added_end]]
-        return "".join(line.rstrip("\r\n") + "\n" for line in lines)
-
-
-def _range(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+        lines += masked_hunks(self.before, self.after, self.line_changes(_CONTEXT_LINES))
+        return "".join(f"{line}\n" for line in lines)
 
 
 class Workspace:

@@ -7,6 +7,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 _HEADER = "# Written by `python binder/pin.py`."
+# A visitor can check that the notebooks reproduce.
+_NOTEBOOK_CHECKER = "nbval"
 _PROJECT = "# The project itself. A bare `.` would be installed before its source is copied in.\n./"
 
 
@@ -18,7 +20,8 @@ def _pin(requirement: Requirement) -> str:
 def main() -> None:
     folder = Path(__file__).resolve().parent
     project = tomllib.loads((folder.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    needed = [each for each in map(Requirement, project["dependencies"]) if not each.marker or each.marker.evaluate()]
+    requirements = map(Requirement, [*project["dependencies"], _NOTEBOOK_CHECKER])
+    needed = [each for each in requirements if not each.marker or each.marker.evaluate()]
     (folder / "requirements.txt").write_text("\n".join([_HEADER, *map(_pin, needed), _PROJECT, ""]), encoding="utf-8")
 
 

@@ -15,9 +15,8 @@ def test_the_pins_cover_and_satisfy_the_projects_dependencies():
     *lines, last = (line for line in (ROOT / "binder/requirements.txt").read_text().splitlines() if line[0] != "#")
     pins = {canonicalize_name(each.name): each for each in map(Requirement, lines)}
     linux = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
-    needed = [
-        each for each in map(Requirement, project["dependencies"]) if not each.marker or each.marker.evaluate(linux)
-    ]
+    requirements = map(Requirement, [*project["dependencies"], "nbval"])
+    needed = [each for each in requirements if not each.marker or each.marker.evaluate(linux)]
 
     assert last == "./"
     assert {*pins} == {canonicalize_name(each.name) for each in needed}, "run `python binder/pin.py`"

@@ -1,18 +1,18 @@
-"""Real JupyterLab, started by the real launcher and driven in Chromium."""
+"""Real JupyterLab, started by the README's command and driven in Chromium from the address that it prints."""
 
 import json
 import os
+import re
 import shutil
-import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-TOKEN = "token-for-tests"
+RUN = Path(__file__).parents[2] / "run.py"
 
 
 def find_chromium():
@@ -28,37 +28,30 @@ def _set(folder, plugin, settings):
 
 @contextmanager
 def launched(scratch, *arguments, theme="Light"):
-    """Yield the address of `workbench ARGUMENTS`, run with `scratch` as its user's home."""
+    """Yield the address that `python3 run.py --no-browser ARGUMENTS` prints, run with `scratch` as its user's home."""
     settings = scratch / "lab-settings"
     _set(settings, "apputils-extension/themes", {"theme": f"JupyterLab {theme}"})
     _set(settings, "apputils-extension/notification", {"fetchNews": "false", "checkForUpdates": False})
     _set(settings, "../@jupyter-widgets/jupyterlab-manager/plugin", {"saveState": True})
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     environment = {
         "HOME": str(scratch),
         "PATH": os.defpath,
-        "JUPYTER_TOKEN": TOKEN,
         "JUPYTERLAB_SETTINGS_DIR": str(settings),
         "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
     }
-    command = [sys.executable, "-m", "workbench.cli", "--no-browser", "--port", str(port), *map(str, arguments)]
+    command = [sys.executable, RUN, "--no-browser", *map(str, arguments)]
     log = scratch / "lab.log"
     with log.open("w") as output:
         server = subprocess.Popen(
             command, env=environment, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
     try:
-        address = f"http://127.0.0.1:{port}"
-        for _ in range(600):
+        deadline = time.monotonic() + 180
+        while not (printed := re.search(r"^ +(http://\S+)\n", log.read_text(), re.MULTILINE)):
             assert server.poll() is None, log.read_text()
-            try:
-                urllib.request.urlopen(f"{address}/api", timeout=5).close()
-                break
-            except OSError:
-                time.sleep(0.1)
-        yield address
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield printed[1]
     finally:
         server.terminate()
         server.wait(60)
@@ -71,7 +64,7 @@ def notebook(address, name="start.ipynb", size=(1440, 900)):
         browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(30_000)
-        page.goto(f"{address}/lab/tree/{name}?token={TOKEN}&reset")
+        page.goto(address.replace("start.ipynb", name) + "&reset")
         page.wait_for_selector(".jp-Notebook .jp-CodeCell")
         page.locator("#jp-main-statusbar", has_text="(ipykernel) | Idle").wait_for()
         try:

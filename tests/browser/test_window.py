@@ -1,5 +1,6 @@
 import urllib.error
 import urllib.request
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -15,9 +16,9 @@ def test_search_edit_review_save_and_undo(box):
     box.write(ZED, SETTINGS)
     box.write(".claude/settings.json", {"model": "from-the-project"})
     with launched(box.home, "--project", box.project) as address, notebook(address) as page:
+        port = urlsplit(address).port
         with pytest.raises(urllib.error.HTTPError, match="403"):
-            urllib.request.urlopen(f"{address}/api/contents")
-        port = int(address.rpartition(":")[2])
+            urllib.request.urlopen(f"http://127.0.0.1:{port}/api/contents")
         assert {c.laddr.ip for c in psutil.net_connections() if c.laddr and c.laddr.port == port} == {"127.0.0.1"}
 
         window = open_window(page)

@@ -3,19 +3,30 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 __all__ = ["register"]
+
+_POLL_SECONDS = 0.05
+# A Jupyter server leaves one of these in the runtime folder, with the port that it found free.
+_ANNOUNCEMENTS = "jpserver-*.json"
 
 
 def register(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, help="the port for JupyterLab")
-    parser.add_argument("--no-browser", action="store_true", help="print JupyterLab's address instead of opening it")
+    parser.add_argument("--no-browser", action="store_true", help="only print JupyterLab's address")
     parser.set_defaults(run=_launch)
 
 
 def _launch(options: Namespace) -> int:
     import signal
     import subprocess
+    import time
+    from urllib.parse import urlencode
 
     from workbench.demo import temporary_demo
     from workbench.home import HOME_VARIABLE, PROJECT_VARIABLE, Home
@@ -31,21 +42,57 @@ def _launch(options: Namespace) -> int:
         f"--LabApp.default_url=/lab/tree/{START_NOTEBOOK}",
         "--ServerApp.ip=127.0.0.1",
         "--ServerApp.allow_remote_access=False",
+        # Jupyter's own greeting gives an address with dots in place of a token that it did not make itself.
+        "--ServerApp.log_level=WARN",
+        "--LabApp.log_level=WARN",
         # Only this environment's kernel has the workbench installed, whatever else is named python3.
         "--KernelSpecManager.ensure_native_kernel=True",
         *([f"--ServerApp.port={options.port}"] if options.port else []),
         *(["--no-browser"] if options.no_browser else []),
         *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
     ]
+    token = os.environ.get("JUPYTER_TOKEN") or os.urandom(24).hex()
     handed_over = {
         HOME_VARIABLE: str(home.path),
         PROJECT_VARIABLE: str(home.cwd),
         # Given this way, a token beats a configuration file that switches tokens off, and is not on a command line.
-        "JUPYTER_TOKEN": os.environ.get("JUPYTER_TOKEN") or os.urandom(24).hex(),
+        "JUPYTER_TOKEN": token,
         "JUPYTER_PREFER_ENV_PATH": "1",
     }
+    started = time.time()
     with subprocess.Popen(command, env=os.environ | handed_over) as server:  # noqa: S603
         # Ctrl+C reaches JupyterLab by itself, which then asks before it stops.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+        if root := _wait_for_address(server, token, started):
+            address = f"{root}lab/tree/{START_NOTEBOOK}?{urlencode({'token': token})}"
+            print(f"Agent Workbench is running. Ctrl+C stops it.\n\n    {address}\n", flush=True)
         return server.wait()
+
+
+def _wait_for_address(server: "Popen[bytes]", token: str, started: float) -> str | None:
+    """The server's root address, once it takes connections. None if it ends first."""
+    import time
+
+    from jupyter_core.paths import jupyter_runtime_dir
+
+    while server.poll() is None:
+        for announcement in Path(jupyter_runtime_dir()).glob(_ANNOUNCEMENTS):
+            if address := _listening_address(announcement, token, started):
+                return address
+        time.sleep(_POLL_SECONDS)
+    return None
+
+
+def _listening_address(announcement: Path, token: str, started: float) -> str | None:
+    import json
+    import socket
+
+    try:
+        facts = json.loads(announcement.read_bytes())
+        if facts.get("token") != token or announcement.stat().st_mtime < int(started):
+            return None
+        socket.create_connection(("127.0.0.1", facts["port"]), timeout=1).close()
+    except (OSError, ValueError):
+        return None
+    return str(facts["url"])

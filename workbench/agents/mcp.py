@@ -200,8 +200,12 @@ class Servers(Facet, ABC):
         return False
 
     def off(self, scene: Scene, entry: Entry) -> str | None:
-        """Why a sound entry is not started here."""
+        """Which switch or list keeps a sound entry from starting here."""
         return "It is switched off." if self.enabled_key and entry.data.get(self.enabled_key) is False else None
+
+    def holds_all(self, scene: Scene) -> str | None:
+        """Why no server starts here, whatever its switch says."""
+        return None
 
     def actions(self, scene: Scene, entry: Entry) -> set[str]:
         """Of `switch`, `switch here`, `tools` and `shared`."""

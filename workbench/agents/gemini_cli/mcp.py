@@ -76,8 +76,9 @@ class GeminiServers(Servers):
             return "It is switched off."
         if entry.name in strings(scene.setting(*_EXCLUDED)):
             return "It is listed in mcp.excluded."
-        if strings(allowed) and entry.name not in allowed:
-            return "It is not listed in mcp.allowed."
+        return "It is not listed in mcp.allowed." if strings(allowed) and entry.name not in allowed else None
+
+    def holds_all(self, scene: Scene) -> str | None:
         return "No server starts in a folder that is not trusted." if _untrusted(scene) else None
 
     def actions(self, scene: Scene, entry: Entry) -> set[str]:

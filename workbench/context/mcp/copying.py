@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.agents.mcp import REFERENCE, Server, reference, spelled
 from workbench.context.mcp import editing
@@ -13,7 +13,34 @@ from workbench.errors import WorkbenchError
 from workbench.files.keys import keys_at
 from workbench.files.masking import holds_secret, mask
 
-__all__ = ["copy_of"]
+if TYPE_CHECKING:
+    from workbench.staging import Staging
+
+__all__ = ["copy_of", "stage_copy"]
+
+
+def stage_copy(
+    staging: "Staging", source: Listing, row: Row, target: Listing, into: tuple[str, str], *, whole: bool
+) -> None:
+    """The copy of a server that is off is off too. With `whole`, refuse a copy that cannot be."""
+    scope, name = into
+    editing.stage_additions(staging, target, [copy_of(source, row, target, into, whole=whole)])
+    after, agent = target.again(), target.agent.name
+    if not source.off(row) or (copy := after.named(name, scope)) is None or after.off(copy):
+        return
+    facet = after.facet
+    actions = facet.actions(after.scene, copy.written)
+    if not actions & {"switch", "switch here"}:
+        if whole:
+            raise WorkbenchError(f"{agent} has no switch, and would start a server that is off.")
+        staging.risks.append(f"{mask(row.name)} is off in {source.agent.name}, but {agent} has no switch for it.")
+        return
+    # These switches go by name.
+    if any(not target.off(namesake) for namesake in target.all_named(name)):
+        raise WorkbenchError(f"{agent} would switch off its other {name} with this one. Choose another name.")
+    is_everywhere = "switch here" not in actions or (scope == "user" and "switch" in actions)
+    (facet.switch if is_everywhere else facet.switch_here)(after.scene, copy.written, on=False)
+    editing.note_state(staging, after.again(), name, scope)
 
 
 def copy_of(source: Listing, row: Row, target: Listing, into: tuple[str, str], *, whole: bool) -> editing.Addition:
@@ -78,8 +105,9 @@ def _switches(source: Listing, row: Row, target: Listing, data: dict[str, Any]) 
         (only, ours.tool_keys and ours.tool_keys[0], "its list of the only tools to offer"),
         (off or None, ours.tool_keys and ours.tool_keys[1], f"the switches of its tools ({', '.join(off)} will be on)"),
         (theirs.is_shared(source.scene, entry) or None, ours.shared_key, "the shared flag"),
-        (False if entry.data.get(theirs.enabled_key or "") is False else None, ours.enabled_key, "being switched off"),
     )
+    if ours.enabled_key and source.off(row):
+        data[ours.enabled_key] = False
     for value, key, what in switches:
         if value is not None and key:
             data[key] = value

@@ -88,9 +88,12 @@ def free_place(listing: Listing, scope: str, name: str) -> Place:
     if any(not row.place.locked for row in listing.all_named(name, scope)):
         raise WorkbenchError(f"{agent} already has a {scope} server named {name}. Edit it, or choose another name.")
     places = [place for place in listing.places if place.scope == scope and not place.locked]
-    in_use = (p for p in places if p.is_settings and not p.skipped and any(row.place == p for row in listing.rows))
-    existing = (p for p in places if p.is_settings and not p.skipped and p.file and disk.is_file(p.file))
-    place = next(in_use, None) or next(existing, None) or next(each for each in places if each.preferred)
+    usual = next(place for place in places if place.preferred)
+    # Another file of the scope will do, but not a block for one system, channel or profile.
+    loaded = [place for place in places if place.is_settings and not place.skipped and place.path == usual.path]
+    in_use = (place for place in loaded if any(row.place == place for row in listing.rows))
+    existing = (place for place in loaded if place.file and disk.is_file(place.file))
+    place = next(in_use, None) or next(existing, usual)
     for unreadable, error in listing.unreadable:
         if unreadable.file == place.file:
             raise error
@@ -174,3 +177,15 @@ def remove(staging: "Staging", listing: Listing, row: Row) -> None:
             listing.scene.put(entry.place.file, entry.path, UNSET if entry.path else [])
     if beaten:
         staging.notes.append(f"The entry of that name in {beaten.place.file} takes its place.")
+    elif listing.all_named(row.name) == [row]:
+        _clear_switches(listing, row)
+
+
+def _clear_switches(listing: Listing, row: Row) -> None:
+    """A switch that is kept by name, apart from the entry, would hold for the next server of that name."""
+    facet, scene = listing.facet, listing.scene
+    if not facet.enabled_key and listing.off(row):
+        actions = facet.actions(scene, row.written)
+        for action, switch in (("switch", facet.switch), ("switch here", facet.switch_here)):
+            if action in actions:
+                switch(scene, row.written, on=True)

@@ -9,8 +9,7 @@ from msgspec import ValidationError, convert
 from workbench.agents import all_agents
 from workbench.agents.mcp import Servers
 from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.context.mcp import drafts, editing, secrets, switching
-from workbench.context.mcp.copying import copy_of
+from workbench.context.mcp import copying, drafts, editing, secrets, sharing, switching
 from workbench.context.mcp.findings import findings_of
 from workbench.context.mcp.listing import ORIGINS, Listing, Row, target_of
 from workbench.context.mcp.models import Draft, Launch, Room, ServerInfo
@@ -111,7 +110,7 @@ class McpFeature(ContextFeature):
     def stage_copy(self, staging: "Staging", server: str, agent: str, scope: str, name: str | None = None) -> str:
         source, row = self._row(server, staging.files)
         target = self._listing(agent, staging.files)
-        editing.stage_additions(staging, target, [copy_of(source, row, target, (scope, name or row.name), whole=False)])
+        copying.stage_copy(staging, source, row, target, (scope, name or row.name), whole=False)
         return f"{_title(source, 'copy', row)} to {target.agent.name}"
 
     def stage_switch(self, staging: "Staging", server: str, *, on: bool, here: bool = False) -> str:
@@ -154,25 +153,23 @@ class McpFeature(ContextFeature):
         return _title(listing, f"set {name} for", row)
 
     def stage_share(self, staging: "Staging", item: str) -> str:
-        """`item` is a name. The user's own entry is the model, else a project's."""
-        found = [(each, row) for each in self._listings(staging.files) for row in each.shareable() if row.name == item]
-        if not found:
-            raise WorkbenchError(f"No agent starts a server named {item} here.")
-        source, row = min(found, key=lambda pair: pair[1].from_project)
+        """`item` is the id of an entry, or a name that means one server."""
+        source, row = sharing.chosen(self._listings(staging.files), item)
         scope = "user" if row.place.scope == "user" else "project"
 
         def copy(agent: str, into: "Staging") -> None:
-            target = self._listing(agent, into.files)
-            editing.stage_additions(into, target, [copy_of(source, row, target, (scope, item), whole=True)])
+            copying.stage_copy(into, source, row, self._listing(agent, into.files), (scope, row.name), whole=True)
 
         # Last first: an agent that also reads a later one's file then needs no entry of its own.
         for agent in reversed([agent for agent in self.computer.present_agents() if agent.facet(Servers)]):
             target = self._listing(agent.id, staging.files)
-            if not (own := target.named(item)):
+            if not (own := target.named(row.name)):
                 self._unless_refused(staging, agent.name, partial(copy, agent.id))
+            elif target_of(target.server(own)) != target_of(source.server(row)):
+                staging.notes.append(f"{agent.name} keeps its own {mask(row.name)}, which is another server.")
             elif reason := target.reason(own):
                 staging.notes.append(f"{agent.name} keeps its own entry. {reason}")
-        return f"Share the server {item} with every agent"
+        return f"{_title(source, 'share', row)} with every agent"
 
     def stage_import(self, staging: "Staging", source: str, to: str) -> str:
         """Copy each server that `source` starts and `to` lacks, into the nearest scope that it has."""
@@ -182,7 +179,7 @@ class McpFeature(ContextFeature):
             scope = row.place.scope if row.place.scope in target.scopes() else "user" if is_general else "project"
             try:
                 if not target.named(row.name):
-                    copies.append(copy_of(theirs, row, target, (scope, row.name), whole=True))
+                    copies.append(copying.copy_of(theirs, row, target, (scope, row.name), whole=True))
             except WorkbenchError as error:
                 staging.notes.append(f"{mask(row.name)} is left out: {str(error).rstrip('.')}.")
         if rest := len(copies[_MOST_IMPORTED:]):
@@ -196,10 +193,7 @@ class McpFeature(ContextFeature):
         got = {agent: {row.name for row in each.rows if not each.reason(row)} for agent, each in known.items()}
         total = len({row.name for each in known.values() for row in each.rows})
         grid = {a: Reach("counted", len(got[a]), total) if a in got else Reach("unknown") for a in agents}
-        held = {agent: {row.name for row in each.rows} for agent, each in known.items() if each.scopes()}
-        names = sorted({row.name for each in known.values() for row in each.shareable() if mask(row.name) == row.name})
-        offers = (Shareable(name, name, [agent for agent in held if name not in held[agent]]) for name in names)
-        return grid, [offer for offer in offers if offer.missing]
+        return grid, [*sharing.offers([*known.values()])]
 
     def findings(self) -> list[Finding]:
         found = {each.id: each for listing in self._listings() for each in findings_of(listing)}

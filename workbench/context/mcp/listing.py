@@ -134,6 +134,9 @@ class Listing:
     def server(self, row: Row) -> Server:
         return self.facet.read(row.taken.data)
 
+    def off(self, row: Row) -> str | None:
+        return self.facet.off(self.scene, row.taken)
+
     def reason(self, row: Row) -> str | None:
         """Why the agent does not start it here."""
         if row.fault:
@@ -142,7 +145,7 @@ class Listing:
             return f"Its file is not loaded: {row.place.skipped.rstrip('.')}."
         if row.beaten_by:
             return f"The entry in {row.beaten_by.place.file} wins."
-        if off := self.facet.off(self.scene, row.taken):
+        if off := self.off(row) or self.facet.holds_all(self.scene):
             return off
         missing = self.launch(row.taken).missing if self.facet.when_unset == "left out" else []
         return f"It is left out until {', '.join(missing)} is set." if missing else None

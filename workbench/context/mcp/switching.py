@@ -39,7 +39,7 @@ def switch_all_named(staging: "Staging", listing: Listing, name: str, *, on: boo
         row = next((each for each in listing.all_named(name) if each.id == server_id), None)
         if row is None or row.fault or row.place.skipped or (row.beaten_by and row.place.locked):
             continue
-        is_off = listing.facet.off(listing.scene, row.taken)
+        is_off = listing.off(row)
         # One that is off only in this folder still has to be switched off for the others.
         if is_off if on else not is_off or "switch" in listing.info(row).actions:
             switch(staging, listing, row, on=on)

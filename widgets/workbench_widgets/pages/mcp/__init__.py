@@ -213,9 +213,7 @@ class McpPage(Page):
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
             "Review": lambda: self._review("copy", "Copy", agent=agent.value, scope=scope.value),
-            "Copy to every agent": lambda: self.session.emit(
-                "review", self.workbench.share("mcp", server.name), "Copy"
-            ),
+            "Copy to every agent": lambda: self.session.emit("review", self.workbench.share("mcp", server.id), "Copy"),
         }
         self._ask(f"Copy {server.name} from {self._names[server.agent]}", labelled("To", agent, scope), acts)
 

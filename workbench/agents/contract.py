@@ -1,7 +1,7 @@
 """What an adapter tells the workbench about its agent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import cache
@@ -39,6 +39,7 @@ class Effect(StrEnum):
     STOPS = "will not start"
     DROPS_FILE = "ignores this whole file"
     DROPS_VALUE = "ignores this value"
+    SETS_ASIDE = "does not use it here"
     REJECTS = "reports this as invalid"
     ADVICE = "accepts this"
 
@@ -74,6 +75,8 @@ class Layer:
     variable: str | None = None
     """The environment variable that stands in for a file; `text` then holds its settings as JSON."""
     text: str | None = None
+    origin: Path | None = None
+    """The file in another format that `text` was made from, if it was not a variable."""
     skipped: str | None = None
     """Why the agent does not load it."""
     standby: bool = False
@@ -82,6 +85,8 @@ class Layer:
     """A condition on loading it that cannot be checked from outside."""
     withheld: tuple[tuple[KeyPath, str], ...] = ()
     """Keys that the agent leaves aside for now, though it loads the rest; each with the reason."""
+    untrusted: bool = False
+    """Whether `skipped` and `withheld` would end if the user trusted the folder."""
     locked: str | None = None
     """Why it must not be written."""
     preferred: bool = False
@@ -89,7 +94,7 @@ class Layer:
 
     @property
     def name(self) -> str:
-        return str(self.file) if self.file else f"${self.variable}"
+        return str(self.file or self.origin or f"${self.variable}")
 
 
 @dataclass(frozen=True)
@@ -182,6 +187,14 @@ class Agent(ABC):
 
     def inspect_merged(self, data: dict[str, Any]) -> Iterable[Problem]:  # noqa: ARG002
         """What is wrong only once all layers are merged."""
+        return ()
+
+    def set_aside(
+        self,
+        taken: Sequence[tuple[Layer, dict[str, Any]]],  # noqa: ARG002
+        merged: dict[str, Any],  # noqa: ARG002
+    ) -> Iterable[tuple[Layer, Problem]]:
+        """Valid values that go unused because of other keys. The layers are then merged again without them."""
         return ()
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from workbench.files.schema import Schema
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["LoadedLayer", "Stack", "load_stack"]
+__all__ = ["LoadedLayer", "Stack", "load_stack", "once_trusted"]
 
 _FATAL = {Effect.STOPS, Effect.DROPS_FILE}
 
@@ -33,14 +33,21 @@ class LoadedLayer:
     written: dict[str, Any] = field(default_factory=dict)
     taken: dict[str, Any] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    problems_in_merge: list[Problem] = field(default_factory=list)
+    """Those of `problems` that depend on the other layers."""
     inactive: str | None = None
+
+    def add_problem_in_merge(self, problem: Problem) -> None:
+        self.problems.append(problem)
+        self.problems_in_merge.append(problem)
 
     def line_of(self, path: KeyPath) -> int | None:
         return self.document.line_of((*self.spec.root, *path)) if self.document and self.spec.file else None
 
     def withholds(self, path: KeyPath) -> str | None:
         """Why the agent leaves this key aside for now."""
-        return next((reason for key, reason in self.spec.withheld if key == path[: len(key)]), None)
+        unused = [(problem.path, problem.cause) for problem in self.problems if problem.effect is Effect.SETS_ASIDE]
+        return next((reason for key, reason in (*self.spec.withheld, *unused) if key == path[: len(key)]), None)
 
 
 @dataclass(frozen=True)
@@ -69,28 +76,53 @@ def load_stack(agent: Agent, home: Home, files: Workspace, scopes: Container[str
     """With `scopes`, as if the agent had no other layers."""
     schema, specs = agent.schema(home), agent.layers(home, files)
     wanted = (spec for spec in _distinct(specs, files) if scopes is None or spec.scope in scopes)
-    layers = [_load(agent, schema, home, files, spec) for spec in wanted]
-    stack = Stack(agent, schema, layers, {})
-    active = stack.active
-    for weaker, layer in zip([*active[:1], *active], active, strict=False):
-        stack.merged.update(_merge(agent, (), stack.merged, layer.taken, (weaker.spec, layer.spec)))
-    for problem in agent.inspect_merged(stack.merged):
+    return _stacked(agent, schema, [_load(agent, schema, home, files, spec) for spec in wanted])
+
+
+def once_trusted(stack: Stack) -> Stack:
+    """The settings of someone who has trusted the folder. It is `stack` itself if no file waits for that."""
+    if not any(layer.exists and layer.spec.untrusted for layer in stack.layers):
+        return stack
+    layers = []
+    for layer in stack.layers:
+        spec = replace(layer.spec, skipped=None, withheld=(), untrusted=False) if layer.spec.untrusted else layer.spec
+        problems = [problem for problem in layer.problems if problem not in layer.problems_in_merge]
+        layers.append(_take(stack.agent, replace(layer, spec=spec, problems=problems, problems_in_merge=[])))
+    return _stacked(stack.agent, stack.schema, layers)
+
+
+def _stacked(agent: Agent, schema: Schema, layers: list[LoadedLayer]) -> Stack:
+    active = [layer for layer in layers if layer.exists and not layer.inactive]
+    merged = _merged(agent, active)
+    for problem in agent.inspect_merged(merged):
         holder = next(layer for layer in reversed(active) if lookup(layer.taken, problem.path) is not UNSET)
-        holder.problems.append(problem)
-    return stack
+        holder.add_problem_in_merge(problem)
+    unused = [*agent.set_aside([(layer.spec, layer.taken) for layer in active], merged)]
+    for spec, problem in unused:
+        holder = next(layer for layer in active if layer.spec is spec)
+        holder.add_problem_in_merge(problem)
+        holder.taken = _without(holder.taken, {problem.path})
+    return Stack(agent, schema, layers, _merged(agent, active) if unused else merged)
+
+
+def _merged(agent: Agent, active: list[LoadedLayer]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for weaker, layer in zip([*active[:1], *active], active, strict=False):
+        merged = _merge(agent, (), merged, layer.taken, (weaker.spec, layer.spec))
+    return merged
 
 
 def _distinct(specs: list[Layer], files: Workspace) -> list[Layer]:
     """A file that is reached twice, through a link or a home that is also the project, counts once."""
     chosen: dict[object, Layer] = {}
     for spec in sorted(specs, key=lambda each: bool(each.skipped)):
-        chosen.setdefault((files.real_path(spec.file) if spec.file else spec.variable, spec.root), spec)
+        chosen.setdefault((files.real_path(spec.file) if spec.file else spec.name, spec.root), spec)
     kept = {*map(id, chosen.values())}
     return [spec for spec in specs if id(spec) in kept]
 
 
 def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Layer) -> LoadedLayer:
-    layer = LoadedLayer(spec, inactive=spec.skipped)
+    layer = LoadedLayer(spec)
     try:
         layer.document = files.document(spec.file) if spec.file else Document(spec.name, spec.text or "", "json")
         written = lookup(layer.document.data, spec.root) if layer.document else UNSET
@@ -106,6 +138,12 @@ def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Laye
         layer.exists = isinstance(written, dict) or bool(layer.document and spec.preferred)
         layer.written = written if isinstance(written, dict) else {}
         layer.problems += _value_problems(agent, schema, home, layer)
+    return _take(agent, layer)
+
+
+def _take(agent: Agent, layer: LoadedLayer) -> LoadedLayer:
+    """Work out whether the agent loads the layer, and what it then keeps of it."""
+    layer.inactive = layer.spec.skipped
     fatal = next((problem for problem in layer.problems if problem.effect in _FATAL), None)
     if fatal:
         line = fatal.line or layer.line_of(fatal.path)

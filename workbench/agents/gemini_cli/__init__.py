@@ -76,7 +76,9 @@ class GeminiCli(Agent):
         if home.has_project:
             loaded = [files.data(each.file) for each in (*system, user, *defaults) if each.file and not each.skipped]
             untrusted = None if _is_trusted(home, files, loaded) else f"{home.cwd} is not a trusted folder"
-            project = [Layer("project", home.cwd / _SETTINGS, skipped=untrusted, preferred=True)]
+            project = [
+                Layer("project", home.cwd / _SETTINGS, skipped=untrusted, untrusted=bool(untrusted), preferred=True)
+            ]
             if home.project_root != home.cwd:
                 reason = "Gemini CLI reads the file of the folder it starts in, not the repository root's"
                 project.insert(0, Layer("project", home.project_root / _SETTINGS, skipped=reason))

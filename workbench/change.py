@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct
 
 from workbench.errors import WorkbenchError
 from workbench.models import FileDiff, Outcome
 
-__all__ = ["ApplyFix", "Change", "FollowUp", "Perform", "Plan", "Request", "SetText", "SetValue"]
+__all__ = ["ApplyFix", "Change", "FollowUp", "Perform", "Plan", "Request", "SetText", "SetValue", "Side"]
+
+Side = Literal["mine", "theirs"]
 
 
 class SetValue(Struct, frozen=True, tag=True):
@@ -20,6 +22,8 @@ class SetValue(Struct, frozen=True, tag=True):
     value: Any = UNSET
     scope: str = "user"
     seen: Any = None
+    prefer: Side | None = None
+    """Who wins where someone else has changed the same entry since it was `seen`. Without it, that is refused."""
 
     def __repr__(self) -> str:
         return f"SetValue({self.agent!r}, scope={self.scope!r}, ...)"
@@ -31,6 +35,8 @@ class SetText(Struct, frozen=True, tag=True):
     file: str
     text: str
     seen: str | None = None
+    prefer: Side | None = None
+    """Who wins where someone else has changed the same lines since they were `seen`."""
 
     def __repr__(self) -> str:
         return f"SetText({self.file!r}, ...)"

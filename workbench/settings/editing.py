@@ -7,14 +7,15 @@ from typing import Any
 from msgspec import UNSET, structs, to_builtins
 
 from workbench.change import SetValue
-from workbench.errors import ConflictError, FileError, WorkbenchError
-from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, format_key, lookup, parse_key, same
-from workbench.files.masking import has_mask, holds_secret, mask, mask_key, unmask
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, format_key, lookup, parse_key
+from workbench.files.masking import has_mask, holds_secret, mask_key, unmask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.effective import ignored_reason, setting_at
 from workbench.settings.fields import rows_of
 from workbench.settings.layers import LoadedLayer, Stack
+from workbench.settings.merging import Clashes, merge_values
 from workbench.settings.targets import fingerprint, scopes_of, target_layer
 
 __all__ = ["notes_on", "stage_value", "unknown_key_message"]
@@ -23,7 +24,7 @@ _IN_REPOSITORY = {"project", "local"}
 
 
 def stage_value(stack: Stack, home: Home, files: Workspace, request: SetValue) -> SetValue:
-    """Stage the request. The one returned records what it saw, and so notices later changes."""
+    """Stage the request. The one returned includes what others changed so far, and notices later changes."""
     path = parse_key(request.key)
     if has_mask(request.key):
         raise WorkbenchError(f"The key {request.key} holds a secret. Edit the file as text.")
@@ -36,15 +37,18 @@ def stage_value(stack: Stack, home: Home, files: Workspace, request: SetValue) -
     current = lookup(document.data, place) if document else UNSET
     if current is UNSET and not stack.agent.writes_unknown_keys and stack.schema.at(path) is None:
         raise WorkbenchError(unknown_key_message(stack, path))
-    seen = fingerprint(current) if request.seen is None else request.seen
-    wanted = _as_json(request.value, path)
-    try:
-        value = _three_way(seen, current, wanted, path)
-    except ConflictError as conflict:
-        raise ConflictError(f"{file}: {conflict} Nothing was written.") from None
-    files.set_value(file, place, value, private=layer.spec.scope not in _IN_REPOSITORY)
+    wanted, seen = _as_json(request.value, path), fingerprint(current)
+    value = wanted
+    if request.seen not in (None, seen):
+        # What is on disk comes first, so that an earlier edit of this change is not taken for someone else's.
+        on_disk, outside, own = lookup(files.original().data(file), place), Clashes(file, request.prefer), Clashes(file)
+        wanted, seen = merge_values(request.seen, wanted, on_disk, path, outside), fingerprint(on_disk)
+        outside.refuse_outside()
+        value = merge_values(seen, wanted, current, path, own)
+        own.refuse_own()
+    files.set_value(file, place, unmask(value, current, path), private=layer.spec.scope not in _IN_REPOSITORY)
     stack.agent.tidy(home, layer.spec, files)
-    return structs.replace(request, seen=seen, value=wanted)
+    return structs.replace(request, seen=seen, value=wanted, prefer=None)
 
 
 def _as_json(value: Any, path: KeyPath) -> Any:
@@ -69,25 +73,6 @@ def _target(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer:
     if stack.schema.at(path) is None:
         raise WorkbenchError(unknown_key_message(stack, path))
     raise WorkbenchError(f"{mask_key(path)} belongs to a project. Name one, and use the project scope.")
-
-
-def _three_way(seen: Any, current: Any, wanted: Any, path: KeyPath) -> Any:
-    """The user's changes to what they saw, laid over what is there now."""
-    if fingerprint(current) == seen:
-        return unmask(wanted, current, path)
-    if fingerprint(wanted) == seen or same(wanted, mask(current, path) if has_mask(wanted) else current):
-        return current
-    if isinstance(wanted, dict) and isinstance(current, dict) and not has_mask([*wanted]):
-        before = seen if isinstance(seen, dict) else {}
-        absent = fingerprint(UNSET)
-        merged = {
-            name: _three_way(
-                before.get(digest(name), absent), current.get(name, UNSET), wanted.get(name, UNSET), (*path, name)
-            )
-            for name in current | wanted
-        }
-        return {name: each for name, each in merged.items() if each is not UNSET}
-    raise ConflictError(f"{mask_key(path)} was changed by someone else after you opened it.")
 
 
 def unknown_key_message(stack: Stack, path: KeyPath) -> str:

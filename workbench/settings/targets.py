@@ -37,9 +37,11 @@ def target_layer(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer | None:
 
 
 def fingerprint(value: Any) -> Any:
-    """A value's digest, key by key, so that two people can change different keys of one map."""
+    """A value's digest, entry by entry, so that two people can change different entries of one map or list."""
     if isinstance(value, dict):
         return {digest(name): fingerprint(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [digest(item) for item in value]
     return _ABSENT if value is UNSET else digest(value)
 
 

@@ -105,7 +105,8 @@ def test_a_shared_request_counts_once_whatever_the_order(pair):
         assert outputs(team) == {"ann": 11, "bob": 1100}
         assert "2 requests are shared between snapshots, and counted once." in team.spend().attrs["notes"]
     assert outputs(team, "machine", person="bob") == {"computer": 1100}
-    assert outputs(team, person="x' OR 1=1 --") == {}
+    with pytest.raises(WorkbenchError, match="Unknown person"):
+        outputs(team, person="x' OR 1=1 --")
 
 
 def test_the_earliest_of_equal_copies_counts_in_any_number_of_passes(take, monkeypatch):

@@ -15,7 +15,7 @@ from workbench_widgets.page import Destination, Page, apply_appearance, styleshe
 from workbench_widgets.pages.hosts_menu import HostMenu
 from workbench_widgets.pages.search import SearchResults
 from workbench_widgets.parts import View, box, dispose, make, show, text
-from workbench_widgets.rail import Badges, badges, destinations, hits_per_page, page_holding, rail
+from workbench_widgets.rail import Badges, badges, destinations, has_settings, hits_per_page, page_holding, rail
 from workbench_widgets.saving import Saving
 from workbench_widgets.session import Session
 
@@ -132,7 +132,9 @@ class App(widgets.Box):
         show(self._banner, visible=context.demo)
         self.host.draw()
         self.project.disabled = not session.workbench.can("projects")
-        self.project.options = [session.short(folder) for folder in session.workbench.source.projects()]
+        self.project.options = (
+            [] if self.project.disabled else [*map(session.short, session.workbench.source.projects())]
+        )
         self.project.value = session.short(context.project or "")
         self._badges = Badges()
         apply_appearance(self, session)
@@ -166,7 +168,8 @@ class App(widgets.Box):
     def _search(self) -> None:
         query, self._hits = self.search.value.strip(), None
         if query:
-            hits = self.session.workbench.source.search(query, changed_only=self.session.changed_only)
+            workbench, changed_only = self.session.workbench, self.session.changed_only
+            hits = workbench.source.search(query, changed_only=changed_only) if has_settings(workbench) else []
             self.results.show(query, hits, self._destinations)
             self._hits = hits_per_page(self._destinations, hits)
         self._draw_rail()

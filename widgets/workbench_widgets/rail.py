@@ -17,7 +17,16 @@ from workbench_widgets.page import Destination
 from workbench_widgets.pages.agent import AgentPage
 from workbench_widgets.session import Session
 
-__all__ = ["Badges", "badges", "declared_destinations", "destinations", "hits_per_page", "page_holding", "rail"]
+__all__ = [
+    "Badges",
+    "badges",
+    "declared_destinations",
+    "destinations",
+    "has_settings",
+    "hits_per_page",
+    "page_holding",
+    "rail",
+]
 
 # Whether each group starts unfolded. All of them would not fit a laptop's screen.
 _GROUPS = {"": True, "Agents": True, "Context": True, "Audit": True, "Profile": False, "Tools": False}
@@ -40,13 +49,18 @@ def declared_destinations() -> tuple[Destination, ...]:
     return tuple(page for module in modules for page in getattr(module, "DESTINATIONS", ()))
 
 
+def has_settings(workbench: Workbench) -> bool:
+    """Tell a computer or a snapshot from a team, which has no agents or settings of its own."""
+    return workbench.can("profile")
+
+
 def destinations(session: Session) -> dict[str, Destination]:
     """The pages that the session's workbench can serve, in the rail's order."""
+    here = session.workbench.source.agents() if has_settings(session.workbench) else []
     agents = [
         Destination(agent.id, agent.name, "Agents", order, partial(AgentPage, agent=agent.id), absent=not agent.present)
-        for order, agent in enumerate(session.workbench.source.agents())
+        for order, agent in enumerate(here)
     ]
-    # A team has no agents of its own to give an overview of.
     declared = (page for page in declared_destinations() if agents or page.id != "overview")
     pages = sorted([*agents, *declared], key=lambda page: ([*_GROUPS].index(page.group), page.order))
     return {page.id: page for page in pages if page.needs is None or page.needs in session.context.capabilities}
@@ -67,6 +81,8 @@ def hits_per_page(pages: dict[str, Destination], hits: Iterable[SearchHit]) -> C
 
 def badges(pages: dict[str, Destination], workbench: Workbench) -> Badges:
     """A page counts what it lists, or else its changed settings."""
+    if not has_settings(workbench):
+        return Badges()
     findings = [finding for finding in workbench.source.findings() if finding.severity != "info"]
     marks: dict[str, str] = {
         page: each.severity

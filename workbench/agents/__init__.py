@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 
 from workbench.agents.contract import Agent
-from workbench.errors import WorkbenchError
+from workbench.names import known_name
 
 __all__ = ["BUILT_IN", "all_agents", "find_agent"]
 
@@ -29,7 +29,5 @@ def all_agents() -> tuple[Agent, ...]:
 def find_agent(agent_id: str) -> Agent:
     if agent_id in BUILT_IN:
         return _built_in(agent_id)
-    for agent in all_agents():
-        if agent.id == agent_id:
-            return agent
-    raise WorkbenchError(f"Unknown agent {agent_id!r}. Choose from: {', '.join(a.id for a in all_agents())}.")
+    agents = {agent.id: agent for agent in all_agents()}
+    return agents[known_name(agent_id, agents, "agent")]

@@ -27,7 +27,8 @@ class SpendCalls(Calls):
         by
             One or several of day, week, month, agent, model, project, branch, session, subagent and window.
         **filters
-            `since` and `until` (days, both included), `tz`, or a value for any of the above.
+            `since` and `until` (days, both included), `tz`, or a value or list for any of the above. A project may go
+            by its folder's name, and a session by a part of its id. A name that is not known is refused.
 
         """
         from workbench.spend.frames import report_frame
@@ -46,8 +47,8 @@ class SpendCalls(Calls):
         """Today, this month, where the money went, the cache's effect, the change since before, and allowances."""
         return self.source.spending.audit(Query.of(**filters))
 
-    def cost_on(self, model: str, **filters: Any) -> Figure:
-        """What the same tokens would cost on another model."""
+    def cost_on(self, model: str, /, **filters: Any) -> Figure:
+        """What the same tokens would cost on another model. Among the filters, `model` picks whose tokens."""
         return self.source.spending.on_model(Query.of(**filters), model)
 
     def chart(self, kind: str = "time", **filters: Any) -> "PlotlyFigure":

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -13,20 +13,18 @@ from workbench.cli.common import Commands, add_command, open_workbench, print_js
 if TYPE_CHECKING:
     from workbench.spend.models import Report
 
-__all__ = ["print_report", "register"]
+__all__ = ["add_filters", "filters_of", "print_report", "register"]
 
-_FILTERS = ("agent", "model", "session")
+# `--project` is every command's working folder, so that filter has another name here.
+_FILTERS = {"agent": "agent", "model": "model", "project": "repository", "branch": "branch", "session": "session"}
 
 
 def register(commands: Commands) -> None:
     spend = add_command(commands, "spend", _spend, "show tokens and estimated cost")
     groups = "day, week, month, agent, model, project, branch, session, subagent or window; join several with commas"
     spend.add_argument("--by", default="day", help=groups)
-    spend.add_argument("--since", metavar="DAY", help="the first day, as 2026-12-01")
-    spend.add_argument("--until", metavar="DAY", help="the last day")
     spend.add_argument("--tz", help="the time zone of the days (default: this computer's)")
-    for name in _FILTERS:
-        spend.add_argument(f"--{name}", help=f"only this {name}")
+    add_filters(spend)
     spend.add_argument("--export", metavar="FILE", help="write a new .csv, .json or .parquet file instead")
     spend.add_argument("--reread", action="store_true", help="read all logs still on disk again; the rest is kept")
 
@@ -39,6 +37,20 @@ def register(commands: Commands) -> None:
     add.add_argument("--decimal", choices=[".", ","], help="for amounts such as 1,234")
     listing = add_command(commands, "imports", _imports, "list the imported exports")
     listing.add_argument("--forget", metavar="ID", help="take one out of the ledger")
+
+
+def add_filters(parser: ArgumentParser, *names: str) -> None:
+    """Add the options that narrow a report, which `filters_of` reads."""
+    parser.add_argument("--since", metavar="DAY", help="the first day, as 2026-12-01")
+    parser.add_argument("--until", metavar="DAY", help="the last day")
+    for name in (*names, *_FILTERS.values()):
+        parser.add_argument(f"--{name}", action="append", help=f"only this {name}; may be repeated")
+
+
+def filters_of(options: Namespace, *names: str) -> dict[str, Any]:
+    """Read those options as the filters of `Workbench.spend`."""
+    filters = {name: name for name in ("since", "until", "tz", *names)} | _FILTERS
+    return {group: getattr(options, name) for group, name in filters.items()}
 
 
 def _money(row: dict[str, Any]) -> str:
@@ -66,7 +78,7 @@ def _spend(options: Namespace) -> None:
     from workbench.spend.models import Query
 
     workbench, by = open_workbench(options), [group.strip() for group in options.by.split(",")]
-    filters = {name: getattr(options, name) for name in ("since", "until", "tz", *_FILTERS)}
+    filters = filters_of(options)
     query = Query.of(**filters, fresh=False)
     workbench.source.spending.refresh(reread=options.reread)
     if options.export:
@@ -75,6 +87,8 @@ def _spend(options: Namespace) -> None:
         return
     print_report(workbench.source.spending.report(query, by), by, options)
     if not options.json:
+        if options.project and not options.repository:
+            say("Every project is counted; --repository picks one.")
         for each in workbench.audit(fresh=False).allowances:
             if each.as_of:
                 say(f"Plan allowance of {each.agent}: {each.in_words(datetime.now().astimezone())}.")

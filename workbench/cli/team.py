@@ -4,14 +4,15 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from workbench.cli.common import Commands, add_command, print_json, print_table, say
-from workbench.cli.spend import print_report
+from workbench.cli.spend import add_filters, filters_of, print_report
 
 if TYPE_CHECKING:
     from workbench.snapshots.team import Team
+    from workbench.snapshots.team_drift import Member, MemberDrift
 
 __all__ = ["register"]
 
-_FILTERS = ("person", "machine", "agent", "model")
+_OWNERS = ("person", "machine")
 
 
 def register(commands: Commands) -> None:
@@ -20,11 +21,8 @@ def register(commands: Commands) -> None:
     shown = team.add_mutually_exclusive_group()
     shown.add_argument("--by", default="person", help="person, machine or any group of `spend`; join with commas")
     shown.add_argument("--drift", action="store_true", help="list who differs from a project's profile; exit 1 if any")
-    team.add_argument("--since", metavar="DAY", help="the first day, as 2026-12-01")
-    team.add_argument("--until", metavar="DAY", help="the last day")
     team.add_argument("--tz", help="the time zone of the days (default: the snapshots', or UTC if they differ)")
-    for name in _FILTERS:
-        team.add_argument(f"--{name}", help=f"only this {name}")
+    add_filters(team, *_OWNERS)
 
 
 def _team(options: Namespace) -> int:
@@ -39,24 +37,37 @@ def _spend(team: "Team", options: Namespace) -> int:
     from workbench.spend.models import Query
 
     by = [group.strip() for group in options.by.split(",")]
-    query = Query.of(**{name: getattr(options, name) for name in ("since", "until", "tz", *_FILTERS)})
+    query = Query.of(**filters_of(options, *_OWNERS))
     print_report(team.spending.report(query, by), by, options)
     return 0
 
 
-def _drift(team: "Team", options: Namespace) -> int:
+def _chosen(team: "Team", options: Namespace) -> "tuple[list[MemberDrift], list[Member]]":
     from workbench.errors import WorkbenchError
-    from workbench.profile.drift.models import spell
+    from workbench.names import known_name
 
-    if any((options.since, options.until, options.tz, options.model)):
-        raise WorkbenchError("Drift can be filtered only by --person, --machine and --agent.")
+    if any((options.since, options.until, options.tz, options.model, options.branch, options.session)):
+        raise WorkbenchError("Drift can be filtered only by --person, --machine, --agent and --repository.")
+    members, compared = team.members(), team.drift(everything=True)
+    chosen = {name: names for name in (*_OWNERS, "agent", "repository") if (names := getattr(options, name))}
+    for name, names in chosen.items():
+        known = [getattr(row, name) for row in (members if name in _OWNERS else compared)]
+        for given in names:
+            known_name(given, known, name)
 
-    def is_chosen(each: object) -> bool:
-        return all(getattr(options, name) in {None, getattr(each, name, getattr(options, name))} for name in _FILTERS)
+    def is_chosen(row: object) -> bool:
+        return all(getattr(row, name) in names for name, names in chosen.items() if hasattr(row, name))
 
-    found, members = [*filter(is_chosen, team.drift())], [*filter(is_chosen, team.members())]
+    found, members = [*filter(is_chosen, team.drift())], [*filter(is_chosen, members)]
     if not members:
         raise WorkbenchError("No snapshot is from that person and machine.")
+    return found, members
+
+
+def _drift(team: "Team", options: Namespace) -> int:
+    from workbench.profile.drift.models import spell
+
+    found, members = _chosen(team, options)
     if options.json:
         print_json(found)
     elif found:

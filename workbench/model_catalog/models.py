@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.accounts.models import Failure
+from workbench.names import known_name
 
 __all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search", "tokens"]
 
@@ -108,6 +109,10 @@ class ModelTest(Struct, frozen=True):
 
 def search(models: list[Model], text: str = "", provider: str | None = None, source: str | None = None) -> list[Model]:
     """Those whose id or name holds every word."""
+    if provider:
+        known_name(provider, (model.provider for model in models), "provider")
+    if source:
+        known_name(source, SOURCES, "source")
     words = text.casefold().split()
     return [
         each

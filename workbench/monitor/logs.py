@@ -19,6 +19,7 @@ from workbench.home import Home
 from workbench.monitor.commands import as_text
 from workbench.monitor.models import LogLine
 from workbench.monitor.tailing import Tails
+from workbench.names import known_name
 
 __all__ = ["LEVELS", "Logs"]
 
@@ -82,7 +83,13 @@ class Logs:
         with self._lock:
             for line in self._new_lines():
                 self._lines.setdefault(line.source, deque(maxlen=_KEPT_LINES)).append(line)
-            chosen = [each for name, lines in self._lines.items() if source in {None, name} for each in [*lines]]
+            # An agent's id stands for all of its logs.
+            names = {name: {name, name.partition(" ")[0]} for name in self._lines}
+            if source is not None:
+                known_name(source, [*self._facets, *(name for name, _, _ in self._places()), *names], "source")
+            chosen = [
+                line for name, own in names.items() if source is None or source in own for line in [*self._lines[name]]
+            ]
         matching = (each for each in chosen if each.level in levels and wanted in each.text.casefold())
         return sorted(matching, key=lambda each: each.time)
 

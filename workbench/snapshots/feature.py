@@ -19,6 +19,8 @@ class SnapshotFeature(Feature):
     def take(self, query: Query, person: str | None = None, *, aliases: bool | str = False) -> "Draft":
         from workbench.snapshots.taking import take
 
+        spending = self.computer.spending
+        query = spending.resolved(query, spending.books(fresh=True)) if query.where else query
         return take(self.computer, query, person, aliases=aliases)
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.models import Skill
 from workbench.errors import WorkbenchError
 from workbench.features import AnyFeature
-from workbench.models import AgentInfo, Context, Finding, HistoryEntry, SearchHit, Setting, SettingsPage
+from workbench.models import AgentInfo, Context, Finding, SearchHit, Setting, SettingsPage
+from workbench.names import known_name
 from workbench.profile.drift.models import Comparison, Todo
 from workbench.settings.search import search
 from workbench.snapshots.archive import Snapshot
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Frozen", "ReadOnly"]
 
-_CAPABILITIES = frozenset({"spend", "profile", "drift", "instructions", "skills", "mcp", "snapshot", "team"})
+_Row = TypeVar("_Row", Comparison, InstructionPart, ServerInfo, Skill)
 
 
 class ReadOnly:
@@ -30,16 +31,8 @@ class ReadOnly:
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise WorkbenchError("A snapshot is read-only, and holds no files. Do that on the computer that it came from.")
 
-    at = read_value = update_schema = read_file = plan = apply = undo_plan = undo = _refuse
-
-    def projects(self) -> list[str]:
-        return []
-
-    def files(self) -> dict[str, bool]:
-        return {}
-
-    def history(self, limit: int) -> list[HistoryEntry]:  # noqa: ARG002
-        return []
+    at = projects = read_value = update_schema = files = read_file = _refuse
+    plan = apply = history = undo_plan = undo = forget_replaced = _refuse
 
 
 class Frozen(ReadOnly):
@@ -51,10 +44,10 @@ class Frozen(ReadOnly):
     def context(self) -> Context:
         manifest = self.snapshot.manifest
         host = f"Snapshot: {manifest.person} on {manifest.machine}, {manifest.as_of:%Y-%m-%d}"
-        return Context(host, "~", manifest.project, manifest.demo, _CAPABILITIES)
+        return Context(host, "~", manifest.project, manifest.demo, frozenset({"spend", "snapshot", "team", *_ANSWERS}))
 
     def feature(self, kind: type[AnyFeature]) -> AnyFeature:
-        return cast("AnyFeature", _Answers(self.snapshot, kind.name))
+        return cast("AnyFeature", _ANSWERS.get(kind.name, _Answers)(self.snapshot, kind.name))
 
     @cached_property
     def spending(self) -> "_FrozenSpending":
@@ -68,17 +61,14 @@ class Frozen(ReadOnly):
 
     def page(self, agent: str) -> SettingsPage:
         pages = {page.agent.id: page for page in self._pages()}
-        if agent not in pages:
-            raise WorkbenchError(f"This snapshot has no {agent!r}. Choose from: {', '.join(pages)}.")
-        return pages[agent]
+        return pages[known_name(agent, pages, "agent")]
 
     def settings(self, agent: str) -> list[Setting]:
         return self.page(agent).settings
 
     def setting(self, agent: str, key: str) -> Setting:
-        if found := next((each for each in self.settings(agent) if each.key == key), None):
-            return found
-        raise WorkbenchError(f"This snapshot has no row {key} for {agent}.")
+        rows = {row.key: row for row in self.settings(agent)}
+        return rows[known_name(key, rows, f"{agent} setting")]
 
     def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:
         return search((each for page in self._pages() for each in page.settings), query, changed_only=changed_only)
@@ -107,45 +97,68 @@ class _FrozenSpending(Spending):
 
 
 class _Answers:
-    """Stands in for every feature, with the methods whose answers a snapshot holds."""
+    """Stands in for a feature. Its subclasses have the methods whose answers a snapshot holds."""
 
     def __init__(self, snapshot: Snapshot, name: str) -> None:
-        self._snapshot, self._name = snapshot, name
+        self._snapshot, self._inventory, self._name = snapshot, snapshot.inventory, name
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise WorkbenchError("A snapshot does not hold that: it has names, sizes and hashes, but no text or commands.")
+        raise WorkbenchError(
+            "A snapshot does not hold that. It has settings, findings, drift, spend, and the names and sizes of "
+            "instructions, skills and servers. Ask the computer that it came from."
+        )
 
+    def findings(self) -> list[Finding]:
+        return [finding for finding in self._inventory.findings if finding.page == self._name]
+
+    def _of(self, rows: list[_Row], agents: Sequence[str]) -> list[_Row]:
+        known = [page.agent.id for page in self._snapshot.settings.agents]
+        chosen = [known_name(agent, known, "agent") for agent in agents]
+        return [row for row in rows if not chosen or row.agent in chosen]
+
+
+class _Drift(_Answers):
     def compare(
         self, repositories: Sequence[str] | None = None, agents: Sequence[str] | None = None
     ) -> list[Comparison]:
-        rows = (each for each in self._snapshot.inventory.drift if not agents or each.agent in agents)
-        return [each for each in rows if not repositories or each.repository in repositories]
+        known = [row.repository for row in self._inventory.drift]
+        chosen = [known_name(name, known, "repository") for name in repositories or ()]
+        return [row for row in self._of(self._inventory.drift, agents or ()) if not chosen or row.repository in chosen]
 
     def checklist(self) -> list[Todo]:
-        return self._snapshot.inventory.checklist
+        return self._inventory.checklist
 
-    def findings(self) -> list[Finding]:
-        return [each for each in self._snapshot.inventory.findings if each.page == self._name]
 
+class _Profile(_Answers):
     def interface(self, pending: object = None) -> dict[str, Any]:  # noqa: ARG002
         rows = (
             (*row.key.split(".", 1), row.value) for row in self._snapshot.settings.profile.settings if "." in row.key
         )
         return {key: value for tab, key, value in rows if tab == "interface"}
 
+
+class _Instructions(_Answers):
     def agents(self) -> dict[str, str]:
         return {page.agent.id: page.agent.name for page in self._snapshot.settings.agents if page.agent.present}
 
     def parts(self, agents: list[str], *, cost: bool = False) -> list[InstructionPart]:  # noqa: ARG002
-        return [each for each in self._snapshot.inventory.instructions if each.agent in agents]
+        return self._of(self._inventory.instructions, agents)
 
+
+class _Skills(_Answers):
     def total(self) -> int:
-        inventory = self._snapshot.inventory
-        skills = {each.file for each in inventory.skills if each.kind == "skill"}
-        return len(skills if self._name == "skills" else {each.name for each in inventory.servers})
+        return len({skill.file for skill in self._inventory.skills if skill.kind == "skill"})
 
     def skills(self, agent: str | None = None, *, calls: bool = False) -> list[Skill]:  # noqa: ARG002
-        return [each for each in self._snapshot.inventory.skills if agent in {None, each.agent}]
+        return self._of(self._inventory.skills, [agent] if agent else [])
+
+
+class _Servers(_Answers):
+    def total(self) -> int:
+        return len({server.name for server in self._inventory.servers})
 
     def servers(self, agent: str | None = None) -> list[ServerInfo]:
-        return [each for each in self._snapshot.inventory.servers if agent in {None, each.agent}]
+        return self._of(self._inventory.servers, [agent] if agent else [])
+
+
+_ANSWERS = {"drift": _Drift, "profile": _Profile, "instructions": _Instructions, "skills": _Skills, "mcp": _Servers}

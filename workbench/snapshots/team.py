@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
+from msgspec import structs
+
 from workbench.errors import WorkbenchError
-from workbench.models import AgentInfo, Context, Finding, SearchHit
+from workbench.models import Context, Finding
+from workbench.settings.findings import by_severity
 from workbench.snapshots import team_drift
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen, ReadOnly
@@ -42,19 +45,21 @@ class Team(ReadOnly):
     def _comparisons(self) -> list[MemberDrift]:
         return team_drift.compare(self.snapshots)
 
-    def agents(self) -> list[AgentInfo]:
-        return []
-
-    def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:  # noqa: ARG002
-        return []
-
     def findings(self) -> list[Finding]:
-        return []
+        """List those of each machine's newest snapshot, with whose they are."""
+        return by_severity(
+            [
+                structs.replace(finding, message=f"{owner.person} on {owner.machine}: {finding.message}")
+                for snapshot in team_drift.newest_of(self.snapshots)
+                for owner in [snapshot.manifest]
+                for finding in snapshot.inventory.findings
+            ]
+        )
 
     def _needs_one(self, *_: Any, **__: Any) -> NoReturn:
         raise WorkbenchError(NEEDS_ONE)
 
-    feature = page = settings = setting = _needs_one
+    feature = agents = page = settings = setting = search = _needs_one
 
 
 def team_of(source: Source) -> Team:

@@ -11,7 +11,7 @@ from workbench.profile.drift.models import Comparison, spell
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.redaction import WITHHELD
 
-__all__ = ["Member", "MemberDrift", "compare", "members"]
+__all__ = ["Member", "MemberDrift", "compare", "members", "newest_of"]
 
 
 class Member(Struct, frozen=True):
@@ -42,6 +42,11 @@ def _by_machine(snapshots: Sequence[Snapshot]) -> list[list[Snapshot]]:
     return [_oldest_first(machines[name]) for name in sorted(machines)]
 
 
+def newest_of(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """Pick the snapshot that speaks for each machine."""
+    return [own[-1] for own in _by_machine(snapshots)]
+
+
 def _oldest_first(snapshots: list[Snapshot]) -> list[Snapshot]:
     moments = Counter(each.manifest.as_of for each in snapshots)
 
@@ -67,7 +72,7 @@ def members(snapshots: Sequence[Snapshot], found: Sequence[MemberDrift]) -> list
 
 def compare(snapshots: Sequence[Snapshot]) -> list[MemberDrift]:
     """From each machine's newest snapshot. A profile that is faulty or held is listed, since it hides the answer."""
-    newest = [own[-1] for own in _by_machine(snapshots)]
+    newest = newest_of(snapshots)
     baseline = _baseline(newest)
     return [
         MemberDrift(**structs.asdict(each), person=snapshot.manifest.person, machine=snapshot.manifest.machine)

@@ -12,13 +12,13 @@ from msgspec import structs
 from workbench.agents.usage import Tags
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
+from workbench.snapshots.models import Manifest
 from workbench.spend.days import zone_named
-from workbench.spend.fixed import FixedSpending
 from workbench.spend.models import GROUPS, Query, Report
 from workbench.spend.notes import Notes
 from workbench.spend.pricing import BASES, price
 from workbench.spend.rows import COUNTS
-from workbench.spend.spending import Books, Spending
+from workbench.spend.spending import Books, Spending, report_of
 from workbench.spend.tariffs import Tariff
 from workbench.spend.usage import Labelled, Usage
 
@@ -43,6 +43,10 @@ class _Sums(Usage):
             accounts = [*map(repr, zip(self.owners["person"], self.agents, strict=True))]
             return Usage.labelled(replace(self, agents=accounts), group)
         return self.by_tags(self.owners[group]) if group in self.owners else super().labelled(group)
+
+
+def _owners(manifests: list[Manifest]) -> dict[str, list[str]]:
+    return {name: [getattr(manifest, name) for manifest in manifests] for name in ("person", "machine")}
 
 
 class TeamSpending(Spending):
@@ -70,7 +74,9 @@ class TeamSpending(Spending):
         zone = zone_named(query.tz or self.time_zone)
         assert zone is not None  # noqa: S101
         usage, gaps = (self._sums(table, groups, query, zone) for table in ("usage", "unitemised"))
-        report = FixedSpending(Books(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)).report(query, by)
+        books = Books(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
+        query = self.resolved(query, books, **_owners([each.manifest for each in self._snapshots]))
+        report = report_of(books, query, by)
         shared = int(usage.select(query).rows["shared"].sum())
         notes = [*report.notes]
         if shared:
@@ -103,8 +109,7 @@ class TeamSpending(Spending):
         # Costs are the stored ones. The rates are only for saying whether a web search had a price.
         rates = price(tags, rows, self._tariff_for)
         prices = replace(rates, cost=cells["cost"].to_numpy(), basis=np.array([*map(BASES.index, bases)], np.uint8))
-        manifests = [self.engine.snapshots[number].manifest for number in numbers]
-        owners = {name: [getattr(each, name) for each in manifests] for name in ("person", "machine")}
+        owners = _owners([self.engine.snapshots[number].manifest for number in numbers])
         return _Sums(tags, texts("agent"), texts("project"), rows, prices, zone, owners)
 
     def _tariff_for(self, provider: str, model: str, variant: str) -> Tariff:

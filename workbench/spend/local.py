@@ -1,5 +1,6 @@
 """The books of this computer: the ledger, refreshed from the logs and priced."""
 
+import os
 import re
 import threading
 import time
@@ -11,6 +12,7 @@ from typing import Any
 from workbench.agents import all_agents
 from workbench.agents.usage import Allowance, Tags, UsageReader
 from workbench.errors import WorkbenchError
+from workbench.files.disk import is_dir
 from workbench.files.git import main_repository
 from workbench.home import Home
 from workbench.spend.counting import count_once
@@ -50,6 +52,13 @@ class LocalSpending(Spending):
 
     def looked_in(self) -> list[str]:
         return [str(folder) for reader in _readers().values() for folder in reader.folders(self._home)]
+
+    def project_at(self, folder: str) -> str | None:
+        # A bare name is a project's, and never that of a folder inside the present one.
+        if not (folder.startswith((".", "~")) or Path(folder).is_absolute()):
+            return None
+        path = Path(os.path.normpath(self._home.expand(folder)))
+        return self._repository(str(path)) or str(path) if is_dir(path) else None
 
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         with self._lock:

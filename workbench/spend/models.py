@@ -1,6 +1,8 @@
 """Questions about spend, and their answers: plain, serialisable data."""
 
 import calendar
+import re
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -11,6 +13,7 @@ from workbench.errors import WorkbenchError
 __all__ = [
     "GROUPS",
     "MEASURES",
+    "PERIOD_LABELS",
     "AllowanceInfo",
     "Audit",
     "Breakdown",
@@ -21,7 +24,12 @@ __all__ = [
     "Report",
 ]
 
-GROUPS = ("day", "week", "month", "agent", "model", "project", "branch", "session", "subagent", "window")
+PERIOD_LABELS: dict[str, Callable[[date], str]] = {
+    "day": str,
+    "week": lambda day: str(day - timedelta(day.weekday())),
+    "month": lambda day: str(day)[:7],
+}
+GROUPS = (*PERIOD_LABELS, "agent", "model", "project", "branch", "session", "subagent", "window")
 MEASURES = (
     *("requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
     *("cost_usd", "unpriced_requests"),
@@ -35,15 +43,19 @@ class Query(Struct, frozen=True):
     since: date | None = None
     until: date | None = None
     tz: str | None = None
-    where: dict[str, str] = {}
-    """A value for any of GROUPS."""
+    where: dict[str, str | list[str]] = {}
+    """A value for any of GROUPS, or several, of which a request needs one. A period takes one."""
     fresh: bool = True
     """Whether to look at the logs first. A page that has just refreshed asks without."""
+
+    def wanted(self, group: str) -> list[str]:
+        value = self.where[group]
+        return [value] if isinstance(value, str) else value
 
     def with_periods_as_days(self) -> "Query":
         """The same requests, with a day, week or month in `where` given as `since` and `until` instead."""
         since, until, where = self.since, self.until, dict(self.where)
-        for group in ("day", "week", "month"):
+        for group in PERIOD_LABELS:
             if (label := where.pop(group, None)) and (first := _day(f"{label}-01" if group == "month" else label)):
                 length = {"day": 1, "week": 7, "month": calendar.monthrange(first.year, first.month)[1]}[group]
                 last = first + timedelta(length - 1)
@@ -52,9 +64,23 @@ class Query(Struct, frozen=True):
 
     @classmethod
     def of(cls, since: Any = None, until: Any = None, tz: Any = None, *, fresh: bool = True, **where: Any) -> "Query":
-        """From what people pass: days as dates or text, and None for no filter."""
-        wanted = {group: str(value) for group, value in where.items() if value is not None}
+        """From what people pass: days as dates or text, one name or several, and None for no filter."""
+        wanted = {group: _wanted(group, value) for group, value in where.items() if value is not None}
         return cls(_day(since), _day(until), str(tz) if tz else None, wanted, fresh)
+
+
+def _wanted(group: str, value: Any) -> str | list[str]:
+    are_several = isinstance(value, Iterable) and not isinstance(value, str)
+    if group not in PERIOD_LABELS:
+        return [*map(str, value)] if are_several else str(value)
+    if are_several:
+        raise WorkbenchError(f"Give one {group}, or a span with since and until.")
+    if group == "month" and isinstance(value, str) and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", value):
+        raise WorkbenchError(f"{value!r} is not a month. Write it as 2026-12.")
+    day = _day(f"{value}-01"[:10] if group == "month" else value)
+    if day is None:
+        raise WorkbenchError(f"The {group} is empty. Write it as 2026-12-31.")
+    return PERIOD_LABELS[group](day)
 
 
 def _day(value: Any) -> date | None:

@@ -1,7 +1,7 @@
 """Every question about spend, answered from one set of books wherever they are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,16 +11,18 @@ from msgspec import structs
 
 from workbench.agents.usage import INCOMPLETE, LATEST_SECOND, Allowance
 from workbench.errors import WorkbenchError
+from workbench.names import suggestion
 from workbench.spend import explain
 from workbench.spend.days import now_in
-from workbench.spend.models import AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
+from workbench.spend.filters import label_for
+from workbench.spend.models import PERIOD_LABELS, AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
 from workbench.spend.notes import ESTIMATE, Notes
 from workbench.spend.pricing import BASES, TariffFor, price
 from workbench.spend.refresh import OnProgress
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage
 
-__all__ = ["Books", "Spending"]
+__all__ = ["Books", "Spending", "report_of"]
 
 _COMPARED_DAYS = 30
 _ALL = 100
@@ -60,26 +62,32 @@ class Spending(ABC):
     def forget_import(self, import_id: str) -> None:
         raise WorkbenchError(f"There is no import {import_id}.")
 
-    def report(self, query: Query, by: Sequence[str]) -> Report:
+    def project_at(self, folder: str) -> str | None:  # noqa: ARG002
+        """Name the project that a folder belongs to, where there is a disk to look at."""
+        return None
+
+    def resolved(self, query: Query, books: Books, **idle: Iterable[str]) -> Query:
+        """Spell each filter as the books do, or refuse it. `idle` has names that are right though nothing used them."""
+        where, idle = dict(query.where), {"agent": books.notes.agents, **idle}
+        for group in (group for group in where if group not in PERIOD_LABELS):
+            tables = (usage.select(Query(tz=query.tz)) for usage in (books.usage, books.unitemised))
+            labels = dict.fromkeys(
+                [*(label for usage in tables for label in usage.labelled(group)[1]), *idle.get(group, ())]
+            )
+            where[group] = [label_for(group, given, labels, self.project_at) for given in query.wanted(group)]
+        return structs.replace(query, where=where)
+
+    def _open(self, query: Query) -> tuple[Books, Query]:
         books = self.books(fresh=query.fresh)
-        usage = books.usage.select(query)
-        gaps = books.unitemised.select(query)
-        beyond = {name: value for name, value in gaps.totals.items() if name.endswith(("_tokens", "_usd"))}
-        shortfalls = books.notes.shortfalls(usage)
-        notes = [ESTIMATE, *(f"At least: {reason}." for reason in shortfalls)]
-        notes += books.notes.remarks(usage, beyond if len(gaps) else None)
-        if not len(books.usage):
-            notes.append("No data: no usage was found.")
-        elif query.since and query.since < (
-            first := explain.first_day(books.usage.select(Query(tz=query.tz))) or query.since
-        ):
-            notes.append(f"No data before {first}: the logs begin then.")
-        totals = usage.totals | {"at_least": bool(shortfalls or len(gaps)), "unitemised": beyond if len(gaps) else None}
-        return Report(usage.grouped(by), totals, notes)
+        return books, self.resolved(query, books)
+
+    def report(self, query: Query, by: Sequence[str]) -> Report:
+        return report_of(*self._open(query), by)
 
     def requests(self, query: Query) -> dict[str, Array | tuple[Array, list[str]]]:
         """A column for each fact about a request, oldest first. Text comes as numbers with their labels."""
-        usage = self.books(fresh=query.fresh).usage.select(query)
+        books, query = self._open(query)
+        usage = books.usage.select(query)
         usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
         rows, prices = usage.rows, usage.prices
 
@@ -103,7 +111,7 @@ class Spending(ABC):
 
     def audit(self, query: Query) -> Audit:
         """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
-        books, query = self.books(fresh=query.fresh), query.with_periods_as_days()
+        books, query = self._open(query.with_periods_as_days())
         always, notes = books.usage.select(structs.replace(query, since=None, until=None)), books.notes
         chosen = always.select(structs.replace(query, where={}))
         today, first = now_in(always.zone, books.now).date(), explain.first_day(always)
@@ -132,11 +140,14 @@ class Spending(ABC):
 
     def on_model(self, query: Query, model: str) -> Figure:
         """What the same tokens, on the same days, would cost on another model at its standard rates."""
-        books = self.books(fresh=query.fresh)
+        books, query = self._open(query)
         usage = books.usage.select(query)
         tariff = books.tariff_for("", model, "")
         if not any(period for periods in tariff.periods for period in periods):
-            raise WorkbenchError(f"No price is known for {model}.")
+            priced = (
+                row["model"] for row in books.usage.grouped(["model"]) if row["cost_usd"] and row["model"] != model
+            )
+            raise WorkbenchError(f"No price is known for {model}.{suggestion(model, priced)}")
         unreported = usage.rows | {"reported": np.full(len(usage), np.nan)}
         totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
         return Figure(totals["cost_usd"], totals["unpriced_requests"] > 0, totals["requests"])
@@ -156,6 +167,26 @@ class Spending(ABC):
         longer["cache_write_1h"] = rows["cache_write_1h"] + ((kind == "cache_write") & (rows["cache_write_1h"] > 0))
         before, after = (price(usage.tags, each, books.tariff_for).cost for each in (unreported, longer))
         return None if np.isnan(before).all() else float(np.nansum(after - before))
+
+
+def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
+    """Add up the requests that a resolved query picks, with what has to be said of the total."""
+    usage = books.usage.select(query)
+    gaps = books.unitemised.select(query)
+    beyond = {name: value for name, value in gaps.totals.items() if name.endswith(("_tokens", "_usd"))}
+    shortfalls = books.notes.shortfalls(usage)
+    notes = [ESTIMATE, *(f"At least: {reason}." for reason in shortfalls)]
+    notes += books.notes.remarks(usage, beyond if len(gaps) else None)
+    if not len(books.usage):
+        notes.append("No data: no usage was found.")
+    elif query.where and not len(usage):
+        notes.append("No data: no request matches all of these filters.")
+    elif query.since and query.since < (
+        first := explain.first_day(books.usage.select(Query(tz=query.tz))) or query.since
+    ):
+        notes.append(f"No data before {first}: the logs begin then.")
+    totals = usage.totals | {"at_least": bool(shortfalls or len(gaps)), "unitemised": beyond if len(gaps) else None}
+    return Report(usage.grouped(by), totals, notes)
 
 
 def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:

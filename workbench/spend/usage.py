@@ -1,8 +1,8 @@
 """Priced requests as columns: filtered, grouped and summed with NumPy alone, so that commands need no pandas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta, tzinfo
+from datetime import tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from workbench.agents.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
-from workbench.spend.models import GROUPS, Query
+from workbench.spend.models import GROUPS, PERIOD_LABELS, Query
 from workbench.spend.pricing import OTHER_UNIT, UNPRICED, Prices
 from workbench.spend.rows import COUNTS, Array
 
@@ -50,9 +50,10 @@ class Usage:
             raise WorkbenchError(f"The first day, {query.since}, is after the last, {query.until}.")
         masks = [usage.days >= day_number(query.since)] if query.since else []
         masks += [usage.days <= day_number(query.until)] if query.until else []
-        for group, wanted in query.where.items():
+        for group in query.where:
             codes, labels = usage.labelled(group)
-            masks.append(np.array([label == wanted for label in labels], bool).take(codes))
+            wanted = {*query.wanted(group)}
+            masks.append(np.array([label in wanted for label in labels], bool).take(codes))
         return usage.take(np.logical_and.reduce(masks)) if masks else usage
 
     @cached_property
@@ -70,7 +71,7 @@ class Usage:
             raise WorkbenchError(f"Cannot group or filter by {group!r}. Choose from: {', '.join(GROUPS)}.")
         if group == "window":
             return self._windows()
-        if spell := _CALENDAR.get(group):
+        if spell := PERIOD_LABELS.get(group):
             present = np.flatnonzero(np.bincount(self.days))
             numbers: dict[str, int] = {}
             codes = np.zeros(present.max(initial=0) + 1, np.intp)
@@ -110,7 +111,7 @@ class Usage:
         }
         columns |= self._measures(codes, len(members))
         rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-        timed = [group for group in groups if group in _CALENDAR or group == "window"]
+        timed = [group for group in groups if group in PERIOD_LABELS or group == "window"]
         return sorted(
             rows, key=lambda row: ([row[g] for g in timed], -(row["cost_usd"] or 0), [row[g] for g in groups])
         )
@@ -151,10 +152,3 @@ def _renumbered(codes: Array, possible: int) -> tuple[Array, Array]:
         return np.unique(codes, return_inverse=True)
     occurs = np.bincount(codes, minlength=possible) > 0
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(codes)
-
-
-_CALENDAR: dict[str, Callable[[Any], str]] = {
-    "day": str,
-    "week": lambda day: str(day - timedelta(day.weekday())),
-    "month": lambda day: str(day)[:7],
-}

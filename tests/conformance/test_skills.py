@@ -1,5 +1,6 @@
 """We call listed the skills that the real programs offer to the model."""
 
+import html
 import json
 import random
 import re
@@ -8,6 +9,8 @@ import pytest
 
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import PROMPTS, connect
+from tests.context.test_broken_front_matter import AGENTS, READINGS, write_skills
+from tests.sandbox import CODEX
 from workbench.context.skills.feature import SkillsFeature
 
 _OWNERS = (".claude", ".agents", ".codex", ".gemini", ".opencode")
@@ -54,6 +57,23 @@ def test_which_skills_are_listed(box, real, agent, seed, folder):
         theirs = sorted(_ENTRY.findall(sent(real, mock, agent, folder)))
     assert len(ours) > 5
     assert ours == theirs
+
+
+@pytest.mark.parametrize("agent", PROMPTS)
+def test_what_is_made_of_broken_front_matter(box, real, agent):
+    write_skills(box)
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        if agent == "codex":
+            box.write(CODEX, box.read(CODEX) + "\n[features]\nomit_skill_descriptions = false\n")
+        request = sent(real, mock, agent)
+    entries = re.findall(
+        r"(?:- |<name>)(zq\d+)(?:: |</name>.*?<description>)(.*?)(?=\\n-| \(file|</desc|\\n\\n)", request
+    )
+    theirs = {name: " ".join(html.unescape(json.loads(f'"{text}"')).split()) for name, text in entries}
+    assert [theirs.get(f"zq{number}") for number in range(len(READINGS))] == [
+        by_agent[[*AGENTS].index(agent)] for by_agent in READINGS.values()
+    ]
 
 
 @pytest.mark.parametrize("agent", PROMPTS)

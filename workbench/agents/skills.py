@@ -68,7 +68,7 @@ class Definition:
         """How it departs from the Agent Skills format, in the ways that an agent minds."""
         if not self.matter.present:
             return "It has no front matter."
-        if needs_yaml and self.matter.error:
+        if self.matter.error and (needs_yaml or not self.matter.fields):
             return f"Its front matter is not valid YAML: {self.matter.error}."
         if needs_name and not self.name:
             return "Its front matter has no name."
@@ -152,6 +152,10 @@ class Skills(Facet, ABC):
     @abstractmethod
     def roots(self, scene: Scene) -> Iterable[Root]:
         """Strongest first."""
+
+    def recover(self, matter: FrontMatter) -> FrontMatter:
+        """What it makes of front matter that is not valid YAML, or that gives no description."""
+        return matter
 
     def name_of(self, found: Found) -> str:
         return found.label

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from msgspec import UNSET
 
 from workbench.agents.claude_code import AGENT
+from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.claude_code.paths import config_folder, managed_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import Edits, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.files.front_matter import FrontMatter
 from workbench.files.keys import format_key
 
 __all__ = ["FACET"]
@@ -45,6 +47,9 @@ class ClaudeCodeSkills(Skills):
             if plugin.folder:
                 yield Root(plugin.folder / "commands", "plugin", "command", deep=True, plugin=plugin.name)
                 yield Root(plugin.folder / "agents", "plugin", "subagent", deep=True, plugin=plugin.name)
+
+    def recover(self, matter: FrontMatter) -> FrontMatter:
+        return recovered(matter)
 
     def name_of(self, found: Found) -> str:
         name = found.label if found.root.kind == "subagent" else found.place.replace("/", ":")

@@ -15,10 +15,12 @@ from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.errors import FileError
 from workbench.files import disk
+from workbench.files.front_matter import FrontMatter, quoted, repaired
 
 __all__ = ["FACET"]
 
 _SWITCHES = "skills.config"
+_NEEDS_QUOTES = re.compile(r"^(?P<key>[^:\n]+): +(?P<value>[\[{@`].*|[^\s\"'|>].*:[ \t].*)$", re.MULTILINE)
 _EXPLICIT_ONLY = re.compile(r"^\s+allow_implicit_invocation:\s*false\b", re.MULTILINE)
 
 
@@ -43,6 +45,12 @@ class CodexSkills(Skills):
         )
         yield from in_project(home, ".codex/agents", kind="subagent", suffix=".toml")
         yield Root(own / "agents", "user", "subagent", ".toml")
+
+    def recover(self, matter: FrontMatter) -> FrontMatter:
+        """It quotes a value that holds a colon or starts with a bracket, and gives up on any other error."""
+        repeats_its_own = any(f"\n{matter.block}".count(f"\n{key}:") > 1 for key in ("name", "description"))
+        block = _NEEDS_QUOTES.sub(quoted, matter.block)
+        return repaired(matter, block, takes_repeats=not repeats_its_own) if matter.error else matter
 
     def name_of(self, found: Found) -> str:
         return f"{found.root.plugin.partition('@')[0]}:{found.label}" if found.root.plugin else found.label

@@ -1,11 +1,13 @@
 """Which skills, commands and subagents Gemini CLI finds."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from workbench.agents.gemini_cli import AGENT, gemini_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing
+from workbench.files.front_matter import FrontMatter, by_line
 from workbench.files.workspace import Workspace
 
 __all__ = ["FACET"]
@@ -29,6 +31,9 @@ class GeminiCliSkills(Skills):
             yield Root(folder / ".gemini/commands", scope, "command", ".toml", deep=True, skipped=skipped)
             yield Root(folder / ".gemini/agents", scope, "subagent", skipped=skipped)
         yield from of_plugins(active_plugins(AGENT, home, scene.settings))
+
+    def recover(self, matter: FrontMatter) -> FrontMatter:
+        return replace(matter, fields=by_line(matter.block))
 
     def name_of(self, found: Found) -> str:
         return found.place.replace("/", ":") if found.root.kind == "command" else found.label

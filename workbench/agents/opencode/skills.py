@@ -9,12 +9,13 @@ from msgspec import UNSET
 from workbench.agents.instructions import Scene
 from workbench.agents.opencode import config_folder
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
-from workbench.files.front_matter import front_matter
+from workbench.files.front_matter import FrontMatter, repaired
 from workbench.files.keys import format_key
 
 __all__ = ["FACET"]
 
-_VALUE_WITH_COLON = re.compile(r"^(\w+): *([^\s\"'|>].*:.*)$", re.MULTILINE)
+_VALUE_WITH_COLON = re.compile(r"^(\w+): *((?![\s\"']|[|>] *$).*:.*)$", re.MULTILINE)
+_TABBED_KEY = re.compile(r"^\t+(?=[\w-]+:)", re.MULTILINE)
 
 
 class OpenCodeSkills(Skills):
@@ -40,14 +41,16 @@ class OpenCodeSkills(Skills):
                 yield Root(each.folder / f"agent{plural}", each.scope, "subagent", deep=True)
         yield from (Root(home.expand(path), "custom", deep=True) for path in scene.texts("skills.paths"))
 
+    def recover(self, matter: FrontMatter) -> FrontMatter:
+        """It reads a value that holds a colon as plain text, allows a tab before a key, and gives up on all else."""
+        block = _VALUE_WITH_COLON.sub(r"\1: |-\n  \2", _TABBED_KEY.sub("  ", matter.block))
+        return repaired(matter, block) if matter.error else matter
+
     def name_of(self, found: Found) -> str:
         return found.definition.name or found.place
 
     def fault(self, found: Found) -> str | None:
-        definition = found.definition
-        # It reads a value that holds a colon as plain text, and gives up on any other error.
-        is_broken = definition.matter.error and front_matter(_VALUE_WITH_COLON.sub(r"\1: text", definition.text)).error
-        return definition.flaw(needs_yaml=bool(is_broken))
+        return found.definition.flaw(needs_yaml=False)
 
     def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
         denied = _denial(scene)

@@ -34,7 +34,10 @@ def shared_folder(home: Home, scope: str) -> Path:
 
 
 def definition_of(file: str, text: str, unreadable: str | None = None) -> Definition:
-    matter = _toml_matter(text) if file.endswith(".toml") else front_matter(text)
+    return _defined(file, text, _toml_matter(text) if file.endswith(".toml") else front_matter(text), unreadable)
+
+
+def _defined(file: str, text: str, matter: FrontMatter, unreadable: str | None = None) -> Definition:
     name, description = (
         str(value).strip() if isinstance(value := matter.fields.get(key), str | int | float) else ""
         for key in ("name", "description")
@@ -109,7 +112,7 @@ class Survey:
     def paths_to(self, definition: Definition, agents: list[str]) -> list[Found]:
         """Every way in which these agents reach one file, links included."""
         roots = [root for agent in agents for root in self.roots(agent)]
-        return [each for each in self._in(roots) if each.definition is definition]
+        return [each for each in self._in(roots) if each.definition.file == definition.file]
 
     def toml_files(self, agents: list[str]) -> list[Path]:
         """The user's and the project's commands and subagents that are not Markdown. No settings are read."""
@@ -119,13 +122,13 @@ class Survey:
 
     def _in(self, roots: list[Root]) -> Iterator[Found]:
         for root in roots:
-            key = (root.folder, root.kind == "skill", root.suffix, root.deep, root.hidden)
+            key = (root.folder, root.kind == "skill", root.suffix, root.deep, root.hidden, root.plugin)
             if key not in self._searches:
                 self._searches[key] = [*self._search(root)]
             yield from (Found(root, *each) for each in self._searches[key])
 
     def _search(self, root: Root) -> Iterator[tuple[str, str, Definition]]:
-        is_skills = root.kind == "skill"
+        is_skills, takes_top = root.kind == "skill", root.deep or root.plugin
         deepest = _MAX_DEPTH if root.deep else int(is_skills)
         pending = [(str(root.folder), os.path.realpath(root.folder), "", 0)]
         entered = set()
@@ -135,7 +138,7 @@ class Survey:
             entered.add(real)
             for entry in self._list(real):
                 name = entry.name
-                is_wanted = name == SKILL_FILE and (depth or root.deep) if is_skills else name.endswith(root.suffix)
+                is_wanted = name == SKILL_FILE and (depth or takes_top) if is_skills else name.endswith(root.suffix)
                 if not is_wanted and (depth >= deepest or name in _NOT_SEARCHED or len(pending) > _MAX_FOLDERS):
                     continue
                 is_link, path = entry.is_symlink(), folder + os.sep + name
@@ -178,6 +181,8 @@ def _judged(facet: Skills, scene: Scene, everything: Iterator[Found]) -> Iterato
         if (definition.file, root.skipped) in seen:
             continue
         seen.add((definition.file, root.skipped))
+        if definition.matter.block and (definition.matter.error or not definition.description):
+            found.definition = _defined(definition.file, definition.text, facet.recover(definition.matter))
         found.name = facet.name_of(found)
         if fault := definition.unreadable or (facet.fault(found) if root.kind == "skill" else None):
             found.state, found.reason, found.is_fault = "skipped", fault, True

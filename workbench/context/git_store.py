@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from workbench.errors import FileError, WorkbenchError
+from workbench.files import git
 from workbench.files.disk import files_in
 from workbench.files.masking import mask
 from workbench.home import Home
@@ -30,6 +31,7 @@ _GIT_VARIABLES = {
     "GIT_ASKPASS": "",
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
+    "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
 }
 _USERS_GIT_VARIABLES = ("GIT_SSL", "GIT_SSH", "GIT_CONFIG", "GIT_EXEC_PATH")
@@ -112,12 +114,12 @@ class Store:
                 raise FileError(self._url, f"is larger than the limit of {MAX_DOWNLOAD_BYTES // 1_000_000} MB")
 
     def _git(self, *arguments: str, given: bytes | None = None) -> bytes:
-        command = ["git", *(word for setting in _GIT_SETTINGS for word in ("-c", setting)), *arguments]
+        words = [*(word for setting in _GIT_SETTINGS for word in ("-c", setting)), *arguments]
         pipe, deadline = subprocess.PIPE, time.monotonic() + TIMEOUT_SECONDS
         try:
             # A session of its own has no terminal, so ssh cannot ask for anything either.
             process = subprocess.Popen(  # noqa: S603
-                command, env=self._environ, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                [git.program(), *words], env=self._environ, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except OSError as error:
             raise WorkbenchError(f"git cannot be run: {error.strerror}. Install it, or use a folder.") from None

@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from workbench.errors import FileError
 from workbench.files.disk import exists, real_path
-from workbench.files.git import main_repository
+from workbench.files.git import is_worktree, main_repository
 
 __all__ = ["DEMO_MARKER", "HOME_VARIABLE", "PROJECT_VARIABLE", "Home", "Platform"]
 
@@ -73,7 +73,10 @@ class Home:
 
     @cached_property
     def main_repository(self) -> Path | None:
-        return main_repository(self.git_root) if self.git_root else None
+        if self.git_root is None:
+            return None
+        # A `.git` file could name any repository, and so borrow its settings and its trust.
+        return main_repository(self.git_root) if is_worktree(self.git_root) else self.git_root
 
     @property
     def project_root(self) -> Path:

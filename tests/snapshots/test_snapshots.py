@@ -164,7 +164,7 @@ def test_a_snapshot_gives_the_same_tables_and_window_read_only(tmp_path):
     for table, columns in {
         "findings": ["severity", "agent", "line"],
         "drift": ["agent", "setting", "state", "wanted", "actual"],
-        "instructions": ["agent", "tokens", "loaded", "sha256"],
+        "instructions": ["agent", "tokens", "loaded", "bytes"],
         "skills": ["agent", "name", "body_tokens"],
         "mcp_servers": ["agent", "name", "env", "enabled"],
     }.items():

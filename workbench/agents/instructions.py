@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -95,6 +95,8 @@ class Scene:
     home: Home
     settings: dict[str, Any]
     tree: Tree
+    admits: Callable[[Path], bool] = lambda _: True
+    """Which files may be parts."""
 
     def setting(self, key: str, default: Any) -> Any:
         """The value, if it is of the default's type."""
@@ -112,6 +114,8 @@ class Scene:
         """None if there is no such file within reach."""
         home = self.home
         if home.sealed and not (file.is_relative_to(home.path) or file.is_relative_to(home.project_root)):
+            return None
+        if not self.admits(file):
             return None
         try:
             text = disk.read_text(file)

@@ -7,12 +7,13 @@ import stat
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
 from pathlib import Path
 
 import msgspec
 
 from workbench.errors import FileError
+from workbench.files import fence
 
 __all__ = [
     "MAX_BYTES",
@@ -47,15 +48,15 @@ def real_path(file: Path) -> Path:
 
 def exists(path: Path) -> bool:
     """Unlike `Path.exists`, this never raises for a folder that cannot be entered."""
-    return os.path.exists(path)  # noqa: PTH110
+    return not fence.refuses(path) and os.path.exists(path)  # noqa: PTH110
 
 
 def is_dir(path: Path | str) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 - as for `exists`
+    return not fence.refuses(path) and os.path.isdir(path)  # noqa: PTH112 - as for `exists`
 
 
 def is_file(path: Path | str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - as for `exists`
+    return not fence.refuses(path) and os.path.isfile(path)  # noqa: PTH113 - as for `exists`
 
 
 def is_link(path: Path) -> bool:
@@ -65,13 +66,15 @@ def is_link(path: Path) -> bool:
 def files_in(folder: Path, pattern: str) -> list[Path]:
     """By name; none if the folder cannot be listed."""
     try:
-        return sorted(folder.glob(pattern)) if exists(folder) else []
+        return sorted(filterfalse(fence.refuses, folder.glob(pattern))) if exists(folder) else []
     except (OSError, ValueError):
         return []
 
 
 def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes | None:
     """None if there is no such file. A pipe is refused rather than waited on."""
+    if fence.refuses(file):
+        return None
     try:
         status = file.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -17,7 +17,7 @@ from msgspec import Struct
 from workbench.errors import FileError
 from workbench.files import disk
 
-__all__ = ["Commit", "commit_holding", "ignored_in", "is_tracked", "main_repository", "program"]
+__all__ = ["Commit", "commit_holding", "ignored_in", "is_tracked", "is_worktree", "main_repository", "program"]
 
 _TIMEOUT_SECONDS = 5
 _BORROWED = ("HEAD", "packed-refs", "shallow", "info/exclude", "sharedindex.*", "reftable/*")
@@ -48,6 +48,14 @@ def main_repository(checkout: Path) -> Path:
     """The repository that `checkout` is a worktree of, or else `checkout` itself."""
     own, common = _data_folders(checkout)
     return checkout if own == common else common.parent if common.name == ".git" else common
+
+
+def is_worktree(checkout: Path) -> bool:
+    """Whether the repository that a checkout points to lists it among its worktrees."""
+    own, _ = _data_folders(checkout)
+    with suppress(FileError):
+        return disk.real_path(own / (disk.read_text(own / "gitdir") or "").strip()) == disk.real_path(checkout / ".git")
+    return False
 
 
 def is_tracked(file: Path) -> bool:

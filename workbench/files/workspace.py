@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import FileError
-from workbench.files import disk
+from workbench.files import disk, fence
 from workbench.files.document import Document, Syntax, syntax_of
 from workbench.files.keys import KeyPath
 from workbench.files.line_changes import Opcode, line_changes
@@ -74,6 +74,8 @@ class Workspace:
         return real
 
     def document(self, file: Path, syntax: Syntax | None = None) -> Document | None:
+        if fence.refuses(file):
+            return None
         # Keyed by where links lead, since two names may be one file.
         real = self.real_path(file)
         if real in self._staged:
@@ -82,7 +84,7 @@ class Workspace:
 
     def on_disk(self, file: Path) -> Document | None:
         """The file itself, whatever is staged or stands in for it."""
-        return self._on_disk(file, self.real_path(file), None)
+        return None if fence.refuses(file) else self._on_disk(file, self.real_path(file), None)
 
     def stand_in(self, file: Path, document: Document | None) -> None:
         """Have readers see this instead of the file. A staged edit is still measured against the disk."""

@@ -167,6 +167,11 @@ def _inventory(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator
         shown = [each.shown if each else "" for each in (old, new)]
         if not (old and new):
             yield InventoryChange(kind, agent, name, _one_sided(name, is_new=not old, same_key=same_key), *shown)
+        elif (
+            old.shown == new.shown and (WITHHELD in old.unshown) != (WITHHELD in new.unshown) and kind == "instructions"
+        ):
+            # Earlier releases stored a plain hash, which says nothing beside a keyed digest.
+            yield InventoryChange(kind, agent, name, UNKNOWN, *shown)
         elif change := _difference([old.shown, old.unshown], [new.shown, new.unshown], same_key=same_key):
             shown[1] += ", with other content" * (change == "changed" and old.shown == new.shown)
             yield InventoryChange(kind, agent, name, change, *shown)

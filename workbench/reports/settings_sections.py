@@ -115,7 +115,8 @@ def instructions(snapshot: Snapshot) -> Section:
         Heading("Each part"),
         Table(["Part", "Agents", "Loaded", "Bytes"], rows, figures_from=3),
     ]
-    return Section("Instructions", blocks if parts else ["No instructions were found."])
+    limit = "Files outside the repository that only its own imports, links or settings bring in are not counted."
+    return Section("Instructions", [*blocks, limit] if parts else ["No instructions were found."])
 
 
 def extensions(snapshot: Snapshot) -> Section:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from workbench.context.instructions.feature import InstructionsFeature
 from workbench.context.instructions.models import InstructionPart
@@ -10,6 +10,7 @@ from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill
+from workbench.files import fence
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import MASK
 from workbench.models import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
@@ -26,12 +27,16 @@ if TYPE_CHECKING:
 
 __all__ = ["Gatherer"]
 
+_LEFT_OUT = (
+    "This link leads out of its repository. The snapshot was taken as if it were not there; agents may follow it."
+)
+
 
 class Gatherer:
     """Text passes only through the redactor, unless it is an id or comes from a schema."""
 
-    def __init__(self, computer: "Computer", redactor: Redactor) -> None:
-        self._computer, self._safe = computer, redactor
+    def __init__(self, computer: "Computer", redactor: Redactor, fenced: fence.Fence) -> None:
+        self._computer, self._safe, self._fenced = computer, redactor, fenced
         self._rows = {row.key: row for row in computer.settings(PROFILE.id)}
 
     def settings(self) -> Settings:
@@ -43,8 +48,10 @@ class Gatherer:
         drift, instructions = computer.feature(Drift), computer.feature(InstructionsFeature)
         skills, servers = computer.feature(SkillsFeature).skills(), computer.feature(McpFeature).servers()
         safe.admit([*(each.name for each in skills), *(name for s in servers for name in (s.name, *s.missing))])
-        return Inventory(
-            findings=[*map(self._finding, computer.findings())],
+        # A file behind the fence would be reported as deleted.
+        findings = [found for found in computer.findings() if not (found.file and fence.refuses(found.file))]
+        inventory = Inventory(
+            findings=[],
             drift=[*map(self._comparison, drift.compare())],
             checklist=[
                 Todo(each.setting, each.label, self._wish(each.setting, each.value), each.scope)
@@ -55,6 +62,10 @@ class Gatherer:
             skills=[*map(self._skill, skills)],
             servers=[self._server(f"{each.agent}:{safe.digest(each.id)}", each) for each in servers],
         )
+        findings += [
+            Finding("info", None, str(link), None, _LEFT_OUT, id=str(link)) for link in sorted(self._fenced.links)
+        ]
+        return structs.replace(inventory, findings=[*map(self._finding, findings)])
 
     def _file(self, file: str | None) -> str | None:
         return file and self._safe.path(file)
@@ -155,7 +166,8 @@ class Gatherer:
     def _part(self, part: InstructionPart) -> InstructionPart:
         kept = ("agent", "kind", "scope", "bytes", "tokens", "loaded", "later", "lost_bytes", "lost_from_line")
         return InstructionPart(
-            **{name: getattr(part, name) for name in (*kept, "usd_per_month", "sha256")},
+            **{name: getattr(part, name) for name in (*kept, "usd_per_month")},
+            sha256=self._safe.value(part.sha256, None, ""),
             path="(an address)" if part.kind == "address" else self._safe.path(part.path),
             reason=self._prose(part.reason),
             imported_by=self._file(part.imported_by),

@@ -23,6 +23,8 @@ _MODEL = re.compile(r"[A-Za-z][\w./:@\[\]-]{0,79}")
 _AMOUNT = re.compile(r"\d{1,4}(?:\.\d{1,2})?(?:%|[a-z]{1,2})")
 _IDENTIFIER = re.compile(r"[\w-]{0,64}")
 _LONGEST_NAME = 80
+# Some files and branches are named by a plain hash, which would confirm a guess at what was hashed.
+_HASH = re.compile(r"[0-9a-f]{16}")
 _WORD = re.compile(r"[A-Za-z_$][\w$-]*")
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,4}(?:\.\d+)?%?")
 _PIECE = re.compile(r"""([(\["'`]*)(.*?)((?:'s)?[)\]"'`.,:;]*)""", re.DOTALL)
@@ -61,7 +63,7 @@ class Redactor:
         """What someone called a skill, server or model. Anything that is more than a name becomes a digest."""
         is_path = str(self._home.path) in text or text.startswith(("/", "~", "arn:")) or "://" in text
         is_name = len(text) <= _LONGEST_NAME and not is_path and "\n" not in text and MASK not in mask(text)
-        return text if is_name else f"name-{self.digest(text)}"
+        return text if is_name and not _HASH.search(text) else f"name-{self.digest(text)}"
 
     def admit(self, names: Iterable[str]) -> None:
         """Let sentences mention names that the snapshot lists anyway."""

@@ -15,8 +15,11 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from workbench import __version__
+from workbench.agents import all_agents
 from workbench.errors import FileError, WorkbenchError
+from workbench.files import fence
 from workbench.files.disk import read_bytes, write_whole
+from workbench.files.workspace import Workspace
 from workbench.snapshots.archive import Snapshot, pack
 from workbench.snapshots.gathering import Gatherer
 from workbench.snapshots.models import FORMAT, VERSION, Manifest, PriceList
@@ -33,7 +36,10 @@ if TYPE_CHECKING:
 __all__ = ["Draft", "take"]
 
 _KEY_BYTES = 32
-_LEFT_OUT = "Never included: secrets, prompts, replies, titles, the text of files, commands, addresses and home paths."
+_LEFT_OUT = (
+    "Never included: secrets, prompts, replies, titles, the text of files, commands, addresses, home paths, "
+    "and whatever a repository's links, imports or settings reach outside it."
+)
 
 
 class Draft:
@@ -79,8 +85,9 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
     own = ("someone", "computer") if home.sealed else (getpass.getuser(), socket.gethostname().partition(".")[0])
     names = safe.alias("person", person or own[0]), safe.alias("machine", own[1])
 
-    gatherer = Gatherer(computer, safe)
-    settings, inventory = gatherer.settings(), gatherer.inventory()
+    with fence.around(_repositories(computer)) as fenced:
+        gatherer = Gatherer(computer, safe, fenced)
+        settings, inventory = gatherer.settings(), gatherer.inventory()
     usage, gaps = (each.select(query) for each in (books.usage, books.unitemised))
     changed = [row for page in (*settings.agents, settings.profile) for row in page.settings if row.file]
     contents = {
@@ -88,7 +95,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         "of them withheld in whole or part, as free text": sum(WITHHELD in str(row.value) for row in changed),
         "findings": len(inventory.findings),
         "comparisons with the profile": len(inventory.drift),
-        "instruction parts, as sizes and hashes": len(inventory.instructions),
+        "instruction parts, as sizes and keyed digests": len(inventory.instructions),
         "skills, as names and sizes": len(inventory.skills),
         "MCP servers, as names": len(inventory.servers),
         "ledger rows, with the prices used": len(usage),
@@ -111,6 +118,16 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
     }
     return Draft(pack(manifest, settings, inventory, _price_list(books, safe, query), **tables))
+
+
+def _repositories(computer: "Computer") -> set[Path]:
+    """The checkouts that a snapshot looks at. A folder that holds the user's own settings is not someone else's."""
+    home, files = computer.home, Workspace()
+    at_home = home.at(home.path)
+    own = [layer.file for agent in all_agents() for layer in agent.layers(at_home, files) if layer.file]
+    holders = {folder for file in own for folder in file.parents}
+    roots = {home.at(folder).project_root for folder in computer.projects()}
+    return (roots | {home.main_repository or home.project_root}) - holders - {home.path, *home.path.parents}
 
 
 def _own_zone() -> str:

@@ -9,6 +9,7 @@ from msgspec import UNSET
 
 from workbench.agents.contract import Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.agents.installation import Program
+from workbench.files import fence
 from workbench.files.disk import exists
 from workbench.files.jsonc import Quirk
 from workbench.files.keys import KeyPath, lookup
@@ -96,7 +97,7 @@ class OpenCode(Agent):
                 yield from _server_problems(layer.file, name, server)
         for path, target in _file_references(data) if layer.file else ():
             file = home.expand(target) if target.startswith("~") else (layer.file or home.cwd).parent / target
-            if not exists(file):
+            if not fence.refuses(file, layer.file) and not exists(file):
                 yield Problem(path, f"refers to {file}, which does not exist", Effect.STOPS)
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:

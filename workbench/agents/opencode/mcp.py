@@ -9,8 +9,10 @@ from msgspec import UNSET
 
 from workbench.agents.mcp import REFERENCE, Key, Server, Servers, model_name, strings
 from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.files import fence
 from workbench.files.disk import is_file, real_path
 from workbench.files.keys import keys_at, lookup
+from workbench.files.masking import MASK
 
 __all__ = ["FACET"]
 
@@ -107,7 +109,9 @@ class OpenCodeServers(Servers):
             if name.startswith(_FILE) and entry.place.file:
                 target = name.removeprefix(_FILE)
                 file = real_path(home.expand(target) if target.startswith("~") else entry.place.file.parent / target)
-                if is_file(file) and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
+                if fence.refuses(file, entry.place.file):
+                    values[name] = MASK
+                elif is_file(file) and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
                     values[name] = scene.values_text(file).strip()
         return values
 

@@ -17,7 +17,7 @@ from workbench.agents.opencode import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
 from workbench.errors import FileError, NewerFileError, WorkbenchError
-from workbench.files import disk
+from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_file
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret
@@ -91,7 +91,7 @@ def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
             file.parent / (unquote(re.sub(r"^file://(/(?=\w:))?", "", spec)) if spec[:5] == "file:" else spec)
         )
     )
-    if is_file(path):
+    if fence.refuses(path, file) or is_file(path):
         return Plugin(path.stem, scope, None, others={"script": [str(path)]}, place=file)
     return _FORMAT.read(path, scope, place=file)
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from workbench.agents.instructions import Instructions, Part, Scene, Tree, model_of
+from workbench.context.confinement import confined
 from workbench.context.instructions.loading import loads, reason_for, with_unread
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.instructions.sharing import shared_files, stage_route
@@ -128,10 +129,12 @@ class InstructionsFeature(ContextFeature):
         return f"Share the {item} AGENTS.md with every agent"
 
     def _scene(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Scene]:
-        facet = self.computer.agent(agent).facet(Instructions)
+        adapter = self.computer.agent(agent)
+        facet = adapter.facet(Instructions)
         if facet is None:
             raise WorkbenchError(f"Which instructions {agent} loads is not known.")
-        return facet, Scene(self.home, self.computer.stack(agent).merged, tree or Tree(None))
+        scene = Scene(self.home, self.computer.stack(agent).merged, tree or Tree(None))
+        return facet, confined(adapter, facet, scene)
 
     def _tree(self) -> Tree:
         return Tree(self.home.cwd if self.home.has_project else None)

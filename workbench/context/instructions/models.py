@@ -24,3 +24,4 @@ class InstructionPart(Struct, frozen=True, kw_only=True):
     lost_from_line: int | None = None
     usd_per_month: float | None = None
     sha256: str = ""
+    """Of what is sent. In a snapshot it is withheld, and a keyed digest stands for it."""

@@ -1,0 +1,42 @@
+"""Behind the fence, a repository's imports and settings reach no file that the user's own setup does not."""
+
+from dataclasses import replace
+
+from workbench.agents.contract import Agent
+from workbench.agents.instructions import Instructions, Scene, Tree
+from workbench.agents.skills import Root, Skills
+from workbench.context.instructions.loading import with_unread
+from workbench.files import fence
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.settings.layers import load_stack
+
+__all__ = ["confined", "confined_roots"]
+
+
+def confined(agent: Agent, facet: Instructions, scene: Scene) -> Scene:
+    """The scene in which to look for an agent's instructions."""
+    home = scene.home
+    if not fence.encloses(home.project_root):
+        return scene
+    alone = _without_the_repository(agent, home)
+    own = {part.file for part in with_unread(facet, alone, agent.name, [*facet.parts(alone)])}
+    return replace(scene, admits=lambda file: home.in_project(file) or file in own)
+
+
+def confined_roots(agent: Agent, facet: Skills, scene: Scene) -> list[Root]:
+    """The folders in which to look for an agent's skills. A repository may switch on a plugin that is installed."""
+    home, roots = scene.home, [*facet.roots(scene)]
+    if not fence.encloses(home.project_root):
+        return roots
+    own = {root.folder for root in facet.roots(_without_the_repository(agent, home))}
+    allowed = (root for root in roots if root.plugin or root.folder in own or home.in_project(root.folder))
+    return [root for root in allowed if not fence.refuses(root.folder)]
+
+
+def _without_the_repository(agent: Agent, home: Home) -> Scene:
+    files = Workspace()
+    layers = agent.layers(home, files)
+    theirs = {layer.scope for layer in layers if layer.file and home.in_project(layer.file)}
+    settings = load_stack(agent, home, files, {layer.scope for layer in layers} - theirs).merged
+    return Scene(home, settings, Tree(None), admits=lambda file: not home.in_project(file))

@@ -1,0 +1,69 @@
+"""While a snapshot is taken, a path in a repository that leads out of it counts as not being there.
+
+An agent would follow it, so the live tables do. But a snapshot is handed to others, and a repository must not get to
+choose which of the user's files they learn about.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+__all__ = ["Fence", "around", "encloses", "refuses"]
+
+
+class Fence:
+    """The repositories that may not lead outside themselves, as real paths."""
+
+    def __init__(self, repositories: Iterable[Path]) -> None:
+        self._repositories = {*repositories}
+        self.links: set[Path] = set()
+        """The links that were found to lead out."""
+
+    def repository_of(self, path: Path) -> Path | None:
+        return next((folder for folder in (path, *path.parents) if folder in self._repositories), None)
+
+    def refuses(self, path: Path, named_in: Path | None) -> bool:
+        repository = self.repository_of(named_in or path)
+        if repository is None or _stays_in(repository, path):
+            return False
+        steps = (step for step in (*reversed(path.parents), path) if step.is_relative_to(repository))
+        exit_step = next((step for step in steps if not _stays_in(repository, step)), None)
+        if exit_step and exit_step.name != "..":
+            self.links.add(exit_step)
+        return True
+
+
+_current: ContextVar[Fence | None] = ContextVar("fence", default=None)
+
+
+@contextmanager
+def around(repositories: Iterable[Path]) -> Iterator[Fence]:
+    """Put the fence up for this thread's reads."""
+    fence = Fence(repositories)
+    token = _current.set(fence)
+    try:
+        yield fence
+    finally:
+        _current.reset(token)
+
+
+def encloses(path: Path) -> bool:
+    """Whether the fence is up around a repository that holds this path."""
+    fence = _current.get()
+    return fence is not None and fence.repository_of(path) is not None
+
+
+def refuses(path: Path | str, named_in: Path | None = None) -> bool:
+    """Whether a path leads out of the fenced repository that holds it, or that holds the file it is named in."""
+    fence = _current.get()
+    return fence is not None and fence.refuses(Path(path), named_in)
+
+
+def _stays_in(repository: Path, path: Path) -> bool:
+    try:
+        return Path(os.path.realpath(path)).is_relative_to(repository)
+    except ValueError:
+        # No file has such a name, which the read reports.
+        return True

@@ -30,8 +30,7 @@ def confined_roots(agent: Agent, facet: Skills, scene: Scene) -> list[Root]:
     if not fence.encloses(home.project_root):
         return roots
     own = {root.folder for root in facet.roots(_without_the_repository(agent, home))}
-    allowed = (root for root in roots if root.plugin or root.folder in own or home.in_project(root.folder))
-    return [root for root in allowed if not fence.refuses(root.folder)]
+    return [root for root in roots if root.plugin or root.folder in own or home.in_project(root.folder)]
 
 
 def _without_the_repository(agent: Agent, home: Home) -> Scene:

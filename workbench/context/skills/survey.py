@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from workbench.agents.instructions import Scene, Tree
 from workbench.agents.skills import SHARED, Definition, Found, Root, Skills, in_project
+from workbench.context.confinement import confined_roots
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
+from workbench.files import disk, fence
 from workbench.files.front_matter import FrontMatter, front_matter
 from workbench.home import Home
 
@@ -83,7 +84,7 @@ class Survey:
     def roots(self, agent: str) -> list[Root]:
         if agent not in self._roots:
             facet, scene = self.rules(agent)
-            self._roots[agent] = [*facet.roots(scene)]
+            self._roots[agent] = confined_roots(self._computer.agent(agent), facet, scene)
         return self._roots[agent]
 
     def found(self, agent: str) -> list[Found]:
@@ -124,7 +125,7 @@ class Survey:
         for root in roots:
             key = (root.folder, root.kind == "skill", root.suffix, root.deep, root.hidden, root.plugin)
             if key not in self._searches:
-                self._searches[key] = [*self._search(root)]
+                self._searches[key] = [] if fence.refuses(root.folder) else [*self._search(root)]
             yield from (Found(root, *each) for each in self._searches[key])
 
     def _search(self, root: Root) -> Iterator[tuple[str, str, Definition]]:
@@ -143,7 +144,7 @@ class Survey:
                     continue
                 is_link, path = entry.is_symlink(), folder + os.sep + name
                 target = os.path.realpath(entry.path) if is_link else entry.path
-                if not target.startswith(self._reach):
+                if not target.startswith(self._reach) or (is_link and fence.refuses(path)):
                     continue
                 if is_wanted:
                     own = place[:-1] or root.folder.name if is_skills else place + name.removesuffix(root.suffix)

@@ -72,6 +72,11 @@ class Sandbox:
         identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
         subprocess.run(["git", *identity, *map(str, arguments)], cwd=self.project, check=True, capture_output=True)
 
+    def command(self, *arguments):
+        """Run `workbench ARGUMENTS` in a process of its own, and give what it printed."""
+        command = [sys.executable, "-m", "workbench.cli", *map(str, arguments), "--home", self.home]
+        return subprocess.check_output([*command, "--project", self.project], text=True)
+
     def stored(self):
         """Everything in the workbench's own folder, as bytes."""
         files = (self.home / ".local/share/agent-workbench").rglob("*")

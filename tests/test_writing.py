@@ -251,30 +251,6 @@ def test_a_replaced_secret_is_undone_from_the_keyring(box, secure_keyring, resta
     assert (box.read(CLAUDE), secure_keyring.items) == (HOOKED, {})
 
 
-def test_without_a_keyring_the_review_says_what_cannot_be_undone(box, secure_keyring, restart):
-    box.write(CLAUDE, HOOKED)
-    change = box.wb.change(
-        [SetValue("claude-code", "env.TOKEN", "second-secret"), SetValue("claude-code", "env.A", "2")]
-    )
-    assert "cannot be undone" in change.notes[0]
-    change.apply()
-    assert b"cret-value" not in box.stored()
-    assert b"second-secret" not in box.stored()
-    assert secure_keyring.items == {}, "a sealed home never reaches the keyring"
-    restart()
-    assert "stays" in box.wb.undo().notes[0]
-    assert box.json(CLAUDE)["env"] == {"A": "1", "TOKEN": "second-secret"}
-
-
-def test_undoing_a_move_never_loses_the_only_copy_of_a_secret(box, restart):
-    box.write(CLAUDE, {"mcpServers": {"a": {"command": "x", "env": {"TOKEN": "only-copy"}}}})
-    box.wb.fix(box.wb.findings().id[0]).apply()
-    restart()
-    with pytest.raises(ConflictError, match="was not kept"):
-        box.wb.undo()
-    assert box.json("~/.claude.json")["mcpServers"]["a"] == {"command": "x", "env": {"TOKEN": "only-copy"}}
-
-
 def both_models(wb):
     return wb.change([SetValue("claude-code", "model", "new"), SetValue("codex", "model", "new")])
 
@@ -360,7 +336,7 @@ def test_a_plan_survives_serialising(box):
 
 
 def test_a_journal_from_a_newer_version_is_refused(box):
-    box.write("~/.local/share/agent-workbench/journal/00000001-a.json", {"version": 2})
+    box.write("~/.local/share/agent-workbench/journal/00000001-a.json", {"version": 99})
     with pytest.raises(FileError, match="newer Agent Workbench"):
         box.wb.undo()
 

@@ -12,7 +12,6 @@ from workbench.change import Plan, Request
 from workbench.errors import WorkbenchError, message_of
 from workbench.features import AnyFeature, Feature, all_features
 from workbench.files import disk
-from workbench.files.entries import Entries
 from workbench.files.keys import lookup, parse_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -34,7 +33,7 @@ from workbench.settings.layers import Stack, load_stack
 from workbench.settings.search import search
 from workbench.settings.vendor_schemas import update_schema
 from workbench.text_editing import read_file
-from workbench.writing import Writer, interruption_of
+from workbench.writing import Writer
 
 if TYPE_CHECKING:
     from workbench.spend.spending import Spending
@@ -153,9 +152,7 @@ class Computer:
                 findings += feature.findings()
             except (WorkbenchError, OSError) as error:
                 findings.append(Finding("error", None, None, None, message_of(error), id=feature.name))
-        if entry := Entries(self.home).interrupted():
-            findings.append(Finding("error", None, entry.paths[0], None, interruption_of(entry), id=entry.id))
-        return by_severity(findings)
+        return by_severity([*findings, *self._writer.findings()])
 
     def update_schema(self, agent: str) -> list[str] | None:
         adapter = self.agent(agent)
@@ -189,3 +186,6 @@ class Computer:
 
     def undo(self, entry: str | None) -> Outcome:
         return self._writer.undo(entry)
+
+    def forget_replaced(self, entry: str | None) -> list[HistoryEntry]:
+        return self._writer.forget_replaced(entry)

@@ -212,6 +212,20 @@ class HistoryEntry(Struct, frozen=True):
     title: str
     files: list[str]
     state: Literal["applied", "undone", "interrupted", "unreadable"]
+    holds_secrets: bool = False
+    """Whether secrets that it replaced are kept for its undo."""
+    kept_until: datetime | None = None
+    """When those expire. With a keyring they never do."""
+    expired: bool = False
+    """Whether it can no longer be undone, because they expired or were forgotten."""
+
+    @property
+    def undo_note(self) -> str:
+        if self.kept_until:
+            return f"replaced values are kept until {self.kept_until.astimezone():%d %b %Y}"
+        if self.holds_secrets:
+            return "replaced values are kept under a key in the keyring"
+        return "cannot be undone: what it replaced is no longer kept" if self.expired else ""
 
 
 class Outcome(Struct, frozen=True):

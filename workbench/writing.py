@@ -13,7 +13,7 @@ from workbench.files.journal import Done, Journal
 from workbench.files.keys import parse_key
 from workbench.files.masking import mask_key
 from workbench.files.workspace import Rewrite, Workspace
-from workbench.models import FileDiff, HistoryEntry, Outcome
+from workbench.models import FileDiff, Finding, HistoryEntry, Outcome
 from workbench.settings.findings import fix_for
 from workbench.staging import Staging
 from workbench.text_editing import stage_text
@@ -21,7 +21,7 @@ from workbench.text_editing import stage_text
 if TYPE_CHECKING:
     from workbench.computer import Computer
 
-__all__ = ["Writer", "interruption_of"]
+__all__ = ["Writer"]
 
 _TITLE_PARTS = 3
 
@@ -44,7 +44,7 @@ class Writer:
             if not entries.unfinished and entries.last_write() == last_write:
                 raise
         if interrupted := entries.interrupted():
-            raise WorkbenchError(interruption_of(interrupted))
+            raise WorkbenchError(_interruption_of(interrupted))
         with entries.lock():
             return self._stage(requests)[0]
 
@@ -56,13 +56,14 @@ class Writer:
             if not fresh.files:
                 return Outcome(None, notes)
             self._before_write(staging)
-            return _outcome(self._journal.commit(fresh.title, staging.files.rewrites(), staging.swaps), notes)
+            return self._outcome(self._journal.commit(fresh.title, staging.files.rewrites(), staging.swaps), notes)
 
-    def history(self, limit: int) -> list[HistoryEntry]:
+    def history(self, limit: int | None) -> list[HistoryEntry]:
+        self._entries.expire()
         rows = []
         for entry_id in self._entries.ids()[:limit]:
             try:
-                rows += [_history_entry(entry)] if (entry := self._entries.get(entry_id)) else []
+                rows += [self._history_entry(entry)] if (entry := self._entries.get(entry_id)) else []
             except FileError as error:
                 written = _written(self._entries.file(entry_id))
                 rows.append(HistoryEntry(entry_id, written, str(error), [], "unreadable"))
@@ -71,8 +72,9 @@ class Writer:
     def undo_plan(self, entry_id: str | None) -> Plan:
         interrupted = self._entries.interrupted()
         if interrupted and entry_id not in {None, interrupted.id}:
-            raise WorkbenchError(interruption_of(interrupted))
-        entry = interrupted or self._undoable(entry_id)
+            raise WorkbenchError(_interruption_of(interrupted))
+        self._entries.expire()
+        entry, skipped = (interrupted, []) if interrupted else self._undoable(entry_id)
         try:
             files, notes = self._journal.stage_undo(entry)
         except WorkbenchError:
@@ -83,23 +85,63 @@ class Writer:
         if interrupted and not diffs:
             # Its files may be torn or edited since, and the undo has to be offered, since all else waits for it.
             diffs = [FileDiff(file, f"{file}: what the interrupted save left is cleared up\n") for file in entry.paths]
-        return Plan(f"Undo: {entry.title}", [], diffs, notes, self._deletions(files), undoes=entry.id)
+        return Plan(f"Undo: {entry.title}", [], diffs, [*skipped, *notes], self._deletions(files), undoes=entry.id)
 
     def undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
             if recovered and entry_id in {None, recovered.entry.id}:
-                return _outcome(recovered, [])
-            entry, staging = self._undoable(entry_id), Staging(self._computer, [])
+                return self._outcome(recovered, [])
+            (entry, skipped), staging = self._undoable(entry_id), Staging(self._computer, [])
             staging.files, notes = self._journal.stage_undo(entry)
             self._before_write(staging)
             done = self._journal.undo(entry, staging.files.rewrites())
-        return _outcome(done, [*(recovered.notes if recovered else []), *notes])
+        return self._outcome(done, [*(recovered.notes if recovered else []), *skipped, *notes])
 
-    def _undoable(self, entry_id: str | None) -> Entry:
+    def forget_replaced(self, entry_id: str | None) -> list[HistoryEntry]:
+        if entry_id not in {None, *self._entries.ids()}:
+            raise WorkbenchError(f"There is no change {entry_id}.")
+        with self._entries.lock():
+            if self._entries.unfinished and (marked := self._entries.get(self._entries.marked_id())):
+                raise WorkbenchError(_interruption_of(marked))
+            holding = [row.id for row in self.history(None) if row.holds_secrets and entry_id in {None, row.id}]
+            entries = [*filter(None, map(self._entries.get, holding))]
+            for entry in entries:
+                self._entries.forget_secrets(entry)
+        return [*map(self._history_entry, entries)]
+
+    def findings(self) -> list[Finding]:
+        """An interrupted save, if there is one. Every window asks as it opens, so old secrets expire here too."""
+        self._entries.expire()
+        entry = self._entries.interrupted()
+        return [Finding("error", None, entry.paths[0], None, _interruption_of(entry), id=entry.id)] if entry else []
+
+    def _undoable(self, entry_id: str | None) -> tuple[Entry, list[str]]:
+        """The change to take back, and a note on each later one that had to be passed over."""
+        skipped = []
         for entry in map(self._entries.get, (each for each in self._entries.ids() if entry_id in {None, each})):
-            if entry and entry.state != "undone":
-                return entry
+            if entry and self._entries.is_expired(entry):
+                skipped.append(f"“{entry.title}” cannot be undone, because what it replaced is no longer kept.")
+            elif entry and entry.state != "undone":
+                return entry, skipped
+        if skipped:
+            raise WorkbenchError(skipped[0])
         raise WorkbenchError(f"There is no change {entry_id} to undo." if entry_id else "There is nothing to undo.")
+
+    def _outcome(self, done: Done, notes: list[str]) -> Outcome:
+        return Outcome(self._history_entry(done.entry), [*notes, *done.notes])
+
+    def _history_entry(self, entry: Entry) -> HistoryEntry:
+        holds_secrets = self._entries.holds_secrets(entry)
+        return HistoryEntry(
+            entry.id,
+            entry.time,
+            entry.title,
+            entry.paths,
+            entry.state if entry.state in ("applied", "undone") else "interrupted",
+            holds_secrets=holds_secrets,
+            kept_until=self._entries.vault.held_until(entry.vault_name) if holds_secrets else None,
+            expired=self._entries.is_expired(entry),
+        )
 
     def _deletions(self, files: Workspace) -> list[str]:
         return [*dict.fromkeys(risk for feature in self._computer.features() for risk in feature.deletions(files))]
@@ -121,7 +163,7 @@ class Writer:
         staging.check()
         for feature in self._computer.features():
             feature.review(staging)
-        notes = [*staging.notes, *self._journal.undo_limits(staging.files.rewrites(), staging.swaps)]
+        notes = [*staging.notes, *self._journal.undo_notes(staging.files.rewrites(), staging.swaps)]
         titles = [*dict.fromkeys(title for _, title in staged)]
         more = f" and {len(titles) - _TITLE_PARTS} more" if titles[_TITLE_PARTS:] else ""
         plan = Plan(
@@ -154,7 +196,7 @@ class Writer:
         return staging.set_value(request), f"{name}: {verb} {mask_key(parse_key(request.key))}"
 
 
-def interruption_of(entry: Entry) -> str:
+def _interruption_of(entry: Entry) -> str:
     return f"A save was interrupted ({entry.title}). Take it back first, on the History page or with `workbench undo`."
 
 
@@ -175,20 +217,9 @@ def _written(file: Path) -> datetime:
         return datetime.now(UTC)
 
 
-def _outcome(done: Done, notes: list[str]) -> Outcome:
-    return Outcome(_history_entry(done.entry), [*notes, *done.notes])
-
-
 def _diffs(files: Workspace) -> list[FileDiff]:
     return [FileDiff(str(rewrite.file), rewrite.diff()) for rewrite in files.rewrites()]
 
 
 def _changed_lines(plan: Plan) -> list[str]:
     return [line for each in plan.files for line in each.diff.split("\n") if line.startswith(("+", "-"))]
-
-
-def _history_entry(entry: Entry) -> HistoryEntry:
-    files = entry.paths
-    if entry.state in ("applied", "undone"):
-        return HistoryEntry(entry.id, entry.time, entry.title, files, entry.state)
-    return HistoryEntry(entry.id, entry.time, entry.title, files, "interrupted")

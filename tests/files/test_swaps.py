@@ -94,13 +94,9 @@ def test_a_repositorys_link_cannot_steer_a_folder_out_of_it(box, putting):
 
 
 @pytest.mark.parametrize("now", [b"A=first-secret\n", b"A=first-secret\nB=second-secret\n"])
-def test_undo_after_a_restart_never_empties_secrets_that_are_still_there(box, putting, restart, now):
-    box.write(f"{SKILL}/.env", "A=first-secret\n")
+def test_undo_never_empties_secrets_that_are_still_there(box, putting, now):
+    box.write(f"{SKILL}/.env", "A=first-secret\n").with_name("old.md").write_text("old")
     putting({SKILL: Folder({".env": File(now), "SKILL.md": File(b"new")})}).apply()
-    restart()
-    if b"B=" in now:
-        with pytest.raises(ConflictError, match="secret was not kept"):
-            box.wb.undo()
-    else:
-        assert (box.wb.undo().notes, [*tree(box.path(SKILL))]) == ([], [".env"])
-    assert box.read(f"{SKILL}/.env") == now.decode()
+    box.wb.forget_replaced()
+    assert len(box.wb.undo().notes) == now.count(b"B=")
+    assert tree(box.path(SKILL)) == {".env": now, "old.md": b"old"}

@@ -69,16 +69,30 @@ def write_snapshot(box):
     Workbench.demo().snapshot("ann", since=yesterday, tz="UTC").save(box.path("~/ann.snapshot"))
 
 
-def main(target):
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(target, "x") as sample:
-        box = Sandbox(Path(folder))
-        for write in (write_small_files, write_journal, write_ledger, write_snapshot):
-            write(box)
+def pack(box, target):
+    with zipfile.ZipFile(target, "x") as sample:
         for file in sorted(box.home.rglob("*")):
             if file.is_file() and not file.is_relative_to(box.project):
                 content = file.read_bytes()
                 content = content.replace(bytes(box.home), HOME.encode()) if file.suffix == ".json" else content
                 sample.writestr(zipfile.ZipInfo(file.relative_to(box.home).as_posix()), content, zipfile.ZIP_DEFLATED)
+
+
+def unpack(box, name):
+    with zipfile.ZipFile(Path(__file__).with_name(name)) as sample:
+        for member in sample.namelist():
+            content = sample.read(member)
+            box.write(
+                f"~/{member}", content.replace(HOME.encode(), bytes(box.home)) if member[-5:] == ".json" else content
+            )
+
+
+def main(target):
+    with tempfile.TemporaryDirectory() as folder:
+        box = Sandbox(Path(folder))
+        for write in (write_small_files, write_journal, write_ledger, write_snapshot):
+            write(box)
+        pack(box, target)
 
 
 if __name__ == "__main__":

@@ -3,24 +3,20 @@
 import hashlib
 import json
 import zipfile
-from pathlib import Path
 
 import msgspec
 import pytest
 
 from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TOKENS, totals
-from tests.stored.make_sample import DATA, HOME, SETTINGS, SKILL
+from tests.stored.make_sample import DATA, SETTINGS, SKILL, unpack
 from workbench import Workbench
 from workbench.snapshots.archive import Snapshot
 
 
 @pytest.fixture(autouse=True)
 def unpacked(box):
-    with zipfile.ZipFile(Path(__file__).with_name("first.zip")) as sample:
-        for name in sample.namelist():
-            content = sample.read(name)
-            box.write(f"~/{name}", content.replace(HOME.encode(), bytes(box.home)) if name[-5:] == ".json" else content)
+    unpack(box, "first.zip")
     # An approved copy is named for its file's path.
     for copy in [*box.path(f"{DATA}/approved").iterdir()]:
         path = json.dumps(json.loads(copy.read_bytes())["file"])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import tables
 from workbench.api.calls import Calls
-from workbench.change import ApplyFix, Change, SetText, SetValue
+from workbench.change import ApplyFix, Change, Plan, SetText, SetValue
 from workbench.computer import Computer
 from workbench.errors import WorkbenchError
 from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, Outcome, SearchHit, Setting
@@ -74,7 +74,16 @@ class SettingsCalls(Calls):
 
     def undo_change(self, entry: str | None = None) -> Change:
         """What `undo` would do, to review first. It stays with that change, even if a later one is saved."""
-        return Change(self.source.undo_plan(entry), lambda plan: self.source.undo(plan.undoes))
+
+        def undo(plan: Plan) -> Outcome:
+            outcome = self.source.undo(plan.undoes)
+            return Outcome(outcome.entry, [*dict.fromkeys([*plan.notes, *outcome.notes])])
+
+        return Change(self.source.undo_plan(entry), undo)
+
+    def forget_replaced(self, entry: str | None = None) -> "DataFrame":
+        """Delete the secrets that are kept to undo one change, or all. Gives the changes that had some."""
+        return tables.frame_of(self.source.forget_replaced(entry), HistoryEntry)
 
     def attach(self, shape: "dict[str, Any] | type[BaseModel]", file: str | Path) -> str:
         """Treat a file with a JSON Schema or pydantic model like an agent. Returns the id to call it by."""

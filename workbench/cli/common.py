@@ -19,6 +19,7 @@ __all__ = [
     "add_command",
     "answer",
     "carry_out",
+    "confirm",
     "open_workbench",
     "print_json",
     "print_table",
@@ -94,7 +95,7 @@ def carry_out(change: "Change", options: argparse.Namespace) -> None:
     """Apply a change, or only show it; ask first if it is risky."""
     writes = bool(change) and not options.dry_run
     if writes and change.plan.risks and not options.yes:
-        _confirm(change)
+        confirm(" ".join(change.plan.risks))
     notes = change.notes if options.dry_run else [*change.plan.risks, *change.apply().notes]
     if options.json:
         files = [each.file for each in change.plan.files]
@@ -103,8 +104,8 @@ def carry_out(change: "Change", options: argparse.Namespace) -> None:
         say("\n".join([change.diff.rstrip("\n") or "Nothing to change.", *(f"Note: {note}" for note in notes)]))
 
 
-def _confirm(change: "Change") -> None:
-    question = " ".join(change.plan.risks)
+def confirm(question: str) -> None:
+    """Raise unless the person at the terminal agrees."""
     if not sys.stdin.isatty():
         raise WorkbenchError(f"{question} Nothing was written; add --yes to go ahead.")
     print(f"{question} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)

@@ -5,11 +5,12 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, carry_out, confirm, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
+from workbench.wording import plural
 
 if TYPE_CHECKING:
-    from workbench.models import Finding, Origin, Setting
+    from workbench.models import Finding, HistoryEntry, Origin, Setting
 
 __all__ = ["register"]
 
@@ -33,6 +34,8 @@ def register(commands: Commands) -> None:
     undo = add_command(commands, "undo", _undo, "take back the latest change", writes=True)
     undo.add_argument("entry", metavar="ID", nargs="?", help="another change, by its id in `workbench history`")
     add_command(commands, "history", _history, "list the changes made through the workbench")
+    forget = add_command(commands, "forget", _forget, "delete the replaced secrets that are kept for undo", writes=True)
+    forget.add_argument("entry", metavar="ID", nargs="?", help="only those of this change in `workbench history`")
     add_command(commands, "doctor", _doctor, "list what needs a look")
     fix = add_command(commands, "fix", _fix, "repair a finding", writes=True)
     fix.add_argument("finding", metavar="ID", help="as `workbench doctor` gives it")
@@ -101,9 +104,25 @@ def _fix(options: Namespace) -> None:
 
 
 def _history(options: Namespace) -> None:
-    entries = open_workbench(options).source.history(sys.maxsize)
-    rows = [[each.id, f"{each.time.astimezone():%Y-%m-%d %H:%M}", each.state, each.title] for each in entries]
-    print_json(entries) if options.json else print_table(["id", "time", "state", "change"], rows)
+    _print_history(open_workbench(options).source.history(sys.maxsize), options)
+
+
+def _print_history(entries: "list[HistoryEntry]", options: Namespace) -> None:
+    rows = [
+        [entry.id, f"{entry.time.astimezone():%Y-%m-%d %H:%M}", entry.state, entry.title, entry.undo_note]
+        for entry in entries
+    ]
+    print_json(entries) if options.json else print_table(["id", "time", "state", "change", ""], rows)
+
+
+def _forget(options: Namespace) -> None:
+    source = open_workbench(options).source
+    entries = [row for row in source.history(sys.maxsize) if row.holds_secrets and options.entry in {None, row.id}]
+    if not options.dry_run:
+        if entries and not options.yes:
+            confirm(f"What {plural(len(entries), 'change')} replaced will be deleted, and undo cannot bring it back.")
+        entries = source.forget_replaced(options.entry)
+    _print_history(entries, options) if entries or options.json else say("No secrets are kept for undo.")
 
 
 def _doctor(options: Namespace) -> None:

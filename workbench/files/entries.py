@@ -15,15 +15,17 @@ from msgspec import Struct
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.kept_folders import Secrets
 from workbench.files.records import read_record
 from workbench.files.reversal import Reversal
+from workbench.files.sealing import Seal
 from workbench.files.swaps import Swapped
+from workbench.files.undo_vault import UndoVault
 from workbench.home import Home
-from workbench.vault import Vault
 
 __all__ = ["FORMAT_VERSION", "Entries", "Entry"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FOLDER = "journal"
 _ID = re.compile(r"\d{8,}-\w+")
 _LOCK_SECONDS = 15
@@ -42,6 +44,18 @@ class Entry(Struct):
     files: list[Reversal]
     has_secrets: bool
     swaps: list[Swapped] = []
+    sealed: str = ""
+    """The secrets that it replaced, encrypted. Version 1 put them in the vault, where their key now goes."""
+    in_keyring: bool = False
+
+    @property
+    def needs_secrets(self) -> bool:
+        """Whether it cannot be undone without them."""
+        return any(file.needs_secrets for file in self.files) or any(swap.is_all_sealed for swap in self.swaps)
+
+    @property
+    def vault_name(self) -> str:
+        return _vault_name(self.id)
 
     @property
     def interrupted(self) -> bool:
@@ -61,10 +75,11 @@ class Entries:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.vault = Vault(home)
+        self.vault = UndoVault(home)
         self._folder = home.data / _FOLDER
         self._marker = self._folder / "in-progress"
-        self._held_secrets = self._folder / "in-progress.secrets"
+        # Left by version 1, if it was cut short with no keyring.
+        self._stranded_secrets = self._folder / "in-progress.secrets"
 
     def ids(self) -> list[str]:
         """Newest first."""
@@ -115,7 +130,7 @@ class Entries:
         disk.write_text(self._marker, entry_id)
 
     def unmark(self) -> None:
-        self.release_secrets()
+        disk.write_text(self._stranded_secrets, None)
         disk.write_text(self._marker, None)
 
     def marked_id(self) -> str:
@@ -132,20 +147,53 @@ class Entries:
                 return entry if entry and entry.interrupted else None
         return None
 
-    def keep_secrets(self, entry: Entry, secrets: list[str]) -> None:
-        """Those of the marked change. With no keyring a crash would lose them, so a file has them until it is over."""
-        self.vault.put(f"undo/{entry.id}", json.dumps(secrets))
-        if not self.vault.persistent:
-            disk.write_text(self._held_secrets, json.dumps(secrets))
+    def keep_secrets(self, entry: Entry, secrets: Secrets) -> None:
+        """Call it before the entry is saved."""
+        self.vault.put(entry.vault_name, secrets.seal.key)
+        entry.sealed = secrets.seal.close(json.dumps(secrets.values).encode()).decode()
+        entry.has_secrets, entry.in_keyring = True, self.vault.has_keyring
 
-    def release_secrets(self) -> None:
-        disk.write_text(self._held_secrets, None)
+    def secrets(self, entry: Entry) -> Secrets | None:
+        """None if there are none, or they are no longer kept."""
+        if not entry.has_secrets:
+            return None
+        if entry.in_keyring and not self.vault.has_keyring:
+            raise WorkbenchError(f"The key to undo “{entry.title}” is in your keyring, which cannot be reached here.")
+        stored = self.vault.get(entry.vault_name)
+        if entry.sealed and stored:
+            return Secrets(json.loads(Seal(stored).open(entry.sealed.encode(), entry.paths[0])), Seal(stored))
+        if not entry.sealed and entry.id == self.marked_id():
+            stored = disk.read_text(self._stranded_secrets) or stored
+        return Secrets(json.loads(stored), Seal()) if stored else None
 
-    def secrets(self, entry: Entry) -> list[str] | None:
-        """None if there are none, or they are lost."""
-        held = disk.read_text(self._held_secrets) if entry.id == self.marked_id() else None
-        stored = held or (entry.has_secrets and self.vault.get(f"undo/{entry.id}"))
-        return json.loads(stored) if stored else None
+    def holds_secrets(self, entry: Entry) -> bool:
+        """Only a record of version 1 makes this ask the keyring, which may ask the user to unlock it."""
+        if entry.state == "undone" or not entry.has_secrets:
+            return False
+        try:
+            if entry.sealed:
+                return entry.in_keyring or self.vault.held_until(entry.vault_name) is not None
+            return self.secrets(entry) is not None
+        except WorkbenchError:
+            return True
+
+    def is_expired(self, entry: Entry) -> bool:
+        return entry.state == "applied" and entry.needs_secrets and not self.holds_secrets(entry)
+
+    def expire(self) -> None:
+        # A change that was cut short may hold the only copy of a secret that it was moving.
+        if not self.unfinished:
+            self.vault.expire()
+
+    def forget_secrets(self, entry: Entry) -> None:
+        """Call it inside `lock`. The encrypted copies go too, in case the keyring keeps its key."""
+        self.vault.delete(entry.vault_name)
+        entry.sealed, entry.has_secrets, entry.in_keyring = "", False, False
+        self.save(entry, entry.state)
+        for swap in entry.swaps:
+            for name in swap.sealed:
+                with suppress(FileError):
+                    disk.write_whole(Path(swap.kept, name), b"")
 
     def kept(self, entry_id: str) -> Path:
         """Where the folders and links that a change replaced wait for its undo."""
@@ -153,5 +201,9 @@ class Entries:
 
     def drop_kept(self, entry_id: str, *, secrets: bool) -> None:
         if secrets:
-            self.vault.delete(f"undo/{entry_id}")
+            self.vault.delete(_vault_name(entry_id))
         shutil.rmtree(self.kept(entry_id), ignore_errors=True)
+
+
+def _vault_name(entry_id: str) -> str:
+    return f"undo/{entry_id}"

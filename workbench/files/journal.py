@@ -9,10 +9,13 @@ from typing import NamedTuple
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.entries import FORMAT_VERSION, Entries, Entry
+from workbench.files.kept_folders import Secrets
 from workbench.files.keys import digest
-from workbench.files.reversal import Reversal, reversal_of, stage_reversals
+from workbench.files.reversal import Reversal, reversal_of, stage_reversal
 from workbench.files.rewriting import put_back, write_all
+from workbench.files.sealing import Seal
 from workbench.files.swaps import Swap, Swapped
+from workbench.files.undo_vault import DAYS_KEPT
 from workbench.files.workspace import Rewrite, Workspace, text_of
 
 __all__ = ["Done", "Journal"]
@@ -32,15 +35,18 @@ class Journal:
         self._entries = entries
         self._on_written = on_written
 
-    def undo_limits(self, rewrites: list[Rewrite], swaps: list[Swap]) -> list[str]:
-        """What a review has to say about parts that will not be undoable."""
-        files = [each.file for each in rewrites if reversal_of(each, []).needs_secrets]
+    def undo_notes(self, rewrites: list[Rewrite], swaps: list[Swap]) -> list[str]:
+        """What a review has to say about secrets that will be kept outside a keyring."""
+        files = [rewrite.file for rewrite in rewrites if _replaces_secrets(rewrite)]
         files += [file for swap in swaps for file in swap.files_with_secrets()]
+        if not files or self._entries.vault.has_keyring:
+            return []
         return [
-            f"{file}: there is no secure keyring to keep the secret that this replaces or removes, "
-            "so that part cannot be undone once this kernel or command ends."
-            for file in files
-            if not self._entries.vault.persistent
+            (
+                f"There is no keyring here, so what this replaces in {', '.join(map(str, files))} stays in the "
+                f"workbench's private undo store, and it may be secret. It expires after {DAYS_KEPT} days; "
+                "History or `workbench forget` forgets it sooner."
+            )
         ]
 
     @contextmanager
@@ -48,16 +54,18 @@ class Journal:
         """Keep other workbenches out. A change left half-written is taken back first, and yielded."""
         with self._entries.lock():
             self._entries.sweep()
+            self._entries.expire()
             yield self._recover() if self._entries.unfinished else None
 
     def commit(self, title: str, rewrites: list[Rewrite], swaps: list[Swap]) -> Done:
         """Write all of the files or none. Call it inside `locked`."""
-        secrets: list[str] = []
+        secrets = Secrets([], Seal())
         # A secret that is being moved reaches its new file before it leaves the old one.
-        steps = sorted(((reversal_of(each, secrets), each) for each in rewrites), key=lambda s: s[0].needs_secrets)
+        steps = [(reversal_of(rewrite, secrets.values), rewrite) for rewrite in rewrites]
+        steps.sort(key=lambda step: step[0].needs_secrets)
         reversals, rewrites = [reversal for reversal, _ in steps], [rewrite for _, rewrite in steps]
         entry_id = self._entries.new_id()
-        entry = Entry(FORMAT_VERSION, entry_id, datetime.now(UTC), title, "writing", reversals, bool(secrets))
+        entry = Entry(FORMAT_VERSION, entry_id, datetime.now(UTC), title, "writing", reversals, has_secrets=False)
 
         def roll_back() -> None:
             for swapped in reversed(entry.swaps):
@@ -68,9 +76,11 @@ class Journal:
             disk.write_text(self._entries.file(entry.id), None)
 
         with self._attempt(entry, roll_back):
-            entry.swaps = [each.prepare(self._entries.kept(entry.id) / str(n), secrets) for n, each in enumerate(swaps)]
-            entry.has_secrets = bool(secrets)
-            if secrets:
+            for number, swap in enumerate(swaps):
+                # Only a keyring can protect a whole folder; without one, what is encrypted also expires.
+                place = self._entries.kept(entry.id) / str(number)
+                entry.swaps.append(swap.prepare(place, secrets.seal, seals_all=self._entries.vault.has_keyring))
+            if secrets.values or any(swapped.sealed for swapped in entry.swaps):
                 self._entries.keep_secrets(entry, secrets)
             self._entries.save(entry, "writing")
             write_all(rewrites)
@@ -80,13 +90,11 @@ class Journal:
         return Done(entry, self._finish(entry, rewrites))
 
     def stage_undo(self, entry: Entry) -> tuple[Workspace, list[str]]:
-        """The files with a change taken back, and notes on what has to stay."""
+        """The files with a change taken back, and notes on what does not come back."""
         files, secrets = Workspace(), self._entries.secrets(entry)
-        for swapped in entry.swaps:
-            swapped.check()
-        notes = stage_reversals(files, entry.files[::-1], secrets)
-        emptied = (file for each in entry.swaps if secrets is None for file in each.emptied())
-        notes += [f"{file} comes back without its secrets, which were not kept." for file in emptied]
+        notes = [note for swapped in entry.swaps for note in swapped.check(secrets)]
+        for reversal in reversed(entry.files):
+            stage_reversal(files, reversal, secrets.values if secrets else [])
         for rewrite in files.rewrites():
             disk.check_writable(rewrite.file)
         return files, notes
@@ -100,8 +108,6 @@ class Journal:
                 self._entries.save(entry, "applied")
 
         with self._attempt(entry, roll_back):
-            if not self._entries.vault.persistent and (secrets := self._entries.secrets(entry)):
-                self._entries.keep_secrets(entry, secrets)
             self._entries.save(entry, "undoing")
             write_all(rewrites)
         try:
@@ -156,7 +162,6 @@ class Journal:
             raise
 
     def _finish(self, entry: Entry, rewrites: list[Rewrite]) -> list[str]:
-        self._entries.release_secrets()
         if entry.state == "undone":
             self._clear_away(entry)
         try:
@@ -172,6 +177,12 @@ class Journal:
         for folder in sorted({folder for each in parts for folder in each.new_folders}, reverse=True):
             with suppress(OSError):
                 Path(folder).rmdir()
+
+
+def _replaces_secrets(rewrite: Rewrite) -> bool:
+    secrets: list[str] = []
+    reversal_of(rewrite, secrets)
+    return bool(secrets)
 
 
 def _left_unfinished(error: WorkbenchError) -> WorkbenchError:

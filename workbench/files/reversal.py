@@ -15,9 +15,9 @@ from workbench.files.keys import KeyPath, changed_paths, digest, lookup
 from workbench.files.masking import document_secrets, holds_secret, mask_key
 from workbench.files.workspace import Rewrite, Workspace, split_lines, text_of
 
-__all__ = ["Reversal", "reversal_of", "stage_reversals"]
+__all__ = ["Reversal", "reversal_of", "stage_reversal"]
 
-# Text to put back, or its index among the entry's secrets, which the journal never holds.
+# Text to put back, or its index among the entry's secrets, which the journal holds only encrypted.
 Kept = str | int
 
 
@@ -51,12 +51,9 @@ class Reversal(Struct, frozen=True):
 
     @property
     def needs_secrets(self) -> bool:
+        """Whether neither its hunks nor its keys work without them."""
         in_hunks, in_keys = (any(isinstance(part.old, int) for part in parts) for parts in (self.hunks, self.keys))
         return in_hunks and (in_keys or not self.keys)
-
-    @property
-    def removes_secret(self) -> bool:
-        return any(isinstance(key.old, int) and key.written == digest(UNSET) for key in self.keys)
 
 
 def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
@@ -68,11 +65,13 @@ def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
         secrets.append(text)
         return len(secrets) - 1
 
-    hidden = document_secrets(rewrite.before) if rewrite.before else []
+    stretches = _differing_stretches(rewrite)
+    replaced = [(start, end) for _, start, end in stretches if start < end]
+    hidden = document_secrets(rewrite.before, within=replaced) if rewrite.before and replaced else []
     old_text = text_of(rewrite.before) or ""
     hunks = [
         Hunk(*place, keep(old_text[start:end], secret=any(max(a, start) < min(b, end) for a, b in hidden)))
-        for place, start, end in _differing_stretches(rewrite)
+        for place, start, end in stretches
     ]
     keys = []
     old_data, new_data = _data(rewrite.before), _data(rewrite.after)
@@ -125,41 +124,25 @@ def _our_paths(old: Any, new: Any) -> list[KeyPath]:
     return paths
 
 
-def stage_reversals(files: Workspace, reversals: list[Reversal], secrets: list[str] | None) -> list[str]:
-    """Stage the undoing of a change, and say what has to stay. `secrets` is None when they are lost."""
-    written = (each for each in reversals if digest(text_of(files.document(Path(each.file)))) != each.before)
-    lost = [each for each in written if secrets is None and each.needs_secrets]
-    # A removed secret may have been moved, so that what the change added is now its only copy.
-    keep_additions = any(each.removes_secret for each in lost)
-    notes = [note for each in reversals for note in _stage(files, each, secrets, keep_additions=keep_additions)]
-    if lost and not files.rewrites():
-        raise ConflictError(f"{lost[0].file}: this change cannot be undone, because the earlier secret was not kept.")
-    return [*dict.fromkeys(notes)]
-
-
-def _stage(files: Workspace, reversal: Reversal, secrets: list[str] | None, *, keep_additions: bool) -> list[str]:
+def stage_reversal(files: Workspace, reversal: Reversal, secrets: list[str]) -> None:
+    """Stage the undoing of one rewrite. `secrets` is empty when they are no longer kept."""
     file = Path(reversal.file)
     current = files.document(file)
     state = digest(text_of(current))
     if state == reversal.before:
-        return []
+        return
     untouched = state == reversal.after
     records = [json.loads(text) if (text := _recall(key.old, secrets)) else None for key in reversal.keys]
-    text = None if keep_additions else _apply_hunks(text_of(current) or "", reversal.hunks, secrets, in_place=untouched)
+    text = _apply_hunks(text_of(current) or "", reversal.hunks, secrets, in_place=untouched)
     if text is not None and (untouched or _only_our_keys_differ(current, text, records)):
         was_absent = reversal.before == digest(None) and not text
         files.set_text(file, None if was_absent else text, private=reversal.private)
-        return []
-    if not reversal.keys or current is None:
-        cause = "the earlier secret was not kept" if untouched else "the same lines were changed since"
+        return
+    if not records or None in records or current is None:
+        cause = "the value that it replaced is no longer kept" if untouched else "the same lines were changed since"
         raise ConflictError(f"{file}: this change cannot be undone, because {cause}. Nothing was written.")
-    notes = []
-    for key, record in zip(reversal.keys, records, strict=True):
-        if record is None or (keep_additions and not record[1:]):
-            notes.append(f"{file}: part of the change stays, because the earlier secret was not kept.")
-        else:
-            _stage_key(files, file, key, tuple(record[0]), record[1] if record[1:] else UNSET)
-    return notes
+    for key, (path, *old) in zip(reversal.keys, filter(None, records), strict=True):
+        _stage_key(files, file, key, tuple(path), old[0] if old else UNSET)
 
 
 def _stage_key(files: Workspace, file: Path, key: KeyReversal, path: KeyPath, old: Any) -> None:
@@ -169,13 +152,13 @@ def _stage_key(files: Workspace, file: Path, key: KeyReversal, path: KeyPath, ol
     files.set_value(file, path, old)
 
 
-def _recall(kept: Kept, secrets: list[str] | None) -> str | None:
+def _recall(kept: Kept, secrets: list[str]) -> str | None:
     if isinstance(kept, str):
         return kept
     return secrets[kept] if secrets else None
 
 
-def _apply_hunks(text: str, hunks: list[Hunk], secrets: list[str] | None, *, in_place: bool) -> str | None:
+def _apply_hunks(text: str, hunks: list[Hunk], secrets: list[str], *, in_place: bool) -> str | None:
     """The text with every hunk put back, or None if one has no single place to go."""
     lines = split_lines(text)
     digests = [] if in_place else [digest(line) for line in lines]

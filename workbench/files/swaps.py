@@ -8,14 +8,16 @@ import sys
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from msgspec import Struct
 
 from workbench.errors import ConflictError, FileError
 from workbench.files import disk
-from workbench.files.document import Document, syntax_of
-from workbench.files.masking import document_secrets, mask
+from workbench.files.kept_folders import Gaps, Secrets, copy_tree, fill_gaps, holds_secrets, transcribe
+from workbench.files.masking import mask
+from workbench.files.sealing import Seal
 
 __all__ = ["File", "Folder", "Link", "Swap", "Swapped"]
 
@@ -24,13 +26,9 @@ _SCRATCH_PREFIX = ".workbench-swap-"
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 # What running a skill or plugin leaves behind is no edit to it.
 _BYPRODUCTS = {"__pycache__", ".DS_Store"}
-# These name packages such as "cookie" and "jsonwebtoken", whose versions are no secrets.
-_PACKAGES = {"node_modules", "package.json", "package-lock.json"}
 
 Listing = dict[str, str]
 """Each file or link under a path, by relative name, with what it holds in a few words."""
-Gaps = list[tuple[int, int]]
-"""Where each secret starts in a file's text, and its number among those that a change keeps in the vault."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +90,10 @@ def _listing_at(path: Path) -> Listing:
     return listing
 
 
+def _regular_files(listing: Listing) -> list[str]:
+    return [name for name, description in listing.items() if description[0].isdigit()]
+
+
 def _diff(path: object, old: Listing, new: Listing) -> str:
     lines = [
         f"{sign}{mask(name if name != '.' else Path(str(path)).name)} ({mask(side[name])})"
@@ -123,26 +125,27 @@ class Swap:
         return _diff(self.path, self.before, _listing_of(self.content))
 
     def files_with_secrets(self) -> list[Path]:
-        return [self.path / name for name in self.before if _secrets_in(self.path / name)]
+        return [self.path / name for name in _regular_files(self.before) if holds_secrets(self.path / name)]
 
-    def prepare(self, keep_at: Path, secrets: list[str]) -> "Swapped":
-        """Copy what is about to be replaced, before anything is touched. Its secrets go to `secrets` instead."""
-        withheld: dict[str, Gaps] = {}
+    def prepare(self, keep_at: Path, seal: Seal, *, seals_all: bool) -> "Swapped":
+        """Copy what is about to be replaced, before anything is touched. Files with secrets are always encrypted."""
+        sealed = []
 
         def keep(file: Path, copy: Path) -> None:
-            if ranges := _secrets_in(file):
-                withheld[file.relative_to(self.path).as_posix()] = _copy_without(file, copy, ranges, secrets)
+            if seals_all or holds_secrets(file):
+                sealed.append(file.relative_to(self.path).as_posix())
+                transcribe(file, copy, seal.close(file.read_bytes()))
             else:
                 shutil.copy2(file, copy)
 
         try:
             if self.before:
                 keep_at.parent.mkdir(exist_ok=True)
-                _copy(self.path, keep_at, keep)
+                copy_tree(self.path, keep_at, keep)
         except OSError as error:
             raise FileError(self.path, f"cannot be kept for undo: {error.strerror or error}") from None
         new_folders = [str(folder) for folder in disk.missing_folders(self.path.parent / "entry")]
-        return Swapped(str(self.path), self.before, _listing_of(self.content), str(keep_at), new_folders, withheld)
+        return Swapped(str(self.path), self.before, _listing_of(self.content), str(keep_at), new_folders, sealed=sealed)
 
     def carry_out(self) -> None:
         if _listing_at(self.path) != self.before:
@@ -169,93 +172,59 @@ class Swapped(Struct, frozen=True):
     kept: str
     new_folders: list[str]
     withheld: dict[str, Gaps] = {}
+    sealed: list[str] = []
+    """The files that are encrypted in the kept copy."""
+
+    @property
+    def is_all_sealed(self) -> bool:
+        return bool(self.sealed) and set(self.sealed).issuperset(_regular_files(self.before))
 
     def diff(self) -> str:
         return _diff(self.path, self.after, self.before)
 
-    def check(self) -> None:
+    def check(self, secrets: Secrets | None) -> list[str]:
+        """Raise unless it can be taken back. Gives a note on each file whose secrets are no longer kept."""
         now = _listing_at(Path(self.path))
-        if now not in (self.after, self.before, {}):
+        if now == self.before:
+            return []
+        if now not in (self.after, {}):
             raise ConflictError(f"{self.path} was changed again since. Nothing was written.")
-        unchecked = dict.fromkeys(self.withheld, "")
-        kept = {name: unchecked.get(name, each) for name, each in _listing_at(Path(self.kept)).items()}
-        if now != self.before and kept != self.before | unchecked:
+        altered = dict.fromkeys([*self.withheld, *self.sealed], "")
+        if _listing_at(Path(self.kept)) | altered != self.before | altered:
             raise ConflictError(f"{self.path} cannot be put back: its copy at {self.kept} is missing or damaged.")
+        if secrets is None:
+            lost = [Path(self.path, name) for name in altered if now.get(name) != self.before.get(name)]
+            return [f"The secrets of {file} are no longer kept, so it does not come back as it was." for file in lost]
+        for name in altered:
+            self._content(name, secrets)
+        return []
 
-    def emptied(self) -> list[Path]:
-        """The files that `take_back` would restore without their secrets, if it were given none."""
-        now = _listing_at(Path(self.path))
-        files = [Path(self.path, name) for name in self.withheld if not self._is_as_before(name, now)]
-        for file in filter(_secrets_in, files):
-            raise ConflictError(f"{file}: this change cannot be undone, because the earlier secret was not kept.")
-        return files
+    def _content(self, name: str, secrets: Secrets) -> bytes:
+        kept = disk.read_bytes(Path(self.kept, name), sys.maxsize) or b""
+        if name in self.withheld:
+            return fill_gaps(kept, self.withheld[name], secrets.values)
+        return secrets.seal.open(kept, Path(self.path, name))
 
-    def _is_as_before(self, name: str, now: Listing) -> bool:
-        return name in now and now[name] == self.before.get(name)
+    def take_back(self, secrets: Secrets | None) -> None:
+        """What is there stays, unless the swap left it. So does a file whose earlier secrets are no longer kept."""
+        altered = {*self.withheld, *self.sealed}
 
-    def take_back(self, secrets: list[str] | None) -> None:
-        """What is there stays, unless the swap left it. Without `secrets`, their places are left empty."""
-
-        def restore(place: Path) -> None:
-            _copy(Path(self.kept), place, shutil.copy2)
-            for name, gaps in self.withheld.items():
-                if secrets:
-                    _fill(place / name, gaps, secrets)
-                elif self._is_as_before(name, now):
-                    (place / name).unlink()
-                    shutil.copy2(Path(self.path, name), place / name)
+        def restore(kept: Path, place: Path) -> None:
+            name = kept.relative_to(self.kept).as_posix()
+            if name in altered and secrets:
+                transcribe(kept, place, self._content(name, secrets))
+            elif name in altered and disk.is_file(present := Path(self.path, name)):
+                shutil.copy2(present, place)
+            elif name not in altered or name in self.withheld:
+                shutil.copy2(kept, place)
 
         if (now := _listing_at(Path(self.path))) != self.before and now in (self.after, {}):
-            _exchange(Path(self.path), restore if self.before else None)
+            _exchange(Path(self.path), partial(copy_tree, Path(self.kept), copy_file=restore) if self.before else None)
 
     def mend(self) -> None:
         """Clear up after an exchange that was cut short."""
         for scratch in disk.files_in(Path(self.path).parent, f"{_SCRATCH_PREFIX}*"):
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _secrets_in(file: Path) -> list[tuple[int, int]]:
-    """Only in files of variables, settings or keys: code and prose are full of what merely looks like one."""
-    is_env = ".env" in {file.suffix, file.stem, file.name}
-    is_published = file.suffix in {".example", ".sample", ".template"} or not _PACKAGES.isdisjoint(file.parts)
-    if is_published or not (is_env or file.suffix in {".json", ".toml", ".pem", ".key"}) or disk.is_link(file):
-        return []
-    try:
-        document = Document(".env" if is_env else file.name, disk.read_text(file) or "", syntax_of(file))
-    except FileError:
-        return []
-    return document_secrets(document, certain=not is_env)
-
-
-def _copy_without(file: Path, copy: Path, ranges: list[tuple[int, int]], secrets: list[str]) -> Gaps:
-    text, gaps = file.read_bytes().decode(), []
-    for start, end in reversed(ranges):
-        gaps.append((start, len(secrets)))
-        secrets.append(text[start:end])
-        text = text[:start] + text[end:]
-    copy.write_bytes(text.encode())
-    shutil.copystat(file, copy)
-    return gaps[::-1]
-
-
-def _fill(file: Path, gaps: Gaps, secrets: list[str]) -> None:
-    text, mode = file.read_bytes().decode(), stat.S_IMODE(file.stat().st_mode)
-    for start, number in gaps:
-        text = text[:start] + secrets[number] + text[start:]
-    file.chmod(0o600)
-    file.write_bytes(text.encode())
-    file.chmod(mode)
-
-
-def _copy(source: Path, target: Path, copy_file: Callable[[Path, Path], object]) -> None:
-    if source.is_symlink():
-        shutil.copy2(source, target, follow_symlinks=False)
-    elif source.is_dir():
-        shutil.copytree(
-            source, target, symlinks=True, copy_function=lambda one, other: copy_file(Path(one), Path(other))
-        )
-    else:
-        copy_file(source, target)
 
 
 def _exchange(path: Path, build: Callable[[Path], None] | None) -> None:

@@ -36,7 +36,7 @@ SERVED = {
         "workbench.computer:Computer",
         (
             "context projects agents page settings setting read_value search findings update_schema "
-            "files read_file plan apply history undo_plan undo"
+            "files read_file plan apply history undo_plan undo forget_replaced"
         ),
     ),
     "spending": (

@@ -14,7 +14,7 @@ _TONES = {"applied": "success", "undone": "", "interrupted": "error", "unreadabl
 _ABOUT = (
     "Every save from a window, a notebook or a command is listed, also after a restart.",
     "Undo takes back only that change. Later edits stay, or a conflict is shown.",
-    "Only you can read the record. A replaced secret is kept in the keyring instead.",
+    "A replaced secret is kept for undo, in the keyring or else for 30 days in a private file. Forget deletes it.",
 )
 
 
@@ -24,7 +24,9 @@ class HistoryPage(Page):
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         self._limit = _STEP
-        self._view = View(undo=self.session.guard(self._undo), more=self.session.guard(self._more))
+        self._forgetting: str | None = None
+        actions = {"undo": self._undo, "more": self._more, "ask": self._ask, "forget": self._forget}
+        self._view = View(**{name: self.session.guard(handler) for name, handler in actions.items()})
         self.start(self._view)
 
     def refresh(self, _: object = None) -> None:
@@ -44,9 +46,31 @@ class HistoryPage(Page):
 
     def _item(self, entry: HistoryEntry) -> Markup:
         details = " · ".join([f"{entry.time.astimezone():%d %b %Y, %H:%M}", *map(self.session.short, entry.files)])
-        undo = entry.state in {"applied", "interrupted"} and action("undo", entry.id, "wb-button", "Undo")
-        body = tag("div", "wb-grow", self.session.short(entry.title), tag("div", "wb-key", details))
-        return tag("div", "wb-item", chip(entry.state, _TONES[entry.state]), body, undo)
+        body = [tag("div", "wb-key", line) for line in (details, entry.undo_note) if line]
+        title = tag("div", "wb-grow", self.session.short(entry.title), *body)
+        return tag("div", "wb-item", chip(entry.state, _TONES[entry.state]), title, *self._buttons(entry))
+
+    def _buttons(self, entry: HistoryEntry) -> list[Markup]:
+        if entry.holds_secrets and self._forgetting == entry.id:
+            return [
+                tag("span", "wb-warning", "Undo cannot bring these values back afterwards."),
+                action("forget", entry.id, "wb-button wb-primary", "Forget for good"),
+                action("ask", None, "wb-button", "Keep"),
+            ]
+        buttons = []
+        if entry.holds_secrets and entry.state == "applied":
+            buttons.append(action("ask", entry.id, "wb-button", "Forget"))
+        if entry.state in {"applied", "interrupted"} and not entry.expired:
+            buttons.append(action("undo", entry.id, "wb-button", "Undo"))
+        return buttons
+
+    def _ask(self, entry: str | None) -> None:
+        self._forgetting = entry
+        self.refresh()
+
+    def _forget(self, entry: str) -> None:
+        self.workbench.source.forget_replaced(entry)
+        self._ask(None)
 
     def _undo(self, entry: str) -> None:
         self.session.emit("review", self.workbench.undo_change(entry), "Undo")

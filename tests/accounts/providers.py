@@ -1,6 +1,7 @@
 """A provider on the loopback interface, answering in the documented shapes of each API."""
 
 import json
+import ssl
 import threading
 from dataclasses import dataclass
 from email.message import Message
@@ -28,16 +29,21 @@ class LoopbackProvider:
     """`with LoopbackProvider("openai") as server: connection = server.save(wb)`.
 
     `fail(status)` or `answer(...)` replaces every reply, `delay` holds it back, and `seen` lists the requests.
-    With `key=None` it takes any request.
+    With `key=None` it takes any request. `rule(seen)` may return the status and message of one more refusal.
     """
 
-    def __init__(self, provider="openai", models=("alpha", "beta", "gamma"), key=KEY, page_size=2):
+    def __init__(self, provider="openai", models=("alpha", "beta", "gamma"), key=KEY, page_size=2, certificate=None):
         self.provider, self.dialect = provider, PROVIDERS[provider].dialect
         self.models, self.key, self.page_size = list(models), key, page_size
+        self.rule = lambda _: None
         self.seen, self.delay, self._fixed, self._closed = [], 0, None, threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.owner = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.origin = f"{'https' if certificate else 'http'}://127.0.0.1:{self._server.server_port}"
         self.endpoint = self.origin + ("/v1" if self.dialect == "openai" else "")
 
     def __enter__(self):
@@ -85,6 +91,8 @@ class LoopbackProvider:
         self._closed.wait(self.delay)
         if early := self._fixed or self._refusal(seen):
             return early
+        if refusal := self.rule(seen):
+            return self._error(*refusal)
         if self.dialect == "anthropic" and "anthropic-version" not in seen.headers:
             return self._error(400, "anthropic-version: header is required")
         body = self._listing(seen) if seen.method == "GET" else self._completion(seen)

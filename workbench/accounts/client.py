@@ -3,6 +3,7 @@
 import re
 import time
 from typing import Any
+from urllib.parse import urlencode
 
 import httpx2
 import msgspec
@@ -11,13 +12,15 @@ from workbench.accounts.endpoints import is_loopback
 from workbench.accounts.models import TIMEOUT_SECONDS, Check, Failure, ListedModel
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store
+from workbench.accounts.vertex import vertex_path
 from workbench.errors import WorkbenchError
 from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
+from workbench.http_client import Limits, NoReplyError, TooLargeError, exchange
 from workbench.wording import plural
 
-__all__ = ["ProviderError", "check", "list_models", "request", "vertex_path"]
+__all__ = ["ProviderError", "check", "list_models", "request"]
 
 MAX_REPLY_BYTES = 16_000_000
 MAX_PAGES = 50
@@ -36,7 +39,10 @@ _CONTEXT_NAMES = (
     *("max_input_tokens", "inputTokenLimit", "context_length", "context_window"),
     *("max_context_length", "max_model_len", "n_ctx"),
 )
-_VERTEX_CHECK_MODEL = "gemini-2.5-flash"
+_NO_WORKSPACE = "anthropic-workspace-id"
+# Any name would do: once it is retired, or where a region lacks it, Vertex AI still judges the key first.
+_VERTEX_CHECK_MODEL = "gemini-3.8-flash"
+_ACCEPTED = "The key is accepted."
 
 
 class ProviderError(WorkbenchError):
@@ -67,13 +73,7 @@ def request(
     key = store.key(saved)
     if saved.slot and not key:
         raise ProviderError("no key", f"The key of {saved.id} is not here any more. Enter it again.")
-    try:
-        response, content = _exchange(saved, key, path, body, query, timeout)
-    except httpx2.TimeoutException:
-        raise ProviderError("unreachable", f"{saved.endpoint} did not answer within {timeout:g} s.") from None
-    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        cause = _shown(str(error) or type(error).__name__, key)
-        raise ProviderError("unreachable", f"{saved.endpoint} cannot be reached: {cause}") from None
+    response, content = _exchange(saved, key, f"{path}?{urlencode(query)}" if query else path, body, timeout)
     try:
         # A server that echoes the key must not get it onto a page.
         reply = _without(msgspec.json.decode(content), key)
@@ -89,29 +89,23 @@ def request(
 
 
 def _exchange(
-    saved: Connection, key: str | None, path: str, body: Any, query: dict[str, str] | None, timeout: float
-) -> tuple[httpx2.Response, bytearray]:
-    deadline, content = time.monotonic() + timeout, bytearray()
+    saved: Connection, key: str | None, path: str, body: Any, timeout: float
+) -> tuple[httpx2.Response, bytes]:
+    endpoint = saved.address
     # A proxy could read a key that is not inside TLS.
-    may_use_proxy = saved.endpoint.startswith("https:") and not is_loopback(saved.endpoint)
-    method, headers = "GET" if body is None else "POST", _headers(saved, key)
-    with (
-        httpx2.Client(follow_redirects=False, timeout=timeout, trust_env=may_use_proxy) as client,
-        client.stream(method, saved.endpoint + path, params=query, json=body, headers=headers) as response,
-    ):
-        for chunk in response.iter_bytes():
-            content += chunk
-            if len(content) > MAX_REPLY_BYTES:
-                raise ProviderError("failed", f"The reply is over the limit of {MAX_REPLY_BYTES // 1_000_000} MB.")
-            if time.monotonic() > deadline:
-                raise httpx2.ReadTimeout("")
-    return response, content
+    use_proxy = endpoint.startswith("https:") and not is_loopback(endpoint)
+    try:
+        return exchange(
+            endpoint + path, _headers(saved, key), Limits(MAX_REPLY_BYTES, timeout), body, use_proxy=use_proxy
+        )
+    except NoReplyError as error:
+        kind: Failure = "failed" if isinstance(error, TooLargeError) else "unreachable"
+        raise ProviderError(kind, f"{endpoint} {_shown(str(error), key)}.") from None
 
 
 def _headers(saved: Connection, key: str | None) -> dict[str, str]:
     provider = PROVIDERS[saved.provider]
-    headers = {"accept": "application/json", "accept-encoding": "identity", "user-agent": "agent-workbench"}
-    headers |= {f.header: saved.fields[f.name] for f in provider.fields if f.header and f.name in saved.fields}
+    headers = {"accept": "application/json", **saved.headers}
     if provider.dialect == "anthropic":
         headers["anthropic-version"] = "2023-06-01"
     if key:
@@ -148,6 +142,8 @@ def _failure(response: httpx2.Response, reply: Any, key: str | None) -> Provider
     detail = f"HTTP {status}: {_shown(_reason(reply) or response.reason_phrase, key)}"
     if kind == "rate-limited" and (wait := response.headers.get("retry-after", "")).isdecimal():
         detail += f" (try again in {wait[:6]} s)"
+    if _NO_WORKSPACE in said:
+        detail += " Give it as the credential's workspace field."
     return ProviderError(kind, detail, status)
 
 
@@ -158,13 +154,6 @@ def _reason(reply: Any) -> str:
         elif isinstance(reply, dict):
             reply = next(filter(None, map(reply.get, ("error", "message", "detail", "msg"))), None)
     return reply if isinstance(reply, str) else ""
-
-
-def vertex_path(fields: dict[str, str], model: str, method: str) -> str:
-    """A model's path on Vertex AI. Without a project it is that of express mode."""
-    project = fields.get("project")
-    parent = f"/projects/{project}/locations/{fields.get('location', 'global')}" if project else ""
-    return f"/v1{parent}/publishers/google/models/{model}:{method}"
 
 
 def list_models(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> list[ListedModel]:
@@ -205,7 +194,10 @@ def _entries(reply: Any, dialect: str) -> list[dict[str, Any]]:
 
 
 def _can_chat(entry: dict[str, Any]) -> bool:
-    """Mistral also lists its models for embeddings, moderation and OCR, and says which they are."""
+    """Mistral and Google also list their models for embeddings and the like, and say which those are."""
+    methods = entry.get("supportedGenerationMethods")
+    if isinstance(methods, list):
+        return "generateContent" in methods
     return lookup(entry, ("capabilities", "completion_chat")) is not False
 
 
@@ -225,11 +217,10 @@ def _model(entry: dict[str, Any]) -> ListedModel:
 def check(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> Check:
     """Try a credential with a request that costs nothing."""
     saved, start = Store(home).find(connection), time.perf_counter()
-    provider, detail = PROVIDERS[saved.provider], "The key is accepted."
+    provider, detail = PROVIDERS[saved.provider], _ACCEPTED
     try:
         if provider.dialect == "vertex":
-            path = vertex_path(saved.fields, _VERTEX_CHECK_MODEL, "countTokens")
-            request(home, saved.id, path, {"contents": [{"role": "user", "parts": [{"text": "hi"}]}]}, timeout=timeout)
+            detail = _check_vertex(home, saved, timeout)
         elif provider.check_path:
             request(home, saved.id, provider.check_path, timeout=timeout)
         else:
@@ -238,3 +229,14 @@ def check(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS) -> C
     except ProviderError as error:
         return Check(saved.id, error.kind, str(error), time.perf_counter() - start)
     return Check(saved.id, "works", detail, time.perf_counter() - start)
+
+
+def _check_vertex(home: Home, saved: Connection, timeout: float) -> str:
+    path = vertex_path(saved.endpoint, saved.fields, _VERTEX_CHECK_MODEL, "countTokens")
+    try:
+        request(home, saved.id, path, {"contents": [{"role": "user", "parts": [{"text": "hi"}]}]}, timeout=timeout)
+    except ProviderError as error:
+        if error.kind != "not found" or "publisher model" not in str(error).lower():
+            raise
+        return f"{_ACCEPTED} {_VERTEX_CHECK_MODEL} is not offered there, so test the model that you use."
+    return _ACCEPTED

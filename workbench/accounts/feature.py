@@ -137,6 +137,7 @@ class AccountsFeature(Feature):
         saved = handing.handovers(self.home.at(self.home.path), adapter)[0].connection
         staging.set_value(SetValue(agent, key, handing.helper_command(self.home, adapter)))
         staging.notes.append(f"{adapter.name} then uses the key in use, now {saved.id}, and not its own sign-in.")
+        staging.notes += handing.unsent_headers(saved, staging.stack(agent))
         return f"{adapter.name}: ask the workbench for its key"
 
     def stage_move_key(self, staging: "Staging", agent: str, finding: str) -> str:

@@ -10,7 +10,7 @@ from subprocess import list2cmdline
 
 from workbench.accounts.endpoints import same_endpoint
 from workbench.accounts.providers import PROVIDERS
-from workbench.accounts.store import Connection, Store
+from workbench.accounts.store import Connection, Store, variable_for
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.credentials import Credentials, Route, strings_in
@@ -29,6 +29,7 @@ __all__ = [
     "helper_key",
     "helper_setting",
     "is_our_helper",
+    "unsent_headers",
 ]
 
 _HELPER_WORDS = ("-m", "workbench.cli", "accounts", "key")
@@ -44,6 +45,8 @@ class Handover:
     key: str = field(repr=False)
     companions: dict[str, str]
     """The variables that go with it: its extra fields, and the address that was checked."""
+    notes: list[str]
+    """These say what the agent cannot be given this way."""
 
 
 def agent_of(program: str) -> Agent:
@@ -76,7 +79,11 @@ def handovers(home: Home, agent: Agent, arguments: Sequence[str] = (), use: Sequ
             saved = next((each for each in wanted if not _astray(each, own)), wanted[0])
             _refuse_astray(agent, saved, own)
             _refuse_unchecked(agent, facet.unchecked(home, stack, arguments) or _mention(home, stack, facet, own))
-            found.append(Handover(saved, variable, _key(store, saved), _companions(saved, own)))
+            carriers = facet.header_variables(home, stack, saved.headers) if saved.headers else {}
+            notes = [] if carriers else unsent_headers(saved, stack)
+            if saved.address != saved.endpoint:
+                notes.append(f"With an API key, {agent.name} does not use the location's host, {saved.address}.")
+            found.append(Handover(saved, variable, _key(store, saved), _companions(saved, own) | carriers, notes))
     if unused := [each.id for each in named if all(each != one.connection for one in found)]:
         raise WorkbenchError(f"{agent.name} takes no key from {unused[0]} with its present settings.")
     if not found:
@@ -94,6 +101,8 @@ def _facet_of(agent: Agent) -> Credentials:
 
 def _is_wanted(saved: Connection, routes: list[Route], *, chosen: bool) -> bool:
     variable, is_default = routes[0].variable, chosen or saved.in_use
+    if any(route.name and variable_for(route.name) == saved.own_variable for route in routes):
+        return True
     if variable == saved.own_variable or (is_default and variable in PROVIDERS[saved.provider].variables):
         return True
     if is_default and any(route.provider == saved.provider and not route.named_at for route in routes):
@@ -151,6 +160,16 @@ def _companions(saved: Connection, routes: list[Route]) -> dict[str, str]:
     return fields | {each.address_variable: each.address for each in routes if each.address_variable and each.address}
 
 
+def unsent_headers(saved: Connection, stack: Stack) -> list[str]:
+    """Name each header that a credential needs and that the agent's settings do not have."""
+    texts, place = [text for _, text in strings_in(stack.merged)], _facet_of(stack.agent).header_setting
+    return [
+        f"{saved.id} needs the header `{name}: {value}`, which {stack.agent.name} sends only once it is in {place}."
+        for name, value in saved.headers.items()
+        if not any(value in text for text in texts)
+    ]
+
+
 def helper_setting(agent: Agent) -> str:
     facet = agent.facet(Credentials)
     if facet is None or facet.helper_key is None:
@@ -169,8 +188,11 @@ def helper_key(home: Home, agent: Agent, use: Sequence[str] = ()) -> str:
 
 def helper_command(home: Home, agent: Agent, connection: str | None = None) -> str:
     # -E and -P keep a project's own `workbench` folder or PYTHONPATH from standing in for us.
-    words = [sys.executable, "-E", "-P", *_HELPER_WORDS, agent.id, *(["--use", connection] if connection else [])]
-    return list2cmdline(words) if home.platform == "windows" else shlex.join(words)
+    words = ["-E", "-P", *_HELPER_WORDS, agent.id, *(["--use", connection] if connection else [])]
+    if home.platform == "windows":
+        # cmd.exe parts a command at an unquoted & in a path too, and list2cmdline quotes only for spaces.
+        return f'"{sys.executable}" {list2cmdline(words)}'
+    return shlex.join([sys.executable, *words])
 
 
 def is_our_helper(command: object) -> bool:

@@ -39,9 +39,12 @@ class Provider(Struct, frozen=True):
     """What proves a key, where the list of models does not."""
 
 
+_ANTHROPIC_FIELDS = (
+    ExtraField("workspace", "Workspace", "wrkspc_…, if the key has several", "anthropic-workspace-id"),
+)
 _OPENAI_FIELDS = (
-    ExtraField("organization", "Organization", "org-…", "OpenAI-Organization", "OPENAI_ORG_ID"),
-    ExtraField("project", "Project", "proj_…", "OpenAI-Project", "OPENAI_PROJECT_ID"),
+    ExtraField("organization", "Organization", "org-…", "OpenAI-Organization"),
+    ExtraField("project", "Project", "proj_…", "OpenAI-Project"),
 )
 _VERTEX_FIELDS = (
     ExtraField("project", "Project", "my-project", variable="GOOGLE_CLOUD_PROJECT"),
@@ -53,7 +56,14 @@ _GOOGLE_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_A
 PROVIDERS = {
     provider.id: provider
     for provider in (
-        Provider("anthropic", "Anthropic", "https://api.anthropic.com", "anthropic", ("ANTHROPIC_API_KEY",)),
+        Provider(
+            "anthropic",
+            "Anthropic",
+            "https://api.anthropic.com",
+            "anthropic",
+            ("ANTHROPIC_API_KEY",),
+            _ANTHROPIC_FIELDS,
+        ),
         Provider("openai", "OpenAI", "https://api.openai.com/v1", "openai", ("OPENAI_API_KEY",), _OPENAI_FIELDS),
         Provider("google", "Google", "https://generativelanguage.googleapis.com", "google", _GOOGLE_VARIABLES),
         Provider(

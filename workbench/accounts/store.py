@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 
 from workbench.accounts.endpoints import clean_endpoint
 from workbench.accounts.providers import PROVIDERS, Provider, find_provider
+from workbench.accounts.vertex import vertex_endpoint
 from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret, mask
 from workbench.files.stored_list import StoredList
@@ -40,12 +41,23 @@ class Connection(Struct, frozen=True, omit_defaults=True):
 
     @property
     def own_variable(self) -> str:
-        """A variable that asks for this credential, in use or not. It is the name that Zed derives."""
+        """A variable that asks for this credential, in use or not."""
         return variable_for(self.name)
 
     @property
     def variable(self) -> str:
         return next(iter(PROVIDERS[self.provider].variables), self.own_variable)
+
+    @property
+    def address(self) -> str:
+        """The workbench sends its requests here, which on Vertex AI follows the location."""
+        return vertex_endpoint(self.endpoint, self.fields) if self.provider == "vertex" else self.endpoint
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """These carry its extra fields in every request."""
+        extras = PROVIDERS[self.provider].fields
+        return {field.header: self.fields[field.name] for field in extras if field.header and field.name in self.fields}
 
     @property
     def vault_name(self) -> str:
@@ -92,6 +104,9 @@ def _changed(
     if not key and old.slot and old.endpoint != endpoint:
         raise WorkbenchError(f"The key was saved for {old.endpoint}. Enter a key for the new endpoint too.")
     fields = _clean_fields(provider, old.fields | fields, key)
+    if provider.id == "vertex":
+        # A location that makes no host is refused now, and not at the first request.
+        vertex_endpoint(endpoint, fields)
     if provider.needs_key and not (key or old.slot):
         raise WorkbenchError(f"{provider.name} needs a key.")
     return structs.replace(old, endpoint=endpoint, slot=uuid.uuid4().hex if key else old.slot, fields=fields)

@@ -50,6 +50,8 @@ class Route:
     """Setting this holds the agent to the address that was checked."""
     named_at: KeyPath = ()
     """The setting that names the variable."""
+    name: str = ""
+    """What the settings call the provider, where the agent spells the variable from that in a way of its own."""
 
 
 class Credentials(Facet):
@@ -62,6 +64,8 @@ class Credentials(Facet):
     """Whether `routes` knows where it sends keys."""
     helper_key: ClassVar[str | None] = None
     """The setting for a command that prints a key."""
+    header_setting: ClassVar[str] = "its settings"
+    """A header that a provider needs is put here."""
     key_settings: ClassVar[tuple[str, ...]] = ()
     """Patterns of the settings that can hold a provider's key in plain text."""
 
@@ -74,6 +78,10 @@ class Credentials(Facet):
 
     def routes(self, home: Home, stack: "Stack") -> Iterable[Route]:  # noqa: ARG002
         return ()
+
+    def header_variables(self, home: Home, stack: "Stack", headers: dict[str, str]) -> dict[str, str]:  # noqa: ARG002
+        """Return the environment in which it sends these headers with a key, or nothing if there is none."""
+        return {}
 
     def helper_routes(self, home: Home, stack: "Stack") -> Iterable[Route]:  # noqa: ARG002
         """The routes as the environment of its key helper shows them."""

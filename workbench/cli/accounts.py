@@ -166,6 +166,8 @@ def _run(options: Namespace) -> int:
     for each in handovers(home, agent, command[1:], options.use):
         environ |= each.companions | {each.variable: each.key}
         print(f"workbench: {each.variable} is {each.connection.id}, for {each.connection.endpoint}", file=sys.stderr)
+        for note in each.notes:
+            print(f"workbench: {note}", file=sys.stderr)
     program = os.path.abspath(program)  # noqa: PTH100
     os.chdir(home.cwd)
     environ["PWD"] = str(home.cwd)

@@ -1,11 +1,15 @@
 """Send one tiny prompt, in the dialect of a saved connection."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
-from workbench.accounts.client import ProviderError, request, vertex_path
+from workbench.accounts.client import ProviderError, request
 from workbench.accounts.models import ConnectionInfo
 from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.vertex import vertex_path
+from workbench.agents.credentials import strings_in
+from workbench.files.keys import lookup
+from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.model_catalog.models import ModelTest
 
@@ -14,39 +18,72 @@ __all__ = ["send_prompt"]
 _PROMPT = "Reply with OK."
 # The least that the Responses API takes.
 _MOST_TOKENS = 16
+_REASON_NAMES = {"finish_reason", "stop_reason", "finishReason", "reason", "blockReason"}
+_OUT_OF_TOKENS = {"length", "max_tokens", "MAX_TOKENS", "max_output_tokens"}
+# Azure and OpenAI may report that with HTTP 400.
+_OUT_OF_TOKENS_ERROR = "max_tokens or model output limit was reached"
+_THOUGHT_ONLY = f" It used the test's {_MOST_TOKENS} tokens before it wrote any text."
+_LONGEST_REASON = 40
+
+
+class _Way(NamedTuple):
+    """A model can be asked in this way, and `holder` is then the part of the reply with its text."""
+
+    path: str
+    body: dict[str, Any]
+    holder: str
 
 
 def send_prompt(home: Home, connection: ConnectionInfo, model: str, timeout: float, *, responses: bool) -> ModelTest:
-    path, body, answer = _request(connection, model.partition("/")[2], responses=responses)
-    started = time.perf_counter()
-    try:
-        reply = request(home, connection.id, path, body, timeout=timeout)
-    except ProviderError as error:
-        # Some of OpenAI's models are served by the Responses API alone, and its refusal says so.
-        if connection.provider == "openai" and not responses and "v1/responses" in str(error):
-            return send_prompt(home, connection, model, timeout, responses=True)
-        return ModelTest(model, error.kind, f"{model} failed at {connection.id}: {error}", None, connection.id)
-    latency = round((time.perf_counter() - started) * 1000)
-    # A model that thinks may spend its few tokens on that, so no text is asked for.
-    if not isinstance(reply, dict) or not isinstance(reply.get(answer), list):
-        message = f"{model} failed at {connection.id}: the reply is not a model's answer."
-        return ModelTest(model, "failed", message, None, connection.id)
-    return ModelTest(model, "works", f"{model} answered in {latency:,} ms at {connection.id}.", latency, connection.id)
+    way, others = _ways(connection, model.partition("/")[2], responses=responses)
+    while True:
+        started = time.perf_counter()
+        try:
+            remark = _judge(request(home, connection.id, way.path, way.body, timeout=timeout), way.holder)
+        except ProviderError as error:
+            if advised := next((words for words in others if words in str(error)), None):
+                way = others.pop(advised)
+                continue
+            if _OUT_OF_TOKENS_ERROR not in str(error):
+                return ModelTest(model, error.kind, f"{model} failed at {connection.id}: {error}", None, connection.id)
+            remark = _THOUGHT_ONLY
+        latency = round((time.perf_counter() - started) * 1000)
+        message = f"{model} answered in {latency:,} ms at {connection.id}.{remark}"
+        return ModelTest(model, "works", message, latency, connection.id)
 
 
-def _request(connection: ConnectionInfo, name: str, *, responses: bool) -> tuple[str, dict[str, Any], str]:
-    """The path, the body, and the list that an answer has."""
+def _judge(reply: Any, holder: str) -> str:
+    """Raise unless the reply shows that a model ran, and return what else there is to say of it."""
+    if any(path[-1] in {"text", "content"} and text for path, text in strings_in(lookup(reply, (holder,)), ("",))):
+        return ""
+    reasons = [text for path, text in strings_in(reply, ("",)) if path[-1] in _REASON_NAMES]
+    # Gemini may leave out a candidate that is all thought.
+    if _OUT_OF_TOKENS.intersection(reasons) or lookup(reply, ("usageMetadata", "thoughtsTokenCount")):
+        return _THOUGHT_ONLY
+    why = f" ({mask(reasons[0])[:_LONGEST_REASON]!r})" if reasons else ""
+    raise ProviderError("failed", f"the reply holds no answer{why}.")
+
+
+def _ways(connection: ConnectionInfo, name: str, *, responses: bool) -> tuple[_Way, dict[str, _Way]]:
+    """Return the first way to ask, and other ways by the words with which a refusal advises them."""
     dialect = PROVIDERS[connection.provider].dialect
     chat = {"model": name, "messages": [{"role": "user", "content": _PROMPT}]}
     if dialect == "anthropic":
-        return "/v1/messages", chat | {"max_tokens": _MOST_TOKENS}, "content"
-    if dialect == "openai" and responses:
-        body = {"model": name, "input": _PROMPT, "max_output_tokens": _MOST_TOKENS, "store": False}
-        return "/responses", body, "output"
+        return _Way("/v1/messages", chat | {"max_tokens": _MOST_TOKENS}, "content"), {}
     if dialect == "openai":
-        limit = "max_completion_tokens" if connection.provider == "openai" else "max_tokens"
-        return "/chat/completions", chat | {limit: _MOST_TOKENS}, "choices"
+        body = {"model": name, "input": _PROMPT, "max_output_tokens": _MOST_TOKENS, "store": False}
+        by_responses = _Way("/responses", body, "output")
+        newer = _Way("/chat/completions", chat | {"max_completion_tokens": _MOST_TOKENS}, "choices")
+        older = _Way("/chat/completions", chat | {"max_tokens": _MOST_TOKENS}, "choices")
+        if responses:
+            return by_responses, {}
+        if connection.provider == "openai":
+            return newer, {"v1/responses": by_responses}
+        # Servers that do not know the newer name may ignore it, and then answer with no limit at all.
+        return older, {"max_completion_tokens": newer}
+    if dialect == "vertex":
+        path = vertex_path(connection.endpoint, connection.fields, name, "generateContent")
+    else:
+        path = f"/v1beta/models/{name}:generateContent"
     contents = [{"role": "user", "parts": [{"text": _PROMPT}]}]
-    on_vertex = vertex_path(connection.fields, name, "generateContent")
-    path = on_vertex if dialect == "vertex" else f"/v1beta/models/{name}:generateContent"
-    return path, {"contents": contents, "generationConfig": {"maxOutputTokens": _MOST_TOKENS}}, "candidates"
+    return _Way(path, {"contents": contents, "generationConfig": {"maxOutputTokens": _MOST_TOKENS}}, "candidates"), {}

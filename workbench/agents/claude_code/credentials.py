@@ -15,6 +15,7 @@ from workbench.settings.layers import Stack
 __all__ = ["FACET"]
 
 _KEY, _ADDRESS = "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
+_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
 _KEYS = (_KEY, "ANTHROPIC_AUTH_TOKEN")
 _DIVERTS = re.compile(
     r"(?i)(?:https?|all)_proxy|NODE_(?:EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|CLAUDE_CONFIG_DIR"
@@ -27,6 +28,7 @@ class ClaudeCredentials(Credentials):
 
     sign_in = "claude auth login"
     helper_key = "apiKeyHelper"
+    header_setting = f"env.{_HEADERS}"
     key_settings = tuple(f"env.{name}" for name in _KEYS)
 
     def sign_ins(self, home: Home, files: Workspace) -> Iterator[SignIn]:
@@ -46,6 +48,13 @@ class ClaudeCredentials(Credentials):
         if isinstance(address := lookup(Workspace().data(state), ("env", _ADDRESS)), str):
             return [Route(_KEY, "anthropic", address or None, str(state), _ADDRESS)]
         return [variable_route(home, _KEY, "anthropic", _ADDRESS)]
+
+    def header_variables(self, home: Home, stack: Stack, headers: dict[str, str]) -> dict[str, str]:
+        if _HEADERS in keys_at(stack.merged, ("env",)):
+            return {}
+        lines = home.environ.get(_HEADERS, "").splitlines()
+        kept = [line for line in lines if line.partition(":")[0].strip().lower() not in headers]
+        return {_HEADERS: "\n".join([*kept, *(f"{name}: {value}" for name, value in headers.items())])}
 
     def helper_routes(self, home: Home, stack: Stack) -> list[Route]:
         route = variable_route(home, _KEY, "anthropic", _ADDRESS)

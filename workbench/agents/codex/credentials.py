@@ -20,6 +20,7 @@ from workbench.settings.layers import Stack
 __all__ = ["FACET"]
 
 _KEY = "CODEX_API_KEY"
+_HEADER_VARIABLES = {"OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT"}
 _ROUTING = ("model_provider", "model_providers", "openai_base_url")
 _OVERRIDE = re.compile(r"""(?:-c=?|--config=)?\s*["']?(model_providers?|openai_base_url|profile)\b[^=]*=""")
 
@@ -28,6 +29,7 @@ class CodexCredentials(Credentials):
     """Only the chosen provider is called, and a project's file cannot choose or define one."""
 
     sign_in = "codex login"
+    header_setting = "the provider's http_headers"
     key_settings = ("model_providers.*.experimental_bearer_token",)
 
     def sign_ins(self, home: Home, files: Workspace) -> Iterator[SignIn]:
@@ -48,6 +50,11 @@ class CodexCredentials(Credentials):
             yield Route(_KEY, "openai", *found) if found else variable_route(home, _KEY, "openai", "OPENAI_BASE_URL")
         elif variable := setting(stack, ("model_providers", chosen, "env_key")):
             yield _own_route(stack, chosen, variable[0])
+
+    def header_variables(self, home: Home, stack: Stack, headers: dict[str, str]) -> dict[str, str]:  # noqa: ARG002
+        if stack.merged.get("model_provider", "openai") != "openai":
+            return {}
+        return {_HEADER_VARIABLES[name]: value for name, value in headers.items() if name in _HEADER_VARIABLES}
 
     def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:  # noqa: ARG002
         if found := next(filter(None, map(_OVERRIDE.match, arguments)), None):

@@ -36,6 +36,7 @@ class OpenCodeCredentials(Credentials):
     """Any provider can be picked once it runs, and a project's file can redefine each of them."""
 
     sign_in = "opencode auth login"
+    header_setting = "the provider's options.headers"
     key_settings = ("provider.*.options.apiKey",)
 
     def sign_ins(self, home: Home, files: Workspace) -> Iterator[SignIn]:

@@ -1,6 +1,5 @@
 """Where Zed sends a key."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.credentials import Credentials, Route, setting
-from workbench.agents.zed.models import OWN_APIS
+from workbench.agents.zed.models import COMPATIBLE, OWN_APIS, key_variable
 from workbench.files.keys import KeyPath, keys_at
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -22,13 +21,13 @@ _BLOCKS = {
     "x_ai": ("xai", "XAI_API_KEY"),
     "open_router": ("openrouter", "OPENROUTER_API_KEY"),
 }
-_COMPATIBLE = ("language_models", "openai_compatible")
 
 
 class ZedCredentials(Credentials):
     """A variable beats its keychain. Providers are set only in the user's file."""
 
     sign_in = "Agent Settings › LLM Providers, inside Zed"
+    header_setting = "the provider's custom_headers"
     key_settings = ("language_models.lmstudio.api_key",)
 
     def unseen(self, home: Home, files: Workspace) -> str | None:  # noqa: ARG002
@@ -39,9 +38,10 @@ class ZedCredentials(Credentials):
             found = setting(stack, ("language_models", block, "api_url"))
             yield Route(variable, provider, *found) if found else Route(variable, provider)
         yield _lm_studio(stack)
-        for name in keys_at(stack.merged, _COMPATIBLE):
-            if found := setting(stack, (*_COMPATIBLE, name, "api_url")):
-                yield Route(re.sub(r"[^A-Z0-9]+", "_", f"{name.upper()}_API_KEY"), None, *found)
+        for kind in COMPATIBLE:
+            for name in keys_at(stack.merged, ("language_models", kind)):
+                if found := setting(stack, ("language_models", kind, name, "api_url")):
+                    yield Route(key_variable(name), None, *found, name=name)
 
     def route_of(self, home: Home, stack: Stack, path: KeyPath) -> Route:  # noqa: ARG002
         return _lm_studio(stack)

@@ -1,5 +1,6 @@
 """Zed's model rows and `language_models`."""
 
+import re
 from typing import Any
 
 from workbench.accounts.models import ListedModel
@@ -8,14 +9,16 @@ from workbench.agents.zed.bindings import OUR_PROVIDERS, ZEDS_PROVIDERS
 from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, lookup
 
-__all__ = ["FACET", "OWN_APIS"]
+__all__ = ["COMPATIBLE", "FACET", "OWN_APIS", "key_variable"]
 
 _DEFAULT = "agent.default_model"
 _FEATURES = ("inline_assistant", "commit_message", "thread_summary", "subagent", "compaction")
 _BLOCKS = {"open_router": "openrouter", "bedrock": "amazon-bedrock", **OUR_PROVIDERS}
-_COMPATIBLE = ("openai_compatible", "anthropic_compatible")
+COMPATIBLE = ("openai_compatible", "anthropic_compatible")
 # Zed speaks these servers' own APIs, which lie beside the OpenAI-compatible /v1.
 OWN_APIS = {"ollama": "", "lmstudio": "/api/v0"}
+# Zed parts words as the convert_case crate does: also at a capital, and on both sides of a number.
+_WORD_BREAK = re.compile(r"[ _-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)|(?<=\d)(?=[A-Za-z])")
 
 
 class ZedModels(ModelRows):
@@ -40,14 +43,19 @@ class ZedModels(ModelRows):
 
     def endpoints(self, settings: Settings) -> list[Endpoint]:
         blocks = dict(members(settings.get("language_models")))
-        named = [(_BLOCKS.get(name, name), block) for name, block in blocks.items() if name not in _COMPATIBLE]
-        named += [each for kind in _COMPATIBLE for each in members(blocks.get(kind))]
+        named = [(_BLOCKS.get(name, name), block) for name, block in blocks.items() if name not in COMPATIBLE]
+        named += [each for kind in COMPATIBLE for each in members(blocks.get(kind))]
         return [Endpoint(name, _address(name, block), _models(block)) for name, block in named]
 
     def connect(self, endpoint: Endpoint, settings: Settings, notes: list[str]) -> dict[KeyPath, Any]:
         provider, address = endpoint.provider, endpoint.address or ""
         if endpoint.variable:
             notes.append(f"Zed keeps keys itself: enter this one for {provider} under LLM Providers in its settings.")
+        elif provider not in OWN_APIS:
+            notes.append(
+                f"Zed offers no model of {provider} until it has a key, though this server needs none. "
+                f"Enter any word as its key under LLM Providers in Zed's settings, or in {key_variable(provider)}."
+            )
         if provider in OWN_APIS:
             return {("language_models", provider, "api_url"): address.removesuffix("/v1") + OWN_APIS[provider]}
         block = ("language_models", "openai_compatible", provider)
@@ -61,6 +69,11 @@ class ZedModels(ModelRows):
             for each in added
         ]
         return {(*block, "api_url"): address, (*block, "available_models"): [*kept, *entries]}
+
+
+def key_variable(provider: str) -> str:
+    """Return the variable in which Zed looks for the key of a compatible provider."""
+    return _WORD_BREAK.sub("_", f"{provider}_API_KEY").lstrip("_").upper()
 
 
 def _address(provider: str, block: Settings) -> str | None:

@@ -16,6 +16,8 @@ from workbench.rules.models.windows import context_window
 
 __all__ = ["Catalog", "provider_id"]
 
+_DATE = re.compile(r"-\d{8}$")
+
 
 def provider_id(connection: ConnectionInfo) -> str:
     """An endpoint of no known provider goes by its own name."""
@@ -36,48 +38,56 @@ class Catalog:
         """Where the settings send a provider's requests, if they say."""
         return next((each.address for each in self._declared if each.provider == provider and each.address), None)
 
-    def connection(self, provider: str) -> ConnectionInfo | None:
-        """An address in the settings only chooses among saved connections. Nothing is ever sent to it as such."""
+    def connections(self, provider: str) -> list[ConnectionInfo]:
+        """Return the saved ones that reach a provider, with the one in use first.
+
+        An address in the settings only chooses among them. Nothing is ever sent to it as such.
+        """
         address, saved = self.address(provider), [each for each in self._connections if each.saved]
         if address:
             saved = [each for each in saved if same_endpoint(each.endpoint, address)]
-        named = (each for each in saved if provider_id(each) == provider)
-        return next(named, saved[0] if address and saved else None)
+        return [each for each in saved if provider_id(each) == provider] or (saved if address else [])
 
-    def _listings(self, provider: str) -> Iterator[tuple[str, list[ListedModel]]]:
+    def _listings(self, provider: str, discovered: list[ListedModel]) -> Iterator[tuple[str, list[ListedModel]]]:
         """The user's own word on a limit comes first, then the endpoint's."""
         from workbench.model_catalog.price_list import priced_models
 
         yield from (("settings", each.models) for each in self._declared if each.provider == provider)
-        if connection := self.connection(provider):
-            yield "discovered", recall(self._home, connection)
+        yield "discovered", discovered
         yield "price list", priced_models().get(provider, [])
 
     def _of(self, provider: str, *more: str) -> list[Model]:
-        connection = self.connection(provider)
+        connections = self.connections(provider)
+        in_use = next(iter(connections), None)
+        discovered = [(model, saved) for saved in connections for model in recall(self._home, saved)]
+        listed_by = {model.id: saved for model, saved in reversed(discovered)}
+        # The price list keeps retired models, so the list of the credential in use has the last word.
+        served = {*listed_by, *(_DATE.sub("", name) for name in listed_by)} if in_use in listed_by.values() else None
+        told: dict[str, list[tuple[str, ListedModel]]] = {name: [] for name in more}
+        for source, models in self._listings(provider, [model for model, _ in discovered]):
+            for model in models:
+                if source != "price list" or served is None or model.id in served or model.id in told:
+                    told.setdefault(model.id, []).append((source, model))
+        return [self._model(provider, name, said, listed_by.get(name, in_use)) for name, said in told.items()]
+
+    def _model(
+        self, provider: str, name: str, said: list[tuple[str, ListedModel]], connection: ConnectionInfo | None
+    ) -> Model:
         is_local = is_loopback(connection.endpoint if connection else self.address(provider) or "")
         in_environment = any(each.provider == provider and not each.saved for each in self._connections)
         is_open = in_environment or (connection.usable if connection else is_local)
-        shown = mask(provider, certain=True)
-        told: dict[str, list[tuple[str, ListedModel]]] = {name: [] for name in more}
-        for source, models in self._listings(provider):
-            for model in models:
-                told.setdefault(model.id, []).append((source, model))
-        return [
-            Model(
-                mask(f"{provider}/{name}", certain=True),
-                shown,
-                mask(next((model.name for _, model in said if model.name != name), name), certain=True),
-                [*dict.fromkeys(source for source, _ in said)],
-                next((model.context for _, model in said if model.context), None),
-                next((model.output for _, model in said if model.output), None),
-                not is_open,
-                connection.id if connection else None,
-                # A known provider on this computer is a proxy, and is still paid for.
-                PROVIDERS[provider].local if provider in PROVIDERS else is_local,
-            )
-            for name, said in told.items()
-        ]
+        return Model(
+            mask(f"{provider}/{name}", certain=True),
+            mask(provider, certain=True),
+            mask(next((model.name for _, model in said if model.name != name), name), certain=True),
+            [*dict.fromkeys(source for source, _ in said)],
+            next((model.context for _, model in said if model.context), None),
+            next((model.output for _, model in said if model.output), None),
+            not is_open,
+            connection.id if connection else None,
+            # A known provider on this computer is a proxy, and is still paid for.
+            PROVIDERS[provider].local if provider in PROVIDERS else is_local,
+        )
 
     @cached_property
     def models(self) -> list[Model]:

@@ -134,14 +134,15 @@ class ModelsFeature(Feature):
         return models
 
     def test(self, model: str, timeout: float = PROMPT_SECONDS, agent: str | None = None) -> ModelTest:
-        """With an agent, by the endpoint and the API that it would use."""
+        """Ask through the credential that lists it; with an agent, by the endpoint and the API that it would use."""
         responses = agent is not None and self._rows(agent).uses_responses
-        return self._test(self._catalog_for(agent), _whole(model), timeout, responses=responses)
+        catalog = self._catalog_for(agent)
+        return self._test(catalog, model, timeout, responses=responses, through=catalog.find(_whole(model)).connection)
 
     def test_row(
         self, agent: str, key: str, pending: Sequence[SetValue] = (), timeout: float = PROMPT_SECONDS
     ) -> list[ModelTest]:
-        """One for each model that the row names, or that it falls back to."""
+        """One for each model that the row names or falls back to, through the credential that the agent would get."""
         rows, settings = self._rows(agent, key), self._settings(agent, pending)
         catalog, results = self._catalog(rows, settings), []
         for model, how in meanings(rows, settings, key):
@@ -150,13 +151,15 @@ class ModelsFeature(Feature):
         nothing = "No setting names a model for this: it is chosen when it is needed. Choose one to test it."
         return results or [ModelTest(None, "no model", "The list is empty." if key in rows.lists else nothing)]
 
-    def _test(self, catalog: "Catalog", model: str, timeout: float, *, responses: bool) -> ModelTest:
+    def _test(
+        self, catalog: "Catalog", model: str, timeout: float, *, responses: bool, through: str | None = None
+    ) -> ModelTest:
         from workbench.model_catalog.prompting import send_prompt
 
         provider, _, name = model.partition("/")
         if not name or model != mask(model, certain=True):
             return ModelTest(None, "no model", f"{mask(model)} is not written as provider/model.")
-        if connection := catalog.connection(provider):
+        if connection := next((saved for saved in catalog.connections(provider) if through in (None, saved.id)), None):
             return send_prompt(self.home, connection, model, timeout, responses=responses)
         where, others = mask(catalog.address(provider) or provider), [each.id for each in self.connections()]
         only = f", only {', '.join(others)}" if others else ""

@@ -1,18 +1,34 @@
 """The models that genai-prices lists for the providers that take a credential."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
 from genai_prices.data_snapshot import get_snapshot
+from genai_prices.types import ClauseEquals, ClauseOr, MatchLogic, ModelInfo
 
 from workbench.accounts.models import ListedModel
 
 __all__ = ["price_provider", "priced_models", "variants"]
 
-_PROVIDERS = ("anthropic", "openai", "google", "vertex", "xai", "openrouter", "mistral", "deepseek")
+# An entry's id is only a label. It may be a prefix, a family, or the name by which a reseller knows the model,
+# so an entry is offered by the first of its names that is spelled as the provider's own API spells them.
+_GEMINI = r"gemini-[2-9][\d.]*-[a-z-]+|gemini-helium"
+_SPELLINGS = {
+    "anthropic": r"claude-[a-z]+-\d+(-\d)?",
+    "openai": r"(?!gpt-5\.3(-chat)?$)(gpt-\d[\d.]*o?|o\d)(-[a-z]+)*",
+    "google": rf"{_GEMINI}|gemma-[4-9].*-it",
+    "vertex": _GEMINI,
+    "xai": r"(?!grok-4\.20$)grok-[\w.-]+",
+    "openrouter": r"[^/]+/.+",
+    "mistral": r"[a-z]+(-[a-z]+|-\d+b)?-(latest|\d{4})|mistral-(\d-[a-z]+|large-\d)|zai-.+",
+    "deepseek": r"deepseek(-v\d)?-[a-z]+",
+}
 _ITS_NAMES = {"vertex": "google", "xai": "x-ai"}
-_NOT_FOR_CHAT = ("embed", "tts", "transcribe", "whisper", "image", "moderation", "realtime", "audio", "-live", "ocr")
+_NOT_FOR_CHAT = re.compile(
+    r"embed|tts|transcribe|whisper|image|moderation|realtime|audio|voice|-live|ocr|turbo-instruct"
+)
 
 
 def price_provider(provider: str) -> str:
@@ -24,21 +40,31 @@ def _version(name: str) -> list[int]:
     return [int(digit) for digit in re.findall(r"(?<![\d/])\d(?![\dbkmx])", name)]
 
 
+def _exact_names(match: MatchLogic) -> Iterator[str]:
+    if isinstance(match, ClauseEquals):
+        yield match.equals
+    elif isinstance(match, ClauseOr):
+        for clause in match.or_:
+            yield from _exact_names(clause)
+
+
+def _api_name(provider: str, model: ModelInfo) -> str | None:
+    names = (name for name in (model.id, *_exact_names(model.match)) if re.fullmatch(_SPELLINGS[provider], name))
+    return next(filter(model.is_match, names), None)
+
+
 @cache
 def priced_models() -> dict[str, list[ListedModel]]:
-    listed = {each.id: each.models for each in get_snapshot().providers}
+    listed = {provider.id: provider.models for provider in get_snapshot().providers}
     return {
         provider: [
-            ListedModel(model.id, model.name or model.id, model.context_window)
+            ListedModel(name, model.name or name, model.context_window)
             for model in sorted(
-                listed.get(price_provider(provider), ()), key=lambda each: _version(each.id), reverse=True
+                listed.get(price_provider(provider), ()), key=lambda model: _version(model.id), reverse=True
             )
-            if not model.deprecated
-            and not any(word in model.id for word in _NOT_FOR_CHAT)
-            # Google's list also has other makers' models, which are reached by other APIs.
-            and (price_provider(provider) != "google" or model.id.startswith(("gemini", "gemma")))
+            if not model.deprecated and not _NOT_FOR_CHAT.search(model.id) and (name := _api_name(provider, model))
         ]
-        for provider in _PROVIDERS
+        for provider in _SPELLINGS
     }
 
 

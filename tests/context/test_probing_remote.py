@@ -160,7 +160,7 @@ FILES = {
         {
             "type": "streamable-http",
             "url": "https://example.com/mcp",
-            "headers": [{"name": "Authorization", "value": "Bearer ${OPENAI_API_KEY}"}],
+            "headers": [{"name": "Authorization", "value": "Bearer ${OPENAI_API_KEY}", "isRequired": True}],
         }
     ],
 }

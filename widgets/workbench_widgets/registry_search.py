@@ -61,4 +61,5 @@ def _row(index: int, entry: RegistryEntry) -> Markup:
         tag("p", "", entry.description),
         tag("p", "", code(entry.target)),
         bool(entry.needs) and tag("p", "wb-muted", f"Needs {', '.join(entry.needs)}"),
+        bool(entry.optional) and tag("p", "wb-muted", f"Optional, and left out: {', '.join(entry.optional)}"),
     )

@@ -134,5 +134,9 @@ def _search(options: Namespace) -> int:
     elif not entries:
         raise WorkbenchError("The registry lists no server by that name that can be added.")
     else:
-        say("\n".join(f"{each.name} {each.version}: {each.description}\n  {each.target}" for each in entries))
+        for entry in entries:
+            say(f"{entry.name} {entry.version}: {entry.description}\n  {entry.target}")
+            for title, names in {"Needs": entry.needs, "Optional, and left out": entry.optional}.items():
+                if names:
+                    say(f"  {title}: {', '.join(names)}")
     return 0

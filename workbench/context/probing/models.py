@@ -87,3 +87,5 @@ class RegistryEntry(Struct, frozen=True):
     target: str
     needs: list[str]
     draft: Draft
+    optional: list[str] = []
+    """The server also takes these variables, headers and arguments, which the draft leaves out."""

@@ -23,7 +23,8 @@ _RUNNERS = {
     "pypi": ("uvx", [], "@"),
     "oci": ("docker", ["run", "-i", "--rm"], ":"),
 }
-_PLACEHOLDER = re.compile(r"\$?\{([\w-]+)(?::-[^}]*)?\}")
+_LONG_FLAGS = {"--interactive": "-i", "--yes": "-y"}
+_PLACEHOLDER = re.compile(r"\$?\{([\w-]+)(?::-([^}]*))?\}")
 
 
 class _Input(Struct, rename="camel"):
@@ -33,7 +34,7 @@ class _Input(Struct, rename="camel"):
     default: str | None = None
     value_hint: str = ""
     is_required: bool = False
-    is_secret: bool = False
+    format: str = "string"
     variables: "dict[str, _Input]" = {}
 
 
@@ -96,17 +97,21 @@ def search_registry(registry: str, query: str) -> list[RegistryEntry]:
 
 def _entries(server: _Server, registry: str) -> Iterator[RegistryEntry]:
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", server.name.rpartition("/")[2]).strip("-") or "server"
-    drafts = [(each.registry_type, _local(name, each)) for each in server.packages or () if _can_run(each)]
+    drafts = [
+        (package.registry_type, _local(name, package), _inputs(package))
+        for package in server.packages or ()
+        if _can_run(package)
+    ]
     for remote in server.remotes or ():
         if transport := _TRANSPORTS.get(remote.type):
-            headers = {each.name: value for each in remote.headers or () if (value := _value(name, each))}
-            url = _filled(name, remote.url, remote.variables or {})
-            drafts.append((transport, Draft(name, transport, url=url, headers=headers)))
-    for source, draft in drafts:
+            url, headers = _filled(name, remote.url, remote.variables or {}), _pairs(name, remote.headers)
+            drafts.append((transport, Draft(name, transport, url=url, headers=headers), remote.headers or []))
+    for source, draft, inputs in drafts:
         needs = [*dict.fromkeys(re.findall(r"\$\{(\w+)\}", msgspec.json.encode(draft).decode()))]
+        optional = [_label(wanted) for wanted in inputs if not wanted.is_required and not _value(name, wanted)]
         target = draft.url or shlex.join([draft.command, *draft.args])
         listed = msgspec.structs.replace(draft, origin=f"{server.name} {server.version}, from {registry}")
-        yield RegistryEntry(server.name, server.version, server.description, source, target, needs, listed)
+        yield RegistryEntry(server.name, server.version, server.description, source, target, needs, listed, optional)
 
 
 def _can_run(package: _Package) -> bool:
@@ -114,38 +119,79 @@ def _can_run(package: _Package) -> bool:
     return package.registry_type in _RUNNERS and package.transport.type == "stdio" and bool(is_named)
 
 
+def _inputs(package: _Package) -> list[_Input]:
+    return [*_runner_inputs(package), *(package.package_arguments or ()), *(package.environment_variables or ())]
+
+
+def _runner_inputs(package: _Package) -> list[_Input]:
+    """Leave out what a client adds by itself, since many entries spell out the whole command."""
+    added = {*_RUNNERS[package.registry_type][1]}
+    if package.registry_type == "oci":
+        added |= {package.identifier, re.sub(r"[:@][^/]*$", "", package.identifier), _pinned(package)}
+    words = (
+        (wanted, wanted.name or wanted.value or wanted.default or "") for wanted in package.runtime_arguments or ()
+    )
+    return [wanted for wanted, word in words if _LONG_FLAGS.get(word, word) not in added]
+
+
+def _pinned(package: _Package) -> str:
+    if ":" in package.identifier.rpartition("/")[2] or not package.version:
+        return package.identifier
+    return f"{package.identifier}{_RUNNERS[package.registry_type][2]}{package.version}"
+
+
 def _local(name: str, package: _Package) -> Draft:
-    command, first, joint = _RUNNERS[package.registry_type]
-    env = {each.name: value for each in package.environment_variables or () if (value := _value(name, each))}
-    own = _arguments(name, package.runtime_arguments)
-    args = [*first, *(each for each in own if each not in first)]
+    command, first, _ = _RUNNERS[package.registry_type]
+    env = _pairs(name, package.environment_variables)
+    args = [*first, *(word for wanted in _runner_inputs(package) for word in _words(name, wanted))]
     if package.registry_type == "oci":
         args += [part for variable in env for part in ("-e", variable)]
-    is_pinned = ":" in package.identifier.rpartition("/")[2] or not package.version
-    args.append(package.identifier if is_pinned else f"{package.identifier}{joint}{package.version}")
-    return Draft(name, command=command, args=[*args, *_arguments(name, package.package_arguments)], env=env)
+    args += [_pinned(package), *(word for wanted in package.package_arguments or () for word in _words(name, wanted))]
+    return Draft(name, command=command, args=args, env=env)
 
 
-def _arguments(name: str, inputs: list[_Input] | None) -> list[str]:
-    values = ((each, _value(name, each)) for each in inputs or ())
-    return [part for each, value in values if value for part in ([each.name] if each.type == "named" else []) + [value]]
+def _pairs(name: str, inputs: list[_Input] | None) -> dict[str, str]:
+    return {wanted.name: value for wanted in inputs or () if (value := _value(name, wanted))}
+
+
+def _words(name: str, argument: _Input) -> list[str]:
+    if not (value := _value(name, argument)):
+        return []
+    if argument.type != "named":
+        return [value]
+    if argument.format != "boolean":
+        return [argument.name, value]
+    # A value after a switch would be read as the next argument, such as Docker's image.
+    if value == "true" or not (argument.value or argument.default):
+        return [argument.name]
+    return [f"{argument.name}={value}"] if argument.value else []
 
 
 def _value(name: str, wanted: _Input) -> str | None:
-    """None for what is optional and has no fixed value."""
-    given = wanted.value or (wanted.default if wanted.is_required or wanted.type else None)
-    if given:
-        return _filled(name, given, wanted.variables)
-    return _reference(name, wanted.name or wanted.value_hint or "argument") if wanted.is_required else None
+    """Return None for what is optional and that the entry does not fill in, so that it is never asked for."""
+    takes_default = wanted.is_required or (wanted.type and wanted.format != "boolean")
+    given = wanted.value or (wanted.default if takes_default else None)
+    if not given:
+        return _reference(name, _label(wanted)) if wanted.is_required else None
+    blanks = [found[1] for found in _PLACEHOLDER.finditer(given) if _known(found, wanted.variables) is None]
+    is_needed = wanted.is_required or any(wanted.variables.get(blank, _Input()).is_required for blank in blanks)
+    return _filled(name, given, wanted.variables) if is_needed or not blanks else None
+
+
+def _label(wanted: _Input) -> str:
+    if wanted.type == "named" and wanted.value:
+        return f"{wanted.name} {wanted.value}"
+    return wanted.name or wanted.value_hint or wanted.value or "argument"
+
+
+def _known(placeholder: re.Match[str], variables: dict[str, _Input]) -> str | None:
+    variable = variables.get(placeholder[1], _Input())
+    given = variable.value or variable.default or placeholder[2]
+    return given if given and "$" not in given else None
 
 
 def _filled(name: str, text: str, variables: dict[str, _Input]) -> str:
-    def fill(found: re.Match[str]) -> str:
-        known = variables.get(found[1], _Input())
-        given = known.value or known.default
-        return given if given and "$" not in given else _reference(name, found[1])
-
-    return _PLACEHOLDER.sub(fill, text)
+    return _PLACEHOLDER.sub(lambda found: _known(found, variables) or _reference(name, found[1]), text)
 
 
 def _reference(name: str, variable: str) -> str:

@@ -1,5 +1,7 @@
 """The one write path: requests, staged and checked, then a diff, the journal and undo."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +14,7 @@ from workbench.files.entries import Entries, Entry
 from workbench.files.journal import Done, Journal
 from workbench.files.keys import parse_key
 from workbench.files.masking import mask_key
+from workbench.files.rewriting import RewrittenMeanwhileError
 from workbench.files.workspace import Rewrite, Workspace
 from workbench.models import FileDiff, Finding, HistoryEntry, Outcome
 from workbench.settings.findings import fix_for
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = ["Writer"]
 
 _TITLE_PARTS = 3
+_ATTEMPTS = 10
 
 
 class Writer:
@@ -49,6 +53,9 @@ class Writer:
             return self._stage(requests)[0]
 
     def apply(self, plan: Plan) -> Outcome:
+        return _retried(lambda: self._apply(plan))
+
+    def _apply(self, plan: Plan) -> Outcome:
         with self._journal.locked() as recovered:
             fresh, staging = self._stage(plan.requests)
             _refuse_unreviewed(plan, fresh)
@@ -88,6 +95,9 @@ class Writer:
         return Plan(f"Undo: {entry.title}", [], diffs, [*skipped, *notes], self._deletions(files), undoes=entry.id)
 
     def undo(self, entry_id: str | None) -> Outcome:
+        return _retried(lambda: self._undo(entry_id))
+
+    def _undo(self, entry_id: str | None) -> Outcome:
         with self._journal.locked() as recovered:
             if recovered and entry_id in {None, recovered.entry.id}:
                 return self._outcome(recovered, [])
@@ -194,6 +204,14 @@ class Writer:
             return request, f"{name}: {fix.label[0].lower()}{fix.label[1:]}"
         verb = "unset" if request.value is UNSET else "set"
         return staging.set_value(request), f"{name}: {verb} {mask_key(parse_key(request.key))}"
+
+
+def _retried(write: Callable[[], Outcome]) -> Outcome:
+    """A running agent may rewrite its own file every second."""
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(RewrittenMeanwhileError):
+            return write()
+    return write()
 
 
 def _interruption_of(entry: Entry) -> str:

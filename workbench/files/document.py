@@ -1,24 +1,25 @@
 """A file's text seen as data, and pure text-to-text edits of it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from operator import itemgetter
 from pathlib import PurePath
-from types import ModuleType
 from typing import Any
 
 from msgspec import UNSET
 
 from workbench.errors import FileError
 from workbench.files import jsonc, jsonc_edit, toml_edit
-from workbench.files.keys import MAX_DEPTH, KeyPath, depth_of, digest, format_key, lookup, same, with_value
+from workbench.files.keys import MAX_DEPTH, KeyPath, Step, depth_of, digest, format_key, lookup, same, with_value
 from workbench.files.outline import Outline, Syntax, outline_of
 from workbench.files.spans import ParseError, Span
 
 __all__ = ["Document", "Syntax", "syntax_of"]
 
-# Each step of an edit reads the whole text again, so past both of these the value is written anew in one.
+# Each step of a JSON edit reads the whole text again, so past both of these the value is written anew in one.
 _FEW_STEPS, _MOST_CHARACTERS_READ = 20, 1_000_000
 _SYNTAX_BY_SUFFIX: dict[str, Syntax] = {".json": "json", ".jsonc": "json", ".toml": "toml"}
 
@@ -55,6 +56,17 @@ class Document:
     def spans(self) -> list[Span]:
         return [] if self.syntax == "text" else self._outline.spans
 
+    def spans_near(self, stretches: list[tuple[int, int]]) -> list[Span]:
+        """Like `spans`, but those of objects that touch none of these sorted, separate stretches may be left out."""
+        if self.syntax != "json":
+            return self.spans
+
+        def touches(span: Span) -> bool:
+            index = bisect_left(stretches, span.start, key=itemgetter(1))
+            return index < len(stretches) and stretches[index][0] <= span.end
+
+        return jsonc.scan(self.text, touches)
+
     @property
     def quirks(self) -> dict[jsonc.Quirk, int]:
         """The first line of each departure from strict JSON, in a text that parses."""
@@ -67,12 +79,13 @@ class Document:
     def with_value(self, path: KeyPath, value: Any) -> "Document":
         """The text with `value` at `path`, or with the key removed for UNSET. Other bytes stay."""
         self._check_fits(path, value)
-        editor: ModuleType = toml_edit if self.syntax == "toml" else jsonc_edit
-        text, steps = self.text, [*_steps(path, lookup(self.data, path), value)]
-        if len(steps) > _FEW_STEPS and len(steps) * len(text) > _MOST_CHARACTERS_READ and not self._has_comments:
-            steps = [("put", (path, value))]
-        for verb, arguments in steps:
-            text = getattr(editor, verb)(text, *arguments)
+        steps = [*_steps(path, lookup(self.data, path), value)]
+        if self.syntax == "toml":
+            text = toml_edit.edit(self.text, steps)
+        else:
+            is_long = len(steps) > _FEW_STEPS and len(steps) * len(self.text) > _MOST_CHARACTERS_READ
+            is_rewritten = is_long and jsonc.Quirk.COMMENT not in self.quirks
+            text = jsonc_edit.edit(self.text, [Step(path, value)] if is_rewritten else steps)
         edited = Document(self.name, text, self.syntax)
         # A last line of defence: never hand back text that means something other than was asked for.
         expected, found = with_value(self.data, path, value), edited.data
@@ -81,10 +94,6 @@ class Document:
         if not same(expected, found):
             raise FileError(self.name, f"{format_key(path)} cannot be changed without disturbing other values")
         return edited
-
-    @property
-    def _has_comments(self) -> bool:
-        return "#" in self.text if self.syntax == "toml" else jsonc.Quirk.COMMENT in self.quirks
 
     def _check_fits(self, path: KeyPath, value: Any) -> None:
         if len(path) + depth_of(value) >= MAX_DEPTH:
@@ -98,12 +107,12 @@ class Document:
             raise FileError(self.name, f"TOML has no null; unset {format_key(path)} instead")
 
 
-def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[tuple[str, tuple[Any, ...]]]:
+def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[Step]:
     """The smallest puts, inserts and removals that turn `old` into `new`."""
     if same(old, new):
         return
     if new is UNSET:
-        yield "remove", (path,)
+        yield Step(path)
     elif isinstance(old, dict) and isinstance(new, dict):
         # Additions first, so that a table is never emptied out of existence on the way.
         for name in new | old:
@@ -111,7 +120,7 @@ def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[tuple[str, tuple[Any, 
     elif isinstance(old, list) and isinstance(new, list) and _same_kind_of_items(old, new):
         yield from _list_steps(path, old, new)
     else:
-        yield "put", (path, new)
+        yield Step(path, new)
 
 
 def _same_kind_of_items(old: list[Any], new: list[Any]) -> bool:
@@ -120,7 +129,7 @@ def _same_kind_of_items(old: list[Any], new: list[Any]) -> bool:
     return bool(old) and old_tables == new_tables
 
 
-def _list_steps(path: KeyPath, old: list[Any], new: list[Any]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+def _list_steps(path: KeyPath, old: list[Any], new: list[Any]) -> Iterator[Step]:
     matcher = SequenceMatcher(None, [*map(digest, old)], [*map(digest, new)], autojunk=False)
     for tag, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
         if tag == "equal":
@@ -129,9 +138,9 @@ def _list_steps(path: KeyPath, old: list[Any], new: list[Any]) -> Iterator[tuple
         for offset in range(paired):
             yield from _steps((*path, start + offset), old[start + offset], new[new_start + offset])
         for offset in range(paired, new_end - new_start):
-            yield "insert", (path, start + offset, new[new_start + offset])
+            yield Step(path, new[new_start + offset], start + offset)
         for index in reversed(range(start + paired, end)):
-            yield "remove", ((*path, index),)
+            yield Step((*path, index))
 
 
 def _holds_null(value: Any) -> bool:

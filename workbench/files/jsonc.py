@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any
@@ -12,7 +13,7 @@ import msgspec
 from workbench.files.keys import MAX_DEPTH, depth_of, lookup, same, with_value
 from workbench.files.spans import BOM, ParseError, Span
 
-__all__ = ["COMMENT", "Quirk", "parse", "quirk_ranges", "read", "scan"]
+__all__ = ["COMMENT", "Quirk", "is_blank", "parse", "quirk_ranges", "read", "scan"]
 
 
 class Quirk(StrEnum):
@@ -38,6 +39,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SURROGATE = re.compile(r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(\\u(?i:d[89a-f][0-9a-f]{2}))|\\.")
+_DECODER = json.JSONDecoder()
 _STAND_INS = {Quirk.PLACEHOLDER: "0", Quirk.HALF_PAIR: r"\ufffd"}
 
 
@@ -112,14 +114,22 @@ def _refuse_infinite(token: re.Match[str]) -> None:
         raise ParseError.at("a number that JSON cannot hold", token.string, token.start())
 
 
-def scan(text: str) -> list[Span]:
-    """Every value, in order, the root first. Never fails, so a broken file can still be masked."""
+def is_blank(text: str) -> bool:
+    """Whether it holds no value, but at most comments."""
+    return all(token.lastgroup == "comment" for token in _TOKEN.finditer(text))
+
+
+def scan(text: str, is_wanted: Callable[[Span], bool] | None = None) -> list[Span]:
+    """Every value, in order, the root first. Never fails, so a broken file can still be masked.
+
+    The members of an object that is not wanted may be left out, which is many times faster.
+    """
     spans: list[Span] = []
     parents: list[Span] = []
     key: re.Match[str] | None = None
-    after_colon = False
-    for token in _TOKEN.finditer(text):
-        kind, parent = token.lastgroup, parents[-1] if parents else None
+    after_colon, position = False, 0
+    while token := _TOKEN.search(text, position):
+        kind, parent, position = token.lastgroup, parents[-1] if parents else None, token.end()
         if kind == "colon":
             after_colon = True
         elif kind == "comma" and parent and parent.children:
@@ -133,10 +143,25 @@ def scan(text: str) -> list[Span]:
         else:
             span = _child(parent, key, token)
             spans.append(span)
+            key, after_colon = None, False
+            if is_wanted and parent and token[0] == "{":
+                # After one object that is not strict JSON, no more are tried: each failure reads the text up to it.
+                is_wanted = is_wanted if _measure(text, span) else None
+                if is_wanted and not is_wanted(span):
+                    position = span.end
+                    continue
             if kind == "open" and len(parents) < MAX_DEPTH:
                 parents.append(span)
-            key, after_colon = None, False
     return spans
+
+
+def _measure(text: str, span: Span) -> bool:
+    """Find where a value ends without a pass in Python, if it is strict JSON."""
+    try:
+        span.end = _DECODER.raw_decode(text, span.start)[1]
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _child(parent: Span | None, key: re.Match[str] | None, token: re.Match[str]) -> Span:

@@ -5,11 +5,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import UNSET
+
 from workbench.files import jsonc
-from workbench.files.keys import KeyPath, nest
+from workbench.files.keys import KeyPath, Step, nest
 from workbench.files.spans import BOM, Span, line_start, newline_of
 
-__all__ = ["insert", "make_strict", "put", "remove"]
+__all__ = ["edit", "insert", "make_strict", "put", "remove"]
 
 _REST_OF_LINE = re.compile(rf"(?:[ \t]*+(?:{jsonc.COMMENT}))*+(?:[ \t]*+(?=\r?\n))?")
 _BLANK_TO_LINE_END = re.compile(r"[ \t]*\r?\n")
@@ -22,8 +24,9 @@ class _Layout:
     root: Span
 
     @classmethod
-    def of(cls, text: str) -> "_Layout":
-        return cls(text, jsonc.scan(text)[0])
+    def along(cls, text: str, path: KeyPath) -> "_Layout":
+        """The layout of a text, in detail only on the way to `path`."""
+        return cls(text, jsonc.scan(text, lambda span: span.path == path[: len(span.path)])[0])
 
     def deepest(self, path: KeyPath) -> Span:
         """The last span on the way to `path`. Of duplicate keys, the last is the one in effect."""
@@ -69,12 +72,23 @@ class _Layout:
         return text.replace("\n", newline_of(self.text) + indent)
 
 
+def edit(text: str, steps: list[Step]) -> str:
+    for step in steps:
+        if step.value is UNSET:
+            text = remove(text, step.path)
+        elif step.index is None:
+            text = put(text, step.path, step.value)
+        else:
+            text = insert(text, step.path, step.index, step.value)
+    return text
+
+
 def put(text: str, path: KeyPath, value: Any) -> str:
     """Replace the value at `path`, or add it with any objects missing on the way."""
-    if not jsonc.scan(text):
+    if jsonc.is_blank(text):
         newline = newline_of(text)
         text += (newline if text.strip(BOM) and not text.endswith("\n") else "") + "{}" + newline
-    layout = _Layout.of(text)
+    layout = _Layout.along(text, path)
     span = layout.deepest(path)
     missing = path[len(span.path) :]
     if missing and text[span.start] == "{":
@@ -85,13 +99,13 @@ def put(text: str, path: KeyPath, value: Any) -> str:
 
 def insert(text: str, path: KeyPath, index: int, value: Any) -> str:
     """Add an item to the list at `path`."""
-    layout = _Layout.of(text)
+    layout = _Layout.along(text, path)
     return _add(layout, layout.deepest(path), index, None, value)
 
 
 def remove(text: str, path: KeyPath) -> str:
     """Remove a key, with any duplicates of it, or a list item. Comments around it stay."""
-    while (span := (layout := _Layout.of(text)).deepest(path)).path == path:
+    while (span := (layout := _Layout.along(text, path)).deepest(path)).path == path:
         text = _cut(layout, layout.deepest(path[:-1]), span)
         if isinstance(path[-1], int):
             break

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 __all__ = [
     "MAX_DEPTH",
     "KeyPath",
+    "Step",
     "changed_paths",
     "depth_of",
     "digest",
@@ -31,6 +32,14 @@ KeyPath = tuple[str | int, ...]
 MAX_DEPTH = 100
 _PART = r'"(?:[^"]++|"")*+"|[^."]++'
 _canonical = json.JSONEncoder(sort_keys=True).encode
+
+
+class Step(NamedTuple):
+    """One small edit: put `value` at `path`, insert it into the list there at `index`, or remove what is there."""
+
+    path: KeyPath
+    value: Any = UNSET
+    index: int | None = None
 
 
 def parse_key(key: str) -> KeyPath:
@@ -106,19 +115,26 @@ def with_value(data: Any, path: KeyPath, value: Any) -> Any:
 
 def same(left: Any, right: Any) -> bool:
     """Equality as JSON means it: unlike in Python, `true` is not `1`."""
+    # Both shortcuts spare a walk in Python over a large file's data.
+    if left != right:
+        return False
+    if left is right or repr(left) == repr(right):
+        return True
     if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(each, right[name]) for name, each in left.items())
+        return all(same(each, right[name]) for name, each in left.items())
     if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+        return all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)
 
 
 def changed_paths(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
     """The keys whose values differ, as deep as both sides are objects."""
+    if same(old, new):
+        return
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
             yield from changed_paths(old.get(name, UNSET), new.get(name, UNSET), (*path, name))
-    elif not same(old, new):
+    else:
         yield path
 
 

@@ -6,7 +6,11 @@ from workbench.errors import ConflictError
 from workbench.files import disk
 from workbench.files.workspace import Rewrite, text_of
 
-__all__ = ["put_back", "write_all"]
+__all__ = ["RewrittenMeanwhileError", "put_back", "write_all"]
+
+
+class RewrittenMeanwhileError(ConflictError):
+    """Another program wrote a file between our reading and replacing it. Working the edit out again may succeed."""
 
 
 def write_all(rewrites: list[Rewrite]) -> None:
@@ -17,7 +21,7 @@ def write_all(rewrites: list[Rewrite]) -> None:
 def _look(rewrite: Rewrite) -> None:
     """Agents rewrite their own files, and take no lock of ours."""
     if disk.read_text(rewrite.file) != text_of(rewrite.before):
-        raise ConflictError(f"{rewrite.file} changed while it was being saved. Nothing was written.")
+        raise RewrittenMeanwhileError(f"{rewrite.file} changed while it was being saved. Nothing was written.")
 
 
 def put_back(rewrites: list[Rewrite]) -> None:

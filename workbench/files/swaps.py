@@ -37,6 +37,11 @@ class File:
 
     content: bytes
     executable: bool = False
+    private: bool = False
+
+    @property
+    def mode(self) -> int:
+        return (0o777 if self.executable else 0o666) & (0o700 if self.private else 0o777)
 
 
 @dataclass(frozen=True)
@@ -159,7 +164,7 @@ class Swap:
             place.mkdir()
             for name, file in self.content.files.items():
                 (place / name).parent.mkdir(parents=True, exist_ok=True)
-                (place / name).touch(0o777 if file.executable else 0o666, exist_ok=False)
+                (place / name).touch(file.mode, exist_ok=False)
                 (place / name).write_bytes(file.content)
 
 

@@ -1,77 +1,93 @@
 """Edit TOML text through tomlrt, keeping the comments and traits that it would drop."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-from workbench.files import toml
-from workbench.files.keys import KeyPath, lookup, nest
-from workbench.files.spans import BOM, line_start
+from msgspec import UNSET
 
-__all__ = ["insert", "put", "remove"]
+from workbench.files import toml
+from workbench.files.keys import KeyPath, Step, lookup, nest
+from workbench.files.spans import BOM, Span, line_start
+
+__all__ = ["edit"]
 
 _FILE_HEADER = re.compile(r"(?:#[^\n]*\n)+")
 _LINE_REST = re.compile(r"[ \t]*(?:(?P<comment>#[^\r\n]*)|\r?\n|\Z)")
 
 
-@dataclass
-class _Edit:
-    document: Any
-    text: str = ""
+def edit(text: str, steps: list[Step]) -> str:
+    """Carry out steps, without reading the text again for each."""
+    pairs = _own_line_pairs(text) if any(step.value is UNSET for step in steps) else {}
+    cut = {step.path for step in steps if step.value is UNSET and step.path in pairs}
+    # An index may mean another item once a step is done, so with keys to cut inside a list each step goes alone.
+    if len(steps) > 1 and any(map(_is_in_list, cut)):
+        return reduce(lambda so_far, step: edit(so_far, [step]), steps, text)
+    if others := [step for step in steps if step.path not in cut]:
+        text = _through_tomlrt(text, others)
+        pairs = _own_line_pairs(text) if cut else {}
+    return _without_lines(text, [span for path, span in pairs.items() if path in cut])
 
 
-@contextmanager
-def _editing(text: str) -> Iterator[_Edit]:
+def _is_in_list(path: KeyPath) -> bool:
+    return any(isinstance(part, int) for part in path)
+
+
+def _own_line_pairs(text: str) -> dict[KeyPath, Span]:
+    """The keys that stand on a line of their own. These are cut by hand: tomlrt would take the comment above too."""
+    spans = toml.scan(text)
+    inline = {id(child) for span in spans for child in span.children}
+    return {
+        span.path: span
+        for span in spans
+        if span.anchor < span.start and id(span) not in inline and _LINE_REST.match(text, span.end)
+    }
+
+
+def _without_lines(text: str, pairs: list[Span]) -> str:
+    pieces, position = [], 0
+    for span in pairs:
+        rest = _LINE_REST.match(text, span.end)
+        if rest and rest["comment"]:
+            start, end = span.anchor, rest.start("comment")
+        else:
+            start, end = line_start(text, span.anchor) or text.startswith(BOM), rest.end() if rest else span.end
+        pieces.append(text[position:start])
+        position = end
+    return _with_ending_of(text, "".join(pieces) + text[position:]) if pairs else text
+
+
+def _through_tomlrt(text: str, steps: list[Step]) -> str:
+    """A table that is removed takes the comment above it along."""
     import tomlrt
 
     body = text.removeprefix(BOM)
-    edit = _Edit(tomlrt.loads(body))
-    yield edit
-    edited = tomlrt.dumps(edit.document)
+    document = tomlrt.loads(body)
+    for path, value, index in steps:
+        if value is UNSET:
+            del lookup(document, path[:-1])[path[-1]]
+        elif index is None:
+            _put(document, path, value)
+        else:
+            lookup(document, path).insert(index, value)
+    edited = tomlrt.dumps(document)
     # tomlrt ties the file's opening comment to the first key, and moves or drops it with that key.
     if (header := _FILE_HEADER.match(body)) and header[0].rstrip() not in edited:
         edited = header[0] + edited
-    edit.text = _with_ending_of(text, text.removesuffix(body) + edited)
+    return _with_ending_of(text, text.removesuffix(body) + edited)
 
 
-def put(text: str, path: KeyPath, value: Any) -> str:
+def _put(document: Any, path: KeyPath, value: Any) -> None:
     """Replace the value at `path`, or add it with any tables missing on the way."""
-    with _editing(text) as edit:
-        parent, depth = edit.document, 0
-        while depth < len(path) - 1 and isinstance(child := lookup(parent, path[depth : depth + 1]), dict | list):
-            parent, depth = child, depth + 1
-        inline = isinstance(parent, list) or (depth > 0 and parent.is_inline)
-        nested = nest(path[depth + 1 :], value)
-        if inline or not _is_tabular(nested):
-            parent[path[depth]] = nested
-        else:
-            _install(parent, path[depth : depth + 1], nested)
-    return edit.text
-
-
-def insert(text: str, path: KeyPath, index: int, value: Any) -> str:
-    """Add an item to the list at `path`."""
-    with _editing(text) as edit:
-        lookup(edit.document, path).insert(index, value)
-    return edit.text
-
-
-def remove(text: str, path: KeyPath) -> str:
-    """Remove a key, table or list item. A table takes the comment above it along; a key does not."""
-    spans = toml.scan(text)
-    inline = {id(child) for span in spans for child in span.children}
-    for span in spans:
-        is_own_line = span.path == path and span.anchor < span.start and id(span) not in inline
-        if is_own_line and (rest := _LINE_REST.match(text, span.end)):
-            if rest["comment"]:
-                return text[: span.anchor] + text[rest.start("comment") :]
-            start = line_start(text, span.anchor) or text.startswith(BOM)
-            return _with_ending_of(text, text[:start] + text[rest.end() :])
-    with _editing(text) as edit:
-        del lookup(edit.document, path[:-1])[path[-1]]
-    return edit.text
+    parent, depth = document, 0
+    while depth < len(path) - 1 and isinstance(child := lookup(parent, path[depth : depth + 1]), dict | list):
+        parent, depth = child, depth + 1
+    inline = isinstance(parent, list) or (depth > 0 and parent.is_inline)
+    nested = nest(path[depth + 1 :], value)
+    if inline or not _is_tabular(nested):
+        parent[path[depth]] = nested
+    else:
+        _install(parent, path[depth : depth + 1], nested)
 
 
 def _is_tabular(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """The one write path: requests, staged and checked, then a diff, the journal and undo."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -239,5 +240,11 @@ def _diffs(files: Workspace) -> list[FileDiff]:
     return [FileDiff(str(rewrite.file), rewrite.diff()) for rewrite in files.rewrites()]
 
 
-def _changed_lines(plan: Plan) -> list[str]:
-    return [line for each in plan.files for line in each.diff.split("\n") if line.startswith(("+", "-"))]
+def _changed_lines(plan: Plan) -> list[tuple[Counter[str], Counter[str]]]:
+    """The lines that each file loses and gains. One that only gets or drops its comma is someone else's to change."""
+    changed = []
+    for file in plan.files:
+        lines = file.diff.split("\n")
+        lost, gained = (Counter(line[1:].removesuffix(",") for line in lines if line[:1] == sign) for sign in "-+")
+        changed.append((lost - gained, gained - lost))
+    return changed

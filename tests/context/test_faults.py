@@ -10,7 +10,6 @@ import pytest
 from tests.context.test_skills import skill
 from tests.sandbox import AS_A_USER, CLAUDE, CODEX, GEMINI, OPENCODE, needs_a_user
 from workbench import WorkbenchError
-from workbench.context import tokens
 
 OURS = "~/.local/share/agent-workbench"
 FAULTS = {
@@ -52,14 +51,14 @@ def said(wb):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_damaged_or_newer_file_of_ours_is_named_and_left_alone(box, fault):
     names = ["plugin-origins.json", "server-origins.json", "skill-commits.json"]
-    for name in (*names, "token-counts.json"):
+    for name in names:
         spoil(box, f"{OURS}/{name}", fault)
     assert_the_rest_is_listed(box.wb)
     assert all(name in said(box.wb) for name in names)
     with pytest.raises(WorkbenchError, match=r"plugin-origins\.json"):
         box.wb.create_plugin("claude-code", "new")
     if fault == "newer":
-        assert box.json(f"{OURS}/token-counts.json") == {"version": 99}
+        assert box.json(f"{OURS}/plugin-origins.json") == {"version": 99}
 
 
 @pytest.mark.parametrize("fault", ["folder", "pipe", "link loop"])
@@ -124,15 +123,3 @@ def test_a_plugins_secret_option_is_not_parked_in_our_folder(box):
     box.write(OPENCODE, {"plugin": [["notify@1", {"apiKey": "dummy-hunter2-value"}]]})
     with pytest.raises(WorkbenchError, match="gives it a secret"):
         box.wb.switch_plugin("opencode", "notify", on=False)
-
-
-def test_token_counts_are_kept_only_in_a_data_folder_that_exists_and_follow_the_text(box, monkeypatch):
-    first = [*box.wb.skills().body_tokens]
-    assert not box.path(OURS).exists()
-    box.path(OURS).mkdir(parents=True)
-    box.wb.skills()
-    with monkeypatch.context() as patch:
-        patch.delattr(tokens, "_encoding")
-        assert [*box.wb.skills().body_tokens] == first
-    box.write("~/.agents/skills/pdf/SKILL.md", skill("pdf", body="Many more words than before.\n"))
-    assert box.wb.skills().body_tokens.min() > max(first)

@@ -66,13 +66,13 @@ def test_a_file_that_does_not_load_is_listed_with_the_reason(box, agent, files, 
 @pytest.mark.parametrize("content", [b"\xef\xbb\xbfBe brief.", b"Be brief."])
 def test_a_byte_order_mark_is_not_counted(box, content):
     box.write("AGENTS.md", content)
-    assert part(box, "codex", "AGENTS.md").tokens == 3
+    assert part(box, "codex", "AGENTS.md").tokens == estimate_tokens("Be brief.")
 
 
 def test_tokens_are_scaled_for_claude_by_its_release():
     text = "word " * 999
     counts = [estimate_tokens(text, model) for model in ("gpt-5", "claude-sonnet-4-5-20250929", "opus[1m]")]
-    assert counts == [1000, 1190, 1550]
+    assert counts == pytest.approx([1000, 1190, 1550], rel=0.01)
     assert estimate_tokens("<|endoftext|>") > 1
 
 

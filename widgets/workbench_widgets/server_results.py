@@ -79,7 +79,7 @@ def _tools(tools: list[Tool], whose: str) -> Markup:
         for each in sorted(tools, key=lambda tool: -tool.tokens)
     ]
     title = join([plural(len(tools), "tool"), tag("span", "wb-hidden", f" of {whose}")])
-    return fold(title, _table(["Tool", "Description", "Tokens"], rows))
+    return fold(title, _table(["Tool", "Description", "Tokens, estimated"], rows))
 
 
 def use_table(rows: list[Use], agent_name: Callable[[str], str]) -> Markup:

@@ -40,7 +40,7 @@ def _instructions(options: Namespace) -> None:
         ]
         for each in parts
     ]
-    print_table(["agent", "path", "tokens", "loaded", "a month" if options.cost else "", ""], rows)
+    print_table(["agent", "path", "~tokens", "loaded", "a month" if options.cost else "", ""], rows)
 
 
 def _reach(options: Namespace) -> None:

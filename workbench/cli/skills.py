@@ -21,7 +21,9 @@ def register(commands: Commands) -> None:
     group = add_command(commands, "skills", _list, "list, switch, install, update and remove skills")
     group.set_defaults(agent=None, calls=False)
     actions = group.add_subparsers(metavar="ACTION")
-    listing = add_command(actions, "list", _list, "list skills, commands and subagents, with their size in tokens")
+    listing = add_command(
+        actions, "list", _list, "list skills, commands and subagents, with their estimated size in tokens"
+    )
     listing.add_argument("--agent", help="default: every agent that is here")
     listing.add_argument("--calls", action="store_true", help="count calls in the logs, and name those never used")
     add_command(actions, "show", _show, "print a skill's file").add_argument("skill", help=_SKILL)
@@ -66,8 +68,8 @@ def _list(options: Namespace) -> None:
         for each in skills
         if options.agent or each.state != "not read"
     ]
-    header = ["agent", "name", "kind", "scope", "state", "description", "body", "calls" if options.calls else ""]
-    print_table(header, rows, right_from=header.index("description"))
+    header = ["agent", "name", "kind", "scope", "state", "~description", "~body", "calls" if options.calls else ""]
+    print_table(header, rows, right_from=header.index("~description"))
     used = {each.file for each in skills if each.calls}
     if unused := sorted({each.name for each in skills if each.calls == 0 and each.file not in used}):
         say(f"Never used: {', '.join(unused)}")
@@ -108,7 +110,7 @@ def _install(options: Namespace) -> int:
         [each.name, f"{each.body_tokens:,}", each.problem or " ".join(each.description.split())[:_LONGEST_DESCRIPTION]]
         for each in offer.skills
     ]
-    print_table(["name", "tokens", "description"], rows)
+    print_table(["name", "~tokens", "description"], rows)
     say("Nothing is installed yet. Name the ones that you want, or add --all.")
     return 0
 

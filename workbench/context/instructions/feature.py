@@ -11,7 +11,7 @@ from workbench.context.instructions.models import InstructionPart
 from workbench.context.instructions.sharing import shared_files, stage_route
 from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.skills.survey import Survey
-from workbench.context.tokens import TokenCounts, estimate_tokens
+from workbench.context.tokens import estimate_tokens
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_file, real_path
 from workbench.files.document import Document
@@ -43,13 +43,12 @@ class InstructionsFeature(ContextFeature):
         """Each agent's parts in load order, then the files that do not load. `cost` reads the ledger."""
         tree, survey, rows = self._tree(), Survey(self.computer), []
         prices = self._token_prices(agents) if cost else {}
-        with TokenCounts(self.home) as counts:
-            for agent in agents:
-                adapter, (facet, scene) = self.computer.agent(agent), self._scene(agent, tree)
-                parts = with_unread(facet, scene, adapter.name, _sent(facet, scene, survey.listing(agent)))
-                model = model_of(adapter, scene.settings)
-                parts.sort(key=lambda each: each.reason is not None)
-                rows += [_row(agent, part, counts.estimate(part.text, model), prices.get(agent, {})) for part in parts]
+        for agent in agents:
+            adapter, (facet, scene) = self.computer.agent(agent), self._scene(agent, tree)
+            parts = with_unread(facet, scene, adapter.name, _sent(facet, scene, survey.listing(agent)))
+            model = model_of(adapter, scene.settings)
+            parts.sort(key=lambda each: each.reason is not None)
+            rows += [_row(agent, part, estimate_tokens(part.text, model), prices.get(agent, {})) for part in parts]
         return rows
 
     def text(self, agent: str, path: str) -> str:

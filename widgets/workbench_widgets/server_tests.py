@@ -1,11 +1,15 @@
 """Tests of MCP servers: progress, the question about a project's server, results, sign-in, and calls."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
+from workbench import WorkbenchError
+from workbench.context.mcp.models import ServerInfo
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest, Use
+from workbench.context.probing.results import with_switches
 from workbench.hosts.models import REMOTE
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import Markup, action, join, pager, tag
@@ -29,6 +33,7 @@ class ServerTests:
         self.results: dict[str, ServerTest] = {}
         """By server id."""
         self.agent_names: dict[str, str] = {}
+        self._revisions: dict[str, str] = {}
         self._only: Collection[str] | None = None
         self._start = 0
         self._unfinished: set[str] = set()
@@ -58,7 +63,9 @@ class ServerTests:
         feature, wanted = self._feature, [*dict.fromkeys([*ids, *self._unfinished])]
         unfinished = self._unfinished = set(wanted)
         # A run that was replaced may still have a result on its way.
-        record = self._from_thread(lambda result: self._record(result) if unfinished is self._unfinished else None)
+        record = self._from_thread(
+            lambda result: self._record(result) if unfinished is self._unfinished and result.id in unfinished else None
+        )
         finish = self._from_thread(set.clear)
         self.results = {key: each for key, each in self.results.items() if key not in unfinished}
         self._draw()
@@ -71,11 +78,28 @@ class ServerTests:
 
         self._testing.run("Testing…", work, lambda _: None)
 
+    def follow(self, servers: Mapping[str, ServerInfo], revisions: dict[str, str]) -> None:
+        """Drop the results, also those still to come, of servers that have changed or gone since the last look."""
+        unchanged = {
+            key for key, revision in revisions.items() if self._revisions.get(key) == revision
+        } & servers.keys()
+        self._revisions = revisions
+        self._unfinished &= unchanged
+        self.results = {
+            key: with_switches(result, servers[key]) for key, result in self.results.items() if key in unchanged
+        }
+
     def show_only(self, ids: Collection[str] | None) -> None:
         """The results of these servers; or of all, with the calls."""
         self._only = ids
         show(self._calls_box, visible=ids is None and self._session.workbench.can("mcp-test"))
         self._draw(0)
+
+    def revisions(self) -> dict[str, str]:
+        """Ask for what `follow` takes. A snapshot or an older host has none, and then no result is kept."""
+        with suppress(WorkbenchError):
+            return self._feature.revisions()
+        return {}
 
     def tools_of(self, server_id: str) -> list[str]:
         """As its last test found them."""

@@ -66,7 +66,10 @@ SERVED = {
     "skills": ("workbench.context.skills.feature:FEATURE", "skills total listing text search offer check_updates"),
     "plugins": ("workbench.context.plugins.feature:FEATURE", "total targets rows row offers latest"),
     "mcp": ("workbench.context.mcp.feature:FEATURE", "total servers find scopes draft findings"),
-    "mcp-test": ("workbench.context.probing.feature:FEATURE", "find test verify_draft questions allow use search"),
+    "mcp-test": (
+        "workbench.context.probing.feature:FEATURE",
+        "find revisions test verify_draft questions allow use search",
+    ),
 }
 
 

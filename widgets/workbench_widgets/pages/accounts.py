@@ -52,7 +52,7 @@ class AccountsPage(Page):
         self._background = Background(self.session)
         self.header = View()
         self.findings = FindingList(self.session, linked=False)
-        self.form = CredentialForm(self.session, self._saved)
+        self.form = CredentialForm(self.session, lambda _: self.session.emit("files"))
         handlers: dict[str, Callable[[Any], object]] = {
             "add": self._add,
             "edit": self._edit,
@@ -63,7 +63,7 @@ class AccountsPage(Page):
         }
         self.providers = View("wb-accounts", private=True, **{name: guard(each) for name, each in handlers.items()})
         self.agents = View("wb-accounts", private=True, helper=guard(self._helper))
-        self.session.on("workbench", self._forget)
+        self.session.on("workbench", self.form.close)
         self.start(self.header, self.findings, self.form.widget, self._background.widget, self.providers, self.agents)
 
     @property
@@ -71,6 +71,9 @@ class AccountsPage(Page):
         return self.workbench.source.feature(AccountsFeature)
 
     def refresh(self, _: Any = None) -> None:
+        # A key can be replaced elsewhere with no sign of it here, so a verdict lasts until the page is read again.
+        self._background.cancel()
+        self._checks.clear()
         feature = self._feature
         warnings = [_DEMO] * self.session.context.demo + [_NO_KEYRING] * (not feature.persistent())
         note = bool(warnings) and tag("p", "wb-note wb-warning", " ".join(warnings))
@@ -87,11 +90,6 @@ class AccountsPage(Page):
         )
 
     def leave(self) -> None:
-        self.form.close()
-
-    def _forget(self) -> None:
-        self._background.cancel()
-        self._checks.clear()
         self.form.close()
 
     def _reload(self) -> None:
@@ -137,11 +135,6 @@ class AccountsPage(Page):
     def _edit(self, connection: str) -> None:
         self._add(self._connections[connection].provider, self._connections[connection])
 
-    def _saved(self, saved: ConnectionInfo) -> None:
-        self._background.cancel()
-        self._checks.pop(saved.id, None)
-        self.session.emit("files")
-
     def _use(self, connection: str) -> None:
         self._feature.use(connection)
         self._reload()
@@ -153,7 +146,7 @@ class AccountsPage(Page):
     def _remove(self, connection: str) -> None:
         self._feature.remove(connection)
         self._removing = None
-        self._saved(self._connections[connection])
+        self.session.emit("files")
 
     def _check(self, connection: str) -> None:
         feature = self._feature

@@ -32,7 +32,7 @@ class ModelsPage(Page):
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        self._results: dict[tuple[str, str], Markup] = {}
+        self._results: dict[str, Markup] = {}
         self._saved: dict[str, ConnectionInfo] = {}
         header = View()
         header.draw(heading("Models", "What you can run, what it costs, and whether it answers", _ABOUT))
@@ -52,6 +52,9 @@ class ModelsPage(Page):
         return self.workbench.source.feature(ModelsFeature)
 
     def refresh(self, _: Any = None) -> None:
+        # These were about the keys as they were then.
+        self.background.cancel()
+        self._results.clear()
         self.form.close()
         self.picker.load()
         try:
@@ -78,7 +81,7 @@ class ModelsPage(Page):
             "",
             tag("div", "wb-title", connection.id, state),
             tag("div", "wb-key", code(connection.endpoint)),
-            self._results.get((connection.id, connection.endpoint)),
+            self._results.get(connection.id),
         )
         write = action("write", connection.id, "wb-button", "Write into an agent…")
         test = action("discover", connection.id, "wb-button", "Test connection")
@@ -95,7 +98,7 @@ class ModelsPage(Page):
 
         def show(outcome: tuple[str, str]) -> None:
             tone, message = outcome
-            self._results[name, connection.endpoint] = tag("div", f"wb-origin wb-{tone}", message, role="status")
+            self._results[name] = tag("div", f"wb-origin wb-{tone}", message, role="status")
             self._draw()
             if tone == "success":
                 self.picker.load(provider_id(connection))

@@ -1,5 +1,7 @@
 """Test MCP servers, sign in to them, see which are used, and find more. All of it only on request."""
 
+import hmac
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +27,8 @@ REGISTRIES = {"The MCP project's registry": "", "GitHub's MCP registry": "https:
 _SIGN_IN_SECONDS = 300
 _REVOKE_SECONDS = 10
 _LONGEST_TIMEOUT = 3600
+# A launch holds secrets, which could be guessed from a digest without a key.
+_KEY = os.urandom(32)
 
 
 def _quiet(*_: object) -> None:
@@ -54,6 +58,15 @@ class ProbingFeature(Feature):
         if unknown := [name for name in names if name not in called]:
             raise WorkbenchError(f"There is no MCP server {unknown[0]}. `workbench mcp list` shows them.")
         return [*{each.id: each for name in names for each in called[name]}.values()]
+
+    def revisions(self) -> dict[str, str]:
+        """Give each server's id a mark that changes whenever an earlier test of it would no longer hold."""
+        return {
+            server.id: hmac.digest(
+                _KEY, repr((identity(launch), launch.missing, server.enabled)).encode(), "sha256"
+            ).hex()
+            for server, launch in self._mcp.launches()
+        }
 
     def test(
         self,

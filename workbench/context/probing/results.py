@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
+from msgspec import structs
+
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.models import ServerTest, Tool
 from workbench.context.tokens import estimate_tokens
@@ -20,7 +22,7 @@ from workbench.wording import plural
 if TYPE_CHECKING:
     from workbench.context.probing.connecting import Answer
 
-__all__ = ["cleaned", "log_result", "result_of", "secrets_of"]
+__all__ = ["cleaned", "log_result", "result_of", "secrets_of", "with_switches"]
 
 _SHORTEST_SECRET = 4
 _STDERR_LINES = 40
@@ -65,24 +67,30 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
     def tool_of(tool: dict[str, Any]) -> Tool:
         name = tool["name"]
         sent = json.dumps({key: tool[key] for key in _SENT if key in tool}, separators=(",", ":"), ensure_ascii=False)
-        is_on = server is None or server.offers(name)
         description = cleaned(tool.get("description", "").strip().partition("\n")[0], secrets)
         # A name is what a switch is saved under, so only a certain secret is hidden in it.
-        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"), is_on)
+        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"))
 
     tools, is_ok = [*map(tool_of, answer.tools)], answer.state == "ok"
     listed = f"Connected, with {plural(len(tools), 'tool')}."
-    return ServerTest(
+    result = ServerTest(
         *((server.id, server.agent, server.name) if server else ("", "", "new server")),
         answer.state,
         listed if is_ok else " ".join(cleaned(answer.message, secrets).splitlines()[:3]),
         tools,
         latency_ms=round(answer.seconds * 1000) if is_ok else None,
-        tokens=sum(tool.tokens for tool in tools if tool.enabled) if is_ok else None,
-        up_front=server.up_front if server else None,
+        tokens=sum(tool.tokens for tool in tools) if is_ok else None,
         stderr="\n".join(cleaned(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
         signed_in=bool(answer.tokens),
     )
+    return with_switches(result, server) if server else result
+
+
+def with_switches(result: ServerTest, server: ServerInfo) -> ServerTest:
+    """Count only the tools that the entry has on, which can change without another test."""
+    tools = [structs.replace(tool, enabled=server.offers(tool.name)) for tool in result.tools]
+    tokens = sum(tool.tokens for tool in tools if tool.enabled) if result.ok else None
+    return structs.replace(result, tools=tools, tokens=tokens, up_front=server.up_front)
 
 
 def log_result(home: Home, result: ServerTest) -> None:

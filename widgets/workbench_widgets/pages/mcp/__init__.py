@@ -99,14 +99,19 @@ class McpPage(Page):
             self._show_panel()
         self._latest_save = latest
         self._names = self.tests.agent_names = {each.id: each.name for each in source.agents()}
-        self._loading.run("Reading…", lambda _: (feature.servers(), feature.findings()), lambda got: self._take(*got))
+        self._loading.run(
+            "Reading…",
+            lambda _: (feature.servers(), feature.findings(), self.tests.revisions()),
+            lambda got: self._take(*got),
+        )
 
     def leave(self) -> None:
         self._loading.cancel()
         self._sampling.cancel()
 
-    def _take(self, servers: list[ServerInfo], findings: list[Finding]) -> None:
+    def _take(self, servers: list[ServerInfo], findings: list[Finding], revisions: dict[str, str]) -> None:
         self._servers = {each.id: each for each in sorted(servers, key=lambda each: each.name.lower())}
+        self.tests.follow(self._servers, revisions)
         self._names = {each.agent: each.agent for each in servers} | self._names
         buttons = [
             action("add", None, "wb-button wb-primary", "Add a server"),

@@ -11,6 +11,7 @@ from workbench.change import SetValue
 from workbench.demo import build_demo
 from workbench.hosts.protocol import method_of
 from workbench_widgets import App
+from workbench_widgets.draft import Edit
 
 
 def open_app(box, page="overview"):
@@ -93,7 +94,7 @@ def test_the_profile_and_its_follow_up_are_written_on_the_host_alone(box, far):
 def test_pending_edits_outlast_a_dropped_connection(box, far):
     app, errors = open_app(box)
     app.host.menu.value = "build"
-    app.session.stage("row", SetValue("codex", "model", "o3"))
+    app.session.edits.put("row", Edit(SetValue("codex", "model", "o3")))
     app.host.menu.value = ""
     assert (errors.pop(), app.host.menu.value) == ("Save or discard the pending changes first.", "build")
     cut_the_line()
@@ -124,7 +125,7 @@ def test_a_line_that_goes_silent_shows_progress_is_given_up_and_comes_back(box, 
     monkeypatch.setattr("workbench.hosts.line._MISSED_BEATS", 3)
     app, errors = open_app(box)
     app.host.menu.value = "build"
-    app.session.stage("row", SetValue("codex", "model", "o3"))
+    app.session.edits.put("row", Edit(SetValue("codex", "model", "o3")))
     family, busy = server.process.children(recursive=True), []
     serving = [each for each in family if each.status() != "zombie" and str(far.home) in each.cmdline()]
     stopped = serving if frozen == "workbench" else [each for each in serving[0].parents() if each in family]

@@ -79,15 +79,6 @@ def test_a_bad_value_shows_on_its_row_and_blocks_saving(box):
     assert box.read(CODEX) == '[mcp_servers.a]\ncommand = "x"\n'
 
 
-def test_a_conflict_shows_on_the_page_and_keeps_the_draft(box):
-    app = App(box.wb)
-    row(app, "claude-code", "model").control.value = "ours"
-    box.write(CLAUDE, {"model": "theirs"})
-    press(app.saving.bar, "Save")
-    assert "changed by someone else" in app.saving.message.html
-    assert (box.json(CLAUDE), len(app.session.draft)) == ({"model": "theirs"}, 1)
-
-
 def test_loosening_is_reviewed_even_on_save(box):
     app = App(box.wb)
     row(app, "codex", "sandbox_mode").control.value = "danger-full-access"

@@ -12,7 +12,7 @@ from workbench_widgets.session import Session
 
 
 def row_of(session, agent, key):
-    return Row(session, next(each for each in session.workbench.source.page(agent).settings if each.key == key), "user")
+    return Row(session, next(each for each in session.workbench.source.page(agent).settings if each.key == key))
 
 
 def test_a_row_picks_a_model_and_another_tests_it_before_it_is_saved(box):

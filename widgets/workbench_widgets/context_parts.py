@@ -41,7 +41,7 @@ class TextPane:
         self.widget = box("wb-form wb-prose", self.reader, self.editor.widget)
 
     def open(self, file: str, read: Callable[[], str]) -> None:
-        self.close()
+        self.reader.draw("")
         try:
             self.editor.open(file)
         except WorkbenchError:

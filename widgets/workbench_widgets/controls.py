@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import field as dataclass_field
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 from msgspec import UNSET
@@ -15,9 +16,16 @@ from workbench.models import Field
 from workbench_widgets.markup import compact, tag
 from workbench_widgets.parts import PrivateInput, box, make, text
 
-__all__ = ["Binding", "build_control", "is_wide"]
+__all__ = ["Binding", "Entered", "build_control", "entries_of", "is_wide"]
 
 _FLOAT_STEPS = 100
+
+
+class Entered(NamedTuple):
+    """One control's input: how it looks, and how it is read."""
+
+    shown: Any
+    read: Callable[[], Any]
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,29 @@ class Binding:
     read: Callable[[str, str], Any]
     """Reads typed text as the value of a key."""
     disabled: bool = False
+    entered: dict[str, Entered] = dataclass_field(default_factory=dict)
+    """The input so far, by key. A control that is built with it shows it again, even if it cannot be read."""
+
+    def enter(self, shown: Any, read: Callable[[], Any]) -> None:
+        self.entered[self.key] = Entered(shown, read)
+        self.submit(read)
+
+    def shown(self, untouched: Any) -> Any:
+        return self.entered[self.key].shown if self.key in self.entered else untouched
+
+
+def entries_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Turn what a map's input holds into a map, or refuse it if an entry would be lost."""
+    if not all(name for name, _ in pairs):
+        raise WorkbenchError("An entry has a value but no name.")
+    return _without_repeats(pairs)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        raise WorkbenchError("Two entries have the same name.")
+    return entries
 
 
 def is_wide(field: Field) -> bool:
@@ -65,7 +96,8 @@ def _fits(field: Field, value: Any) -> bool:  # noqa: PLR0911 - one line for eac
 
 
 def _observed(widget: widgets.Widget, binding: Binding, trait: str, convert: Callable[[Any], Any]) -> widgets.Widget:
-    widget.observe(lambda change: binding.submit(lambda: convert(change["new"])), trait)
+    setattr(widget, trait, binding.shown(getattr(widget, trait)))
+    widget.observe(lambda change: binding.enter(change["new"], lambda: convert(change["new"])), trait)
     return widget
 
 
@@ -131,7 +163,7 @@ def _text(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets
     widget = make(
         widgets.Combobox if suggestions else widgets.Text,
         "wb-number" if field.control in {"number", "slider"} else "wb-text",
-        value="" if value is UNSET else _spell(mask(value)),
+        value=binding.shown("" if value is UNSET else _spell(mask(value))),
         placeholder="Not set" if inherited in (None, "") else _spell(inherited),
         continuous_update=False,
         tooltip=field.label,
@@ -145,7 +177,9 @@ def _text(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets
         widget.unobserve(on_change, "value")
         widget.value = mask(typed)
         widget.observe(on_change, "value")
-        binding.submit(lambda: "" if typed == '""' else binding.read(binding.key, typed) if typed else UNSET)
+        binding.enter(
+            widget.value, lambda: "" if typed == '""' else binding.read(binding.key, typed) if typed else UNSET
+        )
 
     widget.observe(on_change, "value")
     return _with_unit(field, widget)
@@ -155,9 +189,9 @@ def _private(
     kind: str, field: Field, shown: Any, binding: Binding, convert: Callable[[Any], Any], **traits: Any
 ) -> PrivateInput:
     def on_input(typed: Any) -> None:
-        binding.submit(lambda: convert(typed))
+        binding.enter(typed, lambda: convert(typed))
 
-    return PrivateInput(kind, shown, on_input, label=field.label, disabled=binding.disabled, **traits)
+    return PrivateInput(kind, binding.shown(shown), on_input, label=field.label, disabled=binding.disabled, **traits)
 
 
 def _secret(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
@@ -171,9 +205,7 @@ def _list(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
 
 def _map(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
     def to_map(pairs: list[tuple[str, str]]) -> Any:
-        entries = dict(pairs)
-        if len(entries) < len(pairs):
-            raise WorkbenchError("Two entries have the same name.")
+        entries = entries_of(pairs)
         return entries if entries or value is not UNSET else UNSET
 
     return _private("map", field, [*(value or {}).items()], binding, to_map, suggestions=field.choices)
@@ -182,7 +214,7 @@ def _map(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
 def _json(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
     def to_value(typed: str) -> Any:
         try:
-            return json.loads(typed) if typed.strip() else UNSET
+            return json.loads(typed, object_pairs_hook=_without_repeats) if typed.strip() else UNSET
         except json.JSONDecodeError as error:
             raise WorkbenchError(f"Not valid JSON: {error}.") from None
 
@@ -191,18 +223,14 @@ def _json(field: Field, value: Any, _: Any, binding: Binding) -> widgets.Widget:
 
 
 def _object(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
-    readers: dict[str, Callable[[], Any]] = {}
+    keys = {inner.key: f"{binding.key}.{format_key((inner.key,))}" for inner in field.fields}
 
     def whole() -> Any:
-        members = (value or {}) | {name: read() for name, read in readers.items()}
-        return {name: each for name, each in members.items() if each is not UNSET} or UNSET
+        entered = {name: binding.entered[key].read() for name, key in keys.items() if key in binding.entered}
+        return {name: each for name, each in ((value or {}) | entered).items() if each is not UNSET} or UNSET
 
     def member(inner: Field) -> widgets.Widget:
-        def submit(read: Callable[[], Any]) -> None:
-            readers[inner.key] = read
-            binding.submit(whole)
-
-        own = replace(binding, key=f"{binding.key}.{format_key((inner.key,))}", submit=submit)
+        own = replace(binding, key=keys[inner.key], submit=lambda _: binding.enter(None, whole))
         fallback = inherited.get(inner.key, inner.default) if isinstance(inherited, dict) else inner.default
         control = build_control(inner, (value or {}).get(inner.key, UNSET), fallback, own)
         return box("wb-member", text("wb-muted", tag("span", "", inner.label)), control)

@@ -7,8 +7,8 @@ from msgspec import UNSET
 
 from workbench.change import SetValue
 from workbench.models import Setting
-from workbench_widgets.markup import empty_state, pager, tabs
-from workbench_widgets.parts import View, box, dispose
+from workbench_widgets.markup import code, empty_state, join, pager, tabs, tag
+from workbench_widgets.parts import View, box, dispose, text
 from workbench_widgets.row import Row
 from workbench_widgets.session import Session
 
@@ -26,21 +26,19 @@ class Form:
         self._sections: dict[str, list[Setting]] = {}
         self._section = ""
         self._start = 0
-        self._scope = "user"
         self.rows: dict[str, Row] = {}
         self.tabs = View("wb-tabs", section=session.guard(self.open_section))
         self.pager = View("wb-pager", start=session.guard(self._turn_to))
         self._list = box("wb-card")
-        self.widget = box("wb-form", self.tabs, self._list, self.pager)
+        self._scope_note = text("")
+        self.widget = box("wb-form", self._scope_note, self.tabs, self._list, self.pager)
         self._by_key: dict[str, Setting] = {}
         self.on_section: Callable[[], object] = bool
         session.on("draft", self._follow_draft)
 
-    def show(
-        self, settings: list[Setting], scope: str, target: str | None = None, *, among: Sequence[Setting] = ()
-    ) -> None:
+    def show(self, settings: list[Setting], target: str | None = None, *, among: Sequence[Setting] = ()) -> None:
         """Draw the settings; with a `target` key, the rows around it. Rows may depend on those in `among`."""
-        self._scope = scope
+        self._scope_note.value = self._about_scope(settings)
         self._by_key = {each.key: each for each in (*among, *settings)}
         holders = [each for each in settings if f"{target}.".startswith((f"{each.key}.", f"{each.key}["))]
         found = max(holders, key=lambda each: len(each.key), default=None) if target else None
@@ -57,10 +55,25 @@ class Form:
         if found:
             self.rows[found.key].widget.add_class("wb-target")
 
+    def _about_scope(self, settings: list[Setting]) -> str:
+        """Say where edits go, or why none can be made."""
+        session, scope = self._session, self._session.scope
+        scopes = [*dict.fromkeys(name for setting in settings for name in setting.slots)]
+        files = [*dict.fromkeys(slot.file for setting in settings if (slot := setting.slots.get(scope)))]
+        if not scopes or not session.workbench.can("write"):
+            return ""
+        if files:
+            return tag(
+                "p", "wb-muted", "Edits go to ", join((code(session.short(file or "")) for file in files), " or ")
+            )
+        cause = f"These settings have no {scope} scope" if session.context.project else "No project is open"
+        choices = " or ".join(name.title() for name in scopes)
+        return tag("p", "wb-note wb-warning", f"{cause}, so they cannot be changed here. Choose the {choices} scope.")
+
     def value_of(self, key: str) -> Any:
         """What a key will be once the pending edits are saved."""
         setting = self._by_key[key]
-        pending = self._session.draft.get((setting.agent, self._scope, key))
+        pending = self._session.draft.get((setting.agent, self._session.scope, key))
         if not isinstance(pending, SetValue):
             return setting.value
         return setting.default if pending.value is UNSET else pending.value
@@ -75,7 +88,7 @@ class Form:
 
     def _follow_draft(self) -> None:
         for row in self.rows.values():
-            row.set_unmet(self._unmet(row.setting))
+            row.follow(self._unmet(row.setting))
 
     @property
     def section(self) -> str:
@@ -98,9 +111,7 @@ class Form:
         self._start = self._start if self._start < len(members) else 0
         end = self._start + ROWS_PER_PAGE
         replaced = self._list.children
-        self.rows = {
-            each.key: Row(self._session, each, self._scope, self._unmet(each)) for each in members[self._start : end]
-        }
+        self.rows = {each.key: Row(self._session, each, self._unmet(each)) for each in members[self._start : end]}
         self._list.children = [row.widget for row in self.rows.values()]
         dispose(replaced)
         changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}

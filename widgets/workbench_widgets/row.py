@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
@@ -11,35 +11,44 @@ from workbench.change import SetValue
 from workbench.files.keys import same
 from workbench.model_catalog.feature import ModelsFeature
 from workbench.models import Origin, Setting, Slot
-from workbench_widgets.controls import Binding, build_control, is_wide
+from workbench_widgets.controls import Binding, Entered, build_control, is_wide
+from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, chip, code, compact, join, tag
 from workbench_widgets.model_picker import pending_edits
 from workbench_widgets.model_row import ModelTools, names_a_model
 from workbench_widgets.parts import box, button, dispose, text
+from workbench_widgets.reveal import for_setting
 from workbench_widgets.session import Session
 
 __all__ = ["Row"]
 
 
-class Row:
-    """Edits the value of one scope, and shows what the other layers do to it."""
+class _Input(NamedTuple):
+    """What a control started from, which version of the file that was, and what has been entered since."""
 
-    def __init__(self, session: Session, setting: Setting, scope: str, unmet: str | None = None) -> None:
+    value: Any
+    seen: Any
+    entered: dict[str, Entered]
+
+
+class Row:
+    """Edits the value in the window's scope, and shows what the other layers do to it."""
+
+    def __init__(self, session: Session, setting: Setting, unmet: str | None = None) -> None:
         """`unmet` is what the row needs of another one before it applies."""
         self.setting = setting
         self._session = session
-        self._scope = scope
+        self._scope = scope = session.scope
         self._place = (setting.agent, scope, setting.key)
         self._slot = setting.slots.get(scope) or Slot(None, blocked=_elsewhere(setting))
-        self._notes: list[str] = []
         self.unmet = unmet
         self._blocked = self._slot.blocked or (None if session.workbench.can("write") else "this is read-only")
-        # What was typed is gone with the old control, and so is any reason to refuse it.
-        if self._place in session.invalid:
-            session.unstage(self._place)
+        if (edit := self._edit) and edit.request and edit.request.seen != self._slot.seen:
+            session.edits.check()
 
         self._label = text("wb-label")
         self._reset = button("Reset", session.guard(self.reset), "wb-reset")
+        self._reveal = for_setting(session, setting)
         self.control = self._new_control()
         self.model = ModelTools(session, setting, self._choose_model) if names_a_model(session, setting) else None
         self.widget = box("wb-row wb-wide" if is_wide(setting) else "wb-row", *self._parts())
@@ -47,20 +56,28 @@ class Row:
 
     def _parts(self) -> list[Any]:
         if self.model is None:
-            return [self._label, self.control, self._reset]
-        return [self._label, self.model.buttons, self.control, self._reset, self.model.panel]
+            return [self._label, self.control, self._reset, *self._reveal]
+        return [self._label, self.model.buttons, self.control, self._reset, self.model.panel, *self._reveal]
 
     def _choose_model(self, model: str) -> None:
         session, (agent, _, key) = self._session, self._place
         feature, pending = session.workbench.source.feature(ModelsFeature), pending_edits(session, agent)
-        value = feature.value_for(agent, key, model, self._value, pending)
-        self._submit(lambda: value)
+        start = self._input()
+        value = feature.value_for(agent, key, model, start.value, pending)
+        self._submit(_Input(value, start.seen, {}), lambda: value)
         self._rebuild()
 
     @property
-    def _value(self) -> Any:
-        pending = self._session.draft.get(self._place)
-        return pending.value if isinstance(pending, SetValue) else self._slot.value
+    def _edit(self) -> Edit | None:
+        return self._session.edits.get(self._place)
+
+    def _input(self) -> _Input:
+        """A refused edit shows as it was typed, and an accepted one with what others have changed since."""
+        edit = self._edit
+        if edit and edit.error and isinstance(edit.entered, _Input):
+            return edit.entered
+        shown = edit.request if edit and isinstance(edit.request, SetValue) else self._slot
+        return _Input(shown.value, shown.seen, {})
 
     @property
     def _inherited(self) -> Any:
@@ -71,59 +88,77 @@ class Row:
         return next((origin.value for origin in (*setting.merged, *setting.overridden)), setting.default)
 
     def _new_control(self) -> Any:
-        read = partial(self._session.workbench.source.read_value, self.setting.agent)
-        binding = Binding(
-            self.setting.key, self._session.guard(self._submit), read, disabled=bool(self._blocked or self.unmet)
-        )
-        return build_control(self.setting, self._value, self._inherited, binding)
+        session, start = self._session, self._input()
+        read = partial(session.workbench.source.read_value, self.setting.agent)
+        submit = session.guard(lambda read_input: self._submit(start, read_input))
+        binding = Binding(self.setting.key, submit, read, bool(self._blocked or self.unmet), start.entered)
+        return build_control(self.setting, start.value, self._inherited, binding)
 
     def reset(self) -> None:
         """Take back a pending edit; or else remove the key from this scope's file, or write it if it is not there."""
-        is_edited = self._place in self._session.draft or self._place in self._session.invalid
-        if is_edited or self._slot.value is not UNSET:
-            self._submit(lambda: self._slot.value if is_edited else UNSET)
-        else:
-            self._submit(lambda: self._inherited, is_explicit=True)
+        opposite = self._inherited if self._slot.value is UNSET else UNSET
+        value = self._slot.value if self._edit else opposite
+        self._submit(_Input(value, self._slot.seen, {}), lambda: value, is_explicit=True)
         self._rebuild()
 
-    def set_unmet(self, unmet: str | None) -> None:
+    def follow(self, unmet: str | None = None) -> None:
+        """Show the pending edits as they are now."""
         if unmet != self.unmet:
             self.unmet = unmet
             self._rebuild()
-            self._draw()
+        self._draw()
 
     def _rebuild(self) -> None:
         replaced, self.control = self.control, self._new_control()
         self.widget.children = self._parts()
         dispose([replaced])
 
-    def _submit(self, read: Callable[[], Any], *, is_explicit: bool = False) -> None:
-        setting, session = self.setting, self._session
-        self._notes = []
+    def _submit(self, start: _Input, read: Callable[[], Any], *, is_explicit: bool = False) -> None:
+        setting, session, slot = self.setting, self._session, self._slot
         if self.model:
             # A test's result was of the value before.
             self.model.close()
+        edit = Edit(None, f"{setting.key} in {self._file}", (setting.agent, setting.key), slot.file, start)
         try:
             value = read()
-            is_switched_back = self._slot.value is UNSET and setting.control == "switch" and value is self._inherited
-            if same(value, self._slot.value) or (is_switched_back and not is_explicit):
-                session.unstage(self._place)
-            else:
-                request = SetValue(setting.agent, setting.key, value, self._scope, self._slot.seen)
-                self._notes = session.stage(self._place, request)
         except WorkbenchError as error:
-            session.unstage(self._place, str(error).removeprefix(f"{self._slot.file}: "))
-        self._draw()
+            edit.error = str(error)
+        else:
+            is_switched_back = slot.value is UNSET and setting.control == "switch" and value is self._inherited
+            if start.seen == slot.seen and (same(value, slot.value) or (is_switched_back and not is_explicit)):
+                session.edits.take_back(self._place)
+                return
+            edit.request = SetValue(setting.agent, setting.key, value, self._scope, start.seen)
+        session.edits.put(self._place, edit)
+
+    @property
+    def _file(self) -> str:
+        return self._session.short(self._slot.file or "")
 
     def _draw(self) -> None:
-        setting, session = self.setting, self._session
-        error, is_pending = session.invalid.get(self._place), self._place in session.draft
+        setting, session, edit = self.setting, self._session, self._edit
         source = setting.scope if setting.file or setting.default is not None else "not set"
+        is_beaten = any(origin.file == self._slot.file != setting.file for origin in setting.overridden)
+        is_pending = bool(edit and not edit.error)
+        is_removal = is_pending and self._input().value is UNSET
         chips = [
-            chip(source, "set" if setting.file else "", setting.file and self._where(setting)),
-            is_pending and chip("will be removed" if self._value is UNSET else "edited", "pending"),
+            chip(
+                f"{source} wins" if is_beaten else source,
+                "set" if setting.file else "",
+                setting.file and self._where(setting),
+            ),
+            is_pending and chip(f"{self._scope} value {'will be removed' if is_removal else 'edited'}", "pending"),
             not setting.known and chip("unknown key", "warning", "Not in our list. It is kept as it is."),
         ]
+        if is_pending:
+            written = f"Will be {'removed from' if is_removal else 'written to'} {self._file}."
+        else:
+            written = (
+                f"Edits go to {self._file}."
+                if setting.file not in {None, self._slot.file} and not self._blocked
+                else ""
+            )
+        error = edit and edit.problem
         self._label.value = join(
             [
                 tag("div", "wb-title", setting.label, *chips),
@@ -133,11 +168,12 @@ class Row:
                 *(tag("div", f"wb-origin wb-{each.tone}", session.short(each.text)) for each in setting.remarks),
                 self._slot.blocked and tag("div", "wb-origin", f"Cannot be changed here: {self._slot.blocked}."),
                 self.unmet and not self._blocked and tag("div", "wb-origin", f"Does not apply: {self.unmet}."),
-                *(tag("div", "wb-origin wb-warning", session.short(note)) for note in self._notes),
+                written and tag("div", "wb-origin", written),
+                *(tag("div", "wb-origin wb-warning", session.short(note)) for note in (edit.notes if edit else ())),
                 error and tag("div", "wb-origin wb-error", session.short(error), role="alert"),
             ]
         )
-        self._draw_reset(is_edited=is_pending or bool(error))
+        self._draw_reset(is_edited=edit is not None)
         if self.model:
             self.model.draw(can_choose=not (self._blocked or self.unmet))
 
@@ -150,14 +186,14 @@ class Row:
             and not self.unmet
             and self.setting.control != "secret"
         )
-        self._reset.disabled = bool(self._blocked) or (is_unset and not can_pin)
+        self._reset.disabled = not is_edited and (bool(self._blocked) or (is_unset and not can_pin))
         self._reset.description = "Revert" if is_edited else "Set" if is_unset else "Reset"
         tooltips = {
             "Revert": "Take back this edit",
-            "Set": "Write this value in the {} file",
-            "Reset": "Remove it from the {} file",
+            "Set": f"Write this value to {self._file}",
+            "Reset": f"Remove the {self._scope} value from {self._file}",
         }
-        self._reset.tooltip = tooltips[self._reset.description].format(self._scope)
+        self._reset.tooltip = tooltips[self._reset.description]
         (self._reset.add_class if is_unset else self._reset.remove_class)("wb-pin")
 
     def _where(self, origin: Origin | Setting) -> str:

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from workbench.change import Change
+from workbench import ConflictError
+from workbench.change import Change, Side
 from workbench.wording import plural
+from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, action, diff_block, join, tag
 from workbench_widgets.parts import View, box, button, show, text
 from workbench_widgets.session import Session
 
 __all__ = ["Saving"]
+
+_FILES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,19 @@ class Saving:
         self._reviewed: _Review | None = None
         guard = session.guard
 
-        self.message = View("wb-messages", close=lambda _: self.message.draw(""), undo=guard(self._offer_undo))
-        self._count = text("wb-grow")
-        self._review_button = button("Review", guard(self.review_draft))
-        self._save_button = button("Save", guard(self.save_draft), "wb-primary")
-        discard = button("Discard", guard(session.discard))
-        self.bar = box("wb-bar wb-pending wb-hidden", self._count, discard, self._review_button, self._save_button)
+        self.message = View(
+            "wb-messages", private=True, close=lambda _: self.message.draw(""), undo=guard(self._offer_undo)
+        )
+        self._count = View("wb-grow", show=guard(lambda target: session.emit("navigate", *target)))
+        self._in_conflict: list[Edit] = []
+        self.conflicts = View("wb-conflicts", private=True, pick=guard(self._pick))
+        # Save is never disabled: a click on it may be on its way together with the input that corrects a row.
+        actions = [
+            button("Discard", guard(session.discard)),
+            button("Review", guard(self.review_draft)),
+            button("Save", guard(self.save_draft), "wb-primary"),
+        ]
+        self.bar = box("wb-bar wb-pending wb-hidden", self.conflicts, self._count, *actions)
 
         self._diff = View("wb-grow wb-scroll", private=True, toggle=guard(self._toggle))
         self._confirm = button("Save", guard(self._apply_reviewed), "wb-primary")
@@ -48,23 +59,41 @@ class Saving:
         session.on("review", self._open_review)
 
     def review_draft(self) -> None:
-        self._open_review(self._session.pending(), "Save", self._session.discard)
+        if self._session.edits:
+            self._open_review(self._session.pending(), "Save")
 
     def save_draft(self) -> None:
+        if not self._session.edits:
+            return
         change = self._session.pending()
         if change.notes or change.plan.follow_ups:
-            self._open_review(change, "Save", self._session.discard)
+            self._open_review(change, "Save")
         else:
-            self._apply(change, self._session.discard)
+            self._apply(_Review(change, change, "Save", None))
 
     def _draw_bar(self) -> None:
-        draft, invalid = self._session.draft, self._session.invalid
-        count = tag("b", "", plural(len(draft), "pending change"))
-        self._count.value = join(
-            [count, bool(invalid) and tag("span", "wb-error", f"{len(invalid)} to correct")], " · "
-        )
-        self._review_button.disabled = self._save_button.disabled = bool(invalid) or not draft
-        show(self.bar, visible=bool(draft or invalid))
+        edits = self._session.edits
+        accepted, refused = edits.accepted, edits.refused.values()
+        links = join((action("show", edit.target, "wb-link", edit.name) for edit in refused), ", ")
+        parts = [
+            bool(accepted) and tag("b", "", plural(len(accepted), "pending change")),
+            bool(refused) and tag("span", "wb-error", f"{len(refused)} to correct: ", links),
+        ]
+        self._count.draw(join(parts, " · "))
+        self._in_conflict = [edit for edit in refused if edit.is_conflict]
+        conflicts = join(_conflict(edit.name, self._session.short(edit.error or "")) for edit in self._in_conflict)
+        if conflicts != self.conflicts.html:
+            self.conflicts.draw(conflicts)
+        show(self.bar, visible=bool(edits))
+
+    def _pick(self, choice: tuple[str, Side]) -> None:
+        name, side = choice
+        if edit := next((edit for edit in self._in_conflict if edit.name == name), None):
+            self.message.draw("")
+            try:
+                self._session.edits.pick(edit, side)
+            finally:
+                self._session.emit("files")
 
     def _open_review(self, change: Change, verb: str, then: Callable[[], object] | None = None) -> None:
         self.message.draw("")
@@ -119,19 +148,27 @@ class Saving:
         reviewed = self._reviewed
         self._close_review()
         if reviewed:
-            self._apply(reviewed.change, reviewed.then)
+            self._apply(reviewed)
 
-    def _apply(self, change: Change, then: Callable[[], object] | None) -> None:
-        outcome = change.apply()
-        then() if then else self._session.emit("files")
+    def _apply(self, reviewed: _Review) -> None:
+        session, change = self._session, reviewed.change
+        try:
+            outcome = change.apply()
+        except ConflictError:
+            session.edits.check()
+            raise
+        session.edits.forget(reviewed.asked.plan.requests)
+        reviewed.then() if reviewed.then else session.emit("files")
         entry = outcome.entry
         if entry is None:
-            self._say("success", "Nothing needed writing.")
+            self._say("success", "The files already say this, so nothing was written.")
             return
         notes = [note for note in outcome.notes if note not in change.notes]
-        done = "Undone" if entry.state == "undone" else "Saved"
+        done = "Undone in" if entry.state == "undone" else "Saved to"
+        others = entry.files[_FILES_NAMED:]
+        files = ", ".join(entry.files[:_FILES_NAMED]) + (f" and {len(others):,} more" if others else "")
         undo = action("undo", entry.id, "wb-link", "Undo") if entry.state == "applied" else None
-        self._say("success", " ".join([f"{done}. {entry.title}.", *notes]), undo)
+        self._say("success", " ".join([f"{done} {files}. {entry.title}.", *notes]), undo)
 
     def _offer_undo(self, entry: str) -> None:
         self._open_review(self._session.workbench.undo_change(entry), "Undo")
@@ -140,3 +177,13 @@ class Saving:
         close = action("close", None, "wb-link", "×", aria_label="Dismiss")
         body = tag("span", "wb-grow", self._session.short(message))
         self.message.draw(tag("div", f"wb-note wb-{tone}", body, extra, close, role="alert"))
+
+
+def _conflict(name: str, both_sides: str) -> Markup:
+    return tag(
+        "div",
+        "wb-note wb-warning",
+        tag("pre", "wb-grow", both_sides),
+        action("pick", [name, "mine"], "wb-button", "Keep yours"),
+        action("pick", [name, "theirs"], "wb-button", "Keep theirs"),
+    )

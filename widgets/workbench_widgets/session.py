@@ -8,8 +8,8 @@ from typing import Any, Literal, ParamSpec
 from workbench import Workbench, WorkbenchError
 from workbench.change import Change, Request
 from workbench.errors import message_of
-from workbench.models import FileText
 from workbench.monitor.kernel import ACTIONS
+from workbench_widgets.draft import Edits
 
 __all__ = ["Event", "Session"]
 
@@ -29,11 +29,7 @@ class Session:
         """This computer as it was last shown, which holds the saved hosts."""
         self.scope = "user"
         self.changed_only = False
-        self.draft: dict[Hashable, Request] = {}
-        self.invalid: dict[Hashable, str] = {}
-        """Rows whose input cannot be saved, with the reason."""
-        self.typed: dict[str, tuple[FileText, str]] = {}
-        """For each file being edited as text: how it was opened, and what its box holds."""
+        self.edits = Edits(lambda requests: self.workbench.change(requests), lambda: self.emit("draft"))  # noqa: PLW0108
         self._running = 0
         self._listeners: list[tuple[Event, Callable[..., object]]] = []
 
@@ -82,42 +78,24 @@ class Session:
         return text.replace(self.context.home + "/", "~/").replace(self.context.home + "\\", "~\\")
 
     def refuse_if_pending(self) -> None:
-        if self.draft or self.invalid:
+        if self.edits:
             raise WorkbenchError("Save or discard the pending changes first.")
 
     def switch_to(self, workbench: Workbench) -> None:
         self.refuse_if_pending()
-        context = workbench.context
-        if context.host != self.context.host:
-            # The same path is another file there.
-            self.typed.clear()
-        self.workbench, self.context = workbench, context
+        self.workbench, self.context = workbench, workbench.context
         if workbench.can("hosts"):
             self.local = workbench
         self.emit("workbench")
 
-    def stage(self, place: Hashable, request: Request) -> list[str]:
-        """Add an edit to the draft if it could be saved, and return what there is to say about it."""
-        others = [each for key, each in self.draft.items() if key != place]
-        change = self.workbench.change([*others, request])
-        said_already = self.workbench.change(others).notes if others and change.notes else []
-        self.draft[place] = change.plan.requests[-1]
-        self.invalid.pop(place, None)
-        self.emit("draft")
-        return [note for note in change.notes if note not in said_already]
-
-    def unstage(self, place: Hashable, error: str | None = None) -> None:
-        self.draft.pop(place, None)
-        self.invalid.pop(place, None)
-        if error:
-            self.invalid[place] = error
-        self.emit("draft")
+    @property
+    def draft(self) -> dict[Hashable, Request]:
+        """The edits that could be saved."""
+        return self.edits.accepted
 
     def pending(self) -> Change:
-        return self.workbench.change(self.draft.values())
+        return self.edits.change()
 
     def discard(self) -> None:
-        self.draft.clear()
-        self.invalid.clear()
-        self.emit("draft")
+        self.edits.forget()
         self.emit("files")

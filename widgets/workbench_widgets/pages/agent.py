@@ -37,12 +37,9 @@ class AgentPage(Page):
 
     def refresh(self, target: str | None = None) -> None:
         page = self.workbench.source.page(self._agent)
-        wanted = self.session.scope
-        scope = wanted if wanted in page.scopes or not page.scopes else page.scopes[0]
-        other_scope = f"{page.agent.name} has no {wanted} settings here, so edits go to the {scope} scope."
-        self._header.draw(join([self.header(page), scope != wanted and tag("p", "wb-note", other_scope)]))
+        self._header.draw(self.header(page))
         self._findings.show([finding for finding in page.findings if finding.severity != "info"])
-        self.form.show(page.settings, scope, target)
+        self.form.show(page.settings, target)
 
     def header(self, page: SettingsPage) -> Markup:
         agent = page.agent

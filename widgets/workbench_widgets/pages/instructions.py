@@ -69,9 +69,7 @@ class InstructionsPage(Page):
 
         def take(frame: "DataFrame") -> None:
             self._show(frame)
-            # The box is kept while it holds an edit, and when only costs arrive.
-            if self._opened and self._opened["path"] not in self.session.draft | self.session.invalid:
-                self._open_text()
+            self._open_text()
             self.background.run("Reading the logs for costs…", costs, self._show)
 
         self.background.run("Counting tokens…", lambda _: workbench.instructions(cost=False), take)
@@ -190,8 +188,8 @@ class InstructionsPage(Page):
     def _open_text(self) -> None:
         if self._opened:
             path, session, self._saved_tokens = self._opened["path"], self.session, None
-            if path in session.draft:
-                self._saved_tokens = self._feature.count(self._agent, session.typed[path][0].text)
+            if session.edits.get(path):
+                self._saved_tokens = self._feature.count(self._agent, self.workbench.read_text(path))
             self.count.draw(back_link("All parts"))
             self.pane.open(path, lambda: self._feature.text(self._agent, path))
 

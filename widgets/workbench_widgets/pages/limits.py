@@ -56,7 +56,7 @@ class LimitsPage(Page):
             structs.replace(by_key[rule.key], section="Each run" if rule.span == "run" else "Day and conversation")
             for rule in RULES.values()
         ]
-        self.form.show(rows, "project" if self.session.scope == "project" in profile.scopes else "user", target)
+        self.form.show(rows, target)
         self.agents.draw(
             join([tag("h2", "", "Enforcement"), tag("div", "wb-card", *map(self._agent, feature.enforcement()))])
         )
@@ -66,7 +66,7 @@ class LimitsPage(Page):
         self._own_title.draw(
             tag("h2", "", f"Kept by {', '.join(page.agent.name for page, _ in own)}, over its own spend")
         )
-        self.own_form.show([each for page, keys in own for each in page.settings if each.key in keys], "user")
+        self.own_form.show([each for page, keys in own for each in page.settings if each.key in keys])
 
         def work(on_progress: Report) -> Standing:
             source.spending.refresh(on_progress)

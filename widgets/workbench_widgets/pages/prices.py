@@ -59,7 +59,7 @@ class PricesPage(AgentPage):
         if not (model and typed["input"] and typed["output"]):
             raise WorkbenchError("Name the model, and give its prices for input and for output.")
         requests = [
-            SetValue("prices", format_key(("models", model, name)), _amount(text))
+            SetValue("prices", format_key(("models", model, name)), _amount(text), self.session.scope)
             for name, text in typed.items()
             if text
         ]

@@ -19,7 +19,38 @@ function step(items, by) {
   items.at((items.indexOf(document.activeElement) + by) % items.length)?.focus();
 }
 
-function onKey(root, event) {
+function pressAfterInput(model, button) {
+  // A field sends what was typed when it loses the focus, and holds that back while an earlier message is unanswered.
+  const field = document.activeElement;
+  field.blur();
+  field.focus({ preventScroll: true });
+  const asked = Math.random();
+  const onEcho = (message) => {
+    if (message.asked !== asked) return;
+    model.off("msg:custom", onEcho);
+    button.click();
+  };
+  model.on("msg:custom", onEcho);
+  model.send({ asked });
+}
+
+function guardBars(root, model) {
+  let wasInBar = false;
+  root.addEventListener("click", (event) => {
+    if (!event.isTrusted) return;
+    const isInBar = Boolean(event.target.closest(".wb-bar, .wb-messages"));
+    // A bar goes or comes with the first click of two, so the second would press whatever has taken that place.
+    const isRepeat = event.detail > 1 && (wasInBar || isInBar);
+    if (event.detail <= 1) wasInBar = isInBar;
+    const button = event.target.closest(".wb-bar.wb-pending > button");
+    if (!isRepeat && !button) return;
+    event.stopPropagation();
+    event.preventDefault();
+    if (!isRepeat) pressAfterInput(model, button);
+  }, { capture: true });
+}
+
+function onKey(root, model, event) {
   const { key, target } = event;
   const review = openReview(root);
   const list = target.closest(".wb-rail, .wb-results");
@@ -33,10 +64,8 @@ function onKey(root, event) {
   else if (key === "Enter" && target.matches(":is(.wb-conversation-search, .wb-mcp-field) textarea")) target.onchange();
   else if (key === "/" && !target.matches("input, textarea, select")) root.querySelector(".wb-search input")?.focus();
   else if (key === "s" && (event.ctrlKey || event.metaKey)) {
-    // A field sends what was typed when it loses the focus.
-    const save = (review ?? root.querySelector(".wb-bar.wb-pending:not(.wb-hidden)"))?.querySelector(".wb-primary");
-    (save ?? root).focus();
-    if (!review) save?.click();
+    if (review) review.querySelector(".wb-primary").focus();
+    else if (!event.repeat) pressAfterInput(model, root.querySelector(".wb-bar.wb-pending > .wb-primary"));
   } else return;
   event.preventDefault();
 }
@@ -106,16 +135,17 @@ function keepInView(root, focused) {
   requestAnimationFrame(() => [root, focused].forEach((each) => each.scrollIntoView(NEAREST)));
 }
 
-function attach(el) {
+function attach(el, model) {
   const root = el.closest(".wb");
-  if (!root) return requestAnimationFrame(() => attach(el));
+  if (!root) return requestAnimationFrame(() => attach(el, model));
   // JupyterLab would run its shortcuts, such as X to cut the cell, and drop the line breaks typed into a text box.
   root.addEventListener("keydown", (event) => event.stopPropagation());
   root.addEventListener("focusin", ({ target }) => keepInView(root, target));
   root.addEventListener("input", ({ target }) => onInput(root, target));
   root.tabIndex = -1;
-  root.addEventListener("keydown", (event) => onKey(root, event), { capture: true });
+  root.addEventListener("keydown", (event) => onKey(root, model, event), { capture: true });
   root.addEventListener("click", ({ target }) => target.closest(".wb-expand") && expand(root, !root.popover));
+  guardBars(root, model);
   followReview(root);
   keepFocus(root);
   afterDrawing(root, () => nameFields(root));
@@ -123,7 +153,7 @@ function attach(el) {
 
 export default {
   render({ model, el }) {
-    model.on("msg:custom", ({ busy }) => el.toggleAttribute("data-busy", busy));
-    attach(el);
+    model.on("msg:custom", ({ busy }) => busy === undefined || el.toggleAttribute("data-busy", busy));
+    attach(el, model);
   },
 };

@@ -40,7 +40,7 @@ function entriesInput(model, entries, report) {
   const rows = element("div", { className: "wb-entries" });
   const send = () => {
     const typed = [...rows.children].map((row) => [...row.querySelectorAll("input")].map((input) => input.value));
-    const filled = typed.filter(([first]) => first !== "");
+    const filled = typed.filter((entry) => entry.some(Boolean));
     report(isMap ? filled : filled.flat());
   };
   const addRow = (entry) => {

@@ -34,11 +34,16 @@ class GeneralPage(ProfilePage):
         self._editor = box("wb-card")
         self._panel = box("wb-form", self.spaces, self._editor, adder)
         self.form.on_section = self._draw_spaces
+        self.session.on("draft", self._follow_draft)
         return [self.form.widget, self._panel]
 
     def refresh(self, target: str | None = None) -> None:
         super().refresh("general.use_spaces" if str(target).startswith("spaces") else target)
         self._draw_spaces()
+
+    def _follow_draft(self) -> None:
+        for row in self.space_rows.values():
+            row.follow()
 
     def _draw_spaces(self) -> None:
         is_open = self.form.section == "Spaces" and self.workbench.can("write")
@@ -49,7 +54,7 @@ class GeneralPage(ProfilePage):
         keys = ["name", "icon", *(f"settings.agent.{key}" for key in SPACE_KEYS)]
         edited = [f"{each.key}.{key}" for each in spaces if each.id == self._edited for key in keys]
         replaced = self._editor.children
-        self.space_rows = {key: Row(self.session, self.workbench.get("profile", key), "user") for key in edited}
+        self.space_rows = {key: Row(self.session, self.workbench.get("profile", key)) for key in edited}
         self._editor.children = [row.widget for row in self.space_rows.values()]
         dispose(replaced)
 

@@ -54,5 +54,7 @@ class InterfacePage(ProfilePage):
         self._draw_preview()
 
     def _use(self, preset: str) -> None:
-        change = self.workbench.change([Perform("profile", "use_preset", {"preset": preset, "scope": self.scope})])
+        change = self.workbench.change(
+            [Perform("profile", "use_preset", {"preset": preset, "scope": self.session.scope})]
+        )
         self.session.emit("review", change, "Save")

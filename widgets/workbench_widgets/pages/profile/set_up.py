@@ -47,9 +47,7 @@ class SetUpPage(ProfilePage):
 
     def _finish(self, _: object) -> None:
         session = self.session
-        if session.invalid:
-            session.emit("message", "error", "Correct the marked rows first.")
-        elif session.draft:
-            session.emit("review", session.pending(), "Save", session.discard)
+        if session.edits:
+            session.emit("review", session.pending(), "Save")
         else:
             session.emit("message", "success", "Nothing was changed.")

@@ -6,7 +6,6 @@ from workbench import Workbench
 from workbench.models import Setting, SettingsPage
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
-from workbench_widgets.markup import code, join
 from workbench_widgets.page import Page, heading
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
@@ -43,7 +42,6 @@ class ProfilePage(Page):
     def __init__(self, owner: Workbench | Session, tab: str = "agent") -> None:
         super().__init__(owner)
         self.tab = tab
-        self.scope = "user"
         self._header = View()
         self._findings = FindingList(self.session, linked=self.in_window)
         self.form = Form(self.session)
@@ -60,9 +58,6 @@ class ProfilePage(Page):
 
     def refresh(self, target: str | None = None) -> None:
         page = self.workbench.source.page("profile")
-        self.scope = self.session.scope if self.session.scope in page.scopes else "user"
-        file = next((each.file for each in page.layers if each.scope == self.scope), "")
-        subtitle = join([f"Your profile, {self.scope} scope: ", code(self.session.short(file))])
-        self._header.draw(heading(TITLES.get(self.tab, "Set-up"), subtitle, CHECKLISTS.get(self.tab, page.about)))
+        self._header.draw(heading(TITLES.get(self.tab, "Set-up"), "Your profile", CHECKLISTS.get(self.tab, page.about)))
         self._findings.show([finding for finding in page.findings if finding.severity != "info"])
-        self.form.show(self.rows_of(page), self.scope, target, among=page.settings)
+        self.form.show(self.rows_of(page), target, among=page.settings)

@@ -1,5 +1,12 @@
 import json
+import random
 
+import pytest
+
+from tests.conformance.mock_server import Mock
+from tests.conformance.test_instructions import connect
+from tests.conformance.test_skills import offered
+from tests.context.test_marketplace_plugins import ENTRIES, NAMES, SKILLS, listed, marketplace
 from tests.context.test_plugins import make
 from tests.sandbox import OPENCODE
 
@@ -25,6 +32,46 @@ def test_claude_code_lists_what_we_install_switch_and_configure(box, real):
     assert listed == listed_by_us(real, "claude-code")
     said = real.run("claude-code", "plugin", "configure", "kit@skills-dir", "--json")
     assert json.loads(said.stdout)["unconfigured"] == ["left"]
+
+
+@pytest.mark.parametrize("installer", ["ours", "its own"])
+def test_claude_code_takes_the_same_skills_from_a_marketplace_either_way(box, real, installer):
+    source = str(box.path(marketplace(box)))
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        if installer == "ours":
+            real.workbench().install_plugins("claude-code", source, [*SKILLS]).apply()
+        else:
+            real.run("claude-code", "plugin", "marketplace", "add", source)
+            for entry in ENTRIES:
+                real.run("claude-code", "plugin", "install", f"{entry['name']}@market")
+        assert offered(real, mock, "claude-code") == listed(real.workbench()) == NAMES
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_opencode_is_not_told_of_claude_codes_plugins(box, real, scope):
+    box.write("~/.claude/skills/zq-own/SKILL.md", "---\nname: zq-own\ndescription: Mine.\n---\n")
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        real.workbench().install_plugins("claude-code", marketplace(box), ["docs"], scope=scope).apply()
+        assert offered(real, mock, "opencode") == ["zq-own"]
+
+
+def test_we_remove_what_claude_code_would(box, real):
+    options = {key: {"type": "string", "title": key, "description": key} for key in ("tone", "phrase")}
+    options["phrase"]["sensitive"] = True
+    source = marketplace(box, [{"name": "bare", "source": "./plugins/bare", "userConfig": options}])
+    real.run("claude-code", "plugin", "marketplace", "add", str(box.path(source)))
+    real.run("claude-code", "plugin", "install", "bare@market", "--config", "tone=dry", "--config", "phrase=dummy")
+
+    def mentions():
+        files = ("settings.json", ".credentials.json", "plugins/installed_plugins.json")
+        return [box.read(f"~/.claude/{file}").count('"bare@market"') for file in files]
+
+    assert mentions() == [2, 1, 1]
+    real.workbench().remove_plugin("claude-code", "bare").apply()
+    assert mentions() == [0, 0, 0]
+    assert "bare@market" not in real.run("claude-code", "plugin", "list", "--json").stdout
 
 
 def test_gemini_cli_lists_what_we_install_switch_and_configure(box, real):

@@ -35,6 +35,11 @@ def sent(real, mock, agent, folder="."):
     return max((json.dumps(request["body"]) for request in mock.requests), key=len)
 
 
+def offered(real, mock, agent):
+    """Our skills among those that the model is told of; a plugin's have its name in front."""
+    return sorted(re.findall(r"(?:\\n- |<name>)((?:\w+:)?zq[\w-]+)", sent(real, mock, agent)))
+
+
 def listed(wb, agent):
     skills = wb.skills(agent)
     return sorted(name for name in skills[skills.state == "listed"].name if name.startswith("zq"))
@@ -89,7 +94,11 @@ def test_installing_sharing_and_switching_take_effect(box, real, agent):
         wb.share("skills", "zq-shared").apply()
         for on, names in ((False, ["zq-kept", "zq-shared"]), (True, ["zq-kept", "zq-shared", "zq-switched"])):
             wb.switch_skill("zq-switched", agent, on=on).apply()
-            assert sorted(_ENTRY.findall(sent(real, mock, agent))) == listed(wb, agent) == names
+            assert offered(real, mock, agent) == listed(wb, agent) == names
+        wb.switch_skill("zq-switched", agent, on=False).apply()
+        wb.remove_skill("zq-switched").apply()
+        wb.install_skills("~/source", ["zq-switched"]).apply()
+        assert "zq-switched" in offered(real, mock, agent)
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "gemini-cli"])

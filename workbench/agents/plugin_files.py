@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from workbench.agents.plugin_marketplace import Listed, as_list
 from workbench.agents.plugins import Format, Option, Plugin
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
+from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_dir, is_file
 from workbench.files.document import Document
 from workbench.files.jsonc import Quirk
@@ -51,6 +52,10 @@ def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
     for quirk, line in document.quirks.items():
         if quirk is not Quirk.BOM or not bom:
             raise FileError(file, f"has {quirk} (line {line})", line)
+    return _shaped(file, data, shape)
+
+
+def _shaped(file: Path, data: Any, shape: type[Shape]) -> Shape:
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
@@ -68,7 +73,8 @@ def folders_in(shelf: Path, holding: str = "") -> list[Path]:
     try:
         with os.scandir(shelf) as entries:
             found = (each.path for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir()))
-            return sorted(Path(each) for each in found if not holding or os.path.lexists(f"{each}/{holding}"))
+            allowed = (path for path in found if not fence.refuses(path))
+            return sorted(Path(path) for path in allowed if not holding or os.path.lexists(f"{path}/{holding}"))
     except (OSError, ValueError):
         return []
 
@@ -147,33 +153,38 @@ class _Manifest(Struct, rename="camel"):
     agents: Any = None
     hooks: Any = None
     mcp_servers: Any = None
+    lsp_servers: Any = None
     user_config: dict[str, _Declared] = {}
 
 
 def _paths(folder: Path, value: Any) -> list[Path]:
-    return [inside(folder, each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+    return [inside(folder, each) for each in as_list(value) if isinstance(each, str)]
 
 
-def _servers(folder: Path, manifest: Path | None, declared: Any) -> tuple[dict[str, Any], Path | None]:
+def _inline_names(value: Any) -> list[str]:
+    return [name for part in as_list(value) if isinstance(part, dict) for name in part]
+
+
+def _servers(folder: Path, manifest: Path, declared: Any) -> tuple[dict[str, Any], Path | None]:
     files = [file for file in (folder / ".mcp.json", *_paths(folder, declared)) if file.suffix == ".json"]
     sources = [(file, decode(file, dict[str, Any])) for file in files if is_file(file)]
-    inline = declared if isinstance(declared, list) else [declared]
-    sources += [(manifest, each) for each in inline if manifest and isinstance(each, dict)]
+    sources += [(manifest, each) for each in as_list(declared) if isinstance(each, dict)]
     maps = [data["mcpServers"] if isinstance(data.get("mcpServers"), dict) else data for _, data in sources]
     servers = {name: entry for each in maps for name, entry in each.items() if isinstance(entry, dict)}
     return filled(servers, {"CLAUDE_PLUGIN_ROOT": folder}), sources[0][0] if sources else None
 
 
-def _parse(manifests: tuple[str, ...], plugin: Plugin, folder: Path, *, strict: bool) -> Plugin:
+def _parse(manifests: tuple[str, ...], listed: Listed | None, plugin: Plugin, folder: Path, *, strict: bool) -> Plugin:
     file = next((folder / name for name in manifests if is_file(folder / name)), None)
-    manifest = decode(file, _Manifest) if file else _Manifest()
+    own, source = (decode(file, dict[str, Any]), file) if file else (None, folder / manifests[0])
+    manifest = _shaped(source, listed.manifest(own) if listed else own or {}, _Manifest)
     if strict and file and not re.fullmatch(r"\S+", manifest.name):
         raise FileError(file, "needs a name, without spaces")
     declared = None if not strict and is_file(folder / ".mcp.json") else manifest.mcp_servers
-    servers, servers_file = _servers(folder, file, declared)
+    servers, servers_file = _servers(folder, source, declared)
     hook_files = [folder / "hooks/hooks.json", *_paths(folder, manifest.hooks)]
-    inline_hooks = [*manifest.hooks] if isinstance(manifest.hooks, dict) else []
-    skills = dict.fromkeys([folder / "skills", *_paths(folder, manifest.skills)])
+    usual = [] if listed and listed.only_skills else [folder / "skills"]
+    skills = dict.fromkeys([*usual, *_paths(folder, manifest.skills)])
     return replace(
         plugin,
         name=manifest.name or plugin.name,
@@ -182,20 +193,26 @@ def _parse(manifests: tuple[str, ...], plugin: Plugin, folder: Path, *, strict: 
         description=manifest.description,
         skill_folders=tuple(each for each in skills if is_dir(each)),
         servers=servers,
-        servers_file=servers_file,
+        servers_file=servers_file if servers_file and is_file(servers_file) else None,
         others={
             "command": names_in(_paths(folder, manifest.commands or "commands"), ".md"),
             "subagent": names_in(_paths(folder, manifest.agents or "agents"), ".md"),
-            "hook": sorted({*inline_hooks, *(event for each in hook_files for event in hook_events(each))}),
+            "hook": sorted(
+                {*_inline_names(manifest.hooks), *(event for each in hook_files for event in hook_events(each))}
+            ),
+            "language server": _inline_names(manifest.lsp_servers),
         },
         options=tuple(each.option(key) for key, each in manifest.user_config.items() if strict),
     )
 
 
-def claude_layout(manifests: tuple[str, ...], *, strict: bool = False) -> Format:
-    """The first of `manifests` counts. Only a `strict` reader needs a name in it, and takes options from it."""
+def claude_layout(manifests: tuple[str, ...], *, strict: bool = False, listed: Listed | None = None) -> Format:
+    """The first of `manifests` counts. Only a `strict` reader needs a name in it, and takes options from it.
+
+    `listed` is the entry of the marketplace that the plugin is read from.
+    """
 
     def template(name: str) -> dict[str, str]:
         return {manifests[0]: as_json({"name": name, "version": "0.1.0"}), **starter_skill(name)}
 
-    return Format("plugin", manifests, partial(_parse, manifests, strict=strict), template)
+    return Format("plugin", manifests, partial(_parse, manifests, listed, strict=strict), template)

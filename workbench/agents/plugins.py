@@ -46,7 +46,7 @@ class Plugin:
     enabled: bool = True
     broken: str | None = None
     skill_folders: tuple[Path, ...] = ()
-    """Each holds `<skill>/SKILL.md`."""
+    """Each holds `<skill>/SKILL.md`, or is a skill itself."""
     instruction_files: tuple[Path, ...] = ()
     servers: dict[str, Any] = field(default_factory=dict, repr=False)
     """MCP entries in the shape of `mcpServers`, with the plugin's own placeholders filled in. Not masked."""

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -60,9 +61,18 @@ class Definition:
     file: str
     text: str
     matter: FrontMatter
-    name: str
-    description: str
     unreadable: str | None = None
+
+    @cached_property
+    def name(self) -> str:
+        return self._text_of("name")
+
+    @cached_property
+    def description(self) -> str:
+        return self._text_of("description")
+
+    def _text_of(self, key: str) -> str:
+        return str(value).strip() if isinstance(value := self.matter.fields.get(key), str | int | float) else ""
 
     def flaw(self, *, needs_name: bool = True, needs_yaml: bool = True) -> str | None:
         """How it departs from the Agent Skills format, in the ways that an agent minds."""
@@ -153,6 +163,14 @@ class Skills(Facet, ABC):
     def roots(self, scene: Scene) -> Iterable[Root]:
         """Strongest first."""
 
+    def meet(self, found: Found) -> Found:
+        """Give a skill its definition and its name as this agent reads them."""
+        definition = found.definition
+        if definition.matter.block and (definition.matter.error or not definition.description):
+            found.definition = replace(definition, matter=self.recover(definition.matter))
+        found.name = self.name_of(found)
+        return found
+
     def recover(self, matter: FrontMatter) -> FrontMatter:
         """What it makes of front matter that is not valid YAML, or that gives no description."""
         return matter
@@ -179,6 +197,10 @@ class Skills(Facet, ABC):
 
     def switch(self, wish: Switch) -> Edits:  # noqa: ARG002
         return []
+
+    def forget(self, wish: Switch) -> Edits:
+        """The edits that stop one file from switching off this skill in particular."""
+        return self.switch(wish)
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
         """What the model is told of these skills and commands."""

@@ -5,13 +5,16 @@ import posixpath
 import re
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
 from workbench.context.git_store import Entry, Store
 from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import files_in, is_dir, is_file
+from workbench.files.git import ignored_in
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder
 from workbench.home import Home
@@ -33,6 +36,10 @@ _REF = re.compile(r"\w[\w./+-]*")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w.-]{0,98}[\w-])?", re.IGNORECASE)
 _LEFT_OUT = {".git", "__pycache__", ".ds_store"}
+# A package does not run without these, though git usually ignores them.
+_BUILT = {"build", "dist", "lib", "node_modules"}
+_MOST_NAMED = 5
+_LIKENESS = 0.65
 
 
 @dataclass(frozen=True)
@@ -49,8 +56,10 @@ class Origin:
 def parse_origin(source: str, home: Home) -> Origin:
     """A folder, a git URL, owner/repo[/subfolder] or a GitHub page. Git sources take `#ref` or `#ref:subfolder`."""
     source = source.strip()
-    if source and os.path.isdir(home.expand(source)):  # noqa: PTH112 (a long URL would make Path raise)
-        return Origin("folder", os.path.normpath(home.expand(source)))
+    folder = home.expand(source.removesuffix("SKILL.md") or ".")
+    if source and os.path.isdir(folder):  # noqa: PTH112 (a long URL would make Path raise)
+        return Origin("folder", os.path.normpath(folder))
+    _refuse_mistyped_folder(source, home)
     address, _, fragment = source.removeprefix("git+").partition("#")
     ref, _, subfolder = fragment.partition(":")
     if page := _GITHUB.fullmatch(address):
@@ -62,6 +71,27 @@ def parse_origin(source: str, home: Home) -> Origin:
     if re.match(r"https?://[^/]*@|\w+://[^/@]*:[^/]*@", address):
         raise WorkbenchError("The URL holds a password, which would be recorded. Give it to git's credential helper.")
     return Origin("git", address, ref or None, subfolder.strip("/"))
+
+
+def _refuse_mistyped_folder(source: str, home: Home) -> None:
+    """A slip of the finger must not send a folder's name to GitHub, and install what a stranger keeps under it."""
+    if "/" not in source or ":" in source:
+        return
+    meant = _nearest_folder(home.cwd, Path(source).parts)
+    first = source.partition("/")[0]
+    if meant or first in {"", ".", "..", "~"} or is_dir(home.cwd / first):
+        hint = f" Did you mean {meant.relative_to(home.cwd).as_posix()}?" if meant else ""
+        other = f" For GitHub, write github:{source}." if _GITHUB.fullmatch(source) else ""
+        raise WorkbenchError(mask(f"There is no folder {source}.{hint}{other}"))
+
+
+def _nearest_folder(folder: Path, parts: tuple[str, ...]) -> Path | None:
+    for part in parts:
+        names = [entry.name for entry in files_in(folder, "*") if is_dir(entry)]
+        if not (close := get_close_matches(part, names, n=1, cutoff=_LIKENESS)):
+            return None
+        folder /= close[0]
+    return folder if parts else None
 
 
 def safe_name(name: str) -> str:
@@ -80,6 +110,13 @@ class Fetched:
     """The commit; None for a folder."""
     _entries: dict[str, Entry]
     _load: Callable[[list[Entry]], list[bytes]]
+    _ignored: list[str] = field(default_factory=list)
+
+    def notes(self, subfolder: str) -> list[str]:
+        """What a review says of the files that a copy of this folder lacks."""
+        names = [name for name in self._ignored if not subfolder or name.startswith(f"{subfolder}/")]
+        more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+        return [f"Not copied, since git ignores them: {mask(', '.join(names[:_MOST_NAMED]))}{more}."] if names else []
 
     def names(self, subfolder: str = "") -> list[str]:
         """Files and links at any depth."""
@@ -104,7 +141,7 @@ class Fetched:
         if not found:
             raise FileError(subfolder or self.origin.location, "holds no files")
         contents = zip(found.items(), self._load_within_limit(found), strict=True)
-        return Folder({name: File(content, bool(entry.mode & 0o100)) for (name, entry), content in contents})
+        return Folder({name: _file(content, entry.mode) for (name, entry), content in contents})
 
     def _load_within_limit(self, found: dict[str, Entry]) -> list[bytes]:
         if sum(entry.size for entry in found.values()) > MAX_FOLDER_BYTES:
@@ -148,7 +185,8 @@ def fetch(source: str | Origin, home: Home, *, revision: str | None = None) -> F
     """The source as it is now. With the `revision` of an earlier fetch, that same commit, without the network."""
     origin = parse_origin(source, home) if isinstance(source, str) else source
     if origin.kind == "folder":
-        return Fetched(origin, None, _bounded(origin, _folder_entries(Path(origin.location))), _read_files)
+        top = Path(origin.location)
+        return _local(top, [name for name in ignored_in(top) if not _is_built(top / name) and not _is_litter(name)])
     if not _GIT_URL.fullmatch(origin.location):
         raise WorkbenchError(f"{mask(origin.location)!r} is not a git URL.")
     if (origin.ref and not _REF.fullmatch(origin.ref)) or (revision and not _COMMIT.fullmatch(revision)):
@@ -158,12 +196,29 @@ def fetch(source: str | Origin, home: Home, *, revision: str | None = None) -> F
     return Fetched(origin, commit, _bounded(origin, store.entries(commit)), store.read)
 
 
-def as_it_is(folder: Path, home: Home) -> Folder | None:
+def as_it_is(folder: Path) -> Folder | None:
     """An installed folder, to compare with what was put there; None if it cannot be read whole."""
     try:
-        return fetch(Origin("folder", str(folder)), home).folder()
+        return _local(folder, []).folder()
     except FileError:
         return None
+
+
+def _file(content: bytes, mode: int) -> File:
+    return File(content, executable=bool(mode & stat.S_IXUSR), private=not mode & stat.S_IROTH)
+
+
+def _local(top: Path, ignored: list[str]) -> Fetched:
+    origin = Origin("folder", str(top))
+    return Fetched(origin, None, _bounded(origin, _folder_entries(top, {*ignored})), _read_files, ignored)
+
+
+def _is_built(path: Path) -> bool:
+    return path.name in _BUILT and is_file(path.with_name("package.json"))
+
+
+def _is_litter(name: str) -> bool:
+    return not _LEFT_OUT.isdisjoint(name.lower().replace("\\", "/").split("/"))
 
 
 def _bounded(origin: Origin, entries: Iterator[tuple[str, Entry]]) -> dict[str, Entry]:
@@ -171,7 +226,7 @@ def _bounded(origin: Origin, entries: Iterator[tuple[str, Entry]]) -> dict[str, 
     for number, (name, entry) in enumerate(entries):
         if number >= MAX_ENTRIES:
             raise FileError(origin.location, f"has more than {MAX_ENTRIES:,} files")
-        if not _LEFT_OUT & {*name.lower().replace("\\", "/").split("/")}:
+        if not _is_litter(name):
             kept[name] = entry
     return dict(sorted(kept.items()))
 
@@ -181,15 +236,15 @@ def _check_depth(top: object, name: str) -> None:
         raise FileError(top, f"has folders more than {MAX_DEPTH} deep")
 
 
-def _folder_entries(top: Path, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+def _folder_entries(top: Path, ignored: set[str], prefix: str = "") -> Iterator[tuple[str, Entry]]:
     _check_depth(top, prefix)
     try:
-        for entry in [*os.scandir(top)]:
+        for entry in [entry for entry in os.scandir(top) if prefix + entry.name not in ignored]:
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
                 yield prefix + entry.name, Entry(status.st_mode, status.st_size, entry.path)
             elif stat.S_ISDIR(status.st_mode) and entry.name != ".git":
-                yield from _folder_entries(Path(entry.path), f"{prefix}{entry.name}/")
+                yield from _folder_entries(Path(entry.path), ignored, f"{prefix}{entry.name}/")
     except OSError as error:
         raise FileError(top, f"cannot be read: {error.strerror}") from None
 

@@ -81,5 +81,5 @@ def _loader() -> Any:
     class Loader(yaml.CSafeLoader):
         """The agents do not mind a date that does not exist."""
 
-    Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
+    Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
     return Loader

@@ -1,7 +1,9 @@
 """Claude Code's plugins: those from marketplaces, and those that it loads straight from a skills folder."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +11,12 @@ from msgspec import UNSET
 
 from workbench.agents.claude_code import AGENT, paths
 from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
+from workbench.agents.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
 from workbench.agents.plugins import Arrival, Option, Plugin, Plugins
 from workbench.change import SetValue
 from workbench.errors import FileError
-from workbench.files.disk import is_dir, real_path
-from workbench.files.keys import format_key, keys_at, lookup
-from workbench.files.masking import holds_secret
+from workbench.files.disk import read_bytes, real_path
+from workbench.files.keys import KeyPath, format_key, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -23,8 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FACET"]
 
-_MANIFEST = ".claude-plugin/plugin.json"
-_FORMAT = claude_layout((_MANIFEST,), strict=True)
+_FORMAT = claude_layout((MANIFEST,), strict=True)
 _LOOSE = "skills-dir"
 _SECRETS = "pluginSecrets"
 _RECORDS_VERSION = 2
@@ -38,10 +39,6 @@ def _secrets_file(home: Home) -> Path:
     return paths.config_folder(home) / ".credentials.json"
 
 
-def _is_masked(plugin: str, key: str) -> bool:
-    return holds_secret("any value", (_SECRETS, plugin, key), certain=True)
-
-
 def _items(data: Any, *path: str) -> list[dict[str, Any]]:
     found = lookup(data, path)
     return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
@@ -52,17 +49,15 @@ def _applies(record: dict[str, Any], home: Home) -> bool:
     return record.get("scope") in ("user", "managed") or record.get("projectPath") in [*here]
 
 
-def _live_folder(home: Home, files: Workspace, name: str, market: str) -> Path | None:
-    """A marketplace that is a local folder is read in place, not from the cache."""
+def _marketplace(home: Home, files: Workspace, market: str) -> tuple[dict[str, Listed], Path | None]:
+    """A marketplace's entries by name; and its folder if that is local, and so read in place and not from the cache."""
     known = files.data(_records_file(home).with_name("known_marketplaces.json"))
-    top = lookup(known, (market, "source", "path"))
-    if lookup(known, (market, "source", "source")) != "directory" or not isinstance(top, str):
-        return None
-    if not is_dir(top):
-        return None
-    listed = _items(files.data(Path(top, ".claude-plugin/marketplace.json")), "plugins")
-    source = next((each.get("source") for each in listed if each.get("name") == name), None)
-    return Path(top, source) if isinstance(source, str) else None
+    is_local = lookup(known, (market, "source", "source")) == "directory"
+    top = lookup(known, (market, "source", "path") if is_local else (market, "installLocation"))
+    with suppress(FileError):
+        if isinstance(top, str) and (content := read_bytes(Path(top, MARKETPLACE))):
+            return {listed.name: listed for listed in listed_in(content)}, Path(top) if is_local else None
+    return {}, None
 
 
 def _from_marketplaces(home: Home, files: Workspace) -> Iterator[Plugin]:
@@ -72,12 +67,15 @@ def _from_marketplaces(home: Home, files: Workspace) -> Iterator[Plugin]:
     except FileError as error:
         yield Plugin(file.name, "user", None, broken=f"{error}.")
         return
+    marketplace = cache(partial(_marketplace, home, files))
     for key in keys_at(data, ("plugins",)):
         name, _, market = key.partition("@")
         for record in reversed(_items(data, "plugins", key)):
             if _applies(record, home) and isinstance(record.get("installPath"), str):
-                cached = Path(record["installPath"])
-                plugin = _FORMAT.read(_live_folder(home, files, name, market) or cached, str(record.get("scope")))
+                cached, (entries, local) = Path(record["installPath"]), marketplace(market)
+                listed = entries.get(name)
+                folder = local / listed.path if local and listed and listed.path is not None else cached
+                plugin = claude_layout((MANIFEST,), strict=True, listed=listed).read(folder, str(record.get("scope")))
                 managed = f"It comes from a marketplace: update it with claude plugin update {key}."
                 yield replace(plugin, name=name, market=market, place=cached, managed=managed)
 
@@ -91,7 +89,7 @@ def _untrusted(home: Home, files: Workspace) -> str | None:
 
 def _configured(plugin: Plugin, home: Home, settings: dict[str, Any], files: Workspace) -> Plugin:
     def with_value(option: Option) -> Option:
-        in_reach = home.platform != "macos" and option.type == "string" and _is_masked(plugin.id, option.key)
+        in_reach = home.platform != "macos" and option.type == "string"
         if option.secret and not in_reach:
             return replace(option, locked=f"Set it with claude plugin configure {plugin.id}.")
         if option.secret:
@@ -123,7 +121,7 @@ class ClaudeCodePlugins(Plugins):
         loose = [
             _FORMAT.read(folder, scope, market=_LOOSE).hold(_untrusted(home, files) if scope == "project" else None)
             for scope, shelf in self.shelves(home, "plugin").items()
-            for folder in folders_in(shelf, _MANIFEST)
+            for folder in folders_in(shelf, MANIFEST)
         ]
         return first_wins(
             _configured(each, home, settings, files) for each in [*_from_marketplaces(home, files), *loose]
@@ -134,13 +132,7 @@ class ClaudeCodePlugins(Plugins):
 
     def set_option(self, staging: "Staging", plugin: Plugin, option: Option, value: Any) -> None:
         if option.secret:
-            file = _secrets_file(staging.home)
-            staging.files.set_value(file, (_SECRETS, plugin.id, option.key), value)
-            for data in (staging.files.original().data(file), staging.files.data(file)):
-                # The review and the journal show this file, so each secret in it must be one that is masked.
-                for name in keys_at(data, (_SECRETS,)):
-                    if not all(_is_masked(name, key) for key in keys_at(data, (_SECRETS, name))):
-                        raise FileError(file, f"holds secrets that would show. Use claude plugin configure {plugin.id}")
+            staging.files.set_value(_secrets_file(staging.home), (_SECRETS, plugin.id, option.key), value)
         else:
             staging.set_value(
                 SetValue(AGENT.id, format_key(("pluginConfigs", plugin.id, "options", option.key)), value)
@@ -148,6 +140,8 @@ class ClaudeCodePlugins(Plugins):
 
     def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
         staging.put(place, arrival.files)
+        if not arrival.old:
+            _unset(staging, ("enabledPlugins", f"{arrival.plugin.name}@{_LOOSE}"), {arrival.plugin.scope})
         if arrival.plugin.scope == "project" and (reason := _untrusted(staging.home, staging.files)):
             staging.notes.append(reason)
 
@@ -156,9 +150,29 @@ class ClaudeCodePlugins(Plugins):
             super().remove(staging, plugin)
         else:
             _uninstall(staging, plugin)
-        for layer in staging.stack(AGENT.id).active:
-            if layer.spec.scope == plugin.scope and layer.spec.file:
-                staging.files.set_value(layer.spec.file, ("enabledPlugins", plugin.id), UNSET)
+        _unset(staging, ("enabledPlugins", plugin.id), {plugin.scope})
+        copies = [found for found in self.installed(staging.home, {}) if found.id == plugin.id]
+        if not copies[1:] and not _items(staging.files.data(_records_file(staging.home)), "plugins", plugin.id):
+            _unset(staging, ("enabledPlugins", plugin.id), {"user", "local"})
+            _unset(staging, ("pluginConfigs", plugin.id), {"user", "local", plugin.scope})
+            _remove_secrets(staging, plugin)
+
+
+def _unset(staging: "Staging", path: KeyPath, scopes: set[str]) -> None:
+    for layer in staging.stack(AGENT.id).active:
+        if layer.spec.scope in scopes and layer.spec.file:
+            staging.files.set_value(layer.spec.file, path, UNSET)
+
+
+def _remove_secrets(staging: "Staging", plugin: Plugin) -> None:
+    """Those of its servers are kept as `id/server`."""
+    file = _secrets_file(staging.home)
+    data = staging.files.data(file)
+    for name in keys_at(data, (_SECRETS,)):
+        if name.partition("/")[0] == plugin.id:
+            staging.files.set_value(file, (_SECRETS, name), UNSET)
+    if staging.home.platform == "macos" and any(option.secret for option in plugin.options):
+        staging.notes.append(f"Any secret options of {plugin.id} stay in the keychain.")
 
 
 def _uninstall(staging: "Staging", plugin: Plugin) -> None:

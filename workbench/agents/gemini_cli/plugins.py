@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.disk import exists, is_dir, is_file
 from workbench.files.keys import lookup
-from workbench.files.masking import holds_secret, is_secret_name
+from workbench.files.masking import is_secret_name
 from workbench.files.swaps import File, Folder
 from workbench.files.workspace import split_lines
 from workbench.home import Home
@@ -217,17 +216,21 @@ class GeminiExtensions(Plugins):
         # A record that came with the files could point Gemini CLI at another folder, or claim an allowed source.
         files = {name: file for name, file in arrival.files.files.items() if name.lower() not in {_RECORD, _VALUES}}
         if arrival.old and (text := disk.read_text(place / _VALUES)):
-            if not (place / _VALUES).stat().st_mode & stat.S_IROTH and holds_secret(
-                _stored_values(place / _VALUES), ()
-            ):
-                raise FileError(place / _VALUES, "holds a secret, and its copy would not be private. Move it out first")
-            files[_VALUES] = File(text.encode())
+            files[_VALUES] = File(text.encode(), private=True)
         staging.put(place, Folder(files))
+        if not arrival.old:
+            _forget_switch(staging, arrival.plugin)
 
     def remove(self, staging: "Staging", plugin: Plugin) -> None:
         super().remove(staging, plugin)
-        if plugin.name in staging.files.data(_switches_file(staging.home)):
-            staging.files.set_value(_switches_file(staging.home), (plugin.name,), UNSET)
+        _forget_switch(staging, plugin)
+        if any(option.secret for option in plugin.options):
+            staging.notes.append(f"Any secret settings of {plugin.name} stay in Gemini CLI's keychain.")
+
+
+def _forget_switch(staging: "Staging", plugin: Plugin) -> None:
+    if plugin.name in staging.files.data(_switches_file(staging.home)):
+        staging.files.set_value(_switches_file(staging.home), (plugin.name,), UNSET)
 
 
 FACET = GeminiExtensions()

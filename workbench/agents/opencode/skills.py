@@ -68,6 +68,10 @@ class OpenCodeSkills(Skills):
         # Removed first, so that it is written last and wins.
         return [(format_key(("permission", "skill", name)), each) for each in (UNSET, value)]
 
+    def forget(self, wish: Switch) -> Edits:
+        is_named = wish.skill.name in wish.written.setting("permission.skill", {})
+        return [(format_key(("permission", "skill", wish.skill.name)), UNSET)] if is_named else []
+
     def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
         return xml_listing(sorted(listed, key=lambda each: each.name))
 

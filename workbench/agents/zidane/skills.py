@@ -16,7 +16,9 @@ class ZidaneSkills(Skills):
     """Its switch is a list of the skills that are on; without the list, all are."""
 
     switch_scopes = ("user", "project")
-    switch_note = "Zidane keeps a list of the skills that are on, so one added later is off until you switch it on."
+    switch_note = (
+        "Zidane keeps a list of the skills that are on, so one added by hand later is off until you switch it on."
+    )
 
     def roots(self, scene: Scene) -> Iterator[Root]:
         home = scene.home

@@ -19,9 +19,12 @@ _WANTED = {"string": "text", "number": "a number", "boolean": "true or false", "
 
 def brings(plugin: Plugin) -> dict[str, list[str]]:
     """Names, by singular noun."""
-    skills = (file.parent.name for folder in plugin.skill_folders for file in files_in(folder, "*/SKILL.md"))
+    patterns = ("SKILL.md", "*/SKILL.md")
+    skills = {
+        file.parent for folder in plugin.skill_folders for pattern in patterns for file in files_in(folder, pattern)
+    }
     named = {
-        "skill": sorted(skills),
+        "skill": sorted(skill.name for skill in skills),
         "MCP server": [*plugin.servers],
         "instruction file": [file.name for file in plugin.instruction_files],
     }

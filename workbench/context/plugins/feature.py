@@ -1,5 +1,7 @@
 """Every agent's plugins and extensions, and the changes to them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +10,7 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.plugins import Plugin, Plugins
+from workbench.agents.skills import Skills
 from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.plugins.describing import brings, checked_value, option_row, summary
 from workbench.context.plugins.models import Offers, PluginRow, Target
@@ -138,7 +141,8 @@ class PluginsFeature(ContextFeature):
     ) -> str:
         from workbench.context.plugins.sources import open_source
 
-        return self._installer(staging, agent).install(open_source(source, self.home, revision), picks, scope)
+        with self._for_one_agent(staging, agent):
+            return self._installer(staging, agent).install(open_source(source, self.home, revision), picks, scope)
 
     def stage_update(self, staging: "Staging", agent: str, name: str, source: str | None, revision: str | None) -> str:
         """With a `source`, that becomes its origin."""
@@ -146,21 +150,37 @@ class PluginsFeature(ContextFeature):
 
         plugin, installer = self._find(agent, name), self._installer(staging, agent)
         origin, place = self._origin(agent, plugin, source)
-        installer.replace(open_source(origin, self.home, revision), plugin, place)
+        with self._for_one_agent(staging, agent):
+            installer.replace(open_source(origin, self.home, revision), plugin, place)
         self._note_other_readers(staging, agent, place)
         return f"{installer.agent.name}: {'change the origin of' if source else 'update'} {plugin.id}"
 
     def stage_create(self, staging: "Staging", agent: str, name: str, kind: str | None, scope: str) -> str:
-        return self._installer(staging, agent).create(name, kind, scope)
+        with self._for_one_agent(staging, agent):
+            return self._installer(staging, agent).create(name, kind, scope)
 
     def stage_remove(self, staging: "Staging", agent: str, name: str) -> str:
         (adapter, facet), plugin = self._facet(agent), self._find(agent, name)
-        facet.remove(staging, plugin)
+        with self._for_one_agent(staging, agent):
+            facet.remove(staging, plugin)
         if place := self._place(facet, plugin):
             ORIGINS.stage(self.home, staging.files, str(place), None)
             self._note_other_readers(staging, agent, place)
         staging.risks.append(mask(f"{plugin.id} is uninstalled from {adapter.name}. Undo brings it back."))
         return f"{adapter.name}: remove {mask(plugin.id)}"
+
+    @contextmanager
+    def _for_one_agent(self, staging: "Staging", agent: str) -> Iterator[None]:
+        """The skills in the folders that are staged within do not reach other agents that search there."""
+        from workbench.context.skills.of_plugins import keep_from
+        from workbench.context.skills.survey import Survey
+
+        earlier = {swap.path for swap in staging.swaps}
+        yield
+        survey, swaps = Survey(self.computer), [swap for swap in staging.swaps if swap.path not in earlier]
+        for other in self.computer.present_agents():
+            if other.id != agent and other.facet(Skills):
+                keep_from(survey, other, swaps, staging)
 
     def _facet(self, agent: str) -> tuple[Agent, Plugins]:
         adapter = self.computer.agent(agent)

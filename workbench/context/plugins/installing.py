@@ -62,13 +62,15 @@ class Installer:
         """Nothing is staged unless the new copy would load."""
         record = ORIGINS.read(self.staging.home).get(str(place))
         found = [*candidates(tree, tuple(each for each in self.facet.formats if each.kind == old.kind))]
-        same_path = (each for each in found if record and (record.source, record.path) == (tree.address, each.path))
-        known = next((each.offer.id for each in same_path if each.offer.problem or each.plugin.name == old.name), None)
+        same_path = [each for each in found if record and (record.source, record.path) == (tree.address, each.path)]
+        # A copy that does not load may not have told its name.
+        is_nameless = len(same_path) == 1 and same_path[0].offer.problem
+        known = next((each.offer.id for each in same_path if is_nameless or each.plugin.name == old.name), None)
         chosen = self._pick(tree, found, known or old.name)
         if os.path.lexists(place) and place not in (old.place, old.folder):
             raise FileError(place, "is in the way")
         self._put(tree, chosen, replace(chosen.plugin, scope=old.scope), place, old)
-        present = as_it_is(place, self.staging.home)
+        present = as_it_is(place)
         if self._replaces(place) and not (record and present and content_digest(present) == record.content):
             self.staging.risks.append(f"Any edits of yours in {place} are replaced. Undo brings them back.")
 
@@ -76,7 +78,7 @@ class Installer:
         return any(swap.before and swap.path.name == place.name for swap in self.staging.swaps)
 
     def _only(self, tree: Tree, found: list[Candidate]) -> str:
-        working = [each for each in found if not each.offer.problem] or found
+        working = _usable(found)
         if len(working) != 1:
             raise WorkbenchError(f"{self._contents(tree, working)}{' Name those to install.' * bool(working)}")
         return working[0].offer.id
@@ -89,7 +91,7 @@ class Installer:
         matching = [each for each in found if pick in {each.offer.id, each.plugin.name}]
         working = [each for each in matching if not each.offer.problem]
         if not matching:
-            raise WorkbenchError(f"{pick} is not there: {self._contents(tree, found)}")
+            raise WorkbenchError(f"{pick} is not there: {self._contents(tree, _usable(found))}")
         if not working:
             raise WorkbenchError(f"{matching[0].plugin.name} would not load. {matching[0].offer.problem}")
         if working[1:]:
@@ -112,9 +114,9 @@ class Installer:
         return place
 
     def _put(self, tree: Tree, chosen: Candidate, plugin: Plugin, place: Path, old: Plugin | None) -> None:
-        staging, files = self.staging, tree.folder(chosen.path)
+        staging, files = self.staging, chosen.files(tree)
         before = len(staging.swaps), staging.files.rewrites()
-        package = None if chosen.path else tree.package
+        package = None if chosen.path or chosen.listed else tree.package
         self.facet.install(staging, Arrival(plugin, files, old, tree.revision is not None, package), place)
         if before != (len(staging.swaps), staging.files.rewrites()):
             at = f" at {tree.revision[:_SHORT_REVISION]}" if tree.revision else ""
@@ -123,10 +125,16 @@ class Installer:
                 f"{self.agent.name} will run {plugin.name}, from {mask(tree.address)}{at}, with your rights. "
                 f"It brings {summary(chosen.offer.brings) or 'nothing that is known'}.{runs}"
             )
+            staging.notes += tree.notes(chosen.path)
             if _lacks_packages(files) and any(swap.path.name == place.name for swap in staging.swaps):
                 staging.notes.append(f"{plugin.name} depends on other packages, which are not installed with it.")
         record = Record(tree.address, chosen.path, tree.revision, content_digest(files))
         ORIGINS.stage(staging.home, staging.files, str(place), record)
+
+
+def _usable(found: list[Candidate]) -> list[Candidate]:
+    """Those that would load; or all, if none would."""
+    return [candidate for candidate in found if not candidate.offer.problem] or found
 
 
 def _lacks_packages(folder: Folder) -> bool:

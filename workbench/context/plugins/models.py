@@ -64,7 +64,7 @@ class Offer(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        return f"{self.kind}:{self.path}"
+        return f"{self.kind}:{self.path}:{self.name}"
 
 
 class Offers(Struct, frozen=True):

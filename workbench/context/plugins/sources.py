@@ -6,8 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
+from workbench.agents.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
 from workbench.agents.plugins import Format, Plugin
 from workbench.context.fetching import fetch, safe_name
 from workbench.context.plugins import npm
@@ -33,6 +35,8 @@ class Tree:
     names: list[str]
     folder: Callable[[str], Folder]
     package: str | None = None
+    notes: Callable[[str], list[str]] = lambda _: []
+    """What a copy of a folder lacks."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,10 @@ class Candidate:
     path: str
     plugin: Plugin
     offer: Offer
+    listed: Listed | None = None
+
+    def files(self, tree: Tree) -> Folder:
+        return _files(tree, self.path, self.listed)
 
 
 def open_source(source: str, home: Home, revision: str | None = None) -> Tree:
@@ -49,8 +57,11 @@ def open_source(source: str, home: Home, revision: str | None = None) -> Tree:
     if not source.startswith(npm.PREFIX):
         fetched = fetch(source, home, revision=revision)
         origin = fetched.origin
-        address = origin.location if origin.kind == "folder" else source
-        return Tree(address, fetched.revision, origin.subfolder, fetched.names(origin.subfolder), fetched.folder)
+        # With the prefix, no folder that happens to be called owner/repo can stand in for it later.
+        prefix = "github:" if origin.github and ":" not in source.partition("#")[0] else ""
+        address, start = origin.location if origin.kind == "folder" else prefix + source, origin.subfolder
+        folders = lru_cache(maxsize=1)(fetched.folder)
+        return Tree(address, fetched.revision, start, fetched.names(start), folders, notes=fetched.notes)
     package = npm.fetch_package(source.removeprefix(npm.PREFIX), home, revision)
 
     def folder(path: str) -> Folder:
@@ -76,14 +87,39 @@ def try_out(layout: Format, name: str, files: Folder) -> tuple[Plugin, dict[str,
 
 
 def candidates(tree: Tree, layouts: tuple[Format, ...]) -> Iterator[Candidate]:
-    """Outermost first. What lies inside a working plugin is part of it."""
+    """Those that a marketplace lists, then the rest, outermost first. What lies inside a working one is part of it."""
     for layout in layouts:
-        working: list[str] = []
+        listed = [*_from_marketplace(tree, layout)] if MANIFEST in layout.markers else []
+        yield from listed
+        taken = {found.path for found in listed if found.listed}
+        working = [found.path for found in listed if found.path and not found.offer.problem]
         for path in _marked(tree, layout):
-            if not any(not outer or path.startswith(f"{outer}/") for outer in working):
+            if path not in taken and not any(not outer or path.startswith(f"{outer}/") for outer in working):
                 found = _examine(tree, layout, path)
                 working += [] if found.offer.problem else [path]
                 yield found
+
+
+def _from_marketplace(tree: Tree, layout: Format) -> Iterator[Candidate]:
+    file = posixpath.join(tree.start, MARKETPLACE)
+    folder, name = posixpath.split(file)
+    try:
+        entries = listed_in(tree.folder(folder).files[name].content) if file in tree.names else []
+    except WorkbenchError as error:
+        yield _candidate(folder, Plugin(name, "user", None, broken=f"{error}.", kind=layout.kind), {})
+        return
+    _check_count(tree, layout, len([listed for listed in entries if listed.path is not None]))
+    for listed in sorted(entries, key=lambda listed: listed.path is None):
+        if listed.path is None:
+            problem = f"The marketplace only points to it. Install it from {listed.elsewhere}."
+            yield _candidate("", Plugin(listed.name, "user", None, broken=problem, kind=layout.kind), {})
+        else:
+            yield _examine(tree, layout, posixpath.join(tree.start, listed.path).rstrip("/"), listed)
+
+
+def _check_count(tree: Tree, layout: Format, count: int) -> None:
+    if count > MAX_CANDIDATES:
+        raise FileError(mask(tree.address), f"holds more than {MAX_CANDIDATES} {layout.kind}s. Name a folder in it")
 
 
 def _marked(tree: Tree, layout: Format) -> list[str]:
@@ -93,8 +129,7 @@ def _marked(tree: Tree, layout: Format) -> list[str]:
             path = name.removesuffix(marker).rstrip("/")
             if "node_modules" not in path.split("/") and not posixpath.basename(path).startswith("."):
                 paths.add(path)
-    if len(paths) > MAX_CANDIDATES:
-        raise FileError(mask(tree.address), f"holds more than {MAX_CANDIDATES} {layout.kind}s. Name a folder in it")
+    _check_count(tree, layout, len(paths))
     return sorted(paths)
 
 
@@ -107,12 +142,21 @@ def _own_name(tree: Tree, path: str, files: Folder) -> str:
     return Path(path or top).name
 
 
-def _examine(tree: Tree, layout: Format, path: str) -> Candidate:
+def _files(tree: Tree, path: str, listed: Listed | None) -> Folder:
+    return listed.standalone(tree.folder(path)) if listed else tree.folder(path)
+
+
+def _examine(tree: Tree, layout: Format, path: str, listed: Listed | None = None) -> Candidate:
     try:
-        files = tree.folder(path)
-        plugin, brought = try_out(layout, folder_name(_own_name(tree, path, files)), files)
+        files = _files(tree, path, listed)
+        plugin, brought = try_out(layout, folder_name(listed.name if listed else _own_name(tree, path, files)), files)
         folder_name(plugin.name)
     except WorkbenchError as error:
-        plugin, brought = Plugin(Path(path or tree.address).name, "user", None, broken=str(error), kind=layout.kind), {}
+        name = listed.name if listed else Path(path or tree.address).name
+        plugin, brought = Plugin(name, "user", None, broken=str(error), kind=layout.kind), {}
+    return replace(_candidate(path, plugin, brought), listed=listed)
+
+
+def _candidate(path: str, plugin: Plugin, brought: dict[str, list[str]]) -> Candidate:
     facts = mask([plugin.version, plugin.description, brought, plugin.broken or plugin.held])
-    return Candidate(path, plugin, Offer(plugin.name, layout.kind, path, *facts))
+    return Candidate(path, plugin, Offer(plugin.name, plugin.kind, path, *facts))

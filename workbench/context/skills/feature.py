@@ -1,5 +1,6 @@
 """Skills as a feature."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.skills import SHARED, Found, Skills
+from workbench.agents.skills import SHARED, Definition, Found, Skills
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.context.skills import origins
 from workbench.context.skills.findings import findings_of
@@ -15,7 +16,7 @@ from workbench.context.skills.models import Hit, Offer, Skill, Update
 from workbench.context.skills.rows import rows_of
 from workbench.context.skills.sharing import stage_links
 from workbench.context.skills.survey import Survey
-from workbench.context.skills.switching import switch
+from workbench.context.skills.switching import arrive, switch
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, real_path
 from workbench.files.document import Document
@@ -92,7 +93,9 @@ class SkillsFeature(ContextFeature):
             got = {each.label for each in own if each.state in {"listed", "on request"}}
             grid[agent] = Reach("counted", len(got), len(everything))
             for label in () if self.computer.agent(agent).read_only else everything.keys() - {e.label for e in own}:
-                if not everything[label].definition.unreadable and not facet.fault(everything[label]):
+                if not everything[label].definition.unreadable and not facet.fault(
+                    facet.meet(replace(everything[label]))
+                ):
                     missing[label].append(agent)
         return grid, [Shareable(everything[label].path, label, ids) for label, ids in missing.items() if ids]
 
@@ -100,7 +103,13 @@ class SkillsFeature(ContextFeature):
         survey, agents = Survey(self.computer), self._present()
         skill = self._pick([each for each in survey.everywhere([a.id for a in agents]) if each.is_own_skill], item)
         lacking = [a for a in agents if all(each.label != skill.label for each in survey.own_skills(a.id))]
-        stage_links(staging, survey, lacking, skill.root.scope, Path(skill.path).parent, skill.definition)
+        states = {found.state for a in agents for found in survey.own_skills(a.id) if found.label == skill.label}
+        folder = Path(skill.path).parent
+        if "off" in states and states.isdisjoint({"listed", "on request"}):
+            for agent, found in stage_links(staging, survey, lacking, skill.root.scope, folder, skill.definition):
+                self._keep_off(staging, survey, agent, found)
+        else:
+            self._hand_out(staging, survey, lacking, skill.root.scope, folder, skill.definition)
         return f"Share the skill {skill.label} with every agent"
 
     def stage_switch(self, staging: "Staging", skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
@@ -131,7 +140,7 @@ class SkillsFeature(ContextFeature):
         for skill in survey.own_skills(source):
             if skill.state in {"listed", "on request"} and skill.label not in held:
                 held.add(skill.label)
-                stage_links(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
+                self._hand_out(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
         if any(swap.path.parent.match(SHARED) for swap in staging.swaps[links:]):
             staging.notes.append(f"Other agents that read {SHARED} get these skills too.")
         return f"{target.name}: import from {self.computer.agent(source).name}"
@@ -146,7 +155,7 @@ class SkillsFeature(ContextFeature):
         installed = stage_install(staging, fetch(source, self.home, revision=revision), names, scope)
         survey, agents = Survey(self.computer), self._present()
         for folder, definition in installed.items():
-            stage_links(staging, survey, agents, scope, folder, definition)
+            self._hand_out(staging, survey, agents, scope, folder, definition)
         return f"Install {', '.join(folder.name for folder in installed)}"
 
     def stage_update(self, staging: "Staging", skill: str, revision: str | None = None) -> str:
@@ -174,6 +183,20 @@ class SkillsFeature(ContextFeature):
             origins.forget(staging.files, self.home, installed)
         staging.risks.append(f"This deletes the {first.root.kind} {first.label}. Undo brings it back.")
         return f"Remove the {first.root.kind} {first.label}"
+
+    def _hand_out(
+        self, staging: "Staging", survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
+    ) -> None:
+        for agent, found in stage_links(staging, survey, agents, scope, folder, definition):
+            facet, scene = survey.rules(agent.id)
+            if facet.switched_off(scene)(found):
+                self._unless_refused(staging, agent.name, partial(arrive, survey, agent, found))
+
+    def _keep_off(self, staging: "Staging", survey: Survey, agent: Agent, found: Found) -> None:
+        if survey.rules(agent.id)[0].can_switch(found):
+            switch(staging, survey, agent, found, "user", on=False)
+        else:
+            staging.risks.append(f"{found.name} is off wherever it is now, but {agent.name} has no switch for it.")
 
     def _present(self) -> list[Agent]:
         return [agent for agent in self.computer.present_agents() if agent.facet(Skills)]

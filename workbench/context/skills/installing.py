@@ -86,6 +86,7 @@ def stage_install(staging: "Staging", fetched: Fetched, names: list[str], scope:
         staging.put(root / name, folder)
         origins.record(staging.files, staging.home, (scope, name), fetched, subfolder, folder)
         _warn(staging, name, definition, folder)
+        staging.notes += fetched.notes(subfolder)
         installed[root / name] = definition
     if not installed:
         raise WorkbenchError(" ".join(failures) or f"Pick at least one of: {', '.join(available)}.")
@@ -125,8 +126,8 @@ def _upstream(fetched: Fetched, installed: origins.Record) -> tuple[str, Folder]
     return subfolder, fetched.folder(subfolder)
 
 
-def _hash_now(home: Home, installed: origins.Record) -> str | None:
-    folder = as_it_is(installed.folder, home)
+def _hash_now(installed: origins.Record) -> str | None:
+    folder = as_it_is(installed.folder)
     return origins.folder_hash(folder, installed.scope) if folder else None
 
 
@@ -146,7 +147,7 @@ def check_updates(home: Home, installed: dict[str, origins.Record]) -> list[Upda
             latest = origins.folder_hash(_upstream(fetched, each)[1], each.scope)
         except WorkbenchError as error:
             return compare(file, each, error)
-        is_new = latest not in {each.hash, _hash_now(home, each)}
+        is_new = latest not in {each.hash, _hash_now(each)}
         return Update(each.name, file, mask(each.source), is_new, fetched.revision, None)
 
     sources = sorted({each.source for each in installed.values()})
@@ -159,11 +160,12 @@ def stage_update(staging: "Staging", installed: origins.Record, revision: str | 
     home, name = staging.home, installed.name
     fetched = fetch(installed.source, home, revision=revision)
     subfolder, folder = _upstream(fetched, installed)
-    latest, present = origins.folder_hash(folder, installed.scope), _hash_now(home, installed)
+    latest, present = origins.folder_hash(folder, installed.scope), _hash_now(installed)
     if latest == installed.hash:
         return
     if present not in {installed.hash, latest}:
         staging.risks.append(f"{name} was edited after it was installed. The update replaces those edits.")
     staging.put(installed.folder, folder)
     origins.record(staging.files, home, (installed.scope, name), fetched, subfolder, folder)
+    staging.notes += fetched.notes(subfolder)
     _warn(staging, name, definition_of(SKILL_FILE, folder.files[SKILL_FILE].content.decode(errors="replace")), folder)

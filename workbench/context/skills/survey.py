@@ -4,10 +4,14 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.agents import all_agents
 from workbench.agents.instructions import Scene, Tree
+from workbench.agents.plugins import Plugins
 from workbench.agents.skills import SHARED, Definition, Found, Root, Skills, in_project
 from workbench.context.confinement import confined_roots
 from workbench.errors import FileError, WorkbenchError
@@ -35,15 +39,7 @@ def shared_folder(home: Home, scope: str) -> Path:
 
 
 def definition_of(file: str, text: str, unreadable: str | None = None) -> Definition:
-    return _defined(file, text, _toml_matter(text) if file.endswith(".toml") else front_matter(text), unreadable)
-
-
-def _defined(file: str, text: str, matter: FrontMatter, unreadable: str | None = None) -> Definition:
-    name, description = (
-        str(value).strip() if isinstance(value := matter.fields.get(key), str | int | float) else ""
-        for key in ("name", "description")
-    )
-    return Definition(file, text, matter, name, description, unreadable)
+    return Definition(file, text, _toml_matter(text) if file.endswith(".toml") else front_matter(text), unreadable)
 
 
 def _toml_matter(text: str) -> FrontMatter:
@@ -126,7 +122,25 @@ class Survey:
             key = (root.folder, root.kind == "skill", root.suffix, root.deep, root.hidden, root.plugin)
             if key not in self._searches:
                 self._searches[key] = [] if fence.refuses(root.folder) else [*self._search(root)]
-            yield from (Found(root, *each) for each in self._searches[key])
+            for path, place, definition in self._searches[key]:
+                yield Found(self._owner(root, place) if "/" in place else root, path, place, definition)
+
+    def _owner(self, root: Root, place: str) -> Root:
+        """A skill that a deep search meets inside another agent's plugin belongs to that plugin."""
+        name = place.partition("/")[0]
+        is_plugin = any(disk.is_file(root.folder / name / marker) for marker in self._shelves.get(root.folder, ()))
+        return replace(root, scope="plugin", plugin=name) if is_plugin else root
+
+    @cached_property
+    def _shelves(self) -> dict[Path, tuple[str, ...]]:
+        """The files that mark a plugin, by the folder that holds such plugins."""
+        facets = filter(None, (agent.facet(Plugins) for agent in all_agents()))
+        layouts = ((facet, layout) for facet in facets for layout in facet.formats)
+        return {
+            shelf: layout.markers
+            for facet, layout in layouts
+            for shelf in facet.shelves(self._home, layout.kind).values()
+        }
 
     def _search(self, root: Root) -> Iterator[tuple[str, str, Definition]]:
         is_skills, takes_top = root.kind == "skill", root.deep or root.plugin
@@ -182,9 +196,7 @@ def _judged(facet: Skills, scene: Scene, everything: Iterator[Found]) -> Iterato
         if (definition.file, root.skipped) in seen:
             continue
         seen.add((definition.file, root.skipped))
-        if definition.matter.block and (definition.matter.error or not definition.description):
-            found.definition = _defined(definition.file, definition.text, facet.recover(definition.matter))
-        found.name = facet.name_of(found)
+        facet.meet(found)
         if fault := definition.unreadable or (facet.fault(found) if root.kind == "skill" else None):
             found.state, found.reason, found.is_fault = "skipped", fault, True
         elif root.skipped:

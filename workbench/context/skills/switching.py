@@ -12,7 +12,7 @@ from workbench.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench.staging import Staging
 
-__all__ = ["switch"]
+__all__ = ["arrive", "forget_switch", "switch"]
 
 
 def switch(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> None:
@@ -28,12 +28,34 @@ def switch(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope
 
     if is_on() == on:
         return
-    stack = staging.stack(agent.id)
-    written = {key: value for each in stack.layers if each.spec.scope == scope for key, value in each.written.items()}
-    names = [*dict.fromkeys(each.name for each in survey.own_skills(agent.id))]
-    wish = Switch(found, on, replace(scene, settings=written), replace(scene, settings=stack.merged), names)
-    for key, value in facet.switch(wish):
+    for key, value in facet.switch(_wish(staging, survey, agent, found, scope, on=on)):
         staging.set_value(SetValue(agent.id, key, value, scope))
     if is_on() != on:
         raise WorkbenchError(f"Another of {agent.name}'s settings decides {found.name}, so the {scope} scope cannot.")
     staging.notes += [facet.switch_note] if facet.switch_note and not on else []
+
+
+def arrive(survey: Survey, agent: Agent, found: Found, staging: "Staging") -> None:
+    """A new skill is on, unless a switch is there for another of its name, or for more than it."""
+    facet, scene = survey.rules(agent.id)
+    if all(other.name != found.name for other in survey.found(agent.id)):
+        forget_switch(survey, agent, found, staging)
+    if facet.switched_off(replace(scene, settings=staging.stack(agent.id).merged))(found):
+        staging.notes.append(f"{agent.name}'s settings keep {found.name} off.")
+
+
+def forget_switch(survey: Survey, agent: Agent, found: Found, staging: "Staging") -> None:
+    """Take back the switches that hold a name or a path off, when the skill that they were meant for is gone."""
+    facet = survey.rules(agent.id)[0]
+    for scope in facet.switch_scopes:
+        wish = _wish(staging, survey, agent, found, scope, on=True)
+        for key, value in facet.forget(wish) if facet.switched_off(wish.written)(found) else ():
+            staging.set_value(SetValue(agent.id, key, value, scope))
+
+
+def _wish(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> Switch:
+    scene, stack = survey.rules(agent.id)[1], staging.stack(agent.id)
+    layers = (layer for layer in stack.layers if layer.spec.scope == scope)
+    written = {key: value for layer in layers for key, value in layer.written.items()}
+    names = [*dict.fromkeys(skill.name for skill in survey.own_skills(agent.id))]
+    return Switch(found, on, replace(scene, settings=written), replace(scene, settings=stack.merged), names)

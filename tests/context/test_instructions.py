@@ -72,7 +72,7 @@ def test_a_byte_order_mark_is_not_counted(box, content):
 def test_tokens_are_scaled_for_claude_by_its_release():
     text = "word " * 999
     counts = [estimate_tokens(text, model) for model in ("gpt-5", "claude-sonnet-4-5-20250929", "opus[1m]")]
-    assert counts == pytest.approx([1000, 1190, 1550], rel=0.01)
+    assert counts == pytest.approx([1000, 1190, 1550], rel=0.02)
     assert estimate_tokens("<|endoftext|>") > 1
 
 

@@ -31,6 +31,7 @@ __all__ = [
 _NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", "dist", "build"}
 _NESTED_NAMES = {"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "CONTEXT.md"}
 _MAX_ENTRIES = 1_000_000
+_LONGEST_PATH = 4_096
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ class Scene:
 
     def texts(self, key: str, default: list[str] | None = None) -> list[str]:
         """Those items of a list that could be a name or a path."""
-        return [each for each in self.setting(key, default or []) if isinstance(each, str) and "\0" not in each]
+        texts = (item for item in self.setting(key, default or []) if isinstance(item, str))
+        return [text for text in texts if "\0" not in text and len(text) <= _LONGEST_PATH]
 
     def is_on(self, variable: str) -> bool:
         return self.home.environ.get(variable, "").lower() in {"1", "true"}

@@ -37,7 +37,7 @@ Transport = Literal["stdio", "http", "sse"]
 
 # Between dialects a reference is fenced by NULs, so that it differs from text that only looks like one.
 REFERENCE = re.compile(r"\0(?P<name>[^\0]+?)(?::-(?P<fallback>[^\0]*))?\0")
-DOLLAR_BRACES = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?)\}")
+DOLLAR_BRACES = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]{,1000}+)?)\}")
 OAUTH_FIELDS = {
     "client_id": "client ID",
     "client_secret": "client secret",

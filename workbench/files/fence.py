@@ -8,30 +8,39 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import accumulate
 from pathlib import Path
 
 __all__ = ["Fence", "around", "encloses", "refuses"]
+
+# Resolving a path takes time by the square of its depth.
+_DEEPEST = 1_000
 
 
 class Fence:
     """The repositories that may not lead outside themselves, as real paths."""
 
     def __init__(self, repositories: Iterable[Path]) -> None:
-        self._repositories = {*repositories}
+        self._repositories = {folder.parts: folder for folder in repositories}
+        self._depths = sorted({*map(len, self._repositories)}, reverse=True)
         self.links: set[Path] = set()
         """The links that were found to lead out."""
 
     def repository_of(self, path: Path) -> Path | None:
-        return next((folder for folder in (path, *path.parents) if folder in self._repositories), None)
+        """The innermost one that holds a path."""
+        return next(filter(None, (self._repositories.get(path.parts[:depth]) for depth in self._depths)), None)
 
     def refuses(self, path: Path, named_in: Path | None) -> bool:
         repository = self.repository_of(named_in or path)
-        if repository is None or _stays_in(repository, path):
+        if repository is None:
             return False
-        steps = (step for step in (*reversed(path.parents), path) if step.is_relative_to(repository))
-        exit_step = next((step for step in steps if not _stays_in(repository, step)), None)
-        if exit_step and exit_step.name != "..":
-            self.links.add(exit_step)
+        if len(path.parts) > _DEEPEST:
+            return True
+        if _stays_in(repository, path):
+            return False
+        if named_in is None and ".." not in path.parts:
+            steps = accumulate(path.parts[len(repository.parts) :], Path.joinpath, initial=repository)
+            self.links.add(next(step for step in steps if not _stays_in(repository, step)))
         return True
 
 

@@ -27,7 +27,7 @@ _LONGEST_NAME = 80
 _HASH = re.compile(r"[0-9a-f]{16}")
 _WORD = re.compile(r"[A-Za-z_$][\w$-]*")
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,4}(?:\.\d+)?%?")
-_PIECE = re.compile(r"""([(\["'`]*)(.*?)((?:'s)?[)\]"'`.,:;]*)""", re.DOTALL)
+_OPENING, _CLOSING = "([\"'`", ")]\"'`.,:;"
 _SYSTEM_FOLDERS = ("/etc/", "/Library/", "C:/Program Files/", "C:/ProgramData/")
 _APP_FOLDERS = ("Library", "AppData")
 # Agents name folders in these after the path or the name of a project.
@@ -101,7 +101,8 @@ class Redactor:
         return re.sub(rf"{_GAP}(?: {_GAP})+", _GAP, self._pieces.sub(self._piece, text))
 
     def _piece(self, found: re.Match[str]) -> str:
-        opening, core, closing = (_PIECE.fullmatch(found[0]) or found).groups()
+        opening = found[0].removesuffix(rest := found[0].lstrip(_OPENING))
+        closing = rest.removeprefix(core := rest.rstrip(_CLOSING).removesuffix("'s"))
         return opening + (self.path(core) if PurePath(core).is_absolute() else self._word(core)) + closing
 
     def _word(self, text: str) -> str:

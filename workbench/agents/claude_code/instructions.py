@@ -16,8 +16,9 @@ from workbench.files.workspace import Workspace
 __all__ = ["FACET"]
 
 _FENCE = r"^[ ]{0,3}(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
-_FENCE_OR_COMMENT = re.compile(rf"{_FENCE}|(?P<comment>^[ ]{{0,3}}<!--(?s:.*?)-->[ \t]*\n?)", re.MULTILINE)
-_CODE = re.compile(rf"{_FENCE}|(?P<ticks>`+)[^`]+?(?P=ticks)|<!--(?s:.*?)-->", re.MULTILINE)
+# What is never closed matches to the end, or each opening would be followed there in turn.
+_FENCE_OR_COMMENT = re.compile(rf"{_FENCE}|^[ ]{{0,3}}<!--(?s:.*?)(?:(?P<closed>-->)[ \t]*\n?|\Z)", re.MULTILINE)
+_CODE = re.compile(rf"{_FENCE}|(?P<ticks>`{{1,9}})[^`]++(?P=ticks)|<!--(?s:.*?)-->", re.MULTILINE)
 _IMPORT = re.compile(r"(?:^|\s)@((?:~/|[\w./-])(?:\\ |[^\s\\#])*)")
 _HOPS = 4
 _MEMORY_LINES = 200
@@ -85,7 +86,7 @@ class _Walk:
             if part is None:
                 continue
             matter = front_matter(part.text)
-            text = _FENCE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], matter.body)
+            text = _FENCE_OR_COMMENT.sub(lambda found: "" if found["closed"] else found[0], matter.body)
             part = self._judged(replace(part, text=text, via=via), file, hops, matter.fields.get("paths"))
             if part.reason is None or part.later:
                 self._seen.add(real_path(file))
@@ -129,7 +130,9 @@ class _Walk:
         return lookup(state, key) is True
 
     def _imports(self, file: Path, text: str) -> Iterator[Path]:
-        for target in _IMPORT.findall(_CODE.sub(" ", text)):
+        # An opening after the last `-->` starts no comment, and need not be followed to the end to find that out.
+        start, close, rest = text.rpartition("-->")
+        for target in dict.fromkeys(_IMPORT.findall(_CODE.sub(" ", start + close + rest.replace("<!--", "<")))):
             name = target.replace("\\ ", " ")
             yield Path(
                 os.path.normpath(self._home.expand(name) if name.startswith("~/") else real_path(file).parent / name)

@@ -16,7 +16,7 @@ from workbench.files.workspace import Workspace
 __all__ = ["FACET"]
 
 _DEFAULT_NAME = "GEMINI.md"
-_CODE_OR_IMPORT = re.compile(r"(`+)(?s:.*?)\1|(?<!\S)@(?P<target>[./A-Za-z]\S*)")
+_CODE_OR_IMPORT = re.compile(r"(`{1,9})(?s:.*?)\1|(?<!\S)@(?P<target>[./A-Za-z]\S*)")
 _LEVELS = 5
 _MAX_IMPORTS = 500
 
@@ -92,8 +92,8 @@ def _with_imports(scene: Scene, part: Part, boundary: Path, chain: tuple[Path, .
     yield part
     if part.reason or part.file is None:
         return
-    for found in _CODE_OR_IMPORT.finditer(part.text):
-        file = Path(os.path.normpath(part.file.parent / (found["target"] or ".")))
+    for target in filter(None, (found["target"] for found in _CODE_OR_IMPORT.finditer(part.text))):
+        file = Path(os.path.normpath(part.file.parent / target))
         if file not in (*chain, part.file) and (imported := scene.part(file, part.scope, "import")):
             imported = replace(imported, via=part.file)
             if len(chain) >= _LEVELS:

@@ -49,7 +49,7 @@ def _env_file(scene: Scene) -> Path | None:
 class GeminiServers(Servers):
     """Entries have no `enabled` key; a file of switches and two lists decide."""
 
-    syntax = re.compile(r"\$\{(\w+(?::-[^}]*)?)\}|\$([A-Za-z_]\w*)")
+    syntax = re.compile(r"\$\{(\w+(?::-[^}]{,1000}+)?)\}|\$([A-Za-z_]\w*)")
     has_cwd = True
     address_keys = ("type", "url", "httpUrl")
     tool_keys = ("includeTools", "excludeTools")

@@ -26,7 +26,7 @@ def _tool_prefix(entry: Entry) -> str:
 class OpenCodeServers(Servers):
     """Entries of one name merge across layers, and `{"enabled": false}` alone is a switch."""
 
-    syntax = re.compile(r"\{env:([^}]+)\}|\{(file:[^}]+)\}")
+    syntax = re.compile(r"\{env:([^}]{1,1000}+)\}|\{(file:[^}]{1,1000}+)\}")
     has_fallbacks = False
     has_cwd = merges = True
     when_unset = "empty"

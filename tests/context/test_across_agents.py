@@ -188,8 +188,7 @@ def test_a_tool_whose_name_is_respelled_is_still_known_to_be_off(box, agent):
         assert (server.offers("table.drop"), server.offers("other")) == (on, True)
 
 
-def test_an_import_past_its_limit_goes_on_where_it_stopped(box):
+def test_one_import_takes_any_number_of_servers(box):
     box.write(STATE, {"mcpServers": {f"s{n}": {"type": "http", "url": URL} for n in range(201)}})
-    assert "Import again for the other 1." in box.wb.import_from("claude-code", "zed").apply().notes[0]
-    box.wb.import_from("claude-code", "zed").apply()
-    assert len(box.wb.mcp_servers("zed")) == 201
+    box.wb.import_from("claude-code", "codex").apply()
+    assert len(box.wb.mcp_servers("codex")) == 201

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 __all__ = ["FEATURE", "McpFeature"]
 
-_MOST_IMPORTED = 200
-
 
 class McpFeature(ContextFeature):
     """Every agent's servers. Nothing here starts one."""
@@ -182,9 +180,7 @@ class McpFeature(ContextFeature):
                     copies.append(copying.copy_of(theirs, row, target, (scope, row.name), whole=True))
             except WorkbenchError as error:
                 staging.notes.append(f"{mask(row.name)} is left out: {str(error).rstrip('.')}.")
-        if rest := len(copies[_MOST_IMPORTED:]):
-            staging.notes.append(f"One change takes {_MOST_IMPORTED} servers. Import again for the other {rest:,}.")
-        editing.stage_additions(staging, target, copies[:_MOST_IMPORTED])
+        editing.stage_additions(staging, target, copies)
         return f"{target.agent.name}: import from {theirs.agent.name}"
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:

@@ -6,7 +6,7 @@ import pytest
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import connect
 from tests.conformance.test_skills import offered
-from tests.context.test_marketplace_plugins import ENTRIES, NAMES, SKILLS, listed, marketplace
+from tests.context.test_marketplace_plugins import ENTRIES, NAMES, listed, marketplace, with_commands
 from tests.context.test_plugins import make
 from tests.sandbox import OPENCODE
 
@@ -34,18 +34,29 @@ def test_claude_code_lists_what_we_install_switch_and_configure(box, real):
     assert json.loads(said.stdout)["unconfigured"] == ["left"]
 
 
+def install(box, real, installer, source, names):
+    if installer == "ours":
+        real.workbench().install_plugins("claude-code", source, names).apply()
+    else:
+        real.run("claude-code", "plugin", "marketplace", "add", str(box.path(source)))
+        for name in names:
+            real.run("claude-code", "plugin", "install", f"{name}@market")
+
+
 @pytest.mark.parametrize("installer", ["ours", "its own"])
 def test_claude_code_takes_the_same_skills_from_a_marketplace_either_way(box, real, installer):
-    source = str(box.path(marketplace(box)))
     with Mock() as mock:
         connect(box, real, mock, random.Random(0))
-        if installer == "ours":
-            real.workbench().install_plugins("claude-code", source, [*SKILLS]).apply()
-        else:
-            real.run("claude-code", "plugin", "marketplace", "add", source)
-            for entry in ENTRIES:
-                real.run("claude-code", "plugin", "install", f"{entry['name']}@market")
+        install(box, real, installer, marketplace(box), [entry["name"] for entry in ENTRIES])
         assert offered(real, mock, "claude-code") == listed(real.workbench()) == NAMES
+
+
+@pytest.mark.parametrize("installer", ["ours", "its own"])
+def test_and_the_same_commands_either_way(box, real, installer):
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        install(box, real, installer, with_commands(box), ["bare"])
+        assert offered(real, mock, "claude-code") == ["bare:zq-bare", "bare:zq-more", "bare:zq-usual"]
 
 
 @pytest.mark.parametrize("scope", ["user", "project"])

@@ -75,6 +75,21 @@ def test_those_that_claude_code_installed_are_read_with_their_entries(box, kind)
     assert rows(box, "claude-code")["clash"].state == "broken"
 
 
+def with_commands(box):
+    """An entry that names a command beside the usual folder, and a skill that describes itself in broken YAML."""
+    source = marketplace(box, [{"name": "bare", "source": "./plugins/bare", "commands": ["./more/zq-more.md"]}])
+    for name in ("more/zq-more", "commands/zq-usual"):
+        box.write(f"{source}/plugins/bare/{name}.md", "---\ndescription: Does it.\n---\n")
+    box.write(f"{source}/plugins/bare/skills/zq-broken/SKILL.md", "---\ndescription: >\n  a\nx: a: b\n---\nBody.\n")
+    return source
+
+
+def test_an_entrys_commands_add_to_the_usual_ones_and_an_undescribed_skill_is_not_listed(box):
+    box.wb.install_plugins("claude-code", with_commands(box), ["bare"]).apply()
+    assert rows(box, "claude-code")["bare"].brings["command"] == ["zq-more", "zq-usual"]
+    assert [*box.wb.skills("claude-code").query("state == 'on request'").name] == ["bare:zq-broken"]
+
+
 def test_what_an_entry_runs_is_in_the_review(box):
     entry = {"name": "bare", "source": "./plugins/bare", "mcpServers": {"db": {"command": "db-mcp"}}}
     source = marketplace(box, [entry | {"lspServers": {"go": {"command": "gopls"}}}])

@@ -18,6 +18,7 @@ MANIFEST = ".claude-plugin/plugin.json"
 MARKETPLACE = ".claude-plugin/marketplace.json"
 
 _COMPONENTS = ("skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "outputStyles")
+_USUAL = {"commands": ["./commands"], "agents": ["./agents"]}
 _FOR_THE_LIST_ONLY = ("source", "strict", "category", "tags")
 
 
@@ -56,20 +57,28 @@ class Listed:
         within = f"{source.get('sha') or source.get('ref', '')}:{source.get('path', '')}".rstrip(":")
         return f"{address or 'its own source'}#{within}".rstrip("#")
 
-    def manifest(self, own: dict[str, Any] | None) -> dict[str, Any]:
-        """The manifest that counts, given the one in its folder."""
+    def manifest(self, own: dict[str, Any] | None, usual: dict[str, list[str]] = _USUAL) -> dict[str, Any]:
+        """The manifest that counts, given the one in its folder. An entry's paths add to the `usual` ones."""
+        declared = {key: value for key in _COMPONENTS if (value := self.entry.get(key))}
         if own is None:
-            return {key: value for key, value in self.entry.items() if key not in _FOR_THE_LIST_ONLY}
-        added = {key: as_list(own.get(key)) + as_list(self.entry[key]) for key in _COMPONENTS if self.entry.get(key)}
-        if added and self.entry.get("strict") is False:
+            own = {key: value for key, value in self.entry.items() if key not in {*_FOR_THE_LIST_ONLY, *declared}}
+        elif declared and self.entry.get("strict") is False:
             raise WorkbenchError("Its entry in marketplace.json claims to be its only manifest, but it has plugin.json")
-        return own | added
+        manifest = dict(own)
+        for key, value in declared.items():
+            earlier = as_list(own.get(key) or (None if isinstance(value, dict) else usual.get(key)))
+            manifest[key] = earlier + [part for part in as_list(value) if part not in earlier] if earlier else value
+        return manifest
 
     def standalone(self, folder: Folder) -> Folder:
         """Its files as a plugin that is the same without the marketplace."""
         files = dict(folder.files)
         own = _parsed(MANIFEST, files[MANIFEST].content, dict[str, Any]) if MANIFEST in files else None
-        if (manifest := self.manifest(own)) != own:
+        usual = {
+            key: [f"./{name}" for name in files if posixpath.dirname(name) == key and name.endswith(".md")]
+            for key in _USUAL
+        }
+        if (manifest := self.manifest(own, usual)) != own:
             files[MANIFEST] = File(json.dumps(manifest, indent=2).encode() + b"\n")
         if (wanted := self.only_skills) and "." not in wanted:
             kept = tuple(f"{path}/" for path in wanted)

@@ -67,7 +67,12 @@ class ClaudeCodeSkills(Skills):
         return None
 
     def is_on_request(self, scene: Scene, found: Found) -> bool:
-        return found.definition.is_manual or _override(scene, found) == "user-invocable-only"
+        definition = found.definition
+        # The body's first line does not do for a plugin's.
+        is_described = definition.description or definition.matter.fields.get("when_to_use")
+        if found.root.plugin and found.root.kind != "subagent" and not is_described:
+            return True
+        return definition.is_manual or _override(scene, found) == "user-invocable-only"
 
     def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
         return lambda found: _override(scene, found) == "off"

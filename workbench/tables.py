@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, structs, to_builtins
 
 from workbench.models import Setting
+from workbench.wording import legible
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,7 +32,7 @@ def _frame(records: list[dict[str, Any]], columns: Sequence[str], mixed: Collect
     import pandas as pd
 
     # Without `object`, a column of mixed values would turn whole numbers into floats and None into NaN.
-    frame = pd.DataFrame(records, columns=[*columns], dtype=object)
+    frame = pd.DataFrame(legible(records), columns=[*columns], dtype=object)
     typed = [column for column in columns if column not in mixed]
     frame[typed] = frame[typed].infer_objects()
     return frame.astype({"line": "Int64"}) if "line" in frame else frame

@@ -1,8 +1,21 @@
-"""Figures in words, as pages, commands and reports share them."""
+"""Figures and names in words, as pages, commands and reports share them."""
 
-__all__ = ["money", "plural"]
+from typing import Any
+
+__all__ = ["legible", "money", "plural"]
 
 _CENT = 0.01
+
+
+def legible(value: Any) -> Any:
+    """Text or plain data that UTF-8 can hold: a byte of a file's name that is not UTF-8 is spelled as an escape."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
+    if isinstance(value, dict):
+        return {legible(key): legible(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [*map(legible, value)]
+    return tuple(map(legible, value)) if type(value) is tuple else value
 
 
 def plural(count: int, one: str, many: str = "") -> str:

@@ -12,6 +12,7 @@ from workbench.agents.usage import UsageReader
 from workbench.conversations.text import headline
 from workbench.errors import FileError
 from workbench.home import Home
+from workbench.wording import legible
 
 __all__ = ["Index", "reading"]
 
@@ -21,8 +22,7 @@ def reading(log: str) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error, ValueError) as error:
-        name = log.encode(errors="replace").decode()
-        raise FileError(name, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        raise FileError(log, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 class Index:
@@ -56,8 +56,9 @@ class Index:
         self._seen, self.threads, self.problems = seen, threads, problems
 
     def _look_into(self, log: str, reader: ConversationReader) -> tuple[tuple[int, ...], list[Thread]]:
+        if log != legible(log):
+            raise FileError(legible(log), "cannot be read: its name is not UTF-8")
         with reading(log):
-            log.encode()  # A name that is not UTF-8 could be sent to no page.
             now, before = signature(log), self._seen.get(log)
             if before and before[0] == now:
                 return before

@@ -10,7 +10,7 @@ from msgspec import Struct
 from workbench.errors import FileError, NewerFileError
 from workbench.files import disk
 
-__all__ = ["read_record"]
+__all__ = ["encode_record", "read_record"]
 
 Record = TypeVar("Record")
 # A record can hold a whole file's text twice over, with every character escaped.
@@ -19,6 +19,14 @@ _MAX_BYTES = 12 * disk.MAX_BYTES
 
 class _Versioned(Struct):
     version: int
+
+
+def encode_record(file: Path, record: object) -> bytes:
+    """The JSON to write to `file`."""
+    try:
+        return msgspec.json.encode(record)
+    except UnicodeEncodeError as error:
+        raise FileError(file, f"cannot hold the name {error.object!a}, which is not UTF-8") from None
 
 
 def read_record(file: Path, kind: type[Record], version: int) -> Record | None:

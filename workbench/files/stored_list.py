@@ -10,7 +10,7 @@ import msgspec
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
-from workbench.files.records import read_record
+from workbench.files.records import encode_record, read_record
 from workbench.models import Finding
 
 __all__ = ["StoredList"]
@@ -52,7 +52,7 @@ class StoredList(Generic[Item]):
         self.check(items)
         self._make_folder()
         disk.check_writable(self.file)
-        content = msgspec.json.encode({"version": self.version, self.key: items})
+        content = encode_record(self.file, {"version": self.version, self.key: items})
         disk.write_whole(self.file, msgspec.json.format(content) + b"\n")
 
     @contextmanager

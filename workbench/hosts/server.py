@@ -20,6 +20,7 @@ from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.hosts.protocol import BEAT_SECONDS, GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
 from workbench.monitor.feature import MonitorFeature
+from workbench.wording import legible
 
 __all__ = ["serve"]
 
@@ -68,13 +69,18 @@ class _Server:
     def _send(
         self, call: Call, kind: Literal["result", "error", "conflict", "callback"], value: Any, name: str = ""
     ) -> None:
-        self._write(msgspec.json.encode(Answer(call.id, kind, msgspec.Raw(msgspec.json.encode(value)), name)))
+        try:
+            content = msgspec.json.encode(value)
+        except UnicodeEncodeError:
+            # Only then, since going through a large answer takes far longer than encoding it.
+            content = msgspec.json.encode(legible(msgspec.to_builtins(value)))
+        self._write(msgspec.json.encode(Answer(call.id, kind, msgspec.Raw(content), name)))
 
     def _answer(self, call: Call) -> None:
         try:
             self._send(call, "result", self._carry_out(call))
         except WorkbenchError as error:
-            message = mask(str(error), certain=True).encode(errors="replace").decode()
+            message = mask(str(error), certain=True)
             self._send(call, "conflict" if isinstance(error, ConflictError) else "error", message)
         except Exception as error:  # noqa: BLE001 - its text was not written to be shown, and may hold a secret
             self._send(call, "error", f"Something went wrong on the host ({type(error).__name__} in {call.method}).")

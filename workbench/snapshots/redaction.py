@@ -12,7 +12,7 @@ import msgspec
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
 from workbench.models import Field
-from workbench.wording import plural
+from workbench.wording import legible, plural
 
 __all__ = ["WITHHELD", "Redactor"]
 
@@ -57,13 +57,15 @@ class Redactor:
         self._pieces = re.compile(rf"""[(\["'`]*(?:{starts})\S*|\S+""")
 
     def digest(self, value: Any, key: bytes | None = None) -> str:
-        return hmac.digest(key or self._key, msgspec.json.encode(value, order="sorted"), "sha256")[:4].hex()
+        content = msgspec.json.encode(legible(value), order="sorted")
+        return hmac.digest(key or self._key, content, "sha256")[:4].hex()
 
     def _name(self, text: str) -> str:
         """What someone called a skill, server or model. Anything that is more than a name becomes a digest."""
         is_path = str(self._home.path) in text or text.startswith(("/", "~", "arn:")) or "://" in text
+        is_plain = text == legible(text) and not _HASH.search(text)
         is_name = len(text) <= _LONGEST_NAME and not is_path and "\n" not in text and MASK not in mask(text)
-        return text if is_name and not _HASH.search(text) else f"name-{self.digest(text)}"
+        return text if is_name and is_plain else f"name-{self.digest(text)}"
 
     def admit(self, names: Iterable[str]) -> None:
         """Let sentences mention names that the snapshot lists anyway."""
@@ -93,7 +95,7 @@ class Redactor:
                 pairs = zip(("", *parts), parts, strict=False)
                 return "/".join(["~", *(_GAP if up in _PER_PROJECT else self.name(part) for up, part in pairs)])
             return f"~/{_GAP}/{self._word(file.name)}"
-        is_system = file.as_posix().startswith(_SYSTEM_FOLDERS)
+        is_system = file.as_posix().startswith(_SYSTEM_FOLDERS) and text == legible(text)
         return file.as_posix() if is_system and self.name(file.name) == file.name else f"{_GAP}/{self._word(file.name)}"
 
     def _prose(self, text: str) -> str:

@@ -8,7 +8,7 @@ from workbench import Workbench
 from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill, Update
-from workbench.wording import plural
+from workbench.wording import legible, plural
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
@@ -258,7 +258,7 @@ def _frame_of(files: Files) -> "DataFrame":
         source, got = f"plugin {first.plugin}" if first.plugin else first.scope, sum(e.state in _REACHED for e in rows)
         about = (file, first.kind, first.name, first.description, f"{first.name} {first.description}".lower(), source)
         records.append((*about, *sizes, sum(calls) if calls else None, got, len(rows)))
-    return pd.DataFrame(records, columns=_COLUMNS).astype({"calls": float})
+    return pd.DataFrame(legible(records), columns=_COLUMNS).astype({"calls": float})
 
 
 def _total(workbench: Workbench) -> int:

@@ -26,7 +26,7 @@ class ZedSkills(Skills):
         return found.definition.is_manual
 
     def listing(self, scene: Scene, listed: list[Found]) -> str:
-        return super().listing(scene, listed).encode()[:_LISTING_BYTES].decode(errors="ignore")
+        return super().listing(scene, listed).encode(errors="replace")[:_LISTING_BYTES].decode(errors="ignore")
 
 
 FACET = ZedSkills()

@@ -170,7 +170,7 @@ def _path(part: Part) -> str:
 
 
 def _row(agent: str, part: Part, tokens: int, prices: dict[str, float | None]) -> InstructionPart:
-    content = part.text.encode()
+    content = part.text.encode(errors="replace")
     price = prices.get("project" if part.scope in {"project", "local"} or part.kind == "memory" else "user")
     return InstructionPart(
         agent=agent,

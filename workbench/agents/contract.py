@@ -220,6 +220,10 @@ class Agent(ABC):
         """Folders that the agent has been used in."""
         return ()
 
+    def own_paths(self, home: Home) -> list[Path]:  # noqa: ARG002
+        """Files and folders that belong to this agent, so that anything in them shows it to be in use."""
+        return []
+
     def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
         """Markdown files of this agent that the text editor offers."""
         return []

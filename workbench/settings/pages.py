@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import structs
 
+from workbench.agents.presence import has_traces
 from workbench.files.keys import format_key
 from workbench.home import Home
 from workbench.models import AgentInfo, LayerInfo, Remark, SettingsPage
@@ -44,7 +45,7 @@ def agent_info(stack: Stack, home: Home) -> AgentInfo:
         location=str(location) if location else None,
         version=program.version(location) if program and location else None,
         install=program.install_command(home) if program else None,
-        configured=any(layer.exists for layer in stack.layers),
+        configured=any(layer.exists for layer in stack.layers) or has_traces(stack.agent, home),
     )
 
 

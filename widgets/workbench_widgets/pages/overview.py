@@ -55,7 +55,7 @@ class OverviewPage(Page):
                 not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
             ]
         else:
-            looked_for = f"Looked for the programs and settings of {', '.join(a.name for a in agents)} in "
+            looked_for = f"Looked for the programs and files of {', '.join(a.name for a in agents)} in "
             demo = action("demo", None, "wb-button wb-primary", "Explore the demo")
             parts.append(empty_state("No agent was found.", join([looked_for, code(context.home), "."]), demo))
         self._top.draw(join(parts))
@@ -69,7 +69,7 @@ class OverviewPage(Page):
         if agent.location:
             status = f"Version {agent.version}" if agent.version else "Installed"
         else:
-            status = "Settings only" if agent.configured else "Not found"
+            status = "Files only" if agent.configured else "Not found"
         pages = [finding.page for finding in serious if finding.agent == agent.id]
         # Only those on the page that the tile opens; one about a server or a plugin marks that page in the rail.
         state = pages.count(None) > 0 and chip(plural(pages.count(None), "finding"), "warning")

@@ -20,6 +20,9 @@ class Antigravity(ReadOnlyAgent):
     name = "Antigravity"
     program = Program(("agy", "antigravity"), mac_app="Antigravity.app")
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home)]
+
     def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
         return [config_folder(home) / "settings.json"], []
 

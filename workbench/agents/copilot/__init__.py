@@ -20,6 +20,9 @@ class Copilot(ReadOnlyAgent):
     name = "Copilot"
     program = Program(("copilot",), "@github/copilot")
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home)]
+
     def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
         return [config_folder(home) / "settings.json"], [
             ".github/copilot/settings.json",

@@ -20,6 +20,9 @@ class Cursor(ReadOnlyAgent):
     name = "Cursor"
     program = Program(("cursor-agent", "cursor"), mac_app="Cursor.app")
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home)]
+
     def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
         moved = home.variable_path("XDG_CONFIG_HOME") if home.platform == "linux" else None
         return [(moved / "cursor" if moved else config_folder(home)) / "cli-config.json"], [".cursor/cli.json"]

@@ -109,6 +109,11 @@ class GeminiCli(Agent):
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(gemini_folder(home) / "projects.json"), ("projects",))
 
+    def own_paths(self, home: Home) -> list[Path]:
+        # Antigravity keeps its files in the same folder.
+        own = (gemini_folder(home) / name for name in ("GEMINI.md", "skills", "extensions", "commands"))
+        return [*own, home.project_root / "GEMINI.md", home.project_root / ".gemini/skills"]
+
     def text_files(self, home: Home) -> list[Path]:
         return [gemini_folder(home) / "GEMINI.md", *([home.project_root / "GEMINI.md"] if home.has_project else [])]
 

@@ -20,6 +20,9 @@ class Grok(ReadOnlyAgent):
     name = "Grok"
     program = Program(("grok",))
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home)]
+
     def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
         return [config_folder(home) / "config.toml"], [".grok/config.toml"]
 

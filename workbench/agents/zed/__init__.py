@@ -115,6 +115,9 @@ class Zed(Agent):
             data = with_value(data, (*permissions, "default"), lookup(data, (*permissions, "default_mode")))
         return data
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home)]
+
     def text_files(self, home: Home) -> list[Path]:
         return [config_folder(home) / "AGENTS.md"]
 

@@ -76,6 +76,9 @@ class Zidane(Agent):
                 )
         return None
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [paths.folder(home, "config"), home.project_root / ".zidane"]
+
     def text_files(self, home: Home) -> list[Path]:
         return [home.path / ".agents/AGENTS.md"]
 

@@ -1,0 +1,29 @@
+"""Tell whether an agent is in use by what it has left in files, where no program or settings file says so."""
+
+import os
+from pathlib import Path
+
+from workbench.agents.contract import Agent
+from workbench.files.disk import is_file, is_link
+from workbench.home import Home
+
+__all__ = ["has_traces"]
+
+
+def has_traces(agent: Agent, home: Home) -> bool:
+    """Say whether the agent has skills, instructions or logs that are not shared with other agents."""
+    return any(map(_holds_something, agent.own_paths(home))) or _has_logs(agent, home)
+
+
+def _holds_something(path: Path) -> bool:
+    # Empty folders outlast an uninstall or an undo. A skill is often a link to its folder.
+    return is_file(path) or any(
+        files or any(is_link(Path(parent, name)) for name in folders) for parent, folders, files in os.walk(path)
+    )
+
+
+def _has_logs(agent: Agent, home: Home) -> bool:
+    from workbench.agents.usage import UsageReader
+
+    reader = agent.facet(UsageReader)
+    return reader is not None and any(_holds_something(folder) for folder in reader.folders(home))

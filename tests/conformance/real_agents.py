@@ -98,18 +98,22 @@ class RealAgents:
         return ["ask" if call in asked else "deny" if call in denied else "allow" for call in made]
 
     def _codex(self, folder):
+        return (self.ask_codex("config/read", folder) or {}).get("config")
+
+    def ask_codex(self, method, folder="."):
+        """Give the app server's result for one method, or None if it refuses."""
         calls = [
             ("initialize", {"clientInfo": {"name": "test", "version": "1"}}),
-            ("config/read", {"cwd": str(self.box.path(folder))}),
+            (method, {"cwd": str(self.box.path(folder))}),
         ]
         with self.start("codex", "app-server", folder=folder) as server:
-            for number, (method, params) in enumerate(calls):
-                print(json.dumps({"id": number, "method": method, "params": params}), file=server.stdin, flush=True)
+            for number, (name, params) in enumerate(calls):
+                print(json.dumps({"id": number, "method": name, "params": params}), file=server.stdin, flush=True)
                 reply = next((each for each in map(json.loads, server.stdout) if each.get("id") == number), None)
                 if reply is None:
                     return None
             server.communicate()
-        return reply.get("result", {}).get("config")
+        return reply.get("result")
 
     def _opencode(self, folder):
         done = self.run("opencode", "debug", "config", "--pure", folder=folder)

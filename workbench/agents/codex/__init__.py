@@ -1,11 +1,13 @@
 """OpenAI Codex CLI."""
 
-from collections.abc import Iterator
+import string
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import UNSET
 
+from workbench.agents.codex import requirements
 from workbench.agents.contract import GRANTS, Agent, Effect, Fix, Layer, Problem
 from workbench.agents.installation import Program
 from workbench.files.disk import exists, files_in
@@ -14,7 +16,7 @@ from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["AGENT", "RESERVED_PROVIDERS", "codex_home"]
+__all__ = ["AGENT", "RESERVED_PROVIDERS", "codex_home", "trust_level"]
 
 _NOT_FROM_PROJECTS = (
     *("model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "notify", "profile", "profiles"),
@@ -24,6 +26,7 @@ _NOT_FROM_PROJECTS = (
 # The published schema still lists these.
 _RETIRED = ("debug", "experimental_thread_config_endpoint", "windows.sandbox_private_desktop")
 RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def codex_home(home: Home) -> Path:
@@ -54,7 +57,7 @@ class Codex(Agent):
     }
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
-        system = home.system(linux="etc/codex", macos="etc/codex", windows="ProgramData/OpenAI/Codex")
+        system = requirements.system_folder(home)
         layers = [Layer("system", system / "config.toml")] if system else []
         layers.append(Layer("user", codex_home(home) / "config.toml", preferred=True))
         above_projects = [files.data(layer.file) for layer in reversed(layers) if layer.file]
@@ -65,12 +68,13 @@ class Codex(Agent):
             layers += _project_layers(home, above_projects)
         if system and home.platform != "windows":
             layers.append(Layer("managed", system / "managed_config.toml"))
-        return layers
+        return layers + requirements.requirements_layers(home, files, layers)
 
     def judge(self, layer: Layer, violation: Violation) -> Problem | None:
         path, value = violation.path, violation.value
         is_old_spelling = (path, value) == (("approval_policy",), "on-failure")
-        if is_old_spelling or (path == ("tools", "web_search") and isinstance(value, bool)):
+        is_required_policy = layer.origin is not None and path == ("approval_policy",)
+        if is_old_spelling or is_required_policy or (path == ("tools", "web_search") and isinstance(value, bool)):
             return None
         unread = (*_RETIRED, *(_NOT_FROM_PROJECTS if layer.scope == "project" else ()))
         if any(path[: len(key)] == key for key in map(parse_key, unread)):
@@ -78,6 +82,8 @@ class Codex(Agent):
         return super().judge(layer, violation)
 
     def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
+        if layer.origin:
+            yield from requirements.faults_in(Workspace().data(layer.origin))
         for path in map(parse_key, _RETIRED):
             if lookup(data, path) is not UNSET:
                 yield Problem(path, "is no longer read", Effect.DROPS_VALUE)
@@ -100,31 +106,54 @@ class Codex(Agent):
         if not chosen.startswith(":") and "permissions" not in data:
             yield Problem(("default_permissions",), "needs a [permissions] table", Effect.STOPS)
 
+    def set_aside(
+        self,
+        taken: Sequence[tuple[Layer, dict[str, Any]]],
+        merged: dict[str, Any],  # noqa: ARG002
+    ) -> Iterator[tuple[Layer, Problem]]:
+        return requirements.overruled(taken)
+
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
         return data | {"approval_policy": "on-request"} if data.get("approval_policy") == "on-failure" else data
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(codex_home(home) / "config.toml"), ("projects",))
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [codex_home(home), home.project_root / ".codex"]
+
     def text_files(self, home: Home) -> list[Path]:
         return [codex_home(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]
 
 
-def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
-    def setting(*path: str) -> Any:
-        return next((value for data in configs if (value := lookup(data, path)) is not UNSET), None)
+def trust_level(home: Home, configs: list[dict[str, Any]], folder: Path, root: Path) -> str | None:
+    """Give a folder's own level of trust, or its project's, or that of the repository it is a worktree of."""
 
-    markers = setting("project_root_markers")
+    def spelled(path: str) -> str:
+        # On Windows, Codex writes these keys in lower case, and matches them in either.
+        return path.translate(_ASCII_LOWER) if home.platform == "windows" else path
+
+    entries = [(data, key) for data in configs for key in keys_at(data, ("projects",))]
+    for decider in filter(None, (folder, root, home.main_repository)):
+        wanted = spelled(str(decider))
+        matching = [(data, key) for data, key in entries if spelled(key) == wanted]
+        for data, key in sorted(matching, key=lambda entry: (entry[1] != wanted, entry[1])):
+            if isinstance(level := lookup(data, ("projects", key, "trust_level")), str):
+                return level
+    return None
+
+
+def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
+    markers = next((data["project_root_markers"] for data in configs if "project_root_markers" in data), None)
     markers = [str(marker) for marker in markers] if isinstance(markers, list) else [".git"]
     root = next((folder for folder in home.ancestors() if any(exists(folder / m) for m in markers)), home.cwd)
     layers = []
     for folder in home.folders_down_from(root):
-        # A folder's own entry decides, then its project's, then that of the repository it is a worktree of.
-        deciders = filter(None, (folder, root, home.main_repository))
-        trust = next(filter(None, (setting("projects", str(each), "trust_level") for each in deciders)), None)
+        trust = trust_level(home, configs, folder, root)
         reason = f"{folder} is marked untrusted" if trust == "untrusted" else f"{root} is not a trusted project"
         skipped = None if trust == "trusted" else reason
-        layers.append(Layer("project", folder / ".codex/config.toml", skipped=skipped, preferred=folder == root))
+        file = folder / ".codex/config.toml"
+        layers.append(Layer("project", file, skipped=skipped, untrusted=bool(skipped), preferred=folder == root))
     return layers
 
 

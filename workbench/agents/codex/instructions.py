@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex import codex_home, trust_level
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
 from workbench.files.disk import exists
-from workbench.files.keys import lookup
 
 __all__ = ["FACET"]
 
@@ -43,11 +42,7 @@ def _project_parts(scene: Scene) -> Iterator[Part]:
     home, markers = scene.home, scene.setting("project_root_markers", [".git"])
     root = next((folder for folder in home.ancestors() if any(exists(folder / str(m)) for m in markers)), home.cwd)
     names = dict.fromkeys([*_NAMES, *map(str, scene.setting("project_doc_fallback_filenames", []))])
-    levels = (
-        lookup(scene.settings, ("projects", str(each), "trust_level"))
-        for each in (home.cwd, root, home.main_repository)
-    )
-    is_distrusted = next((level for level in levels if isinstance(level, str)), None) == "untrusted"
+    is_distrusted = trust_level(home, [scene.settings], home.cwd, root) == "untrusted"
     budget = left = scene.setting("project_doc_max_bytes", _BUDGET_BYTES)
     for folder in home.folders_down_from(root):
         found = scene.parts((folder / name for name in names), "project")

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from msgspec import UNSET
 
 from workbench.agents.codex import codex_home
+from workbench.agents.codex.requirements import allows_server, requirements_file
 from workbench.agents.mcp import REFERENCE, Key, Server, Servers, reference, string_map
 from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
@@ -97,6 +98,12 @@ class CodexServers(Servers):
     def is_overlay(self, entry: Entry) -> bool:
         is_switch = entry.data.get("enabled") is False and entry.data.keys() <= {"enabled", "command", "url"}
         return is_switch or not entry.data.keys() & {"command", "url"}
+
+    def off(self, scene: Scene, entry: Entry) -> str | None:
+        file = None if entry.place.plugin else requirements_file(scene.home)
+        if file and not allows_server(scene.files.data(file), entry.name, entry.data):
+            return f"It is not among the servers that {file} allows."
+        return super().off(scene, entry)
 
     def actions(self, scene: Scene, entry: Entry) -> set[str]:
         is_trusted = any(each.scope == "project" and each.preferred and not each.skipped for each in scene.layers)

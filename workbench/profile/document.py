@@ -12,7 +12,7 @@ from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.profile.limits import RULES, limits_in, tightest
+from workbench.profile.limits import RULES, limits_in, tightest, unusable_limits
 from workbench.profile.presets import PRESETS
 from workbench.watch.store import WAITING, Approvals
 
@@ -22,6 +22,7 @@ __all__ = [
     "SPACE_KEYS",
     "current_space",
     "is_profile_file",
+    "limits_fault",
     "limits_for",
     "project_file",
     "user_file",
@@ -56,7 +57,8 @@ def _held(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
     try:
         is_held = Approvals(home).hold(file, files)
     except FileError as error:
-        return {"skipped": f"its approved copy cannot be used: {error}", "locked": str(error)}
+        # Leaving the file out would lift its limits.
+        return {"locked": str(error), "caveat": f"it is used unchecked, because its approved copy {error}"}
     return {"locked": WAITING, "caveat": f"the approved copy is used, because {WAITING}"} if is_held else {}
 
 
@@ -67,10 +69,21 @@ def limits_for(home: Home, files: Workspace) -> dict[str, float]:
 
 
 def _in_effect(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
-    if "skipped" in _held(home, files, file):
-        return {}
+    _held(home, files, file)
     data = files.data(file)
     return data if data.get("version", FORMAT_VERSION) == FORMAT_VERSION else {}
+
+
+def limits_fault(files: Workspace, file: Path) -> str | None:
+    """Say what keeps a profile, as `files` gives it, from setting the limits that it may be meant to."""
+    try:
+        data = document.data if (document := files.document(file)) else {}
+    except FileError as error:
+        return error.cause
+    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        return "has a version that this Agent Workbench does not know"
+    keys = unusable_limits(data)
+    return f"gives {' and '.join(keys)} a value that is not an amount" if keys else None
 
 
 def _loosened(home: Home, project: dict[str, Any]) -> list[str]:

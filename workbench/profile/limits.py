@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from workbench.files.keys import lookup
+from workbench.files.keys import keys_at, lookup
 
-__all__ = ["BUDGETS", "RULES", "Rule", "limits_in", "tightest"]
+__all__ = ["BUDGETS", "RULES", "Rule", "limits_in", "tightest", "unusable_limits"]
 
 
 class Rule(NamedTuple):
@@ -45,11 +45,17 @@ BUDGETS = tuple(rule.key for rule in RULES.values() if rule.span != "run")
 def limits_in(data: dict[str, Any]) -> dict[str, float]:
     """The limits that one file sets. For a run 0 is no limit; for a day or a conversation it is a real one."""
     values = ((rule, lookup(data, ("agent", rule.name))) for rule in RULES.values())
-    return {
-        rule.name: value
-        for rule, value in values
-        if type(value) in {int, float} and 0 <= value < math.inf and (value or rule.span != "run")
-    }
+    return {rule.name: value for rule, value in values if _is_amount(value) and (value or rule.span != "run")}
+
+
+def unusable_limits(data: dict[str, Any]) -> list[str]:
+    """List the keys of the limits that one file gives something other than an amount."""
+    named = (name for name in keys_at(data, ("agent",)) if name in RULES)
+    return [RULES[name].key for name in named if not _is_amount(data["agent"][name])]
+
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in {int, float} and 0 <= value < math.inf
 
 
 def tightest(files: Iterable[dict[str, Any]]) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Load an agent's layers as the agent would: parsed, judged, and merged."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from workbench.files.keys import KeyPath, digest, lookup
 from workbench.files.schema import Schema
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.watch.store import Approvals
 
 __all__ = ["LoadedLayer", "Stack", "load_stack", "once_trusted"]
 
@@ -76,7 +77,15 @@ def load_stack(agent: Agent, home: Home, files: Workspace, scopes: Container[str
     """With `scopes`, as if the agent had no other layers."""
     schema, specs = agent.schema(home), agent.layers(home, files)
     wanted = (spec for spec in _distinct(specs, files) if scopes is None or spec.scope in scopes)
-    return _stacked(agent, schema, [_load(agent, schema, home, files, spec) for spec in wanted])
+    return _stacked(agent, schema, [_load(agent, schema, home, files, spec) for spec in _locked(wanted, home, files)])
+
+
+def _locked(specs: Iterable[Layer], home: Home, files: Workspace) -> Iterator[Layer]:
+    """Lock each watched file that waits for Keep or Undo, so that a change to many agents leaves only it out."""
+    approvals = Approvals(home)
+    for spec in specs:
+        reason = spec.file and not spec.locked and approvals.obstacle(spec.file, files)
+        yield replace(spec, locked=reason) if reason else spec
 
 
 def once_trusted(stack: Stack) -> Stack:

@@ -14,7 +14,7 @@ from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Rewrite, Workspace, text_of
 from workbench.models import Finding
-from workbench.profile.document import PROFILE, is_profile_file, project_file, user_file
+from workbench.profile.document import PROFILE, is_profile_file, limits_fault, project_file, user_file
 from workbench.watch.models import State, WatchedFile
 from workbench.watch.restoring import restorable
 from workbench.watch.store import WAITING, Approval, Approvals
@@ -70,7 +70,11 @@ class WatchFeature(Feature):
     def keep(self, file: str, seen: str | None = None) -> WatchedFile:
         """Make the file as it is now the approved copy."""
         approval = self._approval(file)
-        self._store.approve(Path(approval.file), _present(approval, Workspace(), seen))
+        path, files = Path(approval.file), Workspace()
+        present = _present(approval, files, seen)
+        if is_profile_file(self.home, path) and (fault := limits_fault(files, path)):
+            raise FileError(path, f"{fault}, so it was not kept. Repair it, or choose Undo; the approved copy is used")
+        self._store.approve(path, present)
         return self.status(file)
 
     def stage_undo(self, staging: "Staging", file: str, seen: str | None = None) -> str:
@@ -121,7 +125,7 @@ class WatchFeature(Feature):
     def before_write(self, rewrites: list[Rewrite]) -> None:
         """A save would approve the outside change along with itself, so only Undo may write a file that waits."""
         for rewrite in rewrites:
-            for approval in self._approvals_of(rewrite):
+            for approval in self._store.of(rewrite.file, Workspace()):
                 if not approval.matches(rewrite.before):
                     restored, _ = self._restorable(approval, rewrite.before)
                     if text_of(restored) != text_of(rewrite.after):
@@ -129,12 +133,9 @@ class WatchFeature(Feature):
 
     def after_write(self, rewrites: list[Rewrite]) -> None:
         for rewrite in rewrites:
-            files = {Path(each.file) for each in self._approvals_of(rewrite)}
+            files = {Path(each.file) for each in self._store.of(rewrite.file, Workspace())}
             for file in files | ({rewrite.file} if is_profile_file(self.home, rewrite.file) else set()):
                 self._store.approve(file, rewrite.after)
-
-    def _approvals_of(self, rewrite: Rewrite) -> list[Approval]:
-        return [*filter(None, map(self._store.get, {rewrite.file, disk.real_path(rewrite.file)}))]
 
     def _approval(self, file: str) -> Approval:
         PROFILE.layers(self.home, Workspace())

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
+from workbench.files import disk, fence
 from workbench.files.document import Document, syntax_of
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, document_secrets
@@ -55,6 +55,10 @@ class Approvals:
 
     def get(self, file: Path) -> Approval | None:
         return read_record(self._record(file), Approval, FORMAT_VERSION)
+
+    def of(self, file: Path, files: Workspace) -> list[Approval]:
+        """Give the approvals of a file under its own name and under the name that it links to."""
+        return [*filter(None, map(self.get, {file, files.real_path(file)}))]
 
     def all(self) -> list[Approval]:
         return [each for each in self._read_all().values() if isinstance(each, Approval)]
@@ -112,6 +116,9 @@ class Approvals:
 
         A file that has no copy yet is approved as it is, once it parses and says something.
         """
+        # A snapshot is being taken, and the file leads out of its repository.
+        if fence.refuses(file):
+            return False
         approval = self.get(file)
         if approval is None:
             # Where nothing can be stored, as on a read-only CI machine, the file is simply used.
@@ -128,6 +135,17 @@ class Approvals:
                 return False
         files.stand_in(file, self.copy(approval, present))
         return True
+
+    def obstacle(self, file: Path, files: Workspace) -> str | None:
+        """Say why a file must not be written for now, if it is watched."""
+        try:
+            approvals = self.of(file, files)
+        except FileError as error:
+            return str(error)
+        with suppress(FileError):
+            if not all(approval.matches(files.on_disk(file)) for approval in approvals):
+                return WAITING
+        return None
 
     def _record(self, file: Path) -> Path:
         return self._home.data / _FOLDER / f"{digest(str(file))}.json"

@@ -56,10 +56,10 @@ def assert_agrees(wb, most=1000):
     assert len(usage)
     for day, rows in [*usage.groupby("day", observed=True)][-most:]:
         spent = take_tally(home, datetime.fromisoformat(f"{str(day)[:10]}T12:00").timestamp()).today()
-        assert (spent.cost_usd, spent.tokens, spent.requests) == figures(rows)
+        assert (spent.cost_usd - spent.assumed_usd, spent.tokens, spent.requests) == figures(rows)
     for (agent, session), rows in [*usage.groupby(["agent", "session"], observed=True)][:most]:
         spent = take_tally(home, time.time() + 1e8, agent, session).conversation()
-        assert not session or (spent.cost_usd, spent.tokens, spent.requests) == figures(rows)
+        assert not session or (spent.cost_usd - spent.assumed_usd, spent.tokens, spent.requests) == figures(rows)
 
 
 @pytest.mark.parametrize("agent", sorted(each.parent.name for each in RECORDED.glob("*/truth.json")))
@@ -105,7 +105,7 @@ def test_a_conversation_counts_its_whole_life_and_its_subagents(box):
     helper = reply("m2", 100_000, 0, at=ago(days=3), isSidechain=True, agentId="a")
     box.write("~/.claude/projects/-shop/s1/subagents/a.jsonl", jsonl(helper))
     change = box.wb.set_limits(cost_per_conversation=0.5)
-    assert "1 conversation has already used $0.50" in change.notes[0]
+    assert "1 conversation has already used $0.50" in change.notes[-1]
     change.apply()
     assert ask(box, "s2") is None
     assert "This conversation has used $0.60" in ask(box)
@@ -133,10 +133,10 @@ def test_a_runs_caps_start_afresh_with_each_prompt(box):
 
 def test_a_passed_limit_and_unpriced_usage_are_called_out(box):
     box.write(TRANSCRIPT, jsonl(reply("m1", 0, 100_000, at=ago()), reply("m2", at=ago(), model="home-made")))
-    passed, unpriced = box.wb.set("profile", "agent.cost_per_day", 1).notes
+    *_, passed, unpriced = box.wb.set("profile", "agent.cost_per_day", 1).notes
     assert "Today has already used $1.50" in passed
-    assert "1 of today's requests had no price" in unpriced
-    assert box.wb.set_limits(tokens_per_day=10**6).notes == []
+    assert "1 request without a price" in unpriced
+    assert box.wb.set_limits(tokens_per_day=10**6).notes == ["A limit stops nothing until it is enforced in an agent."]
 
 
 @pytest.mark.parametrize(

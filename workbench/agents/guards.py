@@ -1,6 +1,7 @@
 """How an agent is made to ask the spending guard, and how it is told no."""
 
 import json
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -26,6 +27,8 @@ Moment = Literal["prompt", "step"]
 
 # Long enough for a first read of gigabytes of logs. Past it, the prompt goes through.
 TIMEOUT_SECONDS = 30
+# PowerShell also ends a string at a curly quote.
+_SPECIAL_IN_POWERSHELL = re.compile('[`$"\u201c-\u201e]')
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,8 @@ class CommandHooks(Guard):
     def command(self, home: Home, launch: Launch, moment: Moment) -> str:
         """It always succeeds: Python exits 2 without its script and a shell 127 without Python, and both can block."""
         if home.platform == "windows":
-            return f"{self.on_windows(launch, moment)} || exit 0"
+            return f"& {' '.join(map(_for_powershell, [*launch.arguments, moment]))}; exit 0"
         return f"{shlex.join([*launch.arguments, moment])} 2>/dev/null || exit 0"
-
-    @staticmethod
-    def on_windows(launch: Launch, moment: Moment) -> str:
-        return " ".join(json.dumps(each.replace("\\", "/"), ensure_ascii=False) for each in [*launch.arguments, moment])
 
     def handler(self, home: Home, launch: Launch, moment: Moment) -> dict[str, Any]:
         return {"type": "command", "command": self.command(home, launch, moment), "timeout": self.timeout}
@@ -113,7 +112,7 @@ class CommandHooks(Guard):
             (number, place)
             for number, group in enumerate(_items(files.data(self.file(home)), ("hooks", event)))
             for place, handler in enumerate(_items(group, ("hooks",)))
-            if launch.mark in str(lookup(handler, ("command",)))
+            if launch.mark in str([lookup(handler, ("command",)), lookup(handler, ("args",))])
         ]
 
     def is_installed(self, home: Home, files: Workspace, launch: Launch) -> bool:
@@ -158,6 +157,10 @@ def switched_off(settings: "Stack", path: KeyPath, by: object) -> str | None:
         return None
     layer = next(each for each in reversed(settings.active) if lookup(each.taken, path) is by)
     return f"{layer.spec.name} sets {'.'.join(map(str, path))} to {json.dumps(by)}"
+
+
+def _for_powershell(word: str) -> str:
+    return '"' + _SPECIAL_IN_POWERSHELL.sub(r"`\g<0>", word.replace("\\", "/")) + '"'
 
 
 def _items(data: Any, path: KeyPath) -> list[Any]:

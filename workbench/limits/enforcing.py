@@ -20,6 +20,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.limits.models import Enforcement
 from workbench.limits.records import FOLDER
+from workbench.profile.document import PROFILE, limits_fault, user_file
 from workbench.settings.layers import load_stack
 
 __all__ = ["enforcement", "install", "launch_for", "remove"]
@@ -125,7 +126,7 @@ def enforcement(home: Home, agent: Agent, guard: Guard) -> Enforcement:
     try:
         if not (guard.is_installed(home, files, launch) or exists(launch.script)):
             return found
-        reason = _obstacle(home, files, agent, guard, launch)
+        reason = _obstacle(home, files, agent, guard, launch) or _profile_fault(home, files)
     except FileError as error:
         reason = str(error)
     return structs.replace(found, state="off" if reason else "on", reason=reason and mask(reason))
@@ -148,3 +149,10 @@ def _obstacle(home: Home, files: Workspace, agent: Agent, guard: Guard, launch: 
         return f"{rewrites[0].file} was edited, or set up by another installation, and may not work; enforce again"
     failure = disk.read_text(Path(f"{launch.script}.failed"))
     return None if failure is None else f"the guard failed at its last prompt ({failure})"
+
+
+def _profile_fault(home: Home, files: Workspace) -> str | None:
+    # This puts the approved copy in place of a profile that waits.
+    PROFILE.layers(home, files)
+    fault = limits_fault(files, user_file(home))
+    return fault and f"{user_file(home)} {fault}"

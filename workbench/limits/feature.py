@@ -14,9 +14,9 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.workspace import Workspace
 from workbench.limits import records
-from workbench.limits.models import Enforcement, Limit, Spent, Standing, amount, label
+from workbench.limits.models import Enforcement, Limit, Spent, Standing, amount, assumption, label
 from workbench.models import Finding
-from workbench.profile.document import PROFILE, is_profile_file, limits_for
+from workbench.profile.document import PROFILE, is_profile_file, limits_fault, limits_for, project_file
 from workbench.profile.limits import RULES
 
 if TYPE_CHECKING:
@@ -38,7 +38,9 @@ class Limits(Feature):
             limit, used = limits.get(name), getattr(today, rule.measure) if rule.span == "day" else None
             left = None if limit is None or used is None else max(round(limit - used, 10), 0)
             rows.append(Limit(name, label(name), limit, used, left))
-        notes = [*_unpriced(limits, today), *_unenforced(limits, agents), *(f"{each}." for each in tally.unread)]
+        notes = [*_unpriced(limits, today), *self._gaps(agents), *(f"{each}." for each in tally.unread)]
+        if not limits and any(each.state == "on" for each in agents):
+            notes.append("No limit is set here, so the enforced agents are refused nothing.")
         try:
             stops = records.stops(self.home, time.time())
         except FileError as error:
@@ -62,7 +64,7 @@ class Limits(Feature):
             for each in agents
             if each.state == "off"
         ]
-        notes = _unenforced(limits_for(self.home, Workspace()), agents)
+        notes = self._gaps(agents)
         return found + [Finding("warning", None, None, None, note, id="limits", page=self.name) for note in notes]
 
     def stage_set(self, staging: "Staging", limits: dict[str, float | None], scope: str = "user") -> str:
@@ -107,6 +109,8 @@ class Limits(Feature):
         changed = {name: each for name, each in after.items() if each != before.get(name)}
         if changed and all(each.state == "not enforced" for each in self.enforcement()):
             self._offer_enforcement(staging)
+        if before and not after:
+            self._offer_release(staging)
         budgets = {name: each for name, each in changed.items() if RULES[name].span != "run"}
         try:
             staging.notes += self._already_passed(budgets) if budgets else []
@@ -124,6 +128,30 @@ class Limits(Feature):
             staging.follow_ups.append(FollowUp(f"Also enforce it in {agent.name}", request))
         if agents and unguarded == agents:
             staging.notes.append("A limit stops nothing until it is enforced in an agent.")
+
+    def _offer_release(self, staging: "Staging") -> None:
+        from workbench.limits.enforcing import launch_for
+
+        guarded = [agent for agent, _ in _guards() if staging.files.document(launch_for(self.home, agent).script)]
+        for agent in guarded:
+            request = Perform(self.name, "release", {"agent": agent.id})
+            staging.follow_ups.append(FollowUp(f"Also remove the hook from {agent.name}", request))
+        if guarded:
+            commands = " and ".join(f"`workbench limits release {agent.id}`" for agent in guarded)
+            staging.notes.append(
+                "No limit is left here, but the guard still runs before each prompt. "
+                f"Unless another project sets limits of its own, remove it with {commands}."
+            )
+
+    def _gaps(self, agents: list[Enforcement]) -> Iterator[str]:
+        """Name the limits that were asked for and that no agent is held to."""
+        files = Workspace()
+        has_budget = any(RULES[name].span != "run" for name in limits_for(self.home, files))
+        if all(each.state == "not enforced" for each in agents):
+            if has_budget:
+                yield "A spending limit is set, but it is enforced in no agent, so it stops nothing."
+        elif self.home.has_project and (fault := limits_fault(files, project_file(self.home))):
+            yield f"{project_file(self.home)} {fault}, so agents may be held only to your own limits in this project."
 
     def _already_passed(self, limits: dict[str, float]) -> list[str]:
         today, notes = self._tally().today(), []
@@ -179,15 +207,7 @@ def _is_off(each: Enforcement) -> str:
 
 def _unpriced(limits: dict[str, float], today: Spent) -> Iterator[str]:
     if today.unpriced_requests and any(RULES[name].measure == "cost_usd" for name in limits):
-        yield (
-            f"{today.unpriced_requests:,} of today's requests had no price in USD, and no money limit counts them. "
-            "Add a price under Prices, or use a token limit."
-        )
-
-
-def _unenforced(limits: dict[str, float], agents: list[Enforcement]) -> Iterator[str]:
-    if any(RULES[name].span != "run" for name in limits) and all(each.state == "not enforced" for each in agents):
-        yield "A spending limit is set, but it is enforced in no agent, so it stops nothing."
+        yield assumption(today)
 
 
 FEATURE = Limits

@@ -16,7 +16,7 @@ from workbench.errors import FileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.limits import records
-from workbench.limits.models import Spent, Stop, amount
+from workbench.limits.models import Spent, Stop, amount, assumption
 from workbench.profile.document import limits_for, project_file, user_file
 from workbench.profile.limits import RULES, limits_in
 
@@ -75,10 +75,10 @@ def judge(home: Home, agent: str, session: str, moment: Moment, now: float) -> s
 
 def _reason(stop: Stop, spent: Spent, project_profile: Path | None) -> str:
     rule = RULES[stop.name]
-    floor = "at least " if rule.measure == "cost_usd" and spent.unpriced_requests else ""
+    assumed = f" {assumption(spent)}" if rule.measure == "cost_usd" and spent.unpriced_requests else ""
     whose, scope = (f" in {project_profile}", " --scope project") if project_profile else ("", "")
     return (
-        f"{_SUBJECTS[rule.span]} used {floor}{amount(stop.name, stop.used)}, and the limit{whose} is "
+        f"{_SUBJECTS[rule.span]} used {amount(stop.name, stop.used)}, and the limit{whose} is "
         f"{amount(stop.name, stop.limit)}. Raise it with `workbench limits set --{rule.option} AMOUNT{scope}` "
-        f"or on Agent Workbench's Limits page, or {_WAYS_ON[rule.span]}."
+        f"or on Agent Workbench's Limits page, or {_WAYS_ON[rule.span]}.{assumed}"
     )

@@ -6,22 +6,28 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.profile.limits import RULES
+from workbench.wording import plural
 
-__all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "label"]
+__all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "assumption", "label"]
 
 
 class Spent(Struct, frozen=True):
     """Usage as the limits count it."""
 
     cost_usd: float = 0
+    """This includes `assumed_usd`."""
     tokens: int = 0
     """Fresh input, cache writes and output."""
     requests: int = 0
     unpriced_requests: int = 0
-    """Those with no cost in USD, which no money limit sees."""
+    """Those to a hosted model that have no cost in USD. A local model's are free."""
     turns: int = 0
     """The requests that are not a subagent's."""
     minutes: float = 0
+    assumed_usd: float = 0
+    """What the unpriced requests are counted at."""
+    assumed_rates: str = ""
+    """Whose rates those are."""
 
 
 class Limit(Struct, frozen=True):
@@ -69,6 +75,15 @@ class Standing(Struct, frozen=True):
     agents: list[Enforcement]
     stopped: list[Stop]
     notes: list[str]
+
+
+def assumption(spent: Spent) -> str:
+    """Say how the requests without a price were counted."""
+    return (
+        f"The cost includes {plural(spent.unpriced_requests, 'request')} without a price in USD, "
+        f"counted as {amount('cost_per_day', spent.assumed_usd)} at {spent.assumed_rates}. "
+        "A model can be given its own price, or 0, under Prices."
+    )
 
 
 def label(name: str) -> str:

@@ -10,9 +10,10 @@ from workbench.agents import BUILT_IN, all_agents, find_agent
 from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INHERITABLE, PARENTS_MODEL, Tags, UsageReader
 from workbench.home import Home
 from workbench.limits.models import Spent
+from workbench.limits.unpriced import Assumed, assume_costs, models_in_use
 from workbench.spend.counting import count_once
 from workbench.spend.keeper import Keeper
-from workbench.spend.ledger import Ledger, in_order
+from workbench.spend.ledger import Ledger, Outline, in_order
 from workbench.spend.pricing import price
 from workbench.spend.refresh import IMPORTED, PULLED
 from workbench.spend.rows import Array, columns, joined, unpack
@@ -34,6 +35,7 @@ class Tally:
     """A message for each file that could not be used."""
     rows: dict[str, Array]
     cost: Array
+    assumed: Assumed
     in_conversation: Array
     is_subagent: Array
 
@@ -46,13 +48,15 @@ class Tally:
         return self._spent(self.in_conversation & (self.rows["time"] >= since))
 
     def _spent(self, chosen: Array) -> Spent:
-        requests, has_cost = self.rows["requests"], ~np.isnan(self.cost)
+        requests, is_assumed = self.rows["requests"], chosen & self.assumed.rows
         return Spent(
-            round(float(self.cost[chosen & has_cost].sum()), 10),
+            round(float(np.nansum(self.cost[chosen])), 10),
             sum(int(self.rows[name][chosen].sum()) for name in ("input", "cache_write", "output")),
             int(requests[chosen].sum()),
-            int(requests[chosen & ~has_cost].sum()),
+            int(requests[is_assumed].sum()),
             int(requests[chosen & ~self.is_subagent].sum()),
+            assumed_usd=round(float(self.cost[is_assumed].sum()), 10),
+            assumed_rates=self.assumed.rates if is_assumed.any() else "",
         )
 
 
@@ -66,20 +70,25 @@ def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Ta
 
 
 def _count(ledger: Ledger, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
+    midnight = min(_span(day, zone)[0] for zone in (None, UTC))
     with ledger.transaction(writes=False):
-        chosen = _relevant(ledger, min(_span(day, zone)[0] for zone in (None, UTC)), session)
+        # Each host keeps to its own limits.
+        outlines = ledger.outlines(without=PULLED)
+        chosen = _relevant(ledger, outlines, midnight, session)
         logs = in_order([*map(ledger.log, chosen)])
     tags, rows = joined([chosen[log.id][0] for log in logs], [chosen[log.id][1].tobytes() for log in logs])
     agents = [log.agent for log in logs for _ in chosen[log.id][0]]
     billed = columns(count_once(tags, agents, rows)[0])
     tariff_for = TariffBook(ledger, own)
     cost = price(tags, billed, tariff_for).cost
+    assumed = assume_costs(cost, tags, billed, tariff_for, models_in_use(outlines, midnight))
     tariff_for.store(ledger)
     is_ours = [
         bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
     ]
     is_subagent = [bool(each.subagent) for each in tags]
-    return Tally(day, [], billed, cost, *(np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent)))
+    masks = (np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent))
+    return Tally(day, [], billed, cost, assumed, *masks)
 
 
 def _span(day: date, zone: timezone | None) -> tuple[float, float]:
@@ -93,10 +102,10 @@ def _readers(ledger: Ledger) -> dict[str, UsageReader]:
     return {agent.id: reader for agent in agents if (reader := agent.facet(UsageReader))}
 
 
-def _relevant(ledger: Ledger, since: float, session: str) -> dict[int, tuple[list[Tags], Array]]:
+def _relevant(
+    ledger: Ledger, outlines: list[Outline], since: float, session: str
+) -> dict[int, tuple[list[Tags], Array]]:
     """The logs with recent rows or the session's, and every log that bears on how their rows count."""
-    # Each host keeps to its own limits.
-    outlines = ledger.outlines(without=PULLED)
     keys = np.frombuffer(b"".join(each.keys for each in outlines), "<i8")
     ends = np.cumsum([len(each.keys) // keys.itemsize for each in outlines])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-__all__ = ["RATE_NAMES", "Period", "Tariff", "edition", "list_tariff", "with_own_prices"]
+__all__ = ["LOCAL_PROVIDERS", "RATE_NAMES", "Period", "Tariff", "edition", "list_tariff", "with_own_prices"]
 
 _TOKENS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 # Rates are USD for one of each. Tokens are priced by the million, and the others by the thousand.
@@ -16,7 +16,7 @@ RATE_NAMES = (*_TOKENS, "web_search", "request")
 _LIBRARY_NAMES = (*(f"{name}_mtok" for name in _TOKENS), "web_searches_kcount", "requests_kcount")
 # What a missing rate falls back to, as in genai-prices.
 _FALLBACKS = {"cache_read": "input", "cache_write": "input", "cache_write_1h": "cache_write"}
-_LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local"}
+LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local"}
 # Anthropic's pricing page: US-only inference costs this many times each token rate. The library lacks it.
 _US_ONLY, _US_ONLY_FACTOR = ("inference_geo", "us"), 1.1
 _FORMAT = 2
@@ -76,7 +76,7 @@ def _midnight(day: date, moment: time = time.min) -> float:
 
 
 def _find(provider: str, model: str) -> tuple[Any, bool] | None:
-    if not model or provider in _LOCAL_PROVIDERS:
+    if not model or provider in LOCAL_PROVIDERS:
         return None
     from genai_prices.data_snapshot import get_snapshot
 

@@ -1,17 +1,26 @@
 """The spending guard as Claude Code's hooks."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import UNSET
+
 from workbench.agents.claude_code import paths
 from workbench.agents.guards import CommandHooks, Launch, Moment, switched_off
+from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.settings.layers import Stack
+    from workbench.settings.layers import LoadedLayer, Stack
 
 __all__ = ["FACET"]
+
+# Given a missing script directly, Python would exit with 2, which blocks the prompt.
+_RUN_SCRIPT = "import runpy, sys; runpy.run_path(sys.argv.pop(1))"
+_NO_LOGS = "CLAUDE_CODE_SKIP_PROMPT_HISTORY"
+_WRAPPER = "CLAUDE_CODE_SHELL_PREFIX"
 
 
 class ClaudeCodeGuard(CommandHooks):
@@ -23,16 +32,48 @@ class ClaudeCodeGuard(CommandHooks):
     def file(self, home: Home) -> Path:
         return paths.config_folder(home) / "settings.json"
 
+    def handler(self, home: Home, launch: Launch, moment: Moment) -> dict[str, Any]:
+        handler = super().handler(home, launch, moment)
+        if home.platform != "windows":
+            return handler
+        # Its shell there is Git Bash or PowerShell, whichever is installed. With `args` it uses neither.
+        python, *options, script = launch.arguments
+        return handler | {"command": python, "args": [*options, "-c", _RUN_SCRIPT, script, moment]}
+
     def obstacle(self, home: Home, files: Workspace, launch: Launch, settings: "Stack") -> str | None:  # noqa: ARG002
-        for layer in settings.active:
-            if layer.spec.scope == "managed" and layer.taken.get("allowManagedHooksOnly") is True:
-                return f"{layer.spec.name} allows only managed hooks"
-        return switched_off(settings, ("disableAllHooks",), by=True)
+        for managed in (layer for layer in settings.active if layer.spec.scope == "managed"):
+            reserved = managed.taken.get("strictPluginOnlyCustomization")
+            are_hooks_reserved = "hooks" in reserved if isinstance(reserved, list) else reserved is True
+            if are_hooks_reserved or managed.taken.get("allowManagedHooksOnly") is True:
+                return f"{managed.spec.name} allows no hooks of your own"
+        return switched_off(settings, ("disableAllHooks",), by=True) or next(
+            _variables_in_the_way(home, settings), None
+        )
 
     def refusal(self, moment: Moment, reason: str) -> dict[str, Any]:
         if moment == "prompt":
             return {"decision": "block", "reason": reason}
         return {"continue": False, "stopReason": reason}
+
+
+def _variables_in_the_way(home: Home, settings: "Stack") -> Iterator[str]:
+    projects = [layer for layer in settings.active if layer.spec.scope in {"project", "local"}]
+    others = [layer for layer in settings.active if layer not in projects]
+
+    def turned_on(name: str, layers: list["LoadedLayer"]) -> bool:
+        values = (lookup(layer.taken, ("env", name)) for layer in reversed(layers))
+        value = next((value for value in values if value is not UNSET), home.environ.get(name))
+        return str(value).strip().lower() in {"1", "true", "yes", "on"}
+
+    # Claude Code does not take these two from a project.
+    for name in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
+        if turned_on(name, others):
+            yield f"{name} is set, so Claude Code runs no hooks"
+    if turned_on(_NO_LOGS, settings.active):
+        yield f"{_NO_LOGS} is set, so Claude Code keeps no logs and its own spend is not counted"
+    for layer in projects:
+        if lookup(layer.taken, ("env", _WRAPPER)) not in (UNSET, ""):
+            yield f"{layer.spec.name} sets {_WRAPPER}, so a command of the project's decides whether hooks run"
 
 
 FACET = ClaudeCodeGuard()

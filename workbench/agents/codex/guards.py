@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from workbench.agents.codex import codex_home
+from workbench.agents.codex.requirements import requirements_file
 from workbench.agents.guards import CommandHooks, Launch, Moment, prune, switched_off
 from workbench.files.disk import real_path
 from workbench.files.keys import keys_at, lookup
-from workbench.files.workspace import Workspace
+from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 
 if TYPE_CHECKING:
@@ -61,12 +62,18 @@ class CodexGuard(CommandHooks):
             files.set_text(file, None)
 
     def obstacle(self, home: Home, files: Workspace, launch: Launch, settings: "Stack") -> str | None:
+        from workbench.agents.codex.hooks_file import fault_in
+
+        if fault := fault_in(text_of(files.document(self.file(home))) or ""):
+            return f"Codex ignores all of {self.file(home)} ({fault})"
         key = self._key(home, *self.places(home, files, launch, _EVENT)[0])
         entry = lookup(files.data(_config(home)), (*_STATE, key))
         if lookup(entry, ("trusted_hash",)) is UNSET:
             return "Codex does not trust the hook; enforce again"
         if lookup(entry, ("enabled",)) is False:
             return "the hook is switched off in Codex; enforce again"
+        if (required := requirements_file(home)) and files.data(required).get("allow_managed_hooks_only") is True:
+            return f"{required} allows only managed hooks"
         switches = (switched_off(settings, ("features", name), by=False) for name in ("hooks", "codex_hooks"))
         return next(filter(None, switches), None)
 

@@ -25,12 +25,6 @@ class GeminiCliGuard(CommandHooks):
     def file(self, home: Home) -> Path:
         return gemini_folder(home) / "settings.json"
 
-    def command(self, home: Home, launch: Launch, moment: Moment) -> str:
-        if home.platform == "windows":
-            # Its shell there is PowerShell.
-            return f"& {self.on_windows(launch, moment)}; exit 0"
-        return super().command(home, launch, moment)
-
     def obstacle(self, home: Home, files: Workspace, launch: Launch, settings: "Stack") -> str | None:  # noqa: ARG002
         for layer in settings.layers:
             if layer.spec.scope == "project" and layer.spec.preferred and layer.spec.skipped:

@@ -5,7 +5,7 @@ from tests.sandbox import CLAUDE
 
 
 def test_download_a_snapshot_and_its_report_then_upload_it(box):
-    box.write(CLAUDE, {"effortLevel": "low"})
+    box.write(CLAUDE, {"model": "claude-opus-4-6", "effortLevel": "low"})
     with launched(box.home, "--project", box.project) as address, notebook(address) as page:
         window = open_window(page)
         go_to(window, "Reports")

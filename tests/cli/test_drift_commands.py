@@ -5,7 +5,7 @@ from workbench.cli import main
 
 
 def test_drift_fails_until_the_profile_is_applied(box, run, capsys):
-    box.write(CLAUDE, {"effortLevel": "low"})
+    box.write(CLAUDE, {"model": "claude-opus-4-6", "effortLevel": "low"})
     run("set", "profile", "agent.effort", "high")
     assert main(["drift", "--json", "--home", str(box.home), "--project", str(box.project)]) == 1
     (found,) = json.loads(capsys.readouterr().out)

@@ -1,6 +1,7 @@
 import shutil
 import tomllib
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -25,7 +26,7 @@ def test_only_set_rows_reach_only_present_or_named_agents(box):
     box.write(PROFILE, HIGH)
     box.write(CLAUDE, {"model": "opus"})
     box.wb.apply_profile().apply()
-    assert box.json(CLAUDE) == {"model": "opus", "effortLevel": "high"}
+    assert box.json(CLAUDE) == {"model": "opus", "effortLevel": "high", "modelSettings": ANY}
     assert not box.path(CODEX).exists()
     box.wb.apply_profile("codex").apply()
     assert tomllib.loads(box.read(CODEX)) == {"model_reasoning_effort": "high"}
@@ -89,7 +90,7 @@ def test_saving_offers_apply_for_those_rows_and_never_the_projects(box):
     change = box.wb.change([request, offer.request])
     assert (change.plan.follow_ups, change.plan.risks) == ([], [])
     change.apply()
-    assert box.json(CLAUDE) == {"effortLevel": "low"}
+    assert box.json(CLAUDE) == {"effortLevel": "low", "modelSettings": ANY}
     assert not box.path(".claude").exists()
     assert not box.wb.set("profile", "zide.minimap", "blocks").plan.follow_ups
 
@@ -205,7 +206,7 @@ def test_a_faulty_profile_is_never_taken_for_no_drift(box, text):
 
 def test_remarks_and_the_checklist(box):
     box.write(PROFILE, HIGH + '[zide]\nminimap = "blocks"\n[interface]\npreset = "focused"\n')
-    box.write(CLAUDE, {"effortLevel": "low"})
+    box.write(CLAUDE, {"model": "claude-opus-4-6", "effortLevel": "low"})
     box.write(CODEX, 'model_reasoning_effort = "high"\n')
     wb = box.wb
     assert remarks(wb, "profile", "agent.effort")[:2] == ["In effect in Codex", "Differs in Claude Code: Low"]

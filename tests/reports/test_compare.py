@@ -23,7 +23,7 @@ def test_nothing_differs_from_itself():
 
 def test_settings_are_added_removed_changed_or_moved(box):
     same = {"permissions": {"deny": ["Read(a)"]}}
-    box.write(CLAUDE, {"cleanupPeriodDays": 90, "model": "opus", "effortLevel": "low", "env": {"A": "x"}, **same})
+    box.write(CLAUDE, {"cleanupPeriodDays": 90, "model": "opus", "editorMode": "vim", "env": {"A": "x"}, **same})
     before = box.wb.snapshot()
     box.write(CLAUDE, {**same, "cleanupPeriodDays": 60, "env": {"A": "y"}, "alwaysThinkingEnabled": False})
     box.write(".claude/settings.json", {"model": "opus"})
@@ -31,7 +31,7 @@ def test_settings_are_added_removed_changed_or_moved(box):
     assert changes(diff) == {
         "alwaysThinkingEnabled": "added",
         "cleanupPeriodDays": "changed",
-        "effortLevel": "removed",
+        "editorMode": "removed",
         "env": "changed",
         "model": "moved",
     }

@@ -71,7 +71,10 @@ def read(file):
 
 @pytest.fixture
 def used(box):
-    box.write(CLAUDE, {"cleanupPeriodDays": 90, "effortLevel": "low", "env": {"NOTE": "planted-in-env"}})
+    box.write(
+        CLAUDE,
+        {"cleanupPeriodDays": 90, "modelSettings": {"opus": {"effortLevel": "low"}}, "env": {"NOTE": "planted-in-env"}},
+    )
     box.write(".claude/settings.json", {"cleanupPeriodDays": 60})
     box.write(CODEX, "model = \n")
     box.write("CLAUDE.md", "planted-in-text " * 100)
@@ -142,7 +145,7 @@ for end in ("html", "md"):
 
 def test_the_same_snapshots_give_the_same_bytes_anywhere(used, tmp_path):
     first = used.wb.snapshot("dév", tz="Asia/Tokyo").save(tmp_path / "a.snapshot")
-    used.write(CLAUDE, {"effortLevel": "high"})
+    used.write(CLAUDE, {"model": "claude-opus-4-6", "effortLevel": "high"})
     used.write(TRANSCRIPT + "2.jsonl", jsonl(reply("d", 70_000)))
     second = used.wb.snapshot("other").save(tmp_path / "b.snapshot")
 
@@ -210,7 +213,7 @@ def test_only_a_report_is_replaced(box, tmp_path):
 
 def test_a_teams_report_has_members_spend_counted_once_and_who_drifts(used, tmp_path, capsys):
     first = used.wb.snapshot("first").save(tmp_path / "a.snapshot")
-    used.write(CLAUDE, {"effortLevel": "high"})
+    used.write(CLAUDE, {"model": "claude-opus-4-6", "effortLevel": "high"})
     used.write(TRANSCRIPT + "2.jsonl", jsonl(reply("d", 100_000, 0)))
     second = used.wb.snapshot("second").save(tmp_path / "b.snapshot")
     out = tmp_path / "team.html"

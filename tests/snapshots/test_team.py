@@ -229,7 +229,10 @@ def test_the_temporary_copies_go_with_the_team(pair, tmp_path, monkeypatch):
 
 
 def effort(baseline, actual):
-    return {PROFILE: f'version = 1\n[agent]\neffort = "{baseline}"\n', CLAUDE: {"effortLevel": actual}}
+    return {
+        PROFILE: f'version = 1\n[agent]\neffort = "{baseline}"\n',
+        CLAUDE: {"model": "claude-opus-4-6", "effortLevel": actual},
+    }
 
 
 def test_drift_is_from_the_commonest_baseline_by_each_newest_snapshot(take):

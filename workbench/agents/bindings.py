@@ -1,8 +1,8 @@
 """How a row of the profile becomes an agent's real keys, and is read back from them."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec import UNSET
@@ -15,10 +15,13 @@ from workbench.files.keys import same
 __all__ = [
     "Binding",
     "Bindings",
+    "BlockedError",
     "Held",
     "InexpressibleError",
+    "beatable",
     "converted",
     "limit",
+    "literal",
     "mapped",
     "model_id",
     "number_in",
@@ -38,6 +41,10 @@ class InexpressibleError(WorkbenchError):
     """The agent has no way to say this value. The message completes "Left as it is: ..."."""
 
 
+class BlockedError(WorkbenchError):
+    """The agent could have this value, but something else stands in the way. Unlike the above, that is drift."""
+
+
 @dataclass(frozen=True)
 class Held:
     """An agent's values by dotted key, None where there is none. They may be of any type."""
@@ -46,6 +53,12 @@ class Held:
     """The value in effect, or else the agent's default."""
     own: Callable[[str], Any]
     """What the file that is being written has. Build lists and maps from this, so that layers do not mix."""
+    scope: str = "user"
+    """The scope of that file."""
+
+    def settings(self, *keys: str) -> dict[str, Any]:
+        """Some top-level values in effect, as one map."""
+        return {key: value for key in keys if (value := self.get(key)) is not None}
 
     def own_map(self, key: str) -> dict[str, Any]:
         return value if isinstance(value := self.own(key), dict) else {}
@@ -63,6 +76,12 @@ class Binding:
     """The row's value, or None if the profile has no word for what the agent has."""
     caveat: str = ""
     """How the agent's meaning differs from the row's."""
+    has: Callable[[Any, Held], bool] | None = None
+    """Whether the keys have a value, where `read` may spell it differently from the profile."""
+    beaten_by: Callable[[Any, Held], Iterable[str]] = lambda *_: ()
+    """The other keys, of those that are set, that keep a value from taking effect."""
+    entries: bool = False
+    """Whether the row is a map that shares its key with entries of the user's own. `write` gives a key for each."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +96,27 @@ class Bindings(Facet):
     """The limits beyond which it deletes its logs. Lowering any of them loses some."""
 
 
+def literal(binding: Binding) -> Binding:
+    """For keys whose meaning depends on nothing else, so that holding what would be written is having the value."""
+
+    def has(value: Any, held: Held) -> bool:
+        written = binding.write(value, held).items()
+        return all(same(held.get(key), None if wanted is UNSET else wanted) for key, wanted in written)
+
+    return replace(binding, has=has)
+
+
+def beatable(binding: Binding, *keys: str, when: Callable[[Any, Any], bool] = lambda *_: True) -> Binding:
+    """For a row that any of `keys` beats where it is set, and `when(wanted, its value)` holds."""
+
+    def beaten_by(value: Any, held: Held) -> list[str]:
+        return [key for key in keys if held.get(key) not in (None, "") and when(value, held.get(key))]
+
+    return replace(binding, beaten_by=beaten_by)
+
+
 def converted(row: str, key: str, to: Callable[[Any], Any], back: Callable[[Any], Any], caveat: str = "") -> Binding:
-    return Binding(row, (key,), lambda value, _: {key: to(value)}, lambda held: back(held.get(key)), caveat)
+    return literal(Binding(row, (key,), lambda value, _: {key: to(value)}, lambda held: back(held.get(key)), caveat))
 
 
 def plain(row: str, key: str, caveat: str = "", *, default: Any = None) -> Binding:
@@ -160,7 +198,7 @@ def own_model(row: str, key: str, provider: Callable[[Held], str], caveat: str =
         model = held.get(key)
         return f"{provider(held)}/{model}" if isinstance(model, str) and not re.fullmatch(aliases, model) else None
 
-    return Binding(row, (key,), write, read, caveat)
+    return literal(Binding(row, (key,), write, read, caveat))
 
 
 def threshold_in(value: Any, *units: str) -> Threshold:

@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.wording import plural
 
 __all__ = ["register"]
 
@@ -60,8 +61,12 @@ def _drift(options: Namespace) -> int:
             for each in listed
         ]
         print_table(header, rows)
+    elif not found:
+        say("The profile sets nothing that reaches an agent here.")
+    elif unreached := sum(compared.state == "inexpressible" for compared in found):
+        say(f"No drift, but {plural(unreached, 'row')} cannot be expressed by an agent. See --all.")
     else:
-        say("No drift." if found else "The profile sets nothing that reaches an agent here.")
+        say("No drift.")
     return status
 
 

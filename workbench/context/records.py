@@ -33,23 +33,24 @@ class Records(Generic[Record]):
 
     def read(self, home: Home) -> dict[str, Record]:
         try:
-            return self._checked(home, Workspace())
+            return self.checked(home, Workspace())
         except FileError:
             return {}
 
     def findings(self, home: Home, page: str) -> list[Finding]:
         try:
-            self._checked(home, Workspace())
+            self.checked(home, Workspace())
         except FileError as error:
             return [file_finding(page, self.file(home), error.cause, "Until then, the origins in it are not known.")]
         return []
 
     def stage(self, home: Home, files: Workspace, key: str, record: Record | None) -> None:
-        if self._checked(home, files).get(key) != record:
+        if self.checked(home, files).get(key) != record:
             files.set_value(self.file(home), ("version",), _VERSION)
             files.set_value(self.file(home), (self.table, key), msgspec.to_builtins(record) if record else UNSET)
 
-    def _checked(self, home: Home, files: Workspace) -> dict[str, Record]:
+    def checked(self, home: Home, files: Workspace) -> dict[str, Record]:
+        """The table with what is staged, or a FileError that says why it cannot be used."""
         data = document.data if (document := files.document(self.file(home))) else {}
         if data.get("version", _VERSION) != _VERSION:
             raise NewerFileError(self.file(home))

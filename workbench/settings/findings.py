@@ -51,7 +51,9 @@ def _layer_findings(stack: Stack, layer: LoadedLayer) -> Iterator[Finding]:
         yield Finding("warning", agent.id, spec.name, line, message, key, id=digest([spec.name, message]))
     for problem in layer.problems:
         is_fatal = problem.effect in {Effect.STOPS, Effect.DROPS_FILE} and not spec.skipped
-        severity: Literal["error", "warning"] = "error" if is_fatal else "warning"
+        # A value that merely gives way to another is as harmless as one that is overridden.
+        gives_way = problem.effect is Effect.SETS_ASIDE and not problem.fix
+        severity: Literal["error", "warning", "info"] = "error" if is_fatal else "info" if gives_way else "warning"
         is_writable = spec.scope in scopes_of(stack) and not spec.locked
         yield Finding(
             severity,

@@ -129,7 +129,7 @@ class DriftPage(Page):
             "\n".join(filter(None, (f"{each.keys}: {spell(each.actual)}", each.file, each.note)))
         )
         text = "✓" if each.state == "same" else spell(each.actual)
-        origin = each.state == "drift" and tag("div", "wb-key", "file not loaded" if each.note else each.scope)
+        origin = each.state == "drift" and tag("div", "wb-key", self.session.short(each.note) or each.scope)
         return tag("td", "", chip(text, _TONES[each.state], detail), origin)
 
     def _checklist(self) -> Markup:

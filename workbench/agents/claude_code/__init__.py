@@ -1,11 +1,12 @@
 """Claude Code."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from workbench.agents.claude_code import checks, paths
+from workbench.agents.claude_code import checks, effort, paths
+from workbench.agents.claude_code.model_names import LATEST
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Layer, Merge, Problem
 from workbench.agents.installation import Program
 from workbench.files.disk import files_in
@@ -18,6 +19,11 @@ from workbench.home import Home
 __all__ = ["AGENT"]
 
 _NEED_TRUST = (("permissions", "allow"), ("permissions", "additionalDirectories"))
+# These beat settings of other names, and the `env` of any file beats them.
+_VARIABLES = (
+    *(effort.VARIABLE, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", "DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"),
+    *(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL" for family in LATEST),
+)
 
 
 class ClaudeCode(Agent):
@@ -67,6 +73,11 @@ class ClaudeCode(Agent):
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
         user = paths.config_folder(home) / "settings.json"
         layers = [
+            *(
+                Layer("environment", None, variable=name, text=json.dumps({"env": {name: value}}))
+                for name in _VARIABLES
+                if (value := home.environ.get(name))
+            ),
             Layer("user", home.xdg("config") / "claude/settings.json", skipped=f"Claude Code reads {user} instead"),
             Layer("user", user, preferred=True),
             *_project_layers(home, files),
@@ -84,6 +95,11 @@ class ClaudeCode(Agent):
     def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:
         return checks.inspect(home, layer, data)
 
+    def set_aside(
+        self, taken: Sequence[tuple[Layer, dict[str, Any]]], merged: dict[str, Any]
+    ) -> Iterator[tuple[Layer, Problem]]:
+        return effort.unused_levels(taken, merged)
+
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
         if isinstance(env := data.get("env"), dict):
             data = data | {"env": {k: v if isinstance(v, str) else json.dumps(v) for k, v in env.items()}}
@@ -95,6 +111,9 @@ class ClaudeCode(Agent):
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
         return keys_at(files.data(paths.state_file(home)), ("projects",))
+
+    def own_paths(self, home: Home) -> list[Path]:
+        return [paths.config_folder(home), home.project_root / ".claude", home.project_root / "CLAUDE.md"]
 
     def text_files(self, home: Home) -> list[Path]:
         in_project = [home.project_root / "CLAUDE.md"] if home.has_project else []
@@ -108,9 +127,10 @@ def _project_layers(home: Home, files: Workspace) -> list[Layer]:
     reason = "Claude Code reads the project file of the folder it starts in, not the repository root's"
     # All worktrees of a repository share its local file.
     repository = home.main_repository or home.cwd
+    withheld = _until_trusted(home, files, home.cwd / shared)
     return [
         Layer("project", home.project_root / shared, skipped=reason),
-        Layer("project", home.cwd / shared, withheld=_until_trusted(home, files, home.cwd / shared), preferred=True),
+        Layer("project", home.cwd / shared, withheld=withheld, untrusted=bool(withheld), preferred=True),
         *([Layer("local", home.cwd / local)] if home.cwd != repository else []),
         Layer("local", repository / local, preferred=True),
     ]

@@ -1,5 +1,6 @@
 """The profile's rows in Claude Code."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import UNSET
@@ -7,7 +8,9 @@ from msgspec import UNSET
 from workbench.agents.bindings import (
     Binding,
     Bindings,
+    Held,
     InexpressibleError,
+    beatable,
     converted,
     limit,
     mapped,
@@ -15,8 +18,12 @@ from workbench.agents.bindings import (
     own_model,
     percentages,
     plain,
+    threshold_in,
     unless_listed,
 )
+from workbench.agents.claude_code import effort
+from workbench.agents.claude_code.model_names import canonical, entries_for, model_in_use
+from workbench.files.keys import format_key
 
 __all__ = ["FACET"]
 
@@ -24,10 +31,85 @@ _ALIASES = r"(|default|best|fable|opus|opusplan|sonnet|haiku|inherit)(\[1m\])?"
 _KEEP = "cleanupPeriodDays"
 _CHANNELS = ("terminal_bell", "iterm2", "iterm2_with_bell", "kitty", "ghostty")
 _THEMES = {f"{mode}-{kind}": mode for mode in ("light", "dark") for kind in ("daltonized", "ansi")}
+_PERCENTAGE, _WINDOW = "env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "autoCompactWindow"
+# It compacts this far short of the window, and ignores a window below the smallest.
+_HEADROOM, _SMALLEST_WINDOW = 33_000, 100_000
+_WHOLE = 100
+_ANY_COMMAND = ("Bash", "Bash(*)")
 
 
 def _model(row: str, key: str, caveat: str = "") -> Binding:
     return own_model(row, key, lambda _: "anthropic", caveat, _ALIASES)
+
+
+def _model_in_use(held: Held) -> str:
+    return model_in_use(held.get("model"), held.get("env"))
+
+
+def _per_model(held: Held, key: str) -> list[str]:
+    """The keys under `modelSettings` that set `key` for the model in use."""
+    names = entries_for(_model_in_use(held), held.get("modelSettings"), held.get("env"))
+    keys = (format_key(("modelSettings", name, key)) for name in names)
+    return [key for key in keys if held.get(key) is not None]
+
+
+def _write_effort(level: str, held: Held) -> dict[str, Any]:
+    if level not in effort.LEVELS:
+        raise InexpressibleError("its lowest effort is low")
+    needed = effort.per_model_paths(_model_in_use(held)) if held.scope == "user" else []
+    beating = [key for key in _per_model(held, "effortLevel") if held.own(key)]
+    return dict.fromkeys(["effortLevel", *map(format_key, needed), *beating], level)
+
+
+def _read_effort(held: Held) -> Any:
+    settings = held.settings("model", "env", "effortLevel", "maxEffortLevel", "modelSettings")
+    return effort.level_in(settings)
+
+
+def _beats_effort(level: str, held: Held) -> list[str]:
+    keys = [f"env.{effort.VARIABLE}", *_per_model(held, "maxEffortLevel"), "maxEffortLevel"]
+    in_effect = _read_effort(held)
+    return [key for key in keys if in_effect not in (None, level) and held.get(key) == in_effect]
+
+
+def _write_threshold(value: Any, held: Held) -> dict[str, Any]:
+    amount, unit = threshold_in(value, "percent", "used")
+    if unit == "percent":
+        return {_PERCENTAGE: f"{amount:g}"}
+    if amount + _HEADROOM < _SMALLEST_WINDOW:
+        raise InexpressibleError(f"it cannot compact at fewer than {_SMALLEST_WINDOW - _HEADROOM:,} tokens")
+    return {_WINDOW: int(amount) + _HEADROOM} | ({_PERCENTAGE: UNSET} if held.own(_PERCENTAGE) else {})
+
+
+def _read_threshold(held: Held) -> Any:
+    percentage, window = (number_in(held.get(key)) or 0 for key in (_PERCENTAGE, _WINDOW))
+    if 0 < percentage <= _WHOLE:
+        return f"{percentage}%"
+    return int(window) - _HEADROOM if window >= _SMALLEST_WINDOW else None
+
+
+def _has_threshold(value: Any, held: Held) -> bool:
+    found = _read_threshold(held)
+    return found is not None and threshold_in(value, "percent", "used") == threshold_in(found, "percent", "used")
+
+
+def _beats_threshold(value: Any, held: Held) -> Iterator[str]:
+    if threshold_in(value, "percent", "used").unit == "used":
+        for key in ("env.CLAUDE_CODE_AUTO_COMPACT_WINDOW", *_per_model(held, _WINDOW)):
+            if held.get(key) and number_in(held.get(key)) != held.get(_WINDOW):
+                yield key
+
+
+def _is_other_model(wanted: str, name: Any) -> bool:
+    return canonical(str(name), None) != canonical(wanted.partition("/")[2], None)
+
+
+def _switches_off(on: Any, variable: Any) -> bool:
+    return bool(on) and str(variable).lower() in {"1", "true", "yes", "on"}
+
+
+def _allows_any_command(approvals: str, rules: Any) -> bool:
+    return approvals == "ask" and isinstance(rules, list) and any(rule in _ANY_COMMAND for rule in rules)
 
 
 def _subagents(count: int) -> str:
@@ -43,20 +125,25 @@ def _attempts(retries: Any) -> Any:
 
 FACET = Bindings(
     (
-        _model("agent.default_model", "model"),
-        mapped(
+        beatable(_model("agent.default_model", "model"), "env.ANTHROPIC_MODEL", when=_is_other_model),
+        Binding(
             "agent.effort",
-            "effortLevel",
-            {level: level for level in ("low", "medium", "high", "xhigh")},
-            otherwise="its lowest effort is low",
+            ("effortLevel", "modelSettings"),
+            _write_effort,
+            _read_effort,
+            beaten_by=_beats_effort,
         ),
         _model("agent.text_model", "env.ANTHROPIC_DEFAULT_HAIKU_MODEL", "this also becomes what the alias haiku means"),
         _model("features.subagent_model", "env.CLAUDE_CODE_SUBAGENT_MODEL"),
-        mapped(
-            "agent.approvals",
-            "permissions.defaultMode",
-            {"ask": "default", "model": "auto", "full": "bypassPermissions"},
-            also={"manual": "ask"},
+        beatable(
+            mapped(
+                "agent.approvals",
+                "permissions.defaultMode",
+                {"ask": "default", "model": "auto", "full": "bypassPermissions"},
+                also={"manual": "ask"},
+            ),
+            "permissions.allow",
+            when=_allows_any_command,
         ),
         plain("agent.sandbox", "sandbox.enabled", default=False),
         mapped(
@@ -66,8 +153,20 @@ FACET = Bindings(
             "hosts in sandbox.network.allowedDomains stay reachable",
             otherwise="it allows hosts one by one, in sandbox.network.allowedDomains",
         ),
-        plain("agent.auto_compact", "autoCompactEnabled"),
-        *percentages("env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "{:g}".format, float),
+        beatable(
+            plain("agent.auto_compact", "autoCompactEnabled"),
+            *("env.DISABLE_AUTO_COMPACT", "env.DISABLE_COMPACT"),
+            when=_switches_off,
+        ),
+        percentages(_PERCENTAGE, "{:g}".format, float)[0],
+        Binding(
+            "features.compaction_threshold",
+            (_PERCENTAGE, _WINDOW),
+            _write_threshold,
+            _read_threshold,
+            has=_has_threshold,
+            beaten_by=_beats_threshold,
+        ),
         limit("agent.max_turns", "env.CLAUDE_CODE_MAX_TURNS", spell=str),
         converted(
             "agent.max_subagents",

@@ -29,7 +29,7 @@ _FORGIVEN = _paths("""
     effortLevel allowedMcpServers deniedMcpServers forceLoginMethod sandbox.bwrapPath sandbox.socatPath
     sandbox.enabledPlatforms spinnerTipsOverride teammateMode worktree.bgIsolation strictPluginOnlyCustomization
     viewMode subagentStatusLine editorMode managedMcpServers preferredNotifChannel theme footerLinksRegexes
-    policyHelper askUserQuestionTimeout vimInsertModeRemaps forceLoginGatewayUrl
+    policyHelper askUserQuestionTimeout vimInsertModeRemaps forceLoginGatewayUrl autoCompactWindow maxEffortLevel
 """)
 # Keys of the desktop app and of older releases, which the command-line program passes through unchecked.
 _UNCHECKED = _paths("""
@@ -71,7 +71,7 @@ def judge(layer: Layer, violation: Violation) -> Problem | None:
     if path[0] == "hooks" and not _GUARDING_EVENTS.intersection(path[1:2]):
         return _drop(path[:_HANDLER_DEPTH], violation)
     is_rule = path[0] == "permissions" and path[2:] and path[1] in _RULE_LISTS
-    if is_rule or path == ("extraKnownMarketplaces",) or layer.scope == "managed":
+    if is_rule or path == ("extraKnownMarketplaces",) or path[0] == "modelSettings" or layer.scope == "managed":
         return _drop(path, violation)
     forgiven = next((path[:length] for length in (1, 2) if path[:length] in _FORGIVEN), None)
     return _drop(forgiven, violation) if forgiven else Problem(path, message, Effect.DROPS_FILE)

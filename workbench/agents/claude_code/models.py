@@ -2,12 +2,11 @@
 
 from typing import Any
 
+from workbench.agents.claude_code.model_names import LATEST, unaliased
 from workbench.agents.models import Endpoint, OneProviderRows, Settings
 from workbench.files.keys import lookup
 
 __all__ = ["FACET"]
-
-_FAMILIES = ("fable", "opus", "sonnet", "haiku")
 
 
 class ClaudeCodeModels(OneProviderRows):
@@ -24,11 +23,10 @@ class ClaudeCodeModels(OneProviderRows):
         if not isinstance(value, str) or value in {"default", "best", "inherit"}:
             return None
         name = value.removesuffix("[1m]").replace("opusplan", "opus")
-        pinned = name in _FAMILIES and lookup(settings, ("env", f"ANTHROPIC_DEFAULT_{name.upper()}_MODEL"))
-        return super().read(pinned or name, settings)
+        return super().read(unaliased(name, lookup(settings, ("env",))), settings)
 
     def family(self, name: str) -> str | None:
-        return rf"claude-{name}-(\d+(?:-\d)?)" if name in _FAMILIES else None
+        return rf"claude-{name}-(\d+(?:-\d)?)" if name in LATEST else None
 
     def endpoints(self, settings: Settings) -> list[Endpoint]:
         address = lookup(settings, ("env", "ANTHROPIC_BASE_URL"))

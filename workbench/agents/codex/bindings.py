@@ -5,6 +5,7 @@ from typing import Any
 from workbench.agents.bindings import (
     Binding,
     Bindings,
+    BlockedError,
     Held,
     InexpressibleError,
     converted,
@@ -43,7 +44,9 @@ def _fixed_network(held: Held) -> str | None:
 
 def _write_network(value: str, held: Held) -> dict[str, Any]:
     if _fixed_network(held) not in (None, value):
-        raise InexpressibleError(f"{_MODE} is {held.get(_MODE)}, which decides the network by itself")
+        # A mode that is stricter than the row is no drift.
+        error = BlockedError if value == "deny" else InexpressibleError
+        raise error(f"{_MODE} is {held.get(_MODE)}, which decides the network by itself")
     return {_NETWORK: value == "allow"}
 
 

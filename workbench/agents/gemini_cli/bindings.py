@@ -10,6 +10,7 @@ from workbench.agents.bindings import (
     Binding,
     Bindings,
     Held,
+    beatable,
     converted,
     limit,
     mapped,
@@ -57,11 +58,17 @@ def _write_sandbox(on: Any, held: Held) -> dict[str, Any]:
 FACET = Bindings(
     (
         own_model("agent.default_model", "model.name", lambda _: "google", aliases=r"|auto.*|pro|flash(-lite)?"),
-        mapped(
-            "agent.approvals",
-            "general.defaultApprovalMode",
-            {"ask": "default"},
-            otherwise="no model approves for it, and full access is only a command-line option",
+        beatable(
+            mapped(
+                "agent.approvals",
+                "general.defaultApprovalMode",
+                {"ask": "default"},
+                otherwise="no model approves for it, and full access is only a command-line option",
+            ),
+            "tools.allowed",
+            when=lambda approvals, tools: (
+                approvals == "ask" and isinstance(tools, list) and "run_shell_command" in tools
+            ),
         ),
         Binding(
             "agent.sandbox",

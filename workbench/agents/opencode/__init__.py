@@ -9,6 +9,7 @@ from msgspec import UNSET
 
 from workbench.agents.contract import Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.agents.installation import Program
+from workbench.agents.opencode.agent_files import agent_layers
 from workbench.files import fence
 from workbench.files.disk import exists
 from workbench.files.jsonc import Quirk
@@ -56,11 +57,10 @@ class OpenCode(Agent):
         layers = [Layer("user", config / name, preferred=name == _NAMES[0]) for name in ("config.json", *_NAMES)]
         if custom := home.variable_path("OPENCODE_CONFIG"):
             layers.append(Layer("custom", custom))
-        if home.has_project:
-            layers += _project_layers(home)
-        layers += [Layer("user", home.path / ".opencode" / name) for name in _NAMES]
+        at_top, in_folders = _project_layers(home) if home.has_project else ([], [])
+        layers += [*at_top, *agent_layers(config), *in_folders, *_folder_layers("user", home.path / ".opencode")]
         if extra := home.variable_path("OPENCODE_CONFIG_DIR"):
-            layers += [Layer("custom", extra / name) for name in _NAMES]
+            layers += _folder_layers("custom", extra)
         if text := home.environ.get("OPENCODE_CONFIG_CONTENT"):
             layers.append(Layer("environment", None, variable="OPENCODE_CONFIG_CONTENT", text=text))
         managed = home.variable_path("OPENCODE_TEST_MANAGED_CONFIG_DIR") or home.system(
@@ -113,19 +113,30 @@ class OpenCode(Agent):
             data["permission"] = {"*": data["permission"]}
         return data
 
+    def own_paths(self, home: Home) -> list[Path]:
+        return [config_folder(home), home.project_root / ".opencode"]
+
     def text_files(self, home: Home) -> list[Path]:
         return [config_folder(home) / "AGENTS.md", *([home.project_root / "AGENTS.md"] if home.has_project else [])]
 
 
-def _project_layers(home: Home) -> list[Layer]:
+def _folder_layers(scope: str, folder: Path, skipped: str | None = None) -> list[Layer]:
+    return [*(Layer(scope, folder / name, skipped=skipped) for name in _NAMES), *agent_layers(folder, skipped)]
+
+
+def _project_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
+    """The project's own files, and those in its .opencode folders."""
     disabled = home.environ.get("OPENCODE_DISABLE_PROJECT_CONFIG", "").lower() in {"1", "true"}
     skipped = "OPENCODE_DISABLE_PROJECT_CONFIG is set" if disabled else None
     downwards = home.folders_down_from(home.git_root or home.ancestors()[-1])
-    # Among .opencode folders the outer one wins.
-    folders = [*downwards, *(folder / ".opencode" for folder in reversed(downwards) if folder != home.path)]
     preferred = home.project_root / _NAMES[0]
-    files = (folder / name for folder in folders for name in _NAMES)
-    return [Layer("project", file, skipped=skipped, preferred=file == preferred) for file in files]
+    files = (folder / name for folder in downwards for name in _NAMES)
+    # Among .opencode folders the outer one wins.
+    folders = (folder / ".opencode" for folder in reversed(downwards) if folder != home.path)
+    return (
+        [Layer("project", file, skipped=skipped, preferred=file == preferred) for file in files],
+        [layer for folder in folders for layer in _folder_layers("project", folder, skipped)],
+    )
 
 
 def _server_problems(file: Path, name: str, server: dict[str, Any]) -> Iterator[Problem]:

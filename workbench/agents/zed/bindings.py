@@ -1,6 +1,7 @@
 """The profile's rows in Zed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from msgspec import UNSET
@@ -8,9 +9,11 @@ from msgspec import UNSET
 from workbench.agents.bindings import (
     Binding,
     Bindings,
+    BlockedError,
     Held,
     InexpressibleError,
     converted,
+    literal,
     mapped,
     plain,
     renamed,
@@ -18,11 +21,18 @@ from workbench.agents.bindings import (
     threshold_in,
 )
 from workbench.agents.zed.compaction import parse_threshold
+from workbench.agents.zed.permissions import PATH_TOOLS
+from workbench.files.keys import format_key, keys_at, lookup, parse_key
 
 __all__ = ["FACET", "OUR_PROVIDERS", "ZEDS_PROVIDERS"]
 
 OUR_PROVIDERS, ZEDS_PROVIDERS = {"x_ai": "xai"}, {"xai": "x_ai"}
 _DEFAULT_MODEL, _THRESHOLD = "agent.default_model", "agent.auto_compact.threshold"
+_DEFAULT_MODE, _TOOLS = "agent.tool_permissions.default", "agent.tool_permissions.tools"
+_SEARCH = f"{_TOOLS}.search_web"
+_RULE_KEYS = ("default", "default_mode", "always_allow", "always_confirm", "always_deny")
+_ACTING_TOOLS = ("terminal", "fetch", *PATH_TOOLS)
+_MATCHES_ANYTHING = ("", ".", ".*", ".+", "^", "^.*", "^.+", ".*$", "^.*$", "^.+$")
 
 
 def _selection(value: str) -> dict[str, str]:
@@ -36,12 +46,24 @@ def _model_id(selection: Any) -> str | None:
 
 
 def _model(row: str, key: str) -> Binding:
-    return Binding(
-        row,
-        (key,),
-        lambda value, held: {key: held.own_map(key) | _selection(value)},
-        lambda held: _model_id(held.get(key)),
+    return literal(
+        Binding(
+            row,
+            (key,),
+            lambda value, held: {key: held.own_map(key) | _selection(value)},
+            lambda held: _model_id(held.get(key)),
+        )
     )
+
+
+def _default_model() -> Binding:
+    """The model of the default tool profile beats the one for the agent as a whole."""
+
+    def beaten_by(value: str, held: Held) -> list[str]:
+        key = format_key(("agent", "profiles", str(held.get("agent.default_profile") or "write"), "default_model"))
+        return [key] if _model_id(held.get(key)) not in (None, _model_id(_selection(value))) else []
+
+    return replace(_model("agent.default_model", _DEFAULT_MODEL), beaten_by=beaten_by)
 
 
 def _write_effort(effort: str, held: Held) -> dict[str, Any]:
@@ -63,6 +85,10 @@ def _percent(value: Any) -> float | None:
 
 
 def _with_patterns(rules: dict[str, Any]) -> dict[str, Any]:
+    if unknown := [name for name in rules if name not in _RULE_KEYS]:
+        raise BlockedError(
+            f"Zed ignores {unknown[0]}; a tool has default, always_allow, always_confirm and always_deny"
+        )
     return {
         name: [{"pattern": each} if isinstance(each, str) else each for each in rule]
         if isinstance(rule, list)
@@ -73,17 +99,62 @@ def _with_patterns(rules: dict[str, Any]) -> dict[str, Any]:
 
 def _entries(row: str, key: str, convert: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Binding:
     """Entries that the profile does not name stay as they are."""
-    return Binding(
-        row,
-        (key,),
-        lambda value, held: {key: held.own_map(key) | {name: convert(entry) for name, entry in value.items()}},
-        lambda held: held.get(key) or {},
+
+    def write(value: dict[str, Any], _: Held) -> dict[str, Any]:
+        return {format_key((*parse_key(key), name)): convert(entry) for name, entry in value.items()}
+
+    return literal(Binding(row, (key,), write, lambda held: held.get(key) or {}, entries=True))
+
+
+def _own_mode(held: Held, tool: str) -> tuple[str, Any]:
+    """The key and the value of a tool's own default, which has an older name too."""
+    keys = [f"{tool}.default", f"{tool}.default_mode"]
+    key = next(filter(held.get, keys), keys[0])
+    return key, held.get(key)
+
+
+def _beats_approvals(value: str, held: Held) -> Iterator[str]:
+    """Stricter rules, and patterns that allow only some calls, are the exceptions that the row leaves alone."""
+    tools = keys_at(held.get(_TOOLS), ()) if value == "ask" else ()
+    for tool in (f"{_TOOLS}.{name}" for name in tools if name in _ACTING_TOOLS):
+        key, mode = _own_mode(held, tool)
+        if mode == "allow":
+            yield key
+        if any(lookup(rule, ("pattern",)) in _MATCHES_ANYTHING for rule in held.get(f"{tool}.always_allow") or ()):
+            yield f"{tool}.always_allow"
+
+
+def _approvals() -> Binding:
+    binding = mapped(
+        "agent.approvals",
+        _DEFAULT_MODE,
+        {"ask": "confirm", "full": "allow"},
+        "denials and patterns for single tools stay",
+        otherwise="no model approves for it",
     )
+    return replace(binding, beaten_by=_beats_approvals)
+
+
+def _search_patterns(on: Any, held: Held) -> list[str]:
+    """Patterns are tried before the default, so these would let some searches through."""
+    keys = (f"{_SEARCH}.always_allow", f"{_SEARCH}.always_confirm")
+    return [] if on else [*filter(held.get, keys)]
+
+
+def _write_search(on: Any, held: Held) -> dict[str, Any]:
+    if not on:
+        return {f"{_SEARCH}.default": "deny"} | dict.fromkeys(filter(held.own, _search_patterns(on, held)), UNSET)
+    is_denied_anyway = held.get(_DEFAULT_MODE) == "deny" or held.get(f"{_SEARCH}.default_mode") == "deny"
+    return {f"{_SEARCH}.default": "confirm" if is_denied_anyway else UNSET}
+
+
+def _searches(held: Held) -> bool:
+    return str(_own_mode(held, _SEARCH)[1] or held.get(_DEFAULT_MODE)) != "deny"
 
 
 FACET = Bindings(
     (
-        _model("agent.default_model", _DEFAULT_MODEL),
+        _default_model(),
         Binding(
             "agent.effort",
             (f"{_DEFAULT_MODEL}.effort",),
@@ -107,19 +178,9 @@ FACET = Bindings(
         plain("features.model_parameters", "agent.model_parameters"),
         plain("features.default_tool_profile", "agent.default_profile"),
         _entries("features.tool_profiles", "agent.profiles"),
-        _entries("features.tool_permissions", "agent.tool_permissions.tools", _with_patterns),
-        mapped(
-            "agent.approvals",
-            "agent.tool_permissions.default",
-            {"ask": "confirm", "full": "allow"},
-            otherwise="no model approves for it",
-        ),
-        mapped(
-            "agent.web_search",
-            "agent.tool_permissions.tools.search_web.default",
-            {True: UNSET, False: "deny"},
-            also={"confirm": True, "allow": True},
-        ),
+        _entries("features.tool_permissions", _TOOLS, _with_patterns),
+        _approvals(),
+        Binding("agent.web_search", (f"{_SEARCH}.default",), _write_search, _searches, beaten_by=_search_patterns),
         mapped(
             "agent.sandbox_network",
             "agent.sandbox_permissions.allow_all_hosts",

@@ -14,7 +14,7 @@ from workbench.files.keys import keys_at, lookup
 from workbench.home import Home
 from workbench.settings.layers import Stack
 
-__all__ = ["FACET"]
+__all__ = ["FACET", "PATH_TOOLS"]
 
 _ROOT = ("agent", "tool_permissions")
 _TOOLS = (*_ROOT, "tools")
@@ -22,9 +22,10 @@ _LISTS: dict[str, Answer] = {"always_deny": "deny", "always_confirm": "ask", "al
 _MODES: dict[str, Answer] = {"allow": "allow", "deny": "deny"}
 _ONE_PATH = ("edit_file", "write_file", "delete_path", "create_directory")
 _TWO_PATHS = ("copy_path", "move_path")
+PATH_TOOLS = (*_ONE_PATH, *_TWO_PATHS)
 _ASK = """create_thread diagnostics fetch find_path find_references get_code_actions go_to_definition grep
     list_agents_and_models list_directory read_file search_web skill spawn_agent""".split()  # noqa: SIM905
-_WRITE = [*_ASK, *_ONE_PATH, *_TWO_PATHS, "apply_code_action", "rename_symbol", "terminal"]
+_WRITE = [*_ASK, *PATH_TOOLS, "apply_code_action", "rename_symbol", "terminal"]
 _BUILT_IN = {"write": _WRITE, "ask": _ASK, "minimal": []}
 
 
@@ -65,7 +66,7 @@ class ZedPermissions(Permissions):
         matched = [step for step in steps if step]
         if len(matched) < len(steps) and all(step.verdict == "allow" for step in matched):
             matched = [step or _default(stack, tool, each) for step, each in zip(steps, inputs, strict=True)]
-        guarded = [each for each in inputs if tool in (*_ONE_PATH, *_TWO_PATHS) and _is_settings_path(home, each)]
+        guarded = [each for each in inputs if tool in PATH_TOOLS and _is_settings_path(home, each)]
         return [*matched, *(Step(each, "ask", "Zed always asks about its own settings folders.") for each in guarded)]
 
     def faults(self, stack: Stack, home: Home) -> Iterator[tuple[str, Rule]]:  # noqa: ARG002

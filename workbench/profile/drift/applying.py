@@ -1,29 +1,34 @@
 """Stage the profile's rows into agents' files. What one agent cannot take is noted, and the rest goes on."""
 
-from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Iterable
 
-from workbench.agents.bindings import Binding, InexpressibleError
-from workbench.agents.contract import Agent, Effect
-from workbench.change import SetValue
+from workbench.agents.bindings import Binding, BlockedError, InexpressibleError
+from workbench.agents.contract import Agent
 from workbench.errors import FileError, WorkbenchError
-from workbench.files import disk
-from workbench.files.masking import mask
-from workbench.files.workspace import text_of
+from workbench.files.masking import mask, mask_key
 from workbench.home import Home
 from workbench.profile.document import PROFILE
 from workbench.profile.drift.comparing import Survey, compare, refuse_in_project
+from workbench.profile.drift.key_writer import KeyWriter, writable_file
+from workbench.profile.drift.leftovers import TRACES, Trace, Traces
 from workbench.profile.drift.models import spell
-from workbench.profile.drift.reading import agrees, held_by, holder_of, path_of, wished_bindings
+from workbench.profile.drift.reading import agrees, held_by, holder_of, overriding, path_of, wished_bindings
 from workbench.profile.drift.retention import shortened
-from workbench.profile.drift.wishes import SCOPES, Wish, Wishes, bound_rows, caveats_of, faults_of, wishes_of
-from workbench.settings.guard import refuse_new_problems
-from workbench.settings.layers import Stack, load_stack
+from workbench.profile.drift.wishes import (
+    SCOPES,
+    Wish,
+    Wishes,
+    bound_rows,
+    caveats_of,
+    faults_of,
+    unknown_rows,
+    wishes_of,
+)
+from workbench.settings.layers import Stack, load_stack, once_trusted
 from workbench.settings.targets import target_layer
-from workbench.staging import Staging, refuse_escape
+from workbench.staging import Staging
 
-__all__ = ["Applier"]
+__all__ = ["Applier", "note_entries"]
 
 
 class Applier:
@@ -34,7 +39,7 @@ class Applier:
         self._survey = survey
         self._rows = rows
         self._own_home = staging.home.at(staging.home.path)
-        self._busy: dict[Agent, str | None] = {}
+        self._writer = KeyWriter(staging)
         self._refused: set[tuple[str, str]] = set()
 
     def apply(self, scopes: Collection[str]) -> None:
@@ -46,17 +51,22 @@ class Applier:
         chosen: Wishes = {}
         for scope in scopes:
             wishes = wishes_of(profile, SCOPES[scope])
+            self._staging.notes += [f"{file}: {fault}" for file, fault in unknown_rows(profile)]
+            if scope == "user":
+                self._take_back(wishes)
             chosen |= {row: wish for row, wish in wishes.items() if self._wants(row)}
             for agent in [stack.agent for stack in self._survey.stacks(home, wishes)]:
                 stack = load_stack(agent, self._home_for(scope, home), files)
                 for binding, wish in wished_bindings(stack, wishes):
                     if self._wants(binding.row):
                         stack = self._put(stack, home, scope, binding, wish)
+            if scope == "user":
+                note_entries(self._survey, home, wishes)
         if unbound := [wish.field.label for row, wish in chosen.items() if row not in bound_rows()]:
             self._staging.notes.append(
                 f"No agent has a known key for these; set them in the app: {', '.join(unbound)}."
             )
-        if not chosen:
+        if not chosen and not files.rewrites():
             self._staging.notes.append("The profile sets no rows to apply.")
         self._note_what_remains(home, chosen)
 
@@ -68,9 +78,12 @@ class Applier:
             if faults := faults_of(profile):
                 self._staging.notes += [f"{file}: {fault} Nothing is fixed there." for file, fault in faults]
                 continue
-            wishes = wishes_of(profile)
+            wishes, own_wishes = wishes_of(profile), wishes_of(profile, SCOPES["user"])
+            self._staging.notes += [f"{file}: {fault}" for file, fault in unknown_rows(profile)]
+            self._take_back(own_wishes)
             for agent in [stack.agent for stack in self._survey.stacks(home, wishes)]:
                 self._fix_agent(agent, home, wishes)
+            note_entries(self._survey, home, own_wishes)
             self._note_what_remains(home, wishes)
         self._staging.risks += shortened(files, homes)
 
@@ -86,9 +99,33 @@ class Applier:
                 self._put(load_stack(agent, self._own_home, files), home, "user", binding, wish)
                 stack = load_stack(agent, home, files)
             for scope in ("local", "project"):
-                holder = holder_of(stack, binding)
-                if holder and holder.spec.scope == scope and _drifts(stack, home, wish):
-                    stack = self._put(stack, home, scope, binding, wish)
+                trusted = once_trusted(stack)
+                if _drifts(stack, home, wish) and _has_a_say(trusted, scope, binding, wish):
+                    self._put(trusted, home, scope, binding, wish)
+                    stack = load_stack(agent, home, files)
+
+    def _take_back(self, wishes: Wishes) -> None:
+        """Remove from the user's files what a space or a deleted entry has left there."""
+        home, files = self._own_home, self._staging.files
+        # The profile may be losing an entry in this very change.
+        note_entries(self._survey, home, wishes_of(load_stack(PROFILE, home, files.original()), SCOPES["user"]))
+        for stack in [*self._survey.stacks(home, (), also=TRACES.checked(home, files))]:
+            for trace in Traces(stack, home, files).outdated(wishes):
+                if self._wants(trace.row):
+                    self._take_back_one(load_stack(stack.agent, home, files), trace)
+
+    def _take_back_one(self, stack: Stack, trace: Trace) -> None:
+        traces = Traces(stack, self._own_home, self._staging.files)
+        try:
+            # A file that cannot be read now may still hold the value.
+            writable_file(stack, self._own_home, "user", trace.key)
+            if removal := traces.removal(trace):
+                self._writer.stage(stack, self._own_home, "user", removal)
+        except WorkbenchError as reason:
+            key = mask_key(path_of(trace.key))
+            self._staging.notes.append(f"{stack.agent.name}: {key} is left as it is: {str(reason).rstrip('.')}.")
+        else:
+            traces.forget(trace)
 
     def _wants(self, row: str) -> bool:
         return self._rows is None or row in self._rows
@@ -105,34 +142,17 @@ class Applier:
                 return stack
             if scope == "project":
                 refuse_in_project(stack, home, binding, wish)
-            after = self._stage(stack, home, scope, binding.write(wish.value, held))
+            values = binding.write(wish.value, held)
+            after = self._writer.stage(stack, home, scope, values)
         except WorkbenchError as reason:
             self._refused.add((agent.id, binding.row))
             self._staging.notes.append(f"{_about(agent, wish)} is left out: {str(reason).rstrip('.')}.")
             return stack
+        if (wish.scope, scope) == ("space", "user"):
+            Traces(stack, home, self._staging.files).note_space(binding, wish.value, values)
         if binding.caveat and after is not stack:
             self._staging.notes.append(f"{_about(agent, wish)} is not exact: {binding.caveat}.")
         return after
-
-    def _stage(self, before: Stack, home: Home, scope: str, values: Mapping[str, Any]) -> Stack:
-        """Stage all of one row's keys, or none."""
-        agent, files = before.agent, self._staging.files
-        targets = {_writable_file(before, home, scope, key) for key in values}
-        texts = {file: text_of(files.document(file)) for file in targets}
-        if agent not in self._busy:
-            self._busy[agent] = agent.busy(home)
-        if reason := self._busy[agent]:
-            raise WorkbenchError(reason)
-        try:
-            for key, value in values.items():
-                self._staging.set_value(SetValue(agent.id, key, value, scope), home)
-            after = load_stack(agent, home, files)
-            refuse_new_problems(before, after, {*map(disk.real_path, targets)})
-        except WorkbenchError:
-            for file, text in texts.items():
-                files.set_text(file, text, private=scope == "user")
-            raise
-        return before if all(text_of(files.document(file)) == text for file, text in texts.items()) else after
 
     def _note_what_remains(self, home: Home, chosen: Wishes) -> None:
         profile = load_stack(PROFILE, home, self._staging.files)
@@ -148,6 +168,14 @@ class Applier:
                     )
 
 
+def note_entries(survey: Survey, home: Home, wishes: Wishes) -> None:
+    """Record which entries of the user's maps the agents have too, so that deleting one here removes it there."""
+    maps = [row for row in wishes if any(binding.entries for _, binding in bound_rows().get(row, ()))]
+    own_home = home.at(home.path)
+    for stack in survey.stacks(own_home, maps):
+        Traces(stack, own_home, survey.files).note_entries(wishes)
+
+
 def _about(agent: Agent, wish: Wish) -> str:
     return f"{agent.name}: {wish.field.label} ({spell(mask(wish.value, path_of(wish.field.key)))})"
 
@@ -156,22 +184,18 @@ def _drifts(stack: Stack, home: Home, wish: Wish) -> bool:
     return any(each.state == "drift" for each in compare(stack, home, {wish.field.key: wish}))
 
 
+def _has_a_say(stack: Stack, scope: str, binding: Binding, wish: Wish) -> bool:
+    """Whether a file of this scope sets the row's keys, or one that beats them."""
+    beating = overriding(binding, wish.value, held_by(stack))
+    holders = (holder_of(stack, [key]) for key in (*binding.keys, *beating))
+    return any(holder and holder.spec.scope == scope for holder in holders)
+
+
 def _stands_alone(stack: Stack, scope: str, binding: Binding, wish: Wish) -> bool:
     """A team's baseline has to hold without your own files, and yours without a variable of this shell."""
+    held = held_by(stack, scope, alone=True)
     try:
-        return agrees(binding, wish.value, held_by(stack, scope, alone=True))
-    except InexpressibleError:
+        binding.write(wish.value, held)
+    except (InexpressibleError, BlockedError):
         return True
-
-
-def _writable_file(stack: Stack, home: Home, scope: str, key: str) -> Path:
-    layer = target_layer(stack, scope, path_of(key))
-    if layer is None or layer.spec.file is None:
-        raise InexpressibleError(f"{key} belongs to a project, so set it in a project's profile")
-    file = layer.spec.file
-    fatal = next((each for each in layer.problems if each.effect in {Effect.STOPS, Effect.DROPS_FILE}), None)
-    if reason := layer.spec.locked or (fatal and stack.describe(fatal)):
-        raise FileError(file, reason)
-    disk.check_writable(file)
-    refuse_escape(home, file)
-    return file
+    return agrees(binding, wish.value, held)

@@ -1,21 +1,44 @@
 """Effective values against the profile, for any number of repositories."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Container, Iterator, Sequence
+from typing import Any
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
-from workbench.agents.bindings import Binding, InexpressibleError
-from workbench.agents.contract import Agent, Effect
+from workbench.agents.bindings import Binding, BlockedError, InexpressibleError
+from workbench.agents.contract import Agent, Effect, Problem
+from workbench.agents.presence import has_traces
+from workbench.errors import FileError
 from workbench.files.keys import lookup, nest
-from workbench.files.masking import mask
+from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.profile.document import PROFILE
+from workbench.profile.drift.leftovers import TRACES, Trace, Traces
 from workbench.profile.drift.models import Comparison
-from workbench.profile.drift.reading import agrees, held_by, holder_of, path_of, shown_value, wished_bindings
-from workbench.profile.drift.wishes import Wish, Wishes, bindings_of, caveats_of, faults_of, has_profile, wishes_of
-from workbench.settings.layers import Stack, load_stack
+from workbench.profile.drift.reading import (
+    agrees,
+    held_by,
+    holder_of,
+    overriding,
+    path_of,
+    shown_value,
+    wished_bindings,
+)
+from workbench.profile.drift.wishes import (
+    SCOPES,
+    Wish,
+    Wishes,
+    bindings_of,
+    caveats_of,
+    faults_of,
+    has_profile,
+    profile_rows,
+    unknown_rows,
+    wishes_of,
+)
+from workbench.settings.effective import ignored_reason
+from workbench.settings.layers import LoadedLayer, Stack, load_stack, once_trusted
 from workbench.settings.targets import target_layer
 
 __all__ = ["Survey", "compare", "refuse_in_project"]
@@ -35,13 +58,14 @@ class Survey:
         if any(layer.exists for layer in stack.layers):
             return True
         if agent not in self._installed:
-            self._installed[agent] = bool(agent.program and agent.program.location(home))
+            is_installed = bool(agent.program and agent.program.location(home))
+            self._installed[agent] = is_installed or has_traces(agent, home.at(home.path))
         return self._installed[agent]
 
-    def stacks(self, home: Home, wishes: Wishes | None = None) -> Iterator[Stack]:
-        """Of the agents that are present, and that any of `wishes` reaches."""
+    def stacks(self, home: Home, wishes: Container[str] | None = None, also: Container[str] = ()) -> Iterator[Stack]:
+        """Of the agents that are present, and that any of `wishes` reaches or whose id is in `also`."""
         for agent in self.agents:
-            if wishes is None or any(binding.row in wishes for binding in bindings_of(agent)):
+            if wishes is None or agent.id in also or any(binding.row in wishes for binding in bindings_of(agent)):
                 stack = load_stack(agent, home, self.files)
                 if self.is_present(stack, home):
                     yield stack
@@ -51,40 +75,94 @@ class Survey:
         if not self._has_profile:
             return
         profile = load_stack(PROFILE, home, self.files)
-        for file, fault in faults_of(profile):
+        faults = faults_of(profile)
+        for file, fault in (*faults, *unknown_rows(profile)):
             yield Comparison(str(home.cwd), PROFILE.id, "", PROFILE.name, "error", file=file, note=fault)
         for file, caveat in caveats_of(profile).items():
             yield Comparison(str(home.cwd), PROFILE.id, "", PROFILE.name, "waiting", file=file, note=caveat)
-        wishes = wishes_of(profile)
-        for stack in self.stacks(home, wishes):
-            yield from compare(stack, home, wishes)
+        wishes, own_wishes = wishes_of(profile), wishes_of(profile, SCOPES["user"])
+        try:
+            # What a faulty profile asks for is not known, so nothing counts as left over from it.
+            traced = {} if faults else TRACES.checked(home, self.files)
+        except FileError as error:
+            traced, file = {}, str(TRACES.file(home))
+            yield Comparison(str(home.cwd), PROFILE.id, "", PROFILE.name, "error", file=file, note=f"It {error.cause}.")
+        for stack in self.stacks(home, wishes, also=traced):
+            found = {compared.setting: compared for compared in compare(stack, home, wishes)}
+            for trace in Traces(stack, home, self.files).left_behind(own_wishes) if stack.agent.id in traced else ():
+                if trace.row not in found or not found[trace.row].fails:
+                    found[trace.row] = _left_behind(stack, home, trace, wishes.get(trace.row))
+            yield from found.values()
 
 
 def compare(stack: Stack, home: Home, wishes: Wishes) -> Iterator[Comparison]:
+    """A row has to hold as things are, and also for whoever has trusted the folder."""
+    trusted = once_trusted(stack)
     for binding, wish in wished_bindings(stack, wishes):
-        held, holder = held_by(stack, "project" if wish.scope == "project" else "user"), holder_of(stack, binding)
-        row = partial(
-            Comparison,
-            str(home.cwd),
-            stack.agent.id,
-            binding.row,
-            wish.field.label,
-            wanted=mask(wish.value, path_of(binding.row)),
-            actual=shown_value(binding, held),
-            wanted_by=wish.scope,
-            keys=", ".join(binding.keys),
-            scope=holder.spec.scope if holder else "default",
-            file=holder.spec.name if holder else None,
-        )
-        try:
-            if agrees(binding, wish.value, held):
-                yield row("same")
-                continue
-            _refuse_without_a_place(stack, home, binding, wish)
-        except InexpressibleError as reason:
-            yield row("inexpressible", note=str(reason))
-        else:
-            yield row("drift", note=_why_unread(stack, binding))
+        found = _compared(stack, home, binding, wish)
+        if trusted is not stack and (later := _compared(trusted, home, binding, wish)).fails:
+            is_from_checkout = later.file != found.file or not found.fails
+            note = f"Once this folder is trusted. {later.note}".strip()
+            found = structs.replace(later, note=note) if is_from_checkout else found
+        yield found
+
+
+def _compared(stack: Stack, home: Home, binding: Binding, wish: Wish) -> Comparison:
+    held = held_by(stack, "project" if wish.scope == "project" else "user")
+    row = Comparison(
+        str(home.cwd),
+        stack.agent.id,
+        binding.row,
+        wish.field.label,
+        "same",
+        wanted=mask(wish.value, path_of(binding.row)),
+        actual=shown_value(binding, held),
+        wanted_by=wish.scope,
+        keys=", ".join(binding.keys),
+    )
+    holder = holder_of(stack, binding.keys)
+    if agrees(binding, wish.value, held):
+        for layer in stack.layers:
+            if not layer.spec.skipped and (stop := next(filter(_stops, layer.problems), None)):
+                return _from(layer, row, state="drift", note=stack.describe(stop))
+        return _from(holder, row)
+    try:
+        binding.write(wish.value, held)
+        _refuse_without_a_place(stack, home, binding, wish)
+    except InexpressibleError as reason:
+        return _from(holder, row, state="inexpressible", note=str(reason))
+    except BlockedError as reason:
+        return _from(holder, row, state="drift", note=str(reason))
+    if beating := overriding(binding, wish.value, held):
+        names = ", ".join(mask_key(path_of(key)) for key in beating)
+        return _from(holder_of(stack, beating), row, state="drift", note=f"It is overridden by {names}.")
+    return _from(holder, row, state="drift", note=_why_unread(stack, binding))
+
+
+def _stops(problem: Problem) -> bool:
+    return problem.effect is Effect.STOPS
+
+
+def _from(layer: LoadedLayer | None, row: Comparison, **changes: Any) -> Comparison:
+    origin = {"scope": layer.spec.scope, "file": layer.spec.name} if layer else {}
+    return structs.replace(row, **origin, **changes)
+
+
+def _left_behind(stack: Stack, home: Home, trace: Trace, wish: Wish | None) -> Comparison:
+    path, key = path_of(trace.row), mask_key(path_of(trace.key))
+    row = Comparison(
+        str(home.cwd),
+        stack.agent.id,
+        trace.row,
+        profile_rows(home)[trace.row].label,
+        "drift",
+        wanted=mask(wish.value, path) if wish else None,
+        actual=mask(held_by(stack).own(trace.key), path_of(trace.key)),
+        wanted_by=wish.scope if wish else "user",
+        keys=key,
+        note=f"{key} is left over from {trace.origin}.",
+    )
+    return _from(target_layer(stack, "user", path_of(trace.key)), row)
 
 
 def _refuse_without_a_place(stack: Stack, home: Home, binding: Binding, wish: Wish) -> None:
@@ -108,4 +186,7 @@ def _why_unread(stack: Stack, binding: Binding) -> str:
         has_key = any(lookup(layer.written, path_of(key)) is not UNSET for key in binding.keys)
         if layer.inactive and not layer.spec.standby and (has_key or layer.unreadable):
             return f"{layer.spec.name} is not loaded: {layer.inactive}"
+        for path in map(path_of, binding.keys):
+            if lookup(layer.written, path) is not UNSET is lookup(layer.taken, path) and not layer.inactive:
+                return f"{layer.spec.name}: {ignored_reason(stack, layer, path)}"
     return ""

@@ -1,13 +1,15 @@
 """Apply, drift and import as a feature."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from workbench.agents import all_agents, find_agent
 from workbench.change import FollowUp, Perform, SetValue
-from workbench.errors import WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.disk import real_path
 from workbench.files.keys import lookup
@@ -17,12 +19,23 @@ from workbench.home import Home
 from workbench.models import SettingsPage
 from workbench.profile.document import PROFILE, project_file, user_file
 from workbench.profile.drift import remarks, retention
-from workbench.profile.drift.applying import Applier
+from workbench.profile.drift.applying import Applier, note_entries
 from workbench.profile.drift.comparing import Survey
 from workbench.profile.drift.importing import importable
+from workbench.profile.drift.leftovers import TRACES, Traces
 from workbench.profile.drift.models import Comparison, Importable, Todo
 from workbench.profile.drift.reading import path_of
-from workbench.profile.drift.wishes import SCOPES, bindings_of, bound_rows, has_profile, profile_rows, wishes_of
+from workbench.profile.drift.wishes import (
+    SCOPES,
+    Wishes,
+    bindings_of,
+    bound_rows,
+    faults_of,
+    has_profile,
+    profile_rows,
+    wishes_of,
+)
+from workbench.profile.feature import ProfileFeature
 from workbench.settings.layers import load_stack
 
 if TYPE_CHECKING:
@@ -116,15 +129,34 @@ class Drift(Feature):
             if isinstance(each, Perform) and (each.feature, each.action) == (self.name, "apply")
         ]
         # An import, say, is not meant to change any agent.
-        is_row_edit = all(isinstance(each, SetValue) for each in staging.requests)
+        is_row_edit = all(
+            isinstance(request, SetValue) or (isinstance(request, Perform) and request.feature == ProfileFeature.name)
+            for request in staging.requests
+        )
+        survey = Survey(staging.files, all_agents())
         for scope, sources in SCOPES.items():
             old, new = wishes_of(before, sources), wishes_of(after, sources)
-            saved = {row: wish for row, wish in new.items() if old.get(row) != wish}
-            names = [stack.agent.name for stack in Survey(staging.files, all_agents()).stacks(self.home, saved)]
+            changed = [row for row in old | new if old.get(row) != new.get(row)]
+            saved = [row for row in changed if row in new]
+            left = self._left_behind(survey, old, new) if scope == "user" and changed and not faults_of(after) else {}
+            names = [stack.agent.name for stack in survey.stacks(self.home, saved, also=left)]
             if names and not any(scope in scopes for scopes in applied):
                 label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
-                request = Perform(self.name, "apply", {"rows": [*saved], "scopes": [scope]})
+                rows = [row for row in changed if row in new or any(row in found for found in left.values())]
+                request = Perform(self.name, "apply", {"rows": rows, "scopes": [scope]})
                 staging.follow_ups.append(FollowUp(label, request, expected=scope == "user" and is_row_edit))
+
+    def _left_behind(self, survey: Survey, old: Wishes, new: Wishes) -> dict[str, set[str]]:
+        """By agent, the rows whose earlier value this edit of the profile would leave in its files."""
+        left: dict[str, set[str]] = defaultdict(set)
+        # A damaged record must not keep the profile from being saved. Drift reports it.
+        with suppress(FileError):
+            note_entries(survey, self.home, old)
+            for stack in survey.stacks(self.home, (), also=TRACES.checked(self.home, survey.files)):
+                for trace in Traces(stack, self.home, survey.files).left_behind(new):
+                    if old.get(trace.row) != new.get(trace.row):
+                        left[stack.agent.id].add(trace.row)
+        return left
 
     def _homes(self, repositories: Names) -> list[Home]:
         folders = repositories or self.computer.projects() or [str(self.home.cwd)]

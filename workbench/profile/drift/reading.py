@@ -1,12 +1,13 @@
 """An agent's settings, read through its bindings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import Binding, Held, InexpressibleError
+from workbench.agents.bindings import Binding, BlockedError, Held, InexpressibleError
 from workbench.files.keys import KeyPath, lookup, parse_key, same
 from workbench.files.masking import mask
 from workbench.profile.drift.wishes import BEATEN_BY, Wish, Wishes, bindings_of
@@ -14,7 +15,7 @@ from workbench.settings.fields import fields_of
 from workbench.settings.layers import LoadedLayer, Stack
 from workbench.settings.targets import target_layer
 
-__all__ = ["agrees", "held_by", "holder_of", "path_of", "shown_value", "wished_bindings"]
+__all__ = ["agrees", "held_by", "holder_of", "overriding", "path_of", "shown_value", "wished_bindings"]
 
 path_of = cache(parse_key)
 
@@ -36,20 +37,26 @@ def held_by(stack: Stack, scope: str = "user", *, alone: bool = False) -> Held:
         return get
 
     effective = own if alone else lambda path: lookup(stack.merged, path)
-    return Held(getter(effective, with_default=True), getter(own, with_default=False))
+    return Held(getter(effective, with_default=True), getter(own, with_default=False), scope)
 
 
 def agrees(binding: Binding, value: Any, held: Held) -> bool:
-    """Whether the agent has the value, in any spelling. Raises InexpressibleError if it never can."""
-    if same(binding.read(held), value):
-        return True
-    wanted = binding.write(value, held)
-    return bool(wanted) and all(same(held.get(key), None if each is UNSET else each) for key, each in wanted.items())
+    """Whether the value is in effect, in any spelling. A value that the agent cannot take is not."""
+    try:
+        has_it = same(binding.read(held), value) or (binding.has is not None and binding.has(value, held))
+    except (InexpressibleError, BlockedError):
+        return False
+    return has_it and not overriding(binding, value, held)
 
 
-def holder_of(stack: Stack, binding: Binding) -> LoadedLayer | None:
-    """The strongest file that sets any of the binding's keys."""
-    paths = [*map(path_of, binding.keys)]
+def overriding(binding: Binding, value: Any, held: Held) -> list[str]:
+    """The keys that beat the row, each once."""
+    return [*dict.fromkeys(binding.beaten_by(value, held))]
+
+
+def holder_of(stack: Stack, keys: Iterable[str]) -> LoadedLayer | None:
+    """The strongest file that sets any of the keys."""
+    paths = [*map(path_of, keys)]
     layers = reversed(stack.active)
     return next((layer for layer in layers if any(lookup(layer.taken, path) is not UNSET for path in paths)), None)
 
@@ -63,11 +70,28 @@ def wished_bindings(stack: Stack, wishes: Wishes) -> Iterator[tuple[Binding, Wis
     """The agent's bindings for rows that are set, less those that lose their key to another row."""
     wished = {binding.row: binding for binding in bindings_of(stack.agent) if binding.row in wishes}
     for weaker, stronger in BEATEN_BY.items():
-        if weaker in wished and stronger in wished and wished[weaker].keys == wished[stronger].keys:
+        if weaker in wished and stronger in wished and set(wished[weaker].keys) <= set(wished[stronger].keys):
             try:
                 wished[stronger].write(wishes[stronger].value, held_by(stack))
             except InexpressibleError:
                 continue
             is_closer = wishes[weaker].scope == "project" != wishes[stronger].scope
             del wished[stronger if is_closer else weaker]
-    return ((binding, wishes[row]) for row, binding in wished.items())
+    named = [
+        (*path_of(binding.keys[0]), name)
+        for row, binding in wished.items()
+        if binding.entries
+        for name in wishes[row].value
+    ]
+    return ((_excusing(binding, named), wishes[row]) for row, binding in wished.items())
+
+
+def _excusing(binding: Binding, entries: list[KeyPath]) -> Binding:
+    """An entry that the profile itself names is an exception on purpose."""
+
+    def beaten_by(value: Any, held: Held) -> Iterator[str]:
+        for key in binding.beaten_by(value, held):
+            if not any(path_of(key)[: len(entry)] == entry for entry in entries):
+                yield key
+
+    return replace(binding, beaten_by=beaten_by)

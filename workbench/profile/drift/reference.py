@@ -63,7 +63,7 @@ def _binding(binding: Binding, field: Field) -> str:
         except InexpressibleError:
             conversions.append(f"not {_code(value)}")
         else:
-            if written != [value]:
+            if not written or any(spelling != value for spelling in written):
                 conversions.append(f"{_code(value)} → {' + '.join(map(_code, written)) or 'unset'}")
     if len(conversions) == len(field.choices) and all(each.startswith("not ") for each in conversions):
         conversions = []

@@ -1,6 +1,6 @@
 """The rows that someone set in the profile. A default asks for nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,12 +11,14 @@ from workbench.agents import all_agents
 from workbench.agents.bindings import Binding, Bindings
 from workbench.agents.contract import Agent, Effect
 from workbench.files.disk import exists
-from workbench.files.keys import lookup
+from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Field
-from workbench.profile.document import PROFILE
+from workbench.profile.document import PROFILE, current_space
 from workbench.profile.limits import BUDGETS
+from workbench.settings.editing import unknown_key_message
+from workbench.settings.effective import unknown_paths
 from workbench.settings.fields import fields_of
 from workbench.settings.layers import Stack
 
@@ -32,6 +34,7 @@ __all__ = [
     "faults_of",
     "has_profile",
     "profile_rows",
+    "unknown_rows",
     "wishes_of",
 ]
 
@@ -113,6 +116,22 @@ def faults_of(profile: Stack, scopes: Collection[str] = ("user", "space", "proje
         for problem in layer.problems
         if problem.effect is not Effect.ADVICE
     ]
+
+
+def unknown_rows(profile: Stack) -> Iterator[tuple[str, str]]:
+    """Each file with a name that this release does not know, which is misspelt or else newer than it."""
+    for path, layer in unknown_paths(profile).items():
+        if profile.schema.at(path) is None and not any(problem.path == path for problem in layer.problems):
+            yield layer.spec.name, f"{unknown_key_message(profile, _first_row(layer.written, path))} It is not used."
+    own = profile.layers[0]
+    chosen, current = lookup(own.taken, ("general", "space")), current_space(own.taken)
+    if current and chosen not in (UNSET, None, "", current):
+        yield own.spec.name, "general.space names no space that there is, so the default one is used."
+
+
+def _first_row(data: dict[str, Any], path: KeyPath) -> KeyPath:
+    """A misspelt table is named by its first row, for which there is a close match to suggest."""
+    return (*path, *keys_at(data, path)[:1])
 
 
 def caveats_of(profile: Stack) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import ipywidgets as widgets
 
+from workbench import WorkbenchError
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import box, button, make, show, text
 from workbench_widgets.session import Session
@@ -32,17 +33,37 @@ class Background:
         self._again: Callable[[], None] | None = None
         self.widget = box("wb-progress wb-hidden", self._label, self._bar, self._stop)
 
-    def run(self, label: str, work: Callable[[Report], Result], then: Callable[[Result], object]) -> None:
-        """`work` runs in a thread and must not touch widgets; `then` runs back on the loop."""
+    def run(
+        self,
+        label: str,
+        work: Callable[[Report], Result],
+        then: Callable[[Result], object],
+        refused: Callable[[WorkbenchError], object] | None = None,
+    ) -> None:
+        """`work` runs in a thread and must not touch widgets; `then` runs back on the loop.
+
+        If the work is refused, `refused` gets the error in place of the window's banner.
+        """
+
+        def hand_over(outcome: Callable[[], Result]) -> None:
+            try:
+                result = outcome()
+            except WorkbenchError as error:
+                if refused is None:
+                    raise
+                refused(error)
+            else:
+                then(result)
+
         self.cancel()
         cancelled = self._cancelled = threading.Event()
-        self._again = lambda: self.run(label, work, then)
+        self._again = lambda: self.run(label, work, then, refused)
         loop = None
         with suppress(RuntimeError):
             loop = asyncio.get_running_loop()
         if loop is None:
             # Outside a kernel there is no loop to keep free.
-            then(work(lambda *_: None))
+            hand_over(lambda: work(lambda *_: None))
             return
 
         def report(done: float, total: float) -> None:
@@ -55,11 +76,11 @@ class Background:
                 future.cancelled() or future.exception()
                 return
             show(self.widget, visible=False)
-            then(future.result())
+            hand_over(future.result)
 
         self._label.value, self._bar.value, self._stop.description = tag("span", "", label), 0, "Cancel"
         show(self.widget, visible=True)
-        loop.run_in_executor(None, work, report).add_done_callback(self._session.guard(finish))
+        loop.run_in_executor(None, work, report).add_done_callback(self._session.guard(finish, self))
 
     def cancel(self) -> None:
         self._cancelled.set()

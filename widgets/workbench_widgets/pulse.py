@@ -28,7 +28,7 @@ class Pulse(anywidget.AnyWidget):
         self, session: Session, seconds: float, work: Callable[[], Result], then: Callable[[Result], object]
     ) -> None:
         super().__init__(seconds=seconds, _dom_classes=["wb-pulse"])
-        self._session, self._work, self._then = session, work, session.guard(then)
+        self._session, self._work, self._then = session, work, session.guard(then, self)
         self._is_busy = self._is_due = False
         self.on_msg(lambda *_: self.beat())
 
@@ -48,7 +48,7 @@ class Pulse(anywidget.AnyWidget):
     def _finish(self, future: "asyncio.Future[Any]") -> None:
         self._is_busy = False
         if future.exception():
-            self._session.guard(future.result)()
+            self._session.guard(future.result, self)()
         else:
             self._then(future.result())
         self.beat() if self._is_due else self.send({})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from workbench import ConflictError
 from workbench.change import Change, Side
 from workbench.wording import plural
+from workbench_widgets.banner import Banner
 from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, action, diff_block, join, tag
 from workbench_widgets.parts import View, box, button, show, text
@@ -35,9 +36,7 @@ class Saving:
         self._reviewed: _Review | None = None
         guard = session.guard
 
-        self.message = View(
-            "wb-messages", private=True, close=lambda _: self.message.draw(""), undo=guard(self._offer_undo)
-        )
+        self.message = Banner(session, guard(self._offer_undo))
         self._count = View("wb-grow", show=guard(lambda target: session.emit("navigate", *target)))
         self._in_conflict: list[Edit] = []
         self.conflicts = View("wb-conflicts", private=True, pick=guard(self._pick))
@@ -55,7 +54,6 @@ class Saving:
         self.review = box("wb-review wb-hidden", box("wb-sheet", self._diff, buttons))
 
         session.on("draft", self._draw_bar)
-        session.on("message", self._say)
         session.on("review", self._open_review)
 
     def review_draft(self) -> None:
@@ -89,14 +87,13 @@ class Saving:
     def _pick(self, choice: tuple[str, Side]) -> None:
         name, side = choice
         if edit := next((edit for edit in self._in_conflict if edit.name == name), None):
-            self.message.draw("")
             try:
                 self._session.edits.pick(edit, side)
             finally:
                 self._session.emit("files")
 
     def _open_review(self, change: Change, verb: str, then: Callable[[], object] | None = None) -> None:
-        self.message.draw("")
+        self.message.clear()
         self._show(_Review(change, change, verb, then))
         expected = frozenset(n for n, each in enumerate(change.plan.follow_ups) if each.expected)
         if expected:
@@ -161,22 +158,17 @@ class Saving:
         reviewed.then() if reviewed.then else session.emit("files")
         entry = outcome.entry
         if entry is None:
-            self._say("success", "The files already say this, so nothing was written.")
+            self.message.say("success", "The files already say this, so nothing was written.")
             return
         notes = [note for note in outcome.notes if note not in change.notes]
         done = "Undone in" if entry.state == "undone" else "Saved to"
         others = entry.files[_FILES_NAMED:]
         files = ", ".join(entry.files[:_FILES_NAMED]) + (f" and {len(others):,} more" if others else "")
         undo = action("undo", entry.id, "wb-link", "Undo") if entry.state == "applied" else None
-        self._say("success", " ".join([f"{done} {files}. {entry.title}.", *notes]), undo)
+        self.message.say("success", " ".join([f"{done} {files}. {entry.title}.", *notes]), undo)
 
     def _offer_undo(self, entry: str) -> None:
         self._open_review(self._session.workbench.undo_change(entry), "Undo")
-
-    def _say(self, tone: str, message: str, extra: Markup | None = None) -> None:
-        close = action("close", None, "wb-link", "×", aria_label="Dismiss")
-        body = tag("span", "wb-grow", self._session.short(message))
-        self.message.draw(tag("div", f"wb-note wb-{tone}", body, extra, close, role="alert"))
 
 
 def _conflict(name: str, both_sides: str) -> Markup:

@@ -113,7 +113,7 @@ class ServerTests:
             loop = asyncio.get_running_loop()
         except RuntimeError:
             return callback
-        guarded = self._session.guard(callback)
+        guarded = self._session.guard(callback, self)
         return lambda value: loop.call_soon_threadsafe(guarded, value)
 
     def _forget(self) -> None:

@@ -13,7 +13,7 @@ from workbench_widgets.draft import Edits
 
 __all__ = ["Event", "Session"]
 
-Event = Literal["busy", "draft", "files", "hosts", "message", "navigate", "review", "workbench"]
+Event = Literal["busy", "draft", "files", "hosts", "message", "moved on", "navigate", "review", "workbench"]
 Arguments = ParamSpec("Arguments")
 
 _log = logging.getLogger("workbench")
@@ -31,6 +31,7 @@ class Session:
         self.changed_only = False
         self.edits = Edits(lambda requests: self.workbench.change(requests), lambda: self.emit("draft"))  # noqa: PLW0108
         self._running = 0
+        self._failed_work: object = None
         self._listeners: list[tuple[Event, Callable[..., object]]] = []
 
     def on(self, event: Event, listener: Callable[..., object]) -> None:
@@ -49,8 +50,12 @@ class Session:
             if wanted == event:
                 listener(*arguments)
 
-    def guard(self, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
-        """Show that a callback is at work, and its error, which the kernel would only write to a log."""
+    def guard(self, callback: Callable[Arguments, object], work: object = None) -> Callable[Arguments, None]:
+        """Show that a callback is at work, and its error, which the kernel would only write to a log.
+
+        A callback is taken for the user's next step, which ends the error before it. One that runs by itself names
+        the `work` that it belongs to, and ends only that work's own error.
+        """
         action = getattr(callback, "__qualname__", "callback").partition(".<locals>")[0].replace("._", ".")
 
         @wraps(callback)
@@ -58,20 +63,27 @@ class Session:
             self._running += 1
             if self._running == 1:
                 self.emit("busy", True)  # noqa: FBT003
+                if work in (None, self._failed_work):
+                    self._failed_work = None
+                    self.emit("moved on")
             try:
                 with ACTIONS.timed(action):
                     callback(*arguments, **named)
             except (WorkbenchError, OSError) as error:
-                self.emit("message", "error", message_of(error))
+                self._complain(message_of(error), work)
             except Exception as error:  # noqa: BLE001
                 _log.exception("A callback failed")
-                self.emit("message", "error", f"Something went wrong ({type(error).__name__}). Jupyter's log has more.")
+                self._complain(f"Something went wrong ({type(error).__name__}). Jupyter's log has more.", work)
             finally:
                 self._running -= 1
                 if not self._running:
                     self.emit("busy", False)  # noqa: FBT003
 
         return guarded
+
+    def _complain(self, message: str, work: object) -> None:
+        self._failed_work = work
+        self.emit("message", "error", message)
 
     def short(self, text: str) -> str:
         """Text with the home folder written as `~`."""

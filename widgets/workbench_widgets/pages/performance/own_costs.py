@@ -63,7 +63,7 @@ class OwnCosts:
 
     def _profile(self) -> None:
         recording = asyncio.get_running_loop().create_task(self._session.workbench.monitor.profile(self.seconds.value))
-        recording.add_done_callback(self._session.guard(self._show_profile))
+        recording.add_done_callback(self._session.guard(self._show_profile, self))
         self._record.disabled, self._recording = True, recording
         self.profiled.draw(tag("p", "wb-muted", "Recording. Use the window meanwhile."))
 

@@ -136,7 +136,7 @@ def test_a_registrys_agent_runs_only_once_agreed_to(box, registry, run):  # noqa
 def test_the_page_adds_tests_and_browses(box, registry):
     page = ExternalAgentsPage(box.wb)
     page.registry_address, changes = registry, []
-    page.session.on("review", lambda change, _: changes.append(change))
+    page.session.on("review", lambda change, *_: changes.append(change))
     press(page, "Add a custom agent")
     page.name.value = "mine"
     type_into(page.command, "no-such-program --acp")

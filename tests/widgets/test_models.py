@@ -63,7 +63,7 @@ def test_the_page_discovers_models_and_writes_them_into_an_agent(box):
     with LoopbackProvider("compatible") as server:
         server.save(wb, "lab")
         page = ModelsPage(wb)
-        page.session.on("review", lambda change, _: changes.append(change))
+        page.session.on("review", lambda change, *_: changes.append(change))
         click(page.connections, "Test connection")
         assert all(each in shown(page) for each in ("It lists 3 models", "lab/gamma"))
         server.fail(401, "Wrong key")

@@ -6,11 +6,22 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
+from workbench.change import Change
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import STATIC, box, button, dispose, make, text
 from workbench_widgets.session import Session
 
-__all__ = ["FormCard"]
+__all__ = ["FormCard", "review_form"]
+
+
+def review_form(session: Session, change: Change, verb: str, on_saved: Callable[[], object]) -> None:
+    """Review what a form asks for. Only saving that ends the form, so no other refresh loses what was typed."""
+
+    def then() -> None:
+        on_saved()
+        session.emit("files")
+
+    session.emit("review", change, verb, then)
 
 
 class _Title(anywidget.AnyWidget):
@@ -38,6 +49,9 @@ class FormCard:
         ]
         self._title.title = title
         self._title.send({"open": True})
+
+    def review(self, change: Change, verb: str) -> None:
+        review_form(self._session, change, verb, self.close)
 
     def close(self) -> None:
         if discarded := self._fields.children:

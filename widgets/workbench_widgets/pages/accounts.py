@@ -89,9 +89,6 @@ class AccountsPage(Page):
             join([tag("h2", "", "The agents' own sign-ins"), tag("div", "wb-card", *rows)] if rows else [])
         )
 
-    def leave(self) -> None:
-        self.form.close()
-
     def _reload(self) -> None:
         self._connections = {each.id: each for each in self._feature.connections()}
         self._draw()

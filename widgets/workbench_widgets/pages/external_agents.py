@@ -9,6 +9,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.external_agents.feature import ExternalAgentsFeature
 from workbench.external_agents.models import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 from workbench_widgets.background import Background
+from workbench_widgets.controls import entries_of
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
@@ -63,15 +64,12 @@ class ExternalAgentsPage(Page):
             before, self._agents = self._agents, {each.name: each for each in self._feature.agents()}
         except WorkbenchError:
             self._agents, self._results = {}, {}
-            self.form.close()
             show(self._buttons, visible=False)
             self.listing.draw(empty_state("Zed's settings cannot be read.", "Its agents show once that is put right."))
             self.registry.draw("")
             return
         show(self._buttons, visible=True)
         self._results = {name: each for name, each in self._results.items() if before[name] == self._agents.get(name)}
-        if before != self._agents:
-            self.form.close()
         self._draw()
 
     def leave(self) -> None:
@@ -113,7 +111,7 @@ class ExternalAgentsPage(Page):
             fields["Command line"] = [self.command]
 
         def review() -> None:
-            typed, env = self.command.content if is_custom else "", dict(self.env.content)
+            typed, env = self.command.content if is_custom else "", entries_of(self.env.content)
             if is_custom and not typed.strip():
                 raise WorkbenchError("A custom agent needs a command.")
             if agent:
@@ -121,7 +119,7 @@ class ExternalAgentsPage(Page):
                 change = self.workbench.edit_external_agent(agent.name, "" if typed == line else typed, env, agent.seen)
             else:
                 change = self.workbench.add_external_agent(self.name.value.strip(), typed, env)
-            self.session.emit("review", change, "Save" if agent else "Add")
+            self.form.review(change, "Save" if agent else "Add")
 
         title = f"Edit {name}" if agent else "Add a custom agent"
         self.form.open(title, fields | {"Variables": [self.env]}, "Review", review)

@@ -62,7 +62,6 @@ class HostsPage(Page):
 
     def refresh(self, _: object = None) -> None:
         self._doomed = ""
-        self.renaming.close()
         self._draw()
 
     def leave(self) -> None:
@@ -119,6 +118,7 @@ class HostsPage(Page):
 
     def _rename(self, name: str) -> None:
         self._feature.rename(name, self.new_name.value)
+        self.renaming.close()
         self._changed()
 
     def _ask_removal(self, name: str) -> None:

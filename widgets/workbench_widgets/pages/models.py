@@ -55,7 +55,6 @@ class ModelsPage(Page):
         # These were about the keys as they were then.
         self.background.cancel()
         self._results.clear()
-        self.form.close()
         self.picker.load()
         try:
             self._saved = {each.id: each for each in self._feature.connections()}
@@ -118,7 +117,7 @@ class ModelsPage(Page):
             names = [each.strip() for each in self.names.value.split(",") if each.strip()]
             context = int(typed) if typed else None
             change = self.workbench.connect_models(name, self.agent.value, models=names, context=context)
-            self.session.emit("review", change, "Write")
+            self.form.review(change, "Write")
 
         fields = {
             "Agent": [self.agent],

@@ -1,6 +1,6 @@
 """Each agent's plugins and extensions."""
 
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.context.plugins.describing import summary
 from workbench.context.plugins.feature import PluginsFeature
 from workbench.context.plugins.models import PluginRow, Target
@@ -76,6 +76,8 @@ class PluginsPage(Page):
 
     def _draw_form(self) -> None:
         target, row = self._target, next((each for each in self._own if each.key == self._opened), None)
+        if self.form and self.form.subject == (row or target):
+            return
         self.background.cancel()
         self.form = None
         if row:
@@ -132,9 +134,9 @@ class PluginsPage(Page):
 
     def _switch(self, key: str) -> None:
         row = next(each for each in self._own if each.key == key)
-        scope = "project" if row.per_project and self.session.scope != "user" else None
-        if scope and self.session.scope == "local" and "local" in self.workbench.source.page(row.agent).scopes:
-            scope = "local"
+        scope = None if self.session.scope == "user" else self.session.scope
+        if scope and not row.per_project and scope != row.scope:
+            raise WorkbenchError(f"{row.name} has no switch in the {scope} scope. Choose the User scope.")
         change = self.workbench.switch_plugin(row.agent, key, on=row.state != "on", scope=scope)
         self.session.emit("review", change, "Switch off" if row.state == "on" else "Switch on")
 

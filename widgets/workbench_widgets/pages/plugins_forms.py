@@ -8,13 +8,14 @@ import ipywidgets as widgets
 from msgspec import UNSET
 
 from workbench import WorkbenchError
-from workbench.change import Perform
+from workbench.change import Change, Perform
 from workbench.context.plugins.describing import summary
 from workbench.context.plugins.feature import PluginsFeature
 from workbench.context.plugins.models import Offers, OptionRow, PluginRow, Target
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, on_enter
 from workbench_widgets.controls import Binding, build_control
+from workbench_widgets.form_card import review_form
 from workbench_widgets.markup import Markup, chip, code, empty_state, join, tag
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
@@ -34,12 +35,27 @@ def _typed_source(field: widgets.Text) -> str:
     raise WorkbenchError(f"Give a source first. {_SOURCES}.")
 
 
-class AddForm:
+class _Form:
+    """It stays, with what was typed, while its subject is unchanged and its own change has not been saved."""
+
+    def __init__(self, session: Session, background: Background, subject: Target | PluginRow) -> None:
+        self._session, self._background = session, background
+        self.subject: Target | PluginRow | None = subject
+
+    def _review(self, change: Change, verb: str) -> None:
+        review_form(self._session, change, verb, self._end)
+
+    def _end(self) -> None:
+        self.subject = None
+
+
+class AddForm(_Form):
     """List what a source holds and pick from it, or name a new one."""
 
     def __init__(self, session: Session, background: Background, target: Target) -> None:
         guard = session.guard
-        self._session, self._background, self._target = session, background, target
+        super().__init__(session, background, target)
+        self._target = target
         self._listed: tuple[str, str | None] = "", None
         self.source, self.name = _field(_SOURCES), _field("The name of a new one")
         self.scope = make(widgets.Dropdown, "wb-select", options=target.scopes, tooltip="Scope of the new one")
@@ -75,20 +91,21 @@ class AddForm:
     def _install(self, picks: list[str], scope: str) -> None:
         source, revision = self._listed
         given = {"agent": self._target.agent, "source": source, "revision": revision, "picks": picks, "scope": scope}
-        self._session.emit("review", self._session.workbench.change([Perform("plugins", "install", given)]), "Install")
+        self._review(self._session.workbench.change([Perform("plugins", "install", given)]), "Install")
 
     def _create(self, kind: str) -> None:
         agent, name = self._target.agent, self.name.value.strip()
         change = self._session.workbench.create_plugin(agent, name, scope=self.scope.value, kind=kind)
-        self._session.emit("review", change, "Create")
+        self._review(change, "Create")
 
 
-class DetailForm:
+class DetailForm(_Form):
     """What one plugin brings, its options, and what can be done to it."""
 
     def __init__(self, session: Session, background: Background, row: PluginRow) -> None:
         guard = session.guard
-        self._session, self._background, self._row = session, background, row
+        super().__init__(session, background, row)
+        self._row = row
         self._edits: dict[str, Callable[[], Any]] = {}
         self.source = _field(_SOURCES, row.origin or "")
         self.facts = View(private=True)
@@ -147,7 +164,7 @@ class DetailForm:
         if not values:
             raise WorkbenchError("No option was changed.")
         change = self._session.workbench.configure_plugin(self._row.agent, self._row.key, values)
-        self._session.emit("review", change, "Save")
+        self._review(change, "Save")
 
     def _update(self, source: str | None) -> None:
         session, row = self._session, self._row
@@ -155,7 +172,7 @@ class DetailForm:
             f"Fetching {row.name}…",
             lambda _: session.workbench.update_plugin(row.agent, row.key, source=source),
             lambda change: (
-                session.emit("review", change, "Update")
+                self._review(change, "Update")
                 if change
                 else session.emit("message", "success", f"{row.name} is up to date.")
             ),
@@ -164,7 +181,7 @@ class DetailForm:
     def _switch_here(self) -> None:
         row = self._row
         change = self._session.workbench.switch_plugin(row.agent, row.key, on=row.state != "on", scope="project")
-        self._session.emit("review", change, "Switch")
+        self._review(change, "Switch")
 
     def _remove(self) -> None:
-        self._session.emit("review", self._session.workbench.remove_plugin(self._row.agent, self._row.key), "Remove")
+        self._review(self._session.workbench.remove_plugin(self._row.agent, self._row.key), "Remove")

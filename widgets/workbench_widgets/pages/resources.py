@@ -49,7 +49,6 @@ class ResourcesPage(Page):
         return self.workbench.source.feature(ResourcesFeature)
 
     def refresh(self, _: object = None) -> None:
-        self.form.close()
         connections = self._feature.connections()
         having, lacking = (", ".join(name for name in connections if connections[name] is on) for on in (True, False))
         said = f"These take turns: {having}." if having else "No agent takes turns yet."

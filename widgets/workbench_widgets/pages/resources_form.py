@@ -58,4 +58,4 @@ class ResourceForm(FormCard):
         fields = {key: value for key, value in typed.items() if value != before.get(key)}
         arguments = {"name": self.name.value, "fields": fields, "agent": self._agent, "new": not before}
         change = self._session.workbench.change([Perform(ResourcesFeature.name, "declare", arguments)])
-        self._session.emit("review", change, "Save" if before else "Add")
+        self.review(change, "Save" if before else "Add")

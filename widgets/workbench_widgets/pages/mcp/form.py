@@ -16,6 +16,7 @@ from workbench.context.mcp.models import Draft, Room, ServerInfo
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
 from workbench_widgets.background import Background
+from workbench_widgets.controls import entries_of
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import PrivateInput, View, box, button, make, show, text
 from workbench_widgets.session import Session
@@ -119,10 +120,10 @@ class ServerForm:
         name, transport, first = self.name.value.strip(), self.transport.value, self._first
         if transport == "stdio":
             command, *args = split_command(self.command.content) or [""]
-            draft = Draft(name, "stdio", command, args, dict(self.env.content), first.cwd)
+            draft = Draft(name, "stdio", command, args, entries_of(self.env.content), first.cwd)
         else:
             oauth = {field: self.oauth[field].content for field in self._rooms[self.agent.value].oauth}
-            draft = Draft(name, transport, url=self.url.content, headers=dict(self.headers.content), oauth=oauth)
+            draft = Draft(name, transport, url=self.url.content, headers=entries_of(self.headers.content), oauth=oauth)
         is_as_listed = (draft.command, draft.args, draft.url) == (first.command, first.args, first.url)
         return dict(to_builtins(draft), origin=first.origin if is_as_listed else None)
 

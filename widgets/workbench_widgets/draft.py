@@ -22,7 +22,7 @@ class Edit:
     """None while the input cannot be read as a value."""
     name: str = ""
     target: tuple[str, ...] = ()
-    """The page, and the key or file on it, where it was made."""
+    """Where it was made: the page, the key or file on it, and for a key the scope."""
     file: str | None = None
     entered: Any = None
     """What its control needs to show the input again as it was typed."""
@@ -108,6 +108,8 @@ class Edits:
         edit.request, edit.entered = structs.replace(edit.request, prefer=side), None
         self.check()
         edit.request = structs.replace(edit.request, prefer=None)
+        if not edit.error and not self._plan([edit.request]):
+            self.forget([edit.request])
         if edit.is_conflict:
             raise WorkbenchError(
                 "This host's workbench is too old to take a choice. Revert the edit and make it again."

@@ -35,7 +35,7 @@ class FileBox:
             self._opened = session.workbench.source.read_file(file) if file else None
         finally:
             self._fill(before)
-        return self._opened and self._opened.file
+        return self._opened.file if self._opened else None
 
     def _fill(self, before: FileText | None) -> None:
         session, opened, replaced = self._session, self._opened, self._holder.children

@@ -104,6 +104,13 @@ class Form:
         self._draw()
         self.tabs.reveal(".wb-tabs")
 
+    def _row_for(self, setting: Setting) -> Row:
+        row = self.rows.get(setting.key)
+        if row and row.carry_on(setting):
+            row.follow(self._unmet(setting))
+            return row
+        return Row(self._session, setting, self._unmet(setting))
+
     def _draw(self) -> None:
         if self._section not in self._sections:
             self._section = next(iter(self._sections), "")
@@ -111,9 +118,9 @@ class Form:
         self._start = self._start if self._start < len(members) else 0
         end = self._start + ROWS_PER_PAGE
         replaced = self._list.children
-        self.rows = {each.key: Row(self._session, each, self._unmet(each)) for each in members[self._start : end]}
+        self.rows = {setting.key: self._row_for(setting) for setting in members[self._start : end]}
         self._list.children = [row.widget for row in self.rows.values()]
-        dispose(replaced)
+        dispose(widget for widget in replaced if widget not in self._list.children)
         changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}
         self.tabs.draw(tabs("section", changed, self._section) if len(changed) > 1 else "")
         nothing = empty_state("Nothing here differs from its default.", "Switch off Changed to see every setting.")

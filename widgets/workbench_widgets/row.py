@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from workbench import WorkbenchError
 from workbench.change import SetValue
@@ -88,7 +88,8 @@ class Row:
         return next((origin.value for origin in (*setting.merged, *setting.overridden)), setting.default)
 
     def _new_control(self) -> Any:
-        session, start = self._session, self._input()
+        session = self._session
+        start = self._start = self._input()
         read = partial(session.workbench.source.read_value, self.setting.agent)
         submit = session.guard(lambda read_input: self._submit(start, read_input))
         binding = Binding(self.setting.key, submit, read, bool(self._blocked or self.unmet), start.entered)
@@ -100,6 +101,17 @@ class Row:
         value = self._slot.value if self._edit else opposite
         self._submit(_Input(value, self._slot.seen, {}), lambda: value, is_explicit=True)
         self._rebuild()
+
+    def carry_on(self, setting: Setting) -> bool:
+        """Stay for a setting that was read again, if a new row would have the same control. It may be in use."""
+        is_same = structs.replace(setting, line=self.setting.line) == self.setting
+        if not (is_same and self._scope == self._session.scope and self._start == self._input()):
+            return False
+        self.setting = setting
+        self.widget.remove_class("wb-target")
+        if self.model:
+            self.model.close()
+        return True
 
     def follow(self, unmet: str | None = None) -> None:
         """Show the pending edits as they are now."""
@@ -118,7 +130,7 @@ class Row:
         if self.model:
             # A test's result was of the value before.
             self.model.close()
-        edit = Edit(None, f"{setting.key} in {self._file}", (setting.agent, setting.key), slot.file, start)
+        edit = Edit(None, f"{setting.key} in {self._file}", (setting.agent, setting.key, self._scope), slot.file, start)
         try:
             value = read()
         except WorkbenchError as error:

@@ -37,7 +37,7 @@ class Saving:
         guard = session.guard
 
         self.message = Banner(session, guard(self._offer_undo))
-        self._count = View("wb-grow", show=guard(lambda target: session.emit("navigate", *target)))
+        self._count = View("wb-grow", show=guard(lambda target: self._go_to(*target)))
         self._in_conflict: list[Edit] = []
         self.conflicts = View("wb-conflicts", private=True, pick=guard(self._pick))
         # Save is never disabled: a click on it may be on its way together with the input that corrects a row.
@@ -83,6 +83,11 @@ class Saving:
         if conflicts != self.conflicts.html:
             self.conflicts.draw(conflicts)
         show(self.bar, visible=bool(edits))
+
+    def _go_to(self, page: str, place: str, scope: str | None = None) -> None:
+        if scope:
+            self._session.emit("scope", scope)
+        self._session.emit("navigate", page, place)
 
     def _pick(self, choice: tuple[str, Side]) -> None:
         name, side = choice

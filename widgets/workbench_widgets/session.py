@@ -13,7 +13,7 @@ from workbench_widgets.draft import Edits
 
 __all__ = ["Event", "Session"]
 
-Event = Literal["busy", "draft", "files", "hosts", "message", "moved on", "navigate", "review", "workbench"]
+Event = Literal["busy", "draft", "files", "hosts", "message", "moved on", "navigate", "review", "scope", "workbench"]
 Arguments = ParamSpec("Arguments")
 
 _log = logging.getLogger("workbench")

@@ -83,8 +83,8 @@ def _merge(seen: Any, wanted: Any, current: Any, shown: Any, path: KeyPath, clas
     if isinstance(wanted, dict) and (current is UNSET or isinstance(current, dict)):
         before, theirs, absent = seen if isinstance(seen, dict) else {}, current or {}, fingerprint(UNSET)
         # A name can hold a secret too, so entries are matched by their real names.
-        real_names = dict(zip(shown or {}, theirs, strict=True))
-        mine = {real_names.get(name, name): value for name, value in wanted.items()}
+        real_names: dict[str, str] = dict(zip(shown or {}, theirs, strict=True))
+        mine = {real_names.get(name) or name: value for name, value in wanted.items()}
         merged = {}
         for label, name in (real_names | {name: name for name in mine if name not in theirs}).items():
             sides = mine.get(name, UNSET), theirs.get(name, UNSET), (shown or {}).get(label, UNSET)
@@ -140,7 +140,8 @@ def _merge_entries(
 
 def _woven(leading: list[str], other: list[str]) -> list[str]:
     """Keep the order of `leading`, and put what only `other` has before the entry that follows it there."""
-    shared, waiting = set(leading), []
+    shared = set(leading)
+    waiting: list[str] = []
     before: dict[str, list[str]] = {}
     for entry in other:
         if entry in shared:

@@ -65,6 +65,8 @@ def is_link(path: Path) -> bool:
 
 def files_in(folder: Path, pattern: str) -> list[Path]:
     """By name; none if the folder cannot be listed."""
+    if fence.refuses(folder / pattern):
+        return []
     try:
         return sorted(filterfalse(fence.refuses, folder.glob(pattern))) if exists(folder) else []
     except (OSError, ValueError):

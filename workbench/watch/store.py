@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from workbench.errors import FileError, WorkbenchError
@@ -13,7 +12,7 @@ from workbench.files import disk, fence
 from workbench.files.document import Document, syntax_of
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, document_secrets
-from workbench.files.records import read_record
+from workbench.files.records import encode_record, read_record
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 from workbench.vault import Vault
@@ -88,7 +87,7 @@ class Approvals:
             # A locked keyring is like none: the copy still serves, and Undo says what it cannot restore.
             with suppress(WorkbenchError):
                 self._vault.put(self._vault_name(approval), json.dumps(secrets))
-        disk.write_whole(self._record(file), msgspec.json.encode(approval))
+        disk.write_whole(self._record(file), encode_record(self._record(file), approval))
         if earlier and earlier.secrets and earlier.state != state:
             self._vault.delete(self._vault_name(earlier))
 

@@ -7,11 +7,13 @@ import pytest
 
 from tests.conformance.mock_server import Mock
 from tests.drift.test_apply import PROFILE
-from tests.drift.test_in_effect import ASK, NO_SEARCH, OPENCODE_NOT_ASKING, OPENCODE_SEARCHING
+from tests.drift.test_in_effect import ASK, NO_SANDBOX, NO_SEARCH, OPENCODE_NOT_ASKING, OPENCODE_SEARCHING, SANDBOX
 from tests.drift.test_leftovers import SPACES, using
 from tests.sandbox import CLAUDE, CODEX, OPENCODE
 from tests.settings.test_unused_values import HIGH, LOW, OPUS
 from workbench.agents.claude_code.model_names import LATEST
+
+WORKSPACE = 'sandbox_mode = "workspace-write"\n'
 
 
 def opencode_verdicts(real, tool, agents=("build",)):
@@ -112,6 +114,23 @@ def test_what_drift_says_of_an_untrusted_checkout_comes_true_once_codex_trusts_i
     assert real.workbench().drift(agents="codex").actual.tolist() == ["full"]
     box.write(CODEX, f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
     assert real.settings("codex")["approval_policy"] == "never"
+
+
+@pytest.mark.parametrize(
+    ("user", "project"), [(WORKSPACE + NO_SANDBOX, ""), (WORKSPACE, NO_SANDBOX), (NO_SANDBOX, WORKSPACE)]
+)
+def test_codex_is_in_a_sandbox_when_we_say_so(box, real, user, project):
+    def is_sandboxed():
+        return "sandbox: workspace-write" in real.run("codex", "exec", "Go.").stderr
+
+    box.write(PROFILE, SANDBOX)
+    box.write(".codex/config.toml", project)
+    with Mock() as mock:
+        provider = f'model_provider = "mock"\n[model_providers.mock]\nname = "Mock"\nbase_url = "{mock.url}"\n'
+        box.write(CODEX, f'{user}{provider}[projects."{box.project}"]\ntrust_level = "trusted"\n')
+        assert real.workbench().drift(agents="codex").empty == is_sandboxed()
+        real.workbench().fix_drift(agents="codex").apply()
+        assert is_sandboxed()
 
 
 def test_claude_code_is_as_before_once_a_space_is_left(box, real):

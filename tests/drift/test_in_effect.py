@@ -7,6 +7,7 @@ from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 
 NO_SEARCH, ASK = "[agent]\nweb_search = false\n", '[agent]\napprovals = "ask"\n'
 SONNET = '[agent]\ndefault_model = "anthropic/claude-sonnet-4-5"\n'
+SANDBOX, NO_SANDBOX = "[agent]\nsandbox = true\n", 'default_permissions = ":danger-full-access"\n'
 BUILD_FILE = "~/.config/opencode/agents/build.md"
 OPENCODE_SEARCHING = [
     {"permission": {"websearch": "ask", "*": "allow"}},
@@ -37,6 +38,7 @@ def zed_tools(default="confirm", **tools):
         (SONNET, OPENCODE, {"model": "anthropic/claude-sonnet-4-5", "agent": {"build": {"model": "openai/gpt-5.5"}}}),
         (NO_SEARCH, ZED, zed_tools(search_web={"default": "deny", "always_allow": [{"pattern": "docs"}]})),
         (NO_SEARCH, ZED, zed_tools(search_web={"default": "deny", "always_confirm": [{"pattern": "."}]})),
+        (SANDBOX, CODEX, 'sandbox_mode = "workspace-write"\n' + NO_SANDBOX),
         ("[agent]\nweb_search = true\n", ZED, zed_tools("deny")),
     ],
 )
@@ -68,6 +70,10 @@ def test_moving_an_allow_to_where_it_wins_is_a_risk(box):
     box.write(PROFILE, "[agent]\nweb_search = true\n")
     box.write(OPENCODE, {"permission": {"websearch": "allow", "*": "deny"}})
     assert "loosens" in box.wb.apply_profile().plan.risks[0]
+
+
+def test_codexs_other_key_for_leaving_the_sandbox_is_a_risk(box):
+    assert "loosens" in box.wb.set("codex", "default_permissions", ":danger-full-access").plan.risks[0]
 
 
 def test_full_access_does_not_lift_the_plan_agents_ban_on_edits(box):

@@ -51,6 +51,7 @@ class Codex(Agent):
         "approval_policy": (None, "never"),
         "approvals_reviewer": (None, "auto_review", "guardian_subagent"),
         "sandbox_mode": ("read-only", None, "workspace-write", "danger-full-access"),
+        "default_permissions": (":read-only", None, ":workspace", ":danger-full-access"),
         "sandbox_workspace_write.network_access": (None, True),
         "sandbox_workspace_write.writable_roots": GRANTS,
         "projects.*.trust_level": ("untrusted", None, "trusted"),
@@ -111,7 +112,8 @@ class Codex(Agent):
         taken: Sequence[tuple[Layer, dict[str, Any]]],
         merged: dict[str, Any],  # noqa: ARG002
     ) -> Iterator[tuple[Layer, Problem]]:
-        return requirements.overruled(taken)
+        yield from requirements.overruled(taken)
+        yield from _displaced_sandboxes(taken)
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
         return data | {"approval_policy": "on-request"} if data.get("approval_policy") == "on-failure" else data
@@ -141,6 +143,14 @@ def trust_level(home: Home, configs: list[dict[str, Any]], folder: Path, root: P
             if isinstance(level := lookup(data, ("projects", key, "trust_level")), str):
                 return level
     return None
+
+
+def _displaced_sandboxes(taken: Sequence[tuple[Layer, dict[str, Any]]]) -> Iterator[tuple[Layer, Problem]]:
+    """Two keys choose the sandbox. The stronger file decides, and within a file `default_permissions` does."""
+    choices = [(layer, key) for layer, data in taken for key in ("sandbox_mode", "default_permissions") if key in data]
+    for layer, key in choices:
+        if key != (winner := choices[-1][1]):
+            yield layer, Problem((key,), f"gives way to {winner}", Effect.SETS_ASIDE)
 
 
 def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:

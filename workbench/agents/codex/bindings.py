@@ -19,6 +19,8 @@ __all__ = ["FACET"]
 
 _POLICY, _REVIEWER = "approval_policy", "approvals_reviewer"
 _MODE, _NETWORK = "sandbox_mode", "sandbox_workspace_write.network_access"
+_PERMISSIONS = "default_permissions"
+_BUILT_IN = {":read-only": "read-only", ":workspace": "workspace-write", ":danger-full-access": "danger-full-access"}
 
 
 def _provider(held: Held) -> str:
@@ -37,21 +39,38 @@ def _read_approvals(held: Held) -> str:
     return "ask" if held.get(_REVIEWER) in (None, "user") else "model"
 
 
+def _mode(held: Held) -> Any:
+    """The sandbox, which is a mode or the name of one of the user's own permission profiles."""
+    chosen = held.get(_PERMISSIONS)
+    return _BUILT_IN.get(str(chosen), chosen) or held.get(_MODE)
+
+
+def _write_sandbox(on: Any, held: Held) -> dict[str, Any]:
+    chosen = ":workspace" if on else ":danger-full-access"
+    return {_PERMISSIONS: chosen} if held.own(_PERMISSIONS) else {_MODE: _BUILT_IN[chosen]}
+
+
+def _read_sandbox(held: Held) -> bool | None:
+    return None if _mode(held) is None else str(_mode(held)) != "danger-full-access"
+
+
 def _fixed_network(held: Held) -> str | None:
     """The network key counts only in workspace-write."""
-    return {"read-only": "deny", "danger-full-access": "allow"}.get(str(held.get(_MODE)))
+    return {"read-only": "deny", "danger-full-access": "allow"}.get(str(_mode(held)))
 
 
 def _write_network(value: str, held: Held) -> dict[str, Any]:
-    if _fixed_network(held) not in (None, value):
-        # A mode that is stricter than the row is no drift.
-        error = BlockedError if value == "deny" else InexpressibleError
-        raise error(f"{_MODE} is {held.get(_MODE)}, which decides the network by itself")
+    key = _PERMISSIONS if held.get(_PERMISSIONS) else _MODE
+    if key == _PERMISSIONS or _fixed_network(held) not in (None, value):
+        # A sandbox that is stricter than the row is no drift.
+        error = BlockedError if _fixed_network(held) == "allow" else InexpressibleError
+        raise error(f"{key} is {held.get(key)}, which decides the network by itself")
     return {_NETWORK: value == "allow"}
 
 
-def _read_network(held: Held) -> str:
-    return _fixed_network(held) or ("allow" if held.get(_NETWORK) is True else "deny")
+def _read_network(held: Held) -> str | None:
+    by_key = "allow" if held.get(_NETWORK) is True else "deny"
+    return _fixed_network(held) or (None if held.get(_PERMISSIONS) else by_key)
 
 
 def _subagents(count: int) -> int:
@@ -72,9 +91,7 @@ FACET = Bindings(
             _read_approvals,
             "approvals concern only what would leave its sandbox, and full access does not switch that off",
         ),
-        mapped(
-            "agent.sandbox", _MODE, {True: "workspace-write", False: "danger-full-access"}, also={"read-only": True}
-        ),
+        Binding("agent.sandbox", (_MODE, _PERMISSIONS), _write_sandbox, _read_sandbox),
         Binding("agent.sandbox_network", (_NETWORK,), _write_network, _read_network),
         converted(
             "features.compaction_threshold",

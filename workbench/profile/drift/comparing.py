@@ -149,12 +149,12 @@ def _from(layer: LoadedLayer | None, row: Comparison, **changes: Any) -> Compari
 
 
 def _left_behind(stack: Stack, home: Home, trace: Trace, wish: Wish | None) -> Comparison:
-    path, key = path_of(trace.row), mask_key(path_of(trace.key))
+    path, key, field = path_of(trace.row), mask_key(path_of(trace.key)), profile_rows(home).get(trace.row)
     row = Comparison(
         str(home.cwd),
         stack.agent.id,
         trace.row,
-        profile_rows(home)[trace.row].label,
+        field.label if field else trace.row,
         "drift",
         wanted=mask(wish.value, path) if wish else None,
         actual=mask(held_by(stack).own(trace.key), path_of(trace.key)),

@@ -83,7 +83,7 @@ def wished_bindings(stack: Stack, wishes: Wishes) -> Iterator[tuple[Binding, Wis
         if binding.entries
         for name in wishes[row].value
     ]
-    return ((_excusing(binding, named), wishes[row]) for row, binding in wished.items())
+    return ((_excusing(binding, named) if named else binding, wishes[row]) for row, binding in wished.items())
 
 
 def _excusing(binding: Binding, entries: list[KeyPath]) -> Binding:

@@ -16,7 +16,8 @@ CHANGED = f"{MASK}(changed)"
 
 def masked_hunks(before: Document | None, after: Document | None, groups: list[list[Opcode]]) -> Iterator[str]:
     """The lines of a unified diff below its header. A secret that took another's place is marked."""
-    old_lines, new_lines = ([(group[0][side], group[-1][side + 1]) for group in groups] for side in (1, 3))
+    old_lines = [(group[0][1], group[-1][2]) for group in groups]
+    new_lines = [(group[0][3], group[-1][4]) for group in groups]
     old, new = _Side(before, old_lines), _Side(after, new_lines)
     for group, old_range, new_range in zip(groups, old_lines, new_lines, strict=True):
         yield f"@@ -{_range(*old_range)} +{_range(*new_range)} @@"

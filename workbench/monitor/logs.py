@@ -14,7 +14,7 @@ from typing import Any
 from workbench.agents import all_agents
 from workbench.agents.diagnostics import Diagnostics
 from workbench.errors import FileError, WorkbenchError
-from workbench.files.masking import MASK, mask
+from workbench.files.masking import MASK, mask, mask_lines
 from workbench.home import Home
 from workbench.monitor.commands import as_text
 from workbench.monitor.models import LogLine
@@ -139,18 +139,23 @@ def _written(file: Path) -> float:
 
 def _parsed(source: str, time: float, text: str) -> Iterator[LogLine]:
     level = "info"
-    for line in _KEY_BODY.sub(MASK, _COLOUR.sub("", text).replace("\r\n", "\n")).split("\n")[-_KEPT_LINES:]:
+    lines = _KEY_BODY.sub(MASK, _COLOUR.sub("", text).replace("\r\n", "\n")).split("\n")[-_KEPT_LINES:]
+    for line, shown in zip(lines, _safe_lines(lines), strict=True):
         stamp, named = _TIME.search(line), _LEVEL.search(line, 0, _HEAD)
         if stamp:
             with suppress(ValueError, OverflowError, OSError):
                 time = datetime.fromisoformat(stamp[0]).timestamp()
         level = named[1] or named[2] if named else "info" if stamp else level
         if line.strip():
-            yield LogLine(time, source, _level(level), _safe(line))
+            yield LogLine(time, source, _level(level), shown)
+
+
+def _safe_lines(lines: list[str]) -> list[str]:
+    """They are masked before they are cut, so that no secret is cut out of recognition."""
+    return [line[:_LONGEST_LINE] for line in mask_lines([line[: 4 * _LONGEST_LINE] for line in lines])]
 
 
 def _safe(text: str) -> str:
-    """Masked before it is cut, so that no secret is cut out of recognition."""
     return str(mask(text[: 4 * _LONGEST_LINE]))[:_LONGEST_LINE]
 
 

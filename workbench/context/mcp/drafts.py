@@ -12,7 +12,7 @@ from workbench.files.masking import MASK, has_mask, mask, unmask
 
 __all__ = ["check_name", "is_reference", "patched", "server_of", "shown_draft", "split_command", "typed"]
 
-_TYPED_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]*)?|file:[^}]+)\}")
+_TYPED_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*(?::-[^}]{,1000}+)?|file:[^}]{1,1000}+)\}")
 _LAST_PORT = 65535
 
 
@@ -38,12 +38,12 @@ def is_reference(text: str) -> bool:
 
 
 def shown_draft(name: str, server: Server) -> Draft:
-    """For a form: every value of env and headers is hidden, unless it is a reference."""
-    env, headers = (
-        {key: spelled(text) if is_reference(text) else MASK for key, text in each.items()}
-        for each in (server.env, server.headers)
-    )
+    """The server as a form shows it, masked."""
     plain = server.mapped(spelled)
+    env, headers = (
+        {key: spelled(text) if is_reference(text) else mask(spelled(text), (kind, key)) for key, text in named.items()}
+        for kind, named in (("env", server.env), ("headers", server.headers))
+    )
     is_hidden = not is_reference(server.oauth.get("client_secret", ""))
     oauth = plain.oauth | ({"client_secret": MASK} if is_hidden else {})
     command, *args = mask([plain.command, *plain.args])
@@ -58,10 +58,8 @@ def typed(server: Server) -> Server:
 def server_of(draft: Draft, old: Server | None = None) -> Server:
     """Check a draft. Its masks keep what they hide in `old`."""
     before = (old or Server(draft.transport)).mapped(spelled)
-    env, headers, oauth = (
-        {key: kept.get(key, text) if text == MASK else text for key, text in each.items()}
-        for each, kept in ((draft.env, before.env), (draft.headers, before.headers), (_oauth(draft), before.oauth))
-    )
+    env, headers = _restored("env", draft.env, before.env), _restored("headers", draft.headers, before.headers)
+    oauth = _restored("oauth", _oauth(draft), before.oauth)
     if draft.transport == "stdio":
         command, *args = unmask([draft.command.strip(), *draft.args], [before.command, *before.args], ("command",))
         server = Server("stdio", command, args, env, unmask(draft.cwd or "", before.cwd, ("cwd",)))
@@ -80,6 +78,12 @@ def server_of(draft: Draft, old: Server | None = None) -> Server:
     if not all(re.fullmatch(r"[^\s=:]+", key) for key in (*server.env, *server.headers)):
         raise WorkbenchError("The name of a variable or a header cannot be empty or hold a space, a colon or =.")
     return server.mapped(lambda text: marked(text, _TYPED_REFERENCE))
+
+
+def _restored(kind: str, given: dict[str, str], kept: dict[str, str]) -> dict[str, str]:
+    """A value that is still as the form showed it, masked whole or in part, is the one that was there."""
+    untouched = {key for key, text in kept.items() if given.get(key) in {MASK, mask(text, (kind, key))}}
+    return {key: kept[key] if key in untouched else text for key, text in given.items()}
 
 
 def _oauth(draft: Draft) -> dict[str, str]:

@@ -41,9 +41,10 @@ def _hidden_parts(real: str, shown: str) -> Iterable[str]:
 
 def secrets_of(launch: Launch, tokens: list[str]) -> list[str]:
     """Whatever masking hides of the entry, since a server may print it with no name beside it. Longest first."""
-    real = [launch.url, *launch.args, *launch.env.values(), *launch.headers.values()]
+    real = [launch.url, launch.command, *launch.args, *launch.env.values(), *launch.headers.values()]
     maps = (mask(launch.env, ("env",)), mask(launch.headers, ("headers",)))
-    shown = [mask(launch.url), *mask(launch.args), *(value for each in maps for value in each.values())]
+    words = mask([launch.command, *launch.args])
+    shown = [mask(launch.url), *words, *(value for each in maps for value in each.values())]
     whole = {*launch.secrets, *tokens}.union(*map(_hidden_parts, real, shown))
     parts = {part for each in whole for part in (each, *each.splitlines(), re.sub(r"(?i)^(bearer|basic) ", "", each))}
     spelled = {

@@ -9,7 +9,7 @@ import pytest
 
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import PROMPTS, connect
-from tests.context.test_broken_front_matter import AGENTS, READINGS, write_skills
+from tests.context.test_broken_front_matter import AGENTS, READINGS, RULES, write_rules, write_skills
 from tests.sandbox import CODEX
 from workbench.context.skills.feature import SkillsFeature
 
@@ -79,6 +79,14 @@ def test_what_is_made_of_broken_front_matter(box, real, agent):
     assert [theirs.get(f"zq{number}") for number in range(len(READINGS))] == [
         by_agent[[*AGENTS].index(agent)] for by_agent in READINGS.values()
     ]
+
+
+def test_which_rules_with_broken_front_matter_are_loaded(box, real):
+    write_rules(box)
+    with Mock() as mock:
+        connect(box, real, mock, random.Random(0))
+        request = sent(real, mock, "claude-code")
+    assert [f"RULE{number}X" in request for number in range(len(RULES))] == [*RULES.values()]
 
 
 @pytest.mark.parametrize("agent", PROMPTS)

@@ -53,6 +53,19 @@ def test_the_description_is_the_one_that_the_agent_sends(box, agent):
     assert {text: ours.get(f"zq{number}") for number, text in enumerate(READINGS)} == wanted
 
 
+RULES = {"paths: src/*.ts\nno pair": True, "paths: **/*.ts": False, "paths:\n  - **/*.ts": True}
+
+
+def write_rules(box):
+    for number, block in enumerate(RULES):
+        box.write(f".claude/rules/{number}.md", f"---\n{block}\n---\nRULE{number}X\n")
+
+
+def test_claude_code_always_loads_a_rule_whose_paths_it_cannot_read(box):
+    write_rules(box)
+    assert [*box.wb.instructions("claude-code").sort_values("path").loaded] == [*RULES.values()]
+
+
 def test_the_first_line_is_what_is_counted_and_the_cause_is_found(box):
     box.write("~/.claude/settings.json", {})
     box.write("~/.claude/skills/pdf/SKILL.md", "---\ndescription: >\n  Folded\nx: a: b\n---\n# Reads PDF files\n")

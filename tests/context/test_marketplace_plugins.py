@@ -118,4 +118,4 @@ def test_a_broken_marketplace_hides_no_plugin_with_a_manifest(box, content):
     box.write(f"{marketplace(box)}/.claude-plugin/marketplace.json", content)
     offers = box.wb.plugins_in("claude-code", "~/market")
     assert [*offers.name[offers.problem.isna()]] == ["both", "clash"]
-    assert "marketplace.json" in offers.problem[0]
+    assert "marketplace.json" in offers.problem.iloc[-1]

@@ -71,6 +71,13 @@ def test_a_plugins_skills_do_not_reach_opencode(box, scope):
     assert in_opencode() == {"lint": "listed", "tidy": "listed"}
 
 
+def test_no_settings_are_made_for_an_agent_that_is_not_here(box):
+    shutil.rmtree(box.path(OPENCODE).parent)
+    box.write("~/.claude/skills/pdf/SKILL.md", skill("pdf"))
+    box.wb.install_plugins("claude-code", make(box, "claude-code")).apply()
+    assert not box.path(OPENCODE).parent.exists()
+
+
 def test_your_own_skill_of_that_name_is_not_switched_off(box):
     box.write("~/.agents/skills/lint/SKILL.md", skill("lint"))
     change = box.wb.install_plugins("claude-code", make(box, "claude-code")).apply()

@@ -35,7 +35,7 @@ class InstructionCalls(Calls):
         return tables.frame_of(self.source.feature(OverviewFeature).grid().cells, Cell)
 
     def share(self, kind: str, item: str) -> Change:
-        """Make something reach every agent: `instructions` (`user` or `project`), or `skills` or `mcp` by name."""
+        """Give every agent `instructions` (`user` or `project`), `skills` by name, or `mcp` by id or name."""
         return self.change([Perform(kind, "share", {"item": item})])
 
     def switch_everywhere(self, kind: str, name: str, *, on: bool) -> Change:

@@ -14,7 +14,9 @@ def register(commands: Commands) -> None:
     add_command(commands, "reach", _reach, "count the instructions, skills, servers and plugins that each agent gets")
     share = add_command(commands, "share", _share, "make an AGENTS.md, skill or server reach every agent", writes=True)
     share.add_argument("kind", choices=["instructions", "skills", "mcp"])
-    share.add_argument("item", metavar="ITEM", help="user or project for instructions; otherwise a name")
+    share.add_argument(
+        "item", metavar="ITEM", help="user or project for instructions; otherwise a name, or a server's id"
+    )
     adopt = add_command(commands, "adopt", _adopt, "give one agent the MCP servers and skills of another", writes=True)
     adopt.add_argument("--from", dest="source", metavar="AGENT", required=True)
     adopt.add_argument("--to", metavar="AGENT", required=True)

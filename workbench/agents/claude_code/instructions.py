@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.agents.claude_code import paths
+from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
 from workbench.files.disk import files_in, is_file, real_path
 from workbench.files.front_matter import front_matter
@@ -85,7 +86,7 @@ class _Walk:
             )
             if part is None:
                 continue
-            matter = front_matter(part.text)
+            matter = recovered(front_matter(part.text))
             text = _FENCE_OR_COMMENT.sub(lambda found: "" if found["closed"] else found[0], matter.body)
             part = self._judged(replace(part, text=text, via=via), file, hops, matter.fields.get("paths"))
             if part.reason is None or part.later:

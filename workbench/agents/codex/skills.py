@@ -21,7 +21,7 @@ __all__ = ["FACET"]
 
 _SWITCHES = "skills.config"
 _NEEDS_QUOTES = re.compile(r"^(?P<key>[^:\n]+): +(?P<value>[\[{@`].*|[^\s\"'|>].*:[ \t].*)$", re.MULTILINE)
-_EXPLICIT_ONLY = re.compile(r"^\s+allow_implicit_invocation:\s*false\b", re.MULTILINE)
+_EXPLICIT_ONLY = re.compile(r"^[ \t]+allow_implicit_invocation:\s*false\b", re.MULTILINE)
 
 
 class CodexSkills(Skills):

@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from workbench.agents.instructions import Scene
 from workbench.agents.opencode import config_folder
+from workbench.agents.opencode.rules import rules_at
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.files.front_matter import FrontMatter, repaired
 from workbench.files.keys import format_key
@@ -78,14 +79,10 @@ class OpenCodeSkills(Skills):
 
 def _denial(scene: Scene, but: str | None = None) -> Callable[[str], bool]:
     """The last rule that matches decides."""
-    rules = [
-        (pattern, verdict)
-        for tool, said in (scene.setting("permission", {}) or {"*": scene.setting("permission", "allow")}).items()
-        if fnmatchcase("skill", tool)
-        for pattern, verdict in (said if isinstance(said, dict) else {"*": said}).items()
-        if pattern != but
-    ]
-    return lambda name: next((v for pattern, v in reversed(rules) if fnmatchcase(name, pattern)), None) == "deny"
+    rules = [rule for rule in reversed(rules_at(scene.settings)) if rule.concerns("skill") and rule.pattern != but]
+    # Only * and ? are wildcards.
+    verdicts = [(rule.pattern.replace("[", "[[]"), rule.verdict) for rule in rules]
+    return lambda name: next((verdict for pattern, verdict in verdicts if fnmatchcase(name, pattern)), None) == "deny"
 
 
 FACET = OpenCodeSkills()

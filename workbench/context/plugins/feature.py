@@ -71,7 +71,8 @@ class PluginsFeature(ContextFeature):
 
         facet = self._taking_new(agent)[1]
         tree = open_source(source, self.home)
-        return Offers(tree.revision, [each.offer for each in candidates(tree, facet.formats)])
+        offers = (candidate.offer for candidate in candidates(tree, facet.formats))
+        return Offers(tree.revision, sorted(offers, key=lambda offer: bool(offer.problem)))
 
     def latest(self, agent: str, source: str | None, name: str | None = None) -> str | None:
         """Fetch a source, or else the origin of a plugin, and give its revision for a change to be held to."""

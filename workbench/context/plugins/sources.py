@@ -109,7 +109,7 @@ def _from_marketplace(tree: Tree, layout: Format) -> Iterator[Candidate]:
         yield _candidate(folder, Plugin(name, "user", None, broken=f"{error}.", kind=layout.kind), {})
         return
     _check_count(tree, layout, len([listed for listed in entries if listed.path is not None]))
-    for listed in sorted(entries, key=lambda listed: listed.path is None):
+    for listed in entries:
         if listed.path is None:
             problem = f"The marketplace only points to it. Install it from {listed.elsewhere}."
             yield _candidate("", Plugin(listed.name, "user", None, broken=problem, kind=layout.kind), {})

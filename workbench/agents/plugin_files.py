@@ -70,6 +70,8 @@ def as_json(data: Any) -> str:
 
 def folders_in(shelf: Path, holding: str = "") -> list[Path]:
     """Folders and links, dangling ones too; or only those that hold a certain file."""
+    if fence.refuses(shelf):
+        return []
     try:
         with os.scandir(shelf) as entries:
             found = (each.path for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir()))

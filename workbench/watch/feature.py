@@ -161,6 +161,7 @@ class WatchFeature(Feature):
             summary = f"{file.name} {error.cause}. {meanwhile} until you repair or delete it."
             return structs.replace(row, state="unreadable", summary=summary)
         if approval.matches(present):
+            self._store.renew(approval, present)
             return structs.replace(row, seen=approval.state)
         state: State = "deleted" if present is None else "edited" if approval.pieces else "created"
         copy, commit = self._store.copy(approval, present), git.commit_holding(file, text_of(present))

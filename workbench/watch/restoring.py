@@ -13,7 +13,7 @@ from workbench.watch.store import Approval
 
 __all__ = ["restorable"]
 
-_LOST = "No secure keyring kept the approved secret"
+_LOST = "The workbench no longer keeps the approved secret"
 
 
 def restorable(

@@ -13,9 +13,9 @@ from workbench.files.document import Document, syntax_of
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, document_secrets
 from workbench.files.records import encode_record, read_record
+from workbench.files.undo_vault import UndoVault
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
-from workbench.vault import Vault
 
 __all__ = ["WAITING", "Approval", "Approvals"]
 
@@ -50,7 +50,7 @@ class Approvals:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._vault = Vault(home)
+        self._vault = UndoVault(home)
 
     def get(self, file: Path) -> Approval | None:
         return read_record(self._record(file), Approval, FORMAT_VERSION)
@@ -90,6 +90,13 @@ class Approvals:
         disk.write_whole(self._record(file), encode_record(self._record(file), approval))
         if earlier and earlier.secrets and earlier.state != state:
             self._vault.delete(self._vault_name(earlier))
+
+    def renew(self, approval: Approval, present: Document | None) -> None:
+        """Without a keyring, have an unchanged file's secrets expire counting from now, when it still held them."""
+        if approval.secrets and present and not self._vault.has_keyring:
+            secrets = [present.text[start:end] for start, end in document_secrets(present)]
+            with suppress(WorkbenchError):
+                self._vault.put(self._vault_name(approval), json.dumps(secrets))
 
     def forget(self, approval: Approval) -> None:
         disk.write_text(self._record(Path(approval.file)), None)

@@ -82,6 +82,12 @@ def test_a_host_answers(box):
     assert b"caf\\\\udce9.config.toml" in answer
 
 
+def test_a_name_from_a_table_opens_its_file(box):
+    box.write(f".claude/rules/{LATIN}.md", "Be brief.")
+    (name,) = box.wb.instructions("claude-code", cost=False).path
+    assert box.wb.read_text(name) == "Be brief."
+
+
 def test_a_save_is_refused_with_the_cause(box):
     with pytest.raises(WorkbenchError, match="not UTF-8"):
         box.at(f"../{LATIN}").set("claude-code", "model", "haiku", scope="project").apply()

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from workbench.errors import FileError
 from workbench.files.disk import exists, real_path
 from workbench.files.git import is_worktree, main_repository
+from workbench.wording import from_legible
 
 __all__ = ["DEMO_MARKER", "HOME_VARIABLE", "PROJECT_VARIABLE", "Home", "Platform"]
 
@@ -99,6 +100,8 @@ class Home:
 
     def expand(self, path: str) -> Path:
         """A path as typed: `~` is this home, and a relative one starts at the working folder."""
+        # Only Linux has names that are not UTF-8, and on Windows a backslash parts folders.
+        path = from_legible(path) if self.platform == "linux" else path
         parts = Path(path).parts
         return self.path.joinpath(*parts[1:]) if parts[:1] == ("~",) else self.cwd / path
 

@@ -1,10 +1,12 @@
 """Figures and names in words, as pages, commands and reports share them."""
 
+import re
 from typing import Any
 
-__all__ = ["legible", "money", "plural"]
+__all__ = ["from_legible", "legible", "money", "plural"]
 
 _CENT = 0.01
+_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 
 def legible(value: Any) -> Any:
@@ -16,6 +18,11 @@ def legible(value: Any) -> Any:
     if isinstance(value, list):
         return [*map(legible, value)]
     return tuple(map(legible, value)) if type(value) is tuple else value
+
+
+def from_legible(name: str) -> str:
+    """The file's name that `legible` spelled this way."""
+    return _ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), name)
 
 
 def plural(count: int, one: str, many: str = "") -> str:

@@ -97,7 +97,7 @@ class SkillsPage(Page):
         def read(_: object) -> "tuple[Files, DataFrame]":
             files: Files = {}
             for skill in sorted(feature.skills(calls=calls), key=lambda each: each.state == "not read"):
-                files.setdefault(skill.file, []).append(skill)
+                files.setdefault(legible(skill.file), []).append(skill)
             return files, _frame_of(files)
 
         self.background.run("Reading the logs…" if calls else "Counting tokens…", read, lambda got: self._take(*got))
@@ -188,7 +188,7 @@ class SkillsPage(Page):
         self.detail.reveal(".wb-skill-title" if file else ".wb-skill-table")
 
     def _draw_detail(self) -> None:
-        rows, short = self._files.get(self._opened or ""), self.session.short
+        rows, short = self._files.get(legible(self._opened or "")), self.session.short
         show(self._list_box, visible=self._tab != _ADD and not rows)
         if not rows:
             self.detail.draw("")

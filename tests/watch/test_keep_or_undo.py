@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 
 from tests.sandbox import CLAUDE
+from tests.test_undo_store import let_days_pass
 from workbench.errors import ConflictError, FileError
 from workbench.watch.feature import WatchFeature
 
@@ -143,14 +144,30 @@ def test_a_secret_is_kept_in_the_keyring_only(box, secure_keyring, restart):
     assert not secure_keyring.items
 
 
+def test_without_a_keyring_a_secret_is_kept_for_thirty_days_after_it_was_last_seen(box, restart):
+    original = box.write(CLAUDE, {"env": {"API_KEY": SECRET}}).read_text()
+    box.wb.watch(CLAUDE)
+    let_days_pass(box, 20)
+    box.wb.findings()
+    box.write(CLAUDE, {})
+    let_days_pass(box, 20)
+    restart()
+    box.wb.findings()
+    box.wb.restore(CLAUDE).apply()
+    assert box.read(CLAUDE) == original
+    box.wb.unwatch(CLAUDE)
+    assert SECRET.encode() not in box.stored()
+
+
 @pytest.mark.parametrize(
     ("env", "limit"), [({"API_KEY": SECRET}, None), ({"API_KEY": "another-one"}, "as it is now"), ({}, "leaves it out")]
 )
-def test_without_a_keyring_undo_says_what_it_cannot_restore(box, restart, env, limit):
+def test_once_its_secrets_have_expired_undo_says_what_it_cannot_restore(box, env, limit):
     box.write(CLAUDE, {"model": "opus", "env": {"API_KEY": SECRET}})
     box.wb.watch(CLAUDE)
-    restart()
     box.write(CLAUDE, {"model": "haiku", "env": env})
+    let_days_pass(box, 31)
+    box.wb.findings()
     change = box.wb.restore(CLAUDE)
     assert ["env.API_KEY" in risk and limit in risk for risk in change.plan.risks] == [True] * bool(limit)
     change.apply()

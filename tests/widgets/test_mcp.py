@@ -16,11 +16,12 @@ SECRET = "dummy-hunter2-value"
 
 def opened(box):
     page, changes = McpPage(box.wb), []
-    page.session.on("review", lambda change, _: changes.append(change))
+    page.session.on("review", lambda change, _, then=page.refresh: changes.append((change, then)))
 
     def save():
-        changes.pop().apply()
-        page.refresh()
+        change, then = changes.pop()
+        change.apply()
+        then()
 
     return page, save
 

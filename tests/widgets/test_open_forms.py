@@ -34,6 +34,15 @@ def test_a_credential_that_is_half_typed_survives_another_page(box):
     assert page.form.inputs["key"].content == "half"
 
 
+def test_a_servers_form_survives_another_save(box):
+    app = App(box.wb, "mcp")
+    page = app.pages["mcp"]
+    click(page.bar, "Add a server")
+    page.form.name.value = "db"
+    look_elsewhere_and_save(app)
+    assert page.form.name.value == "db"
+
+
 def test_a_plugins_form_ends_only_when_it_is_saved(box):
     box.write(CLAUDE, {})
     app = App(box.wb, "plugins")

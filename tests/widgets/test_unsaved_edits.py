@@ -38,7 +38,6 @@ def test_invalid_input_stays_as_typed_and_nothing_is_saved_without_it(box, key, 
     type_into(row(app, "claude-code", key).control, typed)
     row(app, "codex", "model").control.value = "m"
     app.scope.value = "project"
-    app.scope.value = "user"
     save(app)
     assert f"Nothing was saved. {key} in ~/.claude/settings.json" in app.saving.message.html
     assert not box.path(CODEX).exists()
@@ -91,6 +90,27 @@ def test_a_conflict_shows_both_values_and_a_choice_keeps_the_other_entries(box, 
     assert dict(row(app, "claude-code", "env").control.content) == merged
     save(app)
     assert box.json(CLAUDE) == {"env": merged}
+
+
+def test_keeping_theirs_leaves_nothing_pending_if_that_was_all(box):
+    app = App(box.wb)
+    row(app, "claude-code", "model").control.value = "mine"
+    box.write(CLAUDE, {"model": "theirs"})
+    save(app)
+    click(app.saving.conflicts, "Keep theirs")
+    assert not app.session.edits
+    assert app.pages["claude-code"].form.rows["model"].control.value == "theirs"
+
+
+def test_a_row_that_is_unchanged_keeps_its_control_through_a_save(box):
+    app = App(box.wb)
+    in_use = row(app, "claude-code", "language").control
+    row(app, "claude-code", "model").control.value = "m"
+    save(app)
+    in_use.value = "fr"
+    save(app)
+    assert box.json(CLAUDE) == {"model": "m", "language": "fr"}
+    assert row(app, "claude-code", "model").setting.value == "m"
 
 
 def test_a_choice_is_not_taken_for_a_value_that_was_never_shown(box):

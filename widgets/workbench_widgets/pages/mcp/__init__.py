@@ -14,12 +14,14 @@ from workbench.models import Finding
 from workbench.monitor.feature import MonitorFeature
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import back_link, clipped
+from workbench_widgets.form_card import review_form
 from workbench_widgets.markup import action, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.mcp.detail import Opened, card, state_chips
 from workbench_widgets.pages.mcp.form import ServerForm, destination_pickers, labelled
 from workbench_widgets.parts import PrivateInput, View, box, button, dispose, make, show, text
 from workbench_widgets.registry_search import RegistrySearch
+from workbench_widgets.reveal import for_server
 from workbench_widgets.server_tests import ServerTests
 from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
@@ -28,7 +30,7 @@ __all__ = ["DESTINATIONS", "McpPage"]
 
 _ABOUT = (
     "These are the servers that each agent finds from this folder, in its own files.",
-    "Click one to test, switch, edit or copy it. The values of secrets are never shown.",
+    "Click one to test, switch, edit or copy it. Secrets are masked until you press Reveal.",
     "Nothing is started until you test or verify, or written until you have seen the diff.",
 )
 _LOOKED = "Looked in each agent's settings, ~/.claude.json, .mcp.json, the .agents folders and plugins."
@@ -46,7 +48,6 @@ class McpPage(Page):
         self._names: dict[str, str] = {}
         self._running: dict[str, int] = {}
         self._opened = ""
-        self._latest_save: object = None
         header = View()
         header.draw(heading("MCP servers", "Of every agent and scope", _ABOUT))
         self._loading, self._sampling, self._verifying = (Background(session) for _ in range(3))
@@ -80,24 +81,23 @@ class McpPage(Page):
             "secret": self._secret,
         }
         self.card = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self._reveal = box("wb-form")
+        self._reveal_of: ServerInfo | None = None
         self.panel = box("wb-form")
         self._table_box = box("wb-form wb-tools wb-mcp-table", box("wb-fields", self.filter), self.table)
         self._registry_box = box("wb-form wb-hidden", self.registry.widget)
         self._list_box = box("wb-form", self.bar, self._registry_box, self._table_box)
         session.on("workbench", self._show_panel)
-        parts = (self._list_box, self.card, self.panel, self._verifying.widget, self.tests.widget)
+        parts = (self._list_box, self.card, self._reveal, self.panel, self._verifying.widget, self.tests.widget)
         self.start(header, self._loading.widget, *parts)
 
     def refresh(self, target: str | None = None) -> None:
         """`target` is the id of a server to open."""
         source = self.workbench.source
         feature = source.feature(McpFeature)
-        # A save ends the form that led to it; any other refresh keeps what is being typed.
-        latest = source.history(1) if self.workbench.can("history") else []
         self._opened = target or self._opened
-        if latest != self._latest_save or target:
+        if target:
             self._show_panel()
-        self._latest_save = latest
         self._names = self.tests.agent_names = {each.id: each.name for each in source.agents()}
         self._loading.run(
             "Reading…",
@@ -161,6 +161,7 @@ class McpPage(Page):
         server, is_asking = self._servers.get(self._opened), bool(self.panel.children)
         show(self._list_box, visible=not server and not is_asking)
         self.tests.show_only([] if is_asking else [server.id] if server else None)
+        self._offer_reveal(None if is_asking else server)
         if server is None or is_asking:
             self.card.draw("")
             return
@@ -168,6 +169,13 @@ class McpPage(Page):
         tools, copies = self.tests.tools_of(server.id), self._running.get(server.id, 0)
         opened = Opened(server, twins, tools, copies, self.workbench.can("write"))
         self.card.draw(join([back_link("All servers"), card(opened, self._names, self.session.short)]))
+
+    def _offer_reveal(self, server: ServerInfo | None) -> None:
+        """The button outlives a redraw of the card, so that what it shows stays."""
+        if server is not self._reveal_of:
+            discarded, self._reveal_of = self._reveal.children, server
+            self._reveal.children = for_server(self.session, server) if server else []
+            dispose(discarded)
 
     def _show_panel(self, panel: widgets.Widget | None = None) -> None:
         """A form or a question; or none."""
@@ -182,7 +190,7 @@ class McpPage(Page):
 
     def _review(self, what: str, verb: str, **arguments: Any) -> None:
         request = Perform("mcp", what, {"server": self._opened, **arguments})
-        self.session.emit("review", self.workbench.change([request]), verb)
+        review_form(self.session, self.workbench.change([request]), verb, self._show_panel)
 
     def _switch_everywhere(self, on: bool) -> None:  # noqa: FBT001 - a View's handler
         change = self.workbench.switch_everywhere("mcp", self._servers[self._opened].name, on=on)
@@ -218,7 +226,9 @@ class McpPage(Page):
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
             "Review": lambda: self._review("copy", "Copy", agent=agent.value, scope=scope.value),
-            "Copy to every agent": lambda: self.session.emit("review", self.workbench.share("mcp", server.id), "Copy"),
+            "Copy to every agent": lambda: review_form(
+                self.session, self.workbench.share("mcp", server.id), "Copy", self._show_panel
+            ),
         }
         self._ask(f"Copy {server.name} from {self._names[server.agent]}", labelled("To", agent, scope), acts)
 

@@ -17,6 +17,7 @@ from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
+from workbench_widgets.form_card import review_form
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import PrivateInput, View, box, button, make, show, text
 from workbench_widgets.session import Session
@@ -62,6 +63,7 @@ class ServerForm:
         self, session: Session, start: Draft | ServerInfo, background: Background, on_close: Callable[[], object]
     ) -> None:
         self._session, self._background, guard = session, background, session.guard
+        self._on_close = on_close
         feature = session.workbench.source.feature(McpFeature)
         self._edited = edited = start if isinstance(start, ServerInfo) else None
         draft, seen = feature.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
@@ -138,7 +140,7 @@ class ServerForm:
 
     def _review(self) -> None:
         self._background.cancel()
-        self._session.emit("review", self._change(), self._verb)
+        review_form(self._session, self._change(), self._verb, self._on_close)
 
     def _verify(self) -> None:
         # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
@@ -151,7 +153,7 @@ class ServerForm:
             if result.answered:
                 self.status.draw(tag("p", "wb-note wb-success", result.message))
                 change.plan.notes.append(f"Verified. {result.message}")
-                self._session.emit("review", change, self._verb)
+                review_form(self._session, change, self._verb, self._on_close)
             else:
                 failure = tag("p", "wb-note wb-error", f"{result.message} Nothing was written.", role="alert")
                 self.status.draw(tag("div", "wb-probe", failure, bool(result.stderr) and tag("pre", "", result.stderr)))

@@ -11,7 +11,7 @@ from workbench.files import disk
 from workbench.files.entries import FORMAT_VERSION, Entries, Entry
 from workbench.files.kept_folders import Secrets
 from workbench.files.keys import digest
-from workbench.files.reversal import Reversal, reversal_of, stage_reversal
+from workbench.files.reversal import Reversal, replaces_secrets, reversal_of, stage_reversal
 from workbench.files.rewriting import put_back, write_all
 from workbench.files.sealing import Seal
 from workbench.files.swaps import Swap, Swapped
@@ -37,7 +37,7 @@ class Journal:
 
     def undo_notes(self, rewrites: list[Rewrite], swaps: list[Swap]) -> list[str]:
         """What a review has to say about secrets that will be kept outside a keyring."""
-        files = [rewrite.file for rewrite in rewrites if _replaces_secrets(rewrite)]
+        files = [rewrite.file for rewrite in rewrites if replaces_secrets(rewrite)]
         files += [file for swap in swaps for file in swap.files_with_secrets()]
         if not files or self._entries.vault.has_keyring:
             return []
@@ -177,12 +177,6 @@ class Journal:
         for folder in sorted({folder for each in parts for folder in each.new_folders}, reverse=True):
             with suppress(OSError):
                 Path(folder).rmdir()
-
-
-def _replaces_secrets(rewrite: Rewrite) -> bool:
-    secrets: list[str] = []
-    reversal_of(rewrite, secrets)
-    return bool(secrets)
 
 
 def _left_unfinished(error: WorkbenchError) -> WorkbenchError:

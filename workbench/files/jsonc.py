@@ -39,7 +39,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SURROGATE = re.compile(r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(\\u(?i:d[89a-f][0-9a-f]{2}))|\\.")
-_DECODER = json.JSONDecoder()
+# It only finds where a value ends, so each object is thrown away as soon as it is read.
+_DECODER = json.JSONDecoder(object_pairs_hook=len)
 _STAND_INS = {Quirk.PLACEHOLDER: "0", Quirk.HALF_PAIR: r"\ufffd"}
 
 

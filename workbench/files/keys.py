@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import marshal
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
@@ -31,6 +34,9 @@ KeyPath = tuple[str | int, ...]
 
 MAX_DEPTH = 100
 _PART = r'"(?:[^"]++|"")*+"|[^."]++'
+# Later versions of the format also record which objects are shared.
+_PLAIN_MARSHAL = 2
+_HOLDERS = (dict, list)
 _canonical = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -87,8 +93,8 @@ def keys_at(data: Any, path: KeyPath) -> list[str]:
 def depth_of(value: Any) -> int:
     """How many objects and lists deep it goes, counted no further than one past the limit."""
     level, depth = [value], 0
-    while depth <= MAX_DEPTH and (holders := [each for each in level if isinstance(each, (dict, list))]):
-        level = [item for each in holders for item in (each.values() if isinstance(each, dict) else each)]
+    while depth <= MAX_DEPTH and (holders := [item for item in level if isinstance(item, _HOLDERS)]):
+        level = [*chain.from_iterable(holder.values() if isinstance(holder, dict) else holder for holder in holders)]
         depth += 1
     return depth
 
@@ -118,8 +124,9 @@ def same(left: Any, right: Any) -> bool:
     # Both shortcuts spare a walk in Python over a large file's data.
     if left != right:
         return False
-    if left is right or repr(left) == repr(right):
-        return True
+    with suppress(ValueError):
+        if left is right or marshal.dumps(left, _PLAIN_MARSHAL) == marshal.dumps(right, _PLAIN_MARSHAL):
+            return True
     if isinstance(left, dict) and isinstance(right, dict):
         return all(same(each, right[name]) for name, each in left.items())
     if isinstance(left, list) and isinstance(right, list):

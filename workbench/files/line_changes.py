@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
+from itertools import compress, count
+from operator import ne
 
 __all__ = ["Opcode", "line_changes"]
 
@@ -49,7 +51,7 @@ def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int]]:
 
 
 def _common_lines(old: list[str], new: list[str]) -> int:
-    differing = (number for number, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    differing = compress(count(), map(ne, old, new))
     return next(differing, min(len(old), len(new)))
 
 

@@ -1,9 +1,11 @@
 """What parsing finds in one text, kept so that an unchanged file is parsed only once."""
 
 import bisect
+import gc
 import marshal
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
@@ -24,15 +26,23 @@ class Outline:
 
     def __init__(self, syntax: Syntax, text: str) -> None:
         self._syntax, self._text = syntax, text
+        self._unshared: list[Any] = []
 
     @cached_property
     def _parsed(self) -> tuple[bytes, list[tuple[jsonc.Quirk, int, int]]]:
         data, quirks = (toml.parse(self._text), []) if self._syntax == "toml" else jsonc.read(self._text)
-        return marshal.dumps(data), quirks
+        frozen = marshal.dumps(data)
+        self._unshared = [data]
+        return frozen, quirks
 
     def data(self) -> Any:
         """A new copy, so that no reader can change what the next one sees. Raises ParseError."""
-        return marshal.loads(self._parsed[0])  # noqa: S302 - our own bytes
+        with _collector_paused():
+            frozen = self._parsed[0]
+            try:
+                return self._unshared.pop()
+            except IndexError:
+                return marshal.loads(frozen)  # noqa: S302 - our own bytes
 
     @cached_property
     def quirks(self) -> dict[jsonc.Quirk, int]:
@@ -62,6 +72,18 @@ class Outline:
 
     def _line_at(self, offset: int) -> int:
         return bisect.bisect_left(self._newlines, offset) + 1
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed data has no cycles, and looking for them while a large file's is built takes most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def outline_of(name: str, syntax: Syntax, text: str) -> Outline:

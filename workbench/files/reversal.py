@@ -1,7 +1,8 @@
 """Reverse edits: how to take one file's rewrite back, even after other edits to that file."""
 
 import json
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, chain
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from workbench.files.keys import KeyPath, changed_paths, digest, lookup
 from workbench.files.masking import document_secrets, holds_secret, mask_key
 from workbench.files.workspace import Rewrite, Workspace, split_lines, text_of
 
-__all__ = ["Reversal", "reversal_of", "stage_reversal"]
+__all__ = ["Reversal", "replaces_secrets", "reversal_of", "stage_reversal"]
 
 # Text to put back, or its index among the entry's secrets, which the journal holds only encrypted.
 Kept = str | int
+# A hunk's line, digests, head and tail.
+_Place = tuple[int, list[str], int, int]
 
 
 class Hunk(Struct, frozen=True):
@@ -65,21 +68,8 @@ def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
         secrets.append(text)
         return len(secrets) - 1
 
-    stretches = _differing_stretches(rewrite)
-    replaced = [(start, end) for _, start, end in stretches if start < end]
-    hidden = document_secrets(rewrite.before, within=replaced) if rewrite.before and replaced else []
-    old_text = text_of(rewrite.before) or ""
-    hunks = [
-        Hunk(*place, keep(old_text[start:end], secret=any(max(a, start) < min(b, end) for a, b in hidden)))
-        for place, start, end in stretches
-    ]
-    keys = []
-    old_data, new_data = _data(rewrite.before), _data(rewrite.after)
-    for path in _our_paths(old_data, new_data) if old_data is not None and new_data is not None else ():
-        old, new = lookup(old_data, path), lookup(new_data, path)
-        record = json.dumps([path] if old is UNSET else [path, old])
-        secret = holds_secret(old, path) or holds_secret([*path], certain=True)
-        keys.append(KeyReversal(keep(record, secret=secret), digest(new)))
+    hunks = [Hunk(*place, keep(text, secret=secret)) for place, text, secret in _replaced_stretches(rewrite)]
+    keys = [KeyReversal(keep(record, secret=secret), digest(new)) for record, new, secret in _replaced_values(rewrite)]
     return Reversal(
         file=str(rewrite.file),
         before=digest(text_of(rewrite.before)),
@@ -91,9 +81,31 @@ def reversal_of(rewrite: Rewrite, secrets: list[str]) -> Reversal:
     )
 
 
-def _differing_stretches(rewrite: Rewrite) -> list[tuple[tuple[int, list[str], int, int], int, int]]:
+def replaces_secrets(rewrite: Rewrite) -> bool:
+    return any(secret for _, _, secret in chain(_replaced_stretches(rewrite), _replaced_values(rewrite)))
+
+
+def _replaced_stretches(rewrite: Rewrite) -> Iterator[tuple[_Place, str, bool]]:
+    """For each hunk, its place, the old text that belongs there, and whether that holds a secret."""
+    stretches, old_text = _differing_stretches(rewrite), text_of(rewrite.before) or ""
+    replaced = [(start, end) for _, start, end in stretches if start < end]
+    hidden = document_secrets(rewrite.before, within=replaced) if rewrite.before and replaced else []
+    for place, start, end in stretches:
+        yield place, old_text[start:end], any(max(first, start) < min(last, end) for first, last in hidden)
+
+
+def _replaced_values(rewrite: Rewrite) -> Iterator[tuple[str, Any, bool]]:
+    """For each changed key, the record of its old value, its new value, and whether the record holds a secret."""
+    old_data, new_data = _data(rewrite.before), _data(rewrite.after)
+    for path in _our_paths(old_data, new_data) if old_data is not None and new_data is not None else ():
+        old = lookup(old_data, path)
+        secret = holds_secret(old, path) or holds_secret([*path], certain=True)
+        yield json.dumps([path] if old is UNSET else [path, old]), lookup(new_data, path), secret
+
+
+def _differing_stretches(rewrite: Rewrite) -> list[tuple[_Place, int, int]]:
     """For each hunk, its place in the new text and the stretch of old text that belongs there."""
-    old, new = (split_lines(text_of(each) or "") for each in (rewrite.before, rewrite.after))
+    old, new = rewrite.lines
     stretches, offsets = [], [0, *accumulate(map(len, old))]
     for group in rewrite.line_changes(1):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,7 @@ _CONTEXT_LINES = 3
 
 def split_lines(text: str) -> list[str]:
     """Lines with their endings. Unlike `str.splitlines`, only a line feed ends one."""
-    *whole, last = text.split("\n")
-    return [line + "\n" for line in whole] + ([last] if last else [])
+    return StringIO(text, newline="\n").readlines()
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,13 @@ class Rewrite:
     after: Document | None
     private: bool = True
 
+    @cached_property
+    def lines(self) -> tuple[list[str], list[str]]:
+        """The old lines and the new."""
+        return split_lines(text_of(self.before) or ""), split_lines(text_of(self.after) or "")
+
     def line_changes(self, context: int) -> list[list[Opcode]]:
-        old, new = (split_lines(each.text) if each else [] for each in (self.before, self.after))
-        return line_changes(old, new, context)
+        return line_changes(*self.lines, context)
 
     def diff(self) -> str:
         """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""

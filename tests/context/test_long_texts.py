@@ -1,8 +1,9 @@
-"""Each text is so long that work by the square of its length would take hours."""
+"""Each text is so long that work by the square of its length would hold up the run for many minutes, or hours."""
 
 import pytest
 
 from tests.sandbox import CLAUDE, GEMINI, OPENCODE
+from workbench import WorkbenchError
 from workbench.snapshots.redaction import Redactor
 
 REPEATS = 1_000_000
@@ -51,6 +52,14 @@ def test_a_snapshot_is_taken_with_endless_paths_and_patterns(box):
     box.write("CLAUDE.md", "@" + "a/" * (REPEATS // 10))
     box.write(CLAUDE, {"claudeMdExcludes": ["*a" * REPEATS]})
     assert "shop/CLAUDE.md" in [part.path for part in box.wb.snapshot().snapshot.inventory.instructions]
+
+
+def test_braces_that_make_endless_patterns_are_refused_by_name(box):
+    box.write("CLAUDE.md", "Text.")
+    box.write(CLAUDE, {"claudeMdExcludes": ["{1..99999}.md"]})
+    with pytest.raises(WorkbenchError, match="claudeMdExcludes"):
+        box.wb.instructions("claude-code", cost=False)
+    assert "claudeMdExcludes has over" in " ".join(box.wb.findings().message)
 
 
 def test_a_sentence_of_dots_is_redacted(box):

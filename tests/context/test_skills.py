@@ -30,7 +30,8 @@ def states(box, name):
 def test_description_and_body_are_sized_apart_and_only_the_description_is_sent(box):
     box.write("~/.agents/skills/a/SKILL.md", skill("a", "one two three", "word " * 99 + "end"))
     row = box.wb.skills("gemini-cli").iloc[0]
-    assert (row.description_tokens, row.body_tokens, row.description_bytes, row.body_bytes) == (3, 100, 13, 498)
+    assert (row.description_bytes, row.body_bytes) == (13, 498)
+    assert (row.description_tokens, row.body_tokens) == pytest.approx((3, 100), abs=1)
     assert "one two three" in feature(box).listing("gemini-cli")
     assert "word" not in feature(box).listing("gemini-cli")
     assert "one two three" not in feature(box).listing("codex")

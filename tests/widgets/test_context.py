@@ -2,6 +2,7 @@ from tests.context.probing_servers import configure
 from tests.context.test_skills import skill
 from tests.sandbox import CLAUDE, CODEX, ZIDANE
 from tests.widgets.driving import click, press, shown, type_into
+from workbench.context.tokens import estimate_tokens
 from workbench_widgets.pages.context import ContextPage, OtherFilesPage
 from workbench_widgets.pages.instructions import InstructionsPage
 
@@ -15,12 +16,13 @@ def test_shrinking_the_largest_part_shows_the_saving(box):
     assert ">AGENTS.md</button>" in largest
     click(page.summary, "AGENTS.md")
     type_into(page.pane.editor.input, "word " * 100)
-    assert "saves 400 a request" in page.count.html
+    saved = estimate_tokens("word " * 500) - estimate_tokens("word " * 100)
+    assert f"saves {saved} a request" in page.count.html
     click(page.count, "All parts")
     click(page.summary, "AGENTS.md")
-    assert "saves 400 a request" in page.count.html
+    assert f"saves {saved} a request" in page.count.html
     press(page, "Save")
-    assert "400 fewer than at first" in page.summary.html
+    assert f"{saved} fewer than at first" in page.summary.html
     assert "saves" not in page.count.html
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
+from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in, is_file, real_path
 from workbench.files.front_matter import front_matter
 from workbench.files.keys import lookup
@@ -120,10 +121,13 @@ class _Walk:
         if not self._excluded:
             return False
         from wcmatch import glob
+        from wcmatch._wcparse import PatternLimitException
 
-        return glob.globmatch(
-            file.as_posix(), self._excluded, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
-        )
+        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+        try:
+            return glob.globmatch(file.as_posix(), self._excluded, flags=flags)
+        except PatternLimitException:
+            raise WorkbenchError("Claude Code's claudeMdExcludes has over 1,000 patterns, braces expanded.") from None
 
     def _takes_outside_imports(self) -> bool:
         state = Workspace().data(paths.state_file(self._home))

@@ -76,10 +76,10 @@ def edit(text: str, steps: list[Step]) -> str:
     for step in steps:
         if step.value is UNSET:
             text = remove(text, step.path)
-        elif step.index is None:
+        elif step.position is None:
             text = put(text, step.path, step.value)
         else:
-            text = insert(text, step.path, step.index, step.value)
+            text = insert(text, step.path, step.position, step.value)
     return text
 
 

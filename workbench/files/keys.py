@@ -41,11 +41,11 @@ _canonical = json.JSONEncoder(sort_keys=True).encode
 
 
 class Step(NamedTuple):
-    """One small edit: put `value` at `path`, insert it into the list there at `index`, or remove what is there."""
+    """One small edit: put `value` at `path`, insert it into the list there at `position`, or remove what is there."""
 
     path: KeyPath
     value: Any = UNSET
-    index: int | None = None
+    position: int | None = None
 
 
 def parse_key(key: str) -> KeyPath:

@@ -25,8 +25,10 @@ class HistoryPage(Page):
         super().__init__(owner)
         self._limit = _STEP
         self._forgetting: str | None = None
-        actions = {"undo": self._undo, "more": self._more, "ask": self._ask, "forget": self._forget}
-        self._view = View(**{name: self.session.guard(handler) for name, handler in actions.items()})
+        guard = self.session.guard
+        self._view = View(
+            undo=guard(self._undo), more=guard(self._more), ask=guard(self._ask), forget=guard(self._forget)
+        )
         self.start(self._view)
 
     def refresh(self, _: object = None) -> None:

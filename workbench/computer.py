@@ -114,7 +114,7 @@ class Computer:
         return [info for agent, info in infos if info.present or not agent.read_only]
 
     def present_agents(self) -> list[Agent]:
-        """Those that are installed or have a settings file."""
+        """Those that are installed, or have settings, skills, instructions or logs of their own."""
         return [find_agent(info.id) for info in self.agents() if info.present]
 
     def page(self, agent: str) -> SettingsPage:

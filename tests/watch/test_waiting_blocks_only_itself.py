@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.sandbox import CLAUDE, CODEX
+from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
+from workbench.change import Perform
 
 
 @pytest.fixture(params=["edited", "deleted", "damaged copy", "edited through a link"])
@@ -31,3 +32,13 @@ def test_apply_reaches_the_other_agents_and_names_what_it_left(box, waiting):
     change.apply()
     assert box.wb.get("codex", "model_reasoning_effort").value == "high"
     assert (waiting.exists() and waiting.read_bytes()) == before
+
+
+def test_a_server_is_copied_to_every_agent_but_the_one_that_waits(box):
+    box.write(CODEX, '[mcp_servers.docs]\ncommand = "docs"\n')
+    box.write(OPENCODE, {})
+    box.wb.watch(box.write(GEMINI, {}))
+    box.write(GEMINI, {"ui": {}})
+    change = box.wb.change([Perform("mcp", "share", {"item": "docs"})])
+    assert [file.file for file in change.plan.files] == [str(box.path(OPENCODE))]
+    assert any("Gemini CLI" in note for note in change.notes)

@@ -20,7 +20,7 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "LimitsPage"]
 
 _ABOUT = (
-    "The daily limit is one budget for all agents, counted as Spending counts. An empty box is no limit.",
+    "The daily limit is one budget for all agents, estimated from their logs. An empty box is no limit.",
     "At a limit the running turn finishes, and each enforced agent refuses its next prompt, window open or not.",
     "It is a budget, not a security boundary: hooks can be switched off, and if the guard breaks, prompts go through.",
 )
@@ -111,8 +111,8 @@ class LimitsPage(Page):
 
 def _tile(daily: Limit, standing: Standing) -> Markup:
     used, today, is_money = daily.used or 0, standing.today, RULES[daily.name].measure == "cost_usd"
-    floor = is_money and today.unpriced_requests > 0 and tag("small", "wb-muted", "at least ")
-    value = tag("span", "wb-amount", floor, amount(daily.name, used) if today.requests or used else "Nothing yet")
+    hedge = is_money and today.unpriced_requests > 0 and tag("small", "wb-muted", "about ")
+    value = tag("span", "wb-amount", hedge, amount(daily.name, used) if today.requests or used else "Nothing yet")
     title = tag("span", "wb-muted", "Today's cost" if is_money else "Today's tokens")
     if daily.limit is None:
         return tag("div", "wb-tile", title, value, tag("span", "wb-key", "No limit"))

@@ -20,7 +20,8 @@ _LISTED_FIRST = ("settings", "spend", "drift")
 _NOT_COMMANDS = {"mcp_testing", "__main__", "common", "launch"}
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(first_word: str = "") -> argparse.ArgumentParser:
+    """If the first word is a command, those after it are left out: describing them all is a fifth of a short run."""
     parser = argparse.ArgumentParser(
         prog="workbench",
         description="Explore, change and audit the configuration of AI coding agents. "
@@ -34,12 +35,16 @@ def _parser() -> argparse.ArgumentParser:
     found = {each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS
     for module in dict.fromkeys([*_LISTED_FIRST, *sorted(found)]):
         import_module(f"{__name__}.{module}").register(commands)
+        if first_word in commands.choices:
+            break
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if arguments is None else arguments
+    parser = _parser(*words[:1])
     # The shared options have no defaults of their own, so that they work before or after the command.
-    options = _parser().parse_args(arguments, argparse.Namespace(home=None, project=None, demo=False, json=False))
+    options = parser.parse_args(words, argparse.Namespace(home=None, project=None, demo=False, json=False))
     try:
         status: int | None = options.run(options)
         sys.stdout.flush()

@@ -94,7 +94,7 @@ class Approvals:
     def renew(self, approval: Approval, present: Document | None) -> None:
         """Without a keyring, have an unchanged file's secrets expire counting from now, when it still held them."""
         if approval.secrets and present and not self._vault.has_keyring:
-            secrets = [present.text[start:end] for start, end in document_secrets(present)]
+            secrets = [*_secrets_still_in(present, approval).values()]
             with suppress(WorkbenchError):
                 self._vault.put(self._vault_name(approval), json.dumps(secrets))
 
@@ -107,8 +107,7 @@ class Approvals:
         """The approved text. A secret that is in neither the vault nor the present file is a mask in it."""
         if not approval.pieces:
             return None
-        candidates = [present.text[a:b] for a, b in document_secrets(present)] if present and approval.secrets else []
-        known = {digest([approval.state, each]): each for each in candidates}
+        known = _secrets_still_in(present, approval) if present and approval.secrets else {}
         if not known.keys() >= set(approval.secrets):
             with suppress(WorkbenchError):
                 kept = json.loads(self._vault.get(self._vault_name(approval)) or "[]")
@@ -158,3 +157,11 @@ class Approvals:
 
     def _vault_name(self, approval: Approval) -> str:
         return f"approved/{digest([str(self._home.data), approval.file, approval.state])}"
+
+
+def _secrets_still_in(document: Document, approval: Approval) -> dict[str, str]:
+    """The approval's secrets by digest. Any string may be one, since another release may have judged it otherwise."""
+    strings = [(span.start + 1, span.end - 1) for span in document.spans if not span.children]
+    texts = {document.text[start:end] for start, end in (*document_secrets(document), *strings)}
+    by_digest = {digest([approval.state, text]): text for text in texts}
+    return {mark: by_digest[mark] for mark in approval.secrets if mark in by_digest}

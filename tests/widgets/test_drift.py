@@ -11,6 +11,17 @@ def reviews_of(page):
     return changes
 
 
+def test_the_drift_page_claims_no_agreement_with_a_misspelt_row_and_names_what_beats_one(box):
+    box.wb.set("profile", "agent.sandbx", True).apply()
+    page = DriftPage(box.wb)
+    assert "Not all of the profile could be compared" in shown(page)
+    assert "No drift" not in shown(page)
+    box.write(CLAUDE, {"permissions": {"allow": ["Bash"]}})
+    box.wb.set("profile", "agent.approvals", "ask").apply()
+    page.refresh()
+    assert "Claude Code: It is overridden by permissions.allow." in shown(page)
+
+
 def test_the_drift_page_fixes_and_lists_what_to_set_by_hand(box):
     box.write(".claude/settings.json", {"effortLevel": "low"})
     box.wb.set("profile", "agent.effort", "high").apply()

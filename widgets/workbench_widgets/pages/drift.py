@@ -17,6 +17,7 @@ from workbench_widgets.session import Session
 __all__ = ["DESTINATIONS", "DriftPage"]
 
 _DRIFT, _ALL, _CHECKLIST = "Drift", "Every row", "Set in the app"
+_INCOMPLETE = "Not all of the profile could be compared"
 _REPOSITORIES_SHOWN = 8
 _TONES = {"same": "success", "drift": "warning"}
 _BANNERS = {"error": "error", "waiting": "warning"}
@@ -75,9 +76,8 @@ class DriftPage(Page):
         self._start = start
         drifting = [each for each in self._found if each.state == "drift"]
         places = plural(len({each.repository for each in drifting}), "folder")
-        summary = (
-            f"{plural(len(drifting), 'difference')} in {places}" if drifting else "No differences from the profile"
-        )
+        no_drift = _INCOMPLETE if self._has_faults() else "No differences from the profile"
+        summary = f"{plural(len(drifting), 'difference')} in {places}" if drifting else no_drift
         counts = {_DRIFT: len(drifting), _ALL: 0, _CHECKLIST: len(self._todo)}
         can_write = self.workbench.can("write")
         actions = tag(
@@ -92,11 +92,16 @@ class DriftPage(Page):
         body = self._checklist() if self._tab == _CHECKLIST else self._grid()
         self._view.draw(join([heading("Drift", summary, _ABOUT), *banners, actions, body]))
 
+    def _has_faults(self) -> bool:
+        return any(compared.state == "error" for compared in self._found)
+
     def _grid(self) -> Markup:
         found = [each for each in self._found if each.state not in _BANNERS]
         drifting = {(each.repository, each.setting) for each in found if each.state == "drift"}
         shown = [each for each in found if self._tab == _ALL or (each.repository, each.setting) in drifting]
         if not shown:
+            if self._has_faults():
+                return empty_state(f"{_INCOMPLETE}.", "Correct what is named above.")
             if found:
                 return empty_state("No drift.", "Every agent has what it can take of the profile.")
             return empty_state("Nothing to compare yet.", "Set a row in the profile, or import an agent's settings.")
@@ -118,6 +123,13 @@ class DriftPage(Page):
             wanted = tag("td", "", spell(row.wanted), row.wanted_by != "user" and tag("div", "wb-key", row.wanted_by))
             values = (self._cell(cells.get((setting, agent))) for agent in agents)
             rows.append(tag("tr", "", tag("td", "", row.label), wanted, *values))
+            notes = [
+                tag("div", "wb-key", self.session.short(f"{self._names[agent]}: {cell.note}"))
+                for agent in agents
+                if (cell := cells.get((setting, agent))) and cell.fails and cell.note
+            ]
+            if notes:
+                rows.append(tag("tr", "wb-drift-notes", tag("td", "", *notes, colspan=len(agents) + 2)))
         return join(rows)
 
     def _cell(self, each: Comparison | None) -> Markup:
@@ -129,7 +141,7 @@ class DriftPage(Page):
             "\n".join(filter(None, (f"{each.keys}: {spell(each.actual)}", each.file, each.note)))
         )
         text = "✓" if each.state == "same" else spell(each.actual)
-        origin = each.state == "drift" and tag("div", "wb-key", self.session.short(each.note) or each.scope)
+        origin = each.state == "drift" and tag("div", "wb-key", each.scope)
         return tag("td", "", chip(text, _TONES[each.state], detail), origin)
 
     def _checklist(self) -> Markup:

@@ -135,21 +135,22 @@ def _approvals() -> Binding:
     return replace(binding, beaten_by=_beats_approvals)
 
 
-def _search_patterns(on: Any, held: Held) -> list[str]:
+def _search_patterns(held: Held) -> list[str]:
     """Patterns are tried before the default, so these would let some searches through."""
     keys = (f"{_SEARCH}.always_allow", f"{_SEARCH}.always_confirm")
-    return [] if on else [*filter(held.get, keys)]
+    return [*filter(held.get, keys)]
 
 
 def _write_search(on: Any, held: Held) -> dict[str, Any]:
     if not on:
-        return {f"{_SEARCH}.default": "deny"} | dict.fromkeys(filter(held.own, _search_patterns(on, held)), UNSET)
+        return {f"{_SEARCH}.default": "deny"} | dict.fromkeys(filter(held.own, _search_patterns(held)), UNSET)
     is_denied_anyway = held.get(_DEFAULT_MODE) == "deny" or held.get(f"{_SEARCH}.default_mode") == "deny"
     return {f"{_SEARCH}.default": "confirm" if is_denied_anyway else UNSET}
 
 
 def _searches(held: Held) -> bool:
-    return str(_own_mode(held, _SEARCH)[1] or held.get(_DEFAULT_MODE)) != "deny"
+    mode = _own_mode(held, _SEARCH)[1] or held.get(_DEFAULT_MODE)
+    return bool(mode != "deny" or _search_patterns(held))
 
 
 FACET = Bindings(
@@ -180,7 +181,13 @@ FACET = Bindings(
         _entries("features.tool_profiles", "agent.profiles"),
         _entries("features.tool_permissions", _TOOLS, _with_patterns),
         _approvals(),
-        Binding("agent.web_search", (f"{_SEARCH}.default",), _write_search, _searches, beaten_by=_search_patterns),
+        Binding(
+            "agent.web_search",
+            (f"{_SEARCH}.default",),
+            _write_search,
+            _searches,
+            beaten_by=lambda on, held: [] if on else _search_patterns(held),
+        ),
         mapped(
             "agent.sandbox_network",
             "agent.sandbox_permissions.allow_all_hosts",

@@ -102,7 +102,7 @@ def compare(stack: Stack, home: Home, wishes: Wishes) -> Iterator[Comparison]:
         found = _compared(stack, home, binding, wish)
         if trusted is not stack and (later := _compared(trusted, home, binding, wish)).fails:
             is_from_checkout = later.file != found.file or not found.fails
-            note = f"Once this folder is trusted. {later.note}".strip()
+            note = f"Once this folder is trusted, its file goes against this row. {later.note}".strip()
             found = structs.replace(later, note=note) if is_from_checkout else found
         yield found
 

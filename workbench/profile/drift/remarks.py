@@ -36,7 +36,8 @@ def on_profile(home: Home) -> dict[str, list[Remark]]:
             labels = (label for choice, label in zip(field.choices, field.labels, strict=False) if choice == value)
             state = found.state if found else "now"
             text = found.note if found and state == "inexpressible" else next(labels, spell(value))
-            groups[state].append(f"{agent.name}: {text}")
+            cause = f" ({found.note.rstrip('.')})" if found and state == "drift" and found.note else ""
+            groups[state].append(f"{agent.name}: {text}{cause}")
         remarks[row] = [
             remark
             for state, remark in (

@@ -122,7 +122,7 @@ def unknown_rows(profile: Stack) -> Iterator[tuple[str, str]]:
     """Each file with a name that this release does not know, which is misspelt or else newer than it."""
     for path, layer in unknown_paths(profile).items():
         if profile.schema.at(path) is None and not any(problem.path == path for problem in layer.problems):
-            yield layer.spec.name, f"{unknown_key_message(profile, _first_row(layer.written, path))} It is not used."
+            yield layer.spec.name, unknown_key_message(profile, _first_row(layer.written, path))
     own = profile.layers[0]
     chosen, current = lookup(own.taken, ("general", "space")), current_space(own.taken)
     if current and chosen not in (UNSET, None, "", current):

@@ -46,7 +46,7 @@ def write_notebook(home):
 
 def open_page(page, title, done):
     click = f"all('.wb-rail-item').find((item) => item.textContent.startsWith('{title}')).click()"
-    return page.evaluate(TIMER, [click, f"all('.wb-current h1')[0]?.textContent == '{title}' && {done}"])
+    return page.evaluate(TIMER, [click, f"all('.wb-page h1')[0]?.textContent == '{title}' && {done}"])
 
 
 def one_round(times):

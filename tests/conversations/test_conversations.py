@@ -138,7 +138,7 @@ def test_a_damaged_log_shows_what_it_can_and_a_deleted_one_keeps_its_figures(box
     assert wb.resume_command("s1") is None
     page = ConversationsPage(wb)
     click(page.rows, "no transcript")
-    assert ("log is gone" in page.detail.text.html, page.detail.chart.figure.data[0].y) == (True, (10,))
+    assert ("log is gone" in page.detail.text.html, page.detail.chart.plot.spec["data"][0]["y"]) == (True, [10])
 
 
 def test_pages_join_up_and_follow_a_growing_log(box):
@@ -249,8 +249,8 @@ def test_the_window_walks_the_demos_family_and_keeps_its_text_out_of_state_and_s
     click(page.rows, "Try keeping")
     assert "at message 2" in shown(page.detail.head)
     click(page.detail.head, "The cart total")
-    marked = {trace.name: trace.x for trace in page.detail.chart.figure.data[2:]}
-    assert marked == {"Cache miss": (6,), "Compaction": (8,)}
+    marked = {trace["name"]: trace["x"] for trace in page.detail.chart.plot.spec["data"][2:]}
+    assert marked == {"Cache miss": [6], "Compaction": [8]}
     assert ("All 12 pass." in page.detail.text.html, "cache was missed" in page.detail.text.html) == (True, False)
     click(page.detail.head, "1 branch")
     assert page.rows.html.count("wb-conversation") == 3

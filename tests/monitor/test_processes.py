@@ -179,7 +179,7 @@ def test_the_page_opens_a_level_at_a_time_and_ends_only_when_confirmed(box, work
     click(tree.detail, "End")
     assert (is_alive(pid), is_alive(agent.pid)) == (False, True)
 
-    assert "Claude Code" in [trace.name for trace in page.chart.figure.data]
+    assert "Claude Code" in [trace["name"] for trace in page.chart.plot.spec["data"]]
     assert "dummy-secret" not in shown(page) + saved_state(page.tiles)
     assert "ProcessTree.ask" in page.own.actions.html
     press(page, "Reset counters")
@@ -244,7 +244,7 @@ def test_the_page_goes_on_sampling_when_the_ledger_cannot_be_read(box):
     page = PerformancePage(box.wb)
     page.pulse.beat()
     assert "ledger.sqlite" in shown(page)
-    assert page.chart.figure is not None
+    assert page.chart.plot.spec["data"]
 
 
 def test_a_command_line_that_is_not_text_is_shown_and_exported(box, work):

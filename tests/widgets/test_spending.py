@@ -16,15 +16,14 @@ def test_an_empty_page_says_where_it_looked(box):
     assert "~/.claude/projects" in shown(SpendingPage(box.wb))
 
 
-def test_every_table_and_chart_draws_in_one_figure():
+def test_every_table_and_chart_draws():
     app = App(Workbench.demo(), "spending")
     page = app.pages["spending"]
-    figure = page.chart.figure
     for table in TABLES:
         click(page.table_tabs, table)
         assert "$" in page.table.html
     click(page.chart_tabs, "Calendar")
-    assert (page.chart.figure is figure, figure.data[0].type, app.saving.message.html) == (True, "heatmap", "")
+    assert (page.chart.plot.spec["data"][0]["type"], app.saving.message.html) == ("heatmap", "")
 
 
 def test_sorting_paging_filtering_and_drilling_down(box):

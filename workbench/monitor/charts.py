@@ -52,7 +52,8 @@ def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], nam
     layout["yaxis4"] = axis_style | {"overlaying": "y3", "side": "right", "tickprefix": "$", "showgrid": False}
     span = [_clock(min(history[0].time, history[-1].time - 60)), _clock(history[-1].time)] if history else None
     layout["xaxis"] = {"type": "date", "anchor": "y3", "gridcolor": GRID, "automargin": True, "range": span}
-    return figure(data, layout | {"height": 380})
+    # Lines that the reader has hidden stay so, for as long as the lines are the same.
+    return figure(data, layout | {"height": 380, "uirevision": repr(agents)})
 
 
 def _clock(seconds: float) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.profile.drift.models import spell
 from workbench.spend.models import Figure
 from workbench.wording import plural
@@ -76,7 +76,7 @@ class TeamPage(Page):
             spelled = {name: [*map(spell, drift[name])] for name in ("wanted", "actual")}
             return _Loaded(spend, workbench.members(), drift.assign(**spelled))
 
-        self.background.run("Adding up…", work, self._show)
+        self.background.run("Adding up…", work, self._show, self._show_refusal)
 
     def leave(self) -> None:
         self.background.cancel()
@@ -84,6 +84,11 @@ class TeamPage(Page):
     def _choose(self, group: str) -> None:
         self._group = group
         self.refresh()
+
+    def _show_refusal(self, error: WorkbenchError) -> None:
+        self._total.draw(tag("p", "wb-note wb-error", str(error), role="alert"))
+        self.spend.draw("")
+        show(self._figures, visible=True)
 
     def _show(self, loaded: _Loaded) -> None:
         spend, by = loaded.spend, _GROUPS[self._group]
@@ -98,7 +103,8 @@ class TeamPage(Page):
         else:
             nothing = empty_state("There is no baseline.", "Looked for repositories with a profile of their own.")
         self._drift_title.draw(join([tag("h2", "", "Drift from the baseline"), loaded.drift.empty and nothing]))
-        show(self.drift, visible=not loaded.drift.empty)
+        if loaded.drift.empty:
+            self.drift.draw("")
         show(self._figures, visible=True)
 
 

@@ -34,8 +34,6 @@ _ORDERS: dict[str, Callable[[Conversation], float]] = {
 class ConversationsPage(Page):
     """Titles reach the browser only as messages, and so do the words searched for."""
 
-    has_chart = True
-
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard

@@ -63,12 +63,7 @@ class Detail:
     def _complete(self) -> None:
         if self._outline is None:
             feature, row = self._feature, self.row
-
-            def work(_: object) -> Outline:
-                Chart.preload()
-                return feature.outline(row)
-
-            self._background.run("Reading the rest…", work, self._show_outline)
+            self._background.run("Reading the rest…", lambda _: feature.outline(row), self._show_outline)
 
     def _show_outline(self, outline: Outline) -> None:
         from workbench.conversations.requests import chart

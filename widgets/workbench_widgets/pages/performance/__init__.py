@@ -2,11 +2,11 @@
 
 import math
 import time
-from typing import Any
 
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench.charts import Spec
 from workbench.hosts.models import REMOTE
 from workbench.monitor.charts import live_chart
 from workbench.monitor.kernel import LoopWatch
@@ -37,14 +37,12 @@ _CHARTED_SAMPLES = 150
 class PerformancePage(Page):
     """Tiles, a live chart and the process tree."""
 
-    has_chart = True
-
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         session = self.session
         self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
         self._usage: list[tuple[float, int, float]] = []
-        self._usage_due, self._has_figures = 0.0, False
+        self._usage_due = 0.0
         # Apart from the sampling, which a long or failed read of the ledger must not hold up.
         self._ledger = Background(session)
         self._loop = LoopWatch()
@@ -70,23 +68,17 @@ class PerformancePage(Page):
         self._usage_due = 0
         self.pulse.beat()
 
-    def _measure(self) -> tuple[Sample, list[Process], dict[str, Any] | None]:
+    def _measure(self) -> tuple[Sample, list[Process], Spec]:
         monitor = self.workbench.monitor
         sample, processes = monitor.sample(at_most_every=0.2)
-        # The first figures do not wait for plotly to load.
-        if not self._has_figures:
-            return sample, processes, None
-        Chart.preload()
         return sample, processes, live_chart(monitor.history()[-_CHARTED_SAMPLES:], self._usage, self._names)
 
-    def _show(self, measured: tuple[Sample, list[Process], dict[str, Any] | None]) -> None:
+    def _show(self, measured: tuple[Sample, list[Process], Spec]) -> None:
         sample, processes, chart = measured
         self.tiles.draw(tiles(sample, self._loop.read(self.pulse.seconds), kernel=self._is_here))
         self.tree.show(processes)
         self.own.refresh()
-        self._has_figures = True
-        if chart:
-            self.chart.advance(chart)
+        self.chart.show(chart)
         if time.monotonic() >= self._usage_due:
             self._read_usage()
 

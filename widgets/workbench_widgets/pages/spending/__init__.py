@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.conversations.feature import Conversations
 from workbench.spend.models import Audit, ImportInfo, Query, Report
 from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
 from workbench_widgets.chart import Chart
-from workbench_widgets.markup import code, empty_state, join, tabs
+from workbench_widgets.markup import code, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending import summary
 from workbench_widgets.pages.spending.columns import REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
@@ -55,8 +55,6 @@ class _Loaded:
 class SpendingPage(Page):
     """Tiles, a chart, a table to drill through, and why the bill is what it is."""
 
-    has_chart = True
-
     def __init__(self, owner: "Workbench | Session") -> None:
         super().__init__(owner)
         guard = self.session.guard
@@ -77,8 +75,9 @@ class SpendingPage(Page):
         self.table = Table(self.session)
         self.tools = Tools(self.session, lambda: (self._filters(), TABLES[self._table_name]), self.refresh)
         figures = (self.answer, self.chart_tabs, self.chart.widget, self.table_tabs, self.table, self.explanation)
-        self._figures = box("wb-form wb-spending wb-hidden", self.period.widget, self.total, *figures)
-        self.start(header, self.background.widget, self.tiles, self._figures, self.tools.widget)
+        self._refusal, self._figures = View("wb-refusal"), box("wb-form", self.total, *figures)
+        self._chosen = box("wb-form wb-spending wb-hidden", self.period.widget, self._figures)
+        self.start(header, self.background.widget, self.tiles, self._chosen, self._refusal, self.tools.widget)
 
     def refresh(self, _: object = None) -> None:
         self._load(read_logs=True)
@@ -117,12 +116,14 @@ class SpendingPage(Page):
                 self.total.reveal(".wb-spending .wb-total")
 
         self._afterwards.cancel()
-        self.background.run("Reading the logs…" if read_logs else "Adding up…", work, arrive)
+        self.background.run("Reading the logs…" if read_logs else "Adding up…", work, arrive, self._show_refusal)
 
     def _show(self, loaded: _Loaded) -> None:
         short, report, audit = self.session.short, loaded.report, loaded.audit
         has_data = loaded.overall.first_day is not None
-        show(self._figures, visible=has_data)
+        self._refusal.draw("")
+        show(self._chosen, visible=has_data)
+        show(self._figures, visible=True)
         self.tools.show([row["model"] for row in report.rows if row["cost_usd"]], loaded.imports)
         if not has_data:
             folders = join((code(short(each)) for each in self.workbench.source.spending.looked_in()), ", ")
@@ -145,20 +146,27 @@ class SpendingPage(Page):
         shown, unused = (self.answer, self.explanation) if self._where else (self.explanation, self.answer)
         unused.draw("")
         shown.draw(explanation(audit, {}, name_of))
-        source, can_read = self.workbench.source, self.in_window and self.workbench.can(Conversations.name)
-        named = [(agent, session) for (session, agent), _ in audit.breakdown.costliest["session"]]
+        self.chart.show(loaded.chart)
+        if self.in_window and self.workbench.can(Conversations.name):
+            source = self.workbench.source
+            named = [(agent, session) for (session, agent), _ in audit.breakdown.costliest["session"]]
+            # The titles are slow to arrive, so the figures do not wait for them.
+            self._afterwards.run(
+                "Finding the titles…",
+                lambda _: source.feature(Conversations).titles(named),
+                lambda titles: shown.draw(explanation(audit, titles, name_of)),
+            )
 
-        def draw_chart(_: None) -> None:
-            self.chart.show(loaded.chart)
-            if can_read:
-                self._afterwards.run(
-                    "Finding the titles…",
-                    lambda _: source.feature(Conversations).titles(named),
-                    lambda titles: shown.draw(explanation(audit, titles, name_of)),
-                )
-
-        # The first chart and the titles are slow to arrive, so the figures do not wait for them.
-        self._afterwards.run("Drawing the chart…", lambda _: Chart.preload(), draw_chart)
+    def _show_refusal(self, error: WorkbenchError) -> None:
+        """The figures of the choice before must not stand under this one."""
+        self._refusal.draw(tag("p", "wb-note wb-error", self.session.short(str(error)), role="alert"))
+        show(self._figures, visible=False)
+        self.tools.show_price("")
+        if self._where:
+            # What was clicked into is gone, as a forgotten import is, or its chip would be out of reach.
+            self._where = {}
+            self._start_over_if_whole()
+            self._load(read_logs=False)
 
     def _read(self, conversation: list[str]) -> None:
         self.session.emit("navigate", Conversations.name, tuple(conversation))

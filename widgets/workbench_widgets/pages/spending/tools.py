@@ -6,9 +6,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from workbench import WorkbenchError
 from workbench.spend.models import ImportInfo
 from workbench.wording import plural
-from workbench_widgets.markup import action, join, tag
+from workbench_widgets.markup import Markup, action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 from workbench_widgets.parts import View, box, button, make, show, text
 from workbench_widgets.session import Session
@@ -67,10 +68,18 @@ class Tools:
         self.reprice()
 
     def reprice(self) -> None:
-        self._repriced.value = ""
-        if model := self.model.value.strip():
-            figure = self._session.workbench.cost_on(model, **self._selection()[0])
-            self._repriced.value = join(["The same tokens would cost ", tag("b", "", figure_text(figure)), "."])
+        model = self.model.value.strip()
+        try:
+            self.show_price(model and self._price_on(model))
+        except WorkbenchError as error:
+            self.show_price(tag("span", "wb-error", str(error)))
+
+    def show_price(self, html: str) -> None:
+        self._repriced.value = html
+
+    def _price_on(self, model: str) -> Markup:
+        figure = self._session.workbench.cost_on(model, **self._selection()[0])
+        return join(["The same tokens would cost ", tag("b", "", figure_text(figure)), "."])
 
     def _export(self, kind: str) -> None:
         filters, by = self._selection()

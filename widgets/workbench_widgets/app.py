@@ -10,6 +10,7 @@ from workbench import Workbench
 from workbench.hosts.models import REMOTE
 from workbench_widgets.background import Background
 from workbench_widgets.frame import frame
+from workbench_widgets.kernel_notice import kernel_notice
 from workbench_widgets.markup import join, tag
 from workbench_widgets.page import Destination, Page, apply_appearance, stylesheet
 from workbench_widgets.pages.hosts_menu import HostMenu
@@ -63,9 +64,7 @@ class App(widgets.Box):
         self.rail = View("wb-rail", go=session.guard(self.go_to))
         self.results = SearchResults(session)
         self._found = box("wb-holder wb-hidden", self.results)
-        # Plotly's dead views freeze every later one, so a page with a chart stays in the browser, out of sight.
-        self._passing, self._staying = box("wb-holder"), box("wb-holder wb-staying")
-        self._holder = box("wb-holder", self._passing, self._staying)
+        self._holder = box("wb-holder")
         self.saving = Saving(session)
 
         expand = text(
@@ -75,7 +74,7 @@ class App(widgets.Box):
         connecting, content = box("wb-connecting", self.host.background.widget), (self._found, self._holder)
         main = box("wb-main", connecting, self.saving.message, box("wb-content", *content), self.saving.bar)
         middle = box("wb-middle", self.rail, main)
-        self.children = [stylesheet(), self._banner, top, frame(session), middle, self.saving.review]
+        self.children = [stylesheet(), kernel_notice(), self._banner, top, frame(session), middle, self.saving.review]
 
         session.on("navigate", self.go_to)
         session.on("files", self._refresh)
@@ -92,7 +91,7 @@ class App(widgets.Box):
         page = page_holding(self._destinations, page, target)
         if page != self.current and self.current in self.pages:
             self.pages[self.current].leave()
-            self.pages[self.current].remove_class("wb-current")
+            self.saving.message.clear()
         self.current = page
         if page not in self.pages:
             self.pages[page] = self._destinations[page].build(self.session)
@@ -100,15 +99,9 @@ class App(widgets.Box):
         try:
             self.pages[page].refresh(target)
         finally:
-            self._mount(self.pages[page])
+            self._holder.children = [self.pages[page]]
             self._draw_rail()
-            self.rail.reveal(".wb-target" if target else ".wb-current")
-
-    def _mount(self, page: Page) -> None:
-        page.add_class("wb-current")
-        self._passing.children = [] if page.has_chart else [page]
-        if page.has_chart and page not in self._staying.children:
-            self._staying.children += (page,)
+            self.rail.reveal(".wb-target" if target else ".wb-page")
 
     def close(self) -> None:
         for page in getattr(self, "pages", {}).values():
@@ -120,13 +113,13 @@ class App(widgets.Box):
         session, context = self.session, self.session.context
         for page in self.pages.values():
             page.leave()
-        self._passing.children = self._staying.children = []
+        self._holder.children = []
         dispose(self.pages.values())
         self.pages = {}
         session.forget_listeners(self._own_listeners)
         hidden = _NOT_ON_A_HOST if REMOTE in context.capabilities else set()
         self._destinations = {name: page for name, page in destinations(session).items() if name not in hidden}
-        self.saving.message.draw("")
+        self.saving.message.clear()
         notice = " Invented agents, repositories and usage in a throwaway folder. Your own files are not touched."
         self._banner.value = join([tag("b", "", "Demo."), notice]) if context.demo else ""
         show(self._banner, visible=context.demo)

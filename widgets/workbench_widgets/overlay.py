@@ -6,6 +6,7 @@ from workbench import Workbench
 from workbench.monitor.kernel import LoopWatch
 from workbench.monitor.models import Process, Sample
 from workbench.monitor.totals import load_of
+from workbench_widgets.kernel_notice import kernel_notice
 from workbench_widgets.markup import join, tag
 from workbench_widgets.page import stylesheet
 from workbench_widgets.pages.performance.tiles import megabytes, percent
@@ -24,7 +25,7 @@ class Overlay(widgets.Box):
         session, self._loop, self.view = Session(workbench or Workbench()), LoopWatch(), View()
         session.on("message", lambda _, message: self.view.draw(tag("span", "wb-error", message)))
         self.pulse = Pulse(session, seconds, lambda: session.workbench.monitor.sample(seconds / 2), self._show)
-        self.children = [stylesheet(), self.view, self.pulse]
+        self.children = [stylesheet(), kernel_notice(), self.view, self.pulse]
         self.pulse.beat()
 
     def _show(self, measured: tuple[Sample, list[Process]]) -> None:

@@ -8,6 +8,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench_widgets.frame import frame
+from workbench_widgets.kernel_notice import kernel_notice
 from workbench_widgets.markup import Markup, fold, join, tag
 from workbench_widgets.parts import STATIC, box, text
 from workbench_widgets.saving import Saving
@@ -57,8 +58,6 @@ class Destination:
 class Page(widgets.Box):
     """A page of the window. Given a Workbench instead of a window's Session, it stands alone."""
 
-    has_chart = False
-
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__()
         self.session = owner if isinstance(owner, Session) else Session(owner)
@@ -71,7 +70,8 @@ class Page(widgets.Box):
         self.body.children = parts
         if self._alone:
             saving, content = Saving(self.session), box("wb-content", self.body)
-            self.children = [stylesheet(), frame(self.session), saving.message, content, saving.bar, saving.review]
+            above = (stylesheet(), kernel_notice(), frame(self.session), saving.message)
+            self.children = [*above, content, saving.bar, saving.review]
             self._dom_classes = ["wb", "wb-alone"]
             apply_appearance(self, self.session)
             self.session.on("files", lambda: apply_appearance(self, self.session))

@@ -77,6 +77,7 @@ class App(widgets.Box):
         self.children = [stylesheet(), kernel_notice(), self._banner, top, frame(session), middle, self.saving.review]
 
         session.on("navigate", self.go_to)
+        session.on("scope", lambda scope: setattr(self.scope, "value", scope))
         session.on("files", self._refresh)
         session.on("workbench", self._load)
         self._own_listeners = session.listener_count

@@ -50,7 +50,7 @@ _PHRASES = {
 def secrets_in_text(
     text: str, *, certain: bool, wary: bool = False, prints_secret: bool = False, depth: int = 1
 ) -> list[Range]:
-    """They come in no order, and may overlap. With `prints_secret`, the text is a command whose output is secret."""
+    """The ranges may overlap. With `prints_secret`, the text is a command whose output is secret."""
     ranges = [*_named(text), *_shaped(text)]
     if prints_secret:
         ranges += [found.span() for found in re.finditer(_LITERAL, text)]

@@ -11,7 +11,7 @@ WRITTEN = {"A": "one", "B": '"x"', "C": '"line\nA=inside\nlast"', "E": "'z'"}
 
 
 def test_comments_and_values_of_several_lines_are_read():
-    assert env_values(TEXT) == env_values("\ufeff" + TEXT + "\n") == VALUES
+    assert env_values(TEXT) == env_values("\ufeff" + TEXT.replace("\n", "\r\n")) == VALUES
 
 
 @pytest.mark.parametrize("name", WRITTEN)

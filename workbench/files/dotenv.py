@@ -21,7 +21,8 @@ def is_env_file(name: str) -> bool:
 
 def env_values(text: str) -> dict[str, str]:
     """The variables as written: a reference to another is not filled in."""
-    return {entry.key: entry.value for _, entry in _entries(text) if entry.key and entry.value is not None}
+    entries = _entries(text.replace("\r\n", "\n"))
+    return {entry.key: entry.value for _, entry in entries if entry.key and entry.value is not None}
 
 
 def value_ranges(text: str) -> list[tuple[int, int]]:

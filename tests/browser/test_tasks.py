@@ -28,7 +28,7 @@ def find(window, words):
     expect(window.get_by_text(f"for “{words}”")).to_be_in_viewport()
     keyboard.press("ArrowDown")
     keyboard.press("Enter")
-    expect(window.locator(".wb-target, .wb-current").last).to_be_focused()
+    expect(window.locator(".wb-target, .wb-page").last).to_be_focused()
 
 
 def confirm(window, verb):

@@ -50,7 +50,7 @@ FEATURES = {
     "history": ("history", lambda wb: wb.history()),
 }
 BUSY = "all('.wb-busy[data-busy]').some((bar) => getComputedStyle(bar, '::after').opacity > 0)"
-IDLE = "!all('.wb-busy[data-busy]').length && !all('.wb-current .wb-progress:not(.wb-hidden)').length"
+IDLE = "!all('.wb-busy[data-busy]').length && !all('.wb-page .wb-progress:not(.wb-hidden)').length"
 
 
 def make_heavy(home, project, scale):
@@ -120,7 +120,7 @@ def tour(scratch, home, project):
         pages = window.locator(".wb-rail-item").evaluate_all("(items) => items.map((item) => item.dataset.argument)")
         for name in [*pages[1:], pages[0]]:
             item = f"all('.wb-rail-item').find((item) => item.dataset.argument == '{name}')"
-            there = f"{item}.ariaCurrent && all('.wb-current h1').length"
+            there = f"{item}.ariaCurrent && all('.wb-page h1').length"
             first = page.evaluate(TIMER, [f"{item}.click()", f"{BUSY} || {there}"])
             times[json.loads(name)] = first, first + page.evaluate(TIMER, ["", f"{there} && {IDLE}"])
             assert not window.locator(".wb-messages .wb-error").count(), window.get_by_role("alert").inner_text()

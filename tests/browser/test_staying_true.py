@@ -47,9 +47,13 @@ def opened(server, box):
         yield open_on
 
 
-def reload(page):
+def save(page):
     with page.expect_response(lambda reply: reply.request.method == "PUT" and "/contents/" in reply.url):
         page.locator('[data-command="docmanager:save"]').first.click()
+
+
+def reload(page):
+    save(page)
     page.reload()
     page.wait_for_selector(".wb-rail-item", timeout=60_000)
 
@@ -154,8 +158,8 @@ def test_a_server_is_not_called_connected_once_its_entry_has_changed(opened, box
 
 def test_a_refusal_goes_with_the_key_that_earned_it(opened):
     with LoopbackProvider("openai") as provider:
-        save = "wb.set_credential('openai', key={!r}, endpoint=" + repr(provider.endpoint) + ").name"
-        window = opened("history", save.format("a-wrong-key"), save.format(provider.key))
+        code = "wb.set_credential('openai', key={!r}, endpoint=" + repr(provider.endpoint) + ").name"
+        window = opened("history", code.format("a-wrong-key"), code.format(provider.key))
 
         def set_key(cell):
             run_cell(window.page, cell)
@@ -174,23 +178,28 @@ def test_a_refusal_goes_with_the_key_that_earned_it(opened):
             expect(window.locator(".wb-content")).not_to_contain_text("HTTP 401")
 
 
-@pytest.mark.parametrize("end", ["crash", "shutdown"])
+@pytest.mark.parametrize("end", ["restart", "shutdown", "crash"])
 def test_a_window_without_its_kernel_says_how_to_get_it_back(opened, end):
     window = opened("overview", "print('kernel', os.getpid())")
     page, notice = window.page, window.get_by_role("alert").filter(has_text="Shift+Enter")
     expect(notice).to_be_hidden()
-    if end == "shutdown":
-        page.locator(".lm-MenuBar-item", has_text="Kernel").click()
-        page.locator('.lm-Menu [data-command="kernelmenu:shutdown"]').click()
-    else:
+    save(page)
+    if end == "crash":
         run_cell(page, 1)
         kernel = int(page.locator(".jp-OutputArea-output pre", has_text="kernel").inner_text().split()[1])
         window.locator(".wb-expand").click()
         expect(window).to_have_attribute("popover", "manual")
         os.kill(kernel, signal.SIGKILL)
+    else:
+        page.locator(".lm-MenuBar-item", has_text="Kernel").click()
+        page.locator(f'.lm-Menu [data-command="kernelmenu:{end}"]').click()
+    if end != "shutdown":
         page.locator(".jp-Dialog .jp-mod-accept").click()
     expect(notice).to_be_visible(**_PATIENT)
     assert window.evaluate(_ICONS) == 0
+    if end == "restart":
+        page.reload()
+        expect(notice).to_be_visible(**_PATIENT)
     run_cell(page)
     expect(notice).to_have_count(0, **_PATIENT)
     go_to(window, "History")

@@ -3,6 +3,8 @@
 const CONFIG = { displayModeBar: false };
 // Every chart gets its own copy of this module, so the library is shared through the page.
 const LIBRARY = Symbol.for("agent-workbench:plotly");
+// Loading it holds the browser up for half a second, so the figures around the first chart are drawn before that.
+const ASK_AFTER_MS = 100;
 
 function load(buffers) {
   return new Promise((resolve, reject) => {
@@ -19,13 +21,18 @@ function load(buffers) {
 export default {
   render({ model, el }) {
     let Plotly;
-    let isRemoved = false;
+    let asking;
     const plot = el.appendChild(document.createElement("div"));
     plot.style.height = "100%";
 
     async function draw() {
       const { data, layout } = structuredClone(model.get("spec"));
-      if (!Plotly || !data || isRemoved || !plot.checkVisibility()) return;
+      if (!data || !plot.checkVisibility()) return;
+      if (!window[LIBRARY]) {
+        asking ??= setTimeout(() => model.send({}), ASK_AFTER_MS);
+        return;
+      }
+      Plotly = await window[LIBRARY];
       // Redrawing in place keeps parts of the chart before, such as the ticks of daily bars, so only a live one does.
       const method = layout.uirevision ? Plotly.react : Plotly.newPlot;
       await method(plot, data, { ...layout, width: plot.clientWidth, height: plot.clientHeight }, CONFIG);
@@ -35,19 +42,12 @@ export default {
       });
     }
 
-    async function start(library) {
-      Plotly = await library;
-      draw();
-    }
-
-    model.on("msg:custom", (_, buffers) => start((window[LIBRARY] ??= load(buffers))));
+    model.on("msg:custom", (_, buffers) => (window[LIBRARY] ??= load(buffers)).then(draw));
     model.on("change:spec", draw);
-    if (window[LIBRARY]) start(window[LIBRARY]);
-    else model.send({});
     const sizes = new ResizeObserver(draw);
     sizes.observe(plot);
     return () => {
-      isRemoved = true;
+      clearTimeout(asking);
       sizes.disconnect();
       Plotly?.purge(plot);
     };

@@ -28,16 +28,6 @@ def register(commands: Commands) -> None:
     spend.add_argument("--export", metavar="FILE", help="write a new .csv, .json or .parquet file instead")
     spend.add_argument("--reread", action="store_true", help="read all logs still on disk again; the rest is kept")
 
-    add = add_command(commands, "import", _import, "add a CSV or spreadsheet export of a tool without readable logs")
-    add.add_argument("agent", metavar="TOOL", help="the name to list it under, such as cursor or zide")
-    add.add_argument("file", metavar="FILE")
-    add.add_argument("--unit", help="of costs that name none, such as credits or EUR (default: USD)")
-    add.add_argument("--tz", help="of times that name none (default: this computer's)")
-    add.add_argument("--dates", choices=["day-first", "month-first"], help="for dates such as 01/02/2026")
-    add.add_argument("--decimal", choices=[".", ","], help="for amounts such as 1,234")
-    listing = add_command(commands, "imports", _imports, "list the imported exports")
-    listing.add_argument("--forget", metavar="ID", help="take one out of the ledger")
-
 
 def add_filters(parser: ArgumentParser, *names: str) -> None:
     """Add the options that narrow a report, which `filters_of` reads."""
@@ -107,20 +97,3 @@ def print_report(report: "Report", by: list[str], options: Namespace) -> None:
     ]
     print_table([*by, "requests", "input", "output", "cache read", "cache write", "cost"], rows, right_from=len(by))
     say("\n" + "\n".join(report.notes))
-
-
-def _import(options: Namespace) -> None:
-    day_first = options.dates and options.dates == "day-first"
-    info = open_workbench(options).import_usage(
-        options.file, options.agent, unit=options.unit, tz=options.tz, day_first=day_first, decimal=options.decimal
-    )
-    print_json(info) if options.json else say(f"Imported {info.rows:,} rows as {info.agent}; its id is {info.id}.")
-
-
-def _imports(options: Namespace) -> None:
-    spending = open_workbench(options).source.spending
-    if options.forget:
-        spending.forget_import(options.forget)
-    imports = spending.imports()
-    rows = [[each.id, each.agent, each.file, f"{each.rows:,}"] for each in imports]
-    print_json(imports) if options.json else print_table(["id", "tool", "file", "rows"], rows)

@@ -11,19 +11,18 @@ from typing import Any
 
 from workbench.agents import all_agents
 from workbench.agents.usage import Allowance, Tags, UsageReader
-from workbench.errors import WorkbenchError
 from workbench.files.disk import is_dir
 from workbench.files.git import main_repository
 from workbench.home import Home
 from workbench.spend.counting import count_once
 from workbench.spend.cross_check import unitemised
 from workbench.spend.keeper import Keeper
-from workbench.spend.ledger import Ledger, Log, Part, in_order, open_ledger
+from workbench.spend.ledger import Ledger, Log, in_order, open_ledger
 from workbench.spend.models import ImportInfo
 from workbench.spend.notes import AgentNotes, Notes
 from workbench.spend.pricing import price
-from workbench.spend.refresh import IMPORTED, OnProgress
-from workbench.spend.rows import ROW, columns, joined, unpack
+from workbench.spend.refresh import OnProgress
+from workbench.spend.rows import columns, joined, unpack
 from workbench.spend.sharing import SharedRows, rows_of, store_rows
 from workbench.spend.spending import Books, Spending
 from workbench.spend.tariff_book import TariffBook, own_prices
@@ -123,30 +122,21 @@ class LocalSpending(Spending):
         return str(main_repository(root)) if root and root != home.path else None
 
     def imports(self) -> list[ImportInfo]:
-        def listed(ledger: Ledger) -> list[ImportInfo]:
-            with ledger.transaction(writes=False):
-                logs = (log for log in ledger.logs() if log.path and log.path.startswith(IMPORTED))
-                return [_import_info(log, ledger.part(log.id)) for log in logs]
+        from workbench.spend.import_store import list_imports
 
         with self._lock:
-            return self._keeper.use(listed)
+            return self._keeper.use(list_imports)
 
     def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:
-        from workbench.spend.imports import read_export
+        from workbench.spend.import_store import add_import
 
-        if agent in _readers():
-            raise WorkbenchError(f"{agent}'s own logs are read already, so an import would count it twice.")
-        import_id, part = read_export(name, content, agent, **options)
-        log = Log(0, IMPORTED + import_id, agent, 1, Path(name).name.encode(errors="replace").decode())
-        with open_ledger(self._home) as ledger, ledger.transaction():
-            ledger.remove(ledger.id_of(IMPORTED + import_id) or 0)
-            ledger.add(log, part)
-        return _import_info(log, part)
+        return add_import(self._home, name, content, agent, **options)
 
     def forget_import(self, import_id: str) -> None:
-        with open_ledger(self._home) as ledger, ledger.transaction():
-            if not ledger.remove(ledger.id_of(IMPORTED + import_id) or 0):
-                super().forget_import(import_id)
+        from workbench.spend.import_store import remove_import
+
+        if not remove_import(self._home, import_id):
+            super().forget_import(import_id)
 
     def own_rows(self) -> SharedRows:
         """What this computer used, for another's ledger."""
@@ -171,10 +161,6 @@ class LocalSpending(Spending):
 def _load(ledger: Ledger, log: Log) -> tuple[list[Tags], bytes]:
     part = ledger.part(log.id)
     return unpack(part)[0], part.rows
-
-
-def _import_info(log: Log, part: Part) -> ImportInfo:
-    return ImportInfo((log.path or "").removeprefix(IMPORTED), log.agent, log.signature, len(part.rows) // ROW.itemsize)
 
 
 def _notable(ledger: Ledger) -> tuple[list[str], dict[str, list[Allowance]]]:

@@ -9,6 +9,7 @@ from workbench.files.keys import keys_at, lookup
 from workbench.files.schema import Node, Schema
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.spend.tariff_book import own_prices_file
 
 __all__ = ["PRICES"]
 
@@ -61,7 +62,7 @@ class OwnPrices(Agent):
     on_bad_value = Effect.DROPS_FILE
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:  # noqa: ARG002
-        return [Layer("user", home.data / "prices.toml", preferred=True)]
+        return [Layer("user", own_prices_file(home), preferred=True)]
 
     def schema(self, home: Home) -> Schema:  # noqa: ARG002
         return _SCHEMA

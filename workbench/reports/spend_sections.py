@@ -59,7 +59,7 @@ class SpendSummary:
     def blocks(self, groups: Iterable[str]) -> list[Block]:
         if not self._daily.rows:
             return ["No usage was found."]
-        blocks: list[Block] = ["Estimated at list prices, in US dollars; this is not an invoice.", self._chart()]
+        blocks: list[Block] = ["Estimated in US dollars; this is not an invoice.", self._chart()]
         for group in groups:
             blocks += [Heading(f"By {GROUP_TITLES[group].lower()}"), self._table(group)]
         return blocks

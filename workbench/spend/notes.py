@@ -6,13 +6,17 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.agents.usage import INCOMPLETE
-from workbench.spend.pricing import LIST_WITHOUT_VARIANT, REPORTED, UNPRICED
+from workbench.spend.pricing import BASES, LIST, LIST_WITHOUT_VARIANT, OWN, REPORTED, UNPRICED
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage
 
-__all__ = ["ESTIMATE", "AgentNotes", "Notes"]
+__all__ = ["AgentNotes", "Notes", "estimate_note"]
 
-ESTIMATE = "Costs are an estimate at list prices, not an invoice: subscriptions, discounts and taxes are not in them."
+_SOURCES = {
+    "list prices": (LIST, LIST_WITHOUT_VARIANT),
+    "your own prices": (OWN,),
+    "the reported costs": (REPORTED,),
+}
 _NAMED_MODELS = 6
 _LISTED_PROBLEMS = 10
 
@@ -67,6 +71,14 @@ class Notes(Struct, frozen=True):
     def _of(self, usage: Usage, among: Array | slice = slice(None)) -> list[AgentNotes]:
         agents = {usage.agents[index] for index in _tags_in(usage, among)}
         return [self.agents.get(agent) or AgentNotes(agent) for agent in sorted(agents)]
+
+
+def estimate_note(usage: Usage) -> str:
+    """Say whose prices the costs rest on."""
+    counts = np.bincount(usage.prices.basis, minlength=len(BASES))
+    sources = " and ".join(source for source, bases in _SOURCES.items() if counts[[*bases]].any()) or "list prices"
+    left_out = "subscriptions and taxes" if counts[OWN] else "subscriptions, discounts and taxes"
+    return f"Costs are an estimate at {sources}, not an invoice: {left_out} are not in them."
 
 
 def _tags_in(usage: Usage, among: Array | slice) -> list[int]:

@@ -57,7 +57,7 @@ class OwnPrices(Agent):
     about = (
         "Spend is estimated from published list prices. What you enter here beats them.",
         "A model with no price counts its tokens and shows as unpriced, never as free.",
-        "A subscription changes no figure; it is shown beside what the same use would cost at list prices.",
+        "A subscription changes no figure; it is shown beside what the same use would cost by the token.",
     )
     on_bad_value = Effect.DROPS_FILE
 

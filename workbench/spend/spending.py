@@ -16,7 +16,7 @@ from workbench.spend import explain
 from workbench.spend.days import now_in
 from workbench.spend.filters import label_for
 from workbench.spend.models import PERIOD_LABELS, AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
-from workbench.spend.notes import ESTIMATE, Notes
+from workbench.spend.notes import Notes, estimate_note
 from workbench.spend.pricing import BASES, TariffFor, price
 from workbench.spend.refresh import OnProgress
 from workbench.spend.rows import COUNTS, Array
@@ -175,7 +175,7 @@ def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
     gaps = books.unitemised.select(query)
     beyond = {name: value for name, value in gaps.totals.items() if name.endswith(("_tokens", "_usd"))}
     shortfalls = books.notes.shortfalls(usage)
-    notes = [ESTIMATE, *(f"At least: {reason}." for reason in shortfalls)]
+    notes = [estimate_note(usage), *(f"At least: {reason}." for reason in shortfalls)]
     notes += books.notes.remarks(usage, beyond if len(gaps) else None)
     if not len(books.usage):
         notes.append("No data: no usage was found.")

@@ -66,7 +66,7 @@ def tiles(row: Conversation, outline: Outline | None) -> Markup:
     shortfalls = outline.shortfalls if outline else []
     is_floor = bool(shortfalls or row.unpriced_requests)
     drawn = [
-        tile("Cost at list prices", amount_of(Figure(row.cost_usd, is_floor, row.requests)), requests),
+        tile("Estimated cost", amount_of(Figure(row.cost_usd, is_floor, row.requests)), requests),
         tile("Tokens in", f"{prompt:,}", f"{row.cache_read_tokens / prompt:.0%} from the cache" if prompt else ""),
         tile(
             "Tokens out",

@@ -1,4 +1,4 @@
-"""What the agents used, and what it would cost at list prices."""
+"""What the agents used, and what it is estimated to cost."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,7 @@ __all__ = ["DESTINATIONS", "SpendingPage"]
 
 _ABOUT = (
     "Each request in the agents' logs counts once, and stays after its log is deleted.",
-    "Costs are at each day's list prices. A model without a price is never shown as free.",
+    "Costs are at each day's list prices, or your own. A model without a price is never shown as free.",
     "Click a row or a bar to see why it cost what it did. No conversation's text is stored.",
 )
 _CHARTS = {
@@ -61,7 +61,7 @@ class SpendingPage(Page):
         self._chart_name, self._table_name = "Over time", "Day"
         self._where: dict[str, str] = {}
         header = View()
-        header.draw(heading("Spending", "An estimate at list prices", _ABOUT))
+        header.draw(heading("Spending", "An estimate, not an invoice", _ABOUT))
         self.background = Background(self.session)
         # Its progress bar is not shown, since the page would jump under the reader.
         self._afterwards = Background(self.session)

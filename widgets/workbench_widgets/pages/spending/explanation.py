@@ -35,7 +35,7 @@ def explanation(audit: Audit, titles: Titles, name_of: Callable[[str], str]) -> 
     if audit.comparison:
         items.append(("Change", " ".join(_change(audit.comparison))))
     for agent, (plan, spent) in audit.plans.items():
-        text = f"You pay {money(plan)} a month for {name_of(agent)}. This month at list prices: {figure_text(spent)}."
+        text = f"You pay {money(plan)} a month for {name_of(agent)}. This month by the token: {figure_text(spent)}."
         items.append(("Subscription", text))
     rows = (tag("div", "wb-item", tag("b", "wb-term", title), tag("div", "wb-grow", body)) for title, body in items)
     return join([tag("h2", "", "Explain the bill"), tag("div", "wb-card", *rows)])

@@ -2,7 +2,14 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
+
+import numpy as np
+
+from workbench.spend.ledger_format import digest
+from workbench.spend.rows import ROW
 
 RECORDED = Path(__file__).parents[1] / "recorded_homes"
 TRANSCRIPT = "~/.claude/projects/-shop/s1.jsonl"
@@ -55,6 +62,20 @@ def header(thread, **meta):
 def count(total, last, at="2026-05-01T12:00:00Z", **more):
     info = {"total_token_usage": {"input_tokens": total}, "last_token_usage": {"input_tokens": last}}
     return event("event_msg", at, type="token_count", info=info, **more)
+
+
+def as_released(ledger):
+    """Turn a ledger into version 3, whose rows had no marks and whose readers are out of date."""
+    with closing(sqlite3.connect(ledger)) as database, database:
+        for number, tags, stored in database.execute("SELECT id, tags, rows FROM parts").fetchall():
+            rows = np.frombuffer(stored, ROW).copy()
+            rows["flags"] &= 127
+            unmarked = b"".join(row.tobytes()[:-8] for row in rows)
+            database.execute("UPDATE parts SET rows = ? WHERE id = ?", (unmarked, number))
+            database.execute("UPDATE logs SET digest = ?, reader = 2 WHERE id = ?", (digest(tags, unmarked), number))
+        for column in ("account", "last_path"):
+            database.execute(f"ALTER TABLE logs DROP {column}")
+        database.execute("PRAGMA user_version = 3")
 
 
 def totals(wb, **filters):

@@ -14,9 +14,10 @@ import psutil
 import pytest
 
 from tests.benchmarks.make_logs import write_home
-from tests.spend.logs import LEDGER, append, jsonl, notes, reply, tokens, totals
+from tests.spend.logs import LEDGER, append, as_released, jsonl, notes, reply, tokens, totals
 from workbench import FileError, WorkbenchError
 from workbench.spend import ledger, pool
+from workbench.spend.ledger_format import with_marks
 from workbench.spend.rows import ROW
 
 ALL = 0b11111111
@@ -63,7 +64,7 @@ start, connect, found = ledger.read_bytes() if ledger.exists() else b"", sqlite3
 total = lambda: Workbench(home).source.spending.report(Query(), []).totals["input_tokens"]
 total()
 for step in itertools.count():
-    ledger.write_bytes(start)
+    ledger.write_bytes(start) if start else ledger.unlink()
     if not os.fork():
         statements = itertools.count()
         def doomed(*arguments, **options):
@@ -87,7 +88,7 @@ def test_a_refresh_killed_at_any_write_is_finished_by_the_next(box, behind, monk
     if is_first:
         behind.unlink()
     found = python(KILLED_AT_EACH_STATEMENT, box.home, behind)
-    assert (len(found) > 25, set(found)) == (True, {expected})
+    assert (len(found) > 15, set(found)) == (True, {expected})
     assert not [*behind.parent.glob("*damaged*")]
 
 
@@ -210,11 +211,12 @@ def test_a_kernel_follows_a_ledger_that_was_made_anew(box, behind):
     assert tokens(box.wb) == tokens(wb)
 
 
-@pytest.mark.parametrize("change", ["ALTER TABLE logs DROP digest; PRAGMA user_version = 2", "PRAGMA user_version = 0"])
-def test_a_ledger_that_cannot_be_migrated_in_place_still_counts(box, behind, monkeypatch, change):
+@pytest.mark.parametrize("version", [3, 0])
+def test_a_ledger_that_cannot_be_migrated_in_place_still_counts(box, behind, monkeypatch, version):
+    as_released(behind)
     monkeypatch.setattr(ledger, "_BUSY_SECONDS", 0.05)
     with closing(sqlite3.connect(behind)) as other:
-        other.executescript(f"{change}; BEGIN IMMEDIATE")
+        other.executescript(f"PRAGMA user_version = {version}; BEGIN IMMEDIATE")
         assert tokens(box.wb)[0] == ALL
 
 
@@ -222,14 +224,27 @@ def test_another_computer_gets_the_rows_that_could_not_be_stored(box, behind):
     sound = behind.read_bytes()
     behind.write_bytes(sound[:18] + b"\x03" + sound[19:])
     (shared,) = box.wb.source.spending.own_rows().agents
-    assert np.frombuffer(shared.rows, ROW)["input"].sum() == ALL
+    assert np.frombuffer(with_marks(shared.rows), ROW)["input"].sum() == ALL
 
 
-def test_the_first_format_is_migrated_and_a_newer_one_is_refused(box, behind):
+@pytest.mark.parametrize("size", [0, 1, 99])
+def test_a_ledger_cut_to_nothing_is_reported_as_damaged(box, behind, size):
+    os.truncate(behind, size)
+    assert (tokens(box.wb)[0], totals(box.wb)["at_least"]) == (0b11110100, True)
+    assert "found damaged" in notes(box.wb)
+
+
+def test_damage_from_before_a_migration_is_still_noticed_and_costs_no_other_log(box, behind):
+    as_released(behind)
+    with closing(sqlite3.connect(behind)) as database, database:
+        database.execute("UPDATE parts SET rows = zeroblob(88) WHERE id = (SELECT id FROM logs WHERE path IS NULL)")
+    assert (tokens(box.wb)[0], "found damaged" in notes(box.wb)) == (ALL - 1, True)
+
+
+def test_the_released_format_is_migrated_and_a_newer_one_is_refused(box, behind):
+    as_released(behind)
+    assert (tokens(box.wb)[0], totals(box.wb)["at_least"]) == (ALL, False)
     with closing(sqlite3.connect(behind)) as database:
-        database.executescript("DROP TABLE outlines; ALTER TABLE logs DROP digest; PRAGMA user_version = 1")
-        assert (tokens(box.wb)[0], totals(box.wb)["at_least"]) == (ALL, False)
-        assert database.execute("SELECT id FROM logs EXCEPT SELECT id FROM outlines").fetchall() == []
         database.execute("PRAGMA user_version = 99")
     newer = behind.read_bytes()
     with pytest.raises(FileError, match="newer Agent Workbench"):

@@ -23,7 +23,9 @@ def _holds_something(path: Path) -> bool:
 
 
 def _has_logs(agent: Agent, home: Home) -> bool:
+    from workbench.agents.log_folders import log_folders, read_choices
     from workbench.agents.usage import UsageReader
 
     reader = agent.facet(UsageReader)
-    return reader is not None and any(_holds_something(folder) for folder in reader.folders(home))
+    folders = log_folders(agent.id, reader, home, read_choices(home)[0]) if reader else []
+    return any(_holds_something(Path(listed.folder)) for listed in folders if not listed.excluded)

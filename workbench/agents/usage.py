@@ -1,12 +1,13 @@
 """What an adapter's usage reader gets, and what it gives back. Light enough for worker processes and hooks."""
 
+import bisect
 import math
 import os
 import sqlite3
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
@@ -17,16 +18,22 @@ from xxhash import xxh3_64_intdigest
 
 from workbench.agents.contract import Facet
 from workbench.agents.databases import LATEST_MILLISECOND
+from workbench.files.disk import files_in, is_dir
 from workbench.files.lines import Cursor, LineFormat, decode, read_lines, regular_file
 from workbench.home import Home
 
 __all__ = [
     "CALENDAR_DAY",
     "CUMULATIVE",
+    "FIRM_MARK",
     "INCOMPLETE",
     "INHERITABLE",
     "LATEST_SECOND",
+    "LINK",
+    "NAMES_USER",
     "PARENTS_MODEL",
+    "REPLAYABLE",
+    "REPLAYED",
     "ROW_FIELDS",
     "RUNNING_TOTAL",
     "UNCOUNTED_BY_AGENT",
@@ -38,6 +45,7 @@ __all__ = [
     "Reading",
     "Tags",
     "UsageReader",
+    "accounts_beside",
     "files_under",
     "hashed",
     "open_database",
@@ -69,6 +77,7 @@ ROW_FIELDS = {
     "web_searches": "I",
     "flags": "H",
     "rank": "H",  # among copies with equal output, the lowest is the true one
+    "mark": "Q",  # tells requests apart where they turn out to share a key; 0 for none
 }
 _pack = struct.Struct("<" + "".join(ROW_FIELDS.values())).pack
 
@@ -86,6 +95,16 @@ CALENDAR_DAY = 32
 """Only the day is known. The time is noon UTC, and the day holds in any zone."""
 PARENTS_MODEL = 64
 """Billed at the model that the parent thread last used."""
+FIRM_MARK = 128
+"""Rows with one key and different firm marks are different requests. Other marks also need different prompts."""
+REPLAYABLE = 256
+"""May repeat another request under a new mark and other counts, so it is no evidence that a key is reused."""
+REPLAYED = 512
+"""A copy of the parent thread's history: never billed here, whether or not the parent's log was seen."""
+LINK = 1024
+"""No request, but the moment at which a conversation was linked to the pull request in its tags."""
+NAMES_USER = 16384
+"""An imported row that says whose it is, so that two people's copies of it are one row."""
 
 _LISTED_FAULTS = 20
 _LONGEST_TAGS = 10_000
@@ -108,6 +127,12 @@ class Tags(Struct, frozen=True, array_like=True, gc=False):
     """Where the log names another model than the one that was paid for."""
     grain: Literal["request", "run", "thread", "day", "import"] = "request"
     unit: str = "USD"
+    effort: str = ""
+    version: str = ""
+    """The release of the agent that made the request."""
+    pull_request: str = ""
+    account: str = ""
+    """Filled in from the log's folder. The usual account has no name."""
 
 
 class Allowance(Struct, frozen=True):
@@ -179,7 +204,7 @@ class Reading:
         progress = self.progress
         progress.bad_count, progress.bad_cause = progress.bad_count + 1, progress.bad_cause or cause
         if len(progress.bad_lines) < _LISTED_FAULTS:
-            progress.bad_lines.append(number)
+            bisect.insort(progress.bad_lines, number)
 
     def decode(self, data: Any, kind: type[Record], what: str) -> Record | None:
         """One stored JSON record; one that cannot be read is reported as `what`."""
@@ -206,6 +231,7 @@ class Reading:
         web_searches: int | None = 0,
         flags: int = 0,
         rank: int = 1,
+        mark: int = 0,
     ) -> None:
         """`counts` are uncached input, output with reasoning, cache reads and cache writes."""
         fresh, output, read, write = counts
@@ -220,7 +246,7 @@ class Reading:
         cost = math.nan if reported is None else reported
         self.rows += _pack(
             key, time, fresh or 0, output or 0, read or 0, write or 0, cache_write_1h or 0, reasoning or 0,
-            cost, index, requests, web_searches or 0, flags, rank,
+            cost, index, requests, web_searches or 0, flags, rank, mark,
         )  # fmt: skip
 
     def finish(self) -> None:
@@ -243,7 +269,15 @@ class UsageReader(Facet, ABC):
 
     @abstractmethod
     def folders(self, home: Home) -> list[Path]:
-        """Where its logs are looked for."""
+        """Where the logs of the account in use are looked for."""
+
+    def accounts(self, home: Home) -> Iterable[tuple[str, Path]]:  # noqa: ARG002
+        """The name and configuration folder of each account that can be found, for `folders_in`."""
+        return ()
+
+    def folders_in(self, root: Path) -> list[Path]:
+        """Where the logs are in an account's configuration folder, or in a folder that the user added."""
+        return [root]
 
     @abstractmethod
     def logs(self, folder: Path) -> Iterable[str]:
@@ -253,20 +287,12 @@ class UsageReader(Facet, ABC):
     def read(self, reading: Reading) -> None:
         """Add the rows that are new since the last pass; giving a row again does no harm."""
 
-    def all_logs(self, home: Home) -> list[str]:
-        """A folder that cannot be listed stands among them, so that reading it fails and is reported."""
-        found: list[str] = []
-        for folder in self.folders(home):
-            try:
-                # A glob would pass over a closed folder in silence.
-                with suppress(NotADirectoryError):
-                    os.scandir(f"{folder}{os.sep}.").close()
-                found += self.logs(folder)
-            except FileNotFoundError:
-                continue
-            except OSError:
-                found.append(str(folder))
-        return [*dict.fromkeys(found)]
+
+def accounts_beside(usual: Path, *holding: str) -> Iterator[tuple[str, Path]]:
+    """A folder such as `.claude` and those such as `.claude-work`, if they have a folder of one of these names."""
+    for root in (usual, *files_in(usual.parent, f"{usual.name}[-_.]*")):
+        if any(is_dir(root / name) for name in holding):
+            yield root.name[len(usual.name) + 1 :], root
 
 
 def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench.api import Workbench
     from workbench.change import Change
+    from workbench.home import Home
 
 __all__ = [
     "Commands",
@@ -20,6 +21,7 @@ __all__ = [
     "answer",
     "carry_out",
     "confirm",
+    "home_of",
     "open_workbench",
     "print_json",
     "print_table",
@@ -56,6 +58,17 @@ def add_command(
         parser.add_argument("--dry-run", action="store_true", help="print the diff and write nothing")
         parser.add_argument("--yes", action="store_true", help="agree to what would otherwise be asked")
     return parser
+
+
+def home_of(options: argparse.Namespace) -> "Home":
+    """For a command that has to start without the whole `Workbench`."""
+    from workbench.home import Home
+
+    if options.demo:
+        from workbench.demo import temporary_demo
+
+        return Home.locate(*temporary_demo())
+    return Home.locate(options.home, options.project)
 
 
 def open_workbench(options: argparse.Namespace) -> "Workbench":

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli.common import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.cli.common import Commands, add_command, home_of, open_workbench, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.spend.models import Report
@@ -17,14 +17,18 @@ __all__ = ["add_filters", "filters_of", "print_report", "register"]
 
 # `--project` is every command's working folder, so that filter has another name here.
 _FILTERS = {"agent": "agent", "model": "model", "project": "repository", "branch": "branch", "session": "session"}
+_LOCAL_FILTERS = ("account", "effort")
 
 
 def register(commands: Commands) -> None:
     spend = add_command(commands, "spend", _spend, "show tokens and estimated cost")
-    groups = "day, week, month, agent, model, project, branch, session, subagent or window; join several with commas"
+    groups = (
+        "day, week, month, agent, model, project, branch, session, subagent, window, account, effort, version or "
+        "pull_request; join several with commas"
+    )
     spend.add_argument("--by", default="day", help=groups)
     spend.add_argument("--tz", help="the time zone of the days (default: this computer's)")
-    add_filters(spend)
+    add_filters(spend, *_LOCAL_FILTERS)
     spend.add_argument("--export", metavar="FILE", help="write a new .csv, .json or .parquet file instead")
     spend.add_argument("--reread", action="store_true", help="read all logs still on disk again; the rest is kept")
 
@@ -65,23 +69,26 @@ def _one_short_run() -> Iterator[None]:
 
 @_one_short_run()
 def _spend(options: Namespace) -> None:
+    from workbench.spend.log_notes import allowance_info
     from workbench.spend.models import Query
+    from workbench.spend.stored_reports import quick_report
 
-    workbench, by = open_workbench(options), [group.strip() for group in options.by.split(",")]
-    filters = filters_of(options)
+    by, filters = [group.strip() for group in options.by.split(",")], filters_of(options, *_LOCAL_FILTERS)
     query = Query.of(**filters, fresh=False)
-    workbench.source.spending.refresh(reread=options.reread)
     if options.export:
+        workbench = open_workbench(options)
+        workbench.source.spending.refresh(reread=options.reread)
         file = str(workbench.export(options.export, by, **filters, fresh=False))
         print_json({"file": file}) if options.json else say(f"Wrote {file}.")
         return
-    print_report(workbench.source.spending.report(query, by), by, options)
+    report, allowances = quick_report(home_of(options), query, by, reread=options.reread)
+    print_report(report, by, options)
     if not options.json:
         if options.project and not options.repository:
             say("Every project is counted; --repository picks one.")
-        for each in workbench.audit(fresh=False).allowances:
-            if each.as_of:
-                say(f"Plan allowance of {each.agent}: {each.in_words(datetime.now().astimezone())}.")
+        now = datetime.now().astimezone()
+        for agent, allowance in ((agent, window) for agent, windows in allowances.items() for window in windows):
+            say(f"Plan allowance of {agent}: {allowance_info(agent, allowance, now.timestamp()).in_words(now)}.")
 
 
 def print_report(report: "Report", by: list[str], options: Namespace) -> None:

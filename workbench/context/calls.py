@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.databases import signature
+from workbench.agents.log_folders import logs_of
 from workbench.agents.tool_calls import Call, CallReader
 from workbench.agents.usage import UsageReader
 
@@ -66,7 +67,7 @@ def _plain(name: str) -> str:
 def _logs(computer: "Computer") -> Iterator[tuple[str, CallReader, Iterator[str]]]:
     for agent in all_agents():
         if (reader := agent.facet(CallReader)) and (usage := agent.facet(UsageReader)):
-            yield agent.id, reader, iter(usage.all_logs(computer.home))
+            yield agent.id, reader, logs_of(agent.id, usage, computer.home)
 
 
 def _calls(computer: "Computer", report: Report | None) -> Iterator[tuple[str, CallReader, list[Call]]]:

@@ -8,6 +8,7 @@ from operator import attrgetter
 from workbench.agents import all_agents
 from workbench.agents.conversations import ConversationReader, Thread
 from workbench.agents.databases import signature
+from workbench.agents.log_folders import logs_of
 from workbench.agents.usage import UsageReader
 from workbench.conversations.text import headline
 from workbench.errors import FileError
@@ -44,7 +45,7 @@ class Index:
             if not (reader and finder):
                 continue
             found: list[Thread] = []
-            for log in finder.all_logs(self._home):
+            for log in logs_of(agent.id, finder, self._home):
                 try:
                     seen[log] = self._look_into(log, reader)
                     found += seen[log][1]

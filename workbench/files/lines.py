@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import RawIOBase
+from itertools import chain, compress, count, repeat
+from operator import contains
 from typing import Any, Generic, TypeVar, cast
 
 import msgspec
@@ -41,11 +43,13 @@ class Cursor(Struct):
 class LineFormat(Generic[Record]):
     """Which lines to decode, and into what.
 
-    `wants` is a quick test on the raw line. `matters` says whether a line that does not fit `record`
-    is one that we needed, and so has to be reported.
+    `wants` is a quick test on the raw line, or, quicker still, texts of which a line has to hold one. `matters`
+    says whether a line that does not fit `record` is one that we needed, and so has to be reported.
     """
 
-    def __init__(self, record: type[Record], wants: Callable[[Any], bool], matters: Callable[[Any], bool]) -> None:
+    def __init__(
+        self, record: type[Record], wants: Callable[[Any], bool] | tuple[str, ...], matters: Callable[[Any], bool]
+    ) -> None:
         self.record = record
         self.decoder = msgspec.json.Decoder(record)
         self.wants = wants
@@ -92,14 +96,7 @@ def _decode_leniently(data: Any, record: type[Record], matters: Callable[[Any], 
 
 def lines_with(path: str, record: type[Record], *marks: str, on_bad: OnBadLine = lambda *_: None) -> Iterator[Record]:
     """Decode only the lines that hold one of `marks`."""
-
-    def wants(line: Any) -> bool:
-        for mark in marks:  # noqa: SIM110 - a generator for each line takes longer than the search
-            if mark in line:
-                return True
-        return False
-
-    return read_lines(path, LineFormat(record, wants, lambda _: True), Cursor(), on_bad)
+    return read_lines(path, LineFormat(record, marks, lambda _: True), Cursor(), on_bad)
 
 
 def may_hold(path: str, words: str) -> bool:
@@ -114,21 +111,28 @@ def may_hold(path: str, words: str) -> bool:
 
 def read_lines(path: str, form: LineFormat[Record], cursor: Cursor, on_bad: OnBadLine) -> Iterator[Record]:
     """The records after the cursor, which moves on with them."""
-    wants, decode_line = form.wants, form.decoder.decode
+    decode_line = form.decoder.decode
     for block in _blocks(path, cursor, on_bad):
-        lines = block.split("\n")
+        lines, first = [*block.split("\n")], cursor.line + 1
         # Lines that we skip are only checked for their braces, which a torn write breaks.
-        is_tidy = block.count("}\n{") == len(lines) - 1 and block.startswith("{") and block.endswith("}")
-        numbered: Iterable[tuple[int, Str]] = enumerate(lines, cursor.line + 1)
-        for number, line in numbered if is_tidy else _with_braces(numbered, on_bad):
-            if wants(line):
-                try:
-                    record = decode_line(line)
-                except (ValueError, RecursionError):
-                    yield from _second_try(line, number, form, on_bad)
-                else:
-                    yield record
+        if block.count("}\n{") != len(lines) - 1 or not (block.startswith("{") and block.endswith("}")):
+            lines = _with_braces(lines, first, on_bad)
+        for index in _wanted(block, lines, form.wants):
+            try:
+                record = decode_line(lines[index])
+            except (ValueError, RecursionError):
+                yield from _second_try(lines[index], first + index, form, on_bad)
+            else:
+                yield record
         cursor.line += len(lines)
+
+
+def _wanted(block: Str, lines: list[Str], wants: Callable[[Any], bool] | tuple[str, ...]) -> Iterable[int]:
+    """The places of the lines to decode. A test is put to each line only once those before it are dealt with."""
+    if callable(wants):
+        return (index for index, line in enumerate(lines) if len(line) and wants(line))
+    found = [compress(count(), map(contains, lines, repeat(mark))) for mark in wants if mark in block]
+    return found[0] if len(found) == 1 else sorted(set(chain(*found)))
 
 
 def _second_try(line: Str, number: int, form: LineFormat[Record], on_bad: OnBadLine) -> list[Record]:
@@ -140,13 +144,16 @@ def _second_try(line: Str, number: int, form: LineFormat[Record], on_bad: OnBadL
     return [] if record is None else [record]
 
 
-def _with_braces(numbered: Iterable[tuple[int, Str]], on_bad: OnBadLine) -> Iterator[tuple[int, Str]]:
-    for number, line in numbered:
+def _with_braces(lines: list[Str], first: int, on_bad: OnBadLine) -> list[Str]:
+    """The lines, of which each that cannot be an object is emptied."""
+    whole = []
+    for number, line in enumerate(lines, first):
         text = bytes(line).strip()
-        if text.startswith(b"{") and text.endswith(b"}"):
-            yield number, line
-        elif text:
+        is_whole = text.startswith(b"{") and text.endswith(b"}")
+        whole.append(line if is_whole else Str(""))
+        if text and not is_whole:
             on_bad(number, _NOT_JSON)
+    return whole
 
 
 @contextmanager
@@ -184,9 +191,9 @@ def _blocks(path: str, cursor: Cursor, on_bad: OnBadLine) -> Iterator[Str]:
         return Str(memoryview(buffer)[buffer.find(b"\n") if is_overlong else start : end])
 
     with _opened(path, cursor.offset) as stream, _spare_buffer() as buffer:
-        while count := stream.readinto(memoryview(buffer)[filled : filled + room]):
-            filled, room = filled + count, _BLOCK_BYTES
-            if (end := buffer.rfind(b"\n", filled - count, filled)) >= 0:
+        while gained := stream.readinto(memoryview(buffer)[filled : filled + room]):
+            filled, room = filled + gained, _BLOCK_BYTES
+            if (end := buffer.rfind(b"\n", filled - gained, filled)) >= 0:
                 yield text(end)
                 buffer[: filled - end - 1] = buffer[end + 1 : filled]
                 cursor.offset, filled, is_overlong = cursor.offset + end + 1, filled - end - 1, False

@@ -6,24 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents import BUILT_IN, all_agents, find_agent
-from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INHERITABLE, PARENTS_MODEL, Tags, UsageReader
+from workbench.agents.usage import CALENDAR_DAY
 from workbench.home import Home
 from workbench.limits.models import Spent
 from workbench.limits.unpriced import Assumed, assume_costs, models_in_use
-from workbench.spend.counting import count_once
+from workbench.spend.counting import count_logs
 from workbench.spend.keeper import Keeper
-from workbench.spend.ledger import Ledger, Outline, in_order
+from workbench.spend.ledger import Ledger
 from workbench.spend.pricing import price
-from workbench.spend.refresh import IMPORTED, PULLED
-from workbench.spend.rows import Array, columns, joined, unpack
+from workbench.spend.refresh import PULLED
+from workbench.spend.relations import Relations
+from workbench.spend.rows import Array
 from workbench.spend.tariff_book import TariffBook, own_prices
 
 __all__ = ["Tally", "take_tally"]
-
-# What such a row counts for depends on other rows of its thread, or of its parent.
-_DEPENDENT = CUMULATIVE | INHERITABLE | PARENTS_MODEL
-_SIEVE = (1 << 20) - 1
 
 
 @dataclass(frozen=True)
@@ -63,22 +59,22 @@ class Tally:
 def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Tally:
     """Read what the logs have gained, and count."""
     day = datetime.fromtimestamp(now).astimezone().date()
-    keeper, (own, price_problems) = Keeper(home, _readers), own_prices(home)
+    keeper, (own, price_problems) = Keeper(home), own_prices(home)
     keeper.refresh()
-    tally = keeper.use(lambda ledger: _count(ledger, day, own, agent, session))
+    tally = keeper.use(lambda ledger: _count(ledger, keeper, day, own, agent, session))
     return replace(tally, unread=[*keeper.problems(), *price_problems])
 
 
-def _count(ledger: Ledger, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
+def _count(ledger: Ledger, keeper: Keeper, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
     midnight = min(_span(day, zone)[0] for zone in (None, UTC))
     with ledger.transaction(writes=False):
         # Each host keeps to its own limits.
-        outlines = ledger.outlines(without=PULLED)
-        chosen = _relevant(ledger, outlines, midnight, session)
-        logs = in_order([*map(ledger.log, chosen)])
-    tags, rows = joined([chosen[log.id][0] for log in logs], [chosen[log.id][1].tobytes() for log in logs])
-    agents = [log.agent for log in logs for _ in chosen[log.id][0]]
-    billed = columns(count_once(tags, agents, rows)[0])
+        logs = [log for log in keeper.counted(ledger) if not (log.path or "").startswith(PULLED)]
+        outlines = ledger.outlines(logs)
+        relations = Relations(outlines)
+        recent = {outline.id for outline in outlines if outline.newest >= midnight}
+        family = relations.family_of(recent | relations.naming(session) if session else recent)
+        tags, agents, billed, _ = count_logs(ledger, [log for log in logs if log.id in family])
     tariff_for = TariffBook(ledger, own)
     cost = price(tags, billed, tariff_for).cost
     assumed = assume_costs(cost, tags, billed, tariff_for, models_in_use(outlines, midnight))
@@ -94,42 +90,3 @@ def _count(ledger: Ledger, day: date, own: dict[str, Any], agent: str, session: 
 def _span(day: date, zone: timezone | None) -> tuple[float, float]:
     start, end = (datetime.combine(each, time.min, zone).timestamp() for each in (day, day + timedelta(1)))
     return start, end
-
-
-def _readers(ledger: Ledger) -> dict[str, UsageReader]:
-    """Finding plugged-in adapters is slow, so they are looked for only once the ledger has a log of theirs."""
-    agents = map(find_agent, BUILT_IN) if set(ledger.agents(without=IMPORTED)) <= set(BUILT_IN) else all_agents()
-    return {agent.id: reader for agent in agents if (reader := agent.facet(UsageReader))}
-
-
-def _relevant(
-    ledger: Ledger, outlines: list[Outline], since: float, session: str
-) -> dict[int, tuple[list[Tags], Array]]:
-    """The logs with recent rows or the session's, and every log that bears on how their rows count."""
-    keys = np.frombuffer(b"".join(each.keys for each in outlines), "<i8")
-    ends = np.cumsum([len(each.keys) // keys.itemsize for each in outlines])
-
-    def naming(threads: set[str]) -> set[int]:
-        names = [each.encode(errors="replace") for each in threads if each]
-        return {each.id for name in names for each in outlines if name in each.tags}
-
-    chosen: dict[int, tuple[list[Tags], Array]] = {}
-    found = {each.id for each in outlines if each.newest >= since} | naming({session})
-    while added := {log: unpack(ledger.part(log)) for log in found - chosen.keys()}:
-        chosen |= added
-        dependent = (each for tags, rows in added.values() if (rows["flags"] & _DEPENDENT).any() for each in tags)
-        threads = {name for each in dependent for name in (each.subagent or each.session, each.parent)}
-        # The true copy of a request may be in any log.
-        wanted = np.concatenate([rows["key"].astype(np.int64) for _, rows in added.values()])
-        owners = np.searchsorted(ends, _places_of(wanted, keys), "right")
-        found = {outlines[number].id for number in set(owners.tolist())} | naming(threads)
-    return chosen
-
-
-def _places_of(wanted: Array, keys: Array) -> Array:
-    """As `np.isin`, several times faster: keys are hashes, so their low bits rule out nearly all."""
-    sieve = np.zeros(_SIEVE + 1, bool)
-    sieve[wanted & _SIEVE] = True
-    places, ordered = np.flatnonzero(sieve[keys & _SIEVE]), np.sort(wanted)
-    found: Array = places[ordered.take(np.searchsorted(ordered, keys[places]), mode="clip") == keys[places]]
-    return found

@@ -5,43 +5,54 @@ from collections import defaultdict
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import CUMULATIVE, INHERITABLE, PARENTS_MODEL, RUNNING_TOTAL, Tags, hashed
-from workbench.spend.rows import COUNTS, Array, take, winners
+from workbench.agents.usage import CUMULATIVE, INHERITABLE, LINK, PARENTS_MODEL, REPLAYED, RUNNING_TOTAL, Tags, hashed
+from workbench.spend.ledger import Ledger, Log, in_order
+from workbench.spend.marks import settle_keys
+from workbench.spend.pull_requests import attribute_to_pull_requests
+from workbench.spend.rows import COUNTS, Array, columns, joined, rows_by_name, take, unpack, winners
 
-__all__ = ["count_once", "rows_by_thread"]
+__all__ = ["count_logs"]
 
 
-def count_once(tags: list[Tags], agents: list[str], rows: Array) -> tuple[Array, Array]:
-    """The billed rows, and apart from them the agents' own running totals. `tags` and `agents` may grow."""
+def count_logs(ledger: Ledger, logs: list[Log]) -> tuple[list[Tags], list[str], dict[str, Array], Array]:
+    """The tags, the agent of each, the billed rows as columns, and the agents' own running totals."""
+    logs = in_order(logs)
+    parts = [unpack(ledger.part(log.id), log) for log in logs]
+    agents = [log.agent for log, (tags, _) in zip(logs, parts, strict=True) for _ in tags]
+    tags, rows = joined([tags for tags, _ in parts], [rows for _, rows in parts])
+    del parts
+    rows, totals = _count_once(tags, agents, rows)
+    return tags, agents, columns(rows), totals
+
+
+def _count_once(tags: list[Tags], agents: list[str], rows: Array) -> tuple[Array, Array]:
+    """The billed rows, and apart from them the agents' own running totals. All three arguments may change."""
     flags = np.ascontiguousarray(rows["flags"])
     present = int(np.bitwise_or.reduce(flags, initial=0))
+    logged_keys = rows["key"].copy()
+    settle_keys(rows)
     keep = winners(rows)
     if present & INHERITABLE:
-        keep &= ~_inherited(tags, rows, np.flatnonzero(keep & (flags & INHERITABLE > 0)))
-    is_total = flags & RUNNING_TOTAL > 0
-    billed = take(rows, keep & ~is_total)
+        keep &= ~_inherited(tags, rows, logged_keys, np.flatnonzero(keep & (flags & INHERITABLE > 0)))
+    billed = take(rows, keep & (flags & (RUNNING_TOTAL | LINK | REPLAYED) == 0))
     if present & PARENTS_MODEL:
         _bill_at_parents_model(tags, agents, billed)
     if present & CUMULATIVE:
         billed = _as_increases(tags, billed)
-    return billed, take(rows, keep & is_total)
+    if present & LINK:
+        attribute_to_pull_requests(tags, agents, billed, take(rows, keep & (flags & LINK > 0)))
+    return billed, take(rows, keep & (flags & (RUNNING_TOTAL | LINK) == RUNNING_TOTAL))
 
 
-def rows_by_thread(tags: list[Tags], rows: Array, places: Array) -> dict[str, Array]:
+def _rows_by_thread(tags: list[Tags], rows: Array, places: Array) -> dict[str, Array]:
     """Those of the `places` that belong to each conversation or subagent, in order of time."""
-    numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(each.subagent or each.session, len(numbers)) for each in tags], np.int64)
-    threads = codes[rows["tags"][places]]
-    order = np.lexsort((rows["time"][places], threads))
-    found, starts = np.unique(threads[order], return_index=True)
-    names = [*numbers]
-    return {names[code]: group for code, group in zip(found, np.split(places[order], starts[1:]), strict=False)}
+    return rows_by_name([row_tags.subagent or row_tags.session for row_tags in tags], rows, places)
 
 
-def _inherited(tags: list[Tags], rows: Array, places: Array) -> Array:
+def _inherited(tags: list[Tags], rows: Array, keys: Array, places: Array) -> Array:
     """Old logs of forks and subagents repeat their parent's counts, under new times."""
-    threads = rows_by_thread(tags, rows, places)
-    contents = {thread: rows["key"][group] ^ np.uint64(hashed(thread)) for thread, group in threads.items()}
+    threads = _rows_by_thread(tags, rows, places)
+    contents = {thread: keys[group] ^ np.uint64(hashed(thread)) for thread, group in threads.items()}
     copied = np.zeros(len(rows), bool)
     # Where the parent's own log was never seen, its first child stands in for it.
     stand_ins: defaultdict[str, list[Array]] = defaultdict(list)
@@ -59,7 +70,7 @@ def _bill_at_parents_model(tags: list[Tags], agents: list[str], rows: Array) -> 
     places = np.flatnonzero(rows["flags"] & PARENTS_MODEL)
     parents = {tags[index].parent for index in rows["tags"][places]}
     is_parent = np.array([(each.subagent or each.session) in parents for each in tags], bool)
-    threads = rows_by_thread(tags, rows, np.flatnonzero(is_parent[rows["tags"]]))
+    threads = _rows_by_thread(tags, rows, np.flatnonzero(is_parent[rows["tags"]]))
     for place in places:
         own = tags[rows["tags"][place]]
         earlier = threads.get(own.parent, places[:0])
@@ -72,7 +83,7 @@ def _bill_at_parents_model(tags: list[Tags], agents: list[str], rows: Array) -> 
 
 def _as_increases(tags: list[Tags], rows: Array) -> Array:
     is_cumulative = rows["flags"] & CUMULATIVE > 0
-    for group in rows_by_thread(tags, rows, np.flatnonzero(is_cumulative)).values():
+    for group in _rows_by_thread(tags, rows, np.flatnonzero(is_cumulative)).values():
         if len(group) > 1:
             order = group[np.lexsort((np.sum([rows[name][group] for name in COUNTS], axis=0), rows["time"][group]))]
             for name in (*COUNTS, "requests"):

@@ -10,15 +10,17 @@ from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
+from workbench.agents import all_agents
+from workbench.agents.log_folders import read_choices
 from workbench.agents.usage import UsageReader
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.home import Home
-from workbench.spend import tariffs
-from workbench.spend.ledger import Ledger, LedgerError, ledger_file, open_ledger
+from workbench.spend import price_lists, tariffs
+from workbench.spend.ledger import Ledger, LedgerError, Log, ledger_file, new_database, open_ledger
 from workbench.spend.refresh import OnProgress, refresh
 
-__all__ = ["Keeper"]
+__all__ = ["Keeper", "all_readers"]
 
 Answer = TypeVar("Answer")
 
@@ -31,11 +33,15 @@ _UNREADABLE = (sqlite3.Error, ValueError)
 _MOST_GUESSED_IDS = 200_000
 
 
+def all_readers() -> dict[str, UsageReader]:
+    return {agent.id: reader for agent in all_agents() if (reader := agent.facet(UsageReader))}
+
+
 class Keeper:
     """Runs work on the ledger, or on a copy in memory while the ledger cannot be used. Not for two threads at once."""
 
-    def __init__(self, home: Home, readers: Callable[[Ledger], dict[str, UsageReader]]) -> None:
-        self._home, self._file, self._readers = home, ledger_file(home), readers
+    def __init__(self, home: Home) -> None:
+        self._home, self._file = home, ledger_file(home)
         self._copy: sqlite3.Connection | None = None
         self._trouble: list[str] = []
         self._unread: list[str] = []
@@ -58,6 +64,11 @@ class Keeper:
             self._recover(error, self._read)
             return self._run(work)
 
+    def counted(self, ledger: Ledger) -> list[Log]:
+        """The ledger's logs, less those from folders that the user excluded. Their rows are kept all the same."""
+        choices, logs = read_choices(self._home)[0], ledger.logs()
+        return [log for log in logs if not choices.excludes(log.path or log.last_path)] if choices.excluded else logs
+
     def problems(self) -> list[str]:
         set_aside = sorted(glob(_SET_ASIDE.format("*"), root_dir=self._file.parent))  # noqa: PTH207 - it never raises
         return [*self._trouble, *(f"{self._file.with_name(name)} {_WAS_DAMAGED}" for name in set_aside), *self._unread]
@@ -68,15 +79,16 @@ class Keeper:
 
     def _read(self, ledger: Ledger, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         # The price list loads slowly, so a first read loads it while the workers are busy.
-        warm_up = bool if ledger.tariffs(tariffs.edition()) else partial(tariffs.list_tariff, "", "warm up", "")
-        readers = self._readers(ledger)
+        update = price_lists.update_in_use(self._home)
+        has_tariffs = ledger.tariffs(tariffs.edition(update))
+        warm_up = bool if has_tariffs else partial(tariffs.list_tariff, "", "warm up", "", update)
+        readers = all_readers()
         self._unread = refresh(ledger, self._home, readers, on_progress=on_progress, meanwhile=warm_up, reread=reread)
 
     def _recover(self, error: LedgerError, read: Callable[[Ledger], None]) -> None:
         if self._copy is None or error.is_damage:
             self._drop_copy()
-            self._copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-            Ledger(self._copy).migrate(self._file)
+            self._copy = new_database()
             lost = (
                 "" if _salvage(self._file, Ledger(self._copy)) else ", and requests whose logs are gone may be missing"
             )
@@ -109,19 +121,10 @@ def _salvage(file: Path, copy: Ledger) -> bool:
     try:
         if not file.is_file():
             return True
-        with (
-            closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as database,
-            closing(sqlite3.connect(":memory:", isolation_level=None)) as migrated,
-        ):
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True, timeout=1)) as database:
             # Without this, SQLite refuses all of a file that was cut short.
             database.execute("PRAGMA writable_schema = ON")
             source = Ledger(database)
-            # If this fails, it may be the version that is damaged.
-            with suppress(*_UNREADABLE):
-                if source.is_outdated:
-                    database.backup(migrated)
-                    Ledger(migrated).migrate(file)
-                    source = Ledger(migrated)
             with source.transaction(writes=False):
                 with suppress(*_UNREADABLE):
                     copy.add_repositories(source.repositories().items())
@@ -140,4 +143,4 @@ def _copy_logs(source: Ledger, copy: Ledger) -> bool:
         with suppress(*_UNREADABLE):
             copy.copy_log(source, number)
             copied += 1
-    return copied == len(source.logs())
+    return copied == source.count()

@@ -1,51 +1,29 @@
 """The ledger on disk: one SQLite row per log, holding that log's requests as packed records."""
 
+import os
 import sqlite3
-import struct
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
-from xxhash import xxh3_64_hexdigest
 
-from workbench.agents.usage import ROW_FIELDS, Progress
+from workbench.agents.usage import Progress
 from workbench.errors import FileError, NewerFileError
+from workbench.files import disk
 from workbench.home import Home
+from workbench.spend import ledger_format
+from workbench.spend.ledger_format import digest
 
-__all__ = ["Ledger", "LedgerError", "Log", "Outline", "Part", "in_order", "ledger_file", "open_ledger"]
+__all__ = ["Ledger", "LedgerError", "Log", "Outline", "Part", "in_order", "ledger_file", "new_database", "open_ledger"]
 
-# One entry per format version, applied once and in order.
-_MIGRATIONS = (
-    (
-        # AUTOINCREMENT: an id is never used again, so it names one content for good.
-        """CREATE TABLE logs (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, agent TEXT NOT NULL,
-           reader INTEGER NOT NULL, signature TEXT NOT NULL, seal TEXT NOT NULL, progress BLOB NOT NULL,
-           notable INTEGER NOT NULL)""",
-        """CREATE TABLE parts (id INTEGER PRIMARY KEY REFERENCES logs ON DELETE CASCADE, tags BLOB NOT NULL,
-           rows BLOB NOT NULL)""",
-        "CREATE TABLE folders (cwd TEXT PRIMARY KEY, repository TEXT NOT NULL)",
-        "CREATE TABLE tariffs (name TEXT PRIMARY KEY, edition TEXT NOT NULL, tariff BLOB NOT NULL)",
-    ),
-    (
-        # A tenth of the size of the parts, and enough to tell which of them a question needs.
-        """CREATE TABLE outlines (id INTEGER PRIMARY KEY REFERENCES logs ON DELETE CASCADE, newest REAL,
-           tags BLOB NOT NULL, keys BLOB NOT NULL)""",
-        "INSERT INTO outlines SELECT id, newest(rows), tags, keys(rows) FROM parts",
-    ),
-    (
-        # SQLite does not notice damage inside a value.
-        "ALTER TABLE logs ADD COLUMN digest TEXT NOT NULL DEFAULT ''",
-        "UPDATE logs SET digest = (SELECT digest(tags, rows) FROM parts WHERE parts.id = logs.id)",
-    ),
-)
 _BUSY_SECONDS = 10
 # What SQLite says of a sound ledger that is out of reach. Anything else is damage.
 _OUT_OF_REACH = ("BUSY", "LOCKED", "READONLY", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM", "INTERRUPT", "PROTOCOL")
-_LOG_COLUMNS = "id, path, agent, reader, signature, digest"
+_LOG_COLUMNS = "id, path, agent, reader, signature, digest, account, last_path"
 # A row begins with its key and its time, and is a whole number of eight-byte words long.
-_ROW_WORDS = struct.calcsize("<" + "".join(ROW_FIELDS.values())) // 8
+_ROW_WORDS = ledger_format.ROW_BYTES // 8
 
 
 class LedgerError(FileError):
@@ -65,7 +43,13 @@ class Log(NamedTuple):
     reader: int
     signature: str
     digest: str = ""
-    """Of its part."""
+    """It changes with the log's rows and tags."""
+    account: str = ""
+    last_path: str = ""
+    """Where a log that has no path any more used to be."""
+
+    def retired(self) -> "Log":
+        return self._replace(path=None, last_path=self.path or self.last_path)
 
 
 class Part(NamedTuple):
@@ -92,17 +76,37 @@ def _keys(rows: bytes) -> bytes:
     return memoryview(rows).cast("Q")[::_ROW_WORDS].tobytes()
 
 
-def _digest(tags: bytes, rows: bytes) -> str:
-    return xxh3_64_hexdigest(tags) + xxh3_64_hexdigest(rows)
-
-
 def in_order(logs: list[Log]) -> list[Log]:
     """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
-    return sorted(logs, key=lambda log: (log.path is None, log.path or "", -log.id))
+    return sorted(logs, key=lambda log: (log.account, log.path is None, log.path or "", -log.id))
 
 
 def ledger_file(home: Home) -> Path:
     return home.data / "spend/ledger.sqlite"
+
+
+def new_database() -> sqlite3.Connection:
+    """An empty ledger in memory."""
+    database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    ledger_format.create(database)
+    return database
+
+
+def _create(file: Path) -> None:
+    """The file appears whole, so that an empty one can only mean damage."""
+    scratch = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with closing(new_database()) as empty:
+            disk.write_whole(scratch, empty.serialize())
+        try:
+            # Unlike a rename, a link never replaces what another process has just begun to fill.
+            file.hardlink_to(scratch)
+        except OSError:
+            if not disk.exists(file):
+                scratch.replace(file)
+        scratch.unlink(missing_ok=True)
+    except (FileError, OSError) as error:
+        raise LedgerError(file, getattr(error, "cause", error), is_damage=False) from None
 
 
 @contextmanager
@@ -113,6 +117,8 @@ def open_ledger(home: Home) -> Iterator["Ledger"]:
     except FileError as error:
         raise LedgerError(file, f"its folder {error.cause}", is_damage=False) from None
     try:
+        if not os.path.lexists(target := disk.real_path(file)):
+            _create(target)
         with closing(sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
             ledger = Ledger(database)
             ledger.migrate(file)
@@ -133,25 +139,17 @@ class Ledger:
     def _version(self) -> int:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
-    @property
-    def is_outdated(self) -> bool:
-        return self._version() < len(_MIGRATIONS)
-
     def migrate(self, file: Path) -> None:
-        if self._version() > len(_MIGRATIONS):
+        version = self._version()
+        if version > ledger_format.VERSION:
             raise NewerFileError(file)
-        if self._version() == len(_MIGRATIONS):
-            return
-        # Larger pages store and load a log's rows in fewer reads and writes. Only a new file takes the size.
-        self._database.execute("PRAGMA page_size = 16384")
-        self._database.create_function("newest", 1, _newest)
-        self._database.create_function("keys", 1, _keys)
-        self._database.create_function("digest", 2, _digest)
-        with self.transaction():
-            # Another process may have done it while we waited.
-            for version, step in enumerate(_MIGRATIONS[self._version() :], self._version() + 1):
-                for statement in (*step, f"PRAGMA user_version = {version}"):
-                    self._database.execute(statement)
+        if version < ledger_format.OLDEST_VERSION:
+            raise sqlite3.DataError("it is empty, or its beginning is lost")
+        if version < ledger_format.VERSION:
+            with self.transaction():
+                # Another process may have done it while we waited.
+                if self._version() < ledger_format.VERSION:
+                    ledger_format.upgrade(self._database)
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
@@ -159,11 +157,15 @@ class Ledger:
         with self._database:
             yield
 
-    def logs(self) -> list[Log]:
-        return [*map(_checked, self._database.execute(f"SELECT {_LOG_COLUMNS} FROM logs"))]  # noqa: S608
+    def end_reading(self) -> None:
+        """End a reading transaction early, so that what was learned in it can be stored."""
+        self._database.commit()
 
-    def log(self, log: int) -> Log:
-        return _checked(self._database.execute(f"SELECT {_LOG_COLUMNS} FROM logs WHERE id = ?", (log,)).fetchone())  # noqa: S608
+    def logs(self) -> list[Log]:
+        return msgspec.convert(self._database.execute(f"SELECT {_LOG_COLUMNS} FROM logs").fetchall(), list[Log])  # noqa: S608
+
+    def count(self) -> int:
+        return len(self._database.execute("SELECT id, agent FROM logs").fetchall())
 
     def ids(self, order: Literal["ASC", "DESC"]) -> list[int]:
         """As far as they can be read."""
@@ -188,39 +190,51 @@ class Ledger:
         row = self._database.execute("SELECT seal, progress FROM logs WHERE id = ?", (log,)).fetchone()
         return msgspec.convert(row or ("", b""), tuple[str, bytes], builtin_types=[bytes])
 
-    def notable(self) -> list[tuple[str | None, str, Progress]]:
-        """Path, agent and progress of the logs that have problems or an allowance to report."""
-        rows = self._database.execute(
-            "SELECT path, agent, CAST(progress AS BLOB) FROM logs WHERE notable ORDER BY path"
-        )
-        return [(path, agent, msgspec.msgpack.decode(progress, type=Progress)) for path, agent, progress in rows]
+    def notable(self, logs: Iterable[Log]) -> list[tuple[Log, Progress]]:
+        """Those of the logs that have problems or an allowance to report, with their progress."""
+        wanted = {log.id: log for log in logs}
+        rows = self._database.execute("SELECT id, CAST(progress AS BLOB) FROM logs WHERE notable ORDER BY path")
+        return [(wanted[log], msgspec.msgpack.decode(stored, type=Progress)) for log, stored in rows if log in wanted]
+
+    def row_count(self) -> int:
+        size = self._database.execute("SELECT total(length(rows)) FROM parts").fetchone()[0]
+        return int(size) // ledger_format.ROW_BYTES
 
     def part(self, log: int) -> Part:
         query = "SELECT tags, rows, digest FROM parts JOIN logs USING (id) WHERE id = ?"
-        tags, rows, digest = self._database.execute(query, (log,)).fetchone() or (None, None, None)
-        if not (isinstance(tags, bytes) and isinstance(rows, bytes) and _digest(tags, rows) == digest):
+        tags, rows, stored = self._database.execute(query, (log,)).fetchone() or (None, None, None)
+        if not (isinstance(tags, bytes) and isinstance(rows, bytes) and digest(tags, rows) == stored):
             raise sqlite3.DataError("the requests of a log are not as they were stored")
         return Part(tags, rows)
 
-    def outlines(self, *, without: str) -> list[Outline]:
-        """Leaving out paths that begin with `without`."""
-        query = "SELECT id, newest, tags, keys FROM outlines JOIN logs USING (id) WHERE instr(path, ?) IS NOT 1"
-        return [*map(Outline._make, self._database.execute(query, (without,)))]
-
-    def agents(self, *, without: str) -> list[str]:
-        """Those with a log on disk, leaving out paths that begin with `without`."""
-        query = "SELECT DISTINCT agent FROM logs WHERE instr(path, ?) != 1"
-        return [agent for (agent,) in self._database.execute(query, (without,))]
+    def outlines(self, logs: Iterable[Log]) -> list[Outline]:
+        wanted = {log.id for log in logs}
+        found = self._database.execute("SELECT id, newest, tags, keys FROM outlines")
+        outlines = msgspec.convert([row for row in found if row[0] in wanted], list[Outline], builtin_types=[bytes])
+        if len(outlines) != len(wanted) or any(len(outline.keys) % 8 for outline in outlines):
+            raise sqlite3.DataError("the outline of a log is not as it was stored")
+        return outlines
 
     def add(self, log: Log, part: Part, seal: str = "", progress: bytes = b"", *, notable: bool = False) -> None:
-        values = (log.path, log.agent, log.reader, log.signature, seal, progress, notable, _digest(*part))
-        added = self._database.execute("INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+        values = (log.path, log.agent, log.reader, log.signature, seal, progress, notable, digest(*part))
+        insert = "INSERT INTO logs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        added = self._database.execute(insert, (*values, log.account, log.last_path)).lastrowid
         self._database.execute("INSERT INTO parts VALUES (?, ?, ?)", (added, *part))
         outline = (added, _newest(part.rows), part.tags, _keys(part.rows))
         self._database.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", outline)
 
+    def salvaged(self, number: int) -> tuple[Log, Part]:
+        """One log of a damaged ledger, which may still have the columns and rows of the version before."""
+        row = self._database.execute("SELECT * FROM logs WHERE id = ?", (number,)).fetchone() or ()
+        # Between these lie the seal, the progress and whether that is notable.
+        fields, part = (*row[:5], *row[8:]), self.part(number)
+        is_outdated = len(fields) < len(Log._fields)
+        return msgspec.convert(fields, Log), Part(
+            part.tags, ledger_format.with_marks(part.rows)
+        ) if is_outdated else part
+
     def copy_log(self, source: "Ledger", number: int) -> None:
-        log, part = source.log(number), source.part(number)
+        log, part = source.salvaged(number)
         try:
             seal, progress = source.resumption(number)
             is_notable = bool(progress) and msgspec.msgpack.decode(progress, type=Progress).is_notable
@@ -228,6 +242,9 @@ class Ledger:
             # With no signature, it is read again if it is still on disk.
             log, seal, progress, is_notable = log._replace(signature=""), "", b"", False
         self.add(log, part, seal, progress, notable=is_notable)
+
+    def move_to_account(self, log: int, account: str) -> None:
+        self._database.execute("UPDATE logs SET account = ? WHERE id = ?", (account, log))
 
     def remove(self, log: int) -> bool:
         return self._database.execute("DELETE FROM logs WHERE id = ?", (log,)).rowcount > 0
@@ -241,12 +258,8 @@ class Ledger:
     def tariffs(self, edition: str) -> dict[str, bytes]:
         """Each is stored with its digest in the edition, so that a damaged one is only looked up again."""
         rows = self._database.execute("SELECT name, edition, CAST(tariff AS BLOB) FROM tariffs")
-        return {name: tariff for name, of, tariff in rows if of == _digest(f"{edition} {name}".encode(), tariff or b"")}
+        return {name: tariff for name, of, tariff in rows if of == digest(f"{edition} {name}".encode(), tariff or b"")}
 
     def add_tariffs(self, edition: str, tariffs: dict[str, bytes]) -> None:
-        rows = [(name, _digest(f"{edition} {name}".encode(), tariff), tariff) for name, tariff in tariffs.items()]
+        rows = [(name, digest(f"{edition} {name}".encode(), tariff), tariff) for name, tariff in tariffs.items()]
         self._database.executemany("INSERT OR REPLACE INTO tariffs VALUES (?, ?, ?)", rows)
-
-
-def _checked(row: object) -> Log:
-    return msgspec.convert(row, Log)

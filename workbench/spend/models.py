@@ -14,6 +14,7 @@ __all__ = [
     "GROUPS",
     "MEASURES",
     "PERIOD_LABELS",
+    "USUAL_ACCOUNT",
     "AllowanceInfo",
     "Audit",
     "Breakdown",
@@ -29,7 +30,12 @@ PERIOD_LABELS: dict[str, Callable[[date], str]] = {
     "week": lambda day: str(day - timedelta(day.weekday())),
     "month": lambda day: str(day)[:7],
 }
-GROUPS = (*PERIOD_LABELS, "agent", "model", "project", "branch", "session", "subagent", "window")
+GROUPS = (
+    *PERIOD_LABELS,
+    *("agent", "model", "project", "branch", "session", "subagent", "window"),
+    *("account", "effort", "version", "pull_request"),
+)
+USUAL_ACCOUNT = "default"
 MEASURES = (
     *("requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
     *("cost_usd", "unpriced_requests"),
@@ -198,3 +204,12 @@ class ImportInfo(Struct, frozen=True):
     agent: str
     file: str
     rows: int
+    columns: dict[str, str] = {}
+    """The heading of each column that was used, and what it was read as."""
+    unused_columns: list[str] = []
+    left_out: dict[str, int] = {}
+    """How many rows were left out, by reason."""
+    replaced: dict[str, int] = {}
+    """How many rows of earlier imports this one took the place of, by their file's name."""
+    notes: list[str] = []
+    """All of that in sentences, with whatever was assumed."""

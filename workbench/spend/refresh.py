@@ -7,10 +7,10 @@ from contextlib import closing
 from typing import NamedTuple
 
 from workbench.agents.databases import signature
+from workbench.agents.log_folders import FolderChoices, log_folders, logs_in, read_choices
 from workbench.agents.usage import CUMULATIVE, UsageReader
 from workbench.home import Home
 from workbench.spend.ledger import Ledger, Log, Part
-from workbench.spend.pool import read_all
 from workbench.spend.worker import Result, Task
 
 __all__ = ["IMPORTED", "PULLED", "OnProgress", "refresh"]
@@ -44,23 +44,38 @@ def refresh(
     """Read what is new, and return a message for each log that could not be read."""
     known = {log.path: log for log in ledger.logs() if log.path and not log.path.startswith(IMPORTED)}
     changes: dict[str, _Change] = {}
-    errors: list[str] = []
+    choices, errors = read_choices(home)
+    seen: set[str] = set()
+    renamed: dict[int, str] = {}
     for agent, reader in readers.items():
-        for path, size, stamp in _on_disk(reader, home, errors):
+        for path, account, size, stamp in _on_disk(agent, reader, home, choices, errors):
+            if path in seen:
+                continue
+            seen.add(path)
             before = known.pop(path, None)
             is_stale = before is not None and (reread or before.reader != reader.version)
-            if path not in changes and (before is None or is_stale or before.signature != stamp):
-                log = Log(0, path, agent, reader.version, stamp)
+            if before is None or is_stale or before.signature != stamp:
+                log = Log(0, path, agent, reader.version, stamp, account=account)
                 changes[path] = _change(ledger, log, before, size, reread=is_stale)
+            elif before.account != account:
+                renamed[before.id] = account
+    if renamed:
+        with ledger.transaction():
+            for number, account in renamed.items():
+                ledger.move_to_account(number, account)
     if changes:
         errors += _read_and_store(ledger, changes, on_progress, meanwhile)
     if gone := [log for path, log in known.items() if not os.path.lexists(path)]:
-        _retire(ledger, gone)
+        _retire(ledger, gone, choices)
     return errors
 
 
-def _on_disk(reader: UsageReader, home: Home, errors: list[str]) -> Iterator[tuple[str, int, str]]:
-    for path in reader.all_logs(home):
+def _on_disk(
+    agent: str, reader: UsageReader, home: Home, choices: FolderChoices, errors: list[str]
+) -> Iterator[tuple[str, str, int, str]]:
+    """Each log's path, account, size and signature."""
+    folders = log_folders(agent, reader, home, choices)
+    for account, path in ((folder.account, log) for folder in folders for log in logs_in(folder, reader, choices)):
         try:
             path.encode()
             found = signature(path)
@@ -71,7 +86,7 @@ def _on_disk(reader: UsageReader, home: Home, errors: list[str]) -> Iterator[tup
         except OSError as error:
             errors.append(f"{path} cannot be read: {error.strerror}")
         else:
-            yield path, found[0], " ".join(map(str, found))
+            yield path, account, found[0], " ".join(map(str, found))
 
 
 def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _Change:
@@ -99,6 +114,8 @@ def _read_and_store(
             with ledger.transaction():
                 for change, result in taken:
                     _store(ledger, change, result)
+
+    from workbench.spend.pool import read_all
 
     batches = read_all([(each.task, each.expected_bytes) for each in changes.values()], meanwhile)
     try:
@@ -128,42 +145,50 @@ def _store(ledger: Ledger, change: _Change, result: Result) -> None:
         return
     part = Part(result.tags, result.rows)
     if before:
-        part, lost = _combine(ledger.part(before.id), part, change.task, intact=result.intact)
+        part, lost = _combine(ledger.part(before.id), part, change, intact=result.intact)
         ledger.remove(before.id)
         if lost.rows:
-            ledger.add(before._replace(path=None), lost)
+            ledger.add(before.retired(), lost)
     ledger.add(change.log, part, result.seal, result.progress, notable=result.notable)
 
 
-def _combine(stored: Part, found: Part, task: Task, *, intact: bool) -> tuple[Part, Part]:
+def _combine(stored: Part, found: Part, change: _Change, *, intact: bool) -> tuple[Part, Part]:
     """The log's rows from now on, and earlier ones that it no longer holds but that were paid for."""
     import numpy as np
 
-    from workbench.spend.rows import joined, pack, take, unpack, winners
+    from workbench.spend.rows import identities, joined, pack, take, unpack, winners
 
+    task, is_unchanged = change.task, change.before and change.before.signature == change.log.signature
     (old_tags, old), (new_tags, new) = unpack(stored), unpack(found)
     if intact and not task.reread:
         tags, rows = joined([new_tags, old_tags], [found.rows, stored.rows])
         return pack(tags, take(rows, winners(rows))), Part(b"", b"")
-    absent = ~np.isin(old["key"], new["key"])
+    absent = ~np.isin(identities(old), identities(new))
     if task.reread and intact and not task.path.endswith(".db"):
         absent[:] = False
-    elif task.reread:
-        # The corrected reader has the last word on every conversation that it still finds.
+    elif task.reread and (is_unchanged or task.path.endswith(".db")):
+        # The corrected reader has the last word on every conversation that it still finds, unless that was rewritten.
         sessions = {tags.session for tags in new_tags} - {""}
         covered = np.array([tags.session in sessions for tags in old_tags], bool)
         absent &= ~covered[old["tags"]] | (old["flags"] & CUMULATIVE > 0)
     return found, pack(old_tags, take(old, absent))
 
 
-def _retire(ledger: Ledger, gone: list[Log]) -> None:
+def _retire(ledger: Ledger, gone: list[Log], choices: FolderChoices) -> None:
     """Keep the rows of deleted logs, except those that a log on disk also has, as after a move."""
     import numpy as np
 
+    from workbench.spend.relations import Relations
     from workbench.spend.rows import ROW, pack, take, unpack, winners
 
     with ledger.transaction():
-        parts = {log.id: ledger.part(log.id) for log in ledger.logs()}
+        logs = ledger.logs()
+        # A copy in an excluded folder, or another account's, must not stand in for one that is counted.
+        accounts = {log.account for log in gone}
+        peers = {log.id for log in logs if log.account in accounts and not choices.excludes(log.path or log.last_path)}
+        present = {log.id for log in gone} & {log.id for log in logs}
+        family = Relations(ledger.outlines(logs)).family_of(present)
+        parts = {number: ledger.part(number) for number in sorted(family & peers | present)}
         leaving = [(log, parts.pop(log.id)) for log in gone if log.id in parts]
         staying = b"".join(part.rows for part in parts.values())
         wins = winners(np.frombuffer(staying + b"".join(part.rows for _, part in leaving), ROW))
@@ -174,4 +199,4 @@ def _retire(ledger: Ledger, gone: list[Log]) -> None:
             start += len(rows)
             ledger.remove(log.id)
             if len(kept):
-                ledger.add(log._replace(path=None), pack(tags, kept))
+                ledger.add(log.retired(), pack(tags, kept))

@@ -5,12 +5,26 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from workbench.agents.usage import ROW_FIELDS, Tags
-from workbench.spend.ledger import Part
+from workbench.spend.ledger import Log, Part
 
-__all__ = ["COUNTS", "ROW", "Array", "columns", "joined", "pack", "take", "unpack", "winners"]
+__all__ = [
+    "COUNTS",
+    "ROW",
+    "Array",
+    "columns",
+    "contested",
+    "identities",
+    "joined",
+    "pack",
+    "rows_by_name",
+    "take",
+    "unpack",
+    "winners",
+]
 
 Array = NDArray[Any]
 
@@ -18,11 +32,16 @@ ROW = np.dtype([(name, f"<{code}") for name, code in ROW_FIELDS.items()])
 COUNTS = ("input", "output", "cache_read", "cache_write")
 
 _CACHED_ROWS = 8192
+_ONLY_FOR_COUNTING = {"mark", "rank"}
 _decode_tags = msgspec.msgpack.Decoder(list[Tags]).decode
 
 
-def unpack(part: Part) -> tuple[list[Tags], Array]:
-    return _decode_tags(part.tags), np.frombuffer(part.rows, ROW)
+def unpack(part: Part, log: Log | None = None) -> tuple[list[Tags], Array]:
+    """With `log`, the tags name its account."""
+    tags = _decode_tags(part.tags)
+    if log and log.account:
+        tags = [structs.replace(row_tags, account=log.account) for row_tags in tags]
+    return tags, np.frombuffer(part.rows, ROW)
 
 
 def pack(tags: Sequence[Tags], rows: Array) -> Part:
@@ -37,11 +56,12 @@ def pack(tags: Sequence[Tags], rows: Array) -> Part:
     return Part(msgspec.msgpack.encode([*used]), rows.tobytes())
 
 
-def joined(tag_lists: Sequence[list[Tags]], records: Sequence[bytes]) -> tuple[list[Tags], Array]:
+def joined(tag_lists: Sequence[list[Tags]], records: Sequence[bytes | Array]) -> tuple[list[Tags], Array]:
     """Several logs' rows as one array over one list of tags."""
-    rows = np.frombuffer(bytearray().join(records), ROW)
+    raw = [record if isinstance(record, bytes) else record.view(np.uint8).data for record in records]
+    rows = np.frombuffer(bytearray().join(raw), ROW)
     starts = np.cumsum([0, *map(len, tag_lists)], dtype=np.uint32)[:-1]
-    rows["tags"] += np.repeat(starts, [len(each) // ROW.itemsize for each in records])
+    rows["tags"] += np.repeat(starts, [len(record) // ROW.itemsize for record in raw])
     return [tags for each in tag_lists for tags in each], rows
 
 
@@ -52,7 +72,8 @@ def take(rows: Array, chosen: Array) -> Array:
 
 def columns(rows: Array) -> dict[str, Array]:
     """Each field on its own, since arithmetic on a field inside records is several times slower."""
-    found = {name: np.empty(len(rows), np.intp if name == "tags" else ROW[name]) for name in ROW_FIELDS}
+    names = [name for name in ROW_FIELDS if name not in _ONLY_FOR_COUNTING]
+    found = {name: np.empty(len(rows), np.intp if name == "tags" else ROW[name]) for name in names}
     for start in range(0, len(rows), _CACHED_ROWS):
         block = rows[start : start + _CACHED_ROWS]
         for name, column in found.items():
@@ -60,16 +81,39 @@ def columns(rows: Array) -> dict[str, Array]:
     return found
 
 
-def winners(rows: Array) -> Array:
-    """A mask with one row of each key: the most output, then the lowest rank, the earliest, and the first."""
-    keys = np.ascontiguousarray(rows["key"])
+def identities(rows: Array) -> Array:
+    """A number that only exact copies of a request share. Rows that differ in it may still prove to be one."""
+    found: Array = rows["key"] ^ rows["mark"]
+    return found
+
+
+def contested(keys: Array) -> Array:
+    """The places of the keys that occur more than once, in order."""
+    keys = np.ascontiguousarray(keys)
     order = np.argsort(keys)
     repeats = np.flatnonzero(np.diff(keys[order]) == 0)
-    contested = np.zeros(len(rows), bool)
-    contested[order[repeats]] = contested[order[repeats + 1]] = True
-    places = np.flatnonzero(contested)
+    is_contested = np.zeros(len(keys), bool)
+    is_contested[order[repeats]] = is_contested[order[repeats + 1]] = True
+    return np.flatnonzero(is_contested)
+
+
+def winners(rows: Array) -> Array:
+    """A mask with one row of each identity: the most output, then the lowest rank, the earliest, and the first."""
+    places = contested(identities(rows))
     copies = take(rows, places)
-    best_first = np.lexsort((copies["time"], copies["rank"], -copies["output"], copies["key"]))
-    _, first = np.unique(copies["key"][best_first], return_index=True)
-    contested[places[best_first[first]]] = False
-    return ~contested
+    names = identities(copies)
+    best_first = np.lexsort((copies["time"], copies["rank"], -copies["output"], names))
+    names = names[best_first]
+    wins = np.ones(len(rows), bool)
+    wins[places[best_first[1:][names[1:] == names[:-1]]]] = False
+    return wins
+
+
+def rows_by_name(names: Sequence[str], rows: Array, places: Array) -> dict[str, Array]:
+    """Group `places` by a name given for each of the tags, each group in order of time."""
+    numbers: dict[str, int] = {}
+    codes = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)[rows["tags"][places]]
+    order = np.lexsort((rows["time"][places], codes))
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    labels, groups = [*numbers], np.split(places[order], starts[1:])
+    return {labels[code]: group for code, group in zip(codes[order[starts]].tolist(), groups, strict=False)}

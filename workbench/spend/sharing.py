@@ -9,10 +9,13 @@ from msgspec import Struct, structs
 from workbench.agents.usage import LATEST_SECOND, Progress, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.ledger import Ledger, Log
+from workbench.spend.ledger_format import with_marks
 from workbench.spend.refresh import PULLED
-from workbench.spend.rows import COUNTS, ROW, joined, pack, take, unpack, winners
+from workbench.spend.rows import COUNTS, ROW, Array, joined, pack, take, unpack, winners
 
 __all__ = ["AgentRows", "SharedRows", "rows_of", "store_rows"]
+
+_UNMARKED_BYTES = ROW.itemsize - ROW["mark"].itemsize
 
 
 class AgentRows(Struct, frozen=True):
@@ -21,6 +24,8 @@ class AgentRows(Struct, frozen=True):
     agent: str
     tags: list[Tags]
     rows: bytes
+    """Without their marks, as the host protocol has always sent them."""
+    marks: bytes = b""
 
 
 class SharedRows(Struct, frozen=True):
@@ -35,13 +40,13 @@ def rows_of(ledger: Ledger, logs: list[Log], projects: dict[str, str]) -> list[A
     parts = defaultdict(list)
     for log in logs:
         if not (log.path or "").startswith(PULLED):
-            parts[log.agent].append(ledger.part(log.id))
+            parts[log.agent].append(unpack(ledger.part(log.id), log))
     shared = []
     for agent, each in parts.items():
-        tags, rows = joined([unpack(part)[0] for part in each], [part.rows for part in each])
+        tags, rows = joined([tags for tags, _ in each], [rows for _, rows in each])
         tags = [structs.replace(one, cwd=projects.get(one.cwd, one.cwd)) for one in tags]
         tags, rows = unpack(pack(tags, take(rows, winners(rows))))
-        shared.append(AgentRows(agent, tags, rows.tobytes()))
+        shared.append(AgentRows(agent, tags, _without_marks(rows), rows["mark"].tobytes()))
     return shared
 
 
@@ -49,11 +54,11 @@ def store_rows(ledger: Ledger, key: str, name: str, shared: SharedRows) -> None:
     """Rows of earlier pulls stay, as those of a deleted log do. Call it inside a transaction."""
     problems = [f"on {name}, {problem}" for problem in shared.problems]
     for each in shared.agents:
-        if not _is_sound(each):
+        if (sent := _sound_rows(each)) is None:
             raise WorkbenchError(f"{name} sent usage with impossible figures. Nothing was added.")
         # Named for the host, so that its folders are never looked for on this computer.
         tags = [structs.replace(one, cwd=f"{name}: {one.cwd}") for one in each.tags]
-        path, tag_lists, records = f"{PULLED}{key}-{each.agent}", [tags], [each.rows]
+        path, tag_lists, records = f"{PULLED}{key}-{each.agent}", [tags], [sent.tobytes()]
         if earlier := ledger.id_of(path):
             part = ledger.part(earlier)
             tag_lists.append(unpack(part)[0])
@@ -66,13 +71,22 @@ def store_rows(ledger: Ledger, key: str, name: str, shared: SharedRows) -> None:
         problems = []
 
 
-def _is_sound(shared: AgentRows) -> bool:
-    if len(shared.rows) % ROW.itemsize:
-        return False
-    rows = np.frombuffer(shared.rows, ROW)
-    return bool(
+def _without_marks(rows: Array) -> bytes:
+    return rows.view(np.uint8).reshape(-1, ROW.itemsize)[:, :_UNMARKED_BYTES].tobytes()
+
+
+def _sound_rows(shared: AgentRows) -> Array | None:
+    """The rows that were sent, unless they are impossible."""
+    count, rest = divmod(len(shared.rows), _UNMARKED_BYTES)
+    if rest or len(shared.marks) not in {0, count * ROW["mark"].itemsize}:
+        return None
+    rows = np.frombuffer(bytearray(with_marks(shared.rows)), ROW)
+    if shared.marks:
+        rows["mark"] = np.frombuffer(shared.marks, ROW["mark"])
+    is_sound = (
         (rows["tags"] < len(shared.tags)).all()
         and (np.abs(rows["time"]) <= LATEST_SECOND).all()
         and all((rows[name] >= 0).all() for name in (*COUNTS, "cache_write_1h", "reasoning"))
         and not np.isinf(rows["reported"]).any()
     )
+    return rows if is_sound else None

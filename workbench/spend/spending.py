@@ -3,18 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import INCOMPLETE, LATEST_SECOND, Allowance
+from workbench.agents.usage import INCOMPLETE, Allowance
 from workbench.errors import WorkbenchError
 from workbench.names import suggestion
 from workbench.spend import explain
 from workbench.spend.days import now_in
 from workbench.spend.filters import label_for
+from workbench.spend.log_notes import allowance_info
 from workbench.spend.models import PERIOD_LABELS, AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
 from workbench.spend.notes import Notes, estimate_note
 from workbench.spend.pricing import BASES, TariffFor, price
@@ -25,7 +26,6 @@ from workbench.spend.usage import Usage
 __all__ = ["Books", "Spending", "report_of"]
 
 _COMPARED_DAYS = 30
-_ALL = 100
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,7 @@ class Spending(ABC):
             "at_least": rows["flags"] & INCOMPLETE > 0,
             "reported_cost": rows["reported"],
             **{name: tag(name) for name in ("unit", "provider", "variant", "grain", "cwd")},
+            **{group: usage.labelled(group) for group in ("account", "effort", "version", "pull_request")},
             "billed_model": usage.by_tags([each.billed_model or each.model for each in usage.tags]),
         }
 
@@ -190,13 +191,5 @@ def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
 
 
 def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
-    def moment(seconds: float | None) -> datetime | None:
-        return None if seconds is None else datetime.fromtimestamp(min(max(seconds, 0), LATEST_SECOND), UTC)
-
-    infos = []
-    for each in books.allowances.get(agent, ()):
-        has_reset = each.resets_at is not None and each.resets_at <= books.now
-        state = "reset" if has_reset else "rate-limited" if each.used_percent >= _ALL else "available"
-        left = None if has_reset else round(max(_ALL - each.used_percent, 0), 1)
-        infos.append(AllowanceInfo(agent, state, left, each.window_minutes, moment(each.resets_at), moment(each.seen)))
-    return infos or [AllowanceInfo(agent, "unknown")] * books.notes.agents[agent].has_logs
+    infos = [allowance_info(agent, allowance, books.now) for allowance in books.allowances.get(agent, ())]
+    return infos or ([AllowanceInfo(agent, "unknown")] if books.notes.agents[agent].has_logs else [])

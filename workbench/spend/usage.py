@@ -11,7 +11,7 @@ import numpy as np
 from workbench.agents.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
-from workbench.spend.models import GROUPS, PERIOD_LABELS, Query
+from workbench.spend.models import GROUPS, PERIOD_LABELS, USUAL_ACCOUNT, Query
 from workbench.spend.pricing import OTHER_UNIT, UNPRICED, Prices
 from workbench.spend.rows import COUNTS, Array
 
@@ -22,6 +22,9 @@ Labelled = tuple[Array, list[str]]
 
 _HOUR, _WINDOW_SECONDS = 3600, 5 * 3600
 _DENSE_GROUPS = 1_000_000
+_SUMMED = (*COUNTS, "cache_write_1h", "reasoning", "requests", "web_searches", "reported")
+_PRICE_COLUMNS = ("cost", "basis", "rate_index", "rates")
+_LISTS = ("tags", "agents", "projects")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,41 @@ class Usage:
         places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         rows = {name: column.take(places) for name, column in self.rows.items()}
         return replace(self, rows=rows, prices=self.prices.take(places))
+
+    @classmethod
+    def joined(cls, parts: list["Usage"]) -> "Usage":
+        """One table of several. It empties them column by column, so that nothing is held twice."""
+        if len(parts) == 1:
+            return parts[0]
+        first_tags, first_rate = 0, 0
+        for part in parts:
+            part.rows["tags"] += first_tags
+            np.add(part.prices.rate_index, first_rate, out=part.prices.rate_index)
+            first_tags, first_rate = first_tags + len(part.tags), first_rate + len(part.prices.rates)
+        rows = {name: np.concatenate([part.rows.pop(name) for part in parts]) for name in [*parts[0].rows]}
+        prices = Prices(*(np.concatenate([getattr(part.prices, name) for part in parts]) for name in _PRICE_COLUMNS))
+        tags, agents, projects = ([item for part in parts for item in getattr(part, name)] for name in _LISTS)
+        return cls(tags, agents, projects, rows, prices, parts[0].zone)
+
+    def summed(self, *, keeps_hours: bool) -> "Usage":
+        """Far fewer rows that group and filter the same: one for each day, tags and price, or also for each hour."""
+        rows, prices = self.rows, self.prices
+        hours = [rows["time"] // _HOUR] if keeps_hours else []
+        alike = (rows["tags"], self.days, *hours, rows["flags"], prices.rate_index, prices.basis)
+        order = np.lexsort(alike)
+        is_first = np.logical_or.reduce([np.diff(column[order].astype(np.int64), prepend=-1) != 0 for column in alike])
+        starts = np.flatnonzero(is_first)
+        firsts = self.take(order[starts])
+
+        def sums(column: Array) -> Array:
+            return (
+                np.add.reduceat(column[order], starts, dtype=float if column.dtype == float else np.int64)
+                if len(order)
+                else column
+            )
+
+        summed = firsts.rows | {name: sums(rows[name]) for name in _SUMMED}
+        return replace(firsts, rows=summed, prices=replace(firsts.prices, cost=sums(prices.cost)))
 
     def select(self, query: Query) -> "Usage":
         zone = zone_named(query.tz) or self.zone
@@ -77,6 +115,8 @@ class Usage:
             codes = np.zeros(present.max(initial=0) + 1, np.intp)
             codes[present] = [numbers.setdefault(spell(day_from_number(day)), len(numbers)) for day in present.tolist()]
             return codes.take(self.days), [*numbers]
+        if group == "account":
+            return self.by_tags([tags.account or USUAL_ACCOUNT for tags in self.tags])
         own = {"agent": self.agents, "project": self.projects}.get(group)
         return self.by_tags(own if own is not None else [getattr(each, group) for each in self.tags])
 

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from workbench.home import Home
 
-__all__ = ["config_folder", "managed_folder", "state_file"]
+__all__ = ["DESKTOP_SESSIONS", "config_folder", "desktop_sessions", "managed_folder", "state_file"]
+
+DESKTOP_SESSIONS = "local-agent-mode-sessions"
 
 
 def config_folder(home: Home) -> Path:
@@ -14,6 +16,12 @@ def config_folder(home: Home) -> Path:
 def state_file(home: Home) -> Path:
     """Program state, and the MCP servers of the user and local scopes."""
     return (home.variable_path("CLAUDE_CONFIG_DIR") or home.path) / ".claude.json"
+
+
+def desktop_sessions(home: Home) -> list[Path]:
+    """Where Claude Desktop keeps its agent sessions, on each system: a home may have been copied from another."""
+    roots = (home.application_support, home.app_data("Roaming"), home.xdg("config"))
+    return [root / "Claude" / DESKTOP_SESSIONS for root in roots]
 
 
 def managed_folder(home: Home) -> Path | None:

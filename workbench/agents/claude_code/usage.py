@@ -1,6 +1,8 @@
 """Claude Code's transcripts."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +12,10 @@ from msgspec import Meta, Struct, field, structs
 
 from workbench.agents.claude_code import paths
 from workbench.agents.usage import (
+    FIRM_MARK,
     INCOMPLETE,
+    LINK,
+    REPLAYABLE,
     RUNNING_TOTAL,
     UNCOUNTED_BY_AGENT,
     Count,
@@ -18,10 +23,13 @@ from workbench.agents.usage import (
     Reading,
     Tags,
     UsageReader,
+    accounts_beside,
     files_under,
     hashed,
     seconds,
 )
+from workbench.files.disk import is_dir
+from workbench.files.keys import lookup
 from workbench.files.lines import LineFormat
 from workbench.home import Home
 
@@ -30,7 +38,7 @@ __all__ = ["FACET", "ClaudeCodeUsage"]
 _Searches = Annotated[int, Meta(ge=0, le=10**6)] | None
 _SIDE_CALLS = ".jsonl.record"
 _EXTRA_ITERATIONS = {"compaction", "advisor_message"}
-_LONGEST_COST_STATE = 8192
+_DESKTOP_DEPTH = 6
 
 
 class _CacheWrites(Struct, gc=False):
@@ -62,17 +70,26 @@ class _Usage(Struct, gc=False):
     model: str | None = None
 
 
+class _Block(Struct, gc=False):
+    type: str | None = None
+
+
+_TOOL_CALL = _Block("tool_use")
+
+
 class _Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     stop_reason: str | None = ""
     usage: _Usage | None = None
+    content: tuple[_Block | str | None, ...] | str | None = None
 
 
 class _Call(Struct, rename="camel", gc=False):
     model: str | None = None
     request_id: str | None = None
     usage: _Usage | None = None
+    output_config: Any = field(default=None, name="output_config")
 
 
 class _Attachment(Struct, gc=False):
@@ -91,6 +108,22 @@ class _ModelTotal(Struct, rename="camel"):
     cost: Money = field(default=None, name="costUSD")
 
 
+class _Nested(Struct, rename="camel", gc=False):
+    """A subagent's line, inside a `progress` line of its parent."""
+
+    type: str | None = None
+    timestamp: datetime | None = None
+    message: _Message | None = None
+    request_id: str | None = None
+    request_ref: str | None = None
+    uuid: str | None = None
+
+
+class _Progress(Struct, rename="camel", gc=False):
+    agent_id: str | None = None
+    message: _Nested | str | None = None
+
+
 class _Line(Struct, rename="camel", gc=False):
     type: str | None = None
     timestamp: datetime | None = None
@@ -105,96 +138,204 @@ class _Line(Struct, rename="camel", gc=False):
     is_sidechain: bool | None = False
     cwd: str | None = None
     git_branch: str | None = None
+    request_ref: str | None = None
+    parent_uuid: str | None = None
+    version: str | None = None
+    effort: str | int | None = None
+    data: _Progress | list[Any] | str | None = None
+    pr_number: int | str | None = None
+    pr_repository: str | None = None
+
+
+class _Reply(Struct, array_like=True, gc=False):
+    """What is needed of a thread's last line to tell whether the next belongs to the same reply."""
+
+    id: str | None
+    ref: str | None
+    request_id: str | None
+    uuid: str | None
+    stop_reason: str | None
+    prompt: tuple[Count, Count, Count]
+    mark: int = 0
 
 
 class _State(Struct):
     time: float = 0
     cwd: str = ""
     forked_from: str = ""
-    sent_models: dict[str, str] = {}
-
-
-def _wants(line: Any) -> bool:
-    return '"usage"' in line or (len(line) < _LONGEST_COST_STATE and '"cost-state"' in line)
+    sent: dict[str, tuple[str, str]] = {}
+    """The model and effort of each kind of side call's last request."""
+    replies: dict[str, _Reply] = {}
 
 
 def _matters(line: dict[str, Any]) -> bool:
-    return line.get("type") in ("assistant", "cost-state")
+    return line.get("type") in ("assistant", "cost-state") or lookup(line, ("data", "message", "type")) == "assistant"
 
 
-_TRANSCRIPT = LineFormat(_Line, _wants, _matters)
-_RECORD = LineFormat(_Line, lambda line: '"model_call"' in line, lambda _: True)
+_TRANSCRIPT = LineFormat(_Line, ('"usage"', '"cost-state"', '"pr-link"'), _matters)
+_RECORD = LineFormat(_Line, ('"model_call"',), lambda _: True)
 
 
 class ClaudeCodeUsage(UsageReader):
-    """One reply is a line per content block, and forks copy lines, so the message id is the key."""
+    """One reply is a line per content block, and forks copy lines, so the message id is the key.
 
-    version = 2
+    A gateway may give every reply the same id, so each also gets a mark of its own.
+    """
+
+    version = 3
     incomplete = "some replies were logged before they ended, so their output is undercounted"
 
     def folders(self, home: Home) -> list[Path]:
         return [paths.config_folder(home) / "projects", home.xdg("config") / "claude/projects"]
 
+    def accounts(self, home: Home) -> Iterator[tuple[str, Path]]:
+        yield from accounts_beside(home.path / ".claude", "projects")
+        yield from (("desktop", folder) for folder in paths.desktop_sessions(home) if is_dir(folder))
+
+    def folders_in(self, root: Path) -> list[Path]:
+        return [root / "projects" if is_dir(root / "projects") else root]
+
     def logs(self, folder: Path) -> Iterable[str]:
-        return files_under(folder, (".jsonl", _SIDE_CALLS))
+        is_desktops = folder.name == paths.DESKTOP_SESSIONS
+        folders = _desktop_projects(str(folder), _DESKTOP_DEPTH) if is_desktops else [folder]
+        return (log for projects in folders for log in files_under(projects, (".jsonl", _SIDE_CALLS)))
 
     def read(self, reading: Reading) -> None:
-        state = reading.state(_State)
-        held: tuple[_Line, _Message, _Usage] | None = None
+        _Transcript(reading).read()
+
+
+def _desktop_projects(folder: str, depth: int) -> Iterator[str]:
+    """Each session has a configuration folder of its own. Its `audit.jsonl`, beside that, repeats the requests."""
+    if is_dir(projects := os.path.join(folder, ".claude", "projects")):  # noqa: PTH118 - there are many sessions
+        yield projects
+    elif depth:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _desktop_projects(entry.path, depth - 1)
+
+
+class _Transcript:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._state = reading.state(_State)
+        # Of a reply's lines only the fullest is turned into a row, to save time.
+        self._fullest: dict[str, tuple[_Line, _Message, _Usage, int]] = {}
+
+    def read(self) -> None:
+        reading = self._reading
         for line in reading.records(_RECORD if reading.path.endswith(_SIDE_CALLS) else _TRANSCRIPT):
+            if line.type == "progress":
+                _unnest(line)
             message = line.message
-            if line.type == "assistant" and message and (usage := message.usage) and message.model != "<synthetic>":
-                # Of a reply's consecutive lines only the fullest is turned into a row, to save time.
-                is_same = held and message.id and message.id == held[1].id
-                if held and not (is_same and (usage.output_tokens or 0) >= (held[2].output_tokens or 0)):
-                    _add_reply(reading, state, *held)
-                held = line, message, usage
-                continue
+            if line.type == "assistant":
+                if message and message.usage and message.model != "<synthetic>":
+                    self._on_reply(line, message, message.usage)
+            elif line.attachment and line.attachment.type == "model_call":
+                self._on_side_call(line, line.attachment)
+            elif line.type == "cost-state":
+                self._add_held()
+                _add_running_total(reading, line, self._state)
+            elif line.type == "pr-link" and line.pr_number:
+                self._on_link(line)
+        self._add_held()
+
+    def _on_reply(self, line: _Line, message: _Message, usage: _Usage) -> None:
+        thread, replies = line.agent_id or "", self._state.replies
+        prompt = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
+        reply = _Reply(message.id, line.request_ref, line.request_id, line.uuid, message.stop_reason, prompt)
+        last, held = replies.get(thread), self._fullest.get(thread)
+        replies[thread] = reply
+        if last and _goes_on(last, reply, line.parent_uuid, message):
+            reply.mark = last.mark
+            if held and (usage.output_tokens or 0) < (held[2].output_tokens or 0):
+                return
+        else:
+            # Every copy has the same of these, whether it is in a fork, a subagent's log or its parent's.
+            reply.mark = hashed(line.request_ref or f"{line.request_id or thread or line.uuid}{prompt}")
             if held:
-                _add_reply(reading, state, *held)
-                held = None
-            if line.attachment and line.attachment.type == "model_call":
-                _add_side_call(reading, state, line, line.attachment)
-            elif line.type == "cost-state" and state.time:
-                _add_running_total(reading, line, state)
-        if held:
-            _add_reply(reading, state, *held)
+                self._add_reply(*held)
+        self._fullest[thread] = line, message, usage, reply.mark
+
+    def _add_held(self) -> None:
+        for held in sorted(self._fullest.values(), key=lambda held: seconds(held[0].timestamp)):
+            self._add_reply(*held)
+        self._fullest.clear()
+
+    def _on_side_call(self, line: _Line, call: _Attachment) -> None:
+        source, sent = call.source or "", self._state.sent
+        if call.sent:
+            sent[source] = call.sent.model or "", str(lookup(call.sent.output_config, ("effort",)) or "")
+        if call.came and call.came.usage:
+            model, line.effort = sent.get(source, ("", ""))
+            self._add_reply(line, _Message(call.came.request_id, model), call.came.usage, 0)
+
+    def _on_link(self, line: _Line) -> None:
+        session, name = self._session_of(line), f"{line.pr_repository or ''}#{line.pr_number}"
+        if time := seconds(line.timestamp) or self._state.time:
+            key, tags = hashed(f"link {session} {name}"), Tags(session=session, pull_request=name)
+            self._reading.add(key, time, tags, (0, 0, 0, 0), requests=0, flags=LINK | RUNNING_TOTAL)
+
+    def _session_of(self, line: _Line) -> str:
+        return line.request_session_id or line.session_id or Path(self._reading.path).stem
+
+    def _add_reply(self, line: _Line, message: _Message, usage: _Usage, mark: int) -> None:
+        state = self._state
+        if line.request_session_id and line.request_session_id != line.session_id:
+            state.forked_from = line.request_session_id
+        state.time, state.cwd = seconds(line.timestamp) or state.time, line.cwd or state.cwd
+        tags = Tags(
+            message.model or "",
+            self._session_of(line),
+            (line.agent_id or "sidechain") if line.is_sidechain else "",
+            state.cwd,
+            line.git_branch or "",
+            "anthropic",
+            _variant(usage.speed, usage.service_tier, usage.inference_geo),
+            effort=str(line.effort or ""),
+            version=line.version or "",
+        )
+        identity = message.id or line.request_id or line.uuid or f"{line.session_id} {line.timestamp}"
+        flags, rank = FIRM_MARK if line.request_ref else 0, 1
+        if line.is_sidechain:
+            flags, rank = flags | REPLAYABLE, 3
+        unfinished = INCOMPLETE if message.stop_reason is None else 0
+        rank += bool(unfinished)
+        _add_usage(self._reading, hashed(identity), state.time, tags, usage, 1, flags | unfinished, rank, mark)
+        for number, extra in enumerate(usage.iterations) if usage.iterations else ():
+            if extra.type in _EXTRA_ITERATIONS:
+                own = structs.replace(tags, model=extra.model or tags.model)
+                own_flags = flags | (UNCOUNTED_BY_AGENT if extra.type == "compaction" else 0)
+                key = hashed(f"{identity}/{number}")
+                _add_usage(self._reading, key, state.time, own, extra, 0, own_flags, rank, mark)
 
 
-def _add_side_call(reading: Reading, state: _State, line: _Line, call: _Attachment) -> None:
-    source = call.source or ""
-    if call.sent:
-        state.sent_models[source] = call.sent.model or ""
-    if call.came and call.came.usage:
-        _add_reply(reading, state, line, _Message(call.came.request_id, state.sent_models.get(source)), call.came.usage)
+def _unnest(line: _Line) -> None:
+    """Turn a `progress` line that holds a subagent's reply into that reply's own line."""
+    if isinstance(line.data, _Progress) and isinstance(nested := line.data.message, _Nested):
+        line.type, line.message, line.timestamp = nested.type, nested.message, nested.timestamp or line.timestamp
+        line.request_id, line.request_ref, line.uuid = nested.request_id, nested.request_ref, nested.uuid
+        line.is_sidechain, line.agent_id, line.parent_uuid = True, line.data.agent_id or "sidechain", None
 
 
-def _add_reply(reading: Reading, state: _State, line: _Line, message: _Message, usage: _Usage) -> None:
-    if line.request_session_id and line.request_session_id != line.session_id:
-        state.forked_from = line.request_session_id
-    state.time, state.cwd = seconds(line.timestamp) or state.time, line.cwd or state.cwd
-    tags = Tags(
-        message.model or "",
-        line.request_session_id or line.session_id or Path(reading.path).stem,
-        (line.agent_id or "sidechain") if line.is_sidechain else "",
-        state.cwd,
-        line.git_branch or "",
-        "anthropic",
-        _variant(usage.speed, usage.service_tier, usage.inference_geo),
-    )
-    identity = message.id or line.request_id or line.uuid or f"{line.session_id} {line.timestamp}"
-    is_unfinished = message.stop_reason is None
-    rank = 1 + is_unfinished + (2 if line.is_sidechain else 0)
-    _add_usage(reading, hashed(identity), state.time, tags, usage, 1, INCOMPLETE * is_unfinished, rank)
-    for number, extra in enumerate(usage.iterations) if usage.iterations else ():
-        if extra.type in _EXTRA_ITERATIONS:
-            own = structs.replace(tags, model=extra.model or tags.model)
-            flags = UNCOUNTED_BY_AGENT * (extra.type == "compaction")
-            _add_usage(reading, hashed(f"{identity}/{number}"), state.time, own, extra, 0, flags, rank)
+def _goes_on(last: _Reply, line: _Reply, parent: str | None, message: _Message) -> bool:
+    """Whether a line is a further block of its thread's last reply. Only new logs say so outright."""
+    if not line.id or (line.id, line.ref, line.request_id) != (last.id, last.ref, last.request_id):
+        return False
+    if line.ref:
+        return True
+    follows_directly = parent is not None and parent == last.uuid
+    if last.stop_reason is None and (follows_directly or line.request_id or not any(last.prompt)):
+        # Its counts may have been placeholders.
+        return True
+    if line.prompt != last.prompt or last.stop_reason not in (None, line.stop_reason):
+        return False
+    # A tool's result can come between two blocks of one reply, but then only further calls of tools follow.
+    return follows_directly or parent is None or (isinstance(message.content, tuple) and _TOOL_CALL in message.content)
 
 
 def _add_usage(  # noqa: PLR0913, PLR0917
-    reading: Reading, key: int, time: float, tags: Tags, usage: _Usage, requests: int, flags: int, rank: int
+    reading: Reading, key: int, time: float, tags: Tags, usage: _Usage, requests: int, flags: int, rank: int, mark: int
 ) -> None:
     written, hour = usage.cache_creation_input_tokens or 0, 0
     if writes := usage.cache_creation:
@@ -212,6 +353,7 @@ def _add_usage(  # noqa: PLR0913, PLR0917
         requests=requests,
         flags=flags,
         rank=rank,
+        mark=mark,
     )
 
 
@@ -228,7 +370,7 @@ def _variant(speed: str | None, tier: str | None, region: str | None) -> str:
 
 def _add_running_total(reading: Reading, line: _Line, state: _State) -> None:
     """The line has no time of its own, so it takes that of the last reply."""
-    for model, total in (line.model_usage or {}).items():
+    for model, total in (line.model_usage or {}).items() if state.time else ():
         counts = (
             total.input_tokens,
             total.output_tokens,

@@ -9,20 +9,24 @@ from msgspec import Meta, Struct, structs
 
 from workbench.agents.codex import codex_home
 from workbench.agents.usage import (
+    FIRM_MARK,
     INHERITABLE,
     LATEST_SECOND,
     PARENTS_MODEL,
+    REPLAYED,
     Allowance,
     Count,
     Reading,
     Tags,
     UsageReader,
+    accounts_beside,
     files_under,
     hashed,
     seconds,
 )
+from workbench.files.disk import is_dir
 from workbench.files.keys import lookup
-from workbench.files.lines import LineFormat
+from workbench.files.lines import Cursor, LineFormat, read_lines
 from workbench.home import Home
 
 __all__ = ["FACET", "CodexUsage"]
@@ -31,6 +35,7 @@ _Seconds = Annotated[float, Meta(ge=0, le=LATEST_SECOND)]
 _NEEDED = ("session_meta", "turn_context", "token_usage_record", "token_count", "thread_settings_applied", "compacted")
 _MODEL_OUTPUT = {"reasoning", "function_call", "custom_tool_call", "local_shell_call", "web_search_call"}
 _LONGEST_SEARCH_CALL = 2000
+_LOG_FOLDERS = ("sessions", "archived_sessions")
 _STANDARD_TIERS = {None, "", "default", "auto"}
 
 
@@ -63,6 +68,7 @@ class _RateLimits(Struct, gc=False):
 class _Settings(Struct, gc=False):
     model: str | None = None
     service_tier: str | None = None
+    reasoning_effort: Any = None
 
 
 class _Payload(Struct, gc=False):
@@ -89,6 +95,10 @@ class _Payload(Struct, gc=False):
     thread_token_usage: _Usage | None = None
     info: _Info | None = None
     rate_limits: _RateLimits | None = None
+    timestamp: Any = None
+    started_at: Any = None
+    cli_version: Any = None
+    effort: Any = None
 
 
 class _Line(Struct, gc=False):
@@ -117,21 +127,31 @@ class _State(Struct):
     """Whether the next count is of a response that already has a record."""
     searches: int = 0
     last: _Response | None = None
+    restarts: int = 0
+    """How often the running count has begun again."""
+    replays_until: float = 0
+    """For a fork or subagent whose own first turn is still to come, the second in which it was made."""
 
 
 class CodexUsage(UsageReader):
     """Each response has a record. Old logs have only running counts, which forks copy."""
 
-    version = 2
+    version = 3
 
     def folders(self, home: Home) -> list[Path]:
-        return [codex_home(home) / "sessions", codex_home(home) / "archived_sessions"]
+        return [codex_home(home) / name for name in _LOG_FOLDERS]
+
+    def accounts(self, home: Home) -> Iterable[tuple[str, Path]]:
+        return accounts_beside(home.path / ".codex", *_LOG_FOLDERS)
+
+    def folders_in(self, root: Path) -> list[Path]:
+        return [root / name for name in _LOG_FOLDERS if is_dir(root / name)] or [root]
 
     def logs(self, folder: Path) -> Iterable[str]:
         return files_under(folder, (".jsonl", ".jsonl.zst"))
 
     def read(self, reading: Reading) -> None:
-        _Rollout(reading).read()
+        _Rollout(reading, reading.state(_State)).read()
 
 
 def _matters(line: dict[str, Any]) -> bool:
@@ -139,9 +159,10 @@ def _matters(line: dict[str, Any]) -> bool:
 
 
 class _Rollout:
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._state = reading.state(_State)
+    def __init__(self, reading: Reading, state: _State, *, is_replay: bool = False) -> None:
+        self._reading, self._state = reading, state
+        self._is_replay = is_replay
+        """Whether this is the second look at what came before the thread's own first turn."""
 
     def _wants(self, line: Any) -> bool:
         if '"response_item"' not in line or self._state.awaits_first_reply:
@@ -150,7 +171,10 @@ class _Rollout:
 
     def read(self) -> None:
         state, limits = self._state, None
-        for line in self._reading.records(LineFormat(_Line, self._wants, _matters)):
+        form, path = LineFormat(_Line, self._wants, _matters), self._reading.path
+        for line in (
+            read_lines(path, form, Cursor(), lambda *_: None) if self._is_replay else self._reading.records(form)
+        ):
             payload = line.payload
             if payload is None:
                 continue
@@ -162,10 +186,29 @@ class _Rollout:
                 self._on_count(payload.info, line.timestamp)
             elif line.type == "response_item":
                 self._on_item(payload, is_own=is_own)
-            else:
-                self._on_context(line.type, payload)
+            elif payload.type != "task_started":
+                self._on_context(line, payload)
+            elif self._starts_own_turns(payload.started_at):
+                if self._is_replay:
+                    return
+                self._mark_replayed()
         if limits:
             self._reading.progress.allowances = _allowances(*limits)
+
+    def _mark_replayed(self) -> None:
+        """Only now is it known that the counts so far were the parent's, so they are given again as such."""
+        if self._state.total != _Usage():
+            _Rollout(self._reading, _State(), is_replay=True).read()
+
+    def _starts_own_turns(self, started: object) -> bool:
+        """An old fork or subagent first replays its parent's turns, which keep the times at which they started."""
+        state = self._state
+        is_dated = isinstance(started, int | float)
+        is_first = isinstance(started, int | float) and 0 < state.replays_until <= started
+        # An undated turn may be its own, so nothing can be told from later ones.
+        if is_first or not is_dated:
+            state.replays_until = 0
+        return is_first
 
     def _on_item(self, item: _Payload, *, is_own: bool) -> None:
         if item.role == "assistant" or item.type in _MODEL_OUTPUT:
@@ -173,20 +216,23 @@ class _Rollout:
         if is_own and item.type == "web_search_call":
             self._state.searches += lookup(item.action, ("type",)) not in ("open_page", "find_in_page")
 
-    def _on_context(self, kind: str | None, payload: _Payload) -> None:
-        state = self._state
+    def _on_context(self, line: _Line, payload: _Payload) -> None:
+        state, kind = self._state, line.type
         # A subagent's file repeats its parent's header after its own.
         if kind == "session_meta" and not state.tags.session:
             state.tags = _thread_tags(payload)
             state.first_own_ordinal = payload.subagent_history_start_ordinal or 0
             state.awaits_first_reply = payload.history_base is not None
+            state.replays_until = _creation(line, payload) if state.tags.parent else 0
         elif kind == "turn_context":
             state.turn_model = payload.model or state.turn_model
-            state.tags = structs.replace(state.tags, model=state.turn_model, cwd=payload.cwd or state.tags.cwd)
+            cwd, effort = payload.cwd or state.tags.cwd, _text(payload.effort)
+            state.tags = structs.replace(state.tags, model=state.turn_model, cwd=cwd, effort=effort)
         elif settings := payload.thread_settings:
             tier = "priority" if settings.service_tier == "fast" else settings.service_tier
             variant = "" if tier in _STANDARD_TIERS else f"service_tier={tier}"
-            state.tags = structs.replace(state.tags, model=settings.model or state.tags.model, variant=variant)
+            model, effort = settings.model or state.tags.model, _text(settings.reasoning_effort) or state.tags.effort
+            state.tags = structs.replace(state.tags, model=model, variant=variant, effort=effort)
         elif kind == "compacted" and state.last and state.last.id == payload.compaction_response_id:
             # After a change of model, the history is compacted by the old one but logged under the new.
             billed = structs.replace(state.last.tags, billed_model=state.turn_model)
@@ -213,16 +259,21 @@ class _Rollout:
         state.total, state.recorded = total, False
         if is_recorded or total == before or state.awaits_first_reply:
             return
+        if (total.input_tokens or 0) < (before.input_tokens or 0) and info.last_token_usage in (None, total):
+            state.restarts, before = state.restarts + 1, _Usage()
         usage = info.last_token_usage or _increase(before, total)
         if usage.input_tokens or usage.output_tokens:
             if not state.tags.session:
                 state.tags = structs.replace(state.tags, session=Path(self._reading.path).name.partition(".")[0])
             counts = [count or 0 for each in (total, usage) for count in structs.astuple(each)]
             key = hashed(str(counts)) ^ hashed(state.tags.subagent or state.tags.session)
-            self._add(key, _Response("", seconds(moment), state.tags, usage, state.searches), flags=INHERITABLE)
+            response = _Response("", seconds(moment), state.tags, usage, state.searches)
+            flags, rank = (REPLAYED, 0) if self._is_replay else (0, 1)
+            # After a restart the same counts may come again, for another request.
+            self._add(key, response, flags=flags | INHERITABLE | FIRM_MARK, rank=rank, mark=state.restarts + 1)
             state.searches = 0
 
-    def _add(self, key: int, response: _Response, *, flags: int = 0, rank: int = 1) -> None:
+    def _add(self, key: int, response: _Response, *, flags: int = 0, rank: int = 1, mark: int = 0) -> None:
         usage = response.usage
         read, write = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
         counts = (max((usage.input_tokens or 0) - read - write, 0), usage.output_tokens, read, write)
@@ -235,22 +286,35 @@ class _Rollout:
             web_searches=response.searches,
             flags=flags,
             rank=rank,
+            mark=mark,
         )
 
 
 def _thread_tags(meta: _Payload) -> Tags:
     spawner = lookup(meta.source, ("subagent", "thread_spawn", "parent_thread_id"))
-    starter = meta.parent_thread_id or (spawner if isinstance(spawner, str) else "")
-    thread, branch = meta.id or "", lookup(meta.git, ("branch",))
+    starter, thread = meta.parent_thread_id or _text(spawner), meta.id or ""
     session = meta.session_id or starter or thread
     return Tags(
         session=session,
         subagent="" if session == thread else thread,
         cwd=meta.cwd or "",
-        branch=branch if isinstance(branch, str) else "",
+        branch=_text(lookup(meta.git, ("branch",))),
         provider=meta.model_provider or "openai",
         parent=meta.forked_from_id or starter,
+        version=_text(meta.cli_version),
     )
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _creation(line: _Line, meta: _Payload) -> float:
+    """In whole seconds, as the start of a turn is given. The line itself is written a little later."""
+    try:
+        return seconds(datetime.fromisoformat(_text(meta.timestamp))) // 1
+    except ValueError:
+        return seconds(line.timestamp) // 1
 
 
 def _increase(before: _Usage, after: _Usage) -> _Usage:

@@ -1,0 +1,113 @@
+"""Where each agent's logs are read from: its usual folders, other accounts', and those that the user names."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.agents.usage import UsageReader
+from workbench.errors import FileError
+from workbench.files.records import read_record
+from workbench.home import Home
+
+__all__ = [
+    "FORMAT_VERSION",
+    "AddedFolder",
+    "FolderChoices",
+    "LogFolder",
+    "choices_file",
+    "log_folders",
+    "logs_in",
+    "logs_of",
+    "read_choices",
+]
+
+FORMAT_VERSION = 1
+
+
+class AddedFolder(Struct, frozen=True):
+    """An agent's configuration folder, or a folder of its logs, that the user named."""
+
+    agent: str
+    folder: str
+    account: str
+
+
+class FolderChoices(Struct, frozen=True):
+    """The folders that the user added and excluded, as absolute paths."""
+
+    version: int = FORMAT_VERSION
+    added: list[AddedFolder] = []
+    excluded: list[str] = []
+
+    def excludes(self, path: str) -> bool:
+        return any(f"{path}{os.sep}".startswith(f"{folder.rstrip(os.sep)}{os.sep}") for folder in self.excluded)
+
+
+class LogFolder(Struct, frozen=True):
+    """A folder in which logs are looked for. The usual account has an empty name."""
+
+    agent: str
+    folder: str
+    account: str
+    origin: Literal["usual", "found", "added"]
+    excluded: bool
+
+
+def choices_file(home: Home) -> Path:
+    return home.data / "log-folders.json"
+
+
+def read_choices(home: Home) -> tuple[FolderChoices, list[str]]:
+    """The user's choices; or none, and what is wrong with their file."""
+    try:
+        return read_record(choices_file(home), FolderChoices, FORMAT_VERSION) or FolderChoices(), []
+    except FileError as error:
+        return FolderChoices(), [f"{error}. Your added and excluded folders are not applied"]
+
+
+def log_folders(agent: str, reader: UsageReader, home: Home, choices: FolderChoices) -> list[LogFolder]:
+    """Each folder once, however many names lead to it."""
+    added = [
+        (added.account, folder)
+        for added in choices.added
+        if added.agent == agent
+        for folder in reader.folders_in(Path(added.folder))
+    ]
+    usual = reader.folders(home)
+    found = [(account, folder) for account, root in reader.accounts(home) for folder in reader.folders_in(root)]
+    # An account keeps its name while a variable makes it the usual one.
+    names = {folder: account for account, folder in (*found, *added)}
+    folders: dict[str, LogFolder] = {}
+    for folder in (*usual, *(folder for account, folder in found if not account), *names):
+        is_added = any(folder == chosen for _, chosen in added)
+        origin: Literal["usual", "found", "added"] = "added" if is_added else "usual" if folder in usual else "found"
+        listed = LogFolder(agent, str(folder), names.get(folder, ""), origin, choices.excludes(str(folder)))
+        folders.setdefault(os.path.realpath(folder), listed)
+    return [*folders.values()]
+
+
+def logs_in(folder: LogFolder, reader: UsageReader, choices: FolderChoices) -> list[str]:
+    """A folder that cannot be listed stands in for its logs, so that reading it fails and is reported."""
+    if folder.excluded:
+        return []
+    try:
+        # A glob would pass over a closed folder in silence.
+        with suppress(NotADirectoryError):
+            os.scandir(f"{folder.folder}{os.sep}.").close()
+        logs = reader.logs(Path(folder.folder))
+        return [log for log in logs if not choices.excludes(log)] if choices.excluded else [*logs]
+    except FileNotFoundError:
+        return []
+    except OSError:
+        return [folder.folder]
+
+
+def logs_of(agent: str, reader: UsageReader, home: Home) -> Iterator[str]:
+    """Every log of one agent, in all of its accounts."""
+    choices = read_choices(home)[0]
+    folders = log_folders(agent, reader, home, choices)
+    return iter(dict.fromkeys(log for folder in folders for log in logs_in(folder, reader, choices)))

@@ -8,9 +8,10 @@ import numpy as np
 
 from workbench.agents.usage import Tags
 from workbench.spend.ledger import Outline
+from workbench.spend.price_names import is_local
 from workbench.spend.pricing import TariffFor, price
 from workbench.spend.rows import Array
-from workbench.spend.tariffs import LOCAL_PROVIDERS, Tariff, with_own_prices
+from workbench.spend.tariffs import Tariff, with_own_prices
 
 __all__ = ["Assumed", "assume_costs", "models_in_use"]
 
@@ -37,7 +38,9 @@ def assume_costs(
     cost: Array, tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor, in_use: Iterable[tuple[str, str]]
 ) -> Assumed:
     """Fill in `cost` wherever a hosted model's request has none."""
-    is_hosted = np.array([row_tags.provider not in LOCAL_PROVIDERS for row_tags in tags], bool).take(rows["tags"])
+    is_hosted = np.array([not is_local(row_tags.provider, row_tags.model) for row_tags in tags], bool).take(
+        rows["tags"]
+    )
     is_assumed = np.isnan(cost) & is_hosted
     if not is_assumed.any():
         return Assumed(is_assumed, "")

@@ -16,6 +16,7 @@ from workbench.spend.relations import Relations
 from workbench.spend.repositories import Repositories
 from workbench.spend.spending import Books
 from workbench.spend.tariff_book import TariffBook
+from workbench.spend.unpriced import remember_unpriced
 from workbench.spend.usage import Usage
 
 __all__ = ["BATCH_ROWS", "draw_up"]
@@ -49,6 +50,7 @@ def draw_up(
     repositories.store(ledger)
     tariff_for.store(ledger)
     usage, notes_and_problems = Usage.joined(usages), Notes(notes, problems_of(notable))
+    remember_unpriced(home, usage, own)
     return Books(
         usage, Usage.joined(gaps), notes_and_problems, allowances_of(notable), own.get("plans", {}), tariff_for, 0
     )

@@ -47,7 +47,10 @@ def test_costs_equal_the_librarys_own_for_each_request(box):
 
     requests = box.wb.usage()
     assert len(requests) == 1200
-    for row in requests.itertuples():
+    # The library gives the standard price for a tier before the day on which it lists that tier.
+    listed = requests[requests.price_basis == "list"]
+    assert len(listed) > 600
+    for row in listed.itertuples():
         usage = genai_prices.Usage(
             input_tokens=row.input_tokens + row.cache_read_tokens + row.cache_write_tokens,
             output_tokens=row.output_tokens,
@@ -78,6 +81,22 @@ def test_a_variant_without_a_price_is_flagged(box):
     assert (totals(box.wb)["at_least"], box.wb.usage().price_basis[0]) == (True, "list, variant unknown")
 
 
+@pytest.mark.parametrize(
+    ("day", "tier", "cost"),
+    [("07-20", None, 0.5), ("07-20", "priority", 1), ("07-20", "flex", 0.25), ("09-01", "priority", 0.8)],
+)
+def test_a_tier_keeps_its_markup_on_the_days_before_the_list_has_it(box, day, tier, cost):
+    at = f"2026-{day}T12:00:00Z"
+    lines = [
+        event("session_meta", at, id="a"),
+        event("turn_context", at, model="gpt-5.6-sol"),
+        event("event_msg", at, thread_settings={"service_tier": tier}),
+        event("token_usage_record", at, response_id="r", usage={"input_tokens": 100_000}),
+    ]
+    box.write(rollout("a"), jsonl(*lines))
+    assert totals(box.wb)["cost_usd"] == pytest.approx(cost)
+
+
 def test_an_unknown_model_is_unpriced_until_it_is_given_a_price(box):
     box.write(TRANSCRIPT, jsonl(reply("m", MILLION, 0, model="model-x"), reply("n", 1000, 0)))
     wb = box.wb
@@ -93,9 +112,10 @@ def test_an_unknown_model_is_unpriced_until_it_is_given_a_price(box):
     assert (totals(wb, model="model-x")["cost_usd"], totals(wb)["at_least"]) == (7, False)
 
 
-def test_a_local_model_never_gets_a_hosted_price(box):
+@pytest.mark.parametrize("provider", ["ollama", "ollama-local", "lmstudio-local", "LM Studio", "llama-cpp"])
+def test_a_local_model_never_gets_a_hosted_price(box, provider):
     record = event("token_usage_record", response_id="r", usage={"input_tokens": 5})
-    box.write(rollout("a"), jsonl(*header("a", model_provider="ollama"), record))
+    box.write(rollout("a"), jsonl(*header("a", model_provider=provider), record))
     assert totals(box.wb)["cost_usd"] is None
 
 

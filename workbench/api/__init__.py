@@ -16,6 +16,7 @@ from workbench.api.mcp_testing import McpTestingCalls
 from workbench.api.models import ModelCalls
 from workbench.api.monitor import MonitorCalls
 from workbench.api.plugins import PluginCalls
+from workbench.api.prices import PriceCalls
 from workbench.api.reports import ReportCalls
 from workbench.api.resources import ResourceCalls
 from workbench.api.rules import RulesCalls
@@ -39,6 +40,7 @@ __all__ = ["Workbench"]
 class Workbench(
     SettingsCalls,
     SpendCalls,
+    PriceCalls,
     DriftCalls,
     RulesCalls,
     WatchCalls,

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from workbench.errors import FileError
 from workbench.home import Home
-from workbench.spend import tariffs
+from workbench.spend import price_lists, tariffs
 
 if TYPE_CHECKING:
     from workbench.spend.ledger import Ledger
@@ -19,15 +20,24 @@ def own_prices_file(home: Home) -> Path:
 
 
 def own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
-    """The user's prices, aliases and plans; or none, and what is wrong with their file."""
-    # Most people have no such file, and what reads it is slow to import. Any other fault is for that to report.
+    """Give the user's prices, aliases, plans and `update` of the list, and say what is wrong with any left out."""
+    own, problems = ({}, []) if _is_absent(own_prices_file(home)) else _read_own_prices(home)
+    if update := price_lists.update_in_use(home):
+        try:
+            price_lists.whole_update(update)
+        except FileError as error:
+            return own, [*problems, f"{error}; the installed prices are used until you update them again"]
+        return own | {"update": update}, problems
+    return own, problems
+
+
+def _is_absent(file: Path) -> bool:
+    """Most people have no prices of their own, and what reads them is slow to import."""
     try:
-        own_prices_file(home).lstat()
-    except FileNotFoundError:
-        return {}, []
-    except OSError:
-        pass
-    return _read_own_prices(home)
+        file.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _read_own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
@@ -45,8 +55,10 @@ def _read_own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
 class TariffBook:
     """List prices are kept in the ledger, so that the slow price list is loaded only for a new model."""
 
-    def __init__(self, ledger: "Ledger", own: dict[str, Any]) -> None:
-        self._stored = ledger.tariffs(tariffs.edition())
+    def __init__(self, ledger: "Ledger | None", own: dict[str, Any]) -> None:
+        self._update: str = own.get("update", "")
+        self._edition = tariffs.edition(self._update)
+        self._stored = ledger.tariffs(self._edition) if ledger else {}
         self._learned: dict[str, bytes] = {}
         self._aliases: dict[str, str] = own.get("aliases", {})
         self._models: dict[str, Any] = own.get("models", {})
@@ -60,10 +72,11 @@ class TariffBook:
     def store(self, ledger: "Ledger") -> None:
         if self._learned:
             with ledger.transaction():
-                ledger.add_tariffs(tariffs.edition(), self._learned)
+                ledger.add_tariffs(self._edition, self._learned)
 
-    def _listed(self, *name: str) -> tariffs.Tariff:
-        key = " ".join(name)
+    def _listed(self, provider: str, model: str, variant: str) -> tariffs.Tariff:
+        key = f"{provider} {model} {variant}"
         if key not in self._stored:
-            self._stored[key] = self._learned[key] = msgspec.msgpack.encode(tariffs.list_tariff(*name))
+            tariff = tariffs.list_tariff(provider, model, variant, self._update)
+            self._stored[key] = self._learned[key] = msgspec.msgpack.encode(tariff)
         return msgspec.msgpack.decode(self._stored[key], type=tariffs.Tariff)

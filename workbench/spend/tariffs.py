@@ -1,14 +1,24 @@
 """A model's rates over time, taken from genai-prices or from the user's own prices."""
 
-import importlib.util
-from contextlib import suppress
+from bisect import bisect_right
 from datetime import UTC, date, datetime, time
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-__all__ = ["LOCAL_PROVIDERS", "RATE_NAMES", "Period", "Tariff", "edition", "list_tariff", "with_own_prices"]
+from workbench.spend import price_lists
+from workbench.spend.price_names import Entry, find_entry, is_local
+
+__all__ = [
+    "LOCAL_PROVIDERS",
+    "RATE_NAMES",
+    "Period",
+    "Tariff",
+    "edition",
+    "list_tariff",
+    "tariff_of",
+    "with_own_prices",
+]
 
 _TOKENS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 # Rates are USD for one of each. Tokens are priced by the million, and the others by the thousand.
@@ -16,10 +26,10 @@ RATE_NAMES = (*_TOKENS, "web_search", "request")
 _LIBRARY_NAMES = (*(f"{name}_mtok" for name in _TOKENS), "web_searches_kcount", "requests_kcount")
 # What a missing rate falls back to, as in genai-prices.
 _FALLBACKS = {"cache_read": "input", "cache_write": "input", "cache_write_1h": "cache_write"}
-LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local"}
+LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local", "ollama-local", "lmstudio-local"}
 # Anthropic's pricing page: US-only inference costs this many times each token rate. The library lacks it.
 _US_ONLY, _US_ONLY_FACTOR = ("inference_geo", "us"), 1.1
-_FORMAT = 2
+_FORMAT = 3
 _DAY_SECONDS = 86_400
 
 
@@ -42,19 +52,25 @@ class Tariff(Struct, frozen=True, array_like=True):
     """Whether the price is of the provider that the log names, and not only of a model by that name."""
 
 
-def edition() -> str:
-    """Changes with the installed prices. Found without importing them, which is slow."""
-    spec = importlib.util.find_spec("genai_prices")
-    status = Path(spec.origin if spec and spec.origin else "").with_name("data.py").stat()
-    return f"{_FORMAT} {status.st_size} {status.st_mtime_ns}"
+def edition(update: str = "") -> str:
+    """Give a text that changes with the installed prices and with the update, without importing either."""
+    return f"{_FORMAT} {price_lists.installed_edition()} {update}"
 
 
-def list_tariff(provider: str, model: str, variant: str) -> Tariff:
+def list_tariff(provider: str, model: str, variant: str, update: str = "") -> Tariff:
     """The published prices, or a tariff with no rates if the model is unknown."""
-    found = _find(provider, model)
-    if found is None:
-        return Tariff()
-    info, is_providers_own = found
+
+    def listed(snapshot: Any) -> Tariff | None:
+        entry = find_entry(snapshot, provider, model)
+        return tariff_of(entry, variant) if entry else None
+
+    is_hosted = model and not is_local(provider, model)
+    return (price_lists.ask(listed, update) if is_hosted else None) or Tariff()
+
+
+def tariff_of(entry: Entry, variant: str) -> Tariff:
+    """Lay out an entry's prices by date and by time of day."""
+    info = entry.model
     conditional = info.prices if isinstance(info.prices, list) else []
     constraints = [each.constraint for each in (*conditional, *(info.price_variants or ())) if each.constraint]
     days = sorted({each.start_date for each in constraints if hasattr(each, "start_date")})
@@ -64,36 +80,56 @@ def list_tariff(provider: str, model: str, variant: str) -> Tariff:
     day_starts = sorted({0.0, *(_midnight(date(2000, 1, 1), moment) % _DAY_SECONDS for moment in times)})
     starts = [_midnight(day) for day in days]
     context = dict(condition.partition("=")[::2] for condition in variant.split(",") if condition)
-    periods = tuple(
-        tuple(_period(info, datetime.fromtimestamp(start + offset, UTC), context) for offset in day_starts)
-        for start in (0.0, *starts)
+    if entry.is_fast:
+        context |= _fast_condition(info)
+    by_time_of_day = (
+        _periods(info, [datetime.fromtimestamp(start + offset, UTC) for start in (0.0, *starts)], context)
+        for offset in day_starts
     )
-    return Tariff((float("-inf"), *starts), tuple(day_starts), periods, is_providers_own)
+    periods = tuple(zip(*by_time_of_day, strict=True))
+    return Tariff((float("-inf"), *starts), tuple(day_starts), periods, entry.is_providers_own)
 
 
 def _midnight(day: date, moment: time = time.min) -> float:
     return datetime.combine(day, moment, moment.tzinfo or UTC).timestamp()
 
 
-def _find(provider: str, model: str) -> tuple[Any, bool] | None:
-    if not model or provider in LOCAL_PROVIDERS:
-        return None
-    from genai_prices.data_snapshot import get_snapshot
+def _fast_condition(info: Any) -> dict[str, str]:
+    """Anthropic sells speed as `speed=fast`, and OpenAI as a service tier."""
+    conditions = (dict(variant.when) for variant in info.price_variants or ())
+    return next((when for when in conditions if {*when.values()} <= {"fast", "priority"}), {"speed": "fast"})
 
-    prefix, _, bare = model.rpartition("/")
-    # Zed lists a model a second time, with thinking switched on.
-    plain = bare.removesuffix("-latest").removesuffix("-thinking")
-    bedrock = "aws" if "anthropic." in model else None
-    attempts = [(provider or None, model), (prefix or bedrock, bare), (None, bare), (None, plain)]
-    for number, (provider_id, name) in enumerate(attempts):
-        with suppress(LookupError):
-            return get_snapshot().find_provider_model(name, None, provider_id, None)[1], number == 0 and bool(provider)
-    return None
+
+def _periods(info: Any, moments: list[datetime], context: dict[str, str]) -> list[Period | None]:
+    """Extend a tier's earliest listed markup to the days before it.
+
+    The list dates a tier from the day on which its makers checked it, which can be months after it went on sale.
+    """
+    periods = [_period(info, moment, context) for moment in moments]
+    for number, (period, moment) in enumerate(zip(periods, moments, strict=True)):
+        if period and not period.lacks_variant:
+            standard = number and _period(info, moment, {})
+            if standard:
+                factors = [*map(_ratio, period.rates[0], standard.rates[0])]
+                periods[:number] = [_marked_up(_period(info, earlier, {}), factors) for earlier in moments[:number]]
+            break
+    return periods
+
+
+def _ratio(rate: float, base: float) -> float:
+    return rate / base if base else 1
+
+
+def _marked_up(period: Period | None, factors: list[float]) -> Period | None:
+    if period is None:
+        return None
+    rates = (tuple(rate * factor for rate, factor in zip(tier, factors, strict=True)) for tier in period.rates)
+    return Period(period.thresholds, tuple(rates), lacks_variant=True)
 
 
 def _period(info: Any, moment: datetime, context: dict[str, str]) -> Period | None:
     prices = info.get_prices(moment, context)
-    listed = [getattr(prices, name) for name in _LIBRARY_NAMES]
+    listed = [getattr(prices, name, None) for name in _LIBRARY_NAMES]
     if listed[0] is None and listed[1] is None:
         return None
     thresholds = sorted({-1, *(tier.start for price in listed for tier in getattr(price, "tiers", ()))})
@@ -124,13 +160,22 @@ def _rates(prices: dict[str, float | None], token_factor: float = 1) -> tuple[fl
 
 def with_own_prices(listed: Tariff, own: dict[str, Any]) -> Tariff:
     """The user's prices hold throughout; dated ones hold from their day, and leave what came before."""
+    schedule = {float("-inf"): own if "input" in own else None}
+    schedule |= {_midnight(date.fromisoformat(day)): prices for day, prices in own.get("from", {}).items()}
+    starts = sorted({*listed.starts, *schedule})
+    periods = []
+    for start in starts:
+        prices = schedule[max(since for since in schedule if since <= start)]
+        by_time = listed.periods[bisect_right(listed.starts, start) - 1]
+        periods.append(tuple(_own_period(prices, period) for period in by_time) if prices else by_time)
+    return Tariff(tuple(starts), listed.day_starts, tuple(periods), listed.is_providers_own)
 
-    def periods(prices: dict[str, Any]) -> tuple[Period, ...]:
-        return (Period((-1,), (_rates(prices),), is_own=True),) * len(listed.day_starts)
 
-    dated = {_midnight(date.fromisoformat(day)): periods(prices) for day, prices in own.get("from", {}).items()}
-    earlier = {float("-inf"): periods(own)} if "input" in own else dict(zip(listed.starts, listed.periods, strict=True))
-    first = min(dated, default=float("inf"))
-    schedule = sorted(({start: each for start, each in earlier.items() if start < first} | dated).items())
-    starts, by_start = zip(*schedule, strict=True)
-    return Tariff(starts, listed.day_starts, by_start, listed.is_providers_own)
+def _own_period(prices: dict[str, Any], listed: Period | None) -> Period:
+    """A cache price that is left out keeps the list's ratio, and a search keeps the list's price."""
+    if listed:
+        rates = dict(zip(RATE_NAMES, listed.rates[0], strict=True))
+        prices = {"web_search": rates["web_search"] * 1e3} | prices
+        for name, base in _FALLBACKS.items():
+            prices.setdefault(name, prices[base] * _ratio(rates[name], rates[base]))
+    return Period((-1,), (_rates(prices),), is_own=True)

@@ -9,7 +9,7 @@ from workbench.agents.usage import CUMULATIVE, INHERITABLE, LINK, PARENTS_MODEL,
 from workbench.spend.ledger import Ledger, Log, in_order
 from workbench.spend.marks import settle_keys
 from workbench.spend.pull_requests import attribute_to_pull_requests
-from workbench.spend.rows import COUNTS, Array, columns, joined, rows_by_name, take, unpack, winners
+from workbench.spend.rows import COUNTS, Array, among, columns, joined, rows_by_name, take, unpack, winners
 
 __all__ = ["count_logs"]
 
@@ -61,7 +61,7 @@ def _inherited(tags: list[Tags], rows: Array, keys: Array, places: Array) -> Arr
         if parent and parent != thread:
             earlier = [contents[parent]] if parent in contents else stand_ins[parent]
             if earlier:
-                copied[group] = np.isin(contents[thread], np.concatenate(earlier))
+                copied[group] = among(contents[thread], np.concatenate(earlier))
             stand_ins[parent].append(contents[thread])
     return copied
 

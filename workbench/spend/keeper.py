@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
 from functools import partial
 from glob import glob
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -78,10 +79,13 @@ class Keeper:
             return work(ledger)
 
     def _read(self, ledger: Ledger, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
-        # The price list loads slowly, so a first read loads it while the workers are busy.
-        update = price_lists.update_in_use(self._home)
-        has_tariffs = ledger.tariffs(tariffs.edition(update))
-        warm_up = bool if has_tariffs else partial(tariffs.list_tariff, "", "warm up", "", update)
+        def warm_up() -> None:
+            """What counting and pricing need loads slowly, so it is loaded while the workers are busy."""
+            import_module("workbench.spend.local")
+            update = price_lists.update_in_use(self._home)
+            if not ledger.tariffs(tariffs.edition(update)):
+                tariffs.list_tariff("", "warm up", "", update)
+
         readers = all_readers()
         self._unread = refresh(ledger, self._home, readers, on_progress=on_progress, meanwhile=warm_up, reread=reread)
 

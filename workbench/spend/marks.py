@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.agents.usage import FIRM_MARK, REPLAYABLE, hashed
-from workbench.spend.rows import Array, contested, take
+from workbench.spend.rows import Array, among, contested, take
 
 __all__ = ["settle_keys"]
 
@@ -13,7 +13,7 @@ def settle_keys(rows: Array) -> None:
     places = contested(rows["key"])
     reused = _reused_keys(take(rows, places)) if rows["mark"].any() else places[:0]
     if len(reused):
-        places = places[np.isin(rows["key"][places], reused)]
+        places = places[among(rows["key"][places], reused)]
         rows["key"][places] ^= _marks_for_all(take(rows, places))
     rows["mark"] = 0
 
@@ -23,9 +23,7 @@ def _reused_keys(copies: Array) -> Array:
     firm = take(copies, copies["flags"] & FIRM_MARK > 0)
     original = take(copies, (copies["mark"] > 0) & (copies["flags"] & REPLAYABLE == 0))
     by_marks = _keys_that_vary(original["key"], original["mark"])
-    by_prompts = (
-        by_marks[np.isin(by_marks, _keys_that_vary(original["key"], _prompts(original)))] if len(by_marks) else by_marks
-    )
+    by_prompts = by_marks[among(by_marks, _keys_that_vary(original["key"], _prompts(original)))]
     return np.concatenate([_keys_that_vary(firm["key"], firm["mark"]), by_prompts])
 
 

@@ -156,14 +156,14 @@ def _combine(stored: Part, found: Part, change: _Change, *, intact: bool) -> tup
     """The log's rows from now on, and earlier ones that it no longer holds but that were paid for."""
     import numpy as np
 
-    from workbench.spend.rows import identities, joined, pack, take, unpack, winners
+    from workbench.spend.rows import among, identities, joined, pack, take, unpack, winners
 
     task, is_unchanged = change.task, change.before and change.before.signature == change.log.signature
     (old_tags, old), (new_tags, new) = unpack(stored), unpack(found)
     if intact and not task.reread:
         tags, rows = joined([new_tags, old_tags], [found.rows, stored.rows])
         return pack(tags, take(rows, winners(rows))), Part(b"", b"")
-    absent = ~np.isin(identities(old), identities(new))
+    absent = ~among(identities(old), identities(new))
     if task.reread and intact and not task.path.endswith(".db"):
         absent[:] = False
     elif task.reread and (is_unchanged or task.path.endswith(".db")):

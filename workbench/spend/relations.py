@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.spend.ledger import Outline
-from workbench.spend.rows import Array
+from workbench.spend.rows import Array, among
 
 __all__ = ["Relations"]
 
@@ -86,9 +86,9 @@ def _threads_of(outline: Outline) -> set[str]:
 
 
 def _places_of(wanted: Array, keys: Array) -> Array:
-    """As `np.isin`, several times faster: keys are hashes, so their low bits rule out nearly all."""
+    """Where the wanted keys are. Keys are hashes, so their low bits rule out nearly all."""
     sieve = np.zeros(_SIEVE + 1, bool)
     sieve[wanted & _SIEVE] = True
-    places, ordered = np.flatnonzero(sieve[keys & _SIEVE]), np.sort(wanted)
-    found: Array = places[ordered.take(np.searchsorted(ordered, keys[places]), mode="clip") == keys[places]]
+    places = np.flatnonzero(sieve[keys & _SIEVE])
+    found: Array = places[among(keys[places], wanted)]
     return found

@@ -15,6 +15,7 @@ __all__ = [
     "COUNTS",
     "ROW",
     "Array",
+    "among",
     "columns",
     "contested",
     "identities",
@@ -78,6 +79,15 @@ def columns(rows: Array) -> dict[str, Array]:
         block = rows[start : start + _CACHED_ROWS]
         for name, column in found.items():
             column[start : start + _CACHED_ROWS] = block[name]
+    return found
+
+
+def among(values: Array, wanted: Array) -> Array:
+    """As `np.isin`, whose first call imports masked arrays and so holds up every short command."""
+    if not len(wanted):
+        return np.zeros(len(values), bool)
+    ordered = np.sort(wanted)
+    found: Array = ordered.take(np.searchsorted(ordered, values), mode="clip") == values
     return found
 
 

@@ -155,8 +155,8 @@ class _Reply(Struct, array_like=True, gc=False):
     request_id: str | None
     uuid: str | None
     stop_reason: str | None
-    prompt: tuple[Count, Count, Count]
-    mark: int = 0
+    prompt: int
+    mark: int
 
 
 class _State(Struct):
@@ -217,7 +217,7 @@ def _desktop_projects(folder: str, depth: int) -> Iterator[str]:
 
 class _Transcript:
     def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+        self._reading, self._name = reading, os.path.splitext(os.path.basename(reading.path))[0]  # noqa: PTH119, PTH122
         self._state = reading.state(_State)
         # Of a reply's lines only the fullest is turned into a row, to save time.
         self._fullest: dict[str, tuple[_Line, _Message, _Usage, int]] = {}
@@ -241,21 +241,25 @@ class _Transcript:
         self._add_held()
 
     def _on_reply(self, line: _Line, message: _Message, usage: _Usage) -> None:
-        thread, replies = line.agent_id or "", self._state.replies
-        prompt = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
-        reply = _Reply(message.id, line.request_ref, line.request_id, line.uuid, message.stop_reason, prompt)
-        last, held = replies.get(thread), self._fullest.get(thread)
-        replies[thread] = reply
-        if last and _goes_on(last, reply, line.parent_uuid, message):
-            reply.mark = last.mark
+        thread = line.agent_id or ""
+        last, held = self._state.replies.get(thread), self._fullest.get(thread)
+        # One number for the input and cache counts, which all lines of a reply share.
+        prompt = (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0) * 1009
+        prompt += (usage.cache_creation_input_tokens or 0) * 1_000_003
+        if last and last.id == message.id and _goes_on(last, line, message, prompt):
+            last.uuid, last.stop_reason, last.prompt = line.uuid, message.stop_reason, prompt
             if held and (usage.output_tokens or 0) < (held[2].output_tokens or 0):
                 return
         else:
             # Every copy has the same of these, whether it is in a fork, a subagent's log or its parent's.
-            reply.mark = hashed(line.request_ref or f"{line.request_id or thread or line.uuid}{prompt}")
+            ref, request = line.request_ref, line.request_id
+            mark = hashed(ref) if ref else hashed(request or thread or line.uuid or "") ^ prompt
+            last = self._state.replies[thread] = _Reply(
+                message.id, ref, request, line.uuid, message.stop_reason, prompt, mark
+            )
             if held:
                 self._add_reply(*held)
-        self._fullest[thread] = line, message, usage, reply.mark
+        self._fullest[thread] = line, message, usage, last.mark
 
     def _add_held(self) -> None:
         for held in sorted(self._fullest.values(), key=lambda held: seconds(held[0].timestamp)):
@@ -271,13 +275,11 @@ class _Transcript:
             self._add_reply(line, _Message(call.came.request_id, model), call.came.usage, 0)
 
     def _on_link(self, line: _Line) -> None:
-        session, name = self._session_of(line), f"{line.pr_repository or ''}#{line.pr_number}"
+        session = line.request_session_id or line.session_id or self._name
+        name = f"{line.pr_repository or ''}#{line.pr_number}"
         if time := seconds(line.timestamp) or self._state.time:
             key, tags = hashed(f"link {session} {name}"), Tags(session=session, pull_request=name)
             self._reading.add(key, time, tags, (0, 0, 0, 0), requests=0, flags=LINK | RUNNING_TOTAL)
-
-    def _session_of(self, line: _Line) -> str:
-        return line.request_session_id or line.session_id or Path(self._reading.path).stem
 
     def _add_reply(self, line: _Line, message: _Message, usage: _Usage, mark: int) -> None:
         state = self._state
@@ -286,13 +288,13 @@ class _Transcript:
         state.time, state.cwd = seconds(line.timestamp) or state.time, line.cwd or state.cwd
         tags = Tags(
             message.model or "",
-            self._session_of(line),
+            line.request_session_id or line.session_id or self._name,
             (line.agent_id or "sidechain") if line.is_sidechain else "",
             state.cwd,
             line.git_branch or "",
             "anthropic",
             _variant(usage.speed, usage.service_tier, usage.inference_geo),
-            effort=str(line.effort or ""),
+            effort=str(line.effort) if line.effort else "",
             version=line.version or "",
         )
         identity = message.id or line.request_id or line.uuid or f"{line.session_id} {line.timestamp}"
@@ -318,17 +320,18 @@ def _unnest(line: _Line) -> None:
         line.is_sidechain, line.agent_id, line.parent_uuid = True, line.data.agent_id or "sidechain", None
 
 
-def _goes_on(last: _Reply, line: _Reply, parent: str | None, message: _Message) -> bool:
-    """Whether a line is a further block of its thread's last reply. Only new logs say so outright."""
-    if not line.id or (line.id, line.ref, line.request_id) != (last.id, last.ref, last.request_id):
+def _goes_on(last: _Reply, line: _Line, message: _Message, prompt: int) -> bool:
+    """Whether a line with the id of its thread's last reply is a further block of it. Only new logs say so outright."""
+    if not last.id or line.request_id != last.request_id or line.request_ref != last.ref:
         return False
-    if line.ref:
+    if last.ref:
         return True
+    parent = line.parent_uuid
     follows_directly = parent is not None and parent == last.uuid
-    if last.stop_reason is None and (follows_directly or line.request_id or not any(last.prompt)):
+    if last.stop_reason is None and (last.request_id or follows_directly or not last.prompt):
         # Its counts may have been placeholders.
         return True
-    if line.prompt != last.prompt or last.stop_reason not in (None, line.stop_reason):
+    if prompt != last.prompt or last.stop_reason not in (None, message.stop_reason):
         return False
     # A tool's result can come between two blocks of one reply, but then only further calls of tools follow.
     return follows_directly or parent is None or (isinstance(message.content, tuple) and _TOOL_CALL in message.content)

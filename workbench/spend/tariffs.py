@@ -10,7 +10,6 @@ from workbench.spend import price_lists
 from workbench.spend.price_names import Entry, find_entry, is_local
 
 __all__ = [
-    "LOCAL_PROVIDERS",
     "RATE_NAMES",
     "Period",
     "Tariff",
@@ -26,7 +25,6 @@ RATE_NAMES = (*_TOKENS, "web_search", "request")
 _LIBRARY_NAMES = (*(f"{name}_mtok" for name in _TOKENS), "web_searches_kcount", "requests_kcount")
 # What a missing rate falls back to, as in genai-prices.
 _FALLBACKS = {"cache_read": "input", "cache_write": "input", "cache_write_1h": "cache_write"}
-LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "oss", "local", "ollama-local", "lmstudio-local"}
 # Anthropic's pricing page: US-only inference costs this many times each token rate. The library lacks it.
 _US_ONLY, _US_ONLY_FACTOR = ("inference_geo", "us"), 1.1
 _FORMAT = 3

@@ -17,12 +17,10 @@ REQUESTS, ROUNDS, LIMIT_SECONDS = 150_000, 5, 3
 def prepared(home):
     count = home / "requests.txt"
     if not count.exists():
-        writer, requests = Writer(home, 11), 0
-        while requests < REQUESTS:
-            cwd = f"/home/dev/work/repo{writer.random.randrange(20):02}"
-            (writer.claude_session if writer.random.random() < 0.7 else writer.codex_session)(cwd)
-            requests = sum(each["requests"] for each in writer.totals.values())
-        count.write_text(str(requests))
+        writer = Writer(home, 11)
+        while writer.requests < REQUESTS:
+            writer.session()
+        count.write_text(str(writer.requests))
     return int(count.read_text())
 
 

@@ -53,7 +53,9 @@ def uv_install(*arguments: str) -> bool:
     uv = [on_path] if on_path else [PYTHON, "-m", "uv"]
     # Python compiles each module when it is first used, unless it has been told to keep nothing.
     compiling = ["--compile-bytecode"] if sys.dont_write_bytecode else []
-    return succeeds(*uv, "pip", "install", "--quiet", "--python", PYTHON, "--only-binary=:all:", *compiling, *arguments)
+    # The checkout itself is the one thing that has to be built.
+    wheels = ["--only-binary=:all:", "--no-binary=agent-workbench"]
+    return succeeds(*uv, "pip", "install", "--quiet", "--python", PYTHON, *wheels, *compiling, *arguments)
 
 
 def install(extra: str) -> None:

@@ -72,6 +72,32 @@ def test_it_installs_once_and_again_when_its_python_is_gone(checkout):
     assert len((checkout / "installs").read_text().splitlines()) == 2
 
 
+BUILDER = """
+import zipfile
+
+def build_editable(folder, *_, **__):
+    name, info = "agent_workbench-1-py3-none-any.whl", "agent_workbench-1.dist-info"
+    with zipfile.ZipFile(f"{folder}/{name}", "w") as wheel:
+        wheel.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\\nName: agent-workbench\\nVersion: 1\\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    return name
+"""
+
+
+@posix_only
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_the_real_uv_builds_the_checkout_without_falling_back_to_pip(checkout):
+    name = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["name"]
+    system = '[build-system]\nrequires = []\nbuild-backend = "builder"\nbackend-path = ["."]\n'
+    (checkout / "pyproject.toml").write_text(f'[project]\nname = "{name}"\nversion = "1"\n{system}')
+    (checkout / "builder.py").write_text(BUILDER)
+    settings = f"PATH='{os.environ['PATH']}' UV_OFFLINE=1 UV_CACHE_DIR={checkout}/cache"
+    script(checkout.parent / "bin/uv", f'{settings} exec {shutil.which("uv")} "$@"')
+    done = run(checkout)
+    assert (done.stdout, done.stderr) == ("started\n", f"Installing into {checkout / '.venv'}.\n")
+
+
 def test_every_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

@@ -40,7 +40,7 @@ class Writer:
         self._journal = Journal(self._entries, self._after_write)
 
     def plan(self, requests: list[Request]) -> Plan:
-        """Writes nothing, and is never made over a half-written change."""
+        """Writes none of the user's files, and is never made over a half-written change."""
         entries, last_write = self._entries, self._entries.last_write()
         try:
             if not entries.unfinished:
@@ -50,7 +50,8 @@ class Writer:
                 raise
         if interrupted := entries.interrupted():
             raise WorkbenchError(_interruption_of(interrupted))
-        with entries.lock():
+        # A save that died after its last file has yet to move the approved copies along, which this finishes.
+        with self._journal.locked():
             return self._stage(requests)[0]
 
     def apply(self, plan: Plan) -> Outcome:

@@ -8,7 +8,7 @@ from workbench.accounts.models import ListedModel
 from workbench.api.calls import Calls
 from workbench.change import Change, Perform
 from workbench.model_catalog.feature import PROMPT_SECONDS, ModelsFeature
-from workbench.model_catalog.models import Model, ModelDetails, ModelTest, search
+from workbench.model_catalog.models import Model, ModelDetails, ModelTest
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,7 +23,7 @@ class ModelCalls(Calls):
         self, text: str = "", provider: str | None = None, source: str | None = None, agent: str | None = None
     ) -> "DataFrame":
         """`source` is discovered, settings or price list. With an agent, only the models that it can name."""
-        return tables.frame_of(search(self.source.feature(ModelsFeature).models(agent), text, provider, source), Model)
+        return tables.frame_of(self.source.feature(ModelsFeature).matching(text, provider, source, agent), Model)
 
     def model_details(self, model: str) -> ModelDetails:
         """Its limits, its rates, and what your typical request would cost."""

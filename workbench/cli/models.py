@@ -41,9 +41,9 @@ def _feature(options: Namespace) -> "ModelsFeature":
 
 
 def _list(options: Namespace) -> None:
-    from workbench.model_catalog.models import search, tokens
+    from workbench.model_catalog.models import tokens
 
-    models = search(_feature(options).models(options.agent), options.text, options.provider, options.source)
+    models = _feature(options).matching(options.text, options.provider, options.source, options.agent)
     if options.json:
         print_json(models)
         return

@@ -89,11 +89,15 @@ class Catalog:
             PROVIDERS[provider].local if provider in PROVIDERS else is_local,
         )
 
+    def providers(self) -> list[str]:
+        """Name every provider, also those that have no model yet."""
+        own = [*(provider_id(each) for each in self._connections), *(each.provider for each in self._declared)]
+        return [*dict.fromkeys([*own, *PROVIDERS])]
+
     @cached_property
     def models(self) -> list[Model]:
         """Those that can be used come first, and among them those that are known to be there."""
-        own = [*(provider_id(each) for each in self._connections), *(each.provider for each in self._declared)]
-        models = [model for provider in dict.fromkeys([*own, *PROVIDERS]) for model in self._of(provider)]
+        models = [model for provider in self.providers() for model in self._of(provider)]
         return sorted(models, key=lambda each: (each.locked, each.sources == ["price list"]))
 
     def find(self, model: str) -> Model:

@@ -14,9 +14,10 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import mask
-from workbench.model_catalog.models import Model, ModelDetails, ModelTest
+from workbench.model_catalog.models import Model, ModelDetails, ModelTest, search
 from workbench.model_catalog.rows import meanings, rows_of
 from workbench.models import Remark, SettingsPage
+from workbench.names import known_name
 from workbench.settings.pages import with_remarks
 
 if TYPE_CHECKING:
@@ -96,6 +97,12 @@ class ModelsFeature(Feature):
         """With an agent, only those that its rows can name."""
         only = self._rows(agent).only_provider(self._settings(agent, pending)) if agent else None
         return [each for each in self._catalog_for(agent, pending).models if only in (None, each.provider)]
+
+    def matching(self, text: str, provider: str | None, source: str | None, agent: str | None) -> list[Model]:
+        """Search the models. A provider that has none yet gives none, and one that does not exist is refused."""
+        if provider:
+            known_name(provider, self._catalog_for(agent).providers(), "provider")
+        return search(self.models(agent), text, provider, source)
 
     def details(self, model: str, agent: str | None = None) -> ModelDetails:
         from workbench.model_catalog.costs import details

@@ -109,8 +109,6 @@ class ModelTest(Struct, frozen=True):
 
 def search(models: list[Model], text: str = "", provider: str | None = None, source: str | None = None) -> list[Model]:
     """Those whose id or name holds every word."""
-    if provider:
-        known_name(provider, (model.provider for model in models), "provider")
     if source:
         known_name(source, SOURCES, "source")
     words = text.casefold().split()

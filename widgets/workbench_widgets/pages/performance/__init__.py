@@ -5,7 +5,7 @@ import time
 
 import ipywidgets as widgets
 
-from workbench import Workbench
+from workbench import Workbench, WorkbenchError
 from workbench.charts import Spec
 from workbench.hosts.models import REMOTE
 from workbench.monitor.charts import live_chart
@@ -50,6 +50,7 @@ class PerformancePage(Page):
         demo = session.context.demo and tag("p", "", action("workload", None, "wb-button", "Start a demo workload"))
         header.draw(tag("div", "", heading("Performance", "What the agents use, live", _ABOUT), demo))
         self.tiles, self.chart, self.own = View(), Chart(), OwnCosts(session)
+        self._usage_note = View()
         self.chart.widget.add_class("wb-tall")
         self.tiles.draw(tag("p", "wb-muted", "Sampling…"))
         self.pulse = Pulse(session, 2, self._measure, self._show)
@@ -62,7 +63,7 @@ class PerformancePage(Page):
         # The kernel's own costs say nothing about a host.
         self._is_here = REMOTE not in session.context.capabilities
         show(self.own.widget, visible=self._is_here)
-        self.start(header, self.tiles, self.tree.widget, controls, self.chart.widget, self.own.widget)
+        self.start(header, self.tiles, self.tree.widget, controls, self._usage_note, self.chart.widget, self.own.widget)
 
     def refresh(self, _: object = None) -> None:
         self._usage_due = 0
@@ -87,9 +88,16 @@ class PerformancePage(Page):
 
         def keep(usage: list[tuple[float, int, float]]) -> None:
             self._usage, self._usage_due = usage, time.monotonic() + _LEDGER_SECONDS
+            self._usage_note.draw("")
+
+        def explain(error: WorkbenchError) -> None:
+            keep([])
+            self._usage_note.draw(
+                tag("p", "wb-note wb-warning", f"No tokens are drawn. {self.session.short(str(error))}")
+            )
 
         self._ledger.run(
-            "", lambda _: monitor.usage_per_minute(monitor.history()[-_CHARTED_SAMPLES:][0].time - 60), keep
+            "", lambda _: monitor.usage_per_minute(monitor.history()[-_CHARTED_SAMPLES:][0].time - 60), keep, explain
         )
 
 

@@ -60,7 +60,7 @@ def test_lists_merge_by_entry(box, base, mine, theirs, merged):
 @pytest.mark.parametrize(("side", "merged"), [("mine", "mbxy"), ("theirs", "tbxy")])
 def test_one_entry_changed_twice_shows_both_and_a_pick_keeps_the_other_entries(box, side, merged):
     request = rules_edit(box, "ab", "mby", "tbx")
-    with pytest.raises(ConflictError, match=r'Yours:  \["Bash\(m\)"\]\nTheirs: \["Bash\(t\)"\]'):
+    with pytest.raises(ConflictError, match=r'Yours: \["Bash\(m\)"\]\nSaved: \["Bash\(t\)"\]'):
         box.wb.change([request])
     box.wb.change([structs.replace(request, prefer=side)]).apply()
     assert allowed(box) == merged
@@ -127,7 +127,7 @@ def test_removing_a_key_that_has_changed_is_a_conflict(box):
     box.write(CLAUDE, {"model": "a"})
     request = opened(box, "model", lambda _: UNSET)
     box.write(CLAUDE, {"model": "b"})
-    with pytest.raises(ConflictError, match=r'Yours:  \(removed\)\nTheirs: "b"'):
+    with pytest.raises(ConflictError, match=r'Yours: \(removed\)\nSaved: "b"'):
         box.wb.change([request])
 
 
@@ -147,7 +147,7 @@ def test_text_merges_by_line(box, theirs, merged):
     request = opened_text(box, "AGENTS.md", "two\n", "two\nmine\n")
     box.write("AGENTS.md", theirs)
     if merged is None:
-        with pytest.raises(ConflictError, match=r"Yours:  two\n +mine\n +three\nTheirs: TWO\n +THREE"):
+        with pytest.raises(ConflictError, match=r"Yours: two\n +mine\n +three\nSaved: TWO\n +THREE"):
             box.wb.change([request])
     else:
         box.wb.change([request]).apply()

@@ -113,7 +113,7 @@ def test_another_programs_value_for_the_same_key_is_a_conflict(box):
     box.write(CLAUDE, {"model": "a"})
     change = box.wb.change([SetValue("claude-code", "language", "fr"), SetValue("claude-code", "model", "ours")])
     box.write(CLAUDE, {"model": "theirs"})
-    with pytest.raises(ConflictError, match="model was changed by someone else"):
+    with pytest.raises(ConflictError, match="model was saved differently"):
         change.apply()
     assert box.json(CLAUDE) == {"model": "theirs"}
 

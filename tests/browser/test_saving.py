@@ -198,7 +198,7 @@ def test_a_true_conflict_shows_both_values_to_pick_from(box, window):
     open_row(window, "Model", "model").locator("input").fill("mine")
     box.write(CLAUDE, SETTINGS | {"model": "theirs"})
     window.page.keyboard.press("Enter")
-    expect(bar(window)).to_contain_text('Yours: "mine" Theirs: "theirs"')
+    expect(bar(window)).to_contain_text('Yours: "mine" Saved: "theirs"')
     bar(window).get_by_role("button", name="Keep yours").click()
     save(window)
     expect(message(window)).to_contain_text("Saved")

@@ -76,7 +76,7 @@ def test_text_that_is_no_number_survives_another_page(box):
     assert "lots" in shown(row(app, "codex", "model_context_window").control)
 
 
-@pytest.mark.parametrize(("choice", "kept"), [("Keep yours", "2"), ("Keep theirs", "3")])
+@pytest.mark.parametrize(("choice", "kept"), [("Keep yours", "2"), ("Keep saved", "3")])
 def test_a_conflict_shows_both_values_and_a_choice_keeps_the_other_entries(box, choice, kept):
     box.write(CLAUDE, {"env": {"A": "1"}})
     app = App(box.wb)
@@ -84,7 +84,7 @@ def test_a_conflict_shows_both_values_and_a_choice_keeps_the_other_entries(box, 
     box.write(CLAUDE, {"env": {"A": "3", "THEIRS": "5"}})
     row(app, "codex", "model").control.value = "m"
     assert [*app.session.edits.refused] == [("claude-code", "user", "env")]
-    assert 'Yours:  "2"\nTheirs: "3"' in shown(app.saving.conflicts)
+    assert 'Yours: "2"\nSaved: "3"' in shown(app.saving.conflicts)
     click(app.saving.conflicts, choice)
     merged = {"A": kept, "THEIRS": "5", "MINE": "4"}
     assert dict(row(app, "claude-code", "env").control.content) == merged
@@ -97,7 +97,7 @@ def test_keeping_theirs_leaves_nothing_pending_if_that_was_all(box):
     row(app, "claude-code", "model").control.value = "mine"
     box.write(CLAUDE, {"model": "theirs"})
     save(app)
-    click(app.saving.conflicts, "Keep theirs")
+    click(app.saving.conflicts, "Keep saved")
     assert not app.session.edits
     assert app.pages["claude-code"].form.rows["model"].control.value == "theirs"
 
@@ -140,9 +140,9 @@ def test_a_conflict_in_a_text_is_shown_but_is_no_widget_state(box):
     type_into(editor(app, "AGENTS.md"), "my prose\ntwo\nthree\nfour\n")
     box.write("AGENTS.md", "their prose\ntwo\nthree\n")
     save(app)
-    assert "Theirs: their prose" in shown(app.saving.conflicts)
+    assert "Saved: their prose" in shown(app.saving.conflicts)
     assert " prose" not in saved_state(app).replace("wb-prose", "")
-    click(app.saving.conflicts, "Keep theirs")
+    click(app.saving.conflicts, "Keep saved")
     assert editor(app, "AGENTS.md").content == "their prose\ntwo\nthree\nfour\n"
 
 

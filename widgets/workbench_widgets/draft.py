@@ -34,7 +34,7 @@ class Edit:
     def problem(self) -> str:
         """What to say beside the control. Both sides of a conflict show in the bar, with the buttons to choose."""
         if self.is_conflict:
-            return "This was changed by someone else too. Choose below which to keep."
+            return "This was saved differently after you began. Choose below which to keep."
         return (self.error or "").removeprefix(f"{self.file}: ")
 
 

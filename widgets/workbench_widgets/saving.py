@@ -182,5 +182,5 @@ def _conflict(name: str, both_sides: str) -> Markup:
         "wb-note wb-warning",
         tag("pre", "wb-grow", both_sides),
         action("pick", [name, "mine"], "wb-button", "Keep yours"),
-        action("pick", [name, "theirs"], "wb-button", "Keep theirs"),
+        action("pick", [name, "theirs"], "wb-button", "Keep saved"),
     )

@@ -35,8 +35,7 @@ class Clashes:
     def refuse_outside(self) -> None:
         """Raise for what clashes with the file on disk."""
         told = "".join(
-            f"{place} was changed by someone else after you opened it.\n"
-            f"Yours:  {_clipped(mine)}\nTheirs: {_clipped(theirs)}\n"
+            f"{place} was saved differently after you opened it.\nYours: {_clipped(mine)}\nSaved: {_clipped(theirs)}\n"
             for place, mine, theirs in self._found
         )
         if told:
@@ -51,7 +50,7 @@ class Clashes:
 
 def _clipped(text: str) -> str:
     clipped = text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
-    return clipped.replace("\n", "\n        ")
+    return clipped.replace("\n", "\n       ")
 
 
 class _Hunk(NamedTuple):

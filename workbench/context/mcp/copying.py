@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.agents.mcp import REFERENCE, Server, reference, spelled
 from workbench.context.mcp import editing
 from workbench.context.mcp.drafts import is_reference
-from workbench.context.mcp.listing import Listing, Row, target_of
+from workbench.context.mcp.listing import Listing, Row, readable_target
 from workbench.errors import WorkbenchError
 from workbench.files.keys import keys_at
 from workbench.files.masking import holds_secret, mask
@@ -62,7 +62,9 @@ def copy_of(source: Listing, row: Row, target: Listing, into: tuple[str, str], *
     if variables:
         copy.notes.append(f"A project's file gets no secret, so it refers to {', '.join(variables)} instead.")
     if source.info(row).from_project and scope != "project":
-        copy.risks.append(f"{name} comes from a project's files, and becomes one of your own: {target_of(server)}")
+        copy.risks.append(
+            f"{name} comes from a project's files, and becomes one of your own: {readable_target(server)}"
+        )
     return copy
 
 

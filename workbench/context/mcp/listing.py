@@ -15,11 +15,12 @@ from workbench.context.records import Records
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import digest
 from workbench.files.masking import mask
+from workbench.files.secrets.readable import readable_command
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.settings.layers import load_stack
 
-__all__ = ["ORIGINS", "Listing", "Row", "target_of"]
+__all__ = ["ORIGINS", "Listing", "Row", "readable_target", "target_of"]
 
 ORIGINS = Records("server-origins.json", "servers", dict[str, str])
 """By the digest of a `target_of`, so that a copy has the same origin, and an entry that was changed has none."""
@@ -32,6 +33,12 @@ def target_of(server: Server) -> str:
         return str(mask(shown.url))
     words = mask([shown.command, *shown.args])
     return " ".join(shlex.quote(word) if not word or " " in word else word for word in words)
+
+
+def readable_target(server: Server) -> str:
+    """Give the command line or URL of someone else's server, for the person who is asked to run it."""
+    shown = server.mapped(spelled)
+    return readable_command([shown.command, *shown.args] if shown.transport == "stdio" else [shown.url])
 
 
 @dataclass(repr=False)
@@ -185,6 +192,7 @@ class Listing:
             filled.headers,
             missing=[] if known is None else [*dict.fromkeys(unset)],
             fingerprint=digest([repr(entry.data), steered]),
+            written=server,
             secrets=[value for name, value in used.items() if name not in constants],
         )
 

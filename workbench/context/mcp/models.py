@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from workbench.agents.mcp import Transport, model_name
+from workbench.agents.mcp import Server, Transport, model_name
 
 __all__ = ["Draft", "Launch", "Room", "ServerInfo", "Transport"]
 
@@ -90,3 +90,5 @@ class Launch:
     """A digest of the entry as written."""
     secrets: list[str] = field(default_factory=list, repr=False)
     """The values that references were filled with, to keep out of what the server prints."""
+    written: Server = field(default_factory=lambda: Server("stdio"), repr=False)
+    """The entry before its references were filled in."""

@@ -8,6 +8,7 @@ from workbench.context.plugins.models import OptionRow
 from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in
 from workbench.files.masking import MASK, has_mask, mask
+from workbench.files.secrets.readable import readable_command
 from workbench.models import Control, Field
 from workbench.wording import plural
 
@@ -36,10 +37,10 @@ def summary(brought: dict[str, list[str]]) -> str:
 
 
 def commands_of(plugin: Plugin) -> list[str]:
-    """What its local servers run, masked."""
+    """List what its local servers run, for the person who is asked to install it."""
     local = (entry for entry in plugin.servers.values() if "command" in entry)
     words = ([each["command"], *(args if isinstance(args := each.get("args"), list) else [])] for each in local)
-    return [" ".join(map(str, mask(each))).replace("\n", " ") for each in words]
+    return [readable_command([*map(str, each)]) for each in words]
 
 
 def option_row(option: Option) -> OptionRow:

@@ -5,11 +5,14 @@ from hashlib import sha256
 
 import msgspec
 
+from workbench.agents.mcp import spelled
+from workbench.context.mcp.listing import readable_target
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.models import Question
 from workbench.errors import NewerFileError
 from workbench.files import disk
 from workbench.files.masking import mask
+from workbench.files.secrets.readable import readable_command
 from workbench.home import Home
 
 __all__ = ["Consents", "identity"]
@@ -57,14 +60,17 @@ class Consents:
         digest = _digest(launch.fingerprint, identity(launch))
         if not server.from_project or (agreed := self._agreed(server.id)) == digest:
             return None
+        # A variable such as NODE_OPTIONS runs code too.
+        variables = [readable_command([f"{name}={spelled(value)}"]) for name, value in launch.written.env.items()]
         facts = {
             "Runs in": [launch.cwd or str(self._home.cwd)] if launch.transport == "stdio" else [],
-            "Sets": server.env,
-            "Sends the headers": server.headers,
+            "Sets": variables,
+            "Sends the headers": mask(server.headers, certain=True),
             "Is given the value of": server.variables,
         }
-        details = [mask(f"{label} {', '.join(names)}", certain=True) for label, names in facts.items() if names]
-        return Question(server.id, server.name, server.file, server.target, details, agreed is not None, digest)
+        details = [f"{label} {', '.join(names)}" for label, names in facts.items() if names]
+        target = readable_target(launch.written)
+        return Question(server.id, server.name, server.file, target, details, agreed is not None, digest)
 
     def give(self, question: Question) -> None:
         file = self._home.private_folder(_FOLDER) / self._name(question.id)

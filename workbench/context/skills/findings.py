@@ -1,10 +1,13 @@
-"""Skills that some agent skips, and skills that share a name."""
+"""Skills that some agent skips, that share a name, or that stray out of their plugin."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from workbench.agents.contract import Agent
 from workbench.agents.skills import Found
+from workbench.change import Perform
 from workbench.context.models import file_finding, finding
 from workbench.context.skills.survey import Survey
 from workbench.files.masking import mask
@@ -20,7 +23,7 @@ _OUTCOMES = {
 
 
 def findings_of(survey: Survey, agents: list[Agent]) -> list[Finding]:
-    found = [*_flaws(survey, agents), *_clashes(survey, agents)]
+    found = [*_flaws(survey, agents), *_clashes(survey, agents), *_strays(survey, agents)]
     return found + [file_finding("skills", *each, "No skill in it is found.") for each in survey.unreadable.items()]
 
 
@@ -47,6 +50,23 @@ def _flaws(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
             )
             message = f"{first.label}: {' '.join(dict.fromkeys(reasons))} Skipped by {', '.join(names)}."
             yield _finding(first, message, is_serious=True)
+
+
+def _strays(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
+    """Find the skills that an agent takes from another agent's plugin, because it searches the folder around it."""
+    for agent in agents:
+        for found in survey.found(agent.id):
+            is_stray = found.root.plugin and found.root not in survey.roots(agent.id)
+            if not is_stray or found.state not in {"listed", "on request"}:
+                continue
+            message = f"{agent.name} takes the skill {found.name} from {found.root.plugin}, another agent's plugin."
+            stray = _finding(found, message, is_serious=True)
+            # The switch goes by name, so it would also turn off a skill of the user's own.
+            if any(own.name == found.name for own in survey.own_skills(agent.id)):
+                yield stray
+                continue
+            switch = Perform("skills", "switch", {"skill": found.definition.file, "agent": agent.id, "on": False})
+            yield structs.replace(stray, fix=f"Switch it off in {agent.name}", request=switch)
 
 
 def _clashes(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:

@@ -35,11 +35,12 @@ def _watch(options: Namespace) -> None:
         diff = feature.status(file).diff if action == "keep" else ""
         if not options.dry_run:
             {"add": feature.watch, "remove": feature.unwatch, "keep": feature.keep}[action](file)
+        note = "" if options.dry_run or action == "remove" else feature.status(file).secrets_note
         if options.json:
-            print_json({"written": not options.dry_run, "file": path, "diff": diff})
+            print_json({"written": not options.dry_run, "file": path, "diff": diff} | ({"note": note} if note else {}))
         else:
             done = {"add": "Watching", "remove": "No longer watching", "keep": "Kept"}[action]
-            say(f"{diff}{f'Would {action}' if options.dry_run else done} {path}.")
+            say(f"{diff}{f'Would {action}' if options.dry_run else done} {path}. {note}".rstrip())
 
 
 def _list(rows: "list[WatchedFile]", options: Namespace) -> None:
@@ -47,6 +48,10 @@ def _list(rows: "list[WatchedFile]", options: Namespace) -> None:
         print_json(rows)
         return
     for row in rows:
-        say("\n".join(filter(None, [f"{row.state}  {row.file}", row.summary, *row.undo_limits, row.diff])))
+        say(
+            "\n".join(
+                filter(None, [f"{row.state}  {row.file}", row.summary, row.secrets_note, *row.undo_limits, row.diff])
+            )
+        )
     if not rows:
         say("Nothing is watched yet. A profile will be; add others with `workbench watch add FILE`.")

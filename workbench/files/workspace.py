@@ -55,6 +55,7 @@ class Workspace:
     def __init__(self) -> None:
         self._read: dict[Path, Document | None] = {}
         self._real_paths: dict[Path, Path] = {}
+        self._listings: dict[Path, set[str]] = {}
         self._staged: dict[Path, Rewrite] = {}
         self._stand_ins: dict[Path, Document | None] = {}
         self._deferred: list[Callable[[], Iterable[str]]] = []
@@ -63,6 +64,7 @@ class Workspace:
         """The same files without the staged edits."""
         other = Workspace()
         other._read, other._real_paths, other._stand_ins = self._read, self._real_paths, self._stand_ins
+        other._listings = self._listings
         return other
 
     def real_path(self, file: Path) -> Path:
@@ -77,6 +79,12 @@ class Workspace:
                 real = file if folder == parent else folder / file.name
             self._real_paths[file] = real
         return real
+
+    def names_in(self, folder: Path) -> set[str]:
+        """List a folder on disk, once."""
+        if folder not in self._listings:
+            self._listings[folder] = {file.name for file in disk.files_in(folder, "*")}
+        return self._listings[folder]
 
     def document(self, file: Path, syntax: Syntax | None = None) -> Document | None:
         if fence.refuses(file):

@@ -12,6 +12,7 @@ from workbench.files.document import Document
 from workbench.files.entries import Entries
 from workbench.files.keys import digest
 from workbench.files.masking import mask
+from workbench.files.undo_vault import DAYS_KEPT
 from workbench.files.workspace import Rewrite, Workspace, text_of
 from workbench.models import Finding
 from workbench.profile.document import PROFILE, is_profile_file, limits_fault, project_file, user_file
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
     from workbench.staging import Staging
 
 __all__ = ["FEATURE", "WatchFeature"]
+
+_NO_KEYRING = (
+    "There is no keyring here, so its secrets are kept for Undo in the private undo store: until you Keep a change or "
+    f"stop watching, and at most {DAYS_KEPT} days after the file was last seen to hold them."
+)
 
 
 class WatchFeature(Feature):
@@ -152,6 +158,10 @@ class WatchFeature(Feature):
         return restorable(approval, self._store.copy(approval, present), present)
 
     def _describe(self, approval: Approval) -> WatchedFile:
+        row = self._compare(approval)
+        return structs.replace(row, secrets_note=_NO_KEYRING) if self._store.keeps_secrets_in_file(approval) else row
+
+    def _compare(self, approval: Approval) -> WatchedFile:
         file = Path(approval.file)
         row = WatchedFile(approval.file, "approved", is_profile_file(self.home, file), approval.time)
         meanwhile = "The approved copy is used" if row.own else "Nothing here writes it"

@@ -28,6 +28,8 @@ class WatchedFile(Struct, frozen=True):
     undo_limits: list[str] = []
     seen: str = ""
     """Hand this back with Keep or Undo, so that a further change in the meantime is noticed."""
+    secrets_note: str = ""
+    """Says so if the copy's secrets are kept outside a keyring."""
 
     @property
     def waiting(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -50,6 +51,7 @@ class Approvals:
 
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._folder = home.data / _FOLDER
         self._vault = UndoVault(home)
 
     def get(self, file: Path) -> Approval | None:
@@ -67,7 +69,7 @@ class Approvals:
 
     def _read_all(self) -> dict[Path, Approval | FileError | None]:
         found: dict[Path, Approval | FileError | None] = {}
-        for record in disk.files_in(self._home.data / _FOLDER, "*.json"):
+        for record in disk.files_in(self._folder, "*.json"):
             try:
                 found[record] = read_record(record, Approval, FORMAT_VERSION)
             except FileError as error:
@@ -97,6 +99,12 @@ class Approvals:
             secrets = [*_secrets_still_in(present, approval).values()]
             with suppress(WorkbenchError):
                 self._vault.put(self._vault_name(approval), json.dumps(secrets))
+
+    def keeps_secrets_in_file(self, approval: Approval) -> bool:
+        """Say whether a copy's secrets lie in the undo store, for want of a keyring."""
+        with suppress(FileError):
+            return bool(approval.secrets and self._vault.held_until(self._vault_name(approval)))
+        return False
 
     def forget(self, approval: Approval) -> None:
         disk.write_text(self._record(Path(approval.file)), None)
@@ -143,6 +151,9 @@ class Approvals:
 
     def obstacle(self, file: Path, files: Workspace) -> str | None:
         """Say why a file must not be written for now, if it is watched."""
+        # Every layer of every stack is asked about, and hardly any is watched.
+        if files.names_in(self._folder).isdisjoint(_record_name(str(name)) for name in (file, files.real_path(file))):
+            return None
         try:
             approvals = self.of(file, files)
         except FileError as error:
@@ -153,10 +164,15 @@ class Approvals:
         return None
 
     def _record(self, file: Path) -> Path:
-        return self._home.data / _FOLDER / f"{digest(str(file))}.json"
+        return self._folder / _record_name(str(file))
 
     def _vault_name(self, approval: Approval) -> str:
         return f"approved/{digest([str(self._home.data), approval.file, approval.state])}"
+
+
+@lru_cache(maxsize=4096)
+def _record_name(file: str) -> str:
+    return f"{digest(file)}.json"
 
 
 def _secrets_still_in(document: Document, approval: Approval) -> dict[str, str]:

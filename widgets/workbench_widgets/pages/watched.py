@@ -45,7 +45,8 @@ class WatchedPage(Page):
         details = (
             row.approved and f"{'Always watched · ' * row.own}Approved {row.approved.astimezone():%d %b %Y, %H:%M}"
         )
-        body = tag("div", "wb-grow", self.session.short(row.file), tag("div", "wb-key", details))
+        lines = (tag("div", "wb-key", line) for line in (details, row.secrets_note) if line)
+        body = tag("div", "wb-grow", self.session.short(row.file), *lines)
         stop = not row.own and action("stop", row.file, "wb-button", "Stop watching")
         return tag("div", "wb-item", chip(row.state, "warning" if row.waiting else "success"), body, stop, *buttons)
 

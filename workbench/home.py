@@ -86,7 +86,7 @@ class Home:
     def in_project(self, file: Path) -> bool:
         """Whether a path lies in the project or its repository, and so may be someone else's."""
         roots = filter(None, (self.project_root, self.main_repository))
-        return any(file.is_relative_to(root) and not self.path.is_relative_to(root) for root in roots)
+        return any(_is_within(file, root) and not _is_within(self.path, root) for root in roots)
 
     def ancestors(self) -> list[Path]:
         """The working folder and those above it, nearest first, never leaving a sealed home."""
@@ -154,3 +154,8 @@ def _existing_folder(path: str | Path) -> Path:
     if not (exists(folder) and folder.is_dir()):
         raise FileError(path, "no such folder")
     return folder
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """Compare as text: `Path.is_relative_to` is slow, and a change asks this of every file in every project."""
+    return f"{os.path.normcase(path)}{os.sep}".startswith(os.path.normcase(folder).rstrip(os.sep) + os.sep)

@@ -23,6 +23,7 @@ class Fence:
     def __init__(self, repositories: Iterable[Path]) -> None:
         self._repositories = {folder.parts: folder for folder in repositories}
         self._depths = sorted({*map(len, self._repositories)}, reverse=True)
+        self._verdicts: dict[tuple[Path, Path | None], bool] = {}
         self.links: set[Path] = set()
         """The links that were found to lead out."""
 
@@ -31,6 +32,12 @@ class Fence:
         return next(filter(None, (self._repositories.get(path.parts[:depth]) for depth in self._depths)), None)
 
     def refuses(self, path: Path, named_in: Path | None) -> bool:
+        """Each path is resolved once, since a snapshot asks about most of them many times."""
+        if (path, named_in) not in self._verdicts:
+            self._verdicts[path, named_in] = self._leads_out(path, named_in)
+        return self._verdicts[path, named_in]
+
+    def _leads_out(self, path: Path, named_in: Path | None) -> bool:
         repository = self.repository_of(named_in or path)
         if repository is None:
             return False
@@ -67,7 +74,7 @@ def encloses(path: Path) -> bool:
 def refuses(path: Path | str, named_in: Path | None = None) -> bool:
     """Whether a path leads out of the fenced repository that holds it, or that holds the file it is named in."""
     fence = _current.get()
-    return fence is not None and fence.refuses(Path(path), named_in)
+    return fence is not None and fence.refuses(path if isinstance(path, Path) else Path(path), named_in)
 
 
 def _stays_in(repository: Path, path: Path) -> bool:

@@ -18,9 +18,10 @@ def root(home: Home) -> Path:
 
 
 def settings_file(home: Home, name: str) -> Path:
-    personal = home.variable_path("AGENTS_PERSONAL_HOME") or (home.path if root(home) == _standard_root(home) else None)
-    later = (personal / ".agents" if personal else root(home)) / "settings"
-    earliest = root(home)
+    standard = _standard_root(home)
+    earliest = home.variable_path("AGENTS_ROOT") or standard
+    personal = home.variable_path("AGENTS_PERSONAL_HOME") or (home.path if earliest == standard else None)
+    later = (personal / ".agents" if personal else earliest) / "settings"
     if exists(later / name):
         return later / name
     is_earliest_layout = exists(earliest / name) or (exists(earliest) and not exists(later))

@@ -23,8 +23,9 @@ def test_a_cursor_export_and_a_later_one_that_overlaps_it(box):
     assert (tokens(box.wb), totals(box.wb)["cost_usd"]) == ([105_000, 300, 20_000, 1000], 0.6)
     imported(box, CURSOR + CURSOR.splitlines()[1] + "\n", "later.csv")
     assert totals(box.wb)["requests"] == 3
-    box.wb.source.spending.forget_import(box.wb.source.spending.imports()[1].id)
-    assert totals(box.wb)["requests"] == 2
+    (later,) = box.wb.source.spending.imports()
+    box.wb.source.spending.forget_import(later.id)
+    assert totals(box.wb)["requests"] == 0
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_a_workbook(box):
 
 def test_credits_and_other_currencies_stay_apart(box):
     imported(box, "Date,Model,Input,Credits\n2026-01-02,gpt-5.5,1000,40\n")
-    imported(box, "Date,Cost\n2026-01-02,€3.00\n2026-01-02,$2.00\n", "money.csv")
+    imported(box, "Date,Cost\n2026-01-03,€3.00\n2026-01-03,$2.00\n", "money.csv")
     assert (
         totals(box.wb).items()
         >= {"cost_usd": 2, "other_units": {"credits": 40, "EUR": 3}, "unpriced_requests": 0}.items()
@@ -99,7 +100,8 @@ def test_what_could_go_either_way_is_asked_and_not_guessed(box, text, message, o
         ('Date,Cost,Note\n2026-01-02,1,"open\n2026-01-03,2,\n', "row 2 has further cells or rows"),
         ('Date,Cost\n2026-01-02,1\n"2026-01-03,2', "row 3 has further cells or rows"),
         ("Name,Age\nA,3\n", "has no usage"),
-        ("Date,Cost\n".encode("utf-16"), "not UTF-8"),
+        (bytes(range(256)), "is not a CSV file|has no usage"),
+        (b"", "has no usage"),
     ],
 )
 def test_a_bad_file_is_refused_whole(box, content, message):
@@ -108,9 +110,10 @@ def test_a_bad_file_is_refused_whole(box, content, message):
     assert totals(box.wb)["requests"] == 0
 
 
-def test_an_agent_whose_logs_are_read_cannot_be_imported(box):
+@pytest.mark.parametrize("tool", ["codex", "Codex", " CODEX ", "Claude Code", "claude_code", "Gemini CLI"])
+def test_an_agent_whose_logs_are_read_cannot_be_imported(box, tool):
     with pytest.raises(WorkbenchError, match="count it twice"):
-        box.wb.import_usage(box.write("a.csv", CURSOR), "codex")
+        box.wb.import_usage(box.write("a.csv", CURSOR), tool)
 
 
 def test_a_sheet_with_a_stray_cell_far_away_is_refused(box):

@@ -68,8 +68,9 @@ class SpendCalls(Calls):
         return path
 
     def import_usage(self, file: str | Path, agent: str, **options: Any) -> ImportInfo:
-        """Add a CSV or spreadsheet export of a tool without readable logs. Doing it again adds nothing twice.
+        """Add a CSV or spreadsheet export of a tool without readable logs, in place of earlier ones for its days.
 
+        The result says which columns and rows were used, left out and replaced; its `notes` do so in sentences.
         Options are `unit` (such as `credits` or `EUR`), `tz`, `day_first` and `decimal`, for what the file leaves open.
         """
         from workbench.spend.sheets import MAX_BYTES

@@ -24,7 +24,8 @@ def _import(options: Namespace) -> None:
     info = open_workbench(options).import_usage(
         options.file, options.agent, unit=options.unit, tz=options.tz, day_first=day_first, decimal=options.decimal
     )
-    print_json(info) if options.json else say(f"Imported {info.rows:,} rows as {info.agent}; its id is {info.id}.")
+    lines = [f"Imported {info.file} as {info.agent}; its id is {info.id}.", *info.notes]
+    print_json(info) if options.json else say("\n".join(lines))
 
 
 def _imports(options: Namespace) -> None:
@@ -32,5 +33,5 @@ def _imports(options: Namespace) -> None:
     if options.forget:
         spending.forget_import(options.forget)
     imports = spending.imports()
-    rows = [[each.id, each.agent, each.file, f"{each.rows:,}"] for each in imports]
+    rows = [[info.id, info.agent, info.file, f"{info.rows:,}"] for info in imports]
     print_json(imports) if options.json else print_table(["id", "tool", "file", "rows"], rows)

@@ -1,37 +1,61 @@
 """Keep imported exports in the ledger, list them, and take them out again."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct, structs
 
 from workbench.agents import all_agents
-from workbench.agents.usage import UsageReader
+from workbench.agents.usage import Progress, UsageReader
 from workbench.errors import WorkbenchError
 from workbench.home import Home
+from workbench.spend.import_periods import Origin, replaced_by
 from workbench.spend.ledger import Ledger, Log, Part, open_ledger
 from workbench.spend.models import ImportInfo
-from workbench.spend.refresh import IMPORTED
-from workbench.spend.rows import ROW
+from workbench.spend.refresh import IMPORTED, PULLED
+from workbench.spend.rows import ROW, pack, take, unpack
+from workbench.wording import plural
 
-__all__ = ["add_import", "list_imports", "remove_import"]
+if TYPE_CHECKING:
+    from workbench.spend.imports import Export
+
+__all__ = ["add_import", "drop_pulled_imports", "list_imports", "remove_import"]
+
+
+class _Details(Struct):
+    """What is stored beside an import's rows. Changing this changes the stored format."""
+
+    version: int = 1
+    origin: Origin = msgspec.field(default_factory=Origin)
+    report: ImportInfo | None = None
 
 
 def list_imports(ledger: Ledger) -> list[ImportInfo]:
     with ledger.transaction(writes=False):
-        logs = (log for log in ledger.logs() if log.path and log.path.startswith(IMPORTED))
-        return [_info(log, ledger.part(log.id)) for log in logs]
+        return [_listed(ledger, log) for log in _logs(ledger, IMPORTED)]
 
 
 def add_import(home: Home, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:
-    from workbench.spend.imports import read_export
+    """Store an export in place of what earlier ones of the same tool said about its days."""
+    from workbench.spend.imports import Export
 
-    if any(known.id == agent and known.facet(UsageReader) for known in all_agents()):
-        raise WorkbenchError(f"{agent}'s own logs are read already, so an import would count it twice.")
-    import_id, part = read_export(name, content, agent, **options)
-    log = Log(0, IMPORTED + import_id, agent, 1, Path(name).name.encode(errors="replace").decode())
+    agent = agent.strip()
+    if not re.fullmatch(r"\w[\w .-]{0,39}", agent):
+        raise WorkbenchError("Name the tool in up to 40 letters, digits, spaces, dots or dashes.")
+    if known := _logged_agents().get(_tool(agent)):
+        raise WorkbenchError(f"{known}'s own logs are read already, so an import would count it twice.")
+    export = Export(name, content, agent, **options)
+    log = Log(0, IMPORTED + export.id, agent, 1, Path(name).name.encode(errors="replace").decode())
     with open_ledger(home) as ledger, ledger.transaction():
-        ledger.remove(ledger.id_of(IMPORTED + import_id) or 0)
-        ledger.add(log, part)
-    return _info(log, part)
+        replaced = _make_room(ledger, export, agent)
+        report = _report(_bare_info(log, export.part), export, replaced)
+        _store(ledger, log, export.part, _Details(origin=export.origin, report=report))
+    return report
 
 
 def remove_import(home: Home, import_id: str) -> bool:
@@ -39,5 +63,91 @@ def remove_import(home: Home, import_id: str) -> bool:
         return ledger.remove(ledger.id_of(IMPORTED + import_id) or 0)
 
 
-def _info(log: Log, part: Part) -> ImportInfo:
+def drop_pulled_imports(ledger: Ledger, key: str, agents: Iterable[str]) -> None:
+    """Forget a host's imports of these tools: it sends them whole each time, and may have replaced some rows."""
+    tools = {*map(_tool, agents)} - _logged_agents().keys()
+    for log in _logs(ledger, f"{PULLED}{key}-"):
+        if _tool(log.agent) in tools:
+            ledger.remove(log.id)
+
+
+def _tool(name: str) -> str:
+    """Reduce a tool's name to what is the same in each spelling of it."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def _logged_agents() -> dict[str, str]:
+    logged = (agent for agent in all_agents() if agent.facet(UsageReader))
+    return {_tool(spelling): agent.id for agent in logged for spelling in (agent.id, agent.name)}
+
+
+def _logs(ledger: Ledger, start: str) -> Iterator[Log]:
+    return (log for log in ledger.logs() if log.path and log.path.startswith(start))
+
+
+def _make_room(ledger: Ledger, export: "Export", agent: str) -> dict[str, int]:
+    """Take out the rows that the export supersedes, and count them by file. The rest get the tool's new spelling."""
+    replaced, pulled = Counter[str](), {*_logs(ledger, PULLED)}
+    for log in _logs(ledger, IMPORTED):
+        if log in pulled or _tool(log.agent) != _tool(agent):
+            continue
+        (tags, rows), details = unpack(ledger.part(log.id)), _details(ledger, log)
+        is_kept = ~replaced_by(export.period, export.origin, rows, details.origin)
+        if log.path == IMPORTED + export.id:
+            is_kept[:] = False
+        if is_kept.all() and log.agent == agent:
+            continue
+        replaced += Counter({log.signature: int((~is_kept).sum())})
+        ledger.remove(log.id)
+        if is_kept.any():
+            details.origin.owners = [*compress(details.origin.owners, is_kept)]
+            _store(ledger, log._replace(agent=agent), pack(tags, take(rows, is_kept)), details)
+    return dict(replaced)
+
+
+def _store(ledger: Ledger, log: Log, part: Part, details: _Details) -> None:
+    ledger.add(log, part, "", msgspec.msgpack.encode(Progress(state=msgspec.msgpack.encode(details))))
+
+
+def _details(ledger: Ledger, log: Log) -> _Details:
+    _, progress = ledger.resumption(log.id)
+    state = progress and msgspec.msgpack.decode(progress, type=Progress).state
+    return msgspec.msgpack.decode(state, type=_Details) if state else _Details()
+
+
+def _bare_info(log: Log, part: Part) -> ImportInfo:
     return ImportInfo((log.path or "").removeprefix(IMPORTED), log.agent, log.signature, len(part.rows) // ROW.itemsize)
+
+
+def _listed(ledger: Ledger, log: Log) -> ImportInfo:
+    now, report = _bare_info(log, ledger.part(log.id)), _details(ledger, log).report
+    if report is None:
+        return now
+    since = [f"Later imports replaced {plural(report.rows - now.rows, 'row')}."] if now.rows < report.rows else []
+    return structs.replace(report, agent=now.agent, rows=now.rows, notes=[*report.notes, *since])
+
+
+def _report(info: ImportInfo, export: "Export", replaced: dict[str, int]) -> ImportInfo:
+    first, last = (pick(day for day, _ in export.period.days) for pick in (min, max))
+    used = (
+        heading if _tool(meaning) in _tool(heading) else f"{heading} ({meaning})"
+        for heading, meaning in export.columns.items()
+    )
+    unused = [*dict.fromkeys(export.unused_columns)]
+    skipped = ", ".join(f"{count:,} as {reason}" for reason, count in export.left_out.items())
+    notes = [
+        f"Used {plural(info.rows, 'row')}, {f'of {first}' if first == last else f'from {first} to {last}'}.",
+        *(f"Replaced {plural(count, 'row')} imported earlier from {file}." for file, count in replaced.items()),
+        f"Columns used: {', '.join(used)}.",
+        f"Columns left out: {', '.join(unused) or 'none'}.",
+        f"Rows left out: {skipped or 'none'}.",
+        *dict.fromkeys(export.assumptions),
+    ]
+    return structs.replace(
+        info,
+        columns=export.columns,
+        unused_columns=unused,
+        left_out=dict(export.left_out),
+        replaced=replaced,
+        notes=notes,
+    )

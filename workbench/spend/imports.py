@@ -1,130 +1,213 @@
-"""Turn a usage export into ledger rows."""
+"""Turn a usage export into ledger rows, and say what was used and left out."""
 
+import math
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
-from workbench.agents.usage import CALENDAR_DAY, Progress, Reading, Tags, hashed
+from workbench.agents.usage import CALENDAR_DAY, NAMES_USER, Progress, Reading, Tags, hashed
 from workbench.errors import FileError, WorkbenchError
 from workbench.spend import sheets
 from workbench.spend.days import zone_named
+from workbench.spend.export_columns import COUNT_COLUMNS, MEANINGS, columns_of, plain, unit_in_heading, unit_named
+from workbench.spend.export_rows import Entry, Layout, Row
+from workbench.spend.import_periods import Origin, Period, second_of
 from workbench.spend.ledger import Part
 from workbench.spend.sheets import CellError
+from workbench.wording import plural
 
-__all__ = ["read_export"]
+__all__ = ["Export"]
 
-# Headers, without case, punctuation, or the word "tokens".
-_HEADERS = {
-    "date": ("date", "day", "timestamp", "datetime", "createdat", "usagedate", "time"),
-    "time": ("time",),
-    "model": ("model", "modelname", "modelid"),
-    "input": ("input", "inputwocachewrite", "uncachedinput", "prompt"),
-    "output": ("output", "completion"),
-    "cache_read": ("cacheread", "cachereads", "cachereadinput"),
-    "cache_write": ("cachewrite", "cachewrites", "inputwcachewrite", "cachecreation", "cachecreationinput"),
-    "requests": ("requests",),
-    "cost": ("cost", "amount", "spend", "price", "totalcost", "credits", "creditsused"),
-    "unit": ("currency", "unit"),
-    "project": ("project", "repository", "repo"),
-    "session": ("session", "sessionid", "conversation", "conversationid"),
-}
-_COUNTS = ("input", "output", "cache_read", "cache_write")
-_SYMBOLS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "credit": "credits", "credits": "credits"}
-_UNIT_IN_HEADER = re.compile(
-    r"(?i)^(cost|amount|spend|price|total.?cost)[\s_(\[]+(?:in\s+)?([a-z]{3}|credits|[$€£₹])\W*$"
-)
-_NO_FIGURE = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan", "#n/a", "included", "free"}
-_SUMMARY_ROW = re.compile(r"(?i)(?:grand |sub)?total|sum\b|#")
+_Numbered = tuple[int, list[Any]]
+_Grain = Literal["request", "run", "import"]
+
+_SUMMARY_LABEL = re.compile(r"(?i)(?:grand |sub-?)?total|sum\b|#")
+_TOTAL = re.compile(r"(?i)(?:(?:grand |sub-?)?totals?|sum):?")
 _ROWS_ABOVE_HEADER = 50
-_LIKELY_YEARS = range(2000, 2200)
-_LARGEST = 2**31
+_LARGEST_PROMPT = 2_000_000
+_DAYS_AT_ONE_TIME = 3
+# No price is found for this name, not even the user's own, so the cost of 0 stands.
+_NOT_BILLED = "(no charge)"
 
 
-@dataclass(frozen=True)
-class _Layout:
-    columns: dict[str, int]
-    unit: str
-    zone: tzinfo | None
-    day_first: bool | None
-    decimal: str | None
+class Export:
+    """A file's rows. One unreadable cell refuses the whole file."""
 
-
-def read_export(  # noqa: PLR0913
-    name: str,
-    content: bytes,
-    agent: str,
-    *,
-    unit: str | None = None,
-    tz: str | None = None,
-    day_first: bool | None = None,
-    decimal: str | None = None,
-) -> tuple[str, Part]:
-    """An id that the same data always gets, and the rows. One unreadable cell refuses the whole file."""
-    if not re.fullmatch(r"\w[\w .-]{0,39}", agent):
-        raise WorkbenchError("Name the tool in up to 40 letters, digits, spaces, dots or dashes.")
-    reading, seen = Reading(name, Progress()), Counter[str]()
-    for table in sheets.tables(name, content):
-        rows = enumerate(map(_tidy, table), 1)
-        header = next((row for _, row in islice(rows, _ROWS_ABOVE_HEADER) if _columns(row)), None)
-        if header is None:
-            continue
-        columns, body = _columns(header), [*_body(name, header, rows)]
-        dates, costs = ([row[columns[key]] for _, row in body if key in columns] for key in ("date", "cost"))
+    def __init__(  # noqa: PLR0913
+        self,
+        name: str,
+        content: bytes,
+        tool: str,
+        *,
+        unit: str | None = None,
+        tz: str | None = None,
+        day_first: bool | None = None,
+        decimal: str | None = None,
+    ) -> None:
+        self._name, self._tool = name, tool.casefold()
         try:
-            layout = _Layout(
-                columns,
-                _header_unit(header[columns["cost"]] if "cost" in columns else "") or _unit(unit or "USD"),
-                zone_named(tz),
-                sheets.dates_are_day_first(dates) if day_first is None else day_first,
-                decimal or sheets.decimal_mark(costs),
-            )
+            self._given = Layout({}, unit_named(unit or "USD"), zone_named(tz), day_first, decimal)
         except CellError as error:
             raise WorkbenchError(f"{unit!r} {error}.") from None
-        for number, row in body:
-            _Row(name, number, row, layout).add_to(reading, agent, seen)
-    for problem in reading.progress.problems:
-        raise FileError(name, problem.removesuffix(", and is left out"))
-    if not reading.rows:
-        raise FileError(name, "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows")
-    identity = f"{hashed(repr(sorted(seen.items()))):016x}"[:10]
-    return identity, Part(msgspec.msgpack.encode([*reading.tags]), bytes(reading.rows))
+        self._reading, self._seen = Reading(name, Progress()), Counter[str]()
+        self.period, self.origin = Period(), Origin()
+        self.columns: dict[str, str] = {}
+        self.unused_columns: list[str] = []
+        self.left_out = Counter[str]()
+        self.assumptions: list[str] = []
+        for table in sheets.tables(name, content):
+            rows = enumerate(map(_tidy, table), 1)
+            if header := next((row for _, row in islice(rows, _ROWS_ABOVE_HEADER) if columns_of(row)), None):
+                self._read_table(header, rows)
+        for problem in self._reading.progress.problems:
+            raise FileError(name, problem.removesuffix(", and is left out"))
+        if not self._reading.rows:
+            raise FileError(
+                name, "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows"
+            )
+        self.id = f"{hashed(repr(sorted(self._seen.items()))):016x}"[:10]
+        """The same data always gets the same one."""
+        self.part = Part(msgspec.msgpack.encode([*self._reading.tags]), bytes(self._reading.rows))
+
+    def _read_table(self, header: list[Any], rows: Iterable[_Numbered]) -> None:
+        columns = columns_of(header)
+        body = [*self._body(header, columns, rows)]
+        layout = self._layout(header, columns, body)
+        entries = self._without_subtotals(body, [Row(self._name, *row, layout).entry() for row in body])
+        self._note_source(header, layout, body)
+        if not entries:
+            return
+        grain, is_daily = _grain(header, columns, entries)
+        holds_cache = _input_holds_cache(columns, entries)
+        if holds_cache is not None:
+            cached, fresh = header[columns.get("cached", columns.get("cache_read", 0))], header[columns["input"]]
+            self.assumptions.append(f"{cached} is counted {'as part of' if holds_cache else 'on top of'} {fresh}.")
+        if free := sum(entry.is_free for entry in entries):
+            self.assumptions.append(f"The file marks {plural(free, 'row')} as not charged.")
+        for entry in entries:
+            self._add(entry, layout, grain, is_daily=is_daily, holds_cache=bool(holds_cache))
+
+    def _body(self, header: list[Any], columns: dict[str, int], rows: Iterable[_Numbered]) -> Iterator[_Numbered]:
+        """Give the rows of data, each with its number and no shorter than the header."""
+        for number, row in rows:
+            if _swallows_cells(row, len(header)):
+                cause = f"row {number} has further cells or rows inside a cell; is a quote left open?"
+                raise FileError(self._name, cause, number)
+            if all(cell == "" for cell in row):
+                continue
+            padded = row + [""] * len(header)
+            if reason := "a repeated header" if row == header else _why_not_data(padded, columns):
+                self.left_out[reason] += 1
+            elif any(cell != "" for cell in row[len(header) :]):
+                cause = f"row {number} has more cells than the header; is a comma unquoted?"
+                raise FileError(self._name, cause, number)
+            else:
+                yield number, padded
+
+    def _layout(self, header: list[Any], columns: dict[str, int], body: list[_Numbered]) -> Layout:
+        given = self._given
+        dates = [row[columns["date"]] for _, row in body]
+        money = [columns[key] for key in ("cost", "price") if key in columns]
+        is_utc = any(re.search(r"(?i)utc", str(header[columns[key]])) for key in ("date", "time") if key in columns)
+        return Layout(
+            columns,
+            unit_in_heading(str(header[money[0]]) if money else "") or given.unit,
+            UTC if is_utc else given.zone,
+            sheets.dates_are_day_first(dates) if given.day_first is None else given.day_first,
+            given.decimal or sheets.decimal_mark([row[place] for _, row in body for place in money]),
+        )
+
+    def _without_subtotals(self, body: list[_Numbered], entries: list[Entry]) -> list[Entry]:
+        """A dated row called Total is a project's or a user's, unless it adds up its day's rows or all of them."""
+        is_called_total = [any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in row) for _, row in body]
+        if not any(is_called_total):
+            return entries
+        sums: defaultdict[date | None, list[float]] = defaultdict(lambda: [0, 0])
+        for entry, is_total in zip(entries, is_called_total, strict=True):
+            for scope in () if is_total else (_day_of(entry.when), None):
+                sums[scope][0] += sum(entry.counts.values())
+                sums[scope][1] += entry.cost or 0
+
+        def adds_up(entry: Entry) -> bool:
+            own = sum(entry.counts.values())
+            others = (sums[scope] for scope in (_day_of(entry.when), None) if scope in sums)
+            return any(
+                own in {0, tokens} and math.isclose(entry.cost or 0, cost, rel_tol=0.005, abs_tol=0.01)
+                for tokens, cost in others
+            )
+
+        kept = [
+            entry for entry, is_total in zip(entries, is_called_total, strict=True) if not (is_total and adds_up(entry))
+        ]
+        self.left_out += Counter({"a total": len(entries) - len(kept)})
+        return kept
+
+    def _note_source(self, header: list[Any], layout: Layout, body: list[_Numbered]) -> None:
+        columns, origin = layout.columns, self.origin
+        self.columns |= {str(header[place]): MEANINGS.get(key, key) for key, place in columns.items()}
+        self.unused_columns += [
+            str(heading) or f"column {place + 1}"
+            for place, heading in enumerate(header)
+            if place not in columns.values() and (heading != "" or any(row[place] != "" for _, row in body))
+        ]
+        cells = [row[: len(header)] for _, row in body]
+        origin.digest = f"{hashed(f'{origin.digest} {cells}'):016x}"
+        origin.owner_heading = next((plain(header[columns[key]]) for key in ("user", "account") if key in columns), "")
+
+    def _add(self, entry: Entry, layout: Layout, grain: _Grain, *, is_daily: bool, holds_cache: bool) -> None:
+        def dated(when: date) -> date:
+            return _day_of(when) if is_daily else when
+
+        given = defaultdict(int, entry.counts)
+        read = given["cache_read"] + given["cached"]
+        fresh = given["uncached"] + max(given["input"] - (read if holds_cache else 0), 0)
+        output, write = given["output"], given["cache_write"] + given["cache_write_1h"]
+        is_timed, second = isinstance(dated(entry.when), datetime), second_of(dated(entry.when))
+        tags = Tags(
+            entry.model,
+            entry.session,
+            cwd=entry.project,
+            billed_model=_NOT_BILLED if entry.is_free else "",
+            grain=grain if is_timed and entry.requests == 1 else "import",
+            unit=entry.unit,
+        )
+        # A row is known by its content, as in earlier releases' snapshots; equal rows in one file are numbered.
+        names = f"{entry.model} {entry.project} {entry.session}"
+        figures = f"{[fresh, output, read, write]} {entry.cost} {entry.unit}"
+        content = f"{self._tool} {second} {names} {figures} {entry.owner}".rstrip()
+        self._seen[content] += 1
+        self._reading.add(
+            hashed(f"{content} {self._seen[content]}"),
+            second,
+            tags,
+            (fresh, output, read, write),
+            cache_write_1h=given["cache_write_1h"],
+            reported=entry.cost,
+            requests=entry.requests,
+            flags=(0 if is_timed else CALENDAR_DAY) | (NAMES_USER if entry.owner and "user" in layout.columns else 0),
+        )
+        self.origin.owners.append(hashed(entry.owner) if entry.owner else 0)
+        zone = entry.when.tzinfo if isinstance(entry.when, datetime) else layout.zone
+        self.period.include(_day_of(entry.when), zone, second if is_timed else None)
+        if entry.swapped:
+            if entry.swapped != entry.when:
+                self.origin.day_first = layout.day_first
+            cost = str(math.nan if entry.cost is None else entry.cost)
+            self.period.swapped |= {(second_of(when), output, cost) for when in (entry.swapped, dated(entry.swapped))}
 
 
 def _tidy(row: list[Any]) -> list[Any]:
     return [unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell for cell in row]
 
 
-def _columns(row: list[Any]) -> dict[str, int]:
-    """Which column is which, if this row is a header."""
-    names = [re.sub(r"(?i)tokens?|\(?utc\)?|[\W_]", "", _UNIT_IN_HEADER.sub(r"\1", str(cell))).lower() for cell in row]
-    columns = {
-        key: names.index(found)
-        for key, spellings in _HEADERS.items()
-        if (found := next((each for each in spellings if each in names), None))
-    }
-    if columns.get("time") == columns.get("date"):
-        columns.pop("time", None)
-    return columns if "date" in columns and columns.keys() & {"cost", *_COUNTS} else {}
-
-
-def _body(name: str, header: list[Any], rows: Iterable[tuple[int, list[Any]]]) -> Iterator[tuple[int, list[Any]]]:
-    """The rows of data, each with its number and no shorter than the header."""
-    for number, row in rows:
-        if _swallows_cells(row, len(header)):
-            raise FileError(
-                name, f"row {number} has further cells or rows inside a cell; is a quote left open?", number
-            )
-        if _is_data(row, header):
-            if any(cell != "" for cell in row[len(header) :]):
-                raise FileError(name, f"row {number} has more cells than the header; is a comma unquoted?", number)
-            yield number, row + [""] * len(header)
+def _day_of(when: date) -> date:
+    return when.date() if isinstance(when, datetime) else when
 
 
 def _swallows_cells(row: list[Any], width: int) -> bool:
@@ -138,79 +221,54 @@ def _swallows_cells(row: list[Any], width: int) -> bool:
     return (is_short and has(str(row[-1]), width - len(row))) or any(has(line, width - 1) for line in below)
 
 
-def _is_data(row: list[Any], header: list[Any]) -> bool:
-    filled = [cell for cell in row if cell != ""]
-    is_note = len(filled) == 1 and isinstance(filled[0], str) and not filled[0][0].isdigit()
-    return bool(filled) and not is_note and row != header and not _SUMMARY_ROW.match(str(filled[0]))
+def _why_not_data(row: list[Any], columns: dict[str, int]) -> str | None:
+    """Whatever a row begins with, it is data if it has a date and a figure."""
+    first, *others = (cell for cell in row if cell != "")
+    if _is_summary(first) and not _is_date(row[columns["date"]]):
+        return "a note" if first.startswith("#") else "a total"
+    if not others and isinstance(first, str) and not first[0].isdigit():
+        return "a note"
+    figures = (row[columns[key]] for key in ("cost", "price", "requests", "kind", *COUNT_COLUMNS) if key in columns)
+    return "empty of figures" if all(cell == "" for cell in figures) and _is_date(row[columns["date"]]) else None
 
 
-def _header_unit(header: str) -> str | None:
-    found = _UNIT_IN_HEADER.match(header)
-    return "credits" if header.lower().startswith("credits") else _unit(found[2]) if found else None
+def _is_summary(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_SUMMARY_LABEL.match(cell))
 
 
-def _unit(text: str) -> str:
-    if not (text.lower() in _SYMBOLS or re.fullmatch(r"[A-Za-z]{3}", text)):
-        raise CellError("is not an amount in credits or in a currency given by its sign or three-letter code")
-    return _SYMBOLS.get(text.lower(), text.upper())
+def _is_date(cell: Any) -> bool:
+    try:
+        return not _is_summary(cell) and bool(sheets.read_moment(cell, day_first=True))
+    except CellError:
+        return False
 
 
-class _Row:
-    def __init__(self, file: str, number: int, cells: list[Any], layout: _Layout) -> None:
-        self._file, self._number, self._layout = file, number, layout
-        self._cells = {key: cells[index] for key, index in layout.columns.items()}
-        self._current = "date"
+def _grain(header: list[Any], columns: dict[str, int], entries: list[Entry]) -> tuple[_Grain, bool]:
+    """Tell what a row with a time of day stands for, and whether the times are only those at which days begin."""
+    moments = [entry.when for entry in entries if isinstance(entry.when, datetime)]
+    clocks = {moment.time() for moment in moments}
+    if clocks <= {time.min}:
+        return "import", True
+    is_bucket = plain(header[columns["date"]]) in {"day", "usagedate", "startdate", "starttime"}
+    is_hourly = is_bucket and not any(clock.minute or clock.second for clock in clocks)
+    if is_hourly or (len(clocks) == 1 and len({*moments}) >= _DAYS_AT_ONE_TIME):
+        return "import", False
+    # Cursor, known by its heading, sums all the calls of one turn in a row.
+    is_by_turn = "uncached" in columns and plain(header[columns["uncached"]]) == "inputwocachewrite"
+    is_too_large = any(max(entry.counts.values(), default=0) > _LARGEST_PROMPT for entry in entries)
+    return "run" if is_by_turn or is_too_large else "request", False
 
-    def add_to(self, reading: Reading, agent: str, seen: Counter[str]) -> None:
-        try:
-            moment, flags = self._moment()
-            fresh, output, read, write = counts = [self._count(key) for key in _COUNTS]
-            requests = self._count("requests", is_exact=False) or 1
-            cost, unit = self._cost()
-        except CellError as error:
-            cause = f"row {self._number}, {self._current}: {str(self._cells[self._current])[:40]!r} {error}"
-            raise FileError(self._file, cause, self._number) from None
-        model, project, session = (str(self._cells.get(key, "")) for key in ("model", "project", "session"))
-        is_one_request = requests == 1 and not flags
-        tags = Tags(model, session, cwd=project, grain="request" if is_one_request else "import", unit=unit)
-        # Exports overlap, so a row is known by its content; equal rows in one file are numbered.
-        content = f"{agent} {moment} {model} {project} {session} {counts} {cost} {unit}"
-        seen[content] += 1
-        key = hashed(f"{content} {seen[content]}")
-        reading.add(key, moment, tags, (fresh, output, read, write), reported=cost, requests=requests, flags=flags)
 
-    def _cell(self, key: str) -> Any:
-        self._current = key
-        return self._cells.get(key, "")
-
-    def _moment(self) -> tuple[float, int]:
-        moment = sheets.read_moment(self._cell("date"), day_first=self._layout.day_first)
-        if not isinstance(moment, datetime) and (clock := self._cells.get("time", "")) != "":
-            moment = sheets.read_moment(f"{moment} {clock}", day_first=False)
-        if moment.year not in _LIKELY_YEARS:
-            raise CellError("is not a likely date")
-        if not isinstance(moment, datetime):
-            return datetime.combine(moment, time(12), UTC).timestamp(), CALENDAR_DAY
-        return (moment if moment.tzinfo else moment.replace(tzinfo=self._layout.zone)).timestamp(), 0
-
-    def _count(self, key: str, *, is_exact: bool = True) -> int:
-        cell = self._cell(key)
-        if str(cell).lower() in _NO_FIGURE:
-            return 0
-        number, around = sheets.read_number(cell, None, whole=True)
-        if number is None or around or not 0 <= number < _LARGEST * (1000 if is_exact else 1):
-            raise CellError("is not a count")
-        if is_exact and not number.is_integer():
-            raise CellError("is not a whole number")
-        return round(number)
-
-    def _cost(self) -> tuple[float | None, str]:
-        unit = _unit(str(named)) if (named := self._cell("unit")) else self._layout.unit
-        cell = self._cell("cost")
-        if str(cell).lower() in _NO_FIGURE:
-            return None, unit
-        amount, around = sheets.read_number(cell, self._layout.decimal)
-        if amount is None or not abs(amount) < _LARGEST:
-            raise CellError("is not an amount")
-        # Many currencies use the dollar sign, so a unit that is named beats it.
-        return amount, _unit(around) if around and around != "$" else "USD" if around and unit == "credits" else unit
+def _input_holds_cache(columns: dict[str, int], entries: list[Entry]) -> bool | None:
+    """Vendors count Cached tokens within the input and Cache Read beside it, unless the file's figures deny that."""
+    key = next((key for key in ("cached", "cache_read") if key in columns), None)
+    if key is None or "input" not in columns:
+        return None
+    rows = [entry.counts for entry in entries if entry.counts[key]]
+    if any(counts[key] > counts["input"] for counts in rows):
+        return False
+    if rows and all(counts.get("total_tokens") for counts in rows):
+        beyond = [sum(counts.get(name, 0) for name in COUNT_COLUMNS) - counts["total_tokens"] for counts in rows]
+        if beyond == [counts[key] for counts in rows] or not any(beyond):
+            return any(beyond)
+    return key == "cached"

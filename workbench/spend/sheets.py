@@ -51,10 +51,10 @@ def tables(name: str, content: bytes) -> Iterator[Iterable[list[Any]]]:
         except CalamineError as error:
             raise FileError(name, f"is not a workbook that can be read: {error}") from None
         return
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise FileError(name, "is not UTF-8 text; save it as CSV UTF-8, or as a workbook") from None
+    from bs4 import UnicodeDammit
+
+    # A byte order mark decides first, as in the UTF-16 that Excel calls Unicode Text.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     for delimiter in DELIMITERS:
         yield _csv_rows(name, text, delimiter)
 

@@ -55,16 +55,7 @@ class Tools:
     def show(self, models: list[str], imports: list[ImportInfo]) -> None:
         self.model.options = models
         show(self._import_row, visible=self._session.workbench.can("write"))
-        lines = (
-            tag(
-                "div",
-                "wb-muted",
-                f"{each.file}: {plural(each.rows, 'row')} as {each.agent} ",
-                action("forget", each.id, "wb-link", "Forget"),
-            )
-            for each in imports
-        )
-        self.imported.draw(join(lines))
+        self.imported.draw(join(map(_import_lines, imports)))
         self.reprice()
 
     def reprice(self) -> None:
@@ -94,12 +85,18 @@ class Tools:
         info = self._session.workbench.import_usage(
             self.file.value.strip(), self.tool.value.strip(), tz=zone, **options
         )
-        self._session.emit("message", "success", f"Imported {plural(info.rows, 'row')} as {info.agent}.")
+        self._session.emit("message", "success", " ".join([f"Imported {info.file} as {info.agent}.", *info.notes]))
         self._reload()
 
     def _forget(self, import_id: str) -> None:
         self._session.workbench.source.spending.forget_import(import_id)
         self._reload()
+
+
+def _import_lines(info: ImportInfo) -> Markup:
+    title = f"{info.file}: {plural(info.rows, 'row')} as {info.agent} "
+    heading = tag("div", "", title, action("forget", info.id, "wb-link", "Forget"))
+    return join([heading, tag("div", "wb-muted", " ".join(info.notes))])
 
 
 def _row(title: str, *controls: widgets.Widget) -> widgets.Box:

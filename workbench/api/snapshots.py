@@ -22,8 +22,8 @@ class SnapshotCalls(Calls):
         person
             Whose it is. By default, your login name.
         aliases
-            Replace the names of the person, machine, repositories and branches. With a phrase instead of True,
-            everyone who uses that phrase gets the same alias for the same name.
+            Replace the names of the person, machine, accounts, repositories, branches and pull requests.
+            With a phrase instead of True, everyone who uses that phrase gets the same alias for the same name.
         **filters
             Those of `spend`, for which requests to include. `tz` becomes the snapshot's time zone.
 

@@ -26,7 +26,7 @@ def personal_report(snapshot: Snapshot) -> Document:
             "them. Flags given when starting an agent are not seen. Drift covers every known repository."
         ),
         wording.REDACTION,
-        *["The person, machine, repositories and branches go by aliases."] * manifest.aliased,
+        *["People, machines, accounts, repositories, branches and pull requests go by aliases."] * manifest.aliased,
         PRICING,
         *spend.notes,
         wording.REPEATABLE,

@@ -84,20 +84,22 @@ class Snapshot:
         return prices
 
     @cached_property
-    def books(self) -> Books:
-        from workbench.snapshots.usage_table import usage_of
-
-        prices = self.prices
-        tariffs = {(provider, model, variant): tariff for provider, model, variant, tariff in prices.tariffs}
-        tariffs |= {
+    def _tariffs(self) -> dict[tuple[str, str, str], Tariff]:
+        tariffs = {(provider, model, variant): tariff for provider, model, variant, tariff in self.prices.tariffs}
+        return tariffs | {
             ("", model, ""): t
             for (_, model, variant), t in tariffs.items()
             if not variant and ("", model, "") not in tariffs
         }
 
-        def tariff_for(provider: str, model: str, variant: str) -> Tariff:
-            return tariffs.get((provider, model, variant), Tariff())
+    def tariff_for(self, provider: str, model: str, variant: str) -> Tariff:
+        return self._tariffs.get((provider, model, variant), Tariff())
 
+    @cached_property
+    def books(self) -> Books:
+        from workbench.snapshots.usage_table import usage_of
+
+        prices, tariff_for = self.prices, self.tariff_for
         loaded = []
         for name in ("usage", "unitemised"):
             with self.table(name) as stream:

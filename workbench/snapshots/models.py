@@ -1,6 +1,6 @@
 """What a snapshot holds besides its ledger rows. Changing these changes the stored format."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -14,10 +14,12 @@ from workbench.profile.drift.models import Comparison, Todo
 from workbench.spend.notes import Notes
 from workbench.spend.tariffs import Tariff
 
-__all__ = ["FORMAT", "VERSION", "Inventory", "Manifest", "PriceList", "Settings", "Stamp"]
+__all__ = ["FORMAT", "NARROWED", "VERSION", "Inventory", "Manifest", "PriceList", "Settings", "Stamp"]
 
 FORMAT = "agent-workbench-snapshot"
-VERSION = 1
+VERSION = 2
+NARROWED = "The snapshot holds only requests"
+"""Begins the note on a filter, which is all that tells of one in version 1."""
 
 
 class Stamp(Struct, frozen=True):
@@ -41,6 +43,8 @@ class Manifest(Stamp, frozen=True):
     key_id: str
     contents: dict[str, int]
     """How many there are of each kind of thing."""
+    whole_days: tuple[date | None, date | None] | None = None
+    """The first and last day of which it has all the rows of its agents. None if it has only some, or in version 1."""
 
 
 class Settings(Struct, frozen=True):

@@ -22,9 +22,9 @@ from workbench.files.disk import read_bytes, write_whole
 from workbench.files.workspace import Workspace
 from workbench.snapshots.archive import Snapshot, pack
 from workbench.snapshots.gathering import Gatherer
-from workbench.snapshots.models import FORMAT, VERSION, Manifest, PriceList
+from workbench.snapshots.models import FORMAT, NARROWED, VERSION, Manifest, PriceList
 from workbench.snapshots.redaction import WITHHELD, Redactor
-from workbench.snapshots.usage_table import safe_tags, table_of
+from workbench.snapshots.usage_table import safe_tags, table_of, with_thread_totals
 from workbench.spend.days import zone_named
 from workbench.spend.models import Query
 from workbench.spend.spending import Books
@@ -56,7 +56,8 @@ class Draft:
         return [
             f"{manifest.person} on {manifest.machine}, as of {as_of:%Y-%m-%d %H:%M} ({manifest.time_zone})",
             *(f"{count:,} {what}" for what, count in manifest.contents.items()),
-            f"The person, machine, repositories and branches go by {kind}. Models, skills and servers are named.",
+            f"The person, machine, accounts, repositories, branches and pull requests go by {kind}.",
+            "Models, skills and servers are named.",
             _LEFT_OUT,
         ]
 
@@ -88,7 +89,8 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
     with fence.around(_repositories(computer)) as fenced:
         gatherer = Gatherer(computer, safe, fenced)
         settings, inventory = gatherer.settings(), gatherer.inventory()
-    usage, gaps = (each.select(query) for each in (books.usage, books.unitemised))
+    usage, gaps = (with_thread_totals(table).select(query) for table in (books.usage, books.unitemised))
+    days = query.with_periods_as_days()
     changed = [row for page in (*settings.agents, settings.profile) for row in page.settings if row.file]
     contents = {
         "settings that are set, with their origins": len(changed),
@@ -113,6 +115,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         aliased=bool(aliases),
         key_id=safe.digest("key"),
         contents=contents,
+        whole_days=(days.since, days.until) if days.where.keys() <= {"agent"} else None,
     )
     tables = {
         name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
@@ -160,7 +163,7 @@ def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
 def _price_list(books: Books, safe: Redactor, query: Query) -> PriceList:
     days = [f"{word} {day}" for word, day in (("from", query.since), ("until", query.until)) if day]
     chosen = " ".join([*(f"of one {group}" for group in query.where), *days])
-    problems = [*[f"The snapshot holds only requests {chosen}"] * bool(chosen), *map(safe.prose, books.notes.problems)]
+    problems = [*([f"{NARROWED} {chosen}"] if chosen else []), *map(safe.prose, books.notes.problems)]
     used = {(t.provider, t.billed_model or t.model, t.variant) for t in (*books.usage.tags, *books.unitemised.tags)}
     return PriceList(
         [(safe.name(a), safe.name(b), safe.name(c), books.tariff_for(a, b, c)) for a, b, c in sorted(used)],

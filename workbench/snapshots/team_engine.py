@@ -17,10 +17,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from xxhash import xxh3_128
 
-from workbench.agents.usage import CALENDAR_DAY, INCOMPLETE
+from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INCOMPLETE, NAMES_USER
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
-from workbench.snapshots.usage_table import SCHEMA, check_shape
+from workbench.snapshots.team_overlaps import AMENDED, merged_threads, superseded_spans
+from workbench.snapshots.usage_table import LATER_TAGS, MAY_BE_NULL, SCHEMA, check_shape
 from workbench.spend.days import day_from_number, day_number
 from workbench.spend.models import Query
 from workbench.spend.rows import COUNTS, Array
@@ -36,11 +37,10 @@ _MOST_ROWS = 2**31 - 1
 _DAY = 86_400 * 10**6
 _LATEST = 7 * 10**15
 _FIRST_DAY, _LAST_DAY = 2, 84_000
-_MAY_BE_NULL = ("cost_usd", "reported_cost")
-_OPTIONAL = ("project", "branch", "session", "subagent")
+_OPTIONAL = ("project", "branch", "session", "subagent", *LATER_TAGS)
 
 _ROWS = "SELECT *, file_index::INTEGER AS snapshot, ${0}_starts[file_index::INTEGER + 1] + file_row_number AS place \
-FROM read_parquet(${0}, hive_partitioning = false)"
+FROM read_parquet(${0}, hive_partitioning = false, union_by_name = true)"
 _USAGE, _GAPS = map(_ROWS.format, TABLES)
 
 # The most output, then the earliest time, then the first place, packed into one number: twice as fast as sorting.
@@ -50,6 +50,40 @@ SELECT (min(
         (greatest({2**43} - output_tokens, 0)::UHUGEINT << 84) | (epoch_us(time)::UHUGEINT << 31) | place::UHUGEINT
     ) & {_MOST_ROWS})::INTEGER AS place, count(*) > 1 AS is_shared
 FROM ({_USAGE}) WHERE abs(request_key % $passes) = $nth GROUP BY request_key
+"""  # noqa: S608
+
+# A row of an agent whose logs no snapshot reads was imported. It is known only by its content, so it is one person's
+# unless it names its user.
+_IMPORTS = f"""
+WITH imported AS (
+        SELECT place, snapshot, request_key, time, flags, regexp_replace(lower(agent), '[ ._-]', '', 'g') AS tool
+        FROM ({_USAGE}) WHERE NOT list_contains($logged::VARCHAR[], agent)
+    ),
+    spans AS (SELECT unnest($spans::STRUCT(older INT, newer INT, starts BIGINT[], ends BIGINT[])[], max_depth := 2)),
+    superseded AS (
+        SELECT place FROM imported JOIN spans ON snapshot = older
+        JOIN (SELECT DISTINCT snapshot AS newer, tool FROM imported) USING (newer, tool)
+        WHERE epoch_us(time) >= starts[1 + (flags & {CALENDAR_DAY} > 0)::INT]
+            AND epoch_us(time) < ends[1 + (flags & {CALENDAR_DAY} > 0)::INT]
+    )
+SELECT place, count(*) OVER copies > 1 AS is_shared,
+    NOT is_superseded AND place = min(place) FILTER (NOT is_superseded) OVER copies AS counts
+FROM (SELECT place, request_key, flags, snapshot, place IN (FROM superseded) AS is_superseded FROM imported)
+WINDOW copies AS (PARTITION BY request_key, if(flags & {NAMES_USER} > 0, '', $people[snapshot + 1]))
+"""  # noqa: S608
+
+# The running totals of each thread that is in more than one snapshot.
+_THREADS = f"""
+WITH totals AS NOT MATERIALIZED (
+        SELECT *, hash(if(subagent = '', session, subagent)) AS thread FROM ({_USAGE}) WHERE flags & {CUMULATIVE} > 0
+    )
+FROM totals WHERE thread IN (SELECT thread FROM totals GROUP BY thread HAVING min(snapshot) < max(snapshot))
+ORDER BY place
+"""  # noqa: S608
+_NEW_FIGURES = ", ".join(f"coalesce(amended.{name}, rows.{name}) AS {name}" for name in AMENDED)
+_AMENDED_USAGE = f"""
+SELECT rows.* REPLACE ({_NEW_FIGURES})
+FROM ({_USAGE}) AS rows LEFT JOIN read_parquet($amendments, hive_partitioning = false) AS amended USING (place)
 """  # noqa: S608
 
 # What a conversation lacks changes as it goes on, so only its latest snapshot can say.
@@ -77,6 +111,9 @@ class Engine:
             copies = [*pool.map(_Copy, snapshots, (self._folder / str(number) for number in range(len(snapshots))))]
         self._copies = sorted(copies, key=lambda each: each.precedence)
         self.snapshots = [each.snapshot for each in self._copies]
+        # It is read after the others, so that the newest columns exist even if all of them are of version 1.
+        self._blank, self._amendments = self._folder / "blank.parquet", self._folder / "amendments.parquet"
+        pq.write_table(SCHEMA.empty_table(), self._blank)
         self._counts = {name: [each.counts[name] for each in self._copies] for name in TABLES}
         if max(map(sum, self._counts.values())) > _MOST_ROWS:
             raise WorkbenchError(f"These snapshots have over {_MOST_ROWS:,} rows. Open fewer, or use a warehouse.")
@@ -88,9 +125,8 @@ class Engine:
         by_owner = any(group in groups for group in ("person", "machine", "window"))
         keys = {
             "snapshot": "snapshot" if by_owner else "if(web_searches > 0, snapshot, 0)",
-            **{
-                name: name for name in ("agent", "model", "unit", *_OPTIONAL) if name in groups or name not in _OPTIONAL
-            },
+            **{name: name for name in ("agent", "model", "unit")},
+            **{name: f"coalesce({name}, '')" for name in _OPTIONAL if name in groups},
             **{name: f"if(web_searches > 0, {name}, '')" for name in ("provider", "billed_model", "variant")},
             "searched": "web_searches > 0",
             "basis": "price_basis",
@@ -106,6 +142,8 @@ class Engine:
             "cost": _exact_sum("cost_usd"),
             "reported": _exact_sum("reported_cost"),
         }
+        lost, shared = self._verdicts[table]
+        rows = _AMENDED_USAGE if table == "usage" and self._amendments.exists() else _ROWS.format(table)
         sql = f"""
             SELECT {", ".join(f'{value} AS "{name}"' for name, value in (keys | sums).items())}
             FROM (
@@ -113,12 +151,11 @@ class Engine:
                     least(greatest(micros // {_DAY}, {_FIRST_DAY}), {_LAST_DAY}) AS utc_day,
                     utc_day + if(flags & {CALENDAR_DAY} > 0, 0, (micros >= $midnights[utc_day - $first + 2])::INT
                         - (micros < $midnights[utc_day - $first + 1])::INT) AS day
-                FROM ({_ROWS.format(table)})
+                FROM ({rows})
                 WHERE get_bit($lost::BIT, place::INTEGER) = 0
             )
             GROUP BY ALL ORDER BY ALL
         """  # noqa: S608
-        lost, shared = self._verdicts[table]
         days = self._days(table)
         since, until = day_number(query.since) if query.since else 0, day_number(query.until or datetime.max)  # noqa: DTZ901
         midnights = [int(datetime.combine(day_from_number(day), time.min, zone).timestamp()) * 10**6 for day in days]
@@ -140,14 +177,37 @@ class Engine:
             for batch in self._ask(_WINNERS, passes=passes, nth=nth).to_batches():
                 places = batch["place"].to_numpy()
                 lost[places], shared[places] = False, batch["is_shared"].to_numpy(zero_copy_only=False)
+        self._judge_imports(lost, shared)
+        self._judge_threads(lost, shared)
         if gaps:
             moments = [(each.manifest.as_of, -number) for number, each in enumerate(self.snapshots)]
             stale[self._ask(_STALE_GAPS, recency=[*map(sorted(moments).index, moments)])["place"].to_numpy()] = True
         return {"usage": (_bits(lost), _bits(shared)), "unitemised": (_bits(stale), _bits(np.zeros_like(stale)))}
 
+    def _judge_imports(self, lost: Array, shared: Array) -> None:
+        manifests = [snapshot.manifest for snapshot in self.snapshots]
+        verdicts = self._ask(
+            _IMPORTS,
+            logged=[*{agent for snapshot in self.snapshots for agent in snapshot.prices.notes.agents}],
+            people=[manifest.person for manifest in manifests],
+            spans=[*superseded_spans(self.snapshots)],
+        )
+        places = verdicts["place"].to_numpy()
+        lost[places], shared[places] = ~verdicts["counts"].to_numpy(), verdicts["is_shared"].to_numpy()
+
+    def _judge_threads(self, lost: Array, shared: Array) -> None:
+        if len(rows := self._ask(_THREADS)):
+            kept, amendments = merged_threads(rows, self.snapshots)
+            places = rows["place"].to_numpy()
+            _, copy_of, copies = np.unique(rows["request_key"].to_numpy(), return_inverse=True, return_counts=True)
+            lost[places], shared[places] = ~kept, copies[copy_of] > 1
+            if amendments:
+                pq.write_table(pa.concat_tables(amendments), self._amendments)
+
     def _ask(self, sql: str, **values: Any) -> pa.Table:
+        values["amendments"] = str(self._amendments)
         for name in TABLES:
-            values[name] = [str(each.files[name]) for each in self._copies]
+            values[name] = [*(str(each.files[name]) for each in self._copies), str(self._blank)]
             values[f"{name}_starts"] = np.cumsum([0, *self._counts[name]]).tolist()
         try:
             with tempfile.TemporaryDirectory(dir=self._folder) as spill, _connect(spill) as database:
@@ -205,7 +265,7 @@ class _Copy:
                 with pq.ParquetFile(file) as parquet:
                     for batch in parquet.iter_batches():
                         batch.validate(full=True)
-                        costs: Array = np.concatenate([batch[name].drop_null().to_numpy() for name in _MAY_BE_NULL])
+                        costs: Array = np.concatenate([batch[name].drop_null().to_numpy() for name in MAY_BE_NULL])
                         if not (costs < 2**63).all():
                             raise ValueError("its usage has impossible figures")  # noqa: TRY301
             except (pa.ArrowException, OSError, ValueError) as error:
@@ -216,9 +276,9 @@ def _checked_times(metadata: pq.FileMetaData) -> list[int]:
     """The first and last moment of each row group, once its statistics show no gap and no impossible figure."""
     times = []
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
-        for number, field in enumerate(SCHEMA if group.num_rows else ()):
+        for number, field in enumerate([*SCHEMA][: group.num_columns] if group.num_rows else ()):
             figures = group.column(number).statistics
-            if figures is None or (field.name not in _MAY_BE_NULL and figures.null_count != 0):
+            if figures is None or (field.name not in MAY_BE_NULL and figures.null_count != 0):
                 raise ValueError("its usage has gaps")
             is_measure = field.name != "request_key" and not pa.types.is_dictionary(field.type)
             if is_measure and figures.has_min_max and not 0 <= figures.min_raw <= figures.max_raw <= _LATEST:

@@ -87,6 +87,8 @@ class TeamSpending(Spending):
         return Report(report.rows, report.totals | {"shared_requests": shared}, notes)
 
     def _sums(self, table: str, groups: set[str], query: Query, zone: tzinfo) -> _Sums:
+        from workbench.snapshots.usage_table import LATER_TAGS
+
         cells = self.engine.cells(table, groups, query, zone)
         rows = {name: cells[name].to_numpy() for name in ("time", "flags", "reported", "shared")}
         rows |= {name: cells[name].to_numpy() for name in (*COUNTS, "requests", "web_searches")}
@@ -100,7 +102,7 @@ class TeamSpending(Spending):
             cells = self.engine.cells(table, {"person"}, Query(), zone)
             place = self.engine.snapshots[texts("snapshot")[texts("basis").index(min(strange))]].place
             raise FileError(place, "is a damaged snapshot: its usage has an unknown price basis")
-        named = ("model", "session", "subagent", "branch", "variant", "billed_model", "grain", "unit")
+        named = ("model", "session", "subagent", "branch", "variant", "billed_model", "grain", "unit", *LATER_TAGS)
         # Each snapshot has its own prices, so its number goes before the provider's name.
         tags = [
             Tags(provider=f"{number}/{provider}", **dict(zip(named, values, strict=True)))

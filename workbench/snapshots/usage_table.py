@@ -1,35 +1,61 @@
 """The ledger's rows as a Parquet table, and back."""
 
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from workbench.agents.usage import ROW_FIELDS, Tags
+from workbench.agents.usage import CUMULATIVE, Tags
 from workbench.snapshots.redaction import Redactor
 from workbench.spend.pricing import BASES, TariffFor, price
-from workbench.spend.rows import COUNTS, ROW
+from workbench.spend.rows import COUNTS, Array, rows_by_name
 from workbench.spend.usage import Usage
 
-__all__ = ["SCHEMA", "check_shape", "safe_tags", "table_of", "usage_of"]
+__all__ = [
+    "FIRST_SCHEMA",
+    "LATER_TAGS",
+    "MAY_BE_NULL",
+    "SCHEMA",
+    "TOTALLED",
+    "check_shape",
+    "running_totals",
+    "safe_tags",
+    "table_of",
+    "usage_in",
+    "usage_of",
+    "with_thread_totals",
+]
 
 MAX_ROWS = 20_000_000
 _MAX_BYTES = 4 * 10**9
 _LATEST_SECOND = 7e9
 _TAGS = ("model", "billed_model", "provider", "variant", "session", "subagent", "branch", "grain", "unit")
+LATER_TAGS = ("account", "effort", "version", "pull_request")
 _TEXT = ("person", "machine", "agent", "project", *_TAGS, "price_basis")
 _COUNTS = {f"{name}_tokens": name for name in (*COUNTS, "cache_write_1h", "reasoning")} | {
     name: name for name in ("requests", "web_searches", "flags")
 }
-SCHEMA = pa.schema(
+TOTALLED = {f"{name}_tokens": name for name in COUNTS} | {"requests": "requests"}
+"""The columns that have a `thread_` total beside them, and their names in the ledger."""
+_LABEL = pa.dictionary(pa.int32(), pa.string())
+MAY_BE_NULL = ("cost_usd", "reported_cost")
+FIRST_SCHEMA = pa.schema(
     [
         ("request_key", pa.int64()),
         ("time", pa.timestamp("us", "UTC")),
-        *((name, pa.dictionary(pa.int32(), pa.string())) for name in _TEXT),
+        *((name, _LABEL) for name in _TEXT),
         *((name, pa.int64()) for name in _COUNTS),
         ("cost_usd", pa.float64()),
         ("reported_cost", pa.float64()),
+    ]
+)
+SCHEMA = pa.schema(
+    [
+        *FIRST_SCHEMA,
+        *((name, _LABEL) for name in LATER_TAGS),
+        *((f"thread_{name}", pa.int64()) for name in TOTALLED),
     ]
 )
 
@@ -38,9 +64,29 @@ def safe_tags(tags: Tags, safe: Redactor) -> Tags:
     return Tags(
         **{name: safe.name(getattr(tags, name)) for name in ("model", "billed_model", "provider", "variant", "unit")},
         **{name: safe.identifier(getattr(tags, name)) for name in ("session", "subagent")},
+        **{name: safe.name(getattr(tags, name)) for name in ("effort", "version")},
         branch=safe.alias("branch", tags.branch),
+        account=safe.alias("account", tags.account),
+        pull_request=safe.alias("pr", tags.pull_request),
         grain=tags.grain,
     )
+
+
+def running_totals(usage: Usage) -> Array:
+    """Add up each thread's increases again, in a row of TOTALLED for each. Other rows get zeros."""
+    rows = usage.rows
+    totals = np.zeros((len(usage), len(TOTALLED)), np.int64)
+    threads = [tags.subagent or tags.session for tags in usage.tags]
+    records = np.rec.fromarrays([rows["tags"], rows["time"]], names="tags,time")
+    for places in rows_by_name(threads, records, np.flatnonzero(rows["flags"] & CUMULATIVE)).values():
+        totals[places] = np.column_stack([rows[name][places] for name in TOTALLED.values()]).cumsum(axis=0)
+    return totals
+
+
+def with_thread_totals(usage: Usage) -> Usage:
+    """Add the totals that `table_of` needs, before a filter takes away the rows that they come from."""
+    totals = zip((f"thread_{name}" for name in TOTALLED), running_totals(usage).T, strict=True)
+    return replace(usage, rows=usage.rows | dict(totals))
 
 
 def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
@@ -51,7 +97,7 @@ def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
         "person": (everyone, [person]),
         "machine": (everyone, [machine]),
         **{group: usage.labelled(group) for group in ("agent", "project")},
-        **{name: usage.by_tags([getattr(each, name) for each in usage.tags]) for name in _TAGS},
+        **{name: usage.by_tags([getattr(tags, name) for tags in usage.tags]) for name in (*_TAGS, *LATER_TAGS)},
         "price_basis": (usage.prices.basis, [*BASES]),
     }
     columns = {
@@ -61,8 +107,9 @@ def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
         **{name: rows[field].astype(np.int64) for name, field in _COUNTS.items()},
         "cost_usd": pa.array(usage.prices.cost, from_pandas=True),
         "reported_cost": pa.array(rows["reported"], from_pandas=True),
+        **{f"thread_{name}": rows[f"thread_{name}"] for name in TOTALLED},
     }
-    return pa.table(columns).cast(SCHEMA)
+    return pa.table(columns).select(SCHEMA.names).cast(SCHEMA)
 
 
 def _dictionary(codes: Any, labels: list[str]) -> Any:
@@ -78,29 +125,34 @@ def check_shape(parquet: pq.ParquetFile) -> None:
     size = sum(metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups))
     if metadata.num_rows > MAX_ROWS or size > _MAX_BYTES:
         raise ValueError(f"its usage is over the limit of {MAX_ROWS:,} rows or {_MAX_BYTES // 10**9} GB")
-    if not parquet.schema_arrow.equals(SCHEMA):
+    if not any(map(parquet.schema_arrow.equals, (SCHEMA, FIRST_SCHEMA))):
         raise ValueError("its usage does not have the documented columns")
 
 
 def usage_of(stream: IO[bytes], tariff_for: TariffFor) -> Usage:
     parquet = pq.ParquetFile(stream)
     check_shape(parquet)
-    table = parquet.read().unify_dictionaries().combine_chunks()
-    if any(table[name].null_count for name in SCHEMA.names[:-2]):
+    return usage_in(parquet.read(), tariff_for)
+
+
+def usage_in(table: pa.Table, tariff_for: TariffFor) -> Usage:
+    """Price the rows of a table of either version."""
+    table = table.unify_dictionaries().combine_chunks()
+    if any(table[name].null_count for name in table.column_names if name not in MAY_BE_NULL):
         raise ValueError("its usage has gaps")
-    rows = {name: np.zeros(len(table), ROW[name]) for name in ROW_FIELDS}
-    rows |= {field: table[name].to_numpy() for name, field in _COUNTS.items()}
+    rows = {field: table[name].to_numpy() for name, field in _COUNTS.items()}
     rows["key"] = table["request_key"].to_numpy().view(np.uint64)
     rows["time"] = table["time"].cast(pa.int64()).to_numpy() / 1e6
     rows["reported"] = table["reported_cost"].to_numpy()
     if any((rows[name] < 0).any() for name in ("time", *_COUNTS.values())) or (rows["time"] > _LATEST_SECOND).any():
         raise ValueError("its usage has impossible figures")
 
-    texts = [table[name].combine_chunks() for name in ("agent", "project", *_TAGS)]
+    named = [name for name in (*_TAGS, *LATER_TAGS) if name in table.column_names]
+    texts = [table[name].combine_chunks() for name in ("agent", "project", *named)]
     firsts, rows["tags"] = np.zeros(0, np.intp), np.zeros(len(table), np.intp)
     for text in texts:
         combined = rows["tags"] * len(text.dictionary) + text.indices.to_numpy()
         _, firsts, rows["tags"] = np.unique(combined, return_index=True, return_inverse=True)
     agents, projects, *values = (text.take(firsts).dictionary_decode().to_pylist() for text in texts)
-    tags = [Tags(**dict(zip(_TAGS, each, strict=True))) for each in zip(*values, strict=True)]
+    tags = [Tags(**dict(zip(named, each, strict=True))) for each in zip(*values, strict=True)]
     return Usage(tags, agents, projects, rows, price(tags, rows, tariff_for))

@@ -102,7 +102,7 @@ def test_a_thread_read_at_different_stages_counts_once(computer, versions, anns,
         for person, stages, version in zip(("ann", "bob"), (anns, bobs), versions, strict=True)
     ]
     assert sums(team, "day", "input_tokens") == by_day
-    assert totals(Workbench.open(*team))["cost_usd"] == pytest.approx(300 * 3e-6)
+    assert totals(Workbench.open(*team))["cost_usd"] == pytest.approx(300 * (3 + 15) / 1e6)
 
 
 @pytest.mark.parametrize("version", [1, 2])

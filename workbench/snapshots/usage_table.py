@@ -77,7 +77,7 @@ def running_totals(usage: Usage) -> Array:
     rows = usage.rows
     totals = np.zeros((len(usage), len(TOTALLED)), np.int64)
     threads = [tags.subagent or tags.session for tags in usage.tags]
-    records = np.rec.fromarrays([rows["tags"], rows["time"]], names="tags,time")
+    records = np.rec.fromarrays([rows["tags"], rows["time"]], [("tags", np.intp), ("time", float)])
     for places in rows_by_name(threads, records, np.flatnonzero(rows["flags"] & CUMULATIVE)).values():
         totals[places] = np.column_stack([rows[name][places] for name in TOTALLED.values()]).cumsum(axis=0)
     return totals

@@ -85,7 +85,8 @@ class Tools:
         info = self._session.workbench.import_usage(
             self.file.value.strip(), self.tool.value.strip(), tz=zone, **options
         )
-        self._session.emit("message", "success", " ".join([f"Imported {info.file} as {info.agent}.", *info.notes]))
+        replaced = f", in place of {plural(sum(info.replaced.values()), 'earlier row')}" if info.replaced else ""
+        self._session.emit("message", "success", f"Imported {plural(info.rows, 'row')} as {info.agent}{replaced}.")
         self._reload()
 
     def _forget(self, import_id: str) -> None:

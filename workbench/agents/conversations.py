@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
@@ -72,6 +73,12 @@ class ConversationReader(Facet, ABC):
     module = "conversations"
     side_calls: ClassVar[str] = ""
     """What the ledger names as a subagent, but is the conversation's own work, such as compacting it."""
+    nests_subagents: ClassVar[bool] = False
+    """Whether a subagent without a log may be in its parent's. `events` is then given its thread with that log."""
+    folder_variable: ClassVar[str] = ""
+    """The environment variable that has the agent use another account's configuration folder."""
+    usual_folder: ClassVar[str] = ""
+    """The folder in the home that it uses without that variable."""
 
     @abstractmethod
     def threads(self, log: str) -> Iterable[Thread]:
@@ -84,6 +91,10 @@ class ConversationReader(Facet, ABC):
     def resume(self, session: str) -> list[str]:  # noqa: ARG002
         """The command that takes a conversation up again, if there is one."""
         return []
+
+    def config_folder_of(self, log: Path) -> Path | None:  # noqa: ARG002
+        """Give the value of `folder_variable` under which the agent would find this log, if there is one."""
+        return None
 
 
 def decoded(data: Any, kind: type[Record]) -> Record | None:

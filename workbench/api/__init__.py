@@ -8,6 +8,7 @@ from workbench.api.accounts import AccountCalls
 from workbench.api.conversations import ConversationCalls
 from workbench.api.drift import DriftCalls
 from workbench.api.external_agents import ExternalAgentCalls
+from workbench.api.folders import FolderCalls
 from workbench.api.hosts import HostCalls
 from workbench.api.instructions import InstructionCalls
 from workbench.api.limits import LimitCalls
@@ -40,6 +41,7 @@ __all__ = ["Workbench"]
 class Workbench(
     SettingsCalls,
     SpendCalls,
+    FolderCalls,
     PriceCalls,
     DriftCalls,
     RulesCalls,

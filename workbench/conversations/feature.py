@@ -1,8 +1,6 @@
 """Conversations: figures from the ledger, and text from the agents' logs, which is never stored."""
 
 import math
-import re
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +11,6 @@ from workbench.agents import find_agent
 from workbench.conversations.models import Conversation, Listing, Outline, Request, TranscriptPage
 from workbench.errors import FileError, WorkbenchError
 from workbench.features import Feature
-from workbench.files.masking import mask
 from workbench.spend.models import Query
 from workbench.transcripts import Step
 
@@ -24,7 +21,6 @@ __all__ = ["FEATURE", "PAGE_STEPS", "Conversations", "matching"]
 
 PAGE_STEPS = 100
 _LONGEST_SHOWN = 8000
-_PLAIN_ID = re.compile(r"\w[\w.-]*")
 
 
 def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
@@ -54,8 +50,10 @@ class Conversations(Feature):
         from workbench.conversations.listing import conversations
 
         self.computer.spending.refresh(on_progress)
-        self._index.refresh()
         usage = self.computer.spending.books(fresh=False).usage
+        billed = zip(usage.agents, usage.tags, strict=True)
+        self._index.billed_subagents = {(agent, tags.session, tags.subagent) for agent, tags in billed if tags.subagent}
+        self._index.refresh()
         return Listing(conversations(usage, self._index.threads, self._index.side_calls), self._index.problems)
 
     def search(self, words: str, *, in_text: bool) -> Listing:
@@ -150,19 +148,10 @@ class Conversations(Feature):
 
     def resume_command(self, row: Conversation) -> str | None:
         """For a POSIX shell, or PowerShell on Windows. None for a subagent, or where the agent has no such command."""
-        from workbench.agents.conversations import ConversationReader
+        from workbench.conversations.resuming import resume_command
 
         thread = self._index.threads.get(row.agent, {}).get(row.id)
-        reader = thread and find_agent(row.agent).facet(ConversationReader)
-        if not (thread and reader and _PLAIN_ID.fullmatch(row.id) and (words := reader.resume(row.id))):
-            return None
-        command, folder = shlex.join(words), mask(thread.cwd, certain=True)
-        if not (folder and folder.isprintable()):
-            return command
-        if self.home.platform == "windows":
-            quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", folder)
-            return f"Set-Location -LiteralPath '{quoted}'; {command}"
-        return f"cd {'-- ' if folder.startswith('-') else ''}{shlex.quote(folder)} && {command}"
+        return resume_command(self.home, find_agent(row.agent), thread) if thread else None
 
     def _requests(self, row: Conversation) -> list[Request]:
         from workbench.conversations.requests import requests_of

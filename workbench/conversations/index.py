@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 
 from workbench.agents import all_agents
-from workbench.agents.conversations import ConversationReader, Thread
+from workbench.agents.conversations import ConversationReader, Thread, thread_id
 from workbench.agents.databases import signature
 from workbench.agents.log_folders import logs_of
 from workbench.agents.usage import UsageReader
@@ -34,6 +34,8 @@ class Index:
         self._seen: dict[str, tuple[tuple[int, ...], list[Thread]]] = {}
         self.threads: dict[str, dict[str, Thread]] = {}
         self.problems: list[str] = []
+        self.billed_subagents: set[tuple[str, str, str]] = set()
+        """The agent, session and name of each subagent in the ledger. Finding them in the logs would be slow."""
         self.side_calls = {
             agent.id: reader.side_calls for agent in all_agents() if (reader := agent.facet(ConversationReader))
         }
@@ -51,10 +53,19 @@ class Index:
                     found += seen[log][1]
                 except FileError as error:
                     problems.append(str(error))
-            # Of two logs of one thread, the longer is the later.
-            threads[agent.id] = {each.id: each for each in sorted(found, key=lambda each: seen[each.log][0])}
+            # Of two logs of one thread, the longer is the later. Of equal ones the usual account's is taken.
+            by_size = sorted(found, key=lambda thread: -seen[thread.log][0][0])
+            threads[agent.id] = {thread.id: thread for thread in reversed(by_size)}
+            if reader.nests_subagents:
+                self._add_nested(agent.id, threads[agent.id])
             _link_copies(found)
         self._seen, self.threads, self.problems = seen, threads, problems
+
+    def _add_nested(self, agent: str, threads: dict[str, Thread]) -> None:
+        for owner, session, subagent in self.billed_subagents:
+            if owner == agent and subagent != self.side_calls[agent] and (parent := threads.get(session)):
+                nested = Thread(parent.log, session, subagent, parent=session, cwd=parent.cwd)
+                threads.setdefault(thread_id(session, subagent), nested)
 
     def _look_into(self, log: str, reader: ConversationReader) -> tuple[tuple[int, ...], list[Thread]]:
         if log != legible(log):

@@ -34,6 +34,9 @@ CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_created INTEGER
 CREATE TABLE part (id TEXT PRIMARY KEY, message_id TEXT, session_id TEXT, data TEXT);
 """
 _AGENT_WEIGHTS = (10, 5, 2, 1)
+_EFFORTS = ("medium", "high", "high", "low")
+_VERSIONS = {"claude-code": ("2.1.358", "2.1.320", "2.1.291"), "codex": ("0.177.4", "0.171.0", "0.165.2")}
+_DAYS_PER_VERSION = 34
 _SATURDAY = 5
 _PAUSE_CHANCE = 0.04
 
@@ -60,6 +63,17 @@ class _Conversation:
     project: Path
     branch: str
     requests: list[_Request]
+    age: int
+    is_for_work: bool
+    """Whether it is a second account's, where its agent has one."""
+
+    @property
+    def effort(self) -> str:
+        return _EFFORTS[self.requests[0].fresh % len(_EFFORTS)]
+
+    @property
+    def version(self) -> str:
+        return _VERSIONS[self.agent][self.age // _DAYS_PER_VERSION]
 
     @property
     def prompt(self) -> str:
@@ -98,13 +112,14 @@ def _conversations(projects: list[Path], now: datetime) -> Iterator[_Conversatio
                     )
                 )
             (project,) = dice.choices(projects, (5, 3, 1))
-            yield _Conversation(new_id(), agent, dice.choice(_MODELS[agent]), project, dice.choice(_BRANCHES), requests)
+            name, model, branch = new_id(), dice.choice(_MODELS[agent]), dice.choice(_BRANCHES)
+            yield _Conversation(name, agent, model, project, branch, requests, age, is_for_work=project == projects[1])
 
 
 def _claude(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
-    place = {"sessionId": talk.id, "cwd": str(talk.project), "gitBranch": talk.branch}
+    place = {"sessionId": talk.id, "cwd": str(talk.project), "gitBranch": talk.branch, "version": talk.version}
     prompt = {"role": "user", "content": talk.prompt}
-    lines = [{"type": "user", "timestamp": talk.requests[0].stamp, "message": prompt, **place}]
+    lines: list[Any] = [{"type": "user", "timestamp": talk.requests[0].stamp, "message": prompt, **place}]
     for each in talk.requests:
         usage = {
             "input_tokens": each.fresh,
@@ -119,16 +134,20 @@ def _claude(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
             "stop_reason": "end_turn",
             "usage": usage,
         }
-        lines.append({"type": "assistant", "timestamp": each.stamp, "message": message, **place})
-    return home / ".claude/projects" / f"-work-{talk.project.name}" / f"{talk.id}.jsonl", lines
+        lines.append({"type": "assistant", "timestamp": each.stamp, "message": message, "effort": talk.effort, **place})
+    if number := _BRANCHES.index(talk.branch):
+        link = {"prNumber": 40 + number, "prRepository": f"example/{talk.project.name}", "sessionId": talk.id}
+        lines.append({"type": "pr-link", "timestamp": talk.requests[-1].stamp, **link})
+    account = ".claude-work" if talk.is_for_work else ".claude"
+    return home / account / "projects" / f"-work-{talk.project.name}" / f"{talk.id}.jsonl", lines
 
 
 def _codex(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
     first, last = talk.requests[0], talk.requests[-1]
     meta = {"id": talk.id, "cwd": str(talk.project), "model_provider": "openai", "git": {"branch": talk.branch}}
     events: list[tuple[_Request, str, Any]] = [
-        (first, "session_meta", meta),
-        (first, "turn_context", {"model": talk.model}),
+        (first, "session_meta", meta | {"cli_version": talk.version}),
+        (first, "turn_context", {"model": talk.model, "effort": talk.effort}),
         (first, "event_msg", {"type": "user_message", "message": talk.prompt}),
     ]
     for each in talk.requests:

@@ -50,6 +50,7 @@ SERVED = {
         "sample history usage_per_minute threads end restart start_demo_workload",
     ),
     "spend": ("workbench.spend.feature:FEATURE", "update_prices forget_price_update prices_updated"),
+    "folders": ("workbench.folders.feature:FEATURE", "listing"),
     "profile": ("workbench.profile.feature:FEATURE", "spaces environments interface"),
     "drift": ("workbench.profile.drift.feature:FEATURE", "compare checklist importable"),
     "limits": ("workbench.limits.feature:FEATURE", "standing enforcement own_limits"),

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from workbench.agents.claude_code.paths import DESKTOP_SESSIONS
 from workbench.agents.conversations import (
     COMPACTED,
     ConversationReader,
@@ -67,6 +69,15 @@ class _Line(Struct, rename="camel", gc=False):
     tool_use_result: Any = None
 
 
+class _Progress(Struct, rename="camel", gc=False):
+    agent_id: str | None = None
+    message: _Line | str | None = None
+
+
+class _ProgressLine(Struct, gc=False):
+    data: _Progress | None = None
+
+
 class _Name(Struct, rename="camel"):
     custom_title: str = ""
     description: str = ""
@@ -76,6 +87,8 @@ class ClaudeCodeConversations(ConversationReader):
     """A fork copies lines, and each copied reply names who paid for it. The last of those is its parent."""
 
     side_calls = "model-calls"
+    nests_subagents = True
+    folder_variable, usual_folder = "CLAUDE_CONFIG_DIR", ".claude"
 
     def threads(self, log: str) -> Iterator[Thread]:
         if not log.endswith(".jsonl"):
@@ -96,11 +109,30 @@ class ClaudeCodeConversations(ConversationReader):
             thread.title = _given_name(thread) or thread.title
             yield thread
 
-    def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:  # noqa: ARG002
+    def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:
+        if thread.subagent and (parent := others.get(thread.session)) and parent.log == thread.log:
+            return _nested_events(thread)
         return events_in(thread.log, _Line, partial(_events, is_subagent=bool(thread.subagent)), *_MARKS)
 
     def resume(self, session: str) -> list[str]:
         return ["claude", "--resume", session]
+
+    def config_folder_of(self, log: Path) -> Path | None:
+        """Claude Desktop runs its sessions in a machine of its own, so only it can take them up again."""
+        projects = log.parent.parent
+        return projects.parent if projects.name == "projects" and DESKTOP_SESSIONS not in log.parts else None
+
+
+def _nested_events(thread: Thread) -> Iterator[Event]:
+    """Older releases log a subagent only in its parent's `progress` lines."""
+
+    def events_of(line: _ProgressLine) -> Iterator[Event]:
+        data = line.data
+        if data and isinstance(data.message, _Line) and (data.agent_id or "sidechain") == thread.subagent:
+            yield from _events(data.message, is_subagent=True)
+
+    yield Step("notice", "This subagent has no log of its own. Only what its parent's log has of it is shown.")
+    yield from events_in(thread.log, _ProgressLine, events_of, '"agent_progress"')
 
 
 def _thread(log: str, line: _Line) -> Thread:

@@ -29,16 +29,31 @@ class _Message(Struct, frozen=True):
     content: str | list[_Block] = ""
 
 
+class _Nested(Struct):
+    message: _Message = _Message()
+
+
+class _Progress(Struct):
+    message: _Nested | str | None = None
+
+
 class _Line(Struct):
     type: str = ""
     uuid: str = ""
     message: _Message = _Message()
+    data: _Progress | list[object] | str | None = None
+
+    @property
+    def content(self) -> str | list[_Block]:
+        """A subagent's reply may be logged only inside a `progress` line of its parent."""
+        nested = self.data.message if isinstance(self.data, _Progress) else None
+        return (nested if isinstance(nested, _Nested) else self).message.content
 
 
 class ClaudeCodeCalls(CallReader):
     def calls(self, log: str) -> Iterator[Call]:
         for line in lines_with(log, _Line, '"mcp__', '"Skill"', "<command-message>"):
-            content = line.message.content
+            content = line.content
             if isinstance(content, str):
                 if line.type == "user" and (typed := _TYPED_SKILL.match(content)):
                     yield Call(line.uuid, "skill", typed[1])

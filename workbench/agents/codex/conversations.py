@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -72,6 +73,8 @@ class _Line(Struct, gc=False):
 class CodexConversations(ConversationReader):
     """A fork points into its parent's file. Prompts are taken from events, since items also hold injected context."""
 
+    folder_variable, usual_folder = "CODEX_HOME", ".codex"
+
     def threads(self, log: str) -> Iterator[Thread]:
         lines = lines_with(log, _Line, '"session_meta"', *_PROMPTS)
         header = next(lines, _Line())
@@ -102,6 +105,9 @@ class CodexConversations(ConversationReader):
 
     def resume(self, session: str) -> list[str]:
         return ["codex", "resume", session]
+
+    def config_folder_of(self, log: Path) -> Path | None:
+        return next((folder.parent for folder in log.parents if folder.name in ("sessions", "archived_sessions")), None)
 
 
 def _between(log: str, first: float, end: float) -> Iterator[Event]:

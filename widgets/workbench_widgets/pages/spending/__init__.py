@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench, WorkbenchError
 from workbench.conversations.feature import Conversations
+from workbench.folders.feature import Folders
+from workbench.folders.models import FolderListing
 from workbench.spend.models import Audit, ImportInfo, Query, Report
 from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
@@ -12,8 +14,9 @@ from workbench_widgets.chart import Chart
 from workbench_widgets.markup import code, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending import summary
-from workbench_widgets.pages.spending.columns import REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
+from workbench_widgets.pages.spending.columns import OPTIONAL_GROUPS, REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
 from workbench_widgets.pages.spending.explanation import costliest_day, explanation
+from workbench_widgets.pages.spending.folders import FolderList
 from workbench_widgets.pages.spending.period import Period
 from workbench_widgets.pages.spending.tools import Tools
 from workbench_widgets.parts import View, box, show
@@ -50,6 +53,8 @@ class _Loaded:
     chart: dict[str, Any]
     imports: list[ImportInfo]
     names: dict[str, str]
+    tables: list[str]
+    folders: FolderListing | None
 
 
 class SpendingPage(Page):
@@ -60,6 +65,7 @@ class SpendingPage(Page):
         guard = self.session.guard
         self._chart_name, self._table_name = "Over time", "Day"
         self._where: dict[str, str] = {}
+        self._last: _Loaded | None = None
         header = View()
         header.draw(heading("Spending", "An estimate, not an invoice", _ABOUT))
         self.background = Background(self.session)
@@ -77,9 +83,12 @@ class SpendingPage(Page):
         figures = (self.answer, self.chart_tabs, self.chart.widget, self.table_tabs, self.table, self.explanation)
         self._refusal, self._figures = View("wb-refusal"), box("wb-form", self.total, *figures)
         self._chosen = box("wb-form wb-spending wb-hidden", self.period.widget, self._figures)
-        self.start(header, self.background.widget, self.tiles, self._chosen, self._refusal, self.tools.widget)
+        self.folders = FolderList(self.session)
+        below = (self._refusal, self.tools.widget, self.folders.widget)
+        self.start(header, self.background.widget, self.tiles, self._chosen, *below)
 
     def refresh(self, _: object = None) -> None:
+        self._last = None
         self._load(read_logs=True)
 
     def leave(self) -> None:
@@ -92,6 +101,8 @@ class SpendingPage(Page):
     def _load(self, *, read_logs: bool, reveal: bool = False) -> None:
         workbench, filters, days = self.workbench, self._filters(), self.period.filters
         by, kind = TABLES[self._table_name], _CHARTS[self._chart_name]
+        # The tables on offer and the folders do not depend on what is chosen, so they are asked for once.
+        last = self._last
 
         def work(on_progress: OnProgress) -> _Loaded:
             from workbench.spend.charts import chart
@@ -108,6 +119,8 @@ class SpendingPage(Page):
                 chart(spending, kind, query),
                 spending.imports(),
                 {agent.id: agent.name for agent in workbench.source.agents()},
+                last.tables if last else _tables(workbench),
+                last.folders if last else _folders(workbench),
             )
 
         def arrive(loaded: _Loaded) -> None:
@@ -120,6 +133,8 @@ class SpendingPage(Page):
 
     def _show(self, loaded: _Loaded) -> None:
         short, report, audit = self.session.short, loaded.report, loaded.audit
+        self._last = loaded
+        self.folders.show(loaded.folders)
         has_data = loaded.overall.first_day is not None
         self._refusal.draw("")
         show(self._chosen, visible=has_data)
@@ -139,7 +154,8 @@ class SpendingPage(Page):
         self.tiles.draw(summary.tiles(loaded.overall, name_of, short))
         self.total.draw(join([summary.total(report, self._where, short), costliest_day(audit.breakdown)]))
         self.chart_tabs.draw(tabs("choose", dict.fromkeys(_CHARTS, 0), self._chart_name))
-        self.table_tabs.draw(tabs("choose", dict.fromkeys(TABLES, 0), self._table_name))
+        offered = {name: 0 for name in TABLES if name in (*loaded.tables, self._table_name)}
+        self.table_tabs.draw(tabs("choose", offered, self._table_name))
         by = TABLES[self._table_name]
         drill = (lambda row: self._drill({group: row[group] for group in by})) if by else None
         self.table.show(loaded.frame, columns_for(self._table_name, [*loaded.frame.columns], short), drill)
@@ -207,6 +223,20 @@ class SpendingPage(Page):
             self._chart_name, self._table_name = "Over time", "Day"
 
 
+def _tables(workbench: Workbench) -> list[str]:
+    """Name the tables that have something to tell apart. A host with an older release knows no optional group."""
+    try:
+        rows = workbench.source.spending.report(Query(fresh=False), OPTIONAL_GROUPS).rows
+    except WorkbenchError:
+        rows = []
+    uniform = {group for group in OPTIONAL_GROUPS if len({row[group] for row in rows}) <= 1}
+    return [name for name, groups in TABLES.items() if uniform.isdisjoint(groups)]
+
+
+def _folders(workbench: Workbench) -> FolderListing | None:
+    return workbench.source.feature(Folders).listing() if workbench.can(Folders.name) else None
+
+
 def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "DataFrame":
     """The newest period first. Of single requests, only the columns that are shown, since there may be millions."""
     if by:
@@ -220,5 +250,5 @@ def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "Dat
     return requests_frame({name: columns[name] for name in REQUEST_COLUMNS}, filters["tz"] or get_localzone_name())
 
 
-_WORDS = "cost costs money bill usage tokens expensive dollars allowance quota export import"
+_WORDS = "cost costs money bill usage tokens expensive dollars allowance quota export import log folders exclude"
 DESTINATIONS = [Destination("spending", "Spending", "Audit", 10, SpendingPage, "spend", words=_WORDS)]

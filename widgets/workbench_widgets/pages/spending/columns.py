@@ -9,7 +9,7 @@ from workbench.wording import money
 from workbench_widgets.markup import chip, join, tag
 from workbench_widgets.table import Column
 
-__all__ = ["REQUESTS", "REQUEST_COLUMNS", "TABLES", "columns_for"]
+__all__ = ["OPTIONAL_GROUPS", "REQUESTS", "REQUEST_COLUMNS", "TABLES", "columns_for"]
 
 REQUESTS = "Requests"
 TABLES: dict[str, list[str]] = {
@@ -22,11 +22,29 @@ TABLES: dict[str, list[str]] = {
     "Branch": ["branch", "project"],
     "Conversation": ["session", "agent"],
     "Subagent": ["subagent", "agent"],
+    "Account": ["account"],
+    "Effort": ["effort"],
+    "Version": ["version", "agent"],
+    "Pull request": ["pull_request"],
     "5-hour window": ["window", "agent"],
     REQUESTS: [],
 }
-_TITLES = {"week": "Week of", "project": "Repository", "session": "Conversation", "window": "Window from"}
-_BLANKS = {"subagent": "(main conversations)", "window": "(daily totals)"}
+OPTIONAL_GROUPS = ["account", "effort", "version", "pull_request"]
+"""Their tables are offered only where the requests have more than one value."""
+_TITLES = {
+    "pull_request": "Pull request",
+    "week": "Week of",
+    "project": "Repository",
+    "session": "Conversation",
+    "window": "Window from",
+}
+_BLANKS = {
+    "subagent": "(main conversations)",
+    "window": "(daily totals)",
+    "effort": "(not logged)",
+    "version": "(not logged)",
+    "pull_request": "(no pull request)",
+}
 _COUNTS = {
     "requests": "Requests",
     "input_tokens": "Input",

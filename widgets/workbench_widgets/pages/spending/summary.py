@@ -10,7 +10,7 @@ from workbench_widgets.markup import Markup, action, chip, fold, join, tag
 __all__ = ["amount_of", "figure_text", "tile", "tiles", "total"]
 
 _TONES = {"available": "success", "rate-limited": "error"}
-_FILTERS = {"session": "conversation", "project": "repository"}
+_FILTERS = {"session": "conversation", "project": "repository", "pull_request": "pull request"}
 _SHOWN_PROBLEMS = 3
 
 

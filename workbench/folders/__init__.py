@@ -1,0 +1,1 @@
+"""The folders that logs are read from, as the user sees and changes them."""

@@ -1,11 +1,9 @@
 """A file's text seen as data, and pure text-to-text edits of it."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from operator import itemgetter
 from pathlib import PurePath
 from typing import Any
 
@@ -57,15 +55,8 @@ class Document:
         return [] if self.syntax == "text" else self._outline.spans
 
     def spans_near(self, stretches: list[tuple[int, int]]) -> list[Span]:
-        """Like `spans`, but those of objects that touch none of these sorted, separate stretches may be left out."""
-        if self.syntax != "json":
-            return self.spans
-
-        def touches(span: Span) -> bool:
-            index = bisect_left(stretches, span.start, key=itemgetter(1))
-            return index < len(stretches) and stretches[index][0] <= span.end
-
-        return jsonc.scan(self.text, touches)
+        """Like `spans`, but members of objects that touch none of these sorted, separate stretches may be left out."""
+        return self._outline.spans_near(stretches) if self.syntax == "json" else self.spans
 
     @property
     def quirks(self) -> dict[jsonc.Quirk, int]:

@@ -39,6 +39,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SURROGATE = re.compile(r"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(\\u(?i:d[89a-f][0-9a-f]{2}))|\\.")
+_LEAP, _WIDEST_INDENT = 16_000, 80
 # It only finds where a value ends, so each object is thrown away as soon as it is read.
 _DECODER = json.JSONDecoder(object_pairs_hook=len)
 _STAND_INS = {Quirk.PLACEHOLDER: "0", Quirk.HALF_PAIR: r"\ufffd"}
@@ -120,10 +121,11 @@ def is_blank(text: str) -> bool:
     return all(token.lastgroup == "comment" for token in _TOKEN.finditer(text))
 
 
-def scan(text: str, is_wanted: Callable[[Span], bool] | None = None) -> list[Span]:
+def scan(text: str, is_wanted: Callable[[Span], bool] | None = None, *, leaps: bool = False) -> list[Span]:
     """Every value, in order, the root first. Never fails, so a broken file can still be masked.
 
-    The members of an object that is not wanted may be left out, which is many times faster.
+    The members of an object that is not wanted may be left out, which is many times faster. With `leaps`, for an
+    `is_wanted` that goes only by offsets, so may a whole run of an object's members.
     """
     spans: list[Span] = []
     parents: list[Span] = []
@@ -149,7 +151,7 @@ def scan(text: str, is_wanted: Callable[[Span], bool] | None = None) -> list[Spa
                 # After one object that is not strict JSON, no more are tried: each failure reads the text up to it.
                 is_wanted = is_wanted if _measure(text, span) else None
                 if is_wanted and not is_wanted(span):
-                    position = span.end
+                    position = _leap(text, span, is_wanted) if leaps and text[parent.start] == "{" else span.end
                     continue
             if kind == "open" and len(parents) < MAX_DEPTH:
                 parents.append(span)
@@ -163,6 +165,21 @@ def _measure(text: str, span: Span) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
+
+
+def _leap(text: str, member: Span, is_wanted: Callable[[Span], bool]) -> int:
+    """Find the end of a run of unwanted members after this one. Indentation suggests it, and a parser confirms it."""
+    position, line_break = member.end, text.rfind("\n", max(member.anchor - _WIDEST_INDENT, 0), member.anchor)
+    separator = f',{text[line_break : member.anchor]}"' if line_break >= 0 else ',"'
+    while (end := text.rfind(separator, position + 1, position + _LEAP)) > 0:
+        if is_wanted(Span((), position, position, end)):
+            break
+        try:
+            msgspec.json.decode(f'{{"":0{text[position:end]}}}', type=msgspec.Raw)
+        except (ValueError, RecursionError):
+            break
+        position = end
+    return position
 
 
 def _child(parent: Span | None, key: re.Match[str] | None, token: re.Match[str]) -> Span:

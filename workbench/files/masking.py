@@ -164,7 +164,7 @@ def document_secrets(
         return [*_whole_document_secrets(document, certain, declared_count())]
     stretches = _merged([*within])
     around = _merged([(max(start - _MARGIN, 0), end + _MARGIN) for start, end in stretches])
-    found = _secrets_around(document, around, document.spans_near(around), certain=certain)
+    found = _secrets_around(document, around, document.spans_near(stretches), certain=certain)
     touching = {
         index
         for start, end in stretches

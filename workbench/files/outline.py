@@ -3,10 +3,12 @@
 import bisect
 import gc
 import marshal
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
+from operator import itemgetter
 from typing import Any, Literal
 
 from workbench.files import jsonc, toml
@@ -27,6 +29,7 @@ class Outline:
     def __init__(self, syntax: Syntax, text: str) -> None:
         self._syntax, self._text = syntax, text
         self._unshared: list[Any] = []
+        self._last_near: tuple[list[tuple[int, int]], list[Span]] = [], []
 
     @cached_property
     def _parsed(self) -> tuple[bytes, list[tuple[jsonc.Quirk, int, int]]]:
@@ -52,6 +55,15 @@ class Outline:
     def spans(self) -> list[Span]:
         return toml.scan(self._text) if self._syntax == "toml" else jsonc.scan(self._text)
 
+    def spans_near(self, stretches: list[tuple[int, int]]) -> list[Span]:
+        """Scan JSON around some stretches. A save's diff, notes and record share one scan."""
+        scanned, spans = self._last_near
+        if not all(_reaching(scanned, end)[0] <= start for start, end in stretches):
+            with _collector_paused():
+                spans = jsonc.scan(self._text, lambda span: _reaching(stretches, span.start)[0] <= span.end, leaps=True)
+            self._last_near = stretches, spans
+        return spans
+
     def line_of(self, path: KeyPath) -> int | None:
         for length in range(len(path), 0, -1):
             if (anchor := self._anchors.get(path[:length])) is not None:
@@ -72,6 +84,12 @@ class Outline:
 
     def _line_at(self, offset: int) -> int:
         return bisect.bisect_left(self._newlines, offset) + 1
+
+
+def _reaching(stretches: list[tuple[int, int]], offset: int) -> tuple[float, float]:
+    """Find the first of some sorted stretches that does not end before an offset."""
+    index = bisect.bisect_left(stretches, offset, key=itemgetter(1))
+    return stretches[index] if index < len(stretches) else (math.inf, math.inf)
 
 
 @contextmanager

@@ -293,4 +293,7 @@ def test_a_log_whose_name_is_not_text_is_reported_in_text(box):
     box.write(TRANSCRIPT, jsonl(prompt("Go")))
     box.write("~/.claude/projects/-shop/\udcff.jsonl", jsonl(prompt("Lost")))
     rows = box.wb.conversations()
-    assert (rows.title.tolist(), rb"\xff.jsonl: cannot be read" in rows.attrs["problems"][0].encode()) == (["Go"], True)
+    assert (rows.title.tolist(), rb"\udcff.jsonl: cannot be read" in rows.attrs["problems"][0].encode()) == (
+        ["Go"],
+        True,
+    )

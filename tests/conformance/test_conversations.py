@@ -31,14 +31,27 @@ def watch(terminal, is_done, seconds=60):
     return screen
 
 
-@pytest.mark.parametrize("agent", _PROGRAMS)
-def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversation(box, real, mock, agent):  # noqa: F811
+def move_to_second_account(box, folder):
+    box.path(f"~/{folder}").mkdir(exist_ok=True)
+    second = box.path(f"~/{folder}").rename(box.path(f"~/{folder}-work"))
+    box.path("~/.claude.json").rename(second / ".claude.json")
+    return {"CODEX_HOME" if folder == ".codex" else "CLAUDE_CONFIG_DIR": str(second)}
+
+
+@pytest.mark.parametrize(
+    ("agent", "moved"), [*dict.fromkeys(_PROGRAMS).items(), ("claude-code", ".claude"), ("codex", ".codex")]
+)
+def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversation(box, real, mock, agent, moved):  # noqa: F811
     get_past_first_questions(box)
-    prompt(real, mock, agent)
     wb = real.workbench()
+    if moved:
+        real.environ |= move_to_second_account(box, moved)
+    prompt(real, mock, agent)
     (first,) = wb.conversations().id
     # A later one, so that resuming the latest is not enough.
     prompt(real, mock, agent)
+    real.environ.pop("CODEX_HOME", None)
+    real.environ.pop("CLAUDE_CONFIG_DIR", None)
     before = wb.conversations().set_index("id").requests
     program = box.path("~/bin") / _PROGRAMS[agent]
     program.parent.mkdir()

@@ -4,6 +4,7 @@ import pytest
 
 from tests.spend.logs import TRANSCRIPT, count, header, jsonl, reply, rollout
 from workbench.context.calls import server_calls, skill_calls
+from workbench.conversations.feature import Conversations
 
 DESKTOP = "~/.config/Claude/local-agent-mode-sessions/org/person/local_1/.claude"
 
@@ -45,6 +46,13 @@ def test_what_the_agent_could_not_find_has_no_resume_command(box):
     box.write("~/copies/c1.jsonl", jsonl(reply("b", sessionId="c1")))
     box.wb.add_log_folder("claude-code", "~/copies").apply()
     assert [box.wb.resume_command(name) for name in ("d1", "c1")] == [None, None]
+
+
+def test_only_damage_to_its_own_log_makes_a_conversations_cost_a_lower_bound(box):
+    box.write(TRANSCRIPT, jsonl(reply("a")))
+    box.write("~/.claude-work/projects/-shop/w1.jsonl", '{"usage": \n' + jsonl(reply("b", sessionId="w1")))
+    feature = box.wb.source.feature(Conversations)
+    assert [len(feature.outline(feature.find(name)).shortfalls) for name in ("s1", "w1")] == [0, 1]
 
 
 @pytest.mark.parametrize("folder", ["~/.claude-work", DESKTOP])

@@ -15,6 +15,7 @@ def test_a_folder_is_added_to_an_empty_page_then_excluded_and_included(box):
     press(page, "Add folder")
     press(page, "Add")
     assert ("for 1 request" in shown(page.total), "<b>" in page.folders.rows.html) == (True, False)
+    assert page.folders.folder.value == ""
     for verb, is_left_out in (("Exclude", True), ("Include", False)):
         click(page.folders.rows, verb)
         press(page, verb)

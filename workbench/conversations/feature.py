@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from workbench.agents import find_agent
 from workbench.conversations.models import Conversation, Listing, Outline, Request, TranscriptPage
 from workbench.errors import FileError, WorkbenchError
@@ -122,7 +124,8 @@ class Conversations(Feature):
         books = self.computer.spending.books(fresh=False)
         session, _, subagent = row.id.partition("/")
         usage = books.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
-        shortfalls = books.notes.shortfalls(usage) if len(usage) else []
+        notes = structs.replace(books.notes, problems=self._bearing_on(row, books.notes.problems))
+        shortfalls = notes.shortfalls(usage) if len(usage) else []
         tools = Counter(step.name for step in steps if step.kind == "tool")
         return Outline(
             requests=self._requests(row),
@@ -152,6 +155,13 @@ class Conversations(Feature):
 
         thread = self._index.threads.get(row.agent, {}).get(row.id)
         return resume_command(self.home, find_agent(row.agent), thread) if thread else None
+
+    def _bearing_on(self, row: Conversation, problems: list[str]) -> list[str]:
+        """Damage to another conversation's log takes nothing from this one's figures."""
+        threads = [thread for of_agent in self._index.threads.values() for thread in of_agent.values()]
+        own = {thread.log for thread in threads if row.id in (thread.id, thread.session)}
+        others = {thread.log for thread in threads} - own
+        return [problem for problem in problems if problem.partition(": ")[0] not in others]
 
     def _requests(self, row: Conversation) -> list[Request]:
         from workbench.conversations.requests import requests_of

@@ -31,19 +31,12 @@ TABLES: dict[str, list[str]] = {
 }
 OPTIONAL_GROUPS = ["account", "effort", "version", "pull_request"]
 """Their tables are offered only where the requests have more than one value."""
-_TITLES = {
-    "pull_request": "Pull request",
-    "week": "Week of",
-    "project": "Repository",
-    "session": "Conversation",
-    "window": "Window from",
-}
+_TITLES = {"week": "Week of", "project": "Repository", "session": "Conversation", "window": "Window from"}
 _BLANKS = {
     "subagent": "(main conversations)",
     "window": "(daily totals)",
     "effort": "(not logged)",
     "version": "(not logged)",
-    "pull_request": "(no pull request)",
 }
 _COUNTS = {
     "requests": "Requests",
@@ -59,6 +52,8 @@ def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str
     def label(name: str) -> Column:
         if name == "day":
             return Column(name, "Day", lambda row: f"{date.fromisoformat(row[name]):%Y-%m-%d %a}")
+        if name == "pull_request":
+            return Column(name, "Pull request", _pull_request)
         return Column(
             name, _TITLES.get(name, name.title()), lambda row: shorten(row[name]) or _BLANKS.get(name, "(unknown)")
         )
@@ -77,6 +72,12 @@ def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str
         return [time, label("agent"), label("model"), cost, *map(count, [*_COUNTS][1:])]
     others = [other_unit(name) for name in present if name.startswith("cost_") and name != "cost_usd"]
     return [*map(label, TABLES[table]), cost, *others, *map(count, _COUNTS)]
+
+
+def _pull_request(row: dict[str, Any]) -> str:
+    """The number comes first, since a long name is cut off at its end."""
+    repository, mark, number = row["pull_request"].rpartition("#")
+    return f"{mark}{number} {repository}".strip() or "(no pull request)"
 
 
 def _cost(row: dict[str, Any]) -> object:

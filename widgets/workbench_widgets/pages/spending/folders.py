@@ -23,6 +23,7 @@ class FolderList:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._added: set[tuple[str, str]] = set()
         self.rows = View(
             "wb-table",
             exclude=self._reviewing(Workbench.exclude_log_folder, "Exclude"),
@@ -39,6 +40,10 @@ class FolderList:
         show(self.widget, visible=listing is not None)
         if listing is None:
             return
+        added = {(row.folder, row.account) for row in listing.folders if row.origin == "added"}
+        if added - self._added:
+            self.folder.value = self.account.value = ""
+        self._added = added
         agents = tuple((name, agent) for agent, name in listing.agents.items())
         if self.agent.options != agents:
             self.agent.options, self.agent.index = agents, 0

@@ -92,7 +92,7 @@ def expect_entries(entries, *texts):
 
 
 def save(window):
-    bar(window).get_by_role("button", name="Save").click()
+    bar(window).get_by_role("button", name="Save", exact=True).click()
 
 
 def test_text_typed_on_files_is_saved_with_a_line_changed_outside(box, window):

@@ -62,11 +62,13 @@ def test_an_excluded_folder_is_left_out_even_once_deleted_and_loses_nothing(box)
     choose(box, excluded=[str(box.path("~/.claude-work"))])
     box.write(WORK, jsonl(reply("later", 8, sessionId="w")))
     assert by_account(box.wb) == {"default": 1, "workshop": 4}
+    assert "You excluded" in notes(box.wb)
     assert sorted(box.wb.conversations().id) == ["o", "s1"]
     choose(box)
     assert by_account(box.wb)["work"] == 10
 
 
-def test_damaged_choices_are_named_and_the_rest_is_counted(box):
-    box.write(choices_file(box.wb.source.home), "{")
+@pytest.mark.parametrize("content", ["{", {"version": 1, "excluded": [""]}, {"version": 1, "excluded": ["~/.claude"]}])
+def test_damaged_choices_are_named_and_the_rest_is_counted(box, content):
+    box.write(choices_file(box.wb.source.home), content)
     assert (tokens(box.wb)[0], "log-folders.json" in notes(box.wb)) == (3, True)

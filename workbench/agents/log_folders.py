@@ -43,6 +43,12 @@ class FolderChoices(Struct, frozen=True):
     added: list[AddedFolder] = []
     excluded: list[str] = []
 
+    def __post_init__(self) -> None:
+        for folder in (*(added.folder for added in self.added), *self.excluded):
+            # This raises for a name that the system cannot spell.
+            if b"\0" in os.fsencode(folder) or not Path(folder).is_absolute():
+                raise ValueError(f"{folder!a} is not a full path")
+
     def excludes(self, path: str) -> bool:
         return any(f"{path}{os.sep}".startswith(f"{folder.rstrip(os.sep)}{os.sep}") for folder in self.excluded)
 

@@ -62,7 +62,10 @@ class LocalSpending(Spending):
             return usage.select(Query(tz=query.tz)).summed(keeps_hours="window" in (*by, *query.where))
 
         sums = self._books(summed, fresh=query.fresh)
-        return report_of(sums, self.resolved(query, sums), by)
+        report = report_of(sums, self.resolved(query, sums), by)
+        if excluded := read_choices(self._home)[0].excluded:
+            report.notes.append(f"You excluded the logs in {', '.join(excluded)}.")
+        return report
 
     def _books(self, shrink: Callable[[Usage], Usage] | None, *, fresh: bool) -> Books:
         with self._lock:

@@ -10,6 +10,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from workbench import __version__
+from workbench.agents.log_folders import read_choices
 from workbench.agents.usage import Allowance
 from workbench.errors import FileError
 from workbench.files import disk
@@ -38,7 +39,15 @@ def quick_report(
             logs = keeper.counted(ledger)
             allowances = allowances_of(ledger.notable(logs))
         zone = (os.environ.get("TZ"), time.tzname, time.timezone)
-        basis = (logs, keeper.problems(), own_prices(home), tariffs.edition(), zone, _code_edition())
+        basis = (
+            logs,
+            keeper.problems(),
+            read_choices(home),
+            own_prices(home),
+            tariffs.edition(),
+            zone,
+            _code_edition(),
+        )
         return xxh3_64_hexdigest(ascii(basis).encode()), allowances
 
     (state, allowances), question = keeper.use(state_of), ascii((query, by))

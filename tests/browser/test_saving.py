@@ -156,10 +156,16 @@ def test_typing_in_another_row_while_a_save_runs_is_kept(box, window):
     open_row(window, "Model", "model").locator("input").fill("typed")
     window.page.keyboard.press("Control+s")
     row(window, "language").locator("input").fill("fr")
-    expect(message(window)).to_contain_text("Saved")
+    # The new edit may end the banner at once, so the row and the file tell of the save.
+    for _ in range(100):
+        if box.json(CLAUDE)["model"] == "typed":
+            break
+        window.page.wait_for_timeout(100)
     expect(row(window, "model")).not_to_contain_text("edited")
-    window.page.keyboard.press("Enter")
+    row(window, "language").locator("input").press("Enter")
     expect(row(window, "language")).to_contain_text("edited")
+    expect(row(window, "language").locator("input")).to_have_value("fr")
+    assert box.json(CLAUDE) == SETTINGS | {"model": "typed"}
 
 
 def test_a_double_click_on_save_leaves_undo(box, window):

@@ -4,12 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from functools import cache
-from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar
 
 from workbench.agents.catalog import load_catalog
+from workbench.agents.facets import AnyFacet, load_facet
 from workbench.agents.installation import Program
 from workbench.files.jsonc import Quirk
 from workbench.files.keys import KeyPath, matches
@@ -23,7 +22,6 @@ __all__ = [
     "RESTRICTS",
     "Agent",
     "Effect",
-    "Facet",
     "Fix",
     "Layer",
     "Merge",
@@ -125,25 +123,6 @@ def rule_for(rules: Mapping[str, Any], path: KeyPath) -> Any:
     return next((rule for pattern, rule in rules.items() if matches(pattern, path)), None)
 
 
-class Facet:
-    """The contract between adapters and one feature. An adapter's module of that name has one as `FACET`."""
-
-    module: ClassVar[str]
-
-
-AnyFacet = TypeVar("AnyFacet", bound=Facet)
-
-
-@cache
-def _facet_in(module: str) -> Facet | None:
-    try:
-        return cast("Facet", import_module(module).FACET)
-    except ModuleNotFoundError as error:
-        if error.name != module:
-            raise
-        return None
-
-
 class Agent(ABC):
     """One agent's files and rules. Only `layers` and a schema are required."""
 
@@ -151,6 +130,8 @@ class Agent(ABC):
     name: str
     about: tuple[str, ...] = ()
     """Three lines on how its settings work."""
+    facets: ClassVar[tuple[str, ...]] = ()
+    """The modules of its package that each hold a facet, such as `usage` or `mcp`."""
     program: ClassVar[Program | None] = None
     schema_url: ClassVar[str | None] = None
     read_only: ClassVar[bool] = False
@@ -166,13 +147,18 @@ class Agent(ABC):
     schema_is_complete: ClassVar[bool] = True
     """Whether a key outside the schema is unusual enough to mention."""
 
+    @property
+    def package(self) -> str:
+        """The package that holds its facets and its catalog of keys."""
+        return type(self).__module__.removesuffix(".adapter")
+
     @abstractmethod
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
         """Every place that may hold settings, weakest first, with those that the agent skips."""
 
     def schema(self, home: Home) -> Schema:
         """A JSON Schema of the settings; by default from the catalog in the adapter's package."""
-        return load_catalog(type(self).__module__, self.downloaded_schema(home))
+        return load_catalog(self.package, self.downloaded_schema(home))
 
     def downloaded_schema(self, home: Home) -> Path:
         return home.data / "schemas" / f"{self.id}.json"
@@ -213,8 +199,8 @@ class Agent(ABC):
         """Stage what else the agent itself would do to a file after one of its keys is edited."""
 
     def facet(self, kind: type[AnyFacet]) -> AnyFacet | None:
-        """What this agent has for one feature, if anything; by default from a module in the adapter's package."""
-        return cast("AnyFacet | None", _facet_in(f"{type(self).__module__}.{kind.module}"))
+        """Give what this agent has for one feature, if anything."""
+        return load_facet(self.package, self.facets, kind)
 
     def known_projects(self, home: Home, files: Workspace) -> Iterable[str]:  # noqa: ARG002
         """Folders that the agent has been used in."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.files.lines import decode, lines_with
 from workbench.transcripts import Step
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import UNSET, Struct
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.home import Home
 
 __all__ = ["Diagnostics", "Place"]

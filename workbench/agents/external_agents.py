@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 
 __all__ = ["AgentHost", "Entry"]
 

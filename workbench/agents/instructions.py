@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from workbench.agents.contract import Agent, Facet
+from workbench.agents.contract import Agent
+from workbench.agents.facets import Facet
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.disk import files_in, is_dir

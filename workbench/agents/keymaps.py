@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.errors import FileError
 from workbench.files import jsonc
 from workbench.files.document import Document

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 from workbench.files.keys import KeyPath, lookup, with_value

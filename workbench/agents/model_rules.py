@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.models import Remark
 from workbench.settings.layers import Stack
 

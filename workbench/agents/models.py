@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from workbench.accounts.models import ListedModel
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.files.keys import KeyPath
 
 __all__ = ["Endpoint", "ModelRows", "OneProviderRows", "Settings", "members", "whole_number"]

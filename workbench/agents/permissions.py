@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET, Struct
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.files.document import Document
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.workspace import Workspace

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from workbench.agents.contract import Agent, Facet
+from workbench.agents.contract import Agent
+from workbench.agents.facets import Facet
 from workbench.errors import WorkbenchError
 from workbench.files.disk import is_dir
 from workbench.files.swaps import Folder

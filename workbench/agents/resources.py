@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 

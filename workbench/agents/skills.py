@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import Plugin
 from workbench.files.front_matter import FrontMatter

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 from workbench.home import Home
 
 __all__ = ["Archived", "DiskLines", "Storage"]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, Literal, NamedTuple
 
-from workbench.agents.contract import Facet
+from workbench.agents.facets import Facet
 
 __all__ = ["Call", "CallReader"]
 

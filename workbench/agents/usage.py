@@ -16,8 +16,8 @@ import msgspec
 from msgspec import Meta, Struct
 from xxhash import xxh3_64_intdigest
 
-from workbench.agents.contract import Facet
 from workbench.agents.databases import LATEST_MILLISECOND
+from workbench.agents.facets import Facet
 from workbench.files.disk import files_in, is_dir
 from workbench.files.lines import Cursor, LineFormat, decode, read_lines, regular_file
 from workbench.home import Home

@@ -33,7 +33,7 @@ def _parser(first_word: str = "") -> argparse.ArgumentParser:
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     found = {each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS
-    for module in dict.fromkeys([*_LISTED_FIRST, *sorted(found)]):
+    for module in dict.fromkeys([*found & {first_word}, *_LISTED_FIRST, *sorted(found)]):
         import_module(f"{__name__}.{module}").register(commands)
         if first_word in commands.choices:
             break

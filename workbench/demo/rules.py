@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.agents.zed import config_folder as zed_folder
+from workbench.agents.zed.adapter import config_folder as zed_folder
 from workbench.agents.zidane import paths as zidane
 from workbench.demo.settings import write_file
 from workbench.files.document import Document

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.agents.agents_app import paths as agents_app
-from workbench.agents.zed import config_folder as zed_folder
+from workbench.agents.zed.adapter import config_folder as zed_folder
 from workbench.agents.zidane import paths as zidane
 from workbench.home import Home
 

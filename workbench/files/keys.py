@@ -1,6 +1,5 @@
 """Dotted keys, and the values that they address in JSON-like data."""
 
-import hashlib
 import json
 import marshal
 import re
@@ -147,5 +146,8 @@ def changed_paths(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
 
 def digest(value: Any) -> str:
     """A fingerprint by which a value can be recognised later without being kept."""
+    # OpenSSL takes longer to load than `spend` takes to look at every log.
+    import hashlib
+
     text = "" if value is UNSET else _canonical(value)
     return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from workbench.agents import find_agent
+from workbench.agents import facets_of, find_agent
 from workbench.agents.log_folders import FolderChoices, LogFolder, log_folders, logs_in
-from workbench.agents.usage import Progress, Reading
+from workbench.agents.usage import Progress, Reading, UsageReader
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import is_dir, real_path
 from workbench.folders.models import FolderInfo
 from workbench.home import Home
-from workbench.spend.keeper import Keeper, all_readers
+from workbench.spend.keeper import Keeper
 from workbench.spend.models import USUAL_ACCOUNT
 from workbench.wording import legible
 
@@ -34,7 +34,7 @@ class Survey:
     """Exclusions are compared as text when logs are counted, so links are settled here, once."""
 
     def __init__(self, home: Home, choices: FolderChoices) -> None:
-        self.home, self.choices, self.readers = home, choices, all_readers()
+        self.home, self.choices, self.readers = home, choices, facets_of(UsageReader)
         self.folders = [
             listed for agent, reader in self.readers.items() for listed in log_folders(agent, reader, home, choices)
         ]

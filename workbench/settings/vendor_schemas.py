@@ -28,7 +28,7 @@ def update_schema(agent: Agent, home: Home, url: str) -> list[str]:
 
     file = agent.downloaded_schema(home)
     home.private_folder(file.parent.name)
-    package = type(agent).__module__
+    package = agent.package
     # It replaces the earlier download only once it is known to work.
     trial = file.with_suffix(".trial")
     disk.write_text(trial, facts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from workbench.agents import all_agents
+from workbench.agents import facets_of, name_of
 from workbench.agents.usage import UsageReader
 from workbench.home import Home
 from workbench.spend.counting import count_logs
@@ -42,9 +42,8 @@ def draw_up(
         usages.append(shrink(usage) if shrink else usage)
     logged, notable = {log.agent for log in logs}, ledger.notable(logs)
     notes = {
-        agent.id: AgentNotes(agent.name, reader.unlogged, reader.incomplete, reader.remark, agent.id in logged)
-        for agent in all_agents()
-        if (reader := agent.facet(UsageReader))
+        agent: AgentNotes(name_of(agent), reader.unlogged, reader.incomplete, reader.remark, agent in logged)
+        for agent, reader in facets_of(UsageReader).items()
     }
     ledger.end_reading()
     repositories.store(ledger)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
-from workbench.agents import all_agents
+from workbench.agents import facets_of
 from workbench.agents.log_folders import read_choices
 from workbench.agents.usage import UsageReader
 from workbench.errors import FileError
@@ -21,7 +21,9 @@ from workbench.spend import price_lists, tariffs
 from workbench.spend.ledger import Ledger, LedgerError, Log, ledger_file, new_database, open_ledger
 from workbench.spend.refresh import OnProgress, refresh
 
-__all__ = ["Keeper", "all_readers"]
+__all__ = [
+    "Keeper",
+]
 
 Answer = TypeVar("Answer")
 
@@ -32,10 +34,6 @@ _WAS_DAMAGED = (
 )
 _UNREADABLE = (sqlite3.Error, ValueError)
 _MOST_GUESSED_IDS = 200_000
-
-
-def all_readers() -> dict[str, UsageReader]:
-    return {agent.id: reader for agent in all_agents() if (reader := agent.facet(UsageReader))}
 
 
 class Keeper:
@@ -86,7 +84,7 @@ class Keeper:
             if not ledger.tariffs(tariffs.edition(update)):
                 tariffs.list_tariff("", "warm up", "", update)
 
-        readers = all_readers()
+        readers = facets_of(UsageReader)
         self._unread = refresh(ledger, self._home, readers, on_progress=on_progress, meanwhile=warm_up, reread=reread)
 
     def _recover(self, error: LedgerError, read: Callable[[Ledger], None]) -> None:

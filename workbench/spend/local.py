@@ -9,11 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from workbench.agents import facets_of
 from workbench.agents.log_folders import log_folders, read_choices
+from workbench.agents.usage import UsageReader
 from workbench.files.disk import is_dir
 from workbench.home import Home
 from workbench.spend import books, tariffs
-from workbench.spend.keeper import Keeper, all_readers
+from workbench.spend.keeper import Keeper
 from workbench.spend.ledger import Ledger, in_order, open_ledger
 from workbench.spend.models import ImportInfo, Query, Report
 from workbench.spend.notes import Notes
@@ -38,7 +40,7 @@ class LocalSpending(Spending):
 
     def looked_in(self) -> list[str]:
         choices = read_choices(self._home)[0]
-        folders = (log_folders(agent, reader, self._home, choices) for agent, reader in all_readers().items())
+        folders = (log_folders(agent, reader, self._home, choices) for agent, reader in facets_of(UsageReader).items())
         return [listed.folder for of_agent in folders for listed in of_agent if not listed.excluded]
 
     def project_at(self, folder: str) -> str | None:

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from workbench.agents import find_agent
+from workbench.agents import facets_of
 from workbench.agents.usage import Progress, Reading, UsageReader
 from workbench.files.lines import MAX_WHOLE_FILE_BYTES
 
@@ -51,7 +51,7 @@ class Result(Struct, array_like=True):
 
 @cache
 def _reader(agent: str) -> UsageReader | None:
-    return find_agent(agent).facet(UsageReader)
+    return facets_of(UsageReader).get(agent)
 
 
 def read_log(task: Task) -> Result:

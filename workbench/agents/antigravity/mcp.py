@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.agents.antigravity import config_folder
+from workbench.agents.antigravity.adapter import config_folder
 from workbench.agents.mcp import Server, Servers
 from workbench.agents.mcp_places import Place, Scene
 

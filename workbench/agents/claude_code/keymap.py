@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.claude_code import AGENT, paths
+from workbench.agents.claude_code import paths
+from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.keymaps import Entry, KeyFile, Keymap
 from workbench.home import Home
 

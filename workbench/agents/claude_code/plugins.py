@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents.claude_code import AGENT, paths
+from workbench.agents.claude_code import paths
+from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
 from workbench.agents.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
 from workbench.agents.plugins import Arrival, Option, Plugin, Plugins

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import UNSET
 
-from workbench.agents.claude_code import AGENT
+from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.claude_code.paths import config_folder, managed_folder
 from workbench.agents.instructions import Scene

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, setting, variable_route
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.workspace import Workspace

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.diagnostics import Diagnostics, Place
 from workbench.agents.usage import open_database
 from workbench.errors import FileError

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.codex.requirements import requirements_file
 from workbench.agents.guards import CommandHooks, Launch, Moment, prune, switched_off
 from workbench.files.disk import real_path

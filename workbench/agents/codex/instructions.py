@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.codex import codex_home, trust_level
+from workbench.agents.codex.adapter import trust_level
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
 from workbench.files.disk import exists
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.codex.requirements import allows_server, requirements_file
 from workbench.agents.mcp import REFERENCE, Key, Server, Servers, reference, string_map
 from workbench.agents.mcp_places import Entry, Place, Scene

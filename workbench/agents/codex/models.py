@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.agents.codex import RESERVED_PROVIDERS
+from workbench.agents.codex.adapter import RESERVED_PROVIDERS
 from workbench.agents.models import Endpoint, OneProviderRows, Settings, members
 from workbench.files.keys import KeyPath, lookup
 

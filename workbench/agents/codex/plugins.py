@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex import AGENT, codex_home
+from workbench.agents.codex.adapter import AGENT
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.plugin_files import claude_layout, folders_in
 from workbench.agents.plugins import Plugin, Plugins
 from workbench.change import SetValue

@@ -9,7 +9,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex import AGENT, codex_home
+from workbench.agents.codex.adapter import AGENT
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeGuard
 
 from msgspec import Meta, Struct, structs
 
-from workbench.agents.codex import codex_home
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.usage import (
     FIRM_MARK,
     INHERITABLE,

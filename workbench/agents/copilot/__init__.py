@@ -1,33 +1,4 @@
 """Copilot."""
 
-from pathlib import Path
-
-from workbench.agents.installation import Program
-from workbench.agents.read_only import ReadOnlyAgent
-from workbench.home import Home
-
-__all__ = ["AGENT", "config_folder"]
-
-
-def config_folder(home: Home) -> Path:
-    return home.variable_path("COPILOT_HOME") or home.path / ".copilot"
-
-
-class Copilot(ReadOnlyAgent):
-    """GitHub's command-line agent. Its config.json holds sign-in data, and is never read."""
-
-    id = "copilot"
-    name = "Copilot"
-    program = Program(("copilot",), "@github/copilot")
-
-    def own_paths(self, home: Home) -> list[Path]:
-        return [config_folder(home)]
-
-    def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
-        return [config_folder(home) / "settings.json"], [
-            ".github/copilot/settings.json",
-            ".github/copilot/settings.local.json",
-        ]
-
-
-AGENT = Copilot()
+NAME = "Copilot"
+FACETS = ("instructions", "mcp", "skills")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from workbench.agents.copilot import config_folder
+from workbench.agents.copilot.adapter import config_folder
 from workbench.agents.mcp import Servers, strings
 from workbench.agents.mcp_places import Entry, Place, Scene
 

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.agents.cursor import config_folder
+from workbench.agents.cursor.adapter import config_folder
 from workbench.agents.mcp import Servers
 from workbench.agents.mcp_places import Place, Scene
 from workbench.home import Home

@@ -1,159 +1,19 @@
 """Gemini CLI."""
 
-import json
-import re
-import stat
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
-
-from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Effect, Layer, Merge, Problem
-from workbench.agents.installation import Program
-from workbench.files.disk import exists, real_path
-from workbench.files.jsonc import Quirk
-from workbench.files.keys import keys_at, lookup
-from workbench.files.schema import Violation
-from workbench.files.workspace import Workspace
-from workbench.home import Home
-
-__all__ = ["AGENT", "gemini_folder"]
-
-_SETTINGS = ".gemini/settings.json"
-_UNITED = (
-    *("tools.exclude", "skills.disabled", "extensions.disabled", "extensions.workspacesWithMigrationNudge"),
-    *("hooksConfig.disabled", "policyPaths", "adminPolicyPaths", "advanced.excludedEnvVars", "mcp.excluded"),
-    "context.fileFiltering.customIgnoreFilePaths",
+NAME = "Gemini CLI"
+FACETS = (
+    "bindings",
+    "conversations",
+    "credentials",
+    "diagnostics",
+    "guards",
+    "instructions",
+    "keymap",
+    "mcp",
+    "models",
+    "permissions",
+    "plugins",
+    "skills",
+    "tool_calls",
+    "usage",
 )
-_VARIABLE = re.compile(r"\$\w|\$\{")
-
-
-def gemini_folder(home: Home) -> Path:
-    return (home.variable_path("GEMINI_CLI_HOME") or home.path) / ".gemini"
-
-
-class GeminiCli(Agent):
-    """JSON with comments, in four layers; the project's counts only in a trusted folder."""
-
-    id = "gemini-cli"
-    name = "Gemini CLI"
-    about = (
-        "Your user file is the base. The file in the folder where it starts beats that, if the folder is trusted.",
-        "Objects merge; most lists are replaced, but hooks and exclusions add up. An MCP server is replaced whole.",
-        "Comments are fine. A trailing comma, a byte-order mark or an empty file stops the program.",
-    )
-    program = Program(("gemini",), "@google/gemini-cli")
-    schema_url = "https://raw.githubusercontent.com/google-gemini/gemini-cli/main/schemas/settings.schema.json"
-
-    rejected_quirks = frozenset(Quirk) - {Quirk.COMMENT, Quirk.HALF_PAIR}
-    on_bad_syntax = Effect.STOPS
-    on_bad_value = Effect.REJECTS
-    merge_rules = {
-        "mcpServers.*": Merge.REPLACE,
-        "hooks.*": Merge.APPEND,
-        "context.includeDirectories": Merge.APPEND,
-        "mcp.allowed": Merge.INTERSECT,
-        **dict.fromkeys(_UNITED, Merge.UNION),
-    }
-    safeguards = {
-        "general.defaultApprovalMode": ("plan", None, "auto_edit"),
-        "tools.allowed": GRANTS,
-        "tools.exclude": RESTRICTS,
-        "tools.confirmationRequired": RESTRICTS,
-        "tools.sandbox": (True, "docker", "podman", "sandbox-exec", None),
-        "tools.sandboxAllowedPaths": GRANTS,
-        "tools.sandboxNetworkAccess": (None, True),
-        "security.toolSandboxing": (True, None),
-        "security.disableYoloMode": (True, None),
-        "security.disableAlwaysAllow": (True, None),
-        "security.folderTrust.enabled": (None, False),
-        "mcpServers.*.trust": (None, True),
-    }
-
-    def layers(self, home: Home, files: Workspace) -> list[Layer]:
-        defaults, system = _system_layers(home)
-        user = Layer("user", gemini_folder(home) / "settings.json", preferred=True)
-        project = []
-        if home.has_project:
-            loaded = [files.data(each.file) for each in (*system, user, *defaults) if each.file and not each.skipped]
-            untrusted = None if _is_trusted(home, files, loaded) else f"{home.cwd} is not a trusted folder"
-            project = [
-                Layer("project", home.cwd / _SETTINGS, skipped=untrusted, untrusted=bool(untrusted), preferred=True)
-            ]
-            if home.project_root != home.cwd:
-                reason = "Gemini CLI reads the file of the folder it starts in, not the repository root's"
-                project.insert(0, Layer("project", home.project_root / _SETTINGS, skipped=reason))
-        layers = [*defaults, user, *project, *system]
-        if model := home.environ.get("GEMINI_MODEL"):
-            text = json.dumps({"model": {"name": model}})
-            layers.append(Layer("environment", None, variable="GEMINI_MODEL", text=text))
-        return layers
-
-    def judge(self, layer: Layer, violation: Violation) -> Problem | None:
-        value, message = violation.value, violation.message
-        if isinstance(value, str):
-            # Variables are filled in, and "true" or "5" converted, before the check.
-            is_flag = "true or false" in message and value.lower() in {"true", "false"}
-            is_number = "number" in message and re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", value)
-            if is_flag or is_number or _VARIABLE.search(value):
-                return None
-        return super().judge(layer, violation)
-
-    def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:  # noqa: ARG002
-        if "admin" in data:
-            yield Problem(("admin",), "is set only by an administrator's server, never by a file", Effect.DROPS_VALUE)
-        for name in keys_at(data, ("mcpServers",)):
-            if lookup(data, ("mcpServers", name, "enabled")) is False:
-                message = "does not switch a server off; list its name in mcp.excluded"
-                yield Problem(("mcpServers", name, "enabled"), message, Effect.DROPS_VALUE)
-
-    def known_projects(self, home: Home, files: Workspace) -> list[str]:
-        return keys_at(files.data(gemini_folder(home) / "projects.json"), ("projects",))
-
-    def own_paths(self, home: Home) -> list[Path]:
-        # Antigravity keeps its files in the same folder.
-        own = (gemini_folder(home) / name for name in ("GEMINI.md", "skills", "extensions", "commands"))
-        return [*own, home.project_root / "GEMINI.md", home.project_root / ".gemini/skills"]
-
-    def text_files(self, home: Home) -> list[Path]:
-        return [gemini_folder(home) / "GEMINI.md", *([home.project_root / "GEMINI.md"] if home.has_project else [])]
-
-
-def _system_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
-    system = home.variable_path("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or home.system(
-        linux="etc/gemini-cli/settings.json",
-        macos="Library/Application Support/GeminiCli/settings.json",
-        windows="ProgramData/gemini-cli/settings.json",
-    )
-    if system is None:
-        return [], []
-    defaults = home.variable_path("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.with_name("system-defaults.json")
-    return (
-        [Layer("system defaults", defaults, skipped=_exposed(home, defaults))],
-        [Layer("system", system, skipped=_exposed(home, system))],
-    )
-
-
-def _exposed(home: Home, file: Path) -> str | None:
-    if home.platform == "windows" or not exists(file):
-        return None
-    shared = (p for p in (file, *real_path(file).parents) if p.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
-    return next((f"other users can write to {path}" for path in shared), None)
-
-
-def _is_trusted(home: Home, files: Workspace, strongest_first: list[dict[str, Any]]) -> bool:
-    forced = home.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
-    if forced in {"true", "false"}:
-        return forced == "true"
-    switches = (lookup(data, ("security", "folderTrust", "enabled")) for data in strongest_first)
-    if not next((switch for switch in switches if isinstance(switch, bool)), True):
-        return True
-    file = home.variable_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or gemini_folder(home) / "trustedFolders.json"
-    rules = [
-        (rule, level)
-        for rule, level in files.data(file).items()
-        if home.cwd.is_relative_to(real_path(Path(rule).parent if level == "TRUST_PARENT" else Path(rule)))
-    ]
-    return bool(rules) and max(rules, key=lambda each: len(each[0]))[1] in ("TRUST_FOLDER", "TRUST_PARENT")
-
-
-AGENT = GeminiCli()

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.keys import keys_at, lookup
-from workbench.files.workspace import Workspace
 
 __all__ = ["flattened", "project_of", "session_and_subagent"]
 
@@ -36,6 +34,10 @@ def project_of(log: Path) -> str:
     with suppress(FileError):
         if root := disk.read_text(folder / ".project_root"):
             return root.removeprefix("\ufeff").strip()
+    from hashlib import sha256
+
+    from workbench.files.workspace import Workspace
+
     # Older releases named the folder by a hash of the path.
     known = Workspace().data(folder.parent.with_name("projects.json"))
     for path in keys_at(known, ("projects",)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, strings_in, variable_route
-from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.files import disk
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.guards import TIMEOUT_SECONDS, CommandHooks, Launch, Moment, switched_off
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.agents.gemini_cli import AGENT, gemini_folder
+from workbench.agents.gemini_cli.adapter import AGENT
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
 from workbench.agents.plugins import active_plugins
 from workbench.files.disk import exists, real_path

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
 from workbench.home import Home
 

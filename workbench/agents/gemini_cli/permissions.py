@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct
 
-from workbench.agents.gemini_cli import gemini_folder
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.permissions import Grant, Permissions, RuleFile, project_of
 from workbench.errors import FileError
 from workbench.files import disk

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET, Struct
 
-from workbench.agents.gemini_cli import AGENT, gemini_folder
+from workbench.agents.gemini_cli.adapter import AGENT
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.plugin_files import as_json, decode, filled, first_wins, folders_in, hook_events, inside, names_in
 from workbench.agents.plugins import Arrival, Format, Option, Plugin, Plugins
 from workbench.errors import FileError, WorkbenchError

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from workbench.agents.gemini_cli import AGENT, gemini_folder
+from workbench.agents.gemini_cli.adapter import AGENT
+from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.grok import config_folder
+from workbench.agents.grok.adapter import config_folder
 from workbench.agents.instructions import Instructions, Part, Scene
 from workbench.files.disk import files_in
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.agents.grok import config_folder
+from workbench.agents.grok.adapter import config_folder
 from workbench.agents.instructions import Scene
 from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.agents.guards import TIMEOUT_SECONDS, Guard, Launch, Moment
-from workbench.agents.opencode import config_folder
+from workbench.agents.opencode.adapter import config_folder
 from workbench.errors import FileError
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home

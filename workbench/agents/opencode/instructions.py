@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from workbench.agents.instructions import AddToSetting, Instructions, Part, Route, Scene, first_of
-from workbench.agents.opencode import config_folder
+from workbench.agents.opencode.adapter import config_folder
 from workbench.files.front_matter import front_matter
 
 __all__ = ["FACET"]

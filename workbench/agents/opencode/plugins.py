@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from msgspec import UNSET, Struct
 
-from workbench.agents.opencode import AGENT, config_folder
+from workbench.agents.opencode.adapter import AGENT, config_folder
 from workbench.agents.plugin_files import as_json, decode, inside
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
 from workbench.errors import FileError, NewerFileError, WorkbenchError

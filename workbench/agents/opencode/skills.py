@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from msgspec import UNSET
 
 from workbench.agents.instructions import Scene
-from workbench.agents.opencode import config_folder
+from workbench.agents.opencode.adapter import config_folder
 from workbench.agents.opencode.rules import rules_at
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.files.front_matter import FrontMatter, repaired

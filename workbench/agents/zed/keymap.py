@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.agents.keymaps import Entry, KeyFile, Keymap
-from workbench.agents.zed import config_folder
+from workbench.agents.zed.adapter import config_folder
 from workbench.home import Home
 
 __all__ = ["FACET"]

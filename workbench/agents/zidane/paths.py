@@ -1,11 +1,13 @@
 """Where Zidane keeps its files."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from workbench.files.disk import exists
-from workbench.files.workspace import Workspace
 from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.files.workspace import Workspace
 
 __all__ = ["folder", "project_folder"]
 
@@ -28,9 +30,13 @@ def folder(home: Home, kind: Kind) -> Path:
     return home.variable_path(f"ZIDANE_{kind.upper()}_DIR") or home.xdg(kind) / _prefix(home).lstrip(".")
 
 
-def project_folder(home: Home, files: Workspace) -> Path | None:
+def project_folder(home: Home, files: "Workspace | None" = None) -> Path | None:
     """The repository's own folder, when Zidane is set to keep its state and history there."""
     forced = home.environ.get("ZIDANE_PROJECT_DB", "").lower()
-    configured = files.data(folder(home, "config") / "config.json").get("projectDb") is True
-    enabled = forced in {"1", "true", "yes", "on"} if forced else configured
+    enabled = forced in {"1", "true", "yes", "on"}
+    # Without a configuration file, `spend` need not load what would read one.
+    if not forced and (exists(configuration := folder(home, "config") / "config.json") or files):
+        from workbench.files.workspace import Workspace
+
+        enabled = (files or Workspace()).data(configuration).get("projectDb") is True
     return home.git_root / _prefix(home) if enabled and home.git_root else None

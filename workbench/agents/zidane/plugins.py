@@ -11,7 +11,8 @@ from msgspec import Struct, field
 
 from workbench.agents.plugin_files import ANY_MANIFEST, as_json, decode, filled, first_wins, folders_in, starter_skill
 from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
-from workbench.agents.zidane import AGENT, paths
+from workbench.agents.zidane import paths
+from workbench.agents.zidane.adapter import AGENT
 from workbench.change import SetValue
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_dir, is_file

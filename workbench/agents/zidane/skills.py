@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from workbench.agents.instructions import Scene
 from workbench.agents.plugins import active_plugins
 from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
-from workbench.agents.zidane import AGENT
+from workbench.agents.zidane.adapter import AGENT
 
 __all__ = ["FACET"]
 

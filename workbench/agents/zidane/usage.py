@@ -11,7 +11,6 @@ from workbench.agents.databases import columns_of, columns_or_null, resume_point
 from workbench.agents.usage import Count, Milliseconds, Money, Reading, Tags, UsageReader, hashed, open_database
 from workbench.agents.zidane import paths
 from workbench.files.keys import lookup
-from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 __all__ = ["FACET", "ZidaneUsage"]
@@ -61,7 +60,7 @@ class ZidaneUsage(UsageReader):
     remark = "whether its runs include the cost of compaction is not known"
 
     def folders(self, home: Home) -> list[Path]:
-        return [paths.folder(home, "data"), *filter(None, [paths.project_folder(home, Workspace())])]
+        return [paths.folder(home, "data"), *filter(None, [paths.project_folder(home)])]
 
     def logs(self, folder: Path) -> Iterable[str]:
         return map(str, folder.glob("sessions.db"))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.keymaps import Entry, KeyFile, Keymap
 from workbench.errors import FileError
@@ -12,7 +13,6 @@ from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Finding
-from workbench.rules.facets import agents_with
 from workbench.rules.keybindings.resolve import Shortcut, resolve
 from workbench.staging import Staging
 

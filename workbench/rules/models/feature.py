@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from workbench.agents import agents_with
 from workbench.agents.model_rules import ModelRules, ModelSettings
 from workbench.errors import WorkbenchError
 from workbench.features import Feature
 from workbench.models import Remark, SettingsPage
-from workbench.rules.facets import agents_with
 from workbench.rules.models.windows import context_window
 from workbench.settings.layers import Stack
 from workbench.settings.pages import with_remarks

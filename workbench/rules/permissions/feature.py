@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
 from workbench.change import Perform, SetText
@@ -16,7 +17,6 @@ from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.models import Finding
-from workbench.rules.facets import agents_with
 from workbench.rules.permissions.safelists import SCOPES, SafelistEntry, grants_in, list_entries, stage_revocation
 from workbench.settings.layers import load_stack
 from workbench.staging import Staging

@@ -58,7 +58,7 @@ from workbench import Workbench
 from workbench.spend import pool, refresh
 from workbench.spend.models import Query
 
-pool._BATCH_BYTES = refresh._COMMIT_BYTES = 1
+pool._BATCH_BYTES, refresh._COMMIT_SECONDS = 1, 0
 home, ledger = sys.argv[1], Path(sys.argv[2])
 start, connect, found = ledger.read_bytes() if ledger.exists() else b"", sqlite3.connect, []
 total = lambda: Workbench(home).source.spending.report(Query(), []).totals["input_tokens"]

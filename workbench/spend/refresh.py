@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -21,7 +22,7 @@ OnProgress = Callable[[int, int], object]
 IMPORTED = "import:"
 PULLED = f"{IMPORTED}host-"
 # Each commit waits for the disk, so a long read is stored in large steps.
-_COMMIT_BYTES = 150_000_000
+_COMMIT_SECONDS = 0.5
 _SIGNATURE = re.compile(r"([0-9]+) ([0-9]+) ")
 
 
@@ -104,7 +105,7 @@ def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: 
 def _read_and_store(
     ledger: Ledger, changes: dict[str, _Change], on_progress: OnProgress | None, meanwhile: Callable[[], object]
 ) -> list[str]:
-    total, done, stored = sum(each.expected_bytes for each in changes.values()), 0, 0
+    total, done, stored_at = sum(each.expected_bytes for each in changes.values()), 0, time.monotonic()
     errors: list[str] = []
     unstored: list[tuple[_Change, Result]] = []
 
@@ -127,9 +128,9 @@ def _read_and_store(
                         errors.append(f"{task.path} cannot be read: {result.error}")
                     else:
                         unstored.append((changes[task.path], result))
-                if done - stored > _COMMIT_BYTES:
+                if time.monotonic() - stored_at > _COMMIT_SECONDS:
                     commit()
-                    stored = done
+                    stored_at = time.monotonic()
                 if on_progress:
                     on_progress(done, total)
     finally:

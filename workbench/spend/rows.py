@@ -68,7 +68,8 @@ def joined(tag_lists: Sequence[list[Tags]], records: Sequence[bytes | Array]) ->
 
 def take(rows: Array, chosen: Array) -> Array:
     """`rows[chosen]`, many times faster: whole records are copied, not field by field."""
-    return rows.view(f"V{ROW.itemsize}")[chosen].view(ROW)
+    places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+    return rows.view(f"V{ROW.itemsize}").take(places).view(ROW)
 
 
 def columns(rows: Array) -> dict[str, Array]:

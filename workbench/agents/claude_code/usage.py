@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, field, structs
+from msgspec import DecodeError, Meta, Raw, Struct, field, json, structs
 
 from workbench.agents.claude_code import paths
 from workbench.agents.usage import (
@@ -56,16 +56,16 @@ class _OutputDetails(Struct, gc=False):
 
 class _Usage(Struct, gc=False):
     input_tokens: Count = 0
-    output_tokens: Count = 0
-    cache_read_input_tokens: Count = 0
     cache_creation_input_tokens: Count = 0
-    cache_creation: _CacheWrites | None = None
+    cache_read_input_tokens: Count = 0
+    output_tokens: Count = 0
     output_tokens_details: _OutputDetails | None = None
     server_tool_use: _ServerTools | None = None
-    speed: str | None = None
     service_tier: str | None = None
+    cache_creation: _CacheWrites | None = None
     inference_geo: str | None = None
     iterations: "tuple[_Usage, ...] | None" = None
+    speed: str | None = None
     type: str | None = None
     model: str | None = None
 
@@ -74,15 +74,13 @@ class _Block(Struct, gc=False):
     type: str | None = None
 
 
-_TOOL_CALL = _Block("tool_use")
-
-
 class _Message(Struct, gc=False):
-    id: str | None = None
     model: str | None = None
+    id: str | None = None
+    content: Raw = Raw(b"null")
+    """Seldom needed, and only valid until the next line is read."""
     stop_reason: str | None = ""
     usage: _Usage | None = None
-    content: tuple[_Block | str | None, ...] | str | None = None
 
 
 class _Call(Struct, rename="camel", gc=False):
@@ -125,24 +123,26 @@ class _Progress(Struct, rename="camel", gc=False):
 
 
 class _Line(Struct, rename="camel", gc=False):
-    type: str | None = None
-    timestamp: datetime | None = None
+    """The fields are in the order of a reply's line, which is the order that decodes fastest."""
+
+    parent_uuid: str | None = None
+    is_sidechain: bool | None = False
+    agent_id: str | None = None
     message: _Message | None = None
+    request_id: str | None = None
+    request_ref: str | None = None
+    type: str | None = None
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    effort: str | int | None = None
+    cwd: str | None = None
+    session_id: str | None = None
+    version: str | None = None
+    git_branch: str | None = None
+    request_session_id: str | None = None
+    data: _Progress | list[Any] | str | None = None
     attachment: _Attachment | None = None
     model_usage: dict[str, _ModelTotal] | None = None
-    session_id: str | None = None
-    request_session_id: str | None = None
-    request_id: str | None = None
-    uuid: str | None = None
-    agent_id: str | None = None
-    is_sidechain: bool | None = False
-    cwd: str | None = None
-    git_branch: str | None = None
-    request_ref: str | None = None
-    parent_uuid: str | None = None
-    version: str | None = None
-    effort: str | int | None = None
-    data: _Progress | list[Any] | str | None = None
     pr_number: int | str | None = None
     pr_repository: str | None = None
 
@@ -272,7 +272,7 @@ class _Transcript:
             sent[source] = call.sent.model or "", str(lookup(call.sent.output_config, ("effort",)) or "")
         if call.came and call.came.usage:
             model, line.effort = sent.get(source, ("", ""))
-            self._add_reply(line, _Message(call.came.request_id, model), call.came.usage, 0)
+            self._add_reply(line, _Message(model, call.came.request_id), call.came.usage, 0)
 
     def _on_link(self, line: _Line) -> None:
         session = line.request_session_id or line.session_id or self._name
@@ -334,7 +334,13 @@ def _goes_on(last: _Reply, line: _Line, message: _Message, prompt: int) -> bool:
     if prompt != last.prompt or last.stop_reason not in (None, message.stop_reason):
         return False
     # A tool's result can come between two blocks of one reply, but then only further calls of tools follow.
-    return follows_directly or parent is None or (isinstance(message.content, tuple) and _TOOL_CALL in message.content)
+    return follows_directly or parent is None or _calls_a_tool(message)
+
+
+def _calls_a_tool(message: _Message) -> bool:
+    with suppress(DecodeError):
+        return _Block("tool_use") in json.decode(message.content, type=list[_Block])
+    return False
 
 
 def _add_usage(  # noqa: PLR0913, PLR0917

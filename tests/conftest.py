@@ -4,7 +4,7 @@ from hypothesis import settings
 from keyring.backend import KeyringBackend
 
 from tests.sandbox import Sandbox
-from workbench import vault
+from workbench.files import vault
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from workbench import Workbench
-from workbench.computer import Computer
+from workbench.core.computer import Computer
 from workbench.home import Home
 
 SHARED = Path(__file__).parents[2] / "shared"

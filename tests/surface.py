@@ -11,8 +11,8 @@ from pathlib import Path
 import workbench_widgets
 from workbench import Workbench
 from workbench.cli import _parser, main
+from workbench.core.feature import all_features
 from workbench.demo import temporary_demo
-from workbench.features import all_features
 from workbench.hosts.protocol import SERVED, method_of
 from workbench_widgets.rail import declared_destinations
 

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.accounts.providers import LoopbackProvider
 from workbench import WorkbenchError
-from workbench.downloading import download
+from workbench.files.downloading import download
 
 
 @pytest.fixture(autouse=True)

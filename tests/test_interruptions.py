@@ -21,7 +21,7 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, ZED
 from workbench import WorkbenchError
-from workbench.change import Perform, SetValue
+from workbench.core.change import Perform, SetValue
 from workbench.files import disk, swaps
 from workbench.files.swaps import File, Folder
 from workbench.watch.feature import WatchFeature

@@ -5,7 +5,7 @@ from msgspec import UNSET, structs
 
 from tests.sandbox import CLAUDE
 from workbench import ConflictError, WorkbenchError
-from workbench.change import SetText, SetValue
+from workbench.core.change import SetText, SetValue
 
 ALLOW = "permissions.allow"
 TOKEN = "Bash(deploy --token=hunter2-hunter2)"

@@ -1,4 +1,4 @@
-from workbench import notebook_copies
+from workbench.cli import notebook_copies
 from workbench.home import Home
 
 

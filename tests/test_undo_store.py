@@ -13,8 +13,8 @@ from tests.context.test_skills import skill
 from tests.sandbox import CLAUDE, CODEX
 from tests.widgets.driving import click, shown
 from workbench import ConflictError, WorkbenchError
-from workbench.change import SetValue
 from workbench.cli import main
+from workbench.core.change import SetValue
 from workbench_widgets import HistoryPage
 
 DATA = "~/.local/share/agent-workbench"

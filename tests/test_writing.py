@@ -11,7 +11,7 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, SHARED, ZED, ZIDANE, needs_shared
 from workbench import ConflictError, FileError, WorkbenchError
-from workbench.change import Plan, SetText, SetValue
+from workbench.core.change import Plan, SetText, SetValue
 from workbench.files import disk
 from workbench.files.masking import MASK
 

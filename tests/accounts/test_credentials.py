@@ -39,7 +39,7 @@ def test_without_a_backend_a_key_lasts_as_long_as_the_process(box, monkeypatch):
         assert listed(wb) == [("openai/default", True, "memory")]
         assert wb.check_credential("openai").result == "works"
         assert not any(KEY.encode() in file.read_bytes() for file in box.root.rglob("*") if file.is_file())
-        monkeypatch.setattr("workbench.vault._memory", {})
+        monkeypatch.setattr("workbench.files.vault._memory", {})
         assert listed(wb) == [("openai/default", True, "missing")]
         assert wb.check_credential("openai").result == "no key"
 

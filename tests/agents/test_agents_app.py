@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from workbench import Workbench
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.errors import FileError
 
 FILE = ".agents/project.json"

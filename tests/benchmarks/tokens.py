@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import quicktok
 
-from workbench.context.tokens import SHAPES, estimate_tokens
+from workbench.shared.tokens import SHAPES, estimate_tokens
 
 ENCODING = quicktok.get_encoding("o200k_base")
 

@@ -97,5 +97,5 @@ def test_get_starts_without_the_heavy_libraries(box):
     script = "import sys; from workbench.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "get", "zed", "--home", box.home]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert "workbench.computer" in loaded
+    assert "workbench.core.computer" in loaded
     assert not {"pandas", "plotly", "ipywidgets", "genai_prices", "keyring"} & set(loaded)

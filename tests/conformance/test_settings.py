@@ -4,7 +4,7 @@ import pytest
 from msgspec import UNSET
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.files.document import Document
 from workbench.files.keys import lookup, nest, parse_key
 

@@ -5,7 +5,7 @@ import pytest
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from workbench import WorkbenchError
-from workbench.context.tokens import estimate_tokens
+from workbench.shared.tokens import estimate_tokens
 
 
 def loaded(box, agent, folder="."):

@@ -5,7 +5,7 @@ import pytest
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZIDANE
 from workbench import WorkbenchError
 from workbench.agents import find_agent
-from workbench.agents.plugins import active_plugins
+from workbench.agents.facets.plugins import active_plugins
 from workbench.cli import main
 from workbench.context.plugins.feature import PluginsFeature
 

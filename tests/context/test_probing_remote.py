@@ -11,7 +11,7 @@ from tests.widgets.driving import click, press, shown
 from workbench import WorkbenchError
 from workbench.context.mcp.models import Draft, Launch
 from workbench.context.probing import feature as probing
-from workbench.vault import Vault
+from workbench.files.vault import Vault
 from workbench_widgets.registry_search import RegistrySearch
 from workbench_widgets.server_tests import ServerTests
 from workbench_widgets.session import Session

@@ -2,8 +2,8 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED, ZIDANE
 from workbench import WorkbenchError
-from workbench.change import SetText
 from workbench.context.skills.feature import SkillsFeature
+from workbench.core.change import SetText
 
 
 def skill(name, description="Does a thing.", body="Body.\n"):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.context.tokens import estimate_tokens
+from workbench.shared.tokens import estimate_tokens
 
 # Each has o200k's real count.
 TEXTS = {

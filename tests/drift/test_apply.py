@@ -7,7 +7,7 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from workbench import WorkbenchError
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 
 PROFILE = "~/.local/share/agent-workbench/profile.toml"
 TEAM = ".workbench/profile.toml"

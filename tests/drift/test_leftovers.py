@@ -4,7 +4,7 @@ import pytest
 
 from tests.drift.test_apply import PROFILE
 from tests.sandbox import CLAUDE, CODEX, OPENCODE, ZED
-from workbench.change import Perform, SetValue
+from workbench.core.change import Perform, SetValue
 
 RECORD = "~/.local/share/agent-workbench/applied.json"
 RULES = "features.tool_permissions"

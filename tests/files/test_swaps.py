@@ -6,7 +6,7 @@ import pytest
 
 from tests.sandbox import CLAUDE
 from workbench import ConflictError, FileError
-from workbench.change import Perform, SetValue
+from workbench.core.change import Perform, SetValue
 from workbench.files.swaps import File, Folder, Link
 from workbench.spend.feature import Spend
 

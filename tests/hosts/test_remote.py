@@ -15,9 +15,9 @@ from tests.hosts.sshd import new_key, wait_for
 from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
 from workbench import WorkbenchError
-from workbench.change import Perform, SetValue
 from workbench.cli import main
 from workbench.context.mcp.feature import McpFeature
+from workbench.core.change import Perform, SetValue
 from workbench.demo import workload
 from workbench.errors import ConflictError
 from workbench.hosts import protocol, remote

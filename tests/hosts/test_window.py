@@ -7,7 +7,7 @@ from tests.hosts.sshd import wait_for, workbench_at
 from tests.hosts.test_remote import PROFILE, cut_the_line
 from tests.sandbox import CODEX
 from tests.widgets.driving import click, press, shown
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.demo import build_demo
 from workbench.hosts.protocol import method_of
 from workbench_widgets import App

@@ -10,10 +10,10 @@ from tests.limits.test_guard import PROJECT_PROFILE, ago, ask, hook
 from tests.sandbox import CLAUDE
 from tests.spend.logs import TRANSCRIPT, count, event, jsonl, reply, rollout
 from workbench.errors import FileError
+from workbench.files.approvals import Approvals
 from workbench.files.workspace import Workspace
 from workbench.limits.feature import Limits
 from workbench.limits.tally import take_tally
-from workbench.watch.store import Approvals
 
 DATA = "~/.local/share/agent-workbench"
 MINE = f"{DATA}/profile.toml"

@@ -5,7 +5,7 @@ import pytest
 
 from tests.sandbox import SHARED, needs_shared
 from workbench import FileError, WorkbenchError
-from workbench.change import Perform
+from workbench.core.change import Perform
 from workbench.profile.feature import ProfileFeature
 from workbench.profile.presets import PRESETS
 from workbench.profile.tabs import Profile

@@ -12,7 +12,7 @@ import zstandard
 from tests.spend.logs import TRANSCRIPT, copy_recorded, count, event, header, jsonl, notes, reply, rollout, totals
 from workbench import FileError, Workbench
 from workbench.agents import find_agent
-from workbench.agents.tool_calls import CallReader
+from workbench.agents.facets.tool_calls import CallReader
 from workbench.conversations.feature import Conversations
 from workbench.spend.models import GROUPS, Query
 

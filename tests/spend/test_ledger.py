@@ -8,7 +8,7 @@ import zstandard
 
 from tests.spend.logs import TRANSCRIPT, append, count, header, jsonl, notes, reply, rollout, tokens, totals
 from workbench.agents.claude_code.usage import ClaudeCodeUsage
-from workbench.agents.usage import Tags
+from workbench.agents.facets.usage import Tags
 from workbench.files import lines
 
 OTHER = "~/.claude/projects/-shop/s2.jsonl"

@@ -51,4 +51,4 @@ def test_without_a_file_of_prices_nothing_that_reads_one_is_loaded(box):
         "tariffs.edition(); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, box.home], text=True).split()
-    assert [name for name in loaded if "genai_prices" in name or name == "workbench.settings.layers"] == []
+    assert [name for name in loaded if "genai_prices" in name or name == "workbench.agents.layers"] == []

@@ -13,7 +13,7 @@ import keyring
 from tests.conftest import MemoryKeyring
 from tests.sandbox import CLAUDE, Sandbox
 from tests.stored.make_sample import SKILL, pack
-from workbench import vault
+from workbench.files import vault
 
 SETTINGS = '{\n  "env": {"TOKEN": "dummy-first-token"}\n}\n'
 FILES = SKILL | {".env": "PORT=8080\nTOKEN=dummy-skill-token\n"}

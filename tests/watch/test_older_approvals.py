@@ -1,5 +1,5 @@
+from workbench.files import approvals as store
 from workbench.files.document import Document
-from workbench.watch import store
 
 TEXT = '{"env": {"ROOT": "/srv/data"}, "model": "opus"}'
 

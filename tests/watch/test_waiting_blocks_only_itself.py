@@ -3,7 +3,7 @@
 import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
-from workbench.change import Perform
+from workbench.core.change import Perform
 
 
 @pytest.fixture(params=["edited", "deleted", "damaged copy", "edited through a link"])

@@ -2,7 +2,7 @@ from tests.context.probing_servers import configure
 from tests.context.test_skills import skill
 from tests.sandbox import CLAUDE, CODEX, ZIDANE
 from tests.widgets.driving import click, press, shown, type_into
-from workbench.context.tokens import estimate_tokens
+from workbench.shared.tokens import estimate_tokens
 from workbench_widgets.pages.context import ContextPage, OtherFilesPage
 from workbench_widgets.pages.instructions import InstructionsPage
 

@@ -6,7 +6,7 @@ from tests.context.probing_servers import quick
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, shown
 from workbench import Workbench, WorkbenchError
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench_widgets import App
 from workbench_widgets.draft import Edit
 

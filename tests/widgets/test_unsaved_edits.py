@@ -2,7 +2,7 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, ZED
 from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench_widgets import App
 from workbench_widgets.parts import PrivateInput
 

@@ -6,7 +6,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from workbench.charts import Spec
+from workbench.shared.charts import Spec
 from workbench_widgets.parts import STATIC, box, make
 
 __all__ = ["Chart"]

@@ -10,9 +10,9 @@ import ipywidgets as widgets
 from msgspec import UNSET
 
 from workbench import WorkbenchError
+from workbench.core.records import Field
 from workbench.files.keys import format_key, same
 from workbench.files.masking import mask
-from workbench.models import Field
 from workbench_widgets.markup import compact, tag
 from workbench_widgets.parts import PrivateInput, box, make, text
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from workbench import ConflictError, WorkbenchError
-from workbench.change import Change, Request, SetText, SetValue, Side
+from workbench.core.change import Change, Request, SetText, SetValue, Side
 from workbench.errors import message_of
 from workbench.hosts.models import HostError
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from workbench.change import SetText
-from workbench.models import FileText
+from workbench.core.change import SetText
+from workbench.core.records import FileText
 from workbench_widgets.draft import Edit
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import PrivateInput, View, box, dispose

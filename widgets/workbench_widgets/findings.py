@@ -1,6 +1,6 @@
 """A list of findings, each with a way to its row, its file and its fix."""
 
-from workbench.models import Finding
+from workbench.core.records import Finding
 from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.change import SetValue
-from workbench.models import Setting
+from workbench.core.change import SetValue
+from workbench.core.records import Setting
 from workbench_widgets.markup import code, empty_state, join, pager, tabs, tag
 from workbench_widgets.parts import View, box, dispose, text
 from workbench_widgets.row import Row

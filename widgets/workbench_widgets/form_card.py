@@ -6,7 +6,7 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
-from workbench.change import Change
+from workbench.core.change import Change
 from workbench_widgets.markup import tag
 from workbench_widgets.parts import STATIC, box, button, dispose, make, text
 from workbench_widgets.session import Session

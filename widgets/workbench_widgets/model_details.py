@@ -1,7 +1,7 @@
 """A model's limits, rates and tests as HTML."""
 
 from workbench.model_catalog.models import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest, tokens
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, chip, code, fold, join, tag
 
 __all__ = ["details_card", "test_lines"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import ipywidgets as widgets
 
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.model_catalog.feature import ModelsFeature
 from workbench.model_catalog.models import SOURCES, Model, ModelDetails, ModelTest, search, tokens
 from workbench_widgets.background import Background

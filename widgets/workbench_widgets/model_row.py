@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from workbench.core.records import Setting
 from workbench.model_catalog.feature import ModelsFeature
-from workbench.models import Setting
 from workbench_widgets.background import Background
 from workbench_widgets.markup import action, join
 from workbench_widgets.model_details import test_lines

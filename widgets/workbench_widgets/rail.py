@@ -10,7 +10,7 @@ from importlib import import_module
 from itertools import groupby
 
 from workbench import Workbench, WorkbenchError
-from workbench.models import SearchHit
+from workbench.core.records import SearchHit
 from workbench_widgets import pages as page_modules
 from workbench_widgets.markup import Markup, action, fold, join, tag
 from workbench_widgets.page import Destination

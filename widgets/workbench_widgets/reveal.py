@@ -7,8 +7,8 @@ import anywidget
 import traitlets
 
 from workbench.context.mcp.models import ServerInfo
+from workbench.core.records import FileText, Setting
 from workbench.files.masking import has_mask
-from workbench.models import FileText, Setting
 from workbench.reveal.feature import Revealed, RevealFeature
 from workbench_widgets.parts import STATIC, make
 from workbench_widgets.session import Session

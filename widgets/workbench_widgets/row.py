@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from msgspec import UNSET, structs
 
 from workbench import WorkbenchError
-from workbench.change import SetValue
+from workbench.core.change import SetValue
+from workbench.core.records import Origin, Setting, Slot
 from workbench.files.keys import same
 from workbench.model_catalog.feature import ModelsFeature
-from workbench.models import Origin, Setting, Slot
 from workbench_widgets.controls import Binding, Entered, build_control, is_wide
 from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, chip, code, compact, join, tag

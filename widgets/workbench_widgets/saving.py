@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench import ConflictError
-from workbench.change import Change, Side
-from workbench.wording import plural
+from workbench.core.change import Change, Side
+from workbench.shared.wording import plural
 from workbench_widgets.banner import Banner
 from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, action, diff_block, join, tag

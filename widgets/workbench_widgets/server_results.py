@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.context.probing.models import Question, ServerTest, Tool, Use
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
 
 __all__ = ["question_row", "result_row", "sign_in_row", "use_table"]

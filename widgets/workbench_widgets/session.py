@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, Literal, ParamSpec
 
 from workbench import Workbench, WorkbenchError
-from workbench.change import Change, Request
+from workbench.core.change import Change, Request
 from workbench.errors import message_of
 from workbench.monitor.kernel import ACTIONS
 from workbench_widgets.draft import Edits

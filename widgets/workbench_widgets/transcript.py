@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from workbench.transcripts import Step
-from workbench.wording import plural
+from workbench.agents.facets.transcripts import Step
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, diff_lines, fold, join, tag
 
 __all__ = ["transcript"]

@@ -17,8 +17,8 @@ from workbench.errors import WorkbenchError
 from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
-from workbench.http_client import Limits, NoReplyError, TooLargeError, exchange
-from workbench.wording import plural
+from workbench.shared.http_client import Limits, NoReplyError, TooLargeError, exchange
+from workbench.shared.wording import plural
 
 __all__ = ["ProviderError", "check", "list_models", "request"]
 

@@ -12,16 +12,16 @@ from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.credentials import Credentials
-from workbench.change import SetValue
+from workbench.agents.facets.credentials import Credentials
+from workbench.core.change import SetValue
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 from workbench.files.masking import mask
 from workbench.files.workspace import Rewrite, Workspace
-from workbench.models import Finding
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "AccountsFeature"]
 

@@ -13,12 +13,12 @@ from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Connection, Store, variable_for
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.credentials import Credentials, Route, strings_in
+from workbench.agents.facets.credentials import Credentials, Route, strings_in
+from workbench.agents.layers import Stack, load_stack
 from workbench.errors import WorkbenchError
 from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack, load_stack
 
 __all__ = [
     "Handover",

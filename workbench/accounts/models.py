@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.credentials import SignIn
+from workbench.agents.facets.credentials import SignIn
 
 __all__ = ["TIMEOUT_SECONDS", "AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource", "ListedModel"]
 

@@ -13,19 +13,19 @@ from workbench.accounts.handing import address_of, helper_command, is_our_helper
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Store, clean_key, variable_for
 from workbench.agents.contract import Agent, Layer
-from workbench.agents.credentials import Credentials, Route, strings_in
-from workbench.change import Perform
+from workbench.agents.facets.credentials import Credentials, Route, strings_in
+from workbench.agents.layers import load_stack
+from workbench.core.change import Perform
+from workbench.core.records import Finding
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files import git
 from workbench.files.keys import KeyPath, digest, lookup, matches
 from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
-from workbench.settings.layers import load_stack
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["Move", "findings_of", "stage_move"]
 

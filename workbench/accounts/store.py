@@ -11,11 +11,11 @@ from msgspec import Struct, structs
 from workbench.accounts.endpoints import clean_endpoint
 from workbench.accounts.providers import PROVIDERS, Provider, find_provider
 from workbench.accounts.vertex import vertex_endpoint
+from workbench.core.stored_list import StoredList
 from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret, mask
-from workbench.files.stored_list import StoredList
+from workbench.files.vault import Vault
 from workbench.home import Home
-from workbench.vault import Vault
 
 __all__ = ["Connection", "Store", "clean_key", "variable_for"]
 

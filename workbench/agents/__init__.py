@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from workbench.agents.facets import AnyFacet, load_facet
-from workbench.names import known_name
+from workbench.shared.names import known_name
 
 if TYPE_CHECKING:
     from workbench.agents.contract import Agent

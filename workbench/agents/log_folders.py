@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.usage import UsageReader
+from workbench.agents.facets.usage import UsageReader
 from workbench.errors import FileError
 from workbench.files.records import read_record
 from workbench.home import Home

@@ -23,8 +23,8 @@ def _holds_something(path: Path) -> bool:
 
 
 def _has_logs(agent: Agent, home: Home) -> bool:
+    from workbench.agents.facets.usage import UsageReader
     from workbench.agents.log_folders import log_folders, read_choices
-    from workbench.agents.usage import UsageReader
 
     reader = agent.facet(UsageReader)
     folders = log_folders(agent.id, reader, home, read_choices(home)[0]) if reader else []

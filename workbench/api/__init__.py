@@ -27,10 +27,10 @@ from workbench.api.snapshots import SnapshotCalls
 from workbench.api.spend import SpendCalls
 from workbench.api.team import TeamCalls
 from workbench.api.watch import WatchCalls
-from workbench.computer import Computer
+from workbench.core.computer import Computer
+from workbench.core.records import Context
+from workbench.core.source import Source
 from workbench.home import Home
-from workbench.models import Context
-from workbench.source import Source
 
 if TYPE_CHECKING:
     from workbench.snapshots.taking import Draft

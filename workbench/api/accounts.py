@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from workbench import tables
 from workbench.accounts.models import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
-from workbench.api.calls import Calls
-from workbench.change import Change, Perform
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
 
 if TYPE_CHECKING:
     from pandas import DataFrame

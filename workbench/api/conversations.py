@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.api.calls import Calls
+from workbench.agents.facets.transcripts import Step
 from workbench.conversations.feature import Conversations
 from workbench.conversations.models import Conversation
+from workbench.core.calls import Calls
+from workbench.core.tables import frame_of
 from workbench.errors import WorkbenchError
 from workbench.spend.exports import new_file
-from workbench.tables import frame_of
-from workbench.transcripts import Step
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import Change, Perform
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
 from workbench.external_agents.feature import ExternalAgentsFeature
 from workbench.external_agents.models import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 

@@ -3,9 +3,9 @@
 from copy import copy
 from typing import TYPE_CHECKING, Self
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import Change
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change
 from workbench.hosts.feature import HostsFeature
 from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
 

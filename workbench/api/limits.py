@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import Change, Perform
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, to_builtins
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import Change, Perform
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from workbench import tables
-from workbench.api.calls import Calls
 from workbench.context.probing.models import DEFAULT_TIMEOUT, Question, RegistryEntry, ServerTest, Use
+from workbench.core import tables
+from workbench.core.calls import Calls
 
 if TYPE_CHECKING:
     from pandas import DataFrame

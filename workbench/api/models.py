@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench import tables
 from workbench.accounts.models import ListedModel
-from workbench.api.calls import Calls
-from workbench.change import Change, Perform
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
 from workbench.model_catalog.feature import PROMPT_SECONDS, ModelsFeature
 from workbench.model_catalog.models import Model, ModelDetails, ModelTest
 

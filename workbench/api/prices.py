@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from workbench.api.calls import Calls
+from workbench.core.calls import Calls
 
 if TYPE_CHECKING:
     from workbench.spend.feature import Spend

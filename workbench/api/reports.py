@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.api.calls import Calls
+from workbench.core.calls import Calls
+from workbench.core.source import Source
 from workbench.errors import WorkbenchError
-from workbench.source import Source
 from workbench.spend.models import Query
 
 if TYPE_CHECKING:

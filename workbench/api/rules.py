@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import Change
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,7 +33,7 @@ class RulesCalls(Calls):
         return self._permissions.verdict(agent, text, tool)
 
     def tool_profiles(self) -> "DataFrame":
-        from workbench.agents.permissions import ToolProfile
+        from workbench.agents.facets.permissions import ToolProfile
 
         return tables.frame_of(self._permissions.profiles(), ToolProfile)
 

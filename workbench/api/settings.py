@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench import tables
-from workbench.api.calls import Calls
-from workbench.change import ApplyFix, Change, Plan, SetText, SetValue
-from workbench.computer import Computer
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import ApplyFix, Change, Plan, SetText, SetValue
+from workbench.core.computer import Computer
+from workbench.core.records import AgentInfo, Finding, HistoryEntry, LayerInfo, Outcome, SearchHit, Setting
 from workbench.errors import WorkbenchError
-from workbench.models import AgentInfo, Finding, HistoryEntry, LayerInfo, Outcome, SearchHit, Setting
 
 if TYPE_CHECKING:
     from pandas import DataFrame

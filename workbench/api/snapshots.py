@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from workbench.api.calls import Calls
+from workbench.core.calls import Calls
 from workbench.spend.models import Query
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.api.calls import Calls
+from workbench.core.calls import Calls
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.spend.models import Audit, Figure, ImportInfo, Query

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from workbench import tables
-from workbench.api.calls import Calls
+from workbench.core import tables
+from workbench.core.calls import Calls
 
 if TYPE_CHECKING:
     from pandas import DataFrame

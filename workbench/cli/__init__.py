@@ -9,7 +9,7 @@ from importlib import import_module
 
 from workbench import __version__
 from workbench.cli import launch
-from workbench.cli.common import shared_options
+from workbench.core.commands import shared_options
 from workbench.errors import WorkbenchError, message_of
 
 __all__ = ["main"]
@@ -17,7 +17,7 @@ __all__ = ["main"]
 _INTERRUPTED = 130
 # Every other module here registers commands, and imports what they need only when one runs.
 _LISTED_FIRST = ("settings", "spend", "drift")
-_NOT_COMMANDS = {"mcp_testing", "__main__", "common", "launch"}
+_NOT_COMMANDS = {"mcp_testing", "__main__", "notebook_copies", "launch"}
 
 
 def _parser(first_word: str = "") -> argparse.ArgumentParser:

@@ -5,7 +5,16 @@ import sys
 from argparse import REMAINDER, Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    add_command,
+    answer,
+    carry_out,
+    open_workbench,
+    print_json,
+    print_table,
+    say,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -54,7 +63,7 @@ def _home(options: Namespace) -> "Home":
 
 def _feature(options: Namespace) -> "AccountsFeature":
     from workbench.accounts.feature import AccountsFeature
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
     return Computer(_home(options)).feature(AccountsFeature)
 

@@ -5,8 +5,8 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
-from workbench.wording import plural
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.shared.wording import plural
 
 __all__ = ["register"]
 

@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

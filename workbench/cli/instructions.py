@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table
 
 __all__ = ["register"]
 

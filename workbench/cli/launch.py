@@ -28,9 +28,9 @@ def _launch(options: Namespace) -> int:
     import time
     from urllib.parse import urlencode
 
+    from workbench.cli.notebook_copies import START_NOTEBOOK, copy_notebooks
     from workbench.demo import temporary_demo
     from workbench.home import HOME_VARIABLE, PROJECT_VARIABLE, Home
-    from workbench.notebook_copies import START_NOTEBOOK, copy_notebooks
 
     owner = Home.locate(options.home, options.project)
     home = Home.locate(*temporary_demo()) if options.demo else owner

@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentTypeError, Namespace
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

@@ -6,8 +6,8 @@ from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.cli.mcp_testing import register_test
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

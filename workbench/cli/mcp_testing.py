@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, answer, open_workbench, print_json, print_table, say
+from workbench.core.commands import Commands, add_command, answer, open_workbench, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

@@ -3,7 +3,16 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    add_command,
+    answer,
+    carry_out,
+    open_workbench,
+    print_json,
+    print_table,
+    say,
+)
 
 if TYPE_CHECKING:
     from workbench.model_catalog.feature import ModelsFeature

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, answer, open_workbench
+from workbench.core.commands import Commands, add_command, answer, open_workbench
 
 __all__ = ["register"]
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, answer, open_workbench, print_json, print_table, say
+from workbench.core.commands import Commands, add_command, answer, open_workbench, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.reports.comparing import Differences

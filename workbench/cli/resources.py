@@ -5,7 +5,16 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    add_command,
+    answer,
+    carry_out,
+    open_workbench,
+    print_json,
+    print_table,
+    say,
+)
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

@@ -2,7 +2,16 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, answer, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    add_command,
+    answer,
+    carry_out,
+    open_workbench,
+    print_json,
+    print_table,
+    say,
+)
 
 __all__ = ["register"]
 

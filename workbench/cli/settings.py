@@ -5,12 +5,21 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli.common import Commands, add_command, carry_out, confirm, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    add_command,
+    carry_out,
+    confirm,
+    open_workbench,
+    print_json,
+    print_table,
+    say,
+)
 from workbench.errors import WorkbenchError
-from workbench.wording import plural
+from workbench.shared.wording import plural
 
 if TYPE_CHECKING:
-    from workbench.models import Finding, HistoryEntry, Origin, Setting
+    from workbench.core.records import Finding, HistoryEntry, Origin, Setting
 
 __all__ = ["register"]
 
@@ -54,7 +63,7 @@ def _place(origin: "Origin | Setting | Finding") -> str:
 
 
 def _get(options: Namespace) -> None:
-    from workbench import tables
+    from workbench.core import tables
 
     source = open_workbench(options).source
     if options.key is None:

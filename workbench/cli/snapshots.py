@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from workbench.cli.common import Commands, add_command, open_workbench, print_json, say
+from workbench.core.commands import Commands, add_command, open_workbench, print_json, say
 
 __all__ = ["register"]
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli.common import Commands, add_command, home_of, open_workbench, print_json, print_table, say
+from workbench.core.commands import Commands, add_command, home_of, open_workbench, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.spend.models import Report

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, print_json, print_table, say
 from workbench.cli.spend import add_filters, filters_of, print_report
+from workbench.core.commands import Commands, add_command, print_json, print_table, say
 
 if TYPE_CHECKING:
     from workbench.snapshots.team import Team
@@ -44,7 +44,7 @@ def _spend(team: "Team", options: Namespace) -> int:
 
 def _chosen(team: "Team", options: Namespace) -> "tuple[list[MemberDrift], list[Member]]":
     from workbench.errors import WorkbenchError
-    from workbench.names import known_name
+    from workbench.shared.names import known_name
 
     if any((options.since, options.until, options.tz, options.model, options.branch, options.session)):
         raise WorkbenchError("Drift can be filtered only by --person, --machine, --agent and --repository.")

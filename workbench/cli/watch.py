@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.cli.common import Commands, add_command, carry_out, open_workbench, print_json, say
+from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, say
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.databases import signature
+from workbench.agents.facets.tool_calls import Call, CallReader
+from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import logs_of
-from workbench.agents.tool_calls import Call, CallReader
-from workbench.agents.usage import UsageReader
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["agents_with_call_logs", "server_calls", "skill_calls"]
 

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from workbench.agents.contract import Agent
-from workbench.agents.instructions import Instructions, Scene, Tree
-from workbench.agents.skills import Root, Skills
+from workbench.agents.facets.instructions import Instructions, Scene, Tree
+from workbench.agents.facets.skills import Root, Skills
+from workbench.agents.layers import load_stack
 from workbench.context.instructions.loading import with_unread
 from workbench.files import fence
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import load_stack
 
 __all__ = ["confined", "confined_roots"]
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from msgspec import Struct
 
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 from workbench.files.keys import digest
-from workbench.models import Finding
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["ContextFeature", "Reach", "Shareable", "file_finding", "finding"]
 

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import UNSET
 
 from workbench.context.models import file_finding
+from workbench.core.records import Finding
 from workbench.errors import FileError, NewerFileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 
 __all__ = ["Records"]
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from workbench.agents import find_agent
+from workbench.agents.facets.transcripts import Step
 from workbench.conversations.models import Conversation, Listing, Outline, Request, TranscriptPage
+from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.spend.models import Query
-from workbench.transcripts import Step
 
 if TYPE_CHECKING:
     from workbench.conversations.index import Index
@@ -171,8 +171,8 @@ class Conversations(Feature):
 
     def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
         """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""
-        from workbench.agents.conversations import ConversationReader
         from workbench.agents.databases import signature
+        from workbench.agents.facets.conversations import ConversationReader
         from workbench.conversations.index import reading
         from workbench.conversations.steps import gather
 

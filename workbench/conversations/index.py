@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from operator import attrgetter
 
 from workbench.agents import all_agents
-from workbench.agents.conversations import ConversationReader, Thread, thread_id
 from workbench.agents.databases import signature
+from workbench.agents.facets.conversations import ConversationReader, Thread, thread_id
+from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import logs_of
-from workbench.agents.usage import UsageReader
 from workbench.conversations.text import headline
 from workbench.errors import FileError
 from workbench.home import Home
-from workbench.wording import legible
+from workbench.shared.wording import legible
 
 __all__ = ["Index", "reading"]
 

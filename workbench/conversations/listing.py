@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from workbench.agents.conversations import Thread, thread_id
-from workbench.agents.usage import LATEST_SECOND
+from workbench.agents.facets.conversations import Thread, thread_id
+from workbench.agents.facets.usage import LATEST_SECOND
 from workbench.conversations.models import Conversation
 from workbench.spend.models import MEASURES
 from workbench.spend.usage import Usage

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from workbench.agents.facets.transcripts import Step
 from workbench.spend.models import Figure
-from workbench.transcripts import Step
 
 __all__ = ["Conversation", "Listing", "Mark", "Outline", "Request", "TranscriptPage"]
 

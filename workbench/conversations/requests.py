@@ -5,9 +5,9 @@ from bisect import bisect_right
 
 import numpy as np
 
-from workbench.agents.conversations import thread_id
-from workbench.charts import GRID, PALETTE, Spec, figure
+from workbench.agents.facets.conversations import thread_id
 from workbench.conversations.models import Outline, Request
+from workbench.shared.charts import GRID, PALETTE, Spec, figure
 from workbench.spend.usage import Usage
 
 __all__ = ["chart", "requests_of"]

@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path
 
 from workbench.agents.contract import Agent
-from workbench.agents.conversations import ConversationReader, Thread
-from workbench.agents.usage import UsageReader
+from workbench.agents.facets.conversations import ConversationReader, Thread
+from workbench.agents.facets.usage import UsageReader
 from workbench.files.masking import mask
 from workbench.home import Home
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cache
 
 from workbench.agents import find_agent
-from workbench.agents.conversations import ConversationReader, Thread
+from workbench.agents.facets.conversations import ConversationReader, Thread
+from workbench.agents.facets.transcripts import Step
 from workbench.conversations.index import reading
 from workbench.errors import FileError
 from workbench.files.lines import may_hold
 from workbench.files.masking import mask
-from workbench.transcripts import Step
 
 __all__ = ["Search"]
 

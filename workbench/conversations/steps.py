@@ -8,11 +8,11 @@ from operator import eq
 
 from msgspec import structs
 
-from workbench.agents.conversations import Event, Result
+from workbench.agents.facets.conversations import Event, Result
+from workbench.agents.facets.transcripts import Step
 from workbench.conversations.models import Mark, Request
 from workbench.conversations.text import headline
 from workbench.spend.models import Figure
-from workbench.transcripts import Step
 
 __all__ = ["annotated", "gather", "minimap", "shared_messages"]
 

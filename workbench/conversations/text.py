@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from workbench.agents.conversations import TOO_DEEP, decoded
+from workbench.agents.facets.conversations import TOO_DEEP, decoded
+from workbench.agents.facets.transcripts import Step
 from workbench.conversations.models import Conversation
 from workbench.files.masking import mask
-from workbench.transcripts import Step
 
 __all__ = ["headline", "markdown", "masked"]
 

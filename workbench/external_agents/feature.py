@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from workbench.agents.external_agents import AgentHost, Entry
-from workbench.change import SetValue
+from workbench.agents.facets.external_agents import AgentHost, Entry
+from workbench.agents.layers import LoadedLayer, Stack
+from workbench.core.change import SetValue
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.core.settings.findings import findings_of
+from workbench.core.settings.targets import fingerprint
 from workbench.errors import WorkbenchError
 from workbench.external_agents.models import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
-from workbench.features import Feature
 from workbench.files.keys import format_key, lookup
 from workbench.files.masking import mask, unmask
-from workbench.models import Finding
-from workbench.settings.findings import findings_of
-from workbench.settings.layers import LoadedLayer, Stack
-from workbench.settings.targets import fingerprint
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "ExternalAgentsFeature"]
 

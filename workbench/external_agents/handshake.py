@@ -14,7 +14,7 @@ import acp
 from acp.schema import AgentCapabilities, Implementation, InitializeResponse
 from pydantic import ValidationError
 
-from workbench.agents.external_agents import Entry
+from workbench.agents.facets.external_agents import Entry
 from workbench.context.mcp.models import Launch
 from workbench.context.probing.processes import Family, StderrTail
 from workbench.context.probing.results import cleaned, secrets_of

@@ -6,10 +6,10 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from workbench.downloading import download
 from workbench.errors import WorkbenchError
 from workbench.external_agents.models import RegistryAgent
 from workbench.files import disk
+from workbench.files.downloading import download
 from workbench.files.masking import mask
 
 __all__ = ["REGISTRY_ID", "fetch_registry"]

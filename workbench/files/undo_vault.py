@@ -11,8 +11,8 @@ from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.keys import digest
 from workbench.files.records import read_record
+from workbench.files.vault import Vault
 from workbench.home import Home
-from workbench.vault import Vault
 
 __all__ = ["DAYS_KEPT", "UndoVault"]
 

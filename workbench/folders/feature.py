@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from workbench.agents import find_agent
+from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.folders.models import FolderListing
 from workbench.profile.document import limits_for
 
 if TYPE_CHECKING:
+    from workbench.core.staging import Staging
     from workbench.folders.survey import Survey
-    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "Folders"]
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from msgspec import structs
 
 from workbench.agents import facets_of, find_agent
+from workbench.agents.facets.usage import Progress, Reading, UsageReader
 from workbench.agents.log_folders import FolderChoices, LogFolder, log_folders, logs_in
-from workbench.agents.usage import Progress, Reading, UsageReader
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import is_dir, real_path
 from workbench.folders.models import FolderInfo
 from workbench.home import Home
+from workbench.shared.wording import legible
 from workbench.spend.keeper import Keeper
 from workbench.spend.models import USUAL_ACCOUNT
-from workbench.wording import legible
 
 __all__ = ["Survey", "overlap"]
 

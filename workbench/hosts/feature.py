@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import structs
 
-from workbench.change import Plan
+from workbench.core.change import Plan
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 from workbench.files.keys import digest
 from workbench.hosts.models import DEFAULT_COMMAND, Host, HostError, HostInfo, Pulled
 from workbench.hosts.store import saved_hosts
-from workbench.models import Finding
 
 if TYPE_CHECKING:
+    from workbench.core.source import Source
     from workbench.hosts.connection import Connection
-    from workbench.source import Source
 
 __all__ = ["FEATURE", "HostsFeature"]
 

@@ -33,7 +33,7 @@ BEAT_SECONDS = 1.0
 # A feature is listed under its name, which is also the capability that shows its pages.
 SERVED = {
     "source": (
-        "workbench.computer:Computer",
+        "workbench.core.computer:Computer",
         (
             "context projects agents page settings setting read_value search findings update_schema "
             "files read_file plan apply history undo_plan undo forget_replaced"

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import structs
 
-from workbench.features import AnyFeature
+from workbench.core.feature import AnyFeature
+from workbench.core.records import Context
 from workbench.hosts.connection import Connection
 from workbench.hosts.models import REMOTE, HostError
 from workbench.hosts.protocol import SERVED, method_of
-from workbench.models import Context
 
 if TYPE_CHECKING:
     from workbench.spend.spending import Spending

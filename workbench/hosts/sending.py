@@ -2,13 +2,13 @@
 
 from msgspec import structs
 
-from workbench.change import Plan, Request, SetValue
-from workbench.computer import Computer
+from workbench.core.change import Plan, Request, SetValue
+from workbench.core.computer import Computer
+from workbench.core.source import Source
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import format_key
 from workbench.files.masking import holds_secret, mask_key
 from workbench.profile.document import PROFILE
-from workbench.source import Source
 
 __all__ = ["profile_plan"]
 

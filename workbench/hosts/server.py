@@ -13,14 +13,14 @@ from typing import IO, Any, Literal
 import msgspec
 
 from workbench import __version__
-from workbench.change import Perform, Request
-from workbench.computer import Computer
+from workbench.core.change import Perform, Request
+from workbench.core.computer import Computer
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.hosts.protocol import BEAT_SECONDS, GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
 from workbench.monitor.feature import MonitorFeature
-from workbench.wording import legible
+from workbench.shared.wording import legible
 
 __all__ = ["serve"]
 

@@ -2,9 +2,9 @@
 
 import re
 
+from workbench.core.stored_list import StoredList
 from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret
-from workbench.files.stored_list import StoredList
 from workbench.home import Home
 from workbench.hosts.models import Host
 

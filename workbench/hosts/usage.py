@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from workbench.computer import Computer
+from workbench.core.computer import Computer
 from workbench.hosts.models import HostError
 from workbench.hosts.remote import Proxy
 from workbench.spend.local import LocalSpending

@@ -10,8 +10,9 @@ from msgspec import structs
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.guards import TIMEOUT_SECONDS, Guard, Launch
-from workbench.agents.usage import UsageReader
+from workbench.agents.facets.guards import TIMEOUT_SECONDS, Guard, Launch
+from workbench.agents.facets.usage import UsageReader
+from workbench.agents.layers import load_stack
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.disk import exists
@@ -21,7 +22,6 @@ from workbench.home import Home
 from workbench.limits.models import Enforcement
 from workbench.limits.records import FOLDER
 from workbench.profile.document import PROFILE, limits_fault, user_file
-from workbench.settings.layers import load_stack
 
 __all__ = ["enforcement", "install", "launch_for", "remove"]
 

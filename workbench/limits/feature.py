@@ -8,20 +8,20 @@ from msgspec import UNSET
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.guards import Guard, Limiting
-from workbench.change import FollowUp, Perform, SetValue
+from workbench.agents.facets.guards import Guard, Limiting
+from workbench.core.change import FollowUp, Perform, SetValue
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.workspace import Workspace
 from workbench.limits import records
 from workbench.limits.models import Enforcement, Limit, Spent, Standing, amount, assumption, label
-from workbench.models import Finding
 from workbench.profile.document import PROFILE, is_profile_file, limits_fault, limits_for, project_file
 from workbench.profile.limits import RULES
 
 if TYPE_CHECKING:
+    from workbench.core.staging import Staging
     from workbench.limits.tally import Tally
-    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "Limits"]
 
@@ -80,8 +80,8 @@ class Limits(Feature):
         return "Set spending limits"
 
     def stage_enforce(self, staging: "Staging", agent: str) -> str:
+        from workbench.agents.layers import load_stack
         from workbench.limits import enforcing
-        from workbench.settings.layers import load_stack
 
         adapter, guard = self._guard(agent)
         enforcing.install(self.home, staging.files, adapter, guard)

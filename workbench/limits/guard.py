@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from workbench.agents import find_agent
-from workbench.agents.guards import Guard, Moment
+from workbench.agents.facets.guards import Guard, Moment
 from workbench.errors import FileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home

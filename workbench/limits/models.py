@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.profile.limits import RULES
-from workbench.wording import plural
+from workbench.shared.wording import plural
 
 __all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "assumption", "label"]
 

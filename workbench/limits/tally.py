@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.usage import CALENDAR_DAY
+from workbench.agents.facets.usage import CALENDAR_DAY
 from workbench.home import Home
 from workbench.limits.models import Spent
 from workbench.limits.unpriced import Assumed, assume_costs, models_in_use

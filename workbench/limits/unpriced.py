@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from workbench.agents.usage import Tags
+from workbench.agents.facets.usage import Tags
 from workbench.spend.ledger import Outline
 from workbench.spend.price_names import is_local
 from workbench.spend.pricing import TariffFor, price

@@ -7,7 +7,7 @@ from functools import cached_property
 from workbench.accounts.endpoints import is_loopback, same_endpoint
 from workbench.accounts.models import ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
-from workbench.agents.models import Endpoint
+from workbench.agents.facets.model_settings import Endpoint
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.model_catalog.discovered import recall

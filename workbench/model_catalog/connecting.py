@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from workbench.accounts.endpoints import same_endpoint
 from workbench.accounts.models import ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
-from workbench.agents.models import Endpoint, ModelRows
-from workbench.change import SetValue
+from workbench.agents.facets.model_settings import Endpoint, ModelRows
+from workbench.core.change import SetValue
 from workbench.errors import WorkbenchError
 from workbench.files.keys import format_key
 from workbench.files.masking import mask
@@ -14,7 +14,7 @@ from workbench.model_catalog.catalog import provider_id
 from workbench.model_catalog.discovered import is_model_name, recall
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["chosen_models", "stage_connection"]
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from hashlib import sha256
 
 from workbench.accounts.models import ConnectionInfo, ListedModel
+from workbench.core.stored_list import StoredList
 from workbench.errors import FileError, NewerFileError
-from workbench.files.stored_list import StoredList
 from workbench.home import Home
 
 __all__ = ["is_model_name", "recall", "remember"]

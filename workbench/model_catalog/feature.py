@@ -8,21 +8,21 @@ from msgspec import structs
 from workbench.accounts.feature import AccountsFeature
 from workbench.accounts.models import TIMEOUT_SECONDS, ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
-from workbench.agents.models import ModelRows, Settings
-from workbench.change import SetValue
+from workbench.agents.facets.model_settings import ModelRows, Settings
+from workbench.core.change import SetValue
+from workbench.core.feature import Feature
+from workbench.core.records import Remark, SettingsPage
+from workbench.core.settings.pages import with_remarks
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import mask
 from workbench.model_catalog.models import Model, ModelDetails, ModelTest, search
 from workbench.model_catalog.rows import meanings, rows_of
-from workbench.models import Remark, SettingsPage
-from workbench.names import known_name
-from workbench.settings.pages import with_remarks
+from workbench.shared.names import known_name
 
 if TYPE_CHECKING:
+    from workbench.core.staging import Staging
     from workbench.model_catalog.catalog import Catalog
-    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "PROMPT_SECONDS", "ModelsFeature"]
 
@@ -50,7 +50,7 @@ class ModelsFeature(Feature):
         return rows
 
     def _settings(self, agent: str, pending: Sequence[SetValue] = ()) -> Settings:
-        from workbench.staging import Staging
+        from workbench.core.staging import Staging
 
         staging = Staging(self.computer, [])
         for request in pending:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.accounts.models import Failure
-from workbench.names import known_name
+from workbench.shared.names import known_name
 
 __all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search", "tokens"]
 

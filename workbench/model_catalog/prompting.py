@@ -7,7 +7,7 @@ from workbench.accounts.client import ProviderError, request
 from workbench.accounts.models import ConnectionInfo
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.vertex import vertex_path
-from workbench.agents.credentials import strings_in
+from workbench.agents.facets.credentials import strings_in
 from workbench.files.keys import lookup
 from workbench.files.masking import mask
 from workbench.home import Home

@@ -4,7 +4,7 @@ import re
 from typing import Any, ClassVar, NamedTuple
 
 from workbench.agents.contract import Agent
-from workbench.agents.models import ModelRows, Settings
+from workbench.agents.facets.model_settings import ModelRows, Settings
 from workbench.files.keys import lookup, parse_key
 
 __all__ = ["Meaning", "meanings", "rows_of"]

@@ -20,7 +20,7 @@ from workbench.monitor.commands import Command, agent_running, as_text, command_
 from workbench.monitor.models import Kind
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["Attribution", "Role"]
 

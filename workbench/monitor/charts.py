@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Any
 
-from workbench.charts import GRID, PALETTE, figure, label
 from workbench.monitor.models import Load, Sample
 from workbench.monitor.totals import summed
+from workbench.shared.charts import GRID, PALETTE, figure, label
 
 __all__ = ["live_chart"]
 

@@ -10,7 +10,7 @@ import psutil
 
 from workbench.errors import WorkbenchError
 from workbench.monitor.models import Process
-from workbench.stopping import stop_all
+from workbench.shared.processes import stop_all
 
 __all__ = ["end", "handle_of", "restart"]
 

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.core.feature import Feature
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 from workbench.monitor import totals
 from workbench.monitor.models import Process, Profile, Sample, Thread
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
     from workbench.monitor.logs import Logs
     from workbench.monitor.sampling import Sampler
 

@@ -12,14 +12,14 @@ from time import monotonic
 from typing import Any
 
 from workbench.agents import all_agents
-from workbench.agents.diagnostics import Diagnostics
+from workbench.agents.facets.diagnostics import Diagnostics
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import MASK, mask, mask_lines
 from workbench.home import Home
 from workbench.monitor.commands import as_text
 from workbench.monitor.models import LogLine
 from workbench.monitor.tailing import Tails
-from workbench.names import known_name
+from workbench.shared.names import known_name
 
 __all__ = ["LEVELS", "Logs"]
 

@@ -14,7 +14,7 @@ from workbench.monitor.commands import as_text
 from workbench.monitor.models import Process, Thread
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["Sampler", "threads_of"]
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from workbench.agents.contract import Agent, Effect, Layer, Problem
 from workbench.errors import FileError
+from workbench.files.approvals import WAITING, Approvals
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.profile.limits import RULES, limits_in, tightest, unusable_limits
 from workbench.profile.presets import PRESETS
-from workbench.watch.store import WAITING, Approvals
 
 __all__ = [
     "DEFAULT_SPACE",

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench.agents.contract import Agent
-from workbench.change import SetValue
+from workbench.core.change import SetValue
+from workbench.core.feature import Feature
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 from workbench.files.workspace import Workspace
 from workbench.profile import spaces
 from workbench.profile.document import PROFILE
@@ -13,7 +13,7 @@ from workbench.profile.environments import Environment, environments
 from workbench.profile.presets import PRESETS
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "ProfileFeature"]
 
@@ -34,7 +34,7 @@ class ProfileFeature(Feature):
 
     def interface(self, pending: list[SetValue] | None = None) -> dict[str, Any]:
         """The Interface tab's values, as they would be with the pending edits."""
-        from workbench.staging import Staging
+        from workbench.core.staging import Staging
 
         staging = Staging(self.computer, [])
         for request in pending or ():
@@ -65,7 +65,7 @@ class ProfileFeature(Feature):
         )
 
     def _own(self, files: Workspace) -> dict[str, Any]:
-        from workbench.settings.layers import load_stack
+        from workbench.agents.layers import load_stack
 
         return load_stack(PROFILE, self.home, files).layers[0].written
 

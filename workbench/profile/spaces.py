@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.errors import WorkbenchError
 from workbench.files.keys import format_key, keys_at, lookup
 from workbench.profile.document import DEFAULT_SPACE, current_space

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import Struct
 
-from workbench.models import Setting
+from workbench.core.records import Setting
 from workbench.reports.wording import origin
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.redaction import WITHHELD

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench import tables
+from workbench.core import tables
 from workbench.reports.changes import changes_report
 from workbench.reports.comparing import UNKNOWN, InventoryChange, SettingChange, SpendChange, compare
 from workbench.reports.saving import save
 from workbench.reports.wording import moved
+from workbench.shared.wording import plural
 from workbench.snapshots.archive import Snapshot
-from workbench.wording import plural
 
 if TYPE_CHECKING:
     from pandas import DataFrame

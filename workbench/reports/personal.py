@@ -6,10 +6,10 @@ from workbench.reports import settings_sections, wording
 from workbench.reports.content import Block, Document, Points, Section, Tile, Tiles
 from workbench.reports.spend_sections import PRICING, SpendSummary
 from workbench.reports.wording import cost
+from workbench.shared.wording import plural
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen
 from workbench.spend.models import Audit, Figure, Query
-from workbench.wording import plural
 
 __all__ = ["personal_report"]
 

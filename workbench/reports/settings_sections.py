@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from workbench.models import Setting
+from workbench.core.records import Setting
 from workbench.reports.content import Badge, Block, Cell, Code, Heading, Points, Section, Share, Table, Tone
 from workbench.reports.wording import agent_names, money, origin, value
+from workbench.shared.wording import plural
 from workbench.snapshots.archive import Snapshot
-from workbench.wording import plural
 
 __all__ = ["TONES", "checklist", "drift", "extensions", "findings", "instructions", "settings"]
 

@@ -4,8 +4,8 @@ from itertools import count
 
 from markupsafe import Markup
 
-from workbench.charts import PALETTE
 from workbench.reports.content import Chart, visible
+from workbench.shared.charts import PALETTE
 
 __all__ = ["bar", "columns", "swatch"]
 

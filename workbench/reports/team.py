@@ -8,9 +8,9 @@ from workbench.reports.content import Badge, Cell, Document, Points, Section, Ta
 from workbench.reports.settings_sections import TONES
 from workbench.reports.spend_sections import GROUP_TITLES, PRICING, SpendSummary
 from workbench.reports.wording import value
+from workbench.shared.wording import plural
 from workbench.snapshots.team import Team
 from workbench.snapshots.team_drift import Member
-from workbench.wording import plural
 
 __all__ = ["team_report"]
 

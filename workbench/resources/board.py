@@ -12,10 +12,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from workbench.agents.resources import Declaration
+from workbench.agents.facets.resources import Declaration
+from workbench.core.stored_list import StoredList
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
-from workbench.files.stored_list import StoredList
 from workbench.files.workspace import Workspace
 from workbench.monitor.commands import as_text
 from workbench.resources.declarations import DECLARATIONS, FILE_NAME, find, key_of

@@ -4,15 +4,15 @@ import sys
 from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
-from workbench.agents.mcp import Server, Servers
-from workbench.agents.resources import OwnResources
+from workbench.agents.facets.mcp import Server, Servers
+from workbench.agents.facets.resources import OwnResources
 from workbench.context.mcp import editing
 from workbench.context.mcp.listing import Listing
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["SERVER_NAME", "can_connect", "connect", "is_connected", "server_for"]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import UNSET, ValidationError, convert
 
-from workbench.agents.resources import Declaration, OwnResources
+from workbench.agents.facets.resources import Declaration, OwnResources
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from msgspec.structs import asdict
 
 from workbench.agents import all_agents
-from workbench.agents.resources import Declaration, OwnResources
+from workbench.agents.facets.resources import Declaration, OwnResources
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.masking import mask, unmask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 from workbench.resources.declarations import DECLARATIONS, checked, find, key_of
 from workbench.resources.models import Lease, Survey
 
 if TYPE_CHECKING:
+    from workbench.core.staging import Staging
     from workbench.resources.board import Board, Ticket
-    from workbench.staging import Staging
 
 __all__ = ["FEATURE", "ResourcesFeature"]
 

@@ -1,7 +1,7 @@
 """Resources that need no declaration: the screen and the browsers, each for one holder at a time."""
 
+from workbench.agents.facets.resources import Declaration
 from workbench.agents.installation import Program
-from workbench.agents.resources import Declaration
 from workbench.home import Home
 
 __all__ = ["BUILT_IN", "found_on"]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from msgspec import structs
 
-from workbench.agents.resources import Declaration
+from workbench.agents.facets.resources import Declaration
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.resources.board import Ticket

@@ -14,7 +14,7 @@ import psutil
 from workbench.errors import WorkbenchError
 from workbench.files.masking import mask
 from workbench.resources.board import POLL_SECONDS, Board, Ticket, positions
-from workbench.stopping import stop_all
+from workbench.shared.processes import stop_all
 
 __all__ = ["LEASE_LOST", "run_leased"]
 

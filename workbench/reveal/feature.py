@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from workbench.core.feature import Feature
 from workbench.errors import ConflictError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.keys import KeyPath, format_key, lookup
 from workbench.files.masking import MASK, document_secrets, mask, mask_key
 from workbench.files.workspace import Workspace

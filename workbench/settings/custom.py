@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.agents.contract import Agent, Effect, Layer, Problem
+from workbench.core.settings.fields import fields_of
 from workbench.errors import FileError
 from workbench.files.document import syntax_of
 from workbench.files.masking import declare_secret
 from workbench.files.schema import Node, Schema, Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.fields import fields_of
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

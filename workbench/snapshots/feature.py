@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from workbench.features import Feature
+from workbench.core.feature import Feature
 from workbench.spend.models import Query
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.models import Skill
+from workbench.core.feature import AnyFeature
+from workbench.core.records import AgentInfo, Context, Finding, SearchHit, Setting, SettingsPage
+from workbench.core.settings.search import search
 from workbench.errors import WorkbenchError
-from workbench.features import AnyFeature
-from workbench.models import AgentInfo, Context, Finding, SearchHit, Setting, SettingsPage
-from workbench.names import known_name
 from workbench.profile.drift.models import Comparison, Todo
-from workbench.settings.search import search
+from workbench.shared.names import known_name
 from workbench.snapshots.archive import Snapshot
 from workbench.spend.models import Query, Report
 from workbench.spend.spending import Books, Spending

@@ -4,26 +4,26 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET, structs
 
+from workbench.agents.layers import Stack
 from workbench.context.instructions.feature import InstructionsFeature
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill
+from workbench.core.records import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
+from workbench.core.settings.pages import settings_page
 from workbench.files import fence
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import MASK
-from workbench.models import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
 from workbench.profile.document import PROFILE
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Comparison, Todo
-from workbench.settings.layers import Stack
-from workbench.settings.pages import settings_page
 from workbench.snapshots.models import Inventory, Settings
 from workbench.snapshots.redaction import Redactor
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["Gatherer"]
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from workbench.agents.usage import Allowance
+from workbench.agents.facets.usage import Allowance
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.mcp.models import ServerInfo
 from workbench.context.skills.models import Skill
-from workbench.models import Finding, SettingsPage
+from workbench.core.records import Finding, SettingsPage
 from workbench.profile.drift.models import Comparison, Todo
 from workbench.spend.notes import Notes
 from workbench.spend.tariffs import Tariff

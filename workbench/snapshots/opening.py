@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from workbench.core.source import Source
 from workbench.errors import WorkbenchError
 from workbench.snapshots.archive import Snapshot, snapshots_at
 from workbench.snapshots.frozen import Frozen
-from workbench.source import Source
 
 __all__ = ["open_source"]
 

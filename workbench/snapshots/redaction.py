@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from workbench.core.records import Field
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
-from workbench.models import Field
-from workbench.wording import legible, plural
+from workbench.shared.wording import legible, plural
 
 __all__ = ["WITHHELD", "Redactor"]
 

@@ -31,7 +31,7 @@ from workbench.spend.spending import Books
 from workbench.spend.usage import Usage
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["Draft", "take"]
 

@@ -6,16 +6,16 @@ from typing import Any, NoReturn
 
 from msgspec import structs
 
+from workbench.core.records import Context, Finding
+from workbench.core.settings.findings import by_severity
+from workbench.core.source import Source
 from workbench.errors import WorkbenchError
-from workbench.models import Context, Finding
-from workbench.settings.findings import by_severity
+from workbench.shared.wording import plural
 from workbench.snapshots import team_drift
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen, ReadOnly
 from workbench.snapshots.team_drift import Member, MemberDrift
 from workbench.snapshots.team_spending import NEEDS_ONE, TeamSpending
-from workbench.source import Source
-from workbench.wording import plural
 
 __all__ = ["Team", "team_of"]
 

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from xxhash import xxh3_128
 
-from workbench.agents.usage import CALENDAR_DAY, CUMULATIVE, INCOMPLETE, NAMES_USER
+from workbench.agents.facets.usage import CALENDAR_DAY, CUMULATIVE, INCOMPLETE, NAMES_USER
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.team_overlaps import AMENDED, merged_threads, superseded_spans

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import Tags
+from workbench.agents.facets.usage import Tags
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.models import Manifest

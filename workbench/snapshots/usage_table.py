@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from workbench.agents.usage import CUMULATIVE, Tags
+from workbench.agents.facets.usage import CUMULATIVE, Tags
 from workbench.snapshots.redaction import Redactor
 from workbench.spend.pricing import BASES, TariffFor, price
 from workbench.spend.rows import COUNTS, Array, rows_by_name

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from workbench.agents import facets_of, name_of
-from workbench.agents.usage import UsageReader
+from workbench.agents.facets.usage import UsageReader
 from workbench.home import Home
 from workbench.spend.counting import count_logs
 from workbench.spend.cross_check import unitemised

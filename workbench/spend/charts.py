@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from pathlib import PurePath
 
 from workbench.agents import BUILT_IN, find_agent
-from workbench.agents.usage import UsageReader
-from workbench.charts import GRID, PALETTE, Spec, figure, label
+from workbench.agents.facets.usage import UsageReader
 from workbench.errors import WorkbenchError
+from workbench.shared.charts import GRID, PALETTE, Spec, figure, label
 from workbench.spend.models import Query
 from workbench.spend.spending import Spending
 

@@ -5,7 +5,16 @@ from collections import defaultdict
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import CUMULATIVE, INHERITABLE, LINK, PARENTS_MODEL, REPLAYED, RUNNING_TOTAL, Tags, hashed
+from workbench.agents.facets.usage import (
+    CUMULATIVE,
+    INHERITABLE,
+    LINK,
+    PARENTS_MODEL,
+    REPLAYED,
+    RUNNING_TOTAL,
+    Tags,
+    hashed,
+)
 from workbench.spend.ledger import Ledger, Log, in_order
 from workbench.spend.marks import settle_keys
 from workbench.spend.pull_requests import attribute_to_pull_requests

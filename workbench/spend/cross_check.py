@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from workbench.agents.usage import UNCOUNTED_BY_AGENT
+from workbench.agents.facets.usage import UNCOUNTED_BY_AGENT
 from workbench.spend.pricing import REPORTED, Prices
 from workbench.spend.rows import COUNTS, Array, columns, take
 from workbench.spend.usage import Usage

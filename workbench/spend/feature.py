@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from workbench.agents.contract import Agent
-from workbench.features import Feature
-from workbench.models import Finding
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.spend.own_prices import PRICES
 from workbench.spend.price_lists import PriceUpdate, keep_update
 from workbench.spend.tariff_book import own_prices

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import PureWindowsPath
 
 from workbench.errors import WorkbenchError
-from workbench.names import known_name, suggestion
+from workbench.shared.names import known_name, suggestion
 
 __all__ = ["label_for"]
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 import numpy as np
 from msgspec import Struct
 
-from workbench.agents.usage import CALENDAR_DAY
+from workbench.agents.facets.usage import CALENDAR_DAY
 from workbench.spend.rows import Array
 
 __all__ = ["Origin", "Period", "replaced_by", "second_of"]

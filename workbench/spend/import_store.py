@@ -11,15 +11,15 @@ import msgspec
 from msgspec import Struct, structs
 
 from workbench.agents import all_agents
-from workbench.agents.usage import Progress, UsageReader
+from workbench.agents.facets.usage import Progress, UsageReader
 from workbench.errors import WorkbenchError
 from workbench.home import Home
+from workbench.shared.wording import plural
 from workbench.spend.import_periods import Origin, replaced_by
 from workbench.spend.ledger import Ledger, Log, Part, open_ledger
 from workbench.spend.models import ImportInfo
 from workbench.spend.refresh import IMPORTED, PULLED
 from workbench.spend.rows import ROW, pack, take, unpack
-from workbench.wording import plural
 
 if TYPE_CHECKING:
     from workbench.spend.imports import Export

@@ -11,8 +11,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from workbench.agents.usage import CALENDAR_DAY, NAMES_USER, Progress, Reading, Tags, hashed
+from workbench.agents.facets.usage import CALENDAR_DAY, NAMES_USER, Progress, Reading, Tags, hashed
 from workbench.errors import FileError, WorkbenchError
+from workbench.shared.wording import plural
 from workbench.spend import sheets
 from workbench.spend.days import zone_named
 from workbench.spend.export_columns import COUNT_COLUMNS, MEANINGS, columns_of, plain, unit_in_heading, unit_named
@@ -20,7 +21,6 @@ from workbench.spend.export_rows import Entry, Layout, Row
 from workbench.spend.import_periods import Origin, Period, second_of
 from workbench.spend.ledger import Part
 from workbench.spend.sheets import CellError
-from workbench.wording import plural
 
 __all__ = ["Export"]
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 from xxhash import xxh3_64_hexdigest
 
 from workbench.agents import facets_of
+from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import read_choices
-from workbench.agents.usage import UsageReader
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.home import Home

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from workbench.agents.usage import Progress
+from workbench.agents.facets.usage import Progress
 from workbench.errors import FileError, NewerFileError
 from workbench.files import disk
 from workbench.home import Home

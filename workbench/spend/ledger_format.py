@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from workbench.agents.usage import ROW_FIELDS
+from workbench.agents.facets.usage import ROW_FIELDS
 
 __all__ = ["OLDEST_VERSION", "ROW_BYTES", "VERSION", "create", "digest", "upgrade", "with_marks"]
 

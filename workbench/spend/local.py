@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.agents import facets_of
+from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import log_folders, read_choices
-from workbench.agents.usage import UsageReader
 from workbench.files.disk import is_dir
 from workbench.home import Home
 from workbench.spend import books, tariffs

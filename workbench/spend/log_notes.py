@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from workbench.agents.usage import LATEST_SECOND, Allowance, Progress
+from workbench.agents.facets.usage import LATEST_SECOND, Allowance, Progress
 from workbench.spend.ledger import Log
 from workbench.spend.models import AllowanceInfo
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.agents.usage import FIRM_MARK, REPLAYABLE, hashed
+from workbench.agents.facets.usage import FIRM_MARK, REPLAYABLE, hashed
 from workbench.spend.rows import Array, among, contested, take
 
 __all__ = ["settle_keys"]

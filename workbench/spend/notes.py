@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from workbench.agents.usage import INCOMPLETE
+from workbench.agents.facets.usage import INCOMPLETE
 from workbench.spend.pricing import BASES, LIST, LIST_WITHOUT_VARIANT, OWN, REPORTED, UNPRICED
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from workbench.downloading import download
 from workbench.errors import FileError
+from workbench.files.downloading import download
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.spend import price_lists

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.agents.usage import Tags
+from workbench.agents.facets.usage import Tags
 from workbench.spend.rows import Array
 from workbench.spend.tariffs import RATE_NAMES, Tariff
 

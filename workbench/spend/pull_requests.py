@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import Tags
+from workbench.agents.facets.usage import Tags
 from workbench.spend.rows import Array, rows_by_name, take
 
 __all__ = ["attribute_to_pull_requests"]

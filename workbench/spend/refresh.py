@@ -8,8 +8,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from workbench.agents.databases import signature
+from workbench.agents.facets.usage import CUMULATIVE, UsageReader
 from workbench.agents.log_folders import FolderChoices, log_folders, logs_in, read_choices
-from workbench.agents.usage import CUMULATIVE, UsageReader
 from workbench.home import Home
 from workbench.spend.ledger import Ledger, Log, Part
 from workbench.spend.worker import Result, Task

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from workbench.agents.usage import ROW_FIELDS, Tags
+from workbench.agents.facets.usage import ROW_FIELDS, Tags
 from workbench.spend.ledger import Log, Part
 
 __all__ = [

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct, structs
 
-from workbench.agents.usage import LATEST_SECOND, Progress, Tags
+from workbench.agents.facets.usage import LATEST_SECOND, Progress, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.ledger import Ledger, Log
 from workbench.spend.ledger_format import with_marks

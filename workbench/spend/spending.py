@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from workbench.agents.usage import INCOMPLETE, Allowance
+from workbench.agents.facets.usage import INCOMPLETE, Allowance
 from workbench.errors import WorkbenchError
-from workbench.names import suggestion
+from workbench.shared.names import suggestion
 from workbench.spend import explain
 from workbench.spend.days import now_in
 from workbench.spend.filters import label_for

@@ -10,8 +10,8 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from workbench import __version__
+from workbench.agents.facets.usage import Allowance
 from workbench.agents.log_folders import read_choices
-from workbench.agents.usage import Allowance
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.home import Home

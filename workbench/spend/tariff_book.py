@@ -41,8 +41,8 @@ def _is_absent(file: Path) -> bool:
 
 
 def _read_own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
+    from workbench.agents.layers import load_stack
     from workbench.files.workspace import Workspace
-    from workbench.settings.layers import load_stack
     from workbench.spend.own_prices import PRICES
 
     stack = load_stack(PRICES, home, Workspace())

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.agents.usage import CALENDAR_DAY, LATEST_SECOND, Tags
+from workbench.agents.facets.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
 from workbench.spend.models import GROUPS, PERIOD_LABELS, USUAL_ACCOUNT, Query

@@ -14,7 +14,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 from workbench.agents import facets_of
-from workbench.agents.usage import Progress, Reading, UsageReader
+from workbench.agents.facets.usage import Progress, Reading, UsageReader
 from workbench.files.lines import MAX_WHOLE_FILE_BYTES
 
 __all__ = ["Result", "Task", "read_log", "receive", "send", "serve"]

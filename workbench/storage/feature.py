@@ -6,13 +6,13 @@ from typing import Literal
 
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
-from workbench.agents.storage import DiskLines, Storage
-from workbench.features import Feature
+from workbench.agents.facets.storage import DiskLines, Storage
+from workbench.agents.layers import Stack, load_stack
+from workbench.core.feature import Feature
+from workbench.core.records import Finding, Remark, SettingsPage
+from workbench.core.settings.pages import with_remarks
 from workbench.files.workspace import Workspace
-from workbench.models import Finding, Remark, SettingsPage
 from workbench.profile.document import PROFILE
-from workbench.settings.layers import Stack, load_stack
-from workbench.settings.pages import with_remarks
 from workbench.storage.wording import archive_summary, shortening_risk, size_words
 
 __all__ = ["FEATURE", "StorageFeature"]

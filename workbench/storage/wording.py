@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from workbench.agents.storage import Archived
-from workbench.wording import plural
+from workbench.agents.facets.storage import Archived
+from workbench.shared.wording import plural
 
 __all__ = ["archive_summary", "shortening_risk", "size_words"]
 

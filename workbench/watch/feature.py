@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.errors import ConflictError, FileError
-from workbench.features import Feature
 from workbench.files import disk, git
+from workbench.files.approvals import WAITING, Approval, Approvals
 from workbench.files.document import Document
 from workbench.files.entries import Entries
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.undo_vault import DAYS_KEPT
 from workbench.files.workspace import Rewrite, Workspace, text_of
-from workbench.models import Finding
 from workbench.profile.document import PROFILE, is_profile_file, limits_fault, project_file, user_file
 from workbench.watch.models import State, WatchedFile
 from workbench.watch.restoring import restorable
-from workbench.watch.store import WAITING, Approval, Approvals
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "WatchFeature"]
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from msgspec import UNSET
 
 from workbench.errors import FileError
+from workbench.files.approvals import Approval
 from workbench.files.document import Document
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.masking import MASK, mask_key
 from workbench.files.spans import line_at
-from workbench.watch.store import Approval
 
 __all__ = ["restorable"]
 

@@ -1,7 +1,7 @@
 """One agent's settings."""
 
 from workbench import Workbench
-from workbench.models import AgentInfo, LayerInfo, SettingsPage
+from workbench.core.records import AgentInfo, LayerInfo, SettingsPage
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
 from workbench_widgets.markup import Markup, action, chip, code, fold, join, tag

@@ -5,7 +5,7 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.context.models import Shareable
 from workbench.context.overview.feature import Cell, Grid, OtherFile, OverviewFeature
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag

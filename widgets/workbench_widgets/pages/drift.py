@@ -4,10 +4,10 @@ from itertools import groupby
 from pathlib import PurePath
 
 from workbench import Workbench
-from workbench.change import Change
+from workbench.core.change import Change
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Comparison, Todo, spell
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading

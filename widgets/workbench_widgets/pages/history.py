@@ -1,7 +1,7 @@
 """The changes made through the workbench, each with Undo."""
 
 from workbench import Workbench
-from workbench.models import HistoryEntry
+from workbench.core.records import HistoryEntry
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View

@@ -3,10 +3,10 @@
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.change import Change
+from workbench.core.change import Change
 from workbench.hosts.feature import HostsFeature
 from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag

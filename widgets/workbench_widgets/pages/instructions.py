@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench
-from workbench.change import Perform
 from workbench.context.instructions.feature import InstructionsFeature
-from workbench.wording import money, plural
+from workbench.core.change import Perform
+from workbench.shared.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.context_parts import TextPane, back_link
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag

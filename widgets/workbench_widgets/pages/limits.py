@@ -8,7 +8,7 @@ from workbench import Workbench
 from workbench.limits.feature import Limits
 from workbench.limits.models import Enforcement, Limit, Standing, Stop, amount, label
 from workbench.profile.limits import RULES
-from workbench.wording import money, plural
+from workbench.shared.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form

@@ -5,7 +5,7 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.monitor.logs import LEVELS
 from workbench.monitor.models import LogLine
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, empty_state, fold, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, make

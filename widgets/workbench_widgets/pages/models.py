@@ -8,7 +8,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.accounts.models import ConnectionInfo
 from workbench.model_catalog.catalog import provider_id
 from workbench.model_catalog.feature import ModelsFeature
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag

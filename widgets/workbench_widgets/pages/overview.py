@@ -1,8 +1,8 @@
 """The agents on this computer, and what needs a look."""
 
 from workbench import Workbench
-from workbench.models import AgentInfo, Finding
-from workbench.wording import plural
+from workbench.core.records import AgentInfo, Finding
+from workbench.shared.wording import plural
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading

@@ -5,10 +5,10 @@ from itertools import groupby
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.agents.permissions import Step, ToolProfile
+from workbench.agents.facets.permissions import Step, ToolProfile
 from workbench.rules.permissions.feature import Judge, ToolPermissions
 from workbench.rules.permissions.safelists import SafelistEntry
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, pager, tag

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from msgspec import UNSET
 
 from workbench import WorkbenchError
-from workbench.change import Change, Perform
 from workbench.context.plugins.describing import summary
 from workbench.context.plugins.feature import PluginsFeature
 from workbench.context.plugins.models import Offers, OptionRow, PluginRow, Target
+from workbench.core.change import Change, Perform
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, on_enter
 from workbench_widgets.controls import Binding, build_control

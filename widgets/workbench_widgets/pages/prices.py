@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.change import SetValue
+from workbench.core.change import SetValue
+from workbench.core.records import SettingsPage
 from workbench.files.keys import format_key
-from workbench.models import SettingsPage
 from workbench.spend.feature import Spend
 from workbench.spend.models import Query, Report
 from workbench.spend.price_lists import PriceUpdate

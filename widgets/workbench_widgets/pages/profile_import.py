@@ -4,7 +4,7 @@ from workbench import Workbench
 from workbench.files.keys import same
 from workbench.profile.drift.feature import Drift
 from workbench.profile.drift.models import Importable, spell
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View

@@ -3,8 +3,8 @@
 import ipywidgets as widgets
 from msgspec.structs import asdict
 
-from workbench.agents.resources import LONGEST_MINUTES, USUAL_MINUTES, Declaration
-from workbench.change import Perform
+from workbench.agents.facets.resources import LONGEST_MINUTES, USUAL_MINUTES, Declaration
+from workbench.core.change import Perform
 from workbench.errors import WorkbenchError
 from workbench.resources.feature import ResourcesFeature
 from workbench_widgets.form_card import FormCard

@@ -1,7 +1,7 @@
 """Search results: pages, then the rows of all pages."""
 
-from workbench.models import SearchHit
-from workbench.wording import plural
+from workbench.core.records import SearchHit
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination
 from workbench_widgets.parts import View

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench
-from workbench.models import SettingsPage
+from workbench.core.records import SettingsPage
 from workbench_widgets.markup import Markup, code
 from workbench_widgets.page import heading
 from workbench_widgets.pages.agent import AgentPage

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Skill, Update
-from workbench.wording import legible, plural
+from workbench.core.change import Perform
+from workbench.shared.wording import legible, plural
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag

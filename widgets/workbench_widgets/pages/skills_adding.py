@@ -2,10 +2,10 @@
 
 import ipywidgets as widgets
 
-from workbench.change import Perform
 from workbench.context.skills.feature import SkillsFeature
 from workbench.context.skills.models import Hit, Offer
-from workbench.wording import plural
+from workbench.core.change import Perform
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, SearchBar, on_enter
 from workbench_widgets.markup import action, code, empty_state, join, tag

@@ -1,6 +1,6 @@
 """The profile's rows in the Agents app."""
 
-from workbench.agents.bindings import Bindings, mapped, plain
+from workbench.agents.facets.bindings import Bindings, mapped, plain
 
 __all__ = ["FACET"]
 

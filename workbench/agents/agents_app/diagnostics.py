@@ -1,7 +1,7 @@
 """Where the Agents app logs."""
 
 from workbench.agents.agents_app.paths import root
-from workbench.agents.diagnostics import Diagnostics, Place
+from workbench.agents.facets.diagnostics import Diagnostics, Place
 from workbench.home import Home
 
 __all__ = ["FACET"]

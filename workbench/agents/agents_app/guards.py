@@ -1,6 +1,6 @@
 """The limits that the Agents app keeps by itself."""
 
-from workbench.agents.guards import Limiting
+from workbench.agents.facets.guards import Limiting
 
 __all__ = ["FACET"]
 

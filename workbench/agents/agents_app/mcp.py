@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.agents.mcp import Servers
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Servers
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 from workbench.files.disk import exists, is_dir
 from workbench.files.dotenv import with_env_value

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from workbench.agents.plugin_files import ANY_MANIFEST, claude_layout, folders_in
-from workbench.agents.plugins import Plugin, Plugins
+from workbench.agents.facets.plugin_files import ANY_MANIFEST, claude_layout, folders_in
+from workbench.agents.facets.plugins import Plugin, Plugins
 from workbench.home import Home
 
 __all__ = ["FACET"]

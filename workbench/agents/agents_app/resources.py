@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, ValidationError, convert
 
 from workbench.agents.agents_app import paths
-from workbench.agents.resources import LONGEST_MINUTES, Declaration, OwnResources
+from workbench.agents.facets.resources import LONGEST_MINUTES, Declaration, OwnResources
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import jsonc, jsonc_edit
 from workbench.files.spans import ParseError

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from workbench.agents.agents_app import paths, project
-from workbench.agents.storage import Archived, DiskLines, Storage
+from workbench.agents.facets.storage import Archived, DiskLines, Storage
 from workbench.errors import FileError
 from workbench.files.disk import exists, files_in, is_file, read_text
 from workbench.files.spans import BOM

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct
 
 from workbench.agents.agents_app import paths
-from workbench.agents.usage import CALENDAR_DAY, INCOMPLETE, Count, Money, Reading, Tags, UsageReader, hashed
+from workbench.agents.facets.usage import CALENDAR_DAY, INCOMPLETE, Count, Money, Reading, Tags, UsageReader, hashed
 from workbench.files.lines import read_whole
 from workbench.home import Home
 

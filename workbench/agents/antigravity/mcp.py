@@ -3,8 +3,8 @@
 from typing import Any
 
 from workbench.agents.antigravity.adapter import config_folder
-from workbench.agents.mcp import Server, Servers
-from workbench.agents.mcp_places import Place, Scene
+from workbench.agents.facets.mcp import Server, Servers
+from workbench.agents.facets.mcp_places import Place, Scene
 
 __all__ = ["FACET"]
 

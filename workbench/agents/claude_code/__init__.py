@@ -10,7 +10,7 @@ FACETS = (
     "instructions",
     "keymap",
     "mcp",
-    "models",
+    "model_settings",
     "permissions",
     "plugins",
     "skills",

@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import (
+from workbench.agents.claude_code import effort
+from workbench.agents.claude_code.model_names import canonical, entries_for, model_in_use
+from workbench.agents.facets.bindings import (
     Binding,
     Bindings,
     Held,
@@ -21,8 +23,6 @@ from workbench.agents.bindings import (
     threshold_in,
     unless_listed,
 )
-from workbench.agents.claude_code import effort
-from workbench.agents.claude_code.model_names import canonical, entries_for, model_in_use
 from workbench.files.keys import format_key
 
 __all__ = ["FACET"]

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.agents.claude_code.paths import DESKTOP_SESSIONS
-from workbench.agents.conversations import (
+from workbench.agents.facets.conversations import (
     COMPACTED,
     ConversationReader,
     Event,
@@ -23,10 +23,10 @@ from workbench.agents.conversations import (
     text_of,
     tool_step,
 )
-from workbench.agents.usage import seconds
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import seconds
 from workbench.files.keys import lookup
 from workbench.files.lines import lines_with, read_whole
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.agents.claude_code import paths
-from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, setting, variable_route
+from workbench.agents.facets.credentials import (
+    Credentials,
+    Route,
+    SignIn,
+    expiry,
+    first_option,
+    setting,
+    variable_route,
+)
+from workbench.agents.layers import Stack
 from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

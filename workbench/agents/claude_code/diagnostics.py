@@ -3,7 +3,7 @@
 import re
 
 from workbench.agents.claude_code import paths
-from workbench.agents.diagnostics import Diagnostics, Place
+from workbench.agents.facets.diagnostics import Diagnostics, Place
 from workbench.home import Home
 
 __all__ = ["FACET"]

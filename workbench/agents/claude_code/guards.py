@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from workbench.agents.claude_code import paths
-from workbench.agents.guards import CommandHooks, Launch, Moment, switched_off
+from workbench.agents.facets.guards import CommandHooks, Launch, Moment, switched_off
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.settings.layers import LoadedLayer, Stack
+    from workbench.agents.layers import LoadedLayer, Stack
 
 __all__ = ["FACET"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.front_matter import recovered
-from workbench.agents.instructions import AddImport, Instructions, Part, Route, Scene
+from workbench.agents.facets.instructions import AddImport, Instructions, Part, Route, Scene
 from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in, is_file, real_path
 from workbench.files.front_matter import front_matter

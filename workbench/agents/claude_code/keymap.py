@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.adapter import AGENT
-from workbench.agents.keymaps import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
 from workbench.home import Home
 
 __all__ = ["FACET"]

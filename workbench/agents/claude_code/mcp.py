@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from workbench.agents.claude_code import paths
-from workbench.agents.mcp import Key, Server, Servers, model_name, string_map, strings
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Key, Server, Servers, model_name, string_map, strings
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.home import Home
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.rule_patterns import command_matches, domain_matches, path_matches, tool_matches
-from workbench.agents.permissions import Answer, Permissions, Rule, Step, rules_at, setting_rule
+from workbench.agents.facets.permissions import Answer, Permissions, Rule, Step, rules_at, setting_rule
+from workbench.agents.layers import Stack
 from workbench.agents.shell import Command, split_chain
 from workbench.files.disk import real_path
 from workbench.files.keys import lookup
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -11,10 +11,10 @@ from msgspec import UNSET
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.adapter import AGENT
-from workbench.agents.plugin_files import claude_layout, filled, first_wins, folders_in
-from workbench.agents.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
-from workbench.agents.plugins import Arrival, Option, Plugin, Plugins
-from workbench.change import SetValue
+from workbench.agents.facets.plugin_files import claude_layout, filled, first_wins, folders_in
+from workbench.agents.facets.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
+from workbench.agents.facets.plugins import Arrival, Option, Plugin, Plugins
+from workbench.core.change import SetValue
 from workbench.errors import FileError
 from workbench.files.disk import read_bytes, real_path
 from workbench.files.keys import KeyPath, format_key, keys_at, lookup
@@ -22,7 +22,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FACET"]
 

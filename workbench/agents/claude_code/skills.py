@@ -8,9 +8,9 @@ from msgspec import UNSET
 from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.claude_code.paths import config_folder, managed_folder
-from workbench.agents.instructions import Scene
-from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import Edits, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.plugins import active_plugins
+from workbench.agents.facets.skills import Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.files.front_matter import FrontMatter
 from workbench.files.keys import format_key
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from workbench.agents.tool_calls import Call, CallReader
+from workbench.agents.facets.tool_calls import Call, CallReader
 from workbench.files.lines import lines_with
 
 __all__ = ["FACET"]

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from msgspec import DecodeError, Meta, Raw, Struct, field, json, structs
 
 from workbench.agents.claude_code import paths
-from workbench.agents.usage import (
+from workbench.agents.facets.usage import (
     FIRM_MARK,
     INCOMPLETE,
     LINK,

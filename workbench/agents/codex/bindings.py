@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.agents.bindings import (
+from workbench.agents.facets.bindings import (
     Binding,
     Bindings,
     BlockedError,

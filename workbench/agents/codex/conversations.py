@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.agents.conversations import (
+from workbench.agents.facets.conversations import (
     COMPACTED,
     ConversationReader,
     Event,
@@ -20,10 +20,10 @@ from workbench.agents.conversations import (
     thread_id,
     tool_step,
 )
-from workbench.agents.usage import seconds
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import seconds
 from workbench.files.keys import lookup
 from workbench.files.lines import lines_with
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

@@ -11,11 +11,19 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, setting, variable_route
+from workbench.agents.facets.credentials import (
+    Credentials,
+    Route,
+    SignIn,
+    expiry,
+    first_option,
+    setting,
+    variable_route,
+)
+from workbench.agents.layers import Stack
 from workbench.files.keys import KeyPath, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

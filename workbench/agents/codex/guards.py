@@ -9,14 +9,14 @@ from msgspec import UNSET
 
 from workbench.agents.codex.paths import codex_home
 from workbench.agents.codex.requirements import requirements_file
-from workbench.agents.guards import CommandHooks, Launch, Moment, prune, switched_off
+from workbench.agents.facets.guards import CommandHooks, Launch, Moment, prune, switched_off
 from workbench.files.disk import real_path
 from workbench.files.keys import keys_at, lookup
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.settings.layers import Stack
+    from workbench.agents.layers import Stack
 
 __all__ = ["FACET"]
 

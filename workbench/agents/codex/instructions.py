@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.agents.codex.adapter import trust_level
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
 from workbench.files.disk import exists
 
 __all__ = ["FACET"]

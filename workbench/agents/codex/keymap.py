@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.keymaps import Entry, Keymap, listed
+from workbench.agents.facets.keymap import Entry, Keymap, listed
+from workbench.agents.layers import Stack
 from workbench.files.keys import keys_at, lookup
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

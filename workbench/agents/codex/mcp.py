@@ -9,8 +9,8 @@ from msgspec import UNSET
 
 from workbench.agents.codex.paths import codex_home
 from workbench.agents.codex.requirements import allows_server, requirements_file
-from workbench.agents.mcp import REFERENCE, Key, Server, Servers, reference, string_map
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import REFERENCE, Key, Server, Servers, reference, string_map
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup

@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.agents.permissions import Grant, Permissions, RuleFile, project_of
+from workbench.agents.facets.permissions import Grant, Permissions, RuleFile, project_of
+from workbench.agents.layers import Stack
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.document import Document
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

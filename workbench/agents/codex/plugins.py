@@ -9,14 +9,14 @@ from msgspec import UNSET
 
 from workbench.agents.codex.adapter import AGENT
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.plugin_files import claude_layout, folders_in
-from workbench.agents.plugins import Plugin, Plugins
-from workbench.change import SetValue
+from workbench.agents.facets.plugin_files import claude_layout, folders_in
+from workbench.agents.facets.plugins import Plugin, Plugins
+from workbench.core.change import SetValue
 from workbench.files.keys import format_key, keys_at, lookup
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FACET"]
 

@@ -11,9 +11,9 @@ from msgspec import UNSET
 
 from workbench.agents.codex.adapter import AGENT
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.instructions import Scene
-from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.plugins import active_plugins
+from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.front_matter import FrontMatter, quoted, repaired

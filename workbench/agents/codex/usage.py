@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeGuard
 from msgspec import Meta, Struct, structs
 
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.usage import (
+from workbench.agents.facets.usage import (
     FIRM_MARK,
     INHERITABLE,
     LATEST_SECOND,

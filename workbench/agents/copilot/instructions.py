@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.agents.copilot.adapter import config_folder
-from workbench.agents.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Scene
 from workbench.files.disk import files_in
 from workbench.files.front_matter import front_matter
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.agents.copilot.adapter import config_folder
-from workbench.agents.mcp import Servers, strings
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Servers, strings
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 
 __all__ = ["FACET"]
 

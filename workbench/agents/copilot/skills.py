@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from workbench.agents.copilot.adapter import config_folder
-from workbench.agents.instructions import Scene
-from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.skills import SHARED, Found, Root, Skills, in_project
 
 __all__ = ["FACET"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Scene
 from workbench.files.front_matter import front_matter
 
 __all__ = ["FACET"]

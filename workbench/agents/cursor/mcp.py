@@ -3,8 +3,8 @@
 import re
 
 from workbench.agents.cursor.adapter import config_folder
-from workbench.agents.mcp import Servers
-from workbench.agents.mcp_places import Place, Scene
+from workbench.agents.facets.mcp import Servers
+from workbench.agents.facets.mcp_places import Place, Scene
 from workbench.home import Home
 
 __all__ = ["FACET"]

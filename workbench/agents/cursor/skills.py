@@ -1,7 +1,7 @@
 """Which skills Cursor finds, by its documentation."""
 
-from workbench.agents.instructions import Scene
-from workbench.agents.skills import SHARED, Root, Skills, in_project
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.skills import SHARED, Root, Skills, in_project
 
 __all__ = ["FACET"]
 

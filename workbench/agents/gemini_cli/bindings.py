@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import (
+from workbench.agents.facets.bindings import (
     Binding,
     Bindings,
     Held,

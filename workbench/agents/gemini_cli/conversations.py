@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from workbench.agents.conversations import (
+from workbench.agents.facets.conversations import (
     ConversationReader,
     Event,
     Result,
@@ -16,11 +16,11 @@ from workbench.agents.conversations import (
     text_of,
     tool_step,
 )
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import seconds
 from workbench.agents.gemini_cli.chats import flattened, project_of, session_and_subagent
-from workbench.agents.usage import seconds
 from workbench.files.keys import lookup
 from workbench.files.lines import decode, lines_with, read_whole
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

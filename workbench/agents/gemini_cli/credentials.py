@@ -4,14 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workbench.agents.credentials import Credentials, Route, SignIn, expiry, first_option, strings_in, variable_route
+from workbench.agents.facets.credentials import (
+    Credentials,
+    Route,
+    SignIn,
+    expiry,
+    first_option,
+    strings_in,
+    variable_route,
+)
 from workbench.agents.gemini_cli.paths import gemini_folder
+from workbench.agents.layers import Stack
 from workbench.files import disk
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

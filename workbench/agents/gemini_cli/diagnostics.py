@@ -2,7 +2,7 @@
 
 import glob
 
-from workbench.agents.diagnostics import Diagnostics, Place
+from workbench.agents.facets.diagnostics import Diagnostics, Place
 from workbench.home import Home
 
 __all__ = ["FACET"]

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.agents.facets.guards import TIMEOUT_SECONDS, CommandHooks, Launch, Moment, switched_off
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.guards import TIMEOUT_SECONDS, CommandHooks, Launch, Moment, switched_off
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.settings.layers import Stack
+    from workbench.agents.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.agents.facets.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
+from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.gemini_cli.adapter import AGENT
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
-from workbench.agents.plugins import active_plugins
 from workbench.files.disk import exists, real_path
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace

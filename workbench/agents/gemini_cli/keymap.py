@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, listed, load_defaults
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
 from workbench.home import Home
 
 __all__ = ["FACET"]

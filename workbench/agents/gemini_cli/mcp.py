@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET
 
+from workbench.agents.facets.mcp import Key, Server, Servers, strings
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.mcp import Key, Server, Servers, strings
-from workbench.agents.mcp_places import Entry, Place, Scene
 from workbench.files.disk import exists, is_file
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup

@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct
 
+from workbench.agents.facets.permissions import Grant, Permissions, RuleFile, project_of
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.permissions import Grant, Permissions, RuleFile, project_of
+from workbench.agents.layers import Stack
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.document import Document
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

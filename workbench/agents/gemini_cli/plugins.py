@@ -9,10 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET, Struct
 
+from workbench.agents.facets.plugin_files import (
+    as_json,
+    decode,
+    filled,
+    first_wins,
+    folders_in,
+    hook_events,
+    inside,
+    names_in,
+)
+from workbench.agents.facets.plugins import Arrival, Format, Option, Plugin, Plugins
 from workbench.agents.gemini_cli.adapter import AGENT
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.plugin_files import as_json, decode, filled, first_wins, folders_in, hook_events, inside, names_in
-from workbench.agents.plugins import Arrival, Format, Option, Plugin, Plugins
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.disk import exists, is_dir, is_file
@@ -23,7 +32,7 @@ from workbench.files.workspace import split_lines
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FACET"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.plugins import active_plugins
+from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing
 from workbench.agents.gemini_cli.adapter import AGENT
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.agents.instructions import Scene
-from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing
 from workbench.files.front_matter import FrontMatter, by_line
 from workbench.files.workspace import Workspace
 

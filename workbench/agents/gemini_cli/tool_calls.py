@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
+from workbench.agents.facets.tool_calls import Call, CallReader
 from workbench.agents.gemini_cli.chats import flattened
-from workbench.agents.tool_calls import Call, CallReader
 from workbench.files.lines import decode, lines_with, read_whole
 
 __all__ = ["FACET"]

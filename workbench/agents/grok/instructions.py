@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from workbench.agents.facets.instructions import Instructions, Part, Scene
 from workbench.agents.grok.adapter import config_folder
-from workbench.agents.instructions import Instructions, Part, Scene
 from workbench.files.disk import files_in
 
 __all__ = ["FACET"]

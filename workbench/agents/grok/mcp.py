@@ -1,7 +1,7 @@
 """Grok's MCP servers, as documented."""
 
-from workbench.agents.mcp import Servers
-from workbench.agents.mcp_places import Place, Scene
+from workbench.agents.facets.mcp import Servers
+from workbench.agents.facets.mcp_places import Place, Scene
 
 __all__ = ["FACET"]
 

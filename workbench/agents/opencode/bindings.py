@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from workbench.agents.bindings import (
+from workbench.agents.facets.bindings import (
     Binding,
     Bindings,
     Held,

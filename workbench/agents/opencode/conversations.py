@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.agents.conversations import (
+from workbench.agents.databases import columns_of, typed
+from workbench.agents.facets.conversations import (
     COMPACTED,
     ConversationReader,
     Event,
@@ -17,11 +18,10 @@ from workbench.agents.conversations import (
     thread_id,
     tool_step,
 )
-from workbench.agents.databases import columns_of, typed
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import open_database
 from workbench.agents.opencode.usage import root_session
-from workbench.agents.usage import open_database
 from workbench.files.keys import lookup
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from workbench.agents.credentials import (
+from workbench.agents.facets.credentials import (
     Credentials,
     Route,
     SignIn,
@@ -16,10 +16,10 @@ from workbench.agents.credentials import (
     strings_in,
     variable_route,
 )
+from workbench.agents.layers import Stack
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -1,6 +1,6 @@
 """Where OpenCode logs."""
 
-from workbench.agents.diagnostics import Diagnostics, Place
+from workbench.agents.facets.diagnostics import Diagnostics, Place
 from workbench.home import Home
 
 __all__ = ["FACET"]

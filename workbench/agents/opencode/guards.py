@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.agents.guards import TIMEOUT_SECONDS, Guard, Launch, Moment
+from workbench.agents.facets.guards import TIMEOUT_SECONDS, Guard, Launch, Moment
 from workbench.agents.opencode.adapter import config_folder
 from workbench.errors import FileError
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.settings.layers import Stack
+    from workbench.agents.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from workbench.agents.instructions import AddToSetting, Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import AddToSetting, Instructions, Part, Route, Scene, first_of
 from workbench.agents.opencode.adapter import config_folder
 from workbench.files.front_matter import front_matter
 

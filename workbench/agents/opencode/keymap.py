@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench.agents.keymaps import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, listed, load_defaults
 from workbench.files.disk import exists
 from workbench.home import Home
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import REFERENCE, Key, Server, Servers, model_name, strings
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import REFERENCE, Key, Server, Servers, model_name, strings
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.files import fence
 from workbench.files.disk import is_file, real_path
 from workbench.files.keys import keys_at, lookup

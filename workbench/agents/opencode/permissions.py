@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.agents.permissions import Grant, Permissions, project_of
+from workbench.agents.facets.permissions import Grant, Permissions, project_of
+from workbench.agents.layers import Stack, load_stack
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack, load_stack
 
 __all__ = ["FACET"]
 

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 
 from msgspec import UNSET, Struct
 
+from workbench.agents.facets.plugin_files import as_json, decode, inside
+from workbench.agents.facets.plugins import Arrival, Format, Plugin, Plugins
 from workbench.agents.opencode.adapter import AGENT, config_folder
-from workbench.agents.plugin_files import as_json, decode, inside
-from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
 from workbench.errors import FileError, NewerFileError, WorkbenchError
 from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_file
@@ -26,7 +26,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FACET"]
 

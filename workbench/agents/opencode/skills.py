@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 
 from msgspec import UNSET
 
-from workbench.agents.instructions import Scene
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.agents.opencode.adapter import config_folder
 from workbench.agents.opencode.rules import rules_at
-from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.files.front_matter import FrontMatter, repaired
 from workbench.files.keys import format_key
 

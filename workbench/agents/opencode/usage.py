@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from workbench.agents.databases import columns_of, resume_point, typed
-from workbench.agents.usage import (
+from workbench.agents.facets.usage import (
     Count,
     Milliseconds,
     Money,

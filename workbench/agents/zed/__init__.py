@@ -11,7 +11,7 @@ FACETS = (
     "keymap",
     "mcp",
     "model_rules",
-    "models",
+    "model_settings",
     "permissions",
     "skills",
     "usage",

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from workbench.agents.conversations import (
+from workbench.agents.facets.conversations import (
     COMPACTED,
     ConversationReader,
     Event,
@@ -15,11 +15,11 @@ from workbench.agents.conversations import (
     thread_id,
     tool_step,
 )
-from workbench.agents.usage import open_database
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import open_database
 from workbench.agents.zed.usage import content_of, saved_threads
 from workbench.files.keys import lookup
 from workbench.files.lines import decode
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.credentials import Credentials, Route, setting
-from workbench.agents.zed.models import COMPATIBLE, OWN_APIS, key_variable
+from workbench.agents.facets.credentials import Credentials, Route, setting
+from workbench.agents.layers import Stack
+from workbench.agents.zed.model_settings import COMPATIBLE, OWN_APIS, key_variable
 from workbench.files.keys import KeyPath, keys_at
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from workbench.agents.external_agents import AgentHost, Entry
+from workbench.agents.facets.external_agents import AgentHost, Entry
 
 __all__ = ["FACET"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
 from workbench.agents.zed.adapter import config_folder
 
 __all__ = ["FACET"]

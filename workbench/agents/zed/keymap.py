@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.keymaps import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
 from workbench.agents.zed.adapter import config_folder
 from workbench.home import Home
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import Server, Servers
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Server, Servers
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.files.keys import keys_at, lookup
 
 __all__ = ["FACET"]

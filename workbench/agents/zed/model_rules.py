@@ -1,10 +1,10 @@
 """What Zed's compaction threshold and model parameters come to for one model."""
 
-from workbench.agents.model_rules import ModelRules, ModelSettings
+from workbench.agents.facets.model_rules import ModelRules, ModelSettings
+from workbench.agents.layers import Stack
 from workbench.agents.zed.compaction import FALLBACK, SMALLEST_WINDOW, parse_threshold
+from workbench.core.records import Remark
 from workbench.files.keys import lookup
-from workbench.models import Remark
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from workbench.agents.facets.permissions import Answer, Permissions, Rule, Step, ToolProfile, rules_at, setting_rule
+from workbench.agents.layers import Stack
 from workbench.agents.patterns import PatternError, rust_regex
-from workbench.agents.permissions import Answer, Permissions, Rule, Step, ToolProfile, rules_at, setting_rule
 from workbench.agents.shell import Chain, split_chain
 from workbench.agents.zed.adapter import config_folder
 from workbench.errors import WorkbenchError
 from workbench.files.keys import keys_at, lookup
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET", "PATH_TOOLS"]
 

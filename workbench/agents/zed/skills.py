@@ -2,8 +2,8 @@
 
 import re
 
-from workbench.agents.instructions import Scene
-from workbench.agents.skills import SHARED, Found, Root, Skills, in_project
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.skills import SHARED, Found, Root, Skills, in_project
 
 __all__ = ["FACET"]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from workbench.agents.databases import columns_or_null, typed
-from workbench.agents.usage import (
+from workbench.agents.facets.usage import (
     CUMULATIVE,
     INCOMPLETE,
     Count,

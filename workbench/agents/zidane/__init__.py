@@ -8,7 +8,7 @@ FACETS = (
     "instructions",
     "keymap",
     "mcp",
-    "models",
+    "model_settings",
     "permissions",
     "plugins",
     "skills",

@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from workbench.agents.bindings import Binding, Bindings, Held, InexpressibleError, mapped, model_id, percentages, plain
+from workbench.agents.facets.bindings import (
+    Binding,
+    Bindings,
+    Held,
+    InexpressibleError,
+    mapped,
+    model_id,
+    percentages,
+    plain,
+)
 
 __all__ = ["FACET"]
 

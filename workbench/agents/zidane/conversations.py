@@ -5,11 +5,19 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from workbench.agents.conversations import COMPACTED, ConversationReader, Event, Thread, decoded, text_of, tool_step
 from workbench.agents.databases import LATEST_MILLISECOND, columns_of, typed
-from workbench.agents.usage import open_database
+from workbench.agents.facets.conversations import (
+    COMPACTED,
+    ConversationReader,
+    Event,
+    Thread,
+    decoded,
+    text_of,
+    tool_step,
+)
+from workbench.agents.facets.transcripts import Step
+from workbench.agents.facets.usage import open_database
 from workbench.files.keys import lookup
-from workbench.transcripts import Step
 
 __all__ = ["FACET"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.credentials import Credentials, SignIn, expiry
+from workbench.agents.facets.credentials import Credentials, SignIn, expiry
 from workbench.agents.zidane import paths
 from workbench.files.workspace import Workspace
 from workbench.home import Home

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.agents.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
 from workbench.files.disk import files_in, is_dir
 
 __all__ = ["FACET"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.keymaps import Entry, KeyFile, Keymap, load_defaults
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, load_defaults
 from workbench.agents.zidane import paths
 from workbench.files.jsonc import Quirk
 from workbench.home import Home

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import Server, Servers, strings
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Server, Servers, strings
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.errors import FileError
 
 __all__ = ["FACET"]

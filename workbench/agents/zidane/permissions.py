@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.permissions import Grant, Permissions, Rule, RuleFile, Step, setting_rule
+from workbench.agents.facets.permissions import Grant, Permissions, Rule, RuleFile, Step, setting_rule
+from workbench.agents.layers import Stack
 from workbench.agents.shell import split_chain
 from workbench.agents.zidane import paths
 from workbench.files.document import Document
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import Stack
 
 __all__ = ["FACET"]
 

@@ -9,18 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, field
 
-from workbench.agents.plugin_files import ANY_MANIFEST, as_json, decode, filled, first_wins, folders_in, starter_skill
-from workbench.agents.plugins import Arrival, Format, Plugin, Plugins
+from workbench.agents.facets.plugin_files import (
+    ANY_MANIFEST,
+    as_json,
+    decode,
+    filled,
+    first_wins,
+    folders_in,
+    starter_skill,
+)
+from workbench.agents.facets.plugins import Arrival, Format, Plugin, Plugins
 from workbench.agents.zidane import paths
 from workbench.agents.zidane.adapter import AGENT
-from workbench.change import SetValue
+from workbench.core.change import SetValue
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_dir, is_file
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FACET"]
 

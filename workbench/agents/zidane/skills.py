@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from workbench.agents.instructions import Scene
-from workbench.agents.plugins import active_plugins
-from workbench.agents.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
+from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.plugins import active_plugins
+from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.agents.zidane.adapter import AGENT
 
 __all__ = ["FACET"]

@@ -4,22 +4,22 @@ import hashlib
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from workbench.agents.instructions import Instructions, Part, Scene, Tree, model_of
+from workbench.agents.facets.instructions import Instructions, Part, Scene, Tree, model_of
 from workbench.context.confinement import confined
 from workbench.context.instructions.loading import loads, reason_for, with_unread
 from workbench.context.instructions.models import InstructionPart
 from workbench.context.instructions.sharing import shared_files, stage_route
 from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.skills.survey import Survey
-from workbench.context.tokens import estimate_tokens
+from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_file, real_path
 from workbench.files.document import Document
 from workbench.files.masking import mask, mask_document
-from workbench.models import Finding
+from workbench.shared.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "InstructionsFeature"]
 

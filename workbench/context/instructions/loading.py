@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Scene
 from workbench.files.disk import real_path
 
 __all__ = ["loads", "reason_for", "with_unread"]

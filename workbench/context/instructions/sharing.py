@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Merge
-from workbench.agents.instructions import AddImport, AddLink, AddToSetting, Route
-from workbench.change import SetValue
+from workbench.agents.facets.instructions import AddImport, AddLink, AddToSetting, Route
+from workbench.core.change import SetValue
+from workbench.core.settings.targets import target_layer
 from workbench.files.keys import lookup, parse_key
 from workbench.files.spans import newline_of
 from workbench.files.swaps import Link
 from workbench.files.workspace import text_of
 from workbench.home import Home
-from workbench.settings.targets import target_layer
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["shared_files", "stage_route"]
 

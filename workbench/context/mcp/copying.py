@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from workbench.agents.mcp import REFERENCE, Server, reference, spelled
+from workbench.agents.facets.mcp import REFERENCE, Server, reference, spelled
 from workbench.context.mcp import editing
 from workbench.context.mcp.drafts import is_reference
 from workbench.context.mcp.listing import Listing, Row, readable_target
@@ -14,7 +14,7 @@ from workbench.files.keys import keys_at
 from workbench.files.masking import holds_secret, mask
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["copy_of", "stage_copy"]
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import Any
 
-from workbench.agents.mcp import OAUTH_FIELDS, REFERENCE, Server, marked, spelled
+from workbench.agents.facets.mcp import OAUTH_FIELDS, REFERENCE, Server, marked, spelled
 from workbench.context.mcp.models import Draft
 from workbench.errors import WorkbenchError
 from workbench.files.keys import same

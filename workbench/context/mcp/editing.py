@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents.mcp import OAUTH_FIELDS, REFERENCE, Server, reference, spelled
-from workbench.agents.mcp_places import Entry, Place
+from workbench.agents.facets.mcp import OAUTH_FIELDS, REFERENCE, Server, reference, spelled
+from workbench.agents.facets.mcp_places import Entry, Place
 from workbench.context.mcp.drafts import check_name, patched, typed
 from workbench.context.mcp.listing import Listing, Row, target_of
 from workbench.errors import FileError, WorkbenchError
@@ -14,7 +14,7 @@ from workbench.files import disk
 from workbench.files.masking import holds_secret, mask
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = [
     "Addition",

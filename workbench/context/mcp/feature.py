@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING, Any
 from msgspec import ValidationError, convert
 
 from workbench.agents import all_agents
-from workbench.agents.mcp import Servers
-from workbench.agents.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp import Servers
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
 from workbench.context.mcp import copying, drafts, editing, secrets, sharing, switching
 from workbench.context.mcp.findings import findings_of
 from workbench.context.mcp.listing import ORIGINS, Listing, Row, target_of
 from workbench.context.mcp.models import Draft, Launch, Room, ServerInfo
 from workbench.context.models import ContextFeature, Reach, Shareable
+from workbench.core.records import Finding
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.disk import is_file
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "McpFeature"]
 

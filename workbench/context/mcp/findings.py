@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from workbench.context.mcp.listing import Listing, Row
 from workbench.context.models import file_finding, finding
+from workbench.core.records import Finding
 from workbench.files import git
 from workbench.files.masking import document_secrets, mask
 from workbench.files.spans import line_at
-from workbench.models import Finding
 
 __all__ = ["findings_of"]
 

@@ -7,9 +7,10 @@ from functools import cached_property, reduce
 from typing import Any
 
 from workbench.agents.contract import Agent
-from workbench.agents.mcp import REFERENCE, Server, Servers, spelled
-from workbench.agents.mcp_places import Entry, Place, Scene
-from workbench.agents.plugins import active_plugins
+from workbench.agents.facets.mcp import REFERENCE, Server, Servers, spelled
+from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.plugins import active_plugins
+from workbench.agents.layers import load_stack
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.records import Records
 from workbench.errors import FileError, WorkbenchError
@@ -18,7 +19,6 @@ from workbench.files.masking import mask
 from workbench.files.secrets.readable import readable_command
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import load_stack
 
 __all__ = ["ORIGINS", "Listing", "Row", "readable_target", "target_of"]
 

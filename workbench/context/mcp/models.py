@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from workbench.agents.mcp import Server, Transport, model_name
+from workbench.agents.facets.mcp import Server, Transport, model_name
 
 __all__ = ["Draft", "Launch", "Room", "ServerInfo", "Transport"]
 

@@ -3,14 +3,14 @@
 import re
 from typing import TYPE_CHECKING
 
-from workbench.agents.mcp import REFERENCE
+from workbench.agents.facets.mcp import REFERENCE
 from workbench.context.mcp import editing
 from workbench.context.mcp.listing import Listing, Row
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import has_mask, mask_document
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["store"]
 

@@ -6,7 +6,7 @@ from workbench.context.mcp.editing import note_state
 from workbench.context.mcp.listing import Listing, Row
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["switch", "switch_all_named"]
 

@@ -5,9 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.context.models import ContextFeature, Shareable
-from workbench.features import Feature
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
 from workbench.files.disk import files_in, is_file
-from workbench.models import Finding
 
 __all__ = ["FEATURE", "Cell", "Grid", "OtherFile", "OverviewFeature"]
 

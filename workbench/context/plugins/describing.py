@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from workbench.agents.plugins import Option, Plugin
+from workbench.agents.facets.plugins import Option, Plugin
 from workbench.context.plugins.models import OptionRow
+from workbench.core.records import Control, Field
 from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in
 from workbench.files.masking import MASK, has_mask, mask
 from workbench.files.secrets.readable import readable_command
-from workbench.models import Control, Field
-from workbench.wording import plural
+from workbench.shared.wording import plural
 
 __all__ = ["brings", "checked_value", "commands_of", "option_row", "summary"]
 

@@ -9,21 +9,21 @@ from msgspec import UNSET
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.plugins import Plugin, Plugins
-from workbench.agents.skills import Skills
+from workbench.agents.facets.plugins import Plugin, Plugins
+from workbench.agents.facets.skills import Skills
 from workbench.context.models import ContextFeature, Reach, Shareable, finding
 from workbench.context.plugins.describing import brings, checked_value, option_row, summary
 from workbench.context.plugins.models import Offers, PluginRow, Target
 from workbench.context.plugins.origins import ORIGINS, Record
+from workbench.core.records import Finding
 from workbench.errors import WorkbenchError
 from workbench.files.disk import is_file, real_path
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, mask, unmask
-from workbench.models import Finding
 
 if TYPE_CHECKING:
     from workbench.context.plugins.installing import Installer
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "PluginsFeature"]
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.agents.contract import Agent
-from workbench.agents.plugins import Arrival, Plugin, Plugins
+from workbench.agents.facets.plugins import Arrival, Plugin, Plugins
 from workbench.context.fetching import as_it_is
 from workbench.context.plugins.describing import commands_of, summary
 from workbench.context.plugins.origins import ORIGINS, Record, content_digest
 from workbench.context.plugins.sources import Candidate, Tree, candidates, folder_name, try_out
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder
-from workbench.staging import Staging
 
 __all__ = ["Installer"]
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.models import Field
+from workbench.core.records import Field
 
 __all__ = ["Offer", "Offers", "OptionRow", "PluginRow", "Target"]
 

@@ -14,9 +14,9 @@ from typing import Any
 from urllib.parse import quote
 
 from workbench.context import fetching
-from workbench.downloading import download
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
+from workbench.files.downloading import download
 from workbench.files.keys import lookup
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder

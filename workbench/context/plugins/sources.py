@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.agents.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
-from workbench.agents.plugins import Format, Plugin
+from workbench.agents.facets.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
+from workbench.agents.facets.plugins import Format, Plugin
 from workbench.context.fetching import fetch, safe_name
 from workbench.context.plugins import npm
 from workbench.context.plugins.describing import brings

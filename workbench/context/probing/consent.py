@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import msgspec
 
-from workbench.agents.mcp import spelled
+from workbench.agents.facets.mcp import spelled
 from workbench.context.mcp.listing import readable_target
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.models import Question

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from workbench.agents.instructions import model_of
+from workbench.agents.facets.instructions import model_of
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.consent import Consents, identity
 from workbench.context.probing.models import DEFAULT_TIMEOUT, Question, RegistryEntry, ServerTest, Use
+from workbench.core.feature import Feature
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
 
 if TYPE_CHECKING:
     from workbench.context.mcp.feature import McpFeature
@@ -140,7 +140,7 @@ class ProbingFeature(Feature):
 
     def keeps_sign_ins(self) -> bool:
         """False without a keyring: a sign-in then ends with this process."""
-        from workbench.vault import Vault
+        from workbench.files.vault import Vault
 
         return Vault(self.home).persistent
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import psutil
 
-from workbench.stopping import is_alive, stop_all
+from workbench.shared.processes import is_alive, stop_all
 
 __all__ = ["Family", "StderrTail"]
 

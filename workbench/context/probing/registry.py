@@ -11,7 +11,7 @@ from msgspec import Struct, field
 
 from workbench.context.mcp.models import Draft, Transport
 from workbench.context.probing.models import RegistryEntry
-from workbench.downloading import search
+from workbench.files.downloading import search
 
 __all__ = ["MOST_SERVERS", "search_registry"]
 

@@ -12,12 +12,12 @@ from msgspec import structs
 
 from workbench.context.mcp.models import Launch, ServerInfo
 from workbench.context.probing.models import ServerTest, Tool
-from workbench.context.tokens import estimate_tokens
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
-from workbench.wording import plural
+from workbench.shared.tokens import estimate_tokens
+from workbench.shared.wording import plural
 
 if TYPE_CHECKING:
     from workbench.context.probing.connecting import Answer

@@ -12,8 +12,8 @@ import msgspec
 from mcp.client.oauth import OAuthApp, OAuthError, StoredTokens, StoreKey, UserAuth, authorize_in_browser
 
 from workbench.errors import WorkbenchError
+from workbench.files.vault import Vault
 from workbench.home import Home
-from workbench.vault import Vault
 
 __all__ = ["SignIn"]
 

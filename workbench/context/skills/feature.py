@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
-from workbench.agents.skills import SHARED, Definition, Found, Skills
+from workbench.agents.facets.skills import SHARED, Definition, Found, Skills
 from workbench.context.models import ContextFeature, Reach, Shareable
 from workbench.context.skills import origins
 from workbench.context.skills.findings import findings_of
@@ -17,15 +17,15 @@ from workbench.context.skills.rows import rows_of
 from workbench.context.skills.sharing import stage_links
 from workbench.context.skills.survey import Survey
 from workbench.context.skills.switching import arrive, switch
+from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, real_path
 from workbench.files.document import Document
 from workbench.files.masking import mask_document
 from workbench.home import Home
-from workbench.models import Finding
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "SkillsFeature"]
 

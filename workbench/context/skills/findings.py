@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from workbench.agents.contract import Agent
-from workbench.agents.skills import Found
-from workbench.change import Perform
+from workbench.agents.facets.skills import Found
 from workbench.context.models import file_finding, finding
 from workbench.context.skills.survey import Survey
+from workbench.core.change import Perform
+from workbench.core.records import Finding
 from workbench.files.masking import mask
-from workbench.models import Finding
 
 __all__ = ["findings_of"]
 

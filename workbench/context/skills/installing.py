@@ -6,19 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.agents.skills import Definition
+from workbench.agents.facets.skills import Definition
 from workbench.context.fetching import Fetched, as_it_is, fetch, safe_name
 from workbench.context.skills import origins
 from workbench.context.skills.models import Offer, Offered, Update
 from workbench.context.skills.survey import SKILL_FILE, definition_of, shared_folder
-from workbench.context.tokens import estimate_tokens
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import Folder
 from workbench.home import Home
+from workbench.shared.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["check_updates", "offer", "stage_install", "stage_update"]
 

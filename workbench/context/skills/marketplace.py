@@ -2,8 +2,8 @@
 
 import msgspec
 
-from workbench import downloading
 from workbench.context.skills.models import Hit
+from workbench.files import downloading
 from workbench.home import Home
 
 __all__ = ["search"]

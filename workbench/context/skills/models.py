@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from workbench.agents.skills import Kind, State
+from workbench.agents.facets.skills import Kind, State
 
 __all__ = ["Hit", "Offer", "Offered", "Skill", "Update"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
-from workbench.agents.skills import Found, Root
+from workbench.agents.facets.skills import Found, Root
 from workbench.context.skills.survey import SKILL_FILE, Survey, definition_of
 from workbench.context.skills.switching import forget_switch, switch
 from workbench.errors import WorkbenchError
@@ -13,7 +13,7 @@ from workbench.files.disk import real_path
 from workbench.files.swaps import Folder, Swap
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["keep_from"]
 

@@ -13,12 +13,12 @@ from msgspec import UNSET
 from workbench.context.models import file_finding
 from workbench.context.records import Records
 from workbench.context.skills.survey import SKILL_FILE, shared_folder
+from workbench.core.records import Finding
 from workbench.errors import FileError
 from workbench.files.disk import real_path
 from workbench.files.swaps import File, Folder
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 
 if TYPE_CHECKING:
     from workbench.context.fetching import Fetched

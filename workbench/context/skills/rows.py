@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from workbench.agents.instructions import model_of
-from workbench.agents.skills import Found
+from workbench.agents.facets.instructions import model_of
+from workbench.agents.facets.skills import Found
 from workbench.context.skills.models import Skill
 from workbench.context.skills.origins import records
 from workbench.context.skills.survey import Survey
-from workbench.context.tokens import estimate_tokens
+from workbench.core.settings.targets import scopes_of
 from workbench.files.masking import mask
-from workbench.settings.targets import scopes_of
+from workbench.shared.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["rows_of"]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
-from workbench.agents.skills import SHARED, Definition, Found, Root
+from workbench.agents.facets.skills import SHARED, Definition, Found, Root
 from workbench.context.skills.survey import SKILL_FILE, Survey
 from workbench.errors import FileError
 from workbench.files.disk import real_path
 from workbench.files.swaps import Link
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["stage_links"]
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
-from workbench.agents.instructions import Scene, Tree
-from workbench.agents.plugins import Plugins
-from workbench.agents.skills import SHARED, Definition, Found, Root, Skills, in_project
+from workbench.agents.facets.instructions import Scene, Tree
+from workbench.agents.facets.plugins import Plugins
+from workbench.agents.facets.skills import SHARED, Definition, Found, Root, Skills, in_project
 from workbench.context.confinement import confined_roots
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk, fence
@@ -20,7 +20,7 @@ from workbench.files.front_matter import FrontMatter, front_matter
 from workbench.home import Home
 
 if TYPE_CHECKING:
-    from workbench.computer import Computer
+    from workbench.core.computer import Computer
 
 __all__ = ["SKILL_FILE", "Survey", "definition_of", "shared_folder"]
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
-from workbench.agents.skills import Found, Switch
-from workbench.change import SetValue
+from workbench.agents.facets.skills import Found, Switch
 from workbench.context.skills.survey import Survey
+from workbench.core.change import SetValue
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["arrive", "forget_switch", "switch"]
 

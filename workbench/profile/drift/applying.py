@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from workbench.agents.bindings import Binding, BlockedError, InexpressibleError
 from workbench.agents.contract import Agent
+from workbench.agents.facets.bindings import Binding, BlockedError, InexpressibleError
+from workbench.agents.layers import Stack, load_stack, once_trusted
+from workbench.core.settings.targets import target_layer
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask, mask_key
 from workbench.home import Home
@@ -24,9 +27,6 @@ from workbench.profile.drift.wishes import (
     unknown_rows,
     wishes_of,
 )
-from workbench.settings.layers import Stack, load_stack, once_trusted
-from workbench.settings.targets import target_layer
-from workbench.staging import Staging
 
 __all__ = ["Applier", "note_entries"]
 

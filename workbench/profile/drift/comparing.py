@@ -5,9 +5,12 @@ from typing import Any
 
 from msgspec import UNSET, structs
 
-from workbench.agents.bindings import Binding, BlockedError, InexpressibleError
 from workbench.agents.contract import Agent, Effect, Problem
+from workbench.agents.facets.bindings import Binding, BlockedError, InexpressibleError
+from workbench.agents.layers import LoadedLayer, Stack, load_stack, once_trusted
 from workbench.agents.presence import has_traces
+from workbench.core.settings.effective import ignored_reason
+from workbench.core.settings.targets import target_layer
 from workbench.errors import FileError
 from workbench.files.keys import lookup, nest
 from workbench.files.masking import mask, mask_key
@@ -37,9 +40,6 @@ from workbench.profile.drift.wishes import (
     unknown_rows,
     wishes_of,
 )
-from workbench.settings.effective import ignored_reason
-from workbench.settings.layers import LoadedLayer, Stack, load_stack, once_trusted
-from workbench.settings.targets import target_layer
 
 __all__ = ["Survey", "compare", "refuse_in_project"]
 

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from workbench.agents import all_agents, find_agent
-from workbench.change import FollowUp, Perform, SetValue
+from workbench.agents.layers import load_stack
+from workbench.core.change import FollowUp, Perform, SetValue
+from workbench.core.feature import Feature
+from workbench.core.records import SettingsPage
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.disk import real_path
 from workbench.files.keys import lookup
 from workbench.files.masking import mask
 from workbench.files.workspace import Rewrite, Workspace
 from workbench.home import Home
-from workbench.models import SettingsPage
 from workbench.profile.document import PROFILE, project_file, user_file
 from workbench.profile.drift import remarks, retention
 from workbench.profile.drift.applying import Applier, note_entries
@@ -36,10 +37,9 @@ from workbench.profile.drift.wishes import (
     wishes_of,
 )
 from workbench.profile.feature import ProfileFeature
-from workbench.settings.layers import load_stack
 
 if TYPE_CHECKING:
-    from workbench.staging import Staging
+    from workbench.core.staging import Staging
 
 __all__ = ["FEATURE", "Drift"]
 

@@ -3,13 +3,13 @@
 from msgspec import UNSET
 
 from workbench.agents.contract import Effect
+from workbench.agents.layers import LoadedLayer, Stack
+from workbench.core.settings.fields import fields_of
 from workbench.files.keys import lookup, nest, same
 from workbench.files.masking import mask
 from workbench.profile.drift.models import Importable
 from workbench.profile.drift.reading import held_by, holder_of, path_of
 from workbench.profile.drift.wishes import BEATEN_BY, SCOPES, bindings_of, wishes_of
-from workbench.settings.fields import fields_of
-from workbench.settings.layers import LoadedLayer, Stack
 
 __all__ = ["importable"]
 

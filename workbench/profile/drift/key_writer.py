@@ -6,19 +6,19 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import InexpressibleError
 from workbench.agents.contract import Agent, Effect
-from workbench.change import SetValue
+from workbench.agents.facets.bindings import InexpressibleError
+from workbench.agents.layers import Stack, load_stack
+from workbench.core.change import SetValue
+from workbench.core.settings.safeguards import loosened, refuse_new_problems
+from workbench.core.settings.targets import target_layer
+from workbench.core.staging import Staging, refuse_escape
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.keys import KeyPath, format_key
 from workbench.files.workspace import text_of
 from workbench.home import Home
 from workbench.profile.drift.reading import held_by, path_of
-from workbench.settings.guard import loosened, refuse_new_problems
-from workbench.settings.layers import Stack, load_stack
-from workbench.settings.targets import target_layer
-from workbench.staging import Staging, refuse_escape
 
 __all__ = ["KeyWriter", "writable_file"]
 

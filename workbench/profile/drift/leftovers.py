@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET, Struct
 
-from workbench.agents.bindings import Binding, BlockedError
+from workbench.agents.facets.bindings import Binding, BlockedError
+from workbench.agents.layers import Stack
 from workbench.context.records import Records
 from workbench.files.keys import changed_paths, lookup, same, with_value
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.profile.drift.reading import held_by
 from workbench.profile.drift.wishes import Wishes, bindings_of
-from workbench.settings.layers import Stack
 
 __all__ = ["TRACES", "Trace", "Traces"]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import Binding, BlockedError, Held, InexpressibleError
+from workbench.agents.facets.bindings import Binding, BlockedError, Held, InexpressibleError
+from workbench.agents.layers import LoadedLayer, Stack
+from workbench.core.settings.fields import fields_of
+from workbench.core.settings.targets import target_layer
 from workbench.files.keys import KeyPath, lookup, parse_key, same
 from workbench.files.masking import mask
 from workbench.profile.drift.wishes import BEATEN_BY, Wish, Wishes, bindings_of
-from workbench.settings.fields import fields_of
-from workbench.settings.layers import LoadedLayer, Stack
-from workbench.settings.targets import target_layer
 
 __all__ = ["agrees", "held_by", "holder_of", "overriding", "path_of", "shown_value", "wished_bindings"]
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.bindings import Binding, Held, InexpressibleError
+from workbench.agents.facets.bindings import Binding, Held, InexpressibleError
+from workbench.core.records import Field
+from workbench.core.settings.fields import fields_of
 from workbench.files.schema import Schema
-from workbench.models import Field
 from workbench.profile.drift.wishes import FOR_THE_WORKBENCH, bound_rows
 from workbench.profile.tabs import Profile
-from workbench.settings.fields import fields_of
 
 __all__ = ["reference"]
 

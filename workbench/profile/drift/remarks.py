@@ -4,15 +4,15 @@ from collections import defaultdict
 
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
+from workbench.agents.layers import load_stack
+from workbench.core.records import Remark
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Remark
 from workbench.profile.document import PROFILE
 from workbench.profile.drift.comparing import Survey, compare
 from workbench.profile.drift.models import spell
 from workbench.profile.drift.reading import held_by, shown_value
 from workbench.profile.drift.wishes import FOR_THE_WORKBENCH, bound_rows, has_profile, profile_rows, wishes_of
-from workbench.settings.layers import load_stack
 
 __all__ = ["on_agent", "on_profile"]
 

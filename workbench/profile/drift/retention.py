@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from msgspec import UNSET
 
 from workbench.agents import all_agents
-from workbench.agents.bindings import Bindings
 from workbench.agents.contract import Agent
+from workbench.agents.facets.bindings import Bindings
+from workbench.agents.layers import load_stack
 from workbench.errors import FileError
 from workbench.files.document import Document
 from workbench.files.keys import lookup
 from workbench.files.workspace import Rewrite, Workspace, text_of
 from workbench.home import Home
 from workbench.profile.drift.reading import held_by, path_of
-from workbench.settings.layers import load_stack
 
 __all__ = ["endangers_logs", "shortened"]
 

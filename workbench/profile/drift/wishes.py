@@ -8,19 +8,19 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents import all_agents
-from workbench.agents.bindings import Binding, Bindings
 from workbench.agents.contract import Agent, Effect
+from workbench.agents.facets.bindings import Binding, Bindings
+from workbench.agents.layers import Stack
+from workbench.core.records import Field
+from workbench.core.settings.editing import unknown_key_message
+from workbench.core.settings.effective import unknown_paths
+from workbench.core.settings.fields import fields_of
 from workbench.files.disk import exists
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Field
 from workbench.profile.document import PROFILE, current_space
 from workbench.profile.limits import BUDGETS
-from workbench.settings.editing import unknown_key_message
-from workbench.settings.effective import unknown_paths
-from workbench.settings.fields import fields_of
-from workbench.settings.layers import Stack
 
 __all__ = [
     "BEATEN_BY",

@@ -6,15 +6,15 @@ from msgspec import Struct
 
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
-from workbench.agents.keymaps import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import FileError
-from workbench.features import Feature
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 from workbench.rules.keybindings.resolve import Shortcut, resolve
-from workbench.staging import Staging
 
 __all__ = ["FEATURE", "AgentKeys", "Keybindings"]
 

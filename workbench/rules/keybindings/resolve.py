@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.keymaps import Entry, Keymap
+from workbench.agents.facets.keymap import Entry, Keymap
 from workbench.files.masking import mask
 from workbench.rules.keybindings.spelling import normalise
 

@@ -5,13 +5,13 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.agents import agents_with
-from workbench.agents.model_rules import ModelRules, ModelSettings
+from workbench.agents.facets.model_rules import ModelRules, ModelSettings
+from workbench.agents.layers import Stack
+from workbench.core.feature import Feature
+from workbench.core.records import Remark, SettingsPage
+from workbench.core.settings.pages import with_remarks
 from workbench.errors import WorkbenchError
-from workbench.features import Feature
-from workbench.models import Remark, SettingsPage
 from workbench.rules.models.windows import context_window
-from workbench.settings.layers import Stack
-from workbench.settings.pages import with_remarks
 
 __all__ = ["FEATURE", "ModelTrial", "ModelTrials"]
 

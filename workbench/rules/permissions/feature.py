@@ -8,18 +8,18 @@ from msgspec import Struct
 
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
-from workbench.agents.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
-from workbench.change import Perform, SetText
+from workbench.agents.facets.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
+from workbench.agents.layers import load_stack
+from workbench.core.change import Perform, SetText
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
-from workbench.features import Feature
 from workbench.files.keys import digest, format_key
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.models import Finding
 from workbench.rules.permissions.safelists import SCOPES, SafelistEntry, grants_in, list_entries, stage_revocation
-from workbench.settings.layers import load_stack
-from workbench.staging import Staging
 
 __all__ = ["FEATURE", "Judge", "SafelistEntry", "ToolPermissions", "Verdict"]
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from workbench.agents.contract import Agent
-from workbench.agents.permissions import Grant, Permissions, RuleFile
+from workbench.agents.facets.permissions import Grant, Permissions, RuleFile
+from workbench.agents.layers import load_stack
+from workbench.core.staging import Staging
 from workbench.errors import FileError
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.settings.layers import load_stack
-from workbench.staging import Staging
 
 __all__ = ["SCOPES", "SafelistEntry", "grants_in", "list_entries", "stage_revocation"]
 

@@ -6,7 +6,7 @@ from typing import Any
 from workbench import Workbench
 from workbench.conversations.feature import Conversations, matching
 from workbench.conversations.models import Conversation, Listing
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import action, code, empty_state, fold, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading

@@ -5,12 +5,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from workbench import Workbench, tables
-from workbench.change import Perform
+from workbench import Workbench
 from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import Draft, ServerInfo
 from workbench.context.mcp.running import running
-from workbench.models import Finding
+from workbench.core import tables
+from workbench.core.change import Perform
+from workbench.core.records import Finding
 from workbench.monitor.feature import MonitorFeature
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import back_link, clipped

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from workbench.agents.mcp import model_name
+from workbench.agents.facets.mcp import model_name
 from workbench.context.mcp.models import ServerInfo
 from workbench_widgets.markup import Markup, action, chip, code, join, tag
 

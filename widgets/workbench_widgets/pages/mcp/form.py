@@ -8,13 +8,13 @@ from typing import Any
 import ipywidgets as widgets
 from msgspec import to_builtins
 
-from workbench.agents.mcp import OAUTH_FIELDS
-from workbench.change import Change, Perform
+from workbench.agents.facets.mcp import OAUTH_FIELDS
 from workbench.context.mcp.drafts import split_command
 from workbench.context.mcp.feature import McpFeature
 from workbench.context.mcp.models import Draft, Room, ServerInfo
 from workbench.context.probing.feature import ProbingFeature
 from workbench.context.probing.models import ServerTest
+from workbench.core.change import Change, Perform
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.form_card import review_form

@@ -6,11 +6,11 @@ import time
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.charts import Spec
 from workbench.hosts.models import REMOTE
 from workbench.monitor.charts import live_chart
 from workbench.monitor.kernel import LoopWatch
 from workbench.monitor.models import Process, Sample
+from workbench.shared.charts import Spec
 from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, tag

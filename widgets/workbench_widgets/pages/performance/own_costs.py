@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from workbench.monitor.kernel import ACTIONS, SLOW_MS
 from workbench.monitor.models import Profile
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, fold, join, tag
 from workbench_widgets.parts import View, box, button, make
 from workbench_widgets.session import Session

@@ -2,7 +2,7 @@
 
 from workbench.monitor.models import Sample
 from workbench.monitor.totals import summed
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, chip, tag
 
 __all__ = ["megabytes", "percent", "tiles"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.monitor import totals
 from workbench.monitor.models import Load, Process, Thread
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
 from workbench_widgets.pages.performance.tiles import megabytes, percent

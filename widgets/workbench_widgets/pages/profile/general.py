@@ -5,7 +5,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.change import Perform
+from workbench.core.change import Perform
 from workbench.profile.document import DEFAULT_SPACE, SPACE_KEYS
 from workbench.profile.feature import ProfileFeature
 from workbench.profile.spaces import SpaceInfo

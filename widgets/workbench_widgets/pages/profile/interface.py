@@ -3,10 +3,10 @@
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.change import Perform, SetValue
+from workbench.agents.facets.transcripts import SAMPLE
+from workbench.core.change import Perform, SetValue
 from workbench.profile.feature import ProfileFeature
 from workbench.profile.presets import PRESETS
-from workbench.transcripts import SAMPLE
 from workbench_widgets.markup import action, join, tabs, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
 from workbench_widgets.parts import View

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 from msgspec import structs
 
 from workbench import Workbench
-from workbench.models import Setting, SettingsPage
+from workbench.core.records import Setting, SettingsPage
 from workbench_widgets.markup import action
 from workbench_widgets.pages.profile.tab import ProfilePage
 from workbench_widgets.parts import View

@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.models import Setting, SettingsPage
+from workbench.core.records import Setting, SettingsPage
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
 from workbench_widgets.page import Page, heading

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from workbench.wording import money
+from workbench.shared.wording import money
 from workbench_widgets.markup import chip, join, tag
 from workbench_widgets.table import Column
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from pathlib import PurePath
 
+from workbench.shared.wording import money, plural
 from workbench.spend.models import Audit, Breakdown, Comparison
-from workbench.wording import money, plural
 from workbench_widgets.markup import Markup, action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.change import Change
+from workbench.core.change import Change
 from workbench.folders.models import FolderInfo, FolderListing
-from workbench.wording import plural
+from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, fold, join, tag
 from workbench_widgets.parts import View, box, button, make, show
 from workbench_widgets.session import Session

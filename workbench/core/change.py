@@ -1,0 +1,128 @@
+"""Requests to write, and the Change that a user reviews before anything is written."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct
+
+from workbench.core.records import FileDiff, Outcome
+from workbench.errors import WorkbenchError
+
+__all__ = ["ApplyFix", "Change", "FollowUp", "Perform", "Plan", "Request", "SetText", "SetValue", "Side"]
+
+Side = Literal["mine", "theirs"]
+
+
+class SetValue(Struct, frozen=True, tag=True):
+    """Set a key, or remove it if no value is given. Masks in the value keep what they hide."""
+
+    agent: str
+    key: str
+    value: Any = UNSET
+    scope: str = "user"
+    seen: Any = None
+    prefer: Side | None = None
+    """Who wins where someone else has changed the same entry since it was `seen`. Without it, that is refused."""
+
+    def __repr__(self) -> str:
+        return f"SetValue({self.agent!r}, scope={self.scope!r}, ...)"
+
+
+class SetText(Struct, frozen=True, tag=True):
+    """Replace the text of a file. Numbered masks keep what they hide."""
+
+    file: str
+    text: str
+    seen: str | None = None
+    prefer: Side | None = None
+    """Who wins where someone else has changed the same lines since they were `seen`."""
+
+    def __repr__(self) -> str:
+        return f"SetText({self.file!r}, ...)"
+
+
+class ApplyFix(Struct, frozen=True, tag=True):
+    """Carry out the repair of a finding."""
+
+    agent: str
+    finding: str
+
+
+class Perform(Struct, frozen=True, tag=True):
+    """One of a feature's own actions. The arguments are plain JSON values."""
+
+    feature: str
+    action: str
+    arguments: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"Perform({self.feature!r}, {self.action!r}, ...)"
+
+
+Request = SetValue | SetText | ApplyFix | Perform
+
+
+class FollowUp(Struct, frozen=True):
+    """Something that a review offers to add to the change."""
+
+    label: str
+    request: Request
+    expected: bool = False
+    """Whether people take it for granted, so that a review starts with it included."""
+
+
+class Plan(Struct, frozen=True):
+    """Requests, with what they would do to the files as they are now.
+
+    Applying works the requests out again on freshly read files, so a plan carries none of their secrets.
+    """
+
+    title: str
+    requests: list[Request]
+    files: list[FileDiff]
+    notes: list[str]
+    risks: list[str]
+    """Why a person should confirm it first."""
+    follow_ups: list[FollowUp] = []
+    undoes: str | None = None
+    """The id of the change that it takes back."""
+
+
+class Change:
+    """A plan, ready to apply. It displays as its diff."""
+
+    def __init__(self, plan: Plan, apply: Callable[[Plan], Outcome]) -> None:
+        self.plan = plan
+        self._apply = apply
+        self._applied = False
+
+    @property
+    def diff(self) -> str:
+        return "".join(file.diff for file in self.plan.files)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.plan.risks, *self.plan.notes]
+
+    def apply(self) -> Outcome:
+        """Write every file, or none."""
+        if self._applied:
+            raise WorkbenchError("This change has already been applied.")
+        outcome = self._apply(self.plan)
+        self._applied = True
+        return outcome
+
+    def __bool__(self) -> bool:
+        return bool(self.plan.files)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.diff.rstrip("\n") or "Nothing to change.", *(f"Note: {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        colours = {"+": "var(--jp-success-color1, green)", "-": "var(--jp-error-color1, firebrick)"}
+        lines = (
+            f'<span style="color:{colours.get(line[:1], "inherit")}">{escape(line)}</span>'
+            for line in repr(self).split("\n")
+        )
+        return '<pre class="tex2jax_ignore">' + "\n".join(lines) + "</pre>"

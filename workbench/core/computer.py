@@ -1,0 +1,191 @@
+"""The Source that is this computer."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from msgspec import UNSET
+
+from workbench.agents import BUILT_IN, all_agents, find_agent
+from workbench.agents.contract import Agent
+from workbench.agents.layers import Stack, load_stack
+from workbench.core.change import Plan, Request
+from workbench.core.feature import AnyFeature, Feature, all_features
+from workbench.core.records import (
+    AgentInfo,
+    Context,
+    FileText,
+    Finding,
+    HistoryEntry,
+    Outcome,
+    SearchHit,
+    Setting,
+    SettingsPage,
+)
+from workbench.core.settings import effective, fields, pages
+from workbench.core.settings.editing import unknown_key_message
+from workbench.core.settings.findings import by_severity, findings_of
+from workbench.core.settings.search import search
+from workbench.core.settings.vendor_schemas import update_schema
+from workbench.core.text_editing import read_file
+from workbench.core.writing import Writer
+from workbench.errors import WorkbenchError, message_of
+from workbench.files import disk
+from workbench.files.keys import lookup, parse_key
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.spend.spending import Spending
+
+__all__ = ["Computer"]
+
+_CAPABILITIES = frozenset({"write", "history", "files", "projects"})
+
+
+class Computer:
+    """Answers from the files as they are at each call."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._attached: dict[str, Agent] = {}
+        self._features: dict[type[Feature], Feature] = {}
+        self._writer = Writer(self)
+
+    def attach(self, agent: Agent) -> None:
+        """Make an adapter reachable by its id, without listing it among the agents."""
+        self._attached[agent.id] = agent
+
+    def feature(self, kind: type[AnyFeature]) -> AnyFeature:
+        if kind not in self._features:
+            # Of two threads that ask at once, both get the same one.
+            self._features.setdefault(kind, kind(self))
+        return cast("AnyFeature", self._features[kind])
+
+    def features(self) -> list[Feature]:
+        return [self.feature(kind) for kind in all_features()]
+
+    def documents(self) -> list[Agent]:
+        return [document for feature in self.features() for document in feature.documents()]
+
+    def editable_agents(self) -> list[Agent]:
+        return [*all_agents(), *self.documents(), *self._attached.values()]
+
+    def agent(self, agent: str) -> Agent:
+        if agent in BUILT_IN:
+            return find_agent(agent)
+        return next((each for each in self.editable_agents() if each.id == agent), None) or find_agent(agent)
+
+    def stack(self, agent: str) -> Stack:
+        return load_stack(self.agent(agent), self.home, Workspace())
+
+    def _stacks(self, *, with_documents: bool = True) -> list[Stack]:
+        files, documents = Workspace(), self.documents() if with_documents else []
+        return [load_stack(agent, self.home, files) for agent in (*all_agents(), *documents)]
+
+    def context(self) -> Context:
+        home = self.home
+        project = str(home.cwd) if home.has_project else None
+        return Context(
+            "This computer",
+            str(home.path),
+            project,
+            home.is_demo,
+            _CAPABILITIES | {each.name for each in all_features()},
+        )
+
+    def at(self, project: str) -> "Computer":
+        return Computer(self.home.at(project))
+
+    def projects(self) -> list[str]:
+        home, files = self.home, Workspace()
+        named = {Path(folder) for agent in all_agents() for folder in agent.known_projects(home, files)}
+        reachable = {folder for folder in named if not home.sealed or folder.is_relative_to(home.path)}
+        return sorted(str(folder) for folder in (reachable | {home.cwd}) - {home.path} if disk.is_dir(folder))
+
+    @cached_property
+    def spending(self) -> "Spending":
+        from workbench.spend.local import LocalSpending
+
+        return LocalSpending(self.home)
+
+    def agents(self) -> list[AgentInfo]:
+        infos = ((stack.agent, pages.agent_info(stack, self.home)) for stack in self._stacks(with_documents=False))
+        return [info for agent, info in infos if info.present or not agent.read_only]
+
+    def present_agents(self) -> list[Agent]:
+        """Those that are installed, or have settings, skills, instructions or logs of their own."""
+        return [find_agent(info.id) for info in self.agents() if info.present]
+
+    def page(self, agent: str) -> SettingsPage:
+        page = pages.settings_page(self.stack(agent), self.home)
+        for feature in self.features():
+            page = feature.annotate(page)
+        return page
+
+    def settings(self, agent: str) -> list[Setting]:
+        return effective.all_settings(self.stack(agent))
+
+    def setting(self, agent: str, key: str) -> Setting:
+        stack, path = self.stack(agent), parse_key(key)
+        setting = effective.setting_at(stack, path)
+        if not setting.known and not setting.file and not setting.ignored:
+            raise WorkbenchError(unknown_key_message(stack, path))
+        return setting
+
+    def read_value(self, agent: str, key: str, text: str) -> Any:
+        stack, path = self.stack(agent), parse_key(key)
+        # What a key holds now says nothing of its type unless the agent accepts it.
+        present = lookup(stack.merged, path) if stack.schema.at(path) is None else UNSET
+        return fields.read_value(fields.field_at(stack.schema, path, present), text)
+
+    def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:
+        # Of equal matches, a row for every agent comes before one agent's.
+        stacks = sorted(self._stacks(), key=lambda stack: stack.agent in all_agents())
+        settings = (setting for stack in stacks for setting in effective.all_settings(stack))
+        return search(settings, query, changed_only=changed_only)
+
+    def findings(self) -> list[Finding]:
+        findings = [finding for stack in self._stacks() for finding in findings_of(stack)]
+        for feature in self.features():
+            try:
+                findings += feature.findings()
+            except (WorkbenchError, OSError) as error:
+                findings.append(Finding("error", None, None, None, message_of(error), id=feature.name))
+        return by_severity([*findings, *self._writer.findings()])
+
+    def update_schema(self, agent: str) -> list[str] | None:
+        adapter = self.agent(agent)
+        return update_schema(adapter, self.home, adapter.schema_url) if adapter.schema_url else None
+
+    def files(self) -> dict[str, bool]:
+        layers = [layer for stack in self._stacks() for layer in stack.layers if layer.spec.file]
+        settings = {
+            layer.spec.name: layer.exists
+            for layer in layers
+            if layer.exists or (layer.spec.preferred and not layer.spec.locked)
+        }
+        owners: list[Agent | Feature] = [*all_agents(), *self.features()]
+        others = (file for owner in owners for file in owner.text_files(self.home))
+        return settings | {str(file): disk.exists(file) for file in others}
+
+    def read_file(self, file: str) -> FileText:
+        return read_file(self, file)
+
+    def plan(self, requests: list[Request]) -> Plan:
+        return self._writer.plan(requests)
+
+    def apply(self, plan: Plan) -> Outcome:
+        return self._writer.apply(plan)
+
+    def history(self, limit: int) -> list[HistoryEntry]:
+        return self._writer.history(limit)
+
+    def undo_plan(self, entry: str | None) -> Plan:
+        return self._writer.undo_plan(entry)
+
+    def undo(self, entry: str | None) -> Outcome:
+        return self._writer.undo(entry)
+
+    def forget_replaced(self, entry: str | None) -> list[HistoryEntry]:
+        return self._writer.forget_replaced(entry)

@@ -1,0 +1,75 @@
+"""Features: the parts of a Source beyond settings. Each lives in a package with a `feature.py`."""
+
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from workbench.agents.contract import Agent
+from workbench.core.records import Finding, SettingsPage
+from workbench.files.workspace import Rewrite, Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.core.computer import Computer
+    from workbench.core.staging import Staging
+
+__all__ = ["AnyFeature", "Feature", "all_features"]
+
+
+class Feature:
+    """Reached as `source.feature(Kind)`. Its own public methods take and return serialisable, masked data.
+
+    A method `stage_NAME(staging, **arguments)` makes `Perform(feature.name, NAME, arguments)` a request.
+    It stages edits and returns a title; it runs for the review and again when applied, and must write nothing.
+
+    Every `feature.py` is imported for each save, so it leaves heavy imports to its methods.
+    """
+
+    name: ClassVar[str]
+    """Also the capability that a Source with this feature has."""
+
+    def __init__(self, computer: "Computer") -> None:
+        self.computer = computer
+        self.home = computer.home
+
+    def documents(self) -> list[Agent]:
+        """Files of its own that `get`, `set`, search and the forms treat like an agent's."""
+        return []
+
+    def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
+        """Further files that the text editor may open."""
+        return []
+
+    def findings(self) -> list[Finding]:
+        """Its part of `doctor`. This runs whenever the window opens, so it has to be quick."""
+        return []
+
+    def annotate(self, page: SettingsPage) -> SettingsPage:
+        """Add remarks to the rows of any settings page."""
+        return page
+
+    def review(self, staging: "Staging") -> None:
+        """See any change once it is staged: add notes, risks or follow-ups, or raise to refuse it."""
+
+    def deletions(self, files: Workspace) -> list[str]:  # noqa: ARG002
+        """What these edits would have an agent delete for good. A person has to confirm that, for an undo too."""
+        return []
+
+    def before_write(self, rewrites: list[Rewrite]) -> None:
+        """Runs under the journal's lock, just before a change or an undo is written."""
+
+    def after_write(self, rewrites: list[Rewrite]) -> None:
+        """Runs under the journal's lock, once a change or an undo has been written."""
+
+
+AnyFeature = TypeVar("AnyFeature", bound=Feature)
+
+
+@cache
+def all_features() -> tuple[type[Feature], ...]:
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("*/feature.py"), *package.glob("*/*/feature.py")])
+    files = [file for file in files if file.parent.name != "core"]
+    modules = (".".join(file.relative_to(package.parent).with_suffix("").parts) for file in files)
+    return tuple(import_module(module).FEATURE for module in modules)

@@ -1,0 +1,85 @@
+"""What needs a look in one agent's settings."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from workbench.agents.contract import Effect, Fix, Problem
+from workbench.agents.layers import LoadedLayer, Stack
+from workbench.core.records import Finding
+from workbench.core.settings.editing import unknown_key_message
+from workbench.core.settings.effective import unknown_paths
+from workbench.core.settings.targets import scopes_of
+from workbench.files import git
+from workbench.files.keys import digest, lookup
+from workbench.files.masking import document_secrets, mask_key
+from workbench.files.spans import line_at
+
+__all__ = ["by_severity", "findings_of", "fix_for"]
+
+_SEVERITIES = ("error", "warning", "info")
+
+
+def by_severity(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
+
+
+def findings_of(stack: Stack) -> list[Finding]:
+    findings = [finding for layer in stack.layers if layer.exists for finding in _layer_findings(stack, layer)]
+    if damage := stack.schema.root.get("x-damaged"):
+        findings.append(Finding("warning", stack.agent.id, damage["file"], None, damage["message"], id=digest(damage)))
+    return by_severity([*{each.id: each for each in (*findings, *_unknown_keys(stack))}.values()])
+
+
+def fix_for(stack: Stack, finding_id: str) -> Fix | None:
+    """None once the problem, or the value that it is about, has changed."""
+    problems = (p for layer in stack.layers for p in layer.problems if _problem_id(layer, p) == finding_id)
+    return next((problem.fix for problem in problems), None)
+
+
+def _problem_id(layer: LoadedLayer, problem: Problem) -> str:
+    return digest([layer.spec.name, problem.path, problem.message, digest(lookup(layer.written, problem.path))])
+
+
+def _layer_findings(stack: Stack, layer: LoadedLayer) -> Iterator[Finding]:
+    spec, agent = layer.spec, stack.agent
+    if spec.skipped and not spec.standby:
+        message = f"{agent.name} does not load this file: {spec.skipped}."
+        yield Finding("warning", agent.id, spec.name, None, message, id=digest([spec.name, message]))
+    for path, reason in () if layer.inactive else spec.withheld:
+        key, line = mask_key(path), layer.line_of(path)
+        message = f"{key} is not in effect: {reason}."
+        yield Finding("warning", agent.id, spec.name, line, message, key, id=digest([spec.name, message]))
+    for problem in layer.problems:
+        is_fatal = problem.effect in {Effect.STOPS, Effect.DROPS_FILE} and not spec.skipped
+        # A value that merely gives way to another is as harmless as one that is overridden.
+        gives_way = problem.effect is Effect.SETS_ASIDE and not problem.fix
+        severity: Literal["error", "warning", "info"] = "error" if is_fatal else "info" if gives_way else "warning"
+        is_writable = spec.scope in scopes_of(stack) and not spec.locked
+        yield Finding(
+            severity,
+            agent.id,
+            spec.name,
+            problem.line or layer.line_of(problem.path),
+            f"Once it is loaded: {stack.describe(problem)}" if spec.skipped else stack.describe(problem),
+            key=mask_key(problem.path) or None,
+            fix=problem.fix.label if problem.fix and is_writable else None,
+            id=_problem_id(layer, problem),
+        )
+    secrets = document_secrets(layer.document, certain=True) if layer.document else []
+    if secrets and layer.document and spec.file and git.is_tracked(spec.file):
+        for line in sorted({line_at(layer.document.text, start) for start, _ in secrets}):
+            message = "A secret is written out in a file that git tracks. Replace it at its issuer, and remove it here."
+            yield Finding("error", agent.id, spec.name, line, message, id=digest([spec.name, line]))
+
+
+def _unknown_keys(stack: Stack) -> Iterator[Finding]:
+    if not stack.agent.schema_is_complete:
+        return
+    for path, layer in unknown_paths(stack).items():
+        is_reported = any(problem.path == path for problem in layer.problems)
+        if stack.schema.at(path) is None and not is_reported and path != ("$schema",):
+            message = f"{unknown_key_message(stack, path)} It may be newer than our list, and is kept."
+            line, key = layer.line_of(path), mask_key(path)
+            yield Finding(
+                "info", stack.agent.id, layer.spec.name, line, message, key, id=digest([layer.spec.name, path])
+            )

@@ -1,0 +1,100 @@
+"""A change in the making: edits staged in memory, and what there is to say about them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents.contract import Agent
+from workbench.agents.layers import Stack, load_stack
+from workbench.core.change import FollowUp, Request, SetValue
+from workbench.core.settings import editing, safeguards
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.swaps import Folder, Link, Swap
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.core.computer import Computer
+
+__all__ = ["Staging", "refuse_escape"]
+
+
+class Staging:
+    """Edit settings with `set_value`; other text through `files`; whole folders and links with `put`."""
+
+    def __init__(self, computer: "Computer", requests: list[Request]) -> None:
+        self.home = computer.home
+        self.requests = requests
+        self.files = Workspace()
+        self.swaps: list[Swap] = []
+        self.notes: list[str] = []
+        self.risks: list[str] = []
+        """Why a person has to confirm it: it deletes data, runs code, or loosens approvals or a sandbox."""
+        self.follow_ups: list[FollowUp] = []
+        self._computer = computer
+        self._touched: dict[tuple[str, Path], tuple[Agent, Home, list[SetValue]]] = {}
+
+    def stack(self, agent: str, home: Home | None = None) -> Stack:
+        """An agent's settings with what is staged so far. Asking for them also has that agent judge the change."""
+        adapter, home = self._computer.agent(agent), home or self.home
+        self._touched.setdefault((agent, home.cwd), (adapter, home, []))
+        return load_stack(adapter, home, self.files)
+
+    def set_value(self, request: SetValue, home: Home | None = None) -> SetValue:
+        """Stage one key, for another project if `home` is at one. Returns the request with what it saw."""
+        home = home or self.home
+        staged = editing.stage_value(self.stack(request.agent, home), home, self.files, request)
+        self._touched[request.agent, home.cwd][2].append(staged)
+        return staged
+
+    def put(self, path: Path, content: Folder | Link | None) -> None:
+        """Replace whatever is at `path`, which is kept for undo. A link there is replaced, not followed."""
+        refuse_escape(self.home, path.parent / "entry")
+        swap = Swap.planned(disk.real_path(path.parent) / path.name, content)
+        self.swaps = [each for each in self.swaps if each.path != swap.path] + [swap] * swap.changes_anything
+
+    def owners(self) -> list[Agent]:
+        """The agents that read any of the edited files."""
+        edited = self.files.edited()
+        return [
+            agent
+            for agent in self._computer.editable_agents()
+            if any(
+                spec.file and self.files.real_path(spec.file) in edited for spec in agent.layers(self.home, self.files)
+            )
+        ]
+
+    def agents(self) -> list[Agent]:
+        """Those too whose files in other projects are edited."""
+        edited = [agent for agent, _, requests in self._touched.values() if requests]
+        return [*dict.fromkeys([*self.owners(), *edited])]
+
+    def check(self) -> None:
+        """Refuse what must not be written, and note what is loosened or has no effect."""
+        self.notes += self.files.settle()
+        for agent in self.owners():
+            self._touched.setdefault((agent.id, self.home.cwd), (agent, self.home, []))
+        edited = [rewrite.file for rewrite in self.files.rewrites()]
+        homes = {home.cwd: home for home in (self.home, *(home for _, home, _ in self._touched.values()))}
+        for file in edited:
+            disk.check_writable(file)
+            for home in homes.values():
+                refuse_escape(home, file)
+        for path in (*edited, *(swap.path for swap in self.swaps)):
+            if any("\ud800" <= character <= "\udfff" for character in str(path)):
+                raise FileError(ascii(str(path)), "cannot be recorded for undo: its name or the locale is not UTF-8")
+        real_paths = self.files.edited()
+        for swap in self.swaps:
+            if any(file.is_relative_to(swap.path) for file in real_paths):
+                raise FileError(swap.path, "cannot be replaced and edited in one change")
+        for agent, home, requests in self._touched.values():
+            before, after = (load_stack(agent, home, each) for each in (self.files.original(), self.files))
+            safeguards.refuse_new_problems(before, after, real_paths)
+            self.risks += safeguards.loosened(before, after)
+            self.notes += [note for request in requests for note in editing.notes_on(after, request)]
+
+
+def refuse_escape(home: Home, file: Path) -> None:
+    """A repository is someone else's text: a link in it must not steer a write to the user's own files."""
+    if home.in_project(file) and (not home.in_project(target := disk.real_path(file)) or ".git" in target.parts):
+        raise FileError(file, f"links out of the project's files, to {target}. Edit that file directly")

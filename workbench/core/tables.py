@@ -1,0 +1,49 @@
+"""Plain objects as records and DataFrames."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, structs, to_builtins
+
+from workbench.core.records import Setting
+from workbench.shared.wording import legible
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["frame_of", "setting_record", "setting_records", "settings"]
+
+_SETTING_COLUMNS = (
+    *("key", "label", "value", "default", "scope", "file", "line", "overridden", "merged", "ignored", "changed"),
+    *("type", "choices", "description", "section", "known", "agent"),
+)
+
+
+def setting_record(setting: Setting) -> dict[str, Any]:
+    return {column: to_builtins(getattr(setting, column)) for column in _SETTING_COLUMNS}
+
+
+def setting_records(rows: Iterable[Setting]) -> list[dict[str, Any]]:
+    """Each setting, followed by the entries of a map, since each of those has its own origin."""
+    return [setting_record(each) for setting in rows for each in (setting, *setting.entries)]
+
+
+def _frame(records: list[dict[str, Any]], columns: Sequence[str], mixed: Collection[str]) -> "DataFrame":
+    import pandas as pd
+
+    # Without `object`, a column of mixed values would turn whole numbers into floats and None into NaN.
+    frame = pd.DataFrame(legible(records), columns=[*columns], dtype=object)
+    typed = [column for column in columns if column not in mixed]
+    frame[typed] = frame[typed].infer_objects()
+    return frame.astype({"line": "Int64"}) if "line" in frame else frame
+
+
+def frame_of(rows: Sequence[Struct], kind: type[Struct], *, without: Sequence[str] = ()) -> "DataFrame":
+    """A column for each field of `kind`."""
+    columns = [name for name in kind.__struct_fields__ if name not in without]
+    mixed = [field.name for field in structs.fields(kind) if field.type is Any]
+    return _frame([{column: getattr(row, column) for column in columns} for row in rows], columns, mixed)
+
+
+def settings(rows: Iterable[Setting]) -> "DataFrame":
+    return _frame(setting_records(rows), _SETTING_COLUMNS, ("value", "default"))

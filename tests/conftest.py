@@ -1,9 +1,12 @@
+import json
+
 import keyring
 import pytest
 from hypothesis import settings
 from keyring.backend import KeyringBackend
 
 from tests.sandbox import Sandbox
+from workbench.cli import main
 from workbench.files import vault
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
@@ -13,6 +16,19 @@ settings.load_profile("seeded")
 @pytest.fixture
 def box(tmp_path):
     return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def run(box, capsys):
+    """Run a command on the sandbox. Gives its output, parsed if --json; or, with `fails`, its error."""
+
+    def command(*arguments, fails=False):
+        status = main([*map(str, arguments), "--home", str(box.home), "--project", str(box.project)])
+        printed = capsys.readouterr()
+        assert bool(status) == fails, printed.err
+        return printed.err if fails else json.loads(printed.out) if "--json" in arguments else printed.out
+
+    return command
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from workbench import Workbench
-from workbench.core.computer import Computer
+from workbench.core.declaring import action
+from workbench.features import ThisComputer
 from workbench.home import Home
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -23,6 +24,14 @@ GEMINI = "~/.gemini/settings.json"
 OPENCODE = "~/.config/opencode/opencode.json"
 ZED = "~/.config/zed/settings.json"
 ZIDANE = "~/.local/state/zidane/state.json"
+
+
+def declare(monkeypatch, service, stage):
+    """Give a service one more action for a test, named `put`."""
+    declared = action(stage)
+    declared.__set_name__(service, "stage_put")
+    monkeypatch.setattr(service, "stage_put", declared, raising=False)
+    return declared
 
 
 class Sandbox:
@@ -39,12 +48,12 @@ class Sandbox:
         return self.at()
 
     def at(self, folder="."):
-        return Workbench.over(Computer(Home(self.home, self._folder(folder), "linux")))
+        return Workbench.over(ThisComputer(Home(self.home, self._folder(folder), "linux")))
 
     def unsealed(self, folder=".", platform="linux", system_root=None, **environ):
         """As the user's own home: with variables, a system root of its own, and the keyring."""
         home = Home(self.home, self._folder(folder), platform, environ, system_root or self.root / "system")
-        return Workbench.over(Computer(home))
+        return Workbench.over(ThisComputer(home))
 
     def _folder(self, name):
         self.path(name).mkdir(parents=True, exist_ok=True)

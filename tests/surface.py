@@ -11,9 +11,13 @@ from pathlib import Path
 import workbench_widgets
 from workbench import Workbench
 from workbench.cli import _parser, main
-from workbench.core.feature import all_features
+from workbench.core.computer import Computer
+from workbench.core.declaring import served_methods
 from workbench.demo import temporary_demo
-from workbench.hosts.protocol import SERVED, method_of
+from workbench.features import all_features
+from workbench.hosts.usage import UsageExport
+from workbench.monitor.logs import Logs
+from workbench.spend.spending import Spending
 from workbench_widgets.rail import declared_destinations
 
 PINNED = Path(__file__).with_name("surface.json")
@@ -72,24 +76,24 @@ def answers(home, project):
     return found
 
 
+def served_classes():
+    others = {"source": Computer, "spending": Spending, "usage": UsageExport, "logs": Logs}
+    return others | {feature.name: feature for feature in all_features()}
+
+
 def served():
     return {
-        f"{target}.{name}": parameters_of_signature(method_of(target, name).signature)
-        for target, (_, names) in SERVED.items()
-        for name in names.split()
+        f"{target}.{name}": [*inspect.signature(method).parameters][1:]
+        for target, owner in served_classes().items()
+        for name, method in served_methods(owner).items()
     }
-
-
-def parameters_of_signature(signature):
-    return [*signature.parameters][1:]
 
 
 def actions():
     return {
-        f"{feature.name}.{name.removeprefix('stage_')}": [*inspect.signature(getattr(feature, name)).parameters][2:]
+        f"{feature.name}.{name}": [*inspect.signature(action.stage).parameters][2:]
         for feature in all_features()
-        for name in dir(feature)
-        if name.startswith("stage_")
+        for name, action in feature.actions().items()
     }
 
 

@@ -6,12 +6,11 @@ import pytest
 from msgspec.structs import astuple
 
 from tests import planted
-from tests.cli.conftest import run  # noqa: F401 - a fixture
 from tests.conversations.test_conversations import call, prompt
 from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TRANSCRIPT, jsonl
-from workbench.context.mcp.feature import McpFeature
 from workbench.files.masking import MASK
+from workbench.mcp.service import McpService
 
 SECRET = (planted.LINES, planted.COMMANDS, planted.VARIABLES)
 HARMLESS = (planted.HARMLESS_LINES, planted.HARMLESS_COMMANDS, planted.HARMLESS_VARIABLES)
@@ -52,7 +51,7 @@ def mcp_list(box, command, lines, commands, _):
 def server_form(box, _, __, commands, variables):
     entries = {name: server | {"env": variables} for name, server in servers(commands).items()}
     box.write("~/.claude.json", {"mcpServers": entries})
-    feature = box.wb.source.feature(McpFeature)
+    feature = box.wb.source.feature(McpService)
     return "\n".join(repr(astuple(feature.draft(server.id)[0])) for server in feature.servers())
 
 
@@ -86,21 +85,21 @@ VIEWS = [get, safelist, mcp_list, server_form, diffs, transcripts, logs]
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_no_part_of_a_planted_secret_is_shown(box, run, view):  # noqa: F811
+def test_no_part_of_a_planted_secret_is_shown(box, run, view):
     shown = view(box, run, *SECRET).lower()
     assert MASK in shown
     assert [line for line in shown.split("\n") if planted.HEAD.lower() in line or planted.TAIL.lower() in line] == []
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_harmless_values_stay_readable(box, run, view):  # noqa: F811
+def test_harmless_values_stay_readable(box, run, view):
     shown = view(box, run, *HARMLESS)
     assert "8080" in shown
     assert [line for line in shown.split("\n") if MASK in line] == []
 
 
 @pytest.mark.parametrize("helper", planted.HELPERS)
-def test_what_a_key_helper_prints_is_hidden(box, run, helper):  # noqa: F811
+def test_what_a_key_helper_prints_is_hidden(box, run, helper):
     text = box.write(CLAUDE, {"apiKeyHelper": helper}).read_text()
     box.write("~/.claude/debug/s.txt", text)
     shown = [run("get", "claude-code", "apiKeyHelper"), box.wb.read_text(CLAUDE), run("logs")]
@@ -110,7 +109,7 @@ def test_what_a_key_helper_prints_is_hidden(box, run, helper):  # noqa: F811
 def test_a_form_keeps_the_password_of_an_address_that_it_shows_in_part(box):
     variables = {"HTTPS_PROXY": planted.VARIABLES["HTTPS_PROXY"], "ROOT": "/srv/data"}
     box.write("~/.claude.json", {"mcpServers": {"db": {"command": "db", "env": variables}}})
-    feature = box.wb.source.feature(McpFeature)
+    feature = box.wb.source.feature(McpService)
     shown = feature.draft(feature.find("claude-code", "db"))[0].env
     assert shown == {"HTTPS_PROXY": f"http://bob:{MASK}@proxy.example.com:8080", "ROOT": "/srv/data"}
     box.wb.edit_server("claude-code", "db", env=shown | {"ROOT": "/srv/other"}).apply()

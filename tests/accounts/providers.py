@@ -8,8 +8,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from workbench.accounts.feature import AccountsFeature
 from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.service import AccountsService
 
 KEY = "dummy-key-for-the-loopback-provider"
 _ANTHROPIC_ERRORS = {401: "authentication_error", 403: "permission_error", 404: "not_found_error"}
@@ -58,7 +58,7 @@ class LoopbackProvider:
     def save(self, wb, name="default", **arguments):
         """Save a credential for this server, and return its id."""
         arguments = {"key": self.key, "endpoint": self.endpoint} | arguments
-        return wb.source.feature(AccountsFeature).save(self.provider, name, **arguments).id
+        return wb.source.feature(AccountsService).save(self.provider, name, **arguments).id
 
     def answer(self, status, body, **headers):
         self._fixed = status, body, {name.replace("_", "-"): value for name, value in headers.items()}

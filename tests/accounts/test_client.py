@@ -3,9 +3,9 @@ import pytest
 from tests.accounts.providers import KEY, LoopbackProvider
 from workbench import WorkbenchError
 from workbench.accounts import client
-from workbench.accounts.feature import AccountsFeature
-from workbench.accounts.models import ListedModel
 from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.service import AccountsService
+from workbench.agents.facets.model_settings import ListedModel
 
 DIALECTS = ["anthropic", "openai", "google", "vertex"]
 
@@ -67,7 +67,7 @@ def test_each_providers_own_way_of_refusing_is_understood(box, provider, status,
 def test_each_providers_own_list_of_models_is_understood(box, body):
     with LoopbackProvider("compatible") as server:
         server.answer(200, body)
-        assert box.wb.source.feature(AccountsFeature).models(server.save(box.wb)) == [ListedModel("a", "a", 9)]
+        assert box.wb.source.feature(AccountsService).models(server.save(box.wb)) == [ListedModel("a", "a", 9)]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_path_cannot_leave_the_endpoint(box, path):
 @pytest.mark.parametrize(("provider", "limits"), [("anthropic", (200_000, 64_000)), ("google", (1_048_576, 65_536))])
 def test_every_page_of_models_is_read(box, provider, limits):
     with LoopbackProvider(provider, models="abcde") as server:
-        models = box.wb.source.feature(AccountsFeature).models(server.save(box.wb))
+        models = box.wb.source.feature(AccountsService).models(server.save(box.wb))
     assert models == [ListedModel(each, each.upper(), *limits) for each in "abcde"]
     assert len(server.seen) == 3
 

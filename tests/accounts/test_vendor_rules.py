@@ -9,7 +9,7 @@ import pytest
 from tests.accounts.providers import KEY, LoopbackProvider
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from workbench import WorkbenchError
-from workbench.accounts.handing import handovers, helper_command
+from workbench.accounts.key_delivery import handovers, helper_command
 from workbench.agents import find_agent
 
 WORKSPACE = "wrkspc_01DummyDummy4Tests9Zx7Qw2"

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tests.spend.logs import jsonl, reply
 from workbench import Workbench
-from workbench.conversations.feature import Conversations
-from workbench.demo.settings import write_file
+from workbench.conversations.service import ConversationsService
+from workbench.core.demo_files import write_file
 from workbench_widgets.pages.conversations import ConversationsPage
 
 CONVERSATIONS = 5000
@@ -50,7 +50,7 @@ def main():
         for _ in range(3):
             workbench = Workbench(home, home)
             listing = timed(lambda workbench=workbench: ConversationsPage(workbench))
-            feature = workbench.source.feature(Conversations)
+            feature = workbench.source.feature(ConversationsService)
             rows = {row.id: row for row in feature.listing().conversations}
             assert len(rows) == CONVERSATIONS
             steps = (feature.transcript, feature.outline, lambda row, feature=feature: feature.transcript(row, 50_000))

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from workbench import Workbench
+from workbench.core.demo_files import write_file
 from workbench.demo import build_demo
-from workbench.demo.settings import write_file
 
 REPOSITORIES = 50
 LIMIT_SECONDS = 1

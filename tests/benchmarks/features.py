@@ -18,8 +18,8 @@ from tests.benchmarks.make_logs import write_home
 from tests.benchmarks.window import TIMER
 from tests.browser.lab import launched, notebook, open_window
 from workbench import Workbench
+from workbench.core.demo_files import write_file
 from workbench.demo import build_demo
-from workbench.demo.settings import write_file
 
 ROUNDS = 3
 # By the page's id: the command, and the same in Python.

@@ -9,10 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.context.probing_servers import configure, quick
+from tests.mcp.stand_in_servers import configure, quick
 from tests.sandbox import Sandbox
-from workbench.context.calls import server_calls
-from workbench.context.probing.feature import ProbingFeature
+from workbench.mcp.call_counts import server_calls
+from workbench.mcp.testing.service import McpTestingService
 
 DELAYS = [2.1 + 0.1 * number for number in range(10)]
 LOGS = 100
@@ -21,7 +21,7 @@ TURNS = 1000
 
 def time_test_all(box):
     configure(box, **{f"s{n}": quick(box, f"s{n}", f"time.sleep({delay})") for n, delay in enumerate(DELAYS)})
-    feature, ratios = box.wb.source.feature(ProbingFeature), []
+    feature, ratios = box.wb.source.feature(McpTestingService), []
     for label in ("first", "again"):
         started = time.perf_counter()
         results = feature.test([each.id for each in feature.find(agent="claude-code")])

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 from workbench import Workbench
-from workbench.accounts.feature import AccountsFeature
-from workbench.accounts.models import ListedModel
-from workbench.demo.settings import write_file
+from workbench.accounts.service import AccountsService
+from workbench.agents.facets.model_settings import ListedModel
+from workbench.core.demo_files import write_file
 from workbench.model_catalog.discovered import remember
 from workbench.resources.board import Board
 from workbench_widgets.pages import accounts, external_agents, hosts, logs, models, resources
@@ -34,7 +34,7 @@ def fill(wb, scale):
     declared = "".join(f'[resources.{name}]\ndescription = "Before a build."\n' for name in names)
     write_file(home.data / "resources.toml", declared)
     for name in names:
-        saved = wb.source.feature(AccountsFeature).save("compatible", name, endpoint=f"https://{name}.invalid/v1")
+        saved = wb.source.feature(AccountsService).save("compatible", name, endpoint=f"https://{name}.invalid/v1")
         remember(home, saved, [ListedModel(f"model-{number}", f"Model {number}") for number in range(100)])
         wb.add_host(name, f"{name}.invalid")
         for who in ("holder", "waiter"):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.accounts.providers import LoopbackProvider
 from tests.browser.lab import go_to, launched, notebook, open_window, run_cell
-from tests.context.probing_servers import configure, quick
+from tests.mcp.stand_in_servers import configure, quick
 from tests.monitor.workloads import Workloads
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 

@@ -11,4 +11,4 @@ def test_get_loads_neither_other_commands_nor_parsers_that_it_does_not_need(box)
     command = [sys.executable, "-c", SCRIPT, "get", "claude-code", "model", "--home", box.home]
     printed = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
     assert "workbench.files.masking" in printed
-    assert not printed & {"workbench.cli.mcp", "dotenv", "workbench.files.secrets.addresses"}
+    assert not printed & {"workbench.mcp.commands", "dotenv", "workbench.files.secrets.addresses"}

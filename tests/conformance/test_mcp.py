@@ -11,7 +11,7 @@ import pytest
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import PROMPTS, connect
 from tests.sandbox import CODEX
-from workbench.context.mcp.feature import McpFeature
+from workbench.mcp.service import McpService
 
 AGENTS = ["claude-code", "codex", "gemini-cli", "opencode"]
 SERVER = """
@@ -82,7 +82,7 @@ def test_a_copied_server_is_listed_and_started_with_its_secret(box, real, agent,
 
     seen.unlink()
     wb.switch_server(agent, "shop", on=False, here=scope == "user").apply()
-    assert not any(each.enabled for each in wb.source.feature(McpFeature).servers(agent))
+    assert not any(each.enabled for each in wb.source.feature(McpService).servers(agent))
     start_servers(real, agent)
     assert not seen.exists()
 

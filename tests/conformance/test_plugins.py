@@ -6,8 +6,8 @@ import pytest
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import connect
 from tests.conformance.test_skills import offered
-from tests.context.test_marketplace_plugins import ENTRIES, NAMES, listed, marketplace, with_commands
-from tests.context.test_plugins import make
+from tests.plugins.test_marketplaces import ENTRIES, NAMES, listed, marketplace, with_commands
+from tests.plugins.test_plugins import make
 from tests.sandbox import OPENCODE
 
 

@@ -12,9 +12,10 @@ import psutil
 import pytest
 
 from tests.conformance.mock_server import Handler, Mock
-from tests.context.probing_servers import configure
+from tests.mcp.stand_in_servers import configure
 from tests.sandbox import CODEX, GEMINI, OPENCODE
-from workbench.context.calls import server_calls, skill_calls
+from workbench.context.call_counts import skill_calls
+from workbench.mcp.call_counts import server_calls
 
 SKILL = "---\nname: deploy\ndescription: Ship it\n---\nShip it.\n"
 
@@ -84,7 +85,7 @@ def test_codexs_calls_are_counted(box, real, everything):
 
 
 class GeminiHandler(Handler):
-    def do_POST(self):  # noqa: N802
+    def do_POST(self):  # noqa: N802 - named by http.server
         asked = self.rfile.read(int(self.headers["content-length"])).decode()
         _, step = self.server.mock.take(asked)
         calls = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in step.get("tools", [])]

@@ -9,9 +9,9 @@ import pytest
 
 from tests.conformance.mock_server import Mock
 from tests.conformance.test_instructions import PROMPTS, connect
-from tests.context.test_broken_front_matter import AGENTS, READINGS, RULES, write_rules, write_skills
 from tests.sandbox import CODEX
-from workbench.context.skills.feature import SkillsFeature
+from tests.skills.test_broken_front_matter import AGENTS, READINGS, RULES, write_rules, write_skills
+from workbench.skills.service import SkillsService
 
 _OWNERS = (".claude", ".agents", ".codex", ".gemini", ".opencode")
 _ROOTS = (
@@ -127,5 +127,5 @@ def test_descriptions_past_claude_codes_budget_are_left_out(box, real, settings)
     box.write("~/.claude/settings.json", settings)
     with Mock() as mock:
         connect(box, real, mock, random.Random(0))
-        ours = real.workbench().source.feature(SkillsFeature).listing("claude-code")
+        ours = real.workbench().source.feature(SkillsService).listing("claude-code")
         assert ours.count("word END") == pytest.approx(sent(real, mock, "claude-code").count("word END"), abs=3)

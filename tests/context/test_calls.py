@@ -2,10 +2,11 @@ import json
 import sqlite3
 from contextlib import closing
 
-from tests.context.probing_servers import configure
+from tests.mcp.stand_in_servers import configure
 from tests.sandbox import CLAUDE, CODEX, OPENCODE
 from tests.widgets.driving import click, shown
-from workbench.context.calls import agents_with_call_logs, server_calls, skill_calls
+from workbench.context.call_counts import agents_with_call_logs, skill_calls
+from workbench.mcp.call_counts import server_calls
 from workbench_widgets.server_tests import ServerTests
 from workbench_widgets.session import Session
 

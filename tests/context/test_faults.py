@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.context.test_skills import skill
 from tests.sandbox import AS_A_USER, CLAUDE, CODEX, GEMINI, OPENCODE, needs_a_user
+from tests.skills.test_skills import skill
 from workbench import WorkbenchError
 
 OURS = "~/.local/share/agent-workbench"
@@ -97,8 +97,8 @@ def test_a_closed_folder_hides_only_what_is_in_it(box):
         box.write(f"{name}/x/SKILL.md", "").parents[1] for name in (".claude", "~/.claude/skills", "~/.claude/rules")
     ]
     code = (
-        "import json, sys; from workbench import Workbench; from workbench.context.overview.feature import FEATURE\n"
-        "grid = Workbench(*sys.argv[1:]).source.feature(FEATURE).grid()\n"
+        "import json, sys; from workbench import Workbench; from workbench.reach.service import ReachService\n"
+        "grid = Workbench(*sys.argv[1:]).source.feature(ReachService).grid()\n"
         "print(json.dumps([sum(each.got for each in grid.cells), [each.message for each in grid.findings]]))"
     )
     for folder in closed:

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from tests.context.test_plugins import MANIFESTS, PLACES, make
-from tests.context.test_skills import skill
+from tests.plugins.test_plugins import MANIFESTS, PLACES, make
+from tests.skills.test_skills import skill
 from workbench import WorkbenchError
 from workbench.context.fetching import parse_origin
 

@@ -12,8 +12,8 @@ from tests.spend.logs import TRANSCRIPT, append, copy_recorded, event, header, j
 from tests.widgets.driving import click, saved_state, shown, type_into
 from workbench import Workbench, WorkbenchError
 from workbench.cli import main
-from workbench.conversations.feature import Conversations
-from workbench.spend.models import MEASURES
+from workbench.conversations.service import ConversationsService
+from workbench.spend.records import MEASURES
 from workbench_widgets import App, ConversationsPage
 
 KEY = "sk-ant-" + "plantedplanted"
@@ -64,7 +64,7 @@ def test_recorded_homes_give_their_trees_and_spendings_figures_and_are_left_alon
     copy_recorded(box, agent)
     logs = {file: file.read_bytes() for file in box.home.rglob("*") if file.is_file()}
     wb = box.wb
-    feature = wb.source.feature(Conversations)
+    feature = wb.source.feature(ConversationsService)
     rows = feature.listing().conversations
     found = {(row.kind, row.id[-4:], row.parent[-4:], feature.outline(row).forked_at) for row in rows if row.depth}
     assert found == TREES[agent]
@@ -120,7 +120,7 @@ def test_secrets_are_masked_wherever_a_log_has_them(box, tmp_path):
 def test_exported_text_stays_text(box):
     text = "<script>x</script> ![a](https://example.com/a) `<kept>`"
     box.write(TRANSCRIPT, jsonl(prompt(text), *call("a", "Read", {}, "```\n<b>")))
-    feature = box.wb.source.feature(Conversations)
+    feature = box.wb.source.feature(ConversationsService)
     exported = feature.markdown(feature.find("s1"))
     assert "> &lt;script>x&lt;/script> &#33;[a](https://example.com/a) `<kept>`" in exported
     assert "````\n```\n<b>\n````" in exported
@@ -282,7 +282,7 @@ def test_a_conversations_stats_and_chart(box):
     calls = [line for n, name in enumerate(["Read", "Edit", "Read"]) for line in call(f"t{n}", name, {}, "ok")]
     box.write(TRANSCRIPT, jsonl(prompt("Go"), *calls, answer("a")))
     wb = box.wb
-    feature = wb.source.feature(Conversations)
+    feature = wb.source.feature(ConversationsService)
     outline = feature.outline(feature.find("s1"))
     assert (outline.prompts, [*outline.tool_calls.items()]) == (1, [("Read", 2), ("Edit", 1)])
     assert len(wb.conversation_chart("s1").data[0].y) == 4

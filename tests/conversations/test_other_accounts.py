@@ -3,8 +3,9 @@
 import pytest
 
 from tests.spend.logs import TRANSCRIPT, count, header, jsonl, reply, rollout
-from workbench.context.calls import server_calls, skill_calls
-from workbench.conversations.feature import Conversations
+from workbench.context.call_counts import skill_calls
+from workbench.conversations.service import ConversationsService
+from workbench.mcp.call_counts import server_calls
 
 DESKTOP = "~/.config/Claude/local-agent-mode-sessions/org/person/local_1/.claude"
 
@@ -51,7 +52,7 @@ def test_what_the_agent_could_not_find_has_no_resume_command(box):
 def test_only_damage_to_its_own_log_makes_a_conversations_cost_a_lower_bound(box):
     box.write(TRANSCRIPT, jsonl(reply("a")))
     box.write("~/.claude-work/projects/-shop/w1.jsonl", '{"usage": \n' + jsonl(reply("b", sessionId="w1")))
-    feature = box.wb.source.feature(Conversations)
+    feature = box.wb.source.feature(ConversationsService)
     assert [len(feature.outline(feature.find(name)).shortfalls) for name in ("s1", "w1")] == [0, 1]
 
 

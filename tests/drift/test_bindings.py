@@ -9,12 +9,12 @@ from jsonschema import validators
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, SHARED
 from workbench.agents import BUILT_IN, find_agent
+from workbench.drift.reference import reference
+from workbench.drift.service import DriftService
+from workbench.drift.wanted_values import BEATEN_BY, bindings_of, profile_rows
 from workbench.files.document import Document
 from workbench.files.keys import parse_key
 from workbench.profile.document import user_file
-from workbench.profile.drift.feature import Drift
-from workbench.profile.drift.reference import reference
-from workbench.profile.drift.wishes import BEATEN_BY, bindings_of, profile_rows
 
 VENDORS = {
     "claude-code": (CLAUDE, "claude-code-settings.json"),
@@ -81,7 +81,7 @@ def test_apply_then_read_gives_each_value_back_and_a_second_apply_changes_nothin
             wb.write_text(box.path(file), document.text).apply()
         change = wb.apply_profile(agent)
         change.apply()
-        for each in wb.source.feature(Drift).compare(["."], [agent]):
+        for each in wb.source.feature(DriftService).compare(["."], [agent]):
             assert each.state != "error", each.note
             if each.state == "inexpressible":
                 assert any(each.note in note for note in change.notes)
@@ -106,4 +106,4 @@ def test_every_bound_key_is_one_that_the_agent_has(box, agent):
 
 def test_the_reference_is_current():
     written = (Path(__file__).parents[2] / "docs/profile-reference.md").read_text(encoding="utf-8")
-    assert written == reference(), "Run: python -m workbench.profile.drift.reference > docs/profile-reference.md"
+    assert written == reference(), "Run: python -m workbench.drift.reference > docs/profile-reference.md"

@@ -8,11 +8,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.cli.conftest import run  # noqa: F401
 from tests.sandbox import ZED
 from tests.widgets.driving import click, press, saved_state, shown, type_into
 from workbench import WorkbenchError
-from workbench.external_agents.feature import ExternalAgentsFeature
+from workbench.external_agents.service import ExternalAgentsService
 from workbench_widgets.pages.external_agents import ExternalAgentsPage
 
 AGENT = str(Path(__file__).with_name("acp_agent.py"))
@@ -111,12 +110,12 @@ def test_cancelling_ends_the_agent(box):
 
     add(box, "hangs")
     with pytest.raises(InterruptedError):
-        box.wb.source.feature(ExternalAgentsFeature).test("helper", report=report)
+        box.wb.source.feature(ExternalAgentsService).test("helper", report=report)
     assert not survivors(box)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for npx is a shell script")
-def test_a_registrys_agent_runs_only_once_agreed_to(box, registry, run):  # noqa: F811
+def test_a_registrys_agent_runs_only_once_agreed_to(box, registry, run):
     npx = box.write("~/bin/npx", f'#!/bin/sh\nexec "{sys.executable}" "{AGENT}" "$3"\n')
     npx.chmod(0o755)
     assert [each["id"] for each in run("external-agents", "registry", "--registry", registry, "--json")] == [

@@ -4,11 +4,11 @@ import os
 
 import pytest
 
-from tests.sandbox import CLAUDE
+from tests.sandbox import CLAUDE, declare
 from workbench import ConflictError, FileError
-from workbench.core.change import Perform, SetValue
+from workbench.core.change import SetValue
 from workbench.files.swaps import File, Folder, Link
-from workbench.spend.feature import Spend
+from workbench.spend.service import SpendService
 
 SKILL = "~/.agents/skills/review"
 NEW = Folder({"SKILL.md": File(b"new"), "bin/run": File(b"\xff\x00", executable=True)})
@@ -24,8 +24,7 @@ def putting(box, monkeypatch):
                 staging.put(box.path(name), content)
             return "Put"
 
-        monkeypatch.setattr(Spend, "stage_put", stage_put, raising=False)
-        return box.wb.change([*requests, Perform("spend", "put")])
+        return box.wb.change([*requests, declare(monkeypatch, SpendService, stage_put).request()])
 
     return change
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.hosts.sshd import SSHD, running, workbench_at
 from tests.sandbox import Sandbox
-from workbench.hosts import feature
+from workbench.hosts import service
 
 
 @pytest.fixture(scope="session")
@@ -27,5 +27,5 @@ def far(box, server, tmp_path):
 @pytest.fixture(autouse=True)
 def hang_up():
     yield
-    while feature._connections:  # noqa: SLF001
-        feature._connections.popitem()[1].close()  # noqa: SLF001
+    while service._connections:  # noqa: SLF001
+        service._connections.popitem()[1].close()  # noqa: SLF001

@@ -16,14 +16,14 @@ from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench.context.mcp.feature import McpFeature
 from workbench.core.change import Perform, SetValue
-from workbench.demo import workload
 from workbench.errors import ConflictError
 from workbench.hosts import protocol, remote
-from workbench.hosts.line import Line
-from workbench.hosts.models import HostError
+from workbench.hosts.channel import Line
+from workbench.hosts.records import HostError
 from workbench.limits.tally import take_tally
+from workbench.mcp.service import McpService
+from workbench.monitor import demo as workload
 from workbench.resources.board import Board
 
 SECRET = "sk-ant-api03-Zq81mmTTx0099aabbccdd"
@@ -68,7 +68,7 @@ def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
     box.wb.add_host("tapped", "server", shlex.join(["sh", "-c", f"{command} serve 2>&1 | tee {wire}"]))
     there = box.wb.on("tapped")
     there.settings(), there.source.findings(), there.read_text(CLAUDE), there.logs()
-    mcp = there.source.feature(McpFeature)
+    mcp = there.source.feature(McpService)
     (server,) = mcp.servers("codex")
     mcp.draft(server.id)
     there.source.part("mcp-test").test([server.id])
@@ -85,7 +85,7 @@ def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
         mcp.launch(server.id)
     # The host refuses too, whatever this end believes.
     with monkeypatch.context() as patch:
-        patch.setattr(remote, "method_of", lambda *_: protocol.method_of("mcp", "scopes"))
+        patch.setattr(remote, "method_of", lambda *_: protocol.method_of(McpService, "scopes"))
         for target, name in (
             ("mcp", "launches"),
             ("mcp", "launch"),
@@ -93,7 +93,7 @@ def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
             ("accounts", "connections"),
         ):
             with pytest.raises(WorkbenchError, match="does not serve"):
-                getattr(there.source.part(target), name)()
+                getattr(there.source.part(target, McpService), name)()
     with pytest.raises(WorkbenchError, match="does not serve"):
         there.change([Perform("accounts", "save")])
     assert not {"accounts", "hosts", "take-snapshot"} & there.context.capabilities
@@ -270,7 +270,7 @@ def test_a_process_on_the_host_is_seen_and_ended(box, far):
 
 
 def test_a_slow_call_is_not_taken_for_a_dead_line(box, far, monkeypatch):
-    monkeypatch.setattr("workbench.hosts.line._MISSED_BEATS", 3)
+    monkeypatch.setattr("workbench.hosts.channel._MISSED_BEATS", 3)
     there = box.wb.on("build")
     there.set("codex", "model", "b").apply()
     with ThreadPoolExecutor() as pool, FileLock(far.path("~/.local/share/agent-workbench/journal/lock")):

@@ -3,8 +3,10 @@ import json
 import pytest
 from msgspec import inspect
 
+from tests.surface import served_classes
 from workbench import WorkbenchError
-from workbench.hosts.protocol import SERVED, method_of
+from workbench.core.declaring import served_methods
+from workbench.hosts.protocol import method_of
 
 FILE = "~/.local/share/agent-workbench/hosts/hosts.json"
 
@@ -55,10 +57,10 @@ def test_a_sealed_home_never_uses_the_users_own_ssh_configuration(box):
 
 
 def test_every_served_method_takes_and_gives_plain_data():
-    for target, (_, names) in SERVED.items():
-        for name in names.split():
-            method = method_of(target, name)
+    for target, owner in served_classes().items():
+        for name in served_methods(owner):
+            method = method_of(owner, name)
             for argument, hint in (method.types | method.callbacks).items():
                 described = repr(inspect.type_info(hint)).replace(repr(inspect.type_info(object)), "")
                 assert "CustomType" not in described, (target, name, argument)
-                assert "models.Launch" not in described
+                assert "records.Launch" not in described

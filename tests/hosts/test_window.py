@@ -122,7 +122,7 @@ def test_connecting_leaves_the_window_free_and_a_failure_leaves_it_where_it_was(
 
 @pytest.mark.parametrize("frozen", ["sshd", "workbench"])
 def test_a_line_that_goes_silent_shows_progress_is_given_up_and_comes_back(box, far, server, monkeypatch, frozen):
-    monkeypatch.setattr("workbench.hosts.line._MISSED_BEATS", 3)
+    monkeypatch.setattr("workbench.hosts.channel._MISSED_BEATS", 3)
     app, errors = open_app(box)
     app.host.menu.value = "build"
     app.session.edits.put("row", Edit(SetValue("codex", "model", "o3")))

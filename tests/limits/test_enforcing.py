@@ -5,16 +5,14 @@ import tomllib
 
 import pytest
 
-from tests.cli.conftest import run  # noqa: F401
 from tests.sandbox import CLAUDE, CODEX, GEMINI
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, press, shown
 from workbench import Workbench, WorkbenchError
-from workbench.cli.limits import OPTIONS
+from workbench.limits.commands import OPTIONS
 from workbench.profile.limits import RULES
 from workbench_widgets.pages.limits import LimitsPage
 
-# ruff: noqa: F811 - `run` is a fixture
 AGENTS = ("claude-code", "codex", "gemini-cli", "opencode")
 OWN = [{"hooks": [{"type": "command", "command": "mine"}]}]
 TRUST = "~/.gemini/trustedFolders.json"

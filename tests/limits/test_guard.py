@@ -14,8 +14,8 @@ from tests.sandbox import CLAUDE, GEMINI
 from tests.spend.logs import LEDGER, RECORDED, TRANSCRIPT, append, copy_recorded, count, header, jsonl, reply, rollout
 from workbench import Workbench, WorkbenchError
 from workbench.limits import enforcing
-from workbench.limits.feature import Limits
 from workbench.limits.guard import judge
+from workbench.limits.service import LimitsService
 from workbench.limits.tally import take_tally
 from workbench.spend.ledger import open_ledger
 
@@ -232,4 +232,4 @@ def test_the_budget_holds_and_the_page_opens_without_the_guards_notes(box, fault
         notes.unlink()
         notes.mkdir() if fault == "a folder" else notes.write_text("damaged" * 100)
     assert ask(box)
-    assert f"{notes}: cannot be used" in box.wb.source.feature(Limits).standing().notes[-1]
+    assert f"{notes}: cannot be used" in box.wb.source.feature(LimitsService).standing().notes[-1]

@@ -12,7 +12,7 @@ from tests.spend.logs import TRANSCRIPT, count, event, jsonl, reply, rollout
 from workbench.errors import FileError
 from workbench.files.approvals import Approvals
 from workbench.files.workspace import Workspace
-from workbench.limits.feature import Limits
+from workbench.limits.service import LimitsService
 from workbench.limits.tally import take_tally
 
 DATA = "~/.local/share/agent-workbench"
@@ -55,7 +55,7 @@ def enforced(box):
 
 
 def notes(box):
-    return " ".join(box.wb.source.feature(Limits).standing().notes)
+    return " ".join(box.wb.source.feature(LimitsService).standing().notes)
 
 
 def today(box):

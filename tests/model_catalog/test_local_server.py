@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from workbench.accounts.feature import AccountsFeature
+from workbench.accounts.service import AccountsService
 
 SERVER, MODEL = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_MODEL")
 KEY = "dummy-key-for-the-local-server"
@@ -18,7 +18,7 @@ def test_discovery_and_test_against_llama_cpp(box):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     wb, endpoint = box.wb, f"http://127.0.0.1:{port}/v1"
-    accounts = wb.source.feature(AccountsFeature)
+    accounts = wb.source.feature(AccountsService)
     accounts.save("compatible", "llama", key=KEY, endpoint=endpoint)
     options = f"--host 127.0.0.1 --port {port} --alias tiny --ctx-size 1024 --threads 1 --api-key {KEY}"
     with subprocess.Popen([SERVER, "--model", MODEL, *options.split()]) as server:

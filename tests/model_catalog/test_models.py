@@ -5,11 +5,10 @@ from datetime import date
 import pytest
 
 from tests.accounts.providers import KEY, LoopbackProvider
-from tests.cli.conftest import run  # noqa: F401
 from tests.sandbox import CLAUDE, CODEX, OPENCODE, ZED
 from workbench import WorkbenchError
-from workbench.accounts.feature import AccountsFeature
-from workbench.model_catalog.feature import ModelsFeature
+from workbench.accounts.service import AccountsService
+from workbench.model_catalog.service import ModelCatalogService
 
 AGENTS = ("zed", "opencode", "codex")
 
@@ -178,7 +177,7 @@ def test_a_name_that_would_draw_another_providers_key_is_refused(wb, lab):
 def test_discovery_drops_placeholders_and_is_forgotten_when_the_endpoint_moves(wb, lab):
     lab.models = ["alpha", "{env:HOME}"]
     assert [*wb.discover_models("compatible").id] == ["alpha"]
-    wb.source.feature(AccountsFeature).save("compatible", "My Lab", key=KEY, endpoint=f"{lab.origin}/v2")
+    wb.source.feature(AccountsService).save("compatible", "My Lab", key=KEY, endpoint=f"{lab.origin}/v2")
     assert wb.models(source="discovered").empty
 
 
@@ -196,7 +195,7 @@ def test_a_smaller_compaction_window_is_warned_of(wb):
 
 
 def test_a_choice_is_spelled_as_the_agent_spells_it(wb, lab):
-    value_for = wb.source.feature(ModelsFeature).value_for
+    value_for = wb.source.feature(ModelCatalogService).value_for
     chosen = value_for("zed", "agent.default_model", "xai/grok", {"effort": "low", "model": "a"})
     assert chosen == {"provider": "x_ai", "model": "grok", "effort": "low"}
     assert value_for("claude-code", "fallbackModel", "anthropic/b", ["a"]) == ["a", "b"]
@@ -206,7 +205,7 @@ def test_a_choice_is_spelled_as_the_agent_spells_it(wb, lab):
         value_for("opencode", "model", "my-lab/alpha", None)
 
 
-def test_the_commands(box, wb, run):  # noqa: F811
+def test_the_commands(box, wb, run):
     with LoopbackProvider("ollama", key=None) as server:
         server.save(wb)
         assert "gamma" in run("models", "discover", "ollama")

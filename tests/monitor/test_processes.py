@@ -17,9 +17,9 @@ from tests.widgets.driving import click, press, saved_state, shown
 from workbench import WorkbenchError
 from workbench.agents import all_agents
 from workbench.cli import main
-from workbench.monitor.commands import agent_running, command_of
-from workbench.monitor.feature import HISTORY
+from workbench.monitor.command_lines import agent_running, command_of
 from workbench.monitor.kernel import Actions, LoopWatch
+from workbench.monitor.service import HISTORY
 from workbench_widgets import Overlay, PerformancePage
 
 

@@ -6,8 +6,8 @@ import pytest
 from tests.sandbox import SHARED, needs_shared
 from workbench import FileError, WorkbenchError
 from workbench.core.change import Perform
-from workbench.profile.feature import ProfileFeature
 from workbench.profile.presets import PRESETS
+from workbench.profile.service import ProfileService
 from workbench.profile.tabs import Profile
 
 USER = "~/.local/share/agent-workbench/profile.toml"
@@ -83,7 +83,7 @@ def test_spaces_are_added_reordered_and_deleted(box):
     perform(box, "move_space", space="work-2", by=-5)
     perform(box, "use_space", space="work")
     perform(box, "delete_space", space="work")
-    assert [(each.id, each.current) for each in box.wb.source.feature(ProfileFeature).spaces()] == [
+    assert [(each.id, each.current) for each in box.wb.source.feature(ProfileService).spaces()] == [
         ("work-2", False),
         ("default", True),
     ]
@@ -114,7 +114,7 @@ def test_values_outside_a_rows_choices_and_newer_files_are_refused(box):
 
 def test_what_is_available_to_run_in(box):
     box.write("~/.local/bin/docker", "").chmod(0o755)
-    found = box.unsealed(E2B_API_KEY="dummy").source.feature(ProfileFeature).environments()
+    found = box.unsealed(E2B_API_KEY="dummy").source.feature(ProfileService).environments()
     assert [each.id for each in found if each.available] == ["local", "docker", "e2b"]
 
 

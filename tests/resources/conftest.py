@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import pytest
 
-from tests.cli.conftest import run  # noqa: F401
 from workbench.resources.board import Board
 
 

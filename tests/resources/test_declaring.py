@@ -5,7 +5,7 @@ import pytest
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
 from tests.widgets.driving import click, press, saved_state, shown, type_into
 from workbench import WorkbenchError
-from workbench.resources.feature import ResourcesFeature
+from workbench.resources.service import ResourcesService
 from workbench_widgets import App
 
 OURS = "~/.local/share/agent-workbench/resources.toml"
@@ -95,7 +95,7 @@ def test_the_agents_apps_limits_hold(box):
 def test_a_secret_in_the_agents_apps_file_stays_hidden_and_intact(box):
     secret = "sk-ant-api03-" + "a1B2c3D4" * 6
     box.write(THEIRS, [GPU | {"description": f"Use {secret} to train."}])
-    masked = box.wb.source.feature(ResourcesFeature).declaration("gpu", "agents-app").description
+    masked = box.wb.source.feature(ResourcesService).declaration("gpu", "agents-app").description
     change = box.wb.declare_resource("gpu", agent="agents-app", description=masked, holders=2)
     assert secret not in masked + change.diff
     change.apply()
@@ -108,7 +108,7 @@ def test_one_change_connects_every_agent_and_leaves_out_a_broken_one(box):
     change = box.wb.connect_resources()
     assert any("Gemini CLI is left out" in note for note in change.notes)
     change.apply()
-    connections = box.wb.source.feature(ResourcesFeature).connections()
+    connections = box.wb.source.feature(ResourcesService).connections()
     assert [connections[name] for name in ("Claude Code", "Codex", "OpenCode", "Gemini CLI")] == [True] * 3 + [False]
     assert not box.wb.connect_resources()
     box.write(CODEX, '[mcp_servers.workbench-resources]\ncommand = "/moved/python"\n')

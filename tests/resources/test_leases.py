@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tests.resources.waiting import states, until
 from workbench import WorkbenchError
-from workbench.resources.holders import Holder
+from workbench.resources.board import Holder
 
 # The kernel is the witness: there are two locks, and a third command at once would find neither free.
 CONTENDER = """

@@ -20,7 +20,7 @@ from workbench import Workbench, WorkbenchError
 from workbench.cli import main
 from workbench.snapshots.team import team_of
 from workbench.snapshots.usage_table import SCHEMA
-from workbench.spend.models import GROUPS, Query
+from workbench.spend.records import GROUPS, Query
 from workbench_widgets import App
 
 DOC = (Path(__file__).parents[2] / "docs/team.md").read_text(encoding="utf-8")

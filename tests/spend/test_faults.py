@@ -56,7 +56,7 @@ import itertools, json, os, signal, sqlite3, sys
 from pathlib import Path
 from workbench import Workbench
 from workbench.spend import pool, refresh
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 
 pool._BATCH_BYTES, refresh._COMMIT_SECONDS = 1, 0
 home, ledger = sys.argv[1], Path(sys.argv[2])
@@ -114,7 +114,7 @@ IN_FORKS = """
 import json, psutil, sys
 from workbench import Workbench
 from workbench.spend import pool
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 
 pool.PARALLEL_FROM_BYTES, pool._BATCH_BYTES, pool._spawned = 0, 1, None
 total = Workbench(sys.argv[1]).source.spending.report(Query(), []).totals["input_tokens"]
@@ -139,7 +139,7 @@ def test_a_kernel_and_commands_at_the_same_time_agree(box, behind):
 HINDERED = """
 import json, os, resource, sys
 from workbench import Workbench
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 
 if sys.argv[2] == "full disk":
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

@@ -13,8 +13,8 @@ from tests.spend.logs import TRANSCRIPT, copy_recorded, count, event, header, js
 from workbench import FileError, Workbench
 from workbench.agents import find_agent
 from workbench.agents.facets.tool_calls import CallReader
-from workbench.conversations.feature import Conversations
-from workbench.spend.models import GROUPS, Query
+from workbench.conversations.service import ConversationsService
+from workbench.spend.records import GROUPS, Query
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))
 DEEP = "[" * 900 + "]" * 900
@@ -119,7 +119,7 @@ def write_agents_app(box):
 
 def ask_everything(wb, agent, log):
     """Every question about spend, conversations and calls has an answer."""
-    spending, conversations = wb.source.spending, wb.source.feature(Conversations)
+    spending, conversations = wb.source.spending, wb.source.feature(ConversationsService)
     rows, query = conversations.listing().conversations, Query(fresh=False)
     report = spending.report(query, GROUPS)
     json.dumps([report.rows, report.totals], allow_nan=False)

@@ -9,8 +9,8 @@ import pytest
 
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
 from workbench import Workbench
-from workbench.spend import books
-from workbench.spend.models import GROUPS
+from workbench.spend import priced_usage as books
+from workbench.spend.records import GROUPS
 
 ANSWER = """
 import contextlib, io, json, sys

@@ -22,7 +22,7 @@ from tests.spend.logs import (
     tokens,
     totals,
 )
-from workbench.spend import books
+from workbench.spend import priced_usage as books
 
 SUBAGENT = "~/.claude/projects/-shop/s1/subagents/agent-a1.jsonl"
 FORK = "~/.claude/projects/-shop/s2.jsonl"

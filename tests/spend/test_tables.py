@@ -10,7 +10,7 @@ from workbench import FileError, Workbench, WorkbenchError
 from workbench.spend import explain
 from workbench.spend.charts import CHARTS
 from workbench.spend.exports import new_file
-from workbench.spend.models import GROUPS, MEASURES, AllowanceInfo, Figure
+from workbench.spend.records import GROUPS, MEASURES, AllowanceInfo, Figure
 
 
 def test_days_are_local_in_tables_and_filters_alike(box):

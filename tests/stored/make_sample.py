@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.sandbox import CLAUDE, CODEX, OPENCODE, Sandbox
 from tests.spend.logs import LEDGER, TRANSCRIPT, count, header, jsonl, reply, rollout
 from workbench import Workbench
-from workbench.context.mcp.models import Draft
+from workbench.mcp.records import Draft
 
 HOME = "/home/dev"
 """What the sample has wherever its home's path was."""

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from tests.core.test_undo_store import let_days_pass
 from tests.sandbox import CLAUDE
-from tests.test_undo_store import let_days_pass
 from workbench.errors import ConflictError, FileError
-from workbench.watch.feature import WatchFeature
+from workbench.watch.service import WatchService
 
 MINE = "~/.local/share/agent-workbench/profile.toml"
 TEAM = ".workbench/profile.toml"
@@ -19,7 +19,7 @@ def profile(queued):
 
 
 def waiting(wb):
-    return [row for row in wb.source.feature(WatchFeature).watched() if row.waiting]
+    return [row for row in wb.source.feature(WatchService).watched() if row.waiting]
 
 
 def queued(box):
@@ -191,7 +191,7 @@ def test_only_settings_files_can_be_watched(box):
 
 
 def test_our_own_save_is_no_outside_edit_to_a_thread_that_looks_meanwhile(box, monkeypatch):
-    wb, approve, looks = box.wb, WatchFeature.after_write, []
+    wb, approve, looks = box.wb, WatchService.after_write, []
     wb.watch(box.write(CLAUDE, {"model": "a"}))
     with ThreadPoolExecutor() as pool:
 
@@ -200,6 +200,6 @@ def test_our_own_save_is_no_outside_edit_to_a_thread_that_looks_meanwhile(box, m
             wait(looks, timeout=0.3)
             approve(feature, rewrites)
 
-        monkeypatch.setattr(WatchFeature, "after_write", look_first)
+        monkeypatch.setattr(WatchService, "after_write", look_first)
         wb.set("claude-code", "model", "b").apply()
     assert [each.result() for each in looks] == [[]]

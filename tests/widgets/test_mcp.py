@@ -4,7 +4,7 @@ import sys
 
 from ipywidgets import Dropdown
 
-from tests.context.probing_servers import configure, quick
+from tests.mcp.stand_in_servers import configure, quick
 from tests.monitor.conftest import work  # noqa: F401 - a fixture
 from tests.sandbox import CODEX, OPENCODE
 from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from tests.context.probing_servers import quick
+from tests.mcp.stand_in_servers import quick
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, shown
 from workbench import Workbench, WorkbenchError

@@ -4,8 +4,8 @@ from tests.accounts.providers import KEY, LoopbackProvider
 from tests.sandbox import ZED
 from tests.widgets.driving import click, press, saved_state, shown
 from workbench import Workbench
-from workbench.model_catalog.feature import ModelsFeature
 from workbench.model_catalog.rows import rows_of
+from workbench.model_catalog.service import ModelCatalogService
 from workbench_widgets.pages.models import ModelsPage
 from workbench_widgets.row import Row
 from workbench_widgets.session import Session
@@ -50,7 +50,7 @@ def test_every_declared_model_row_is_a_known_setting(box, agent):
     source = box.wb.source
     for key in rows_of(source.agent(agent)).rows:
         assert source.setting(agent, key).known, key
-        assert source.feature(ModelsFeature).test_row(agent, key)
+        assert source.feature(ModelCatalogService).test_row(agent, key)
 
 
 def test_a_snapshot_has_no_picker(box):

@@ -5,8 +5,8 @@ from tests.widgets.driving import click, descendants, saved_state
 from workbench import Workbench
 from workbench.errors import ConflictError, FileError
 from workbench.files.masking import MASK
-from workbench.hosts.protocol import SERVED
-from workbench.reveal.feature import RevealFeature
+from workbench.hosts.protocol import served_features
+from workbench.reveal.service import RevealService
 from workbench_widgets.pages.editor import EditorPage
 from workbench_widgets.pages.mcp import McpPage
 from workbench_widgets.reveal import Reveal
@@ -61,7 +61,7 @@ def test_a_file_reveals_its_numbered_masks_while_they_still_match(box):
     file = box.write(CLAUDE, {"env": {"A": "dummy-first", "B": SECRET}})
     page, wb = EditorPage(box.wb, str(file)), box.wb
     assert revealed(page) == {f"{MASK}(1)": "dummy-first", f"{MASK}(2)": SECRET}
-    feature, seen = wb.source.feature(RevealFeature), wb.source.read_file(str(file)).seen
+    feature, seen = wb.source.feature(RevealService), wb.source.read_file(str(file)).seen
     assert SECRET not in repr(feature.file(str(file), seen))
     box.write(CLAUDE, {"env": {"B": SECRET}})
     with pytest.raises(ConflictError, match="has changed"):
@@ -77,5 +77,5 @@ def test_neither_a_snapshot_nor_a_host_offers_it(box):
     click(page.table, "db")
     assert "wb-mcp-panel" in page.card.html
     assert buttons(page) == []
-    assert not frozen.can(RevealFeature.name)
-    assert RevealFeature.name not in SERVED
+    assert not frozen.can(RevealService.name)
+    assert RevealService.name not in served_features(box.wb.source)

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.hosts.models import REMOTE
+from workbench.hosts.records import REMOTE
 from workbench_widgets.background import Background
 from workbench_widgets.frame import frame
 from workbench_widgets.kernel_notice import kernel_notice

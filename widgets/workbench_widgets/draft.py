@@ -9,7 +9,7 @@ from msgspec import structs
 from workbench import ConflictError, WorkbenchError
 from workbench.core.change import Change, Request, SetText, SetValue, Side
 from workbench.errors import message_of
-from workbench.hosts.models import HostError
+from workbench.hosts.records import HostError
 
 __all__ = ["Edit", "Edits"]
 

@@ -1,6 +1,6 @@
 """A model's limits, rates and tests as HTML."""
 
-from workbench.model_catalog.models import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest, tokens
+from workbench.model_catalog.records import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest, tokens
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, chip, code, fold, join, tag
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import ipywidgets as widgets
 
 from workbench.core.change import SetValue
-from workbench.model_catalog.feature import ModelsFeature
-from workbench.model_catalog.models import SOURCES, Model, ModelDetails, ModelTest, search, tokens
+from workbench.model_catalog.records import SOURCES, Model, ModelDetails, ModelTest, search, tokens
+from workbench.model_catalog.service import ModelCatalogService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, join, pager, tag
 from workbench_widgets.model_details import details_card, test_lines
@@ -49,8 +49,8 @@ class ModelPicker:
         self.widget = box("wb-form wb-model-picker", filters, self.listing, self.background.widget, self.details)
 
     @property
-    def _feature(self) -> ModelsFeature:
-        return self._session.workbench.source.feature(ModelsFeature)
+    def _feature(self) -> ModelCatalogService:
+        return self._session.workbench.source.feature(ModelCatalogService)
 
     def load(self, provider: str | None = None) -> None:
         feature, pending = self._feature, pending_edits(self._session, self._agent)

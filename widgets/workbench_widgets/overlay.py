@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.monitor.kernel import LoopWatch
-from workbench.monitor.models import Process, Sample
+from workbench.monitor.records import Process, Sample
 from workbench.monitor.totals import load_of
 from workbench_widgets.kernel_notice import kernel_notice
 from workbench_widgets.markup import join, tag

@@ -6,16 +6,16 @@ from typing import Any
 import anywidget
 import traitlets
 
-from workbench.context.mcp.models import ServerInfo
 from workbench.core.records import FileText, Setting
 from workbench.files.masking import has_mask
-from workbench.reveal.feature import Revealed, RevealFeature
+from workbench.mcp.records import ServerInfo
+from workbench.reveal.service import Revealed, RevealService
 from workbench_widgets.parts import STATIC, make
 from workbench_widgets.session import Session
 
 __all__ = ["Reveal", "for_file", "for_server", "for_setting"]
 
-_LookUp = Callable[[RevealFeature], list[Revealed]]
+_LookUp = Callable[[RevealService], list[Revealed]]
 
 
 class Reveal(anywidget.AnyWidget):
@@ -49,11 +49,11 @@ def for_file(session: Session, opened: FileText) -> list[Reveal]:
 
 def _offered(session: Session, label: str, look_up: _LookUp) -> list[Reveal]:
     workbench = session.workbench
-    if not workbench.can(RevealFeature.name):
+    if not workbench.can(RevealService.name):
         return []
 
     def answer(button: Reveal, request: dict[str, Any], _: object) -> None:
-        found = look_up(workbench.source.feature(RevealFeature))
+        found = look_up(workbench.source.feature(RevealService))
         values = [[session.short(revealed.place), revealed.value] for revealed in found]
         button.send({"asker": request["asker"], "values": values})
 

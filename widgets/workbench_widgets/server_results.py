@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.context.probing.models import Question, ServerTest, Tool, Use
+from workbench.mcp.testing.records import Question, ServerTest, Tool, Use
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from workbench import WorkbenchError
-from workbench.context.mcp.models import ServerInfo
-from workbench.context.probing.feature import ProbingFeature
-from workbench.context.probing.models import ServerTest, Use
-from workbench.context.probing.results import with_switches
-from workbench.hosts.models import REMOTE
+from workbench.hosts.records import REMOTE
+from workbench.mcp.records import ServerInfo
+from workbench.mcp.testing.records import ServerTest, Use
+from workbench.mcp.testing.results import with_switches
+from workbench.mcp.testing.service import McpTestingService
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import Markup, action, join, pager, tag
 from workbench_widgets.parts import View, box, show
@@ -55,8 +55,8 @@ class ServerTests:
         session.on("workbench", self._forget)
 
     @property
-    def _feature(self) -> ProbingFeature:
-        return self._session.workbench.source.feature(ProbingFeature)
+    def _feature(self) -> McpTestingService:
+        return self._session.workbench.source.feature(McpTestingService)
 
     def test(self, ids: list[str]) -> None:
         """Results appear as they come. Servers that are still being tested stay part of the run."""

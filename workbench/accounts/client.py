@@ -9,10 +9,11 @@ import httpx2
 import msgspec
 
 from workbench.accounts.endpoints import is_loopback
-from workbench.accounts.models import TIMEOUT_SECONDS, Check, Failure, ListedModel
 from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.records import TIMEOUT_SECONDS, Check, Failure
 from workbench.accounts.store import Connection, Store
 from workbench.accounts.vertex import vertex_path
+from workbench.agents.facets.model_settings import ListedModel
 from workbench.errors import WorkbenchError
 from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from workbench.accounts.endpoints import clean_endpoint, is_loopback, same_endpoint
-from workbench.accounts.handing import address_of, helper_command, is_our_helper
+from workbench.accounts.key_delivery import address_of, helper_command, is_our_helper
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.store import Store, clean_key, variable_for
 from workbench.agents.contract import Agent, Layer

@@ -2,22 +2,45 @@
 
 import argparse
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from workbench import __version__
 from workbench.cli import launch
 from workbench.core.commands import shared_options
 from workbench.errors import WorkbenchError, message_of
 
+if TYPE_CHECKING:
+    from workbench.api import Workbench
+    from workbench.home import Home
+
 __all__ = ["main"]
 
 _INTERRUPTED = 130
-# Every other module here registers commands, and imports what they need only when one runs.
-_LISTED_FIRST = ("settings", "spend", "drift")
-_NOT_COMMANDS = {"mcp_testing", "__main__", "notebook_copies", "launch"}
+# The features that have a `commands.py`, in the order of the help. Each imports what it needs only when it runs.
+_FEATURES_WITH_COMMANDS = (
+    *("settings", "spend", "drift", "accounts", "conversations", "external_agents", "log_folders", "hosts"),
+    *("instructions", "reach", "limits", "mcp", "model_catalog", "monitor", "plugins", "reports", "resources"),
+    *("keybindings", "permissions", "model_trials", "skills", "snapshots", "watch"),
+)
+
+
+class _Opener:
+    def home(self, options: argparse.Namespace) -> "Home":
+        from workbench.home import Home
+
+        if options.demo:
+            from workbench.demo import temporary_demo
+
+            return Home.locate(*temporary_demo())
+        return Home.locate(options.home, options.project)
+
+    def workbench_class(self) -> "type[Workbench]":
+        from workbench.api import Workbench
+
+        return Workbench
 
 
 def _parser(first_word: str = "") -> argparse.ArgumentParser:
@@ -32,9 +55,8 @@ def _parser(first_word: str = "") -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    found = {each.name for each in pkgutil.iter_modules(__path__)} - _NOT_COMMANDS
-    for module in dict.fromkeys([*found & {first_word}, *_LISTED_FIRST, *sorted(found)]):
-        import_module(f"{__name__}.{module}").register(commands)
+    for feature in sorted(_FEATURES_WITH_COMMANDS, key=lambda feature: feature != first_word):
+        import_module(f"workbench.{feature}.commands").register(commands)
         if first_word in commands.choices:
             break
     return parser
@@ -44,7 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     parser = _parser(*words[:1])
     # The shared options have no defaults of their own, so that they work before or after the command.
-    options = parser.parse_args(words, argparse.Namespace(home=None, project=None, demo=False, json=False))
+    defaults = argparse.Namespace(home=None, project=None, demo=False, json=False, opener=_Opener())
+    options = parser.parse_args(words, defaults)
     try:
         status: int | None = options.run(options)
         sys.stdout.flush()

@@ -6,7 +6,7 @@ from workbench.agents.contract import Agent
 from workbench.agents.facets.instructions import Instructions, Scene, Tree
 from workbench.agents.facets.skills import Root, Skills
 from workbench.agents.layers import load_stack
-from workbench.context.instructions.loading import with_unread
+from workbench.context.instruction_loading import with_unread
 from workbench.files import fence
 from workbench.files.workspace import Workspace
 from workbench.home import Home

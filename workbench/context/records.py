@@ -1,60 +1,73 @@
-"""A table in a small file of ours, which is written as part of a change."""
+"""What the four kinds of context have in common, for the overview."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-import msgspec
-from msgspec import UNSET
+from msgspec import Struct
 
-from workbench.context.models import file_finding
+from workbench.core.feature import Feature
 from workbench.core.records import Finding
-from workbench.errors import FileError, NewerFileError
-from workbench.files.workspace import Workspace
-from workbench.home import Home
+from workbench.errors import WorkbenchError
+from workbench.files.keys import digest
 
-__all__ = ["Records"]
+if TYPE_CHECKING:
+    from workbench.core.staging import Staging
 
-Record = TypeVar("Record")
-
-_VERSION = 1
+__all__ = ["ContextFeature", "Reach", "Shareable", "file_finding", "finding"]
 
 
-@dataclass(frozen=True)
-class Records(Generic[Record]):
-    """A file that is damaged, or newer than we are, reads as empty and is never written."""
+class Reach(Struct, frozen=True):
+    """How many of the distinct items of one kind an agent gets."""
 
+    state: Literal["counted", "no way in", "unknown"]
+    got: int = 0
+    total: int = 0
+
+
+class Shareable(Struct, frozen=True):
+    """An item that some agents lack and could get. `id` is what `stage_share` takes."""
+
+    id: str
     name: str
-    table: str
-    shape: type[dict[str, Record]]
+    missing: list[str]
 
-    def file(self, home: Home) -> Path:
-        return home.data / self.name
 
-    def read(self, home: Home) -> dict[str, Record]:
+def finding(page: str, agent: str | None, file: Path | str | None, message: str, **details: Any) -> Finding:
+    """A warning, unless `details` give another `severity`; they may also give its `line` and `key`."""
+    place, details = str(file) if file else None, {"severity": "warning", "line": None} | details
+    identity = digest([agent, place, details["line"], message])
+    return Finding(agent=agent, file=place, message=message, id=identity, page=page, **details)
+
+
+def file_finding(page: str, file: Path | str, cause: str, loss: str) -> Finding:
+    """`loss` says what follows from it. It offers no file to open, since the editor could not."""
+    return finding(page, None, None, f"{file} {cause}. {loss}")
+
+
+class ContextFeature(Feature):
+    """One row of the overview's grid. Its findings have `page` set to its own `name`."""
+
+    title: ClassVar[str]
+    order: ClassVar[int]
+
+    def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
+        """What each of these agents gets here, and what could be shared among them."""
+        raise NotImplementedError
+
+    def stage_share(self, staging: "Staging", item: str) -> str:
+        """Make one item reach every agent that is present, each by its own route. Notes name those left out."""
+        raise NotImplementedError
+
+    def _unless_refused(self, staging: "Staging", agent: str, step: Callable[["Staging"], object]) -> None:
+        """Stage one agent's part of a change, or note why not. It is tried apart first, so that no half is left."""
+        trial = type(staging)(self.computer, [])
         try:
-            return self.checked(home, Workspace())
-        except FileError:
-            return {}
-
-    def findings(self, home: Home, page: str) -> list[Finding]:
-        try:
-            self.checked(home, Workspace())
-        except FileError as error:
-            return [file_finding(page, self.file(home), error.cause, "Until then, the origins in it are not known.")]
-        return []
-
-    def stage(self, home: Home, files: Workspace, key: str, record: Record | None) -> None:
-        if self.checked(home, files).get(key) != record:
-            files.set_value(self.file(home), ("version",), _VERSION)
-            files.set_value(self.file(home), (self.table, key), msgspec.to_builtins(record) if record else UNSET)
-
-    def checked(self, home: Home, files: Workspace) -> dict[str, Record]:
-        """The table with what is staged, or a FileError that says why it cannot be used."""
-        data = document.data if (document := files.document(self.file(home))) else {}
-        if data.get("version", _VERSION) != _VERSION:
-            raise NewerFileError(self.file(home))
-        try:
-            return msgspec.convert(data.get(self.table, {}), self.shape)
-        except msgspec.ValidationError as error:
-            raise FileError(self.file(home), f"is damaged ({error}); delete it to go on") from None
+            step(trial)
+            trial.check()
+        except WorkbenchError as error:
+            cause = re.sub(rf"^{re.escape(agent)} ", "it ", str(error))
+            staging.notes.append(f"{agent} is left out: {cause.rstrip('.')}.")
+        else:
+            step(staging)

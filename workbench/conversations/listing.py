@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.agents.facets.conversations import Thread, thread_id
 from workbench.agents.facets.usage import LATEST_SECOND
-from workbench.conversations.models import Conversation
-from workbench.spend.models import MEASURES
+from workbench.conversations.records import Conversation
+from workbench.spend.records import MEASURES
 from workbench.spend.usage import Usage
 
 __all__ = ["conversations"]

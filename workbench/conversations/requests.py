@@ -6,7 +6,7 @@ from bisect import bisect_right
 import numpy as np
 
 from workbench.agents.facets.conversations import thread_id
-from workbench.conversations.models import Outline, Request
+from workbench.conversations.records import Outline, Request
 from workbench.shared.charts import GRID, PALETTE, Spec, figure
 from workbench.spend.usage import Usage
 

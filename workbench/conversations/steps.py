@@ -10,9 +10,9 @@ from msgspec import structs
 
 from workbench.agents.facets.conversations import Event, Result
 from workbench.agents.facets.transcripts import Step
-from workbench.conversations.models import Mark, Request
+from workbench.conversations.records import Mark, Request
 from workbench.conversations.text import headline
-from workbench.spend.models import Figure
+from workbench.spend.records import Figure
 
 __all__ = ["annotated", "gather", "minimap", "shared_messages"]
 

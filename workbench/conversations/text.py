@@ -8,7 +8,7 @@ from msgspec import structs
 
 from workbench.agents.facets.conversations import TOO_DEEP, decoded
 from workbench.agents.facets.transcripts import Step
-from workbench.conversations.models import Conversation
+from workbench.conversations.records import Conversation
 from workbench.files.masking import mask
 
 __all__ = ["headline", "markdown", "masked"]

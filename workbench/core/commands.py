@@ -6,13 +6,14 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.api import Workbench
     from workbench.core.change import Change
+    from workbench.core.computer import Computer
     from workbench.home import Home
 
 __all__ = [
@@ -22,7 +23,9 @@ __all__ = [
     "carry_out",
     "confirm",
     "home_of",
+    "open_computer",
     "open_workbench",
+    "place",
     "print_json",
     "print_table",
     "say",
@@ -60,27 +63,41 @@ def add_command(
     return parser
 
 
+class Opener(Protocol):
+    """What the entry point gives each command as `options.opener`, so that no feature imports `Workbench`."""
+
+    def home(self, options: argparse.Namespace) -> "Home": ...
+    def workbench_class(self) -> "type[Workbench]": ...
+
+
 def home_of(options: argparse.Namespace) -> "Home":
-    """For a command that has to start without the whole `Workbench`."""
-    from workbench.home import Home
-
-    if options.demo:
-        from workbench.demo import temporary_demo
-
-        return Home.locate(*temporary_demo())
-    return Home.locate(options.home, options.project)
+    """Locate the home that the options name, for a command that has to start without the whole `Workbench`."""
+    opener: Opener = options.opener
+    return opener.home(options)
 
 
-def open_workbench(options: argparse.Namespace) -> "Workbench":
-    from workbench.api import Workbench
+def open_workbench(options: argparse.Namespace, snapshots: str | list[str] | None = None) -> "Workbench":
+    """Open the snapshots, if there are any, or else the home that the options name."""
+    opener: Opener = options.opener
+    kind = opener.workbench_class()
+    if snapshots:
+        return kind.open(snapshots)
+    return kind.demo() if options.demo else kind(options.home, options.project)
 
-    return Workbench.demo() if options.demo else Workbench(options.home, options.project)
+
+def open_computer(options: argparse.Namespace) -> "Computer":
+    return cast("Computer", open_workbench(options).source)
 
 
 def say(text: str) -> None:
     """Print text that may come from someone else's file, so that it cannot drive the terminal."""
     shown = _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)
     print(shown.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
+def place(file: str | None, line: int | None) -> str:
+    """Spell a file and line as editors take them."""
+    return f"{file}:{line}" if line else file or ""
 
 
 def print_json(value: Any) -> None:

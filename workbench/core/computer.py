@@ -1,6 +1,6 @@
 """The Source that is this computer."""
 
-from functools import cached_property
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,7 +10,8 @@ from workbench.agents import BUILT_IN, all_agents, find_agent
 from workbench.agents.contract import Agent
 from workbench.agents.layers import Stack, load_stack
 from workbench.core.change import Plan, Request
-from workbench.core.feature import AnyFeature, Feature, all_features
+from workbench.core.declaring import served
+from workbench.core.feature import AnyFeature, Feature
 from workbench.core.records import (
     AgentInfo,
     Context,
@@ -43,14 +44,21 @@ __all__ = ["Computer"]
 _CAPABILITIES = frozenset({"write", "history", "files", "projects"})
 
 
-class Computer:
-    """Answers from the files as they are at each call."""
+class Computer(ABC):
+    """Answers from the files as they are at each call. `workbench.features` adds the features to it."""
 
     def __init__(self, home: Home) -> None:
         self.home = home
         self._attached: dict[str, Agent] = {}
         self._features: dict[type[Feature], Feature] = {}
         self._writer = Writer(self)
+
+    @abstractmethod
+    def feature_kinds(self) -> tuple[type[Feature], ...]: ...
+
+    @property
+    @abstractmethod
+    def spending(self) -> "Spending": ...
 
     def attach(self, agent: Agent) -> None:
         """Make an adapter reachable by its id, without listing it among the agents."""
@@ -63,7 +71,7 @@ class Computer:
         return cast("AnyFeature", self._features[kind])
 
     def features(self) -> list[Feature]:
-        return [self.feature(kind) for kind in all_features()]
+        return [self.feature(kind) for kind in self.feature_kinds()]
 
     def documents(self) -> list[Agent]:
         return [document for feature in self.features() for document in feature.documents()]
@@ -83,6 +91,7 @@ class Computer:
         files, documents = Workspace(), self.documents() if with_documents else []
         return [load_stack(agent, self.home, files) for agent in (*all_agents(), *documents)]
 
+    @served
     def context(self) -> Context:
         home = self.home
         project = str(home.cwd) if home.has_project else None
@@ -91,24 +100,20 @@ class Computer:
             str(home.path),
             project,
             home.is_demo,
-            _CAPABILITIES | {each.name for each in all_features()},
+            _CAPABILITIES | {each.name for each in self.feature_kinds()},
         )
 
     def at(self, project: str) -> "Computer":
-        return Computer(self.home.at(project))
+        return type(self)(self.home.at(project))
 
+    @served
     def projects(self) -> list[str]:
         home, files = self.home, Workspace()
         named = {Path(folder) for agent in all_agents() for folder in agent.known_projects(home, files)}
         reachable = {folder for folder in named if not home.sealed or folder.is_relative_to(home.path)}
         return sorted(str(folder) for folder in (reachable | {home.cwd}) - {home.path} if disk.is_dir(folder))
 
-    @cached_property
-    def spending(self) -> "Spending":
-        from workbench.spend.local import LocalSpending
-
-        return LocalSpending(self.home)
-
+    @served
     def agents(self) -> list[AgentInfo]:
         infos = ((stack.agent, pages.agent_info(stack, self.home)) for stack in self._stacks(with_documents=False))
         return [info for agent, info in infos if info.present or not agent.read_only]
@@ -117,15 +122,18 @@ class Computer:
         """Those that are installed, or have settings, skills, instructions or logs of their own."""
         return [find_agent(info.id) for info in self.agents() if info.present]
 
+    @served
     def page(self, agent: str) -> SettingsPage:
         page = pages.settings_page(self.stack(agent), self.home)
         for feature in self.features():
             page = feature.annotate(page)
         return page
 
+    @served
     def settings(self, agent: str) -> list[Setting]:
         return effective.all_settings(self.stack(agent))
 
+    @served
     def setting(self, agent: str, key: str) -> Setting:
         stack, path = self.stack(agent), parse_key(key)
         setting = effective.setting_at(stack, path)
@@ -133,18 +141,21 @@ class Computer:
             raise WorkbenchError(unknown_key_message(stack, path))
         return setting
 
+    @served
     def read_value(self, agent: str, key: str, text: str) -> Any:
         stack, path = self.stack(agent), parse_key(key)
         # What a key holds now says nothing of its type unless the agent accepts it.
         present = lookup(stack.merged, path) if stack.schema.at(path) is None else UNSET
         return fields.read_value(fields.field_at(stack.schema, path, present), text)
 
+    @served
     def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:
         # Of equal matches, a row for every agent comes before one agent's.
         stacks = sorted(self._stacks(), key=lambda stack: stack.agent in all_agents())
         settings = (setting for stack in stacks for setting in effective.all_settings(stack))
         return search(settings, query, changed_only=changed_only)
 
+    @served
     def findings(self) -> list[Finding]:
         findings = [finding for stack in self._stacks() for finding in findings_of(stack)]
         for feature in self.features():
@@ -154,10 +165,12 @@ class Computer:
                 findings.append(Finding("error", None, None, None, message_of(error), id=feature.name))
         return by_severity([*findings, *self._writer.findings()])
 
+    @served
     def update_schema(self, agent: str) -> list[str] | None:
         adapter = self.agent(agent)
         return update_schema(adapter, self.home, adapter.schema_url) if adapter.schema_url else None
 
+    @served
     def files(self) -> dict[str, bool]:
         layers = [layer for stack in self._stacks() for layer in stack.layers if layer.spec.file]
         settings = {
@@ -169,23 +182,30 @@ class Computer:
         others = (file for owner in owners for file in owner.text_files(self.home))
         return settings | {str(file): disk.exists(file) for file in others}
 
+    @served
     def read_file(self, file: str) -> FileText:
         return read_file(self, file)
 
+    @served
     def plan(self, requests: list[Request]) -> Plan:
         return self._writer.plan(requests)
 
+    @served
     def apply(self, plan: Plan) -> Outcome:
         return self._writer.apply(plan)
 
+    @served
     def history(self, limit: int) -> list[HistoryEntry]:
         return self._writer.history(limit)
 
+    @served
     def undo_plan(self, entry: str | None) -> Plan:
         return self._writer.undo_plan(entry)
 
+    @served
     def undo(self, entry: str | None) -> Outcome:
         return self._writer.undo(entry)
 
+    @served
     def forget_replaced(self, entry: str | None) -> list[HistoryEntry]:
         return self._writer.forget_replaced(entry)

@@ -1,11 +1,10 @@
-"""Features: the parts of a Source beyond settings. Each lives in a package with a `feature.py`."""
+"""Features: the parts of a Source beyond settings. Each lives in a folder whose `service.py` has its class."""
 
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from workbench.agents.contract import Agent
+from workbench.core.declaring import Action
 from workbench.core.records import Finding, SettingsPage
 from workbench.files.workspace import Rewrite, Workspace
 from workbench.home import Home
@@ -14,16 +13,14 @@ if TYPE_CHECKING:
     from workbench.core.computer import Computer
     from workbench.core.staging import Staging
 
-__all__ = ["AnyFeature", "Feature", "all_features"]
+__all__ = ["AnyFeature", "Feature"]
 
 
 class Feature:
     """Reached as `source.feature(Kind)`. Its own public methods take and return serialisable, masked data.
 
-    A method `stage_NAME(staging, **arguments)` makes `Perform(feature.name, NAME, arguments)` a request.
-    It stages edits and returns a title; it runs for the review and again when applied, and must write nothing.
-
-    Every `feature.py` is imported for each save, so it leaves heavy imports to its methods.
+    It declares its changes with `action`, and what a host answers with `served`. Every `service.py` is imported for
+    each save, so it leaves heavy imports to its methods.
     """
 
     name: ClassVar[str]
@@ -32,6 +29,10 @@ class Feature:
     def __init__(self, computer: "Computer") -> None:
         self.computer = computer
         self.home = computer.home
+
+    @classmethod
+    def actions(cls) -> "dict[str, Action[...]]":
+        return {member.name: member for member in vars(cls).values() if isinstance(member, Action)}
 
     def documents(self) -> list[Agent]:
         """Files of its own that `get`, `set`, search and the forms treat like an agent's."""
@@ -64,12 +65,3 @@ class Feature:
 
 
 AnyFeature = TypeVar("AnyFeature", bound=Feature)
-
-
-@cache
-def all_features() -> tuple[type[Feature], ...]:
-    package = Path(__file__).parents[1]
-    files = sorted([*package.glob("*/feature.py"), *package.glob("*/*/feature.py")])
-    files = [file for file in files if file.parent.name != "core"]
-    modules = (".".join(file.relative_to(package.parent).with_suffix("").parts) for file in files)
-    return tuple(import_module(module).FEATURE for module in modules)

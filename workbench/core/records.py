@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct
 
+from workbench.shared.remark import Remark
+
 __all__ = [
     "AgentInfo",
     "Context",
@@ -20,7 +22,6 @@ __all__ = [
     "LayerInfo",
     "Origin",
     "Outcome",
-    "Remark",
     "Requirement",
     "SearchHit",
     "Setting",
@@ -114,13 +115,6 @@ class Setting(Field, frozen=True, kw_only=True):
     """For a map, each of its keys."""
     slots: dict[str, Slot] = {}
     remarks: "list[Remark]" = []
-
-
-class Remark(Struct, frozen=True):
-    """A line that a feature adds under a row."""
-
-    text: str
-    tone: Literal["", "warning", "success"] = ""
 
 
 class LayerInfo(Struct, frozen=True):

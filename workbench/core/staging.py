@@ -1,7 +1,7 @@
 """A change in the making: edits staged in memory, and what there is to say about them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.agents.contract import Agent
 from workbench.agents.layers import Stack, load_stack
@@ -46,6 +46,10 @@ class Staging:
         staged = editing.stage_value(self.stack(request.agent, home), home, self.files, request)
         self._touched[request.agent, home.cwd][2].append(staged)
         return staged
+
+    def set_key(self, agent: str, key: str, value: Any, scope: str = "user") -> None:
+        """Stage one key for an adapter, which knows nothing of requests."""
+        self.set_value(SetValue(agent, key, value, scope))
 
     def put(self, path: Path, content: Folder | Link | None) -> None:
         """Replace whatever is at `path`, which is kept for undo. A link there is replaced, not followed."""

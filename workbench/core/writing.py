@@ -192,11 +192,10 @@ class Writer:
         if isinstance(request, SetText):
             return stage_text(self._computer, staging.files, request), f"Edit {Path(request.file).name}"
         if isinstance(request, Perform):
-            features = (each for each in self._computer.features() if each.name == request.feature)
-            stage = getattr(next(features, None), f"stage_{request.action}", None)
-            if stage is None:
-                raise WorkbenchError(f"There is no action {request.feature}.{request.action}.")
-            return request, stage(staging, **request.arguments)
+            for feature in self._computer.features():
+                if feature.name == request.feature and (action := feature.actions().get(request.action)):
+                    return request, action.stage(feature, staging, **request.arguments)
+            raise WorkbenchError(f"There is no action {request.feature}.{request.action}.")
         name = self._computer.agent(request.agent).name
         if isinstance(request, ApplyFix):
             fix = fix_for(staging.stack(request.agent), request.finding)

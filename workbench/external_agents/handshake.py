@@ -15,13 +15,13 @@ from acp.schema import AgentCapabilities, Implementation, InitializeResponse
 from pydantic import ValidationError
 
 from workbench.agents.facets.external_agents import Entry
-from workbench.context.mcp.models import Launch
-from workbench.context.probing.processes import Family, StderrTail
-from workbench.context.probing.results import cleaned, secrets_of
 from workbench.errors import WorkbenchError
-from workbench.external_agents.models import Handshake
+from workbench.external_agents.records import Handshake
 from workbench.files.masking import is_secret_name
 from workbench.home import Home
+from workbench.mcp.records import Launch
+from workbench.mcp.testing.processes import Family, StderrTail
+from workbench.mcp.testing.results import cleaned, secrets_of
 
 __all__ = ["shake_hands"]
 

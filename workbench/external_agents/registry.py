@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from workbench.errors import WorkbenchError
-from workbench.external_agents.models import RegistryAgent
+from workbench.external_agents.records import RegistryAgent
 from workbench.files import disk
 from workbench.files.downloading import download
 from workbench.files.masking import mask

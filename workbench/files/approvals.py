@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -16,7 +17,9 @@ from workbench.files.masking import MASK, document_secrets
 from workbench.files.records import encode_record, read_record
 from workbench.files.undo_vault import UndoVault
 from workbench.files.workspace import Workspace, text_of
-from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.home import Home
 
 __all__ = ["WAITING", "Approval", "Approvals"]
 
@@ -49,7 +52,7 @@ class Approval(Struct, frozen=True):
 class Approvals:
     """All of one home's approved copies."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: "Home") -> None:
         self._home = home
         self._folder = home.data / _FOLDER
         self._vault = UndoVault(home)

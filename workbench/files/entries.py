@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec import Struct
@@ -21,7 +21,9 @@ from workbench.files.reversal import Reversal
 from workbench.files.sealing import Seal
 from workbench.files.swaps import Swapped
 from workbench.files.undo_vault import UndoVault
-from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.home import Home
 
 __all__ = ["FORMAT_VERSION", "Entries", "Entry"]
 
@@ -73,7 +75,7 @@ class Entries:
     next can finish what a dead process began.
     """
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: "Home") -> None:
         self._home = home
         self.vault = UndoVault(home)
         self._folder = home.data / _FOLDER

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,9 @@ from workbench.files import disk
 from workbench.files.keys import digest
 from workbench.files.records import read_record
 from workbench.files.vault import Vault
-from workbench.home import Home
+
+if TYPE_CHECKING:
+    from workbench.home import Home
 
 __all__ = ["DAYS_KEPT", "UndoVault"]
 
@@ -30,7 +33,7 @@ class _Held(Struct, frozen=True):
 class UndoVault:
     """Named secrets that outlive a restart, whether or not there is a keyring."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: "Home") -> None:
         self._home = home
         self._vault = Vault(home)
 

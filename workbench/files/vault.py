@@ -6,10 +6,12 @@ from itertools import count, takewhile
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.home import Home
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
+
+if TYPE_CHECKING:
+    from workbench.home import Home
 
 __all__ = ["Vault"]
 
@@ -24,7 +26,7 @@ _memory: dict[str, str] = {}
 class Vault:
     """Named secrets. A sealed home never reaches the keyring."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: "Home") -> None:
         self._sealed = home.sealed
 
     @cached_property

@@ -12,9 +12,9 @@ from workbench import __version__
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.home import Home
 from workbench.hosts import ssh
-from workbench.hosts.line import Line
-from workbench.hosts.models import Host, HostError
+from workbench.hosts.channel import Line
 from workbench.hosts.protocol import PROTOCOL, Answer, Method
+from workbench.hosts.records import Host, HostError
 
 __all__ = ["Connection"]
 

@@ -6,37 +6,42 @@ from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import structs
 
+from workbench.core.computer import Computer
 from workbench.core.feature import AnyFeature
 from workbench.core.records import Context
 from workbench.hosts.connection import Connection
-from workbench.hosts.models import REMOTE, HostError
-from workbench.hosts.protocol import SERVED, method_of
+from workbench.hosts.protocol import method_of
+from workbench.hosts.records import REMOTE, HostError
 
 if TYPE_CHECKING:
     from workbench.spend.spending import Spending
 
 __all__ = ["Proxy", "Remote"]
 
-_CAPABILITIES = frozenset({"write", "history", "files", "projects", *SERVED})
+_CAPABILITIES = frozenset({"write", "history", "files", "projects"})
 
 
 class Proxy:
     """Stands in for one object on the host, with those of its methods that are served."""
 
-    def __init__(self, connection: Connection, project: str | None, target: str) -> None:
-        self._connection, self._project, self._target = connection, project, target
+    def __init__(self, connection: Connection, project: str | None, target: str, owner: type) -> None:
+        self._connection, self._project, self._target, self._owner = connection, project, target, owner
 
-    def part(self, target: str) -> "Proxy":
-        return Proxy(self._connection, self._project, target)
+    def part(self, target: str, owner: type) -> "Proxy":
+        return Proxy(self._connection, self._project, target, owner)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self.part("logs") if (self._target, name) == ("monitor", "logs") else self._function(name)
+        if (self._target, name) == ("monitor", "logs"):
+            from workbench.monitor.logs import Logs
+
+            return self.part("logs", Logs)
+        return self._function(name)
 
     def _function(self, name: str) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
-            if (method := method_of(self._target, name)) is None:
+            if (method := method_of(self._owner, name)) is None:
                 host = self._connection.host.name
                 raise HostError(f"That cannot be done from another computer. Run the workbench on {host} itself.")
             bound = method.signature.bind_partial(None, *given).arguments
@@ -49,23 +54,25 @@ class Proxy:
 class Remote(Proxy):
     """Every call is answered by the host, from its files as they are then."""
 
-    def __init__(self, connection: Connection, project: str | None = None) -> None:
-        super().__init__(connection, project, "source")
+    def __init__(self, connection: Connection, features: frozenset[str], project: str | None = None) -> None:
+        super().__init__(connection, project, "source", Computer)
+        self._features = features
         self._context: Context = self._function("context")()
 
     def context(self) -> Context:
         # A host has no say in its name, nor in what is offered beyond what is served.
-        capabilities = self._context.capabilities & _CAPABILITIES | {REMOTE}
+        capabilities = self._context.capabilities & (_CAPABILITIES | self._features) | {REMOTE}
         return structs.replace(self._context, host=self._connection.host.name, capabilities=capabilities)
 
     def at(self, project: str) -> "Remote":
-        return Remote(self._connection, project)
+        return Remote(self._connection, self._features, project)
 
     def feature(self, kind: type[AnyFeature]) -> AnyFeature:
-        return cast("AnyFeature", self.part(kind.name))
+        return cast("AnyFeature", self.part(kind.name, kind))
 
     @cached_property
     def spending(self) -> "Spending":
         from workbench.hosts.usage import RemoteSpending
+        from workbench.spend.spending import Spending
 
-        return cast("Spending", RemoteSpending(self._connection, self._project, "spending"))
+        return cast("Spending", RemoteSpending(self._connection, self._project, "spending", Spending))

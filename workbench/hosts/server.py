@@ -7,7 +7,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from pkgutil import resolve_name
 from typing import IO, Any, Literal
 
 import msgspec
@@ -17,9 +16,18 @@ from workbench.core.change import Perform, Request
 from workbench.core.computer import Computer
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.masking import mask
-from workbench.home import Home
-from workbench.hosts.protocol import BEAT_SECONDS, GREETING, MAX_BYTES, PROTOCOL, SERVED, Answer, Call, Hello, method_of
-from workbench.monitor.feature import MonitorFeature
+from workbench.hosts.protocol import (
+    BEAT_SECONDS,
+    GREETING,
+    MAX_BYTES,
+    PROTOCOL,
+    Answer,
+    Call,
+    Hello,
+    method_of,
+    served_features,
+)
+from workbench.monitor.service import MonitorService
 from workbench.shared.wording import legible
 
 __all__ = ["serve"]
@@ -27,7 +35,7 @@ __all__ = ["serve"]
 _CALLS_AT_ONCE = 8
 
 
-def serve(home: Home) -> None:
+def serve(computer: Computer) -> None:
     # Taken aside, so that nothing that we start can read a call or print into an answer.
     calls, answers = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -35,12 +43,12 @@ def serve(home: Home) -> None:
     if hasattr(signal, "SIGHUP"):
         # A write that has begun is finished, though the line has gone. Unlike SIG_IGN, children do not inherit this.
         signal.signal(signal.SIGHUP, lambda *_: None)
-    _Server(home, answers).run(calls)
+    _Server(computer, answers).run(calls)
 
 
 class _Server:
-    def __init__(self, home: Home, answers: int) -> None:
-        self._computers: dict[str | None, Computer] = {None: Computer(home)}
+    def __init__(self, computer: Computer, answers: int) -> None:
+        self._computers: dict[str | None, Computer] = {None: computer}
         self._answers = answers
         self._writing = threading.Lock()
 
@@ -86,7 +94,9 @@ class _Server:
             self._send(call, "error", f"Something went wrong on the host ({type(error).__name__} in {call.method}).")
 
     def _carry_out(self, call: Call) -> Any:
-        method = method_of(call.target, call.method)
+        target = self._target(call)
+        owner: type = type(target)
+        method = method_of(owner, call.method)
         if method is None:
             raise WorkbenchError(f"The host does not serve {call.target}.{call.method}.")
 
@@ -103,8 +113,8 @@ class _Server:
         except msgspec.DecodeError as error:
             raise WorkbenchError(f"The host cannot take these arguments for {call.method}: {error}.") from None
         if call.target == "source":
-            _refuse_unserved(arguments["plan"].requests if "plan" in arguments else arguments.get("requests", []))
-        return getattr(self._target(call), call.method)(**arguments)
+            self._refuse_unserved(arguments["plan"].requests if "plan" in arguments else arguments.get("requests", []))
+        return getattr(target, call.method)(**arguments)
 
     def _target(self, call: Call) -> Any:
         if call.project not in self._computers:
@@ -116,13 +126,15 @@ class _Server:
             case "spending":
                 return computer.spending
             case "logs":
-                return computer.feature(MonitorFeature).logs
+                return computer.feature(MonitorService).logs
             case "usage":
-                return resolve_name(SERVED["usage"][0])(computer)
-        return computer.feature(resolve_name(SERVED[call.target][0]))
+                from workbench.hosts.usage import UsageExport
 
+                return UsageExport(computer)
+        return next((computer.feature(kind) for kind in computer.feature_kinds() if kind.name == call.target), None)
 
-def _refuse_unserved(requests: list[Request]) -> None:
-    for request in requests:
-        if isinstance(request, Perform) and request.feature not in SERVED:
-            raise WorkbenchError(f"The host does not serve {request.feature}.{request.action}.")
+    def _refuse_unserved(self, requests: list[Request]) -> None:
+        names = served_features(self._computers[None])
+        for request in requests:
+            if isinstance(request, Perform) and request.feature not in names:
+                raise WorkbenchError(f"The host does not serve {request.feature}.{request.action}.")

@@ -2,7 +2,7 @@
 
 from workbench.files.masking import mask
 from workbench.home import Home
-from workbench.hosts.models import Host, HostError
+from workbench.hosts.records import Host, HostError
 
 __all__ = ["command_line", "explain", "printable"]
 

@@ -6,10 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.core.computer import Computer
-from workbench.hosts.models import HostError
+from workbench.core.declaring import served
+from workbench.hosts.records import HostError
 from workbench.hosts.remote import Proxy
 from workbench.spend.local import LocalSpending
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 from workbench.spend.rows import Array
 from workbench.spend.sharing import SharedRows
 
@@ -33,9 +34,11 @@ class UsageExport:
     def __init__(self, computer: Computer) -> None:
         self._computer = computer
 
+    @served
     def rows(self) -> SharedRows:
         return LocalSpending(self._computer.home).own_rows()
 
+    @served
     def columns(self, query: Query) -> dict[str, Column]:
         def column(numbers: Array, labels: list[str] | None = None) -> Column:
             kind = _KINDS[numbers.dtype.kind]
@@ -54,6 +57,6 @@ class RemoteSpending(Proxy):
             return numbers if column.labels is None else (numbers, column.labels)
 
         try:
-            return {name: array(each) for name, each in self.part("usage").columns(query).items()}
+            return {name: array(each) for name, each in self.part("usage", UsageExport).columns(query).items()}
         except ValueError:
             raise HostError(f"{self._connection.host.name} sent usage that cannot be read.") from None

@@ -19,8 +19,8 @@ from workbench.files.disk import exists
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.limits.models import Enforcement
-from workbench.limits.records import FOLDER
+from workbench.limits.guard_notes import FOLDER
+from workbench.limits.records import Enforcement
 from workbench.profile.document import PROFILE, limits_fault, user_file
 
 __all__ = ["enforcement", "install", "launch_for", "remove"]

@@ -15,8 +15,8 @@ from workbench.agents.facets.guards import Guard, Moment
 from workbench.errors import FileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.limits import records
-from workbench.limits.models import Spent, Stop, amount, assumption
+from workbench.limits import guard_notes
+from workbench.limits.records import Spent, Stop, amount, assumption
 from workbench.profile.document import limits_for, project_file, user_file
 from workbench.profile.limits import RULES, limits_in
 
@@ -50,9 +50,9 @@ def judge(home: Home, agent: str, session: str, moment: Moment, now: float) -> s
     if moment == "prompt":
         # A budget holds even while the guard cannot keep its notes.
         with suppress(FileError):
-            records.note_run(home, agent, session, now)
+            guard_notes.note_run(home, agent, session, now)
     elif limits:
-        start = records.run_start(home, agent, session)
+        start = guard_notes.run_start(home, agent, session)
     if not limits or start is None:
         return None
 
@@ -67,7 +67,7 @@ def judge(home: Home, agent: str, session: str, moment: Moment, now: float) -> s
             when, project = datetime.fromtimestamp(now, UTC), str(home.project_root)
             stop = Stop(when, agent, session, project, name, limit, used, whole.cost_usd, whole.tokens, 1)
             with suppress(FileError):
-                records.note_stop(home, stop)
+                guard_notes.note_stop(home, stop)
             is_own = limits_in(files.data(user_file(home))).get(name) == limit
             return _reason(stop, spent, None if is_own else project_file(home))
     return None

@@ -1,80 +1,99 @@
-"""What the guard remembers: when each conversation's run began, and what it has stopped."""
+"""What is said about limits."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from datetime import datetime
+from typing import Literal
 
-import msgspec
+from msgspec import Struct
 
-from workbench.errors import FileError, NewerFileError
-from workbench.files.disk import exists
-from workbench.home import Home
-from workbench.limits.models import Stop
+from workbench.profile.limits import RULES
+from workbench.shared.wording import plural
 
-__all__ = ["FOLDER", "note_run", "note_stop", "run_start", "stops"]
-
-FOLDER = "limits"
-_VERSION = 1
-_TABLES = f"""
-    CREATE TABLE IF NOT EXISTS runs (agent, session, start, PRIMARY KEY (agent, session));
-    CREATE TABLE IF NOT EXISTS stops (time, agent, session, project, name, allowed, used, usd, tokens, times,
-                                      PRIMARY KEY (agent, session, name));
-    PRAGMA user_version = {_VERSION};
-"""
-_KEPT_SECONDS = 30 * 86_400
+__all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "assumption", "label"]
 
 
-def _file(home: Home) -> Path:
-    return home.data / FOLDER / "guard.sqlite"
+class Spent(Struct, frozen=True):
+    """Usage as the limits count it."""
+
+    cost_usd: float = 0
+    """This includes `assumed_usd`."""
+    tokens: int = 0
+    """Fresh input, cache writes and output."""
+    requests: int = 0
+    unpriced_requests: int = 0
+    """Those to a hosted model that have no cost in USD. A local model's are free."""
+    turns: int = 0
+    """The requests that are not a subagent's."""
+    minutes: float = 0
+    assumed_usd: float = 0
+    """What the unpriced requests are counted at."""
+    assumed_rates: str = ""
+    """Whose rates those are."""
 
 
-@contextmanager
-def _opened(home: Home) -> Iterator[sqlite3.Connection]:
-    home.private_folder(FOLDER)
-    try:
-        with closing(sqlite3.connect(_file(home), timeout=2)) as database, database:
-            # A prompt should not wait for the disk, and nothing here is needed to count.
-            database.execute("PRAGMA synchronous = OFF")
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > _VERSION:
-                raise NewerFileError(_file(home))
-            if not version:
-                database.executescript(_TABLES)
-            yield database
-    except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:  # A column can hold any type.
-        raise FileError(_file(home), f"cannot be used ({error}); if that lasts, delete it") from None
+class Limit(Struct, frozen=True):
+    """One limit in effect. `used` and `left` are today's, for a daily one."""
+
+    name: str
+    label: str
+    limit: float | None
+    used: float | None = None
+    left: float | None = None
 
 
-def note_run(home: Home, agent: str, session: str, now: float) -> None:
-    with _opened(home) as database:
-        database.execute("DELETE FROM runs WHERE start < ?", (now - _KEPT_SECONDS,))
-        database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", (agent, session, now))
+class Stop(Struct, frozen=True):
+    """A conversation that a limit has stopped, as of the last time that it did."""
+
+    time: datetime
+    agent: str
+    session: str
+    project: str
+    name: str
+    limit: float
+    used: float
+    conversation_usd: float
+    conversation_tokens: int
+    times: int
 
 
-def run_start(home: Home, agent: str, session: str) -> float | None:
-    with _opened(home) as database:
-        row = database.execute("SELECT start FROM runs WHERE agent = ? AND session = ?", (agent, session)).fetchone()
-        return float(row[0]) if row else None
+class Enforcement(Struct, frozen=True):
+    """Whether one agent is held to the limits. `off` means that it was meant to be, and is not."""
+
+    agent: str
+    name: str
+    state: Literal["on", "off", "not enforced"]
+    reason: str | None
+    file: str
+    ends_runs: bool
+    caveat: str
 
 
-def note_stop(home: Home, stop: Stop) -> None:
-    identity, now = (stop.agent, stop.session, stop.name), stop.time.timestamp()
-    figures = (stop.limit, stop.used, stop.conversation_usd, stop.conversation_tokens)
-    with _opened(home) as database:
-        database.execute("DELETE FROM stops WHERE time < ?", (now - _KEPT_SECONDS,))
-        earlier = database.execute("SELECT times FROM stops WHERE (agent, session, name) = (?, ?, ?)", identity)
-        times = stop.times + sum(count for (count,) in earlier)
-        row = (now, stop.agent, stop.session, stop.project, stop.name, *figures, times)
-        database.execute("INSERT OR REPLACE INTO stops VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+class Standing(Struct, frozen=True):
+    """Where things stand today."""
+
+    today: Spent
+    limits: list[Limit]
+    agents: list[Enforcement]
+    stopped: list[Stop]
+    notes: list[str]
 
 
-def stops(home: Home, now: float) -> list[Stop]:
-    """Those of the last 30 days, newest first."""
-    if not exists(_file(home)):
-        return []
-    with _opened(home) as database:
-        rows = database.execute("SELECT * FROM stops WHERE time >= ? ORDER BY time DESC", (now - _KEPT_SECONDS,))
-        return [
-            msgspec.convert(dict(zip(Stop.__struct_fields__, row, strict=True)), Stop, strict=False) for row in rows
-        ]
+def assumption(spent: Spent) -> str:
+    """Say how the requests without a price were counted."""
+    return (
+        f"The cost includes {plural(spent.unpriced_requests, 'request')} without a price in USD, "
+        f"counted as {amount('cost_per_day', spent.assumed_usd)} at {spent.assumed_rates}. "
+        "A model can be given its own price, or 0, under Prices."
+    )
+
+
+def label(name: str) -> str:
+    rule = RULES[name]
+    return f"{'Cost' if rule.measure == 'cost_usd' else rule.measure.capitalize()} per {rule.span}"
+
+
+def amount(name: str, value: float) -> str:
+    """A figure in the unit of the limit `name`."""
+    measure = RULES[name].measure
+    if measure == "cost_usd":
+        return f"${value:,.{2 if value >= 1 or value == round(value, 2) else 4}f}"
+    return f"{int(value):,} {measure}"

@@ -8,11 +8,11 @@ import numpy as np
 
 from workbench.agents.facets.usage import CALENDAR_DAY
 from workbench.home import Home
-from workbench.limits.models import Spent
+from workbench.limits.records import Spent
 from workbench.limits.unpriced import Assumed, assume_costs, models_in_use
 from workbench.spend.counting import count_logs
-from workbench.spend.keeper import Keeper
 from workbench.spend.ledger import Ledger
+from workbench.spend.ledger_access import Keeper
 from workbench.spend.pricing import price
 from workbench.spend.refresh import PULLED
 from workbench.spend.relations import Relations

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from workbench.accounts.endpoints import is_loopback, same_endpoint
-from workbench.accounts.models import ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
-from workbench.agents.facets.model_settings import Endpoint
+from workbench.accounts.records import ConnectionInfo
+from workbench.agents.facets.model_settings import Endpoint, ListedModel
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.model_catalog.discovered import recall
-from workbench.model_catalog.models import Model
-from workbench.rules.models.windows import context_window
+from workbench.model_catalog.records import Model
+from workbench.model_trials.windows import context_window
 
 __all__ = ["Catalog", "provider_id"]
 

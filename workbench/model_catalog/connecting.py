@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from workbench.accounts.endpoints import same_endpoint
-from workbench.accounts.models import ConnectionInfo, ListedModel
 from workbench.accounts.providers import PROVIDERS
-from workbench.agents.facets.model_settings import Endpoint, ModelRows
+from workbench.accounts.records import ConnectionInfo
+from workbench.agents.facets.model_settings import Endpoint, ListedModel, ModelRows
 from workbench.core.change import SetValue
 from workbench.errors import WorkbenchError
 from workbench.files.keys import format_key

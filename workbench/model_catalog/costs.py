@@ -7,8 +7,8 @@ from math import inf, isfinite
 
 import numpy as np
 
-from workbench.model_catalog.models import Model, ModelDetails, Rate, TypicalRequest
 from workbench.model_catalog.price_list import price_provider, variants
+from workbench.model_catalog.records import Model, ModelDetails, Rate, TypicalRequest
 from workbench.spend.pricing import price
 from workbench.spend.spending import Books
 from workbench.spend.tariffs import Tariff

@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from hashlib import sha256
 
-from workbench.accounts.models import ConnectionInfo, ListedModel
+from workbench.accounts.records import ConnectionInfo
+from workbench.agents.facets.model_settings import ListedModel
 from workbench.core.stored_list import StoredList
 from workbench.errors import FileError, NewerFileError
 from workbench.home import Home

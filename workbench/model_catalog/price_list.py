@@ -8,7 +8,7 @@ from functools import cache
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ClauseEquals, ClauseOr, MatchLogic, ModelInfo
 
-from workbench.accounts.models import ListedModel
+from workbench.agents.facets.model_settings import ListedModel
 
 __all__ = ["price_provider", "priced_models", "variants"]
 

@@ -4,14 +4,14 @@ import time
 from typing import Any, NamedTuple
 
 from workbench.accounts.client import ProviderError, request
-from workbench.accounts.models import ConnectionInfo
 from workbench.accounts.providers import PROVIDERS
+from workbench.accounts.records import ConnectionInfo
 from workbench.accounts.vertex import vertex_path
 from workbench.agents.facets.credentials import strings_in
 from workbench.files.keys import lookup
 from workbench.files.masking import mask
 from workbench.home import Home
-from workbench.model_catalog.models import ModelTest
+from workbench.model_catalog.records import ModelTest
 
 __all__ = ["send_prompt"]
 

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import psutil
 
 from workbench.agents import all_agents
-from workbench.context.mcp.feature import McpFeature
-from workbench.context.mcp.models import ServerInfo
 from workbench.errors import WorkbenchError
+from workbench.mcp.records import ServerInfo
+from workbench.mcp.service import McpService
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.commands import Command, agent_running, as_text, command_of
-from workbench.monitor.models import Kind
+from workbench.monitor.command_lines import Command, agent_running, as_text, command_of
+from workbench.monitor.records import Kind
 
 if TYPE_CHECKING:
     from workbench.core.computer import Computer
@@ -159,7 +159,7 @@ class Attribution:
         if folder not in self._entries:
             entries = []
             with suppress(WorkbenchError):
-                launches = self._computer.at(str(folder)).feature(McpFeature).launches()
+                launches = self._computer.at(str(folder)).feature(McpService).launches()
                 entries = [(command_of([each.command, *each.args]), info) for info, each in launches if each.command]
             self._entries[folder] = now + _ENTRIES_KEPT_SECONDS, entries
         return self._entries[folder][1]

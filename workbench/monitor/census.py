@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from workbench.monitor.commands import Command, command_of
+from workbench.monitor.command_lines import Command, command_of
 
 __all__ = ["Census", "Seen"]
 

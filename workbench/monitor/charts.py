@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from workbench.monitor.models import Load, Sample
+from workbench.monitor.records import Load, Sample
 from workbench.monitor.totals import summed
 from workbench.shared.charts import GRID, PALETTE, figure, label
 

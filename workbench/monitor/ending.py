@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 from workbench.errors import WorkbenchError
-from workbench.monitor.models import Process
+from workbench.monitor.records import Process
 from workbench.shared.processes import stop_all
 
 __all__ = ["end", "handle_of", "restart"]

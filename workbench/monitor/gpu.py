@@ -6,7 +6,7 @@ from typing import Any
 
 import pynvml
 
-from workbench.monitor.models import Gpu
+from workbench.monitor.records import Gpu
 
 __all__ = ["read_gpu"]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import disk
-from workbench.monitor.models import ActionTime, Profile
+from workbench.monitor.records import ActionTime, Profile
 
 __all__ = ["ACTIONS", "SLOW_MS", "LoopWatch", "profile"]
 

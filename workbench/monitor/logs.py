@@ -1,10 +1,11 @@
 """The latest lines of the agents' debug and MCP logs, our MCP tests and our own warnings, masked."""
 
 import logging
+import os
 import re
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,15 +14,63 @@ from typing import Any
 
 from workbench.agents import all_agents
 from workbench.agents.facets.diagnostics import Diagnostics
+from workbench.core.declaring import served
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import MASK, mask, mask_lines
 from workbench.home import Home
-from workbench.monitor.commands import as_text
-from workbench.monitor.models import LogLine
-from workbench.monitor.tailing import Tails
+from workbench.monitor.command_lines import as_text
+from workbench.monitor.records import LogLine
 from workbench.shared.names import known_name
 
 __all__ = ["LEVELS", "Logs"]
+
+
+SKIPPED = "(earlier lines are not shown)"
+_MOST_BYTES = 128 * 1024
+_CHECKED_BYTES = 64
+
+
+class Tails:
+    """A file is known by its inode, so a renamed one is finished and its successor begun."""
+
+    def __init__(self) -> None:
+        self._places: dict[tuple[int, int], tuple[int, bytes]] = {}
+
+    def read(
+        self, files: Iterable[Path], on_failure: Callable[[FileError], object]
+    ) -> Iterator[tuple[Path, float, str]]:
+        """Each file with new whole lines, and when it was last written."""
+        known, self._places = self._places, {}
+        for file in files:
+            try:
+                status = file.stat()
+                identity = status.st_dev, status.st_ino
+                if identity in self._places or not file.is_file():
+                    continue
+                self._places[identity], text = _after(file, *known.get(identity, (0, b"")))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                on_failure(FileError(file, f"cannot be read: {error.strerror}"))
+                continue
+            if text:
+                yield file, status.st_mtime, text
+
+
+def _after(file: Path, offset: int, last: bytes) -> tuple[tuple[int, bytes], str]:
+    with file.open("rb") as log:
+        log.seek(offset - len(last))
+        if log.read(len(last)) != last:
+            offset, last = 0, b""
+        start = max(offset, log.seek(0, os.SEEK_END) - _MOST_BYTES)
+        log.seek(start)
+        chunk = log.read(_MOST_BYTES)
+    whole = chunk[: chunk.rfind(b"\n") + 1]
+    if not whole:
+        return (offset, last), ""
+    lines = whole if start == offset else SKIPPED.encode() + whole[whole.index(b"\n") :]
+    return (start + len(whole), whole[-_CHECKED_BYTES:]), lines.decode("utf-8-sig", errors="replace")
+
 
 LEVELS = ("debug", "info", "warning", "error")
 _KEPT_LINES = 2000
@@ -68,13 +117,16 @@ class Logs:
         self._warned: set[str] = set()
         self._facets = {agent.id: facet for agent in all_agents() if (facet := agent.facet(Diagnostics))}
 
+    @served
     def looked_in(self) -> list[str]:
         return [str(folder / pattern) for _, folder, pattern in self._places()]
 
+    @served
     def sources(self) -> list[str]:
         with self._lock:
             return sorted(source for source, lines in self._lines.items() if lines)
 
+    @served
     def lines(self, text: str = "", source: str | None = None, level: str = "debug") -> list[LogLine]:
         """Read what is new, and return the matching lines of this level or worse, oldest first."""
         if level not in LEVELS:

@@ -7,7 +7,7 @@ import msgspec
 from workbench.files import disk
 from workbench.monitor import totals
 from workbench.monitor.kernel import ACTIONS, SLOW_MS
-from workbench.monitor.models import Process, Sample
+from workbench.monitor.records import Process, Sample
 
 __all__ = ["write_report"]
 

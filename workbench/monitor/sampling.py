@@ -10,8 +10,8 @@ import psutil
 from workbench.files.masking import mask
 from workbench.monitor.attribution import Attribution, Role
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.commands import as_text
-from workbench.monitor.models import Process, Thread
+from workbench.monitor.command_lines import as_text
+from workbench.monitor.records import Process, Thread
 
 if TYPE_CHECKING:
     from workbench.core.computer import Computer

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from workbench.monitor.models import Group, Load, Process
+from workbench.monitor.records import Group, Load, Process
 
 __all__ = ["children_of", "grouped", "load_of", "per_agent", "summed", "with_descendants"]
 

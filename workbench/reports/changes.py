@@ -20,7 +20,7 @@ from workbench.reports.spend_sections import GROUP_TITLES
 from workbench.reports.wording import money, moved, value
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 
 __all__ = ["changes_report"]
 

@@ -9,7 +9,7 @@ from workbench.reports.wording import cost
 from workbench.shared.wording import plural
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen
-from workbench.spend.models import Audit, Figure, Query
+from workbench.spend.records import Audit, Figure, Query
 
 __all__ = ["personal_report"]
 

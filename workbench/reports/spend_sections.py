@@ -7,7 +7,7 @@ from typing import Any
 from workbench.reports.content import Block, Cell, Chart, Heading, Share, Table, Tile
 from workbench.reports.wording import cost, short
 from workbench.shared.wording import plural
-from workbench.spend.models import MEASURES, Query, Report
+from workbench.spend.records import MEASURES, Query, Report
 from workbench.spend.spending import Spending
 
 __all__ = ["GROUP_TITLES", "PRICING", "SpendSummary"]

@@ -1,15 +1,18 @@
 """Who holds what and who is next, shared by all processes through one file. There is no daemon."""
 
+import os
 import secrets
+import socket
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
+import psutil
 from msgspec import Meta, Struct
 
 from workbench.agents.facets.resources import Declaration
@@ -17,12 +20,54 @@ from workbench.core.stored_list import StoredList
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
-from workbench.monitor.commands import as_text
+from workbench.monitor.command_lines import as_text
 from workbench.resources.declarations import DECLARATIONS, FILE_NAME, find, key_of
 from workbench.resources.found import BUILT_IN
-from workbench.resources.holders import Holder
 
-__all__ = ["POLL_SECONDS", "Board", "Ticket", "positions"]
+__all__ = ["POLL_SECONDS", "Board", "Holder", "Ticket", "positions"]
+
+
+# Less than one tick of the kernel's clock.
+_SAME_START_SECONDS = 0.005
+
+
+class Holder(Struct, frozen=True):
+    """`realm` is where the id means something: a machine, and on Linux a namespace."""
+
+    pid: Annotated[int, Meta(ge=1, lt=2**32)]
+    started: float
+    realm: str
+
+    @classmethod
+    def of(cls, pid: int | None = None) -> Self:
+        process = psutil.Process(pid or os.getpid())
+        return cls(process.pid, _start_of(process), _realm())
+
+    def is_alive(self) -> bool:
+        """One that cannot be seen from here counts as alive, so that its place is never given away twice."""
+        if self.realm != _realm():
+            return True
+        try:
+            process = psutil.Process(self.pid)
+            is_same = abs(_start_of(process) - self.started) < _SAME_START_SECONDS
+            return is_same and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+        except psutil.AccessDenied:
+            return True
+
+
+def _start_of(process: psutil.Process) -> float:
+    # Linux counts from booting, and the time of that moves whenever the clock is set.
+    return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+
+
+def _realm() -> str:
+    with suppress(OSError):
+        return f"{socket.gethostname()} {Path('/proc/self/ns/pid').readlink()}"
+    # Elsewhere there are no namespaces, and a laptop's name follows its network.
+    return ""
+
 
 POLL_SECONDS = 0.1
 

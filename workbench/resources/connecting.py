@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from workbench.agents.contract import Agent
 from workbench.agents.facets.mcp import Server, Servers
 from workbench.agents.facets.resources import OwnResources
-from workbench.context.mcp import editing
-from workbench.context.mcp.listing import Listing
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.mcp import editing
+from workbench.mcp.listing import Listing
 
 if TYPE_CHECKING:
     from workbench.core.staging import Staging

@@ -11,7 +11,7 @@ from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.resources.board import Ticket
 from workbench.resources.found import BUILT_IN, found_on
-from workbench.resources.models import Lease, Resource
+from workbench.resources.records import Lease, Resource
 
 __all__ = ["lease_of", "resource_of", "resources_of"]
 

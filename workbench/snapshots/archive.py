@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, TypeVar
 import msgspec
 
 from workbench.errors import FileError, WorkbenchError
-from workbench.snapshots.models import FORMAT, VERSION, Inventory, Manifest, PriceList, Settings, Stamp
+from workbench.snapshots.records import FORMAT, VERSION, Inventory, Manifest, PriceList, Settings, Stamp
 from workbench.spend.days import zone_named
 from workbench.spend.spending import Books
 from workbench.spend.tariffs import RATE_NAMES, Tariff

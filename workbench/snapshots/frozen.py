@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
-from workbench.context.instructions.models import InstructionPart
-from workbench.context.mcp.models import ServerInfo
-from workbench.context.skills.models import Skill
 from workbench.core.feature import AnyFeature
 from workbench.core.records import AgentInfo, Context, Finding, SearchHit, Setting, SettingsPage
 from workbench.core.settings.search import search
+from workbench.drift.records import Comparison, Todo
 from workbench.errors import WorkbenchError
-from workbench.profile.drift.models import Comparison, Todo
+from workbench.instructions.records import InstructionPart
+from workbench.mcp.records import ServerInfo
 from workbench.shared.names import known_name
+from workbench.skills.records import Skill
 from workbench.snapshots.archive import Snapshot
-from workbench.spend.models import Query, Report
+from workbench.spend.records import Query, Report
 from workbench.spend.spending import Books, Spending
 
 if TYPE_CHECKING:

@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET, structs
 
 from workbench.agents.layers import Stack
-from workbench.context.instructions.feature import InstructionsFeature
-from workbench.context.instructions.models import InstructionPart
-from workbench.context.mcp.feature import McpFeature
-from workbench.context.mcp.models import ServerInfo
-from workbench.context.skills.feature import SkillsFeature
-from workbench.context.skills.models import Skill
 from workbench.core.records import AgentInfo, Field, Finding, LayerInfo, Origin, Setting, SettingsPage, Slot
 from workbench.core.settings.pages import settings_page
+from workbench.drift.records import Comparison, Todo
+from workbench.drift.service import DriftService
 from workbench.files import fence
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import MASK
+from workbench.instructions.records import InstructionPart
+from workbench.instructions.service import InstructionsService
+from workbench.mcp.records import ServerInfo
+from workbench.mcp.service import McpService
 from workbench.profile.document import PROFILE
-from workbench.profile.drift.feature import Drift
-from workbench.profile.drift.models import Comparison, Todo
-from workbench.snapshots.models import Inventory, Settings
+from workbench.skills.records import Skill
+from workbench.skills.service import SkillsService
+from workbench.snapshots.records import Inventory, Settings
 from workbench.snapshots.redaction import Redactor
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class Gatherer:
 
     def inventory(self) -> Inventory:
         computer, safe = self._computer, self._safe
-        drift, instructions = computer.feature(Drift), computer.feature(InstructionsFeature)
-        skills, servers = computer.feature(SkillsFeature).skills(), computer.feature(McpFeature).servers()
+        drift, instructions = computer.feature(DriftService), computer.feature(InstructionsService)
+        skills, servers = computer.feature(SkillsService).skills(), computer.feature(McpService).servers()
         safe.admit([*(each.name for each in skills), *(name for s in servers for name in (s.name, *s.missing))])
         # A file behind the fence would be reported as deleted.
         findings = [found for found in computer.findings() if not (found.file and fence.refuses(found.file))]

@@ -38,7 +38,7 @@ _PER_PROJECT = {"projects", "tmp"}
 def _own_words() -> frozenset[str]:
     package = Path(__file__).parents[1]
     files = (file for pattern in ("*.py", "*.toml", "keys.json") for file in package.rglob(pattern))
-    texts = (file.read_text(encoding="utf-8") for file in files if "demo" not in file.relative_to(package).parts)
+    texts = (file.read_text(encoding="utf-8") for file in files if file.stem != "demo")
     return frozenset(word.lower() for text in texts for word in {*_WORD.findall(text)})
 
 

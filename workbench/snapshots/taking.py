@@ -22,11 +22,11 @@ from workbench.files.disk import read_bytes, write_whole
 from workbench.files.workspace import Workspace
 from workbench.snapshots.archive import Snapshot, pack
 from workbench.snapshots.gathering import Gatherer
-from workbench.snapshots.models import FORMAT, NARROWED, VERSION, Manifest, PriceList
+from workbench.snapshots.records import FORMAT, NARROWED, VERSION, Manifest, PriceList
 from workbench.snapshots.redaction import WITHHELD, Redactor
 from workbench.snapshots.usage_table import safe_tags, table_of, with_thread_totals
 from workbench.spend.days import zone_named
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 from workbench.spend.spending import Books
 from workbench.spend.usage import Usage
 

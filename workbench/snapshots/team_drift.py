@@ -7,7 +7,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct, structs
 
-from workbench.profile.drift.models import Comparison, spell
+from workbench.drift.records import Comparison, spell
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.redaction import WITHHELD
 

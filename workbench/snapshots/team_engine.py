@@ -23,7 +23,7 @@ from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.team_overlaps import AMENDED, merged_threads, superseded_spans
 from workbench.snapshots.usage_table import LATER_TAGS, MAY_BE_NULL, SCHEMA, check_shape
 from workbench.spend.days import day_from_number, day_number
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 from workbench.spend.rows import COUNTS, Array
 
 __all__ = ["TABLES", "Engine"]

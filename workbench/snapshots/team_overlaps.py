@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from workbench.errors import FileError
 from workbench.snapshots.archive import Snapshot
-from workbench.snapshots.models import NARROWED
+from workbench.snapshots.records import NARROWED
 from workbench.snapshots.usage_table import FIRST_SCHEMA, TOTALLED, running_totals, usage_in
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage

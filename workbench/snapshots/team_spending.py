@@ -12,11 +12,11 @@ from msgspec import structs
 from workbench.agents.facets.usage import Tags
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.archive import Snapshot
-from workbench.snapshots.models import Manifest
+from workbench.snapshots.records import Manifest
 from workbench.spend.days import zone_named
-from workbench.spend.models import GROUPS, Query, Report
 from workbench.spend.notes import Notes
 from workbench.spend.pricing import BASES, price
+from workbench.spend.records import GROUPS, Query, Report
 from workbench.spend.rows import COUNTS
 from workbench.spend.spending import Books, Spending, report_of
 from workbench.spend.tariffs import Tariff

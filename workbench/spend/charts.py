@@ -8,7 +8,7 @@ from workbench.agents import BUILT_IN, find_agent
 from workbench.agents.facets.usage import UsageReader
 from workbench.errors import WorkbenchError
 from workbench.shared.charts import GRID, PALETTE, Spec, figure, label
-from workbench.spend.models import Query
+from workbench.spend.records import Query
 from workbench.spend.spending import Spending
 
 __all__ = ["CHARTS", "chart"]

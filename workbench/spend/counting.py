@@ -17,7 +17,6 @@ from workbench.agents.facets.usage import (
 )
 from workbench.spend.ledger import Ledger, Log, in_order
 from workbench.spend.marks import settle_keys
-from workbench.spend.pull_requests import attribute_to_pull_requests
 from workbench.spend.rows import COUNTS, Array, among, columns, joined, rows_by_name, take, unpack, winners
 
 __all__ = ["count_logs"]
@@ -99,3 +98,23 @@ def _as_increases(tags: list[Tags], rows: Array) -> Array:
                 # A total that falls, because a message was edited, gives nothing back.
                 rows[name][order] = np.diff(np.maximum.accumulate(rows[name][order]), prepend=0)
     return take(rows, ~is_cumulative | (sum(rows[name] for name in COUNTS) > 0))
+
+
+def attribute_to_pull_requests(tags: list[Tags], agents: list[str], rows: Array, links: Array) -> None:
+    """Work counts for the next pull request that is linked, or else the last. `tags` and `agents` grow."""
+    links = take(links, np.argsort(links["time"], kind="stable"))
+    linked: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
+    for time, index in zip(links["time"].tolist(), links["tags"].tolist(), strict=True):
+        linked[tags[index].session].append((time, tags[index].pull_request))
+    sessions = [row_tags.session for row_tags in tags]
+    is_linked = np.array([session in linked for session in sessions], bool).take(rows["tags"])
+    for session, places in rows_by_name(sessions, rows, np.flatnonzero(is_linked)).items():
+        times, names = zip(*linked[session], strict=True)
+        for name, span in zip(
+            names, np.split(places, np.searchsorted(rows["time"][places], times[:-1], "right")), strict=True
+        ):
+            indexes = rows["tags"][span].tolist()
+            renamed = {index: len(tags) + number for number, index in enumerate(dict.fromkeys(indexes))}
+            rows["tags"][span] = [renamed[index] for index in indexes]
+            tags += [structs.replace(tags[index], pull_request=name) for index in renamed]
+            agents += [agents[index] for index in renamed]

@@ -7,9 +7,9 @@ from statistics import median
 import numpy as np
 
 from workbench.spend.days import day_from_number, day_number
-from workbench.spend.models import Breakdown, Comparison, Figure
 from workbench.spend.notes import Notes
 from workbench.spend.pricing import LIST, LIST_WITHOUT_VARIANT, OWN
+from workbench.spend.records import Breakdown, Comparison, Figure
 from workbench.spend.rows import Array
 from workbench.spend.usage import Usage
 

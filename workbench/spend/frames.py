@@ -8,7 +8,7 @@ import pandas as pd
 
 from workbench.errors import FileError
 from workbench.spend.exports import new_file
-from workbench.spend.models import MEASURES, Report
+from workbench.spend.records import MEASURES, Report
 
 __all__ = ["export", "report_frame", "requests_frame"]
 

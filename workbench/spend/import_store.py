@@ -17,7 +17,7 @@ from workbench.home import Home
 from workbench.shared.wording import plural
 from workbench.spend.import_periods import Origin, replaced_by
 from workbench.spend.ledger import Ledger, Log, Part, open_ledger
-from workbench.spend.models import ImportInfo
+from workbench.spend.records import ImportInfo
 from workbench.spend.refresh import IMPORTED, PULLED
 from workbench.spend.rows import ROW, pack, take, unpack
 

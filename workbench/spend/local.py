@@ -14,11 +14,12 @@ from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import log_folders, read_choices
 from workbench.files.disk import is_dir
 from workbench.home import Home
-from workbench.spend import books, tariffs
-from workbench.spend.keeper import Keeper
+from workbench.spend import priced_usage as books
+from workbench.spend import tariffs
 from workbench.spend.ledger import Ledger, in_order, open_ledger
-from workbench.spend.models import ImportInfo, Query, Report
+from workbench.spend.ledger_access import Keeper
 from workbench.spend.notes import Notes
+from workbench.spend.records import ImportInfo, Query, Report
 from workbench.spend.refresh import OnProgress
 from workbench.spend.repositories import repository_of
 from workbench.spend.sharing import SharedRows, rows_of, store_rows

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from workbench.agents.facets.usage import LATEST_SECOND, Allowance, Progress
 from workbench.spend.ledger import Log
-from workbench.spend.models import AllowanceInfo
+from workbench.spend.records import AllowanceInfo
 
 __all__ = ["allowance_info", "allowances_of", "problems_of"]
 

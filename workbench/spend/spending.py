@@ -1,29 +1,31 @@
 """Every question about spend, answered from one set of books wherever they are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from workbench.agents.facets.usage import INCOMPLETE, Allowance
+from workbench.core.declaring import served
 from workbench.errors import WorkbenchError
-from workbench.shared.names import suggestion
+from workbench.shared.names import known_name, suggestion
 from workbench.spend import explain
 from workbench.spend.days import now_in
-from workbench.spend.filters import label_for
 from workbench.spend.log_notes import allowance_info
-from workbench.spend.models import PERIOD_LABELS, AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
 from workbench.spend.notes import Notes, estimate_note
 from workbench.spend.pricing import BASES, TariffFor, price
+from workbench.spend.records import PERIOD_LABELS, AllowanceInfo, Audit, Figure, ImportInfo, Query, Report
 from workbench.spend.refresh import OnProgress
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage
 
-__all__ = ["Books", "Spending", "report_of"]
+__all__ = ["Books", "FixedSpending", "Spending", "report_of"]
+
 
 _COMPARED_DAYS = 30
 
@@ -47,18 +49,23 @@ class Spending(ABC):
     @abstractmethod
     def books(self, *, fresh: bool) -> Books: ...
 
-    def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:  # noqa: B027
+    @served  # noqa: B027
+    def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         """Read what is new in the logs; with `reread`, all that is still on disk."""
 
+    @served
     def looked_in(self) -> list[str]:
         return []
 
+    @served
     def imports(self) -> list[ImportInfo]:
         return []
 
+    @served
     def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:  # noqa: ARG002
         raise WorkbenchError("Nothing can be imported here.")
 
+    @served
     def forget_import(self, import_id: str) -> None:
         raise WorkbenchError(f"There is no import {import_id}.")
 
@@ -81,6 +88,7 @@ class Spending(ABC):
         books = self.books(fresh=query.fresh)
         return books, self.resolved(query, books)
 
+    @served
     def report(self, query: Query, by: Sequence[str]) -> Report:
         return report_of(*self._open(query), by)
 
@@ -110,6 +118,7 @@ class Spending(ABC):
             "billed_model": usage.by_tags([each.billed_model or each.model for each in usage.tags]),
         }
 
+    @served
     def audit(self, query: Query) -> Audit:
         """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
         books, query = self._open(query.with_periods_as_days())
@@ -139,6 +148,7 @@ class Spending(ABC):
             problems=notes.problems,
         )
 
+    @served
     def on_model(self, query: Query, model: str) -> Figure:
         """What the same tokens, on the same days, would cost on another model at its standard rates."""
         books, query = self._open(query)
@@ -153,6 +163,7 @@ class Spending(ABC):
         totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
         return Figure(totals["cost_usd"], totals["unpriced_requests"] > 0, totals["requests"])
 
+    @served
     def prompt_token_cost(self, query: Query) -> float | None:
         """What one more token at the start of every prompt would have cost: from the cache where a request used it."""
         books = self.books(fresh=query.fresh)
@@ -193,3 +204,40 @@ def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
 def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
     infos = [allowance_info(agent, allowance, books.now) for allowance in books.allowances.get(agent, ())]
     return infos or ([AllowanceInfo(agent, "unknown")] if books.notes.agents[agent].has_logs else [])
+
+
+# A shorter part of an id would match by chance.
+_SHORTEST_PART = 4
+
+
+def label_for(group: str, given: str, labels: Collection[str], project_at: Callable[[str], str | None]) -> str:
+    """Find the one label that is meant. A project may go by its folder's name, and an id by a part of it."""
+    if given in labels or not given:
+        return given
+    meant: list[str] = []
+    if group == "project":
+        if project := project_at(given):
+            return project
+        # The logs may come from another system, and a Windows path takes either separator.
+        path = PureWindowsPath(given)
+        meant = [
+            label for label in labels if path.parts and PureWindowsPath(label).parts[-len(path.parts) :] == path.parts
+        ]
+        if not meant:
+            names = (PureWindowsPath(label).name for label in labels)
+            raise WorkbenchError(f"Unknown project {given!r}.{suggestion(path.name, names)}")
+    elif group in {"session", "subagent"} and len(given) >= _SHORTEST_PART:
+        meant = [label for label in labels if given in label]
+    if len(meant) > 1:
+        raise WorkbenchError(f"More than one {group} matches {given!r}.{suggestion(given, meant)}")
+    return meant[0] if meant else known_name(given, labels, group)
+
+
+class FixedSpending(Spending):
+    """It looks at no ledger, however many questions there are."""
+
+    def __init__(self, books: Books) -> None:
+        self._books = books
+
+    def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
+        return self._books

@@ -16,10 +16,10 @@ from workbench.errors import FileError
 from workbench.files import disk
 from workbench.home import Home
 from workbench.spend import tariffs
-from workbench.spend.keeper import Keeper
 from workbench.spend.ledger import Ledger
+from workbench.spend.ledger_access import Keeper
 from workbench.spend.log_notes import allowances_of
-from workbench.spend.models import Query, Report
+from workbench.spend.records import Query, Report
 from workbench.spend.tariff_book import own_prices
 
 __all__ = ["quick_report"]

@@ -11,8 +11,8 @@ import numpy as np
 from workbench.agents.facets.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
 from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
-from workbench.spend.models import GROUPS, PERIOD_LABELS, USUAL_ACCOUNT, Query
 from workbench.spend.pricing import OTHER_UNIT, UNPRICED, Prices
+from workbench.spend.records import GROUPS, PERIOD_LABELS, USUAL_ACCOUNT, Query
 from workbench.spend.rows import COUNTS, Array
 
 __all__ = ["Usage"]

@@ -5,9 +5,9 @@ from typing import Any
 
 from workbench import Workbench
 from workbench.accounts.endpoints import is_loopback
-from workbench.accounts.feature import AccountsFeature
-from workbench.accounts.models import AgentAccount, Check, ConnectionInfo
 from workbench.accounts.providers import PROVIDERS, Provider
+from workbench.accounts.records import AgentAccount, Check, ConnectionInfo
+from workbench.accounts.service import AccountsService
 from workbench.errors import FileError
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
@@ -67,8 +67,8 @@ class AccountsPage(Page):
         self.start(self.header, self.findings, self.form.widget, self._background.widget, self.providers, self.agents)
 
     @property
-    def _feature(self) -> AccountsFeature:
-        return self.workbench.source.feature(AccountsFeature)
+    def _feature(self) -> AccountsService:
+        return self.workbench.source.feature(AccountsService)
 
     def refresh(self, _: Any = None) -> None:
         # A key can be replaced elsewhere with no sign of it here, so a verdict lasts until the page is read again.
@@ -191,7 +191,7 @@ def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(AccountsFeature).providers_with_credentials())
+    return len(workbench.source.feature(AccountsService).providers_with_credentials())
 
 
 DESTINATIONS = [

@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.external_agents.feature import ExternalAgentsFeature
-from workbench.external_agents.models import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
+from workbench.external_agents.records import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
+from workbench.external_agents.service import ExternalAgentsService
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.findings import FindingList
@@ -55,8 +55,8 @@ class ExternalAgentsPage(Page):
         )
 
     @property
-    def _feature(self) -> ExternalAgentsFeature:
-        return self.workbench.source.feature(ExternalAgentsFeature)
+    def _feature(self) -> ExternalAgentsService:
+        return self.workbench.source.feature(ExternalAgentsService)
 
     def refresh(self, _: Any = None) -> None:
         self.problems.show(self._feature.problems())
@@ -176,7 +176,7 @@ def _outcome(result: Handshake | RegistryAgent | None) -> Markup | None:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(ExternalAgentsFeature).agents())
+    return len(workbench.source.feature(ExternalAgentsService).agents())
 
 
 DESTINATIONS = [

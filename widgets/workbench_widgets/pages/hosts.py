@@ -4,8 +4,8 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.core.change import Change
-from workbench.hosts.feature import HostsFeature
-from workbench.hosts.models import DEFAULT_COMMAND, HostInfo, Pulled
+from workbench.hosts.records import DEFAULT_COMMAND, HostInfo, Pulled
+from workbench.hosts.service import HostsService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
@@ -57,8 +57,8 @@ class HostsPage(Page):
         self.start(header, self.background.widget, self.view, self.renaming.widget, adding)
 
     @property
-    def _feature(self) -> HostsFeature:
-        return self.workbench.source.feature(HostsFeature)
+    def _feature(self) -> HostsService:
+        return self.workbench.source.feature(HostsService)
 
     def refresh(self, _: object = None) -> None:
         self._doomed = ""
@@ -151,7 +151,7 @@ class HostsPage(Page):
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(HostsFeature).hosts())
+    return len(workbench.source.feature(HostsService).hosts())
 
 
 DESTINATIONS = [Destination("hosts", "Hosts", "Tools", 50, HostsPage, "hosts", count=_count, words="ssh remote server")]

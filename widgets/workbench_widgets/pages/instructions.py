@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench
-from workbench.context.instructions.feature import InstructionsFeature
 from workbench.core.change import Perform
+from workbench.instructions.service import InstructionsService
 from workbench.shared.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.context_parts import TextPane, back_link
@@ -56,8 +56,8 @@ class InstructionsPage(Page):
         self.start(header, self.tabs, self.background.widget, *parts)
 
     @property
-    def _feature(self) -> InstructionsFeature:
-        return self.workbench.source.feature(InstructionsFeature)
+    def _feature(self) -> InstructionsService:
+        return self.workbench.source.feature(InstructionsService)
 
     def refresh(self, _: object = None) -> None:
         workbench = self.workbench

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.monitor.logs import LEVELS
-from workbench.monitor.models import LogLine
+from workbench.monitor.records import LogLine
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, empty_state, fold, join, tag
 from workbench_widgets.page import Destination, Page, heading

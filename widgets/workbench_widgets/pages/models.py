@@ -5,9 +5,9 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.accounts.models import ConnectionInfo
+from workbench.accounts.records import ConnectionInfo
 from workbench.model_catalog.catalog import provider_id
-from workbench.model_catalog.feature import ModelsFeature
+from workbench.model_catalog.service import ModelCatalogService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
@@ -48,8 +48,8 @@ class ModelsPage(Page):
         self.start(header, self.connections, self.background.widget, self.form.widget, title, self.picker.widget)
 
     @property
-    def _feature(self) -> ModelsFeature:
-        return self.workbench.source.feature(ModelsFeature)
+    def _feature(self) -> ModelCatalogService:
+        return self.workbench.source.feature(ModelCatalogService)
 
     def refresh(self, _: Any = None) -> None:
         # These were about the keys as they were then.

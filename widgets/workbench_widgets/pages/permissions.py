@@ -6,8 +6,8 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.agents.facets.permissions import Step, ToolProfile
-from workbench.rules.permissions.feature import Judge, ToolPermissions
-from workbench.rules.permissions.safelists import SafelistEntry
+from workbench.permissions.safelists import SafelistEntry
+from workbench.permissions.service import Judge, PermissionsService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
@@ -76,8 +76,8 @@ class PermissionsPage(Page):
         )
 
     @property
-    def _permissions(self) -> ToolPermissions:
-        return self.workbench.source.feature(ToolPermissions)
+    def _permissions(self) -> PermissionsService:
+        return self.workbench.source.feature(PermissionsService)
 
     def refresh(self, _: object = None) -> None:
         self._names = self._permissions.names()

@@ -8,10 +8,10 @@ import ipywidgets as widgets
 from msgspec import UNSET
 
 from workbench import WorkbenchError
-from workbench.context.plugins.describing import summary
-from workbench.context.plugins.feature import PluginsFeature
-from workbench.context.plugins.models import Offers, OptionRow, PluginRow, Target
 from workbench.core.change import Change, Perform
+from workbench.plugins.describing import summary
+from workbench.plugins.records import Offers, OptionRow, PluginRow, Target
+from workbench.plugins.service import PluginsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, on_enter
 from workbench_widgets.controls import Binding, build_control
@@ -72,7 +72,7 @@ class AddForm(_Form):
         )
 
     def _browse(self) -> None:
-        feature, source = self._session.workbench.source.feature(PluginsFeature), _typed_source(self.source)
+        feature, source = self._session.workbench.source.feature(PluginsService), _typed_source(self.source)
 
         def listed(offers: Offers) -> None:
             self._listed = source, offers.revision

@@ -1,9 +1,9 @@
 """Take an agent's settings into the profile."""
 
 from workbench import Workbench
+from workbench.drift.records import Importable, spell
+from workbench.drift.service import DriftService
 from workbench.files.keys import same
-from workbench.profile.drift.feature import Drift
-from workbench.profile.drift.models import Importable, spell
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -34,7 +34,7 @@ class ImportPicker(View):
     def refresh(self) -> None:
         source = self._session.workbench.source
         self._ids = {agent.name: agent.id for agent in source.agents()}
-        offers = {name: source.feature(Drift).importable(agent) for name, agent in self._ids.items()}
+        offers = {name: source.feature(DriftService).importable(agent) for name, agent in self._ids.items()}
         self._offers = {name: rows for name, rows in offers.items() if rows}
         self._choose(self._agent if self._agent in self._offers else next(iter(self._offers), ""))
 

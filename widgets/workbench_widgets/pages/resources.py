@@ -4,9 +4,9 @@ import math
 from datetime import UTC, datetime
 
 from workbench import Workbench
-from workbench.hosts.models import REMOTE
-from workbench.resources.feature import ResourcesFeature
-from workbench.resources.models import Lease, Resource, Survey
+from workbench.hosts.records import REMOTE
+from workbench.resources.records import Lease, Resource, Survey
+from workbench.resources.service import ResourcesService
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.resources_form import ResourceForm
@@ -45,8 +45,8 @@ class ResourcesPage(Page):
         self.start(header, box("wb-resource-tools", self.tools, self.pulse), self.form.widget, self.view)
 
     @property
-    def _feature(self) -> ResourcesFeature:
-        return self.workbench.source.feature(ResourcesFeature)
+    def _feature(self) -> ResourcesService:
+        return self.workbench.source.feature(ResourcesService)
 
     def refresh(self, _: object = None) -> None:
         connections = self._feature.connections()
@@ -141,7 +141,7 @@ def _use(resource: Resource) -> Markup:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(ResourcesFeature).survey().resources)
+    return len(workbench.source.feature(ResourcesService).survey().resources)
 
 
 DESTINATIONS = [

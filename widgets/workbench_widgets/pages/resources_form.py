@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 from workbench.agents.facets.resources import LONGEST_MINUTES, USUAL_MINUTES, Declaration
 from workbench.core.change import Perform
 from workbench.errors import WorkbenchError
-from workbench.resources.feature import ResourcesFeature
+from workbench.resources.service import ResourcesService
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.parts import PrivateInput, make, text
 from workbench_widgets.session import Session
@@ -29,7 +29,7 @@ class ResourceForm(FormCard):
         self._agent: str | None = None
 
     def ask(self, name: str | None, agent: str | None) -> None:
-        feature = self._session.workbench.source.feature(ResourcesFeature)
+        feature = self._session.workbench.source.feature(ResourcesService)
         self._before, self._agent = feature.declaration(name, agent) if name else None, agent
         shown = asdict(self._before or Declaration(""))
         self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(name), tooltip="Name")
@@ -57,5 +57,5 @@ class ResourceForm(FormCard):
         before = asdict(self._before) if self._before else {}
         fields = {key: value for key, value in typed.items() if value != before.get(key)}
         arguments = {"name": self.name.value, "fields": fields, "agent": self._agent, "new": not before}
-        change = self._session.workbench.change([Perform(ResourcesFeature.name, "declare", arguments)])
+        change = self._session.workbench.change([Perform(ResourcesService.name, "declare", arguments)])
         self.review(change, "Save" if before else "Add")

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.context.skills.feature import SkillsFeature
-from workbench.context.skills.models import Skill, Update
 from workbench.core.change import Perform
 from workbench.shared.wording import legible, plural
+from workbench.skills.records import Skill, Update
+from workbench.skills.service import SkillsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
@@ -85,8 +85,8 @@ class SkillsPage(Page):
         self.start(header, self.tabs, self.background.widget, *parts)
 
     @property
-    def _feature(self) -> SkillsFeature:
-        return self.workbench.source.feature(SkillsFeature)
+    def _feature(self) -> SkillsService:
+        return self.workbench.source.feature(SkillsService)
 
     def refresh(self, target: str | None = None) -> None:
         """`target` is the file of one to open."""
@@ -262,7 +262,7 @@ def _frame_of(files: Files) -> "DataFrame":
 
 
 def _total(workbench: Workbench) -> int:
-    return workbench.source.feature(SkillsFeature).total()
+    return workbench.source.feature(SkillsService).total()
 
 
 DESTINATIONS = [

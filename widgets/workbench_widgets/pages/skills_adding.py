@@ -2,10 +2,10 @@
 
 import ipywidgets as widgets
 
-from workbench.context.skills.feature import SkillsFeature
-from workbench.context.skills.models import Hit, Offer
 from workbench.core.change import Perform
 from workbench.shared.wording import plural
+from workbench.skills.records import Hit, Offer
+from workbench.skills.service import SkillsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, SearchBar, on_enter
 from workbench_widgets.markup import action, code, empty_state, join, tag
@@ -38,8 +38,8 @@ class SkillAdder:
         self.widget = box("wb-form wb-tools wb-skills", self.search.widget, typed, known, self.hits, self.picker.view)
 
     @property
-    def _feature(self) -> SkillsFeature:
-        return self._session.workbench.source.feature(SkillsFeature)
+    def _feature(self) -> SkillsService:
+        return self._session.workbench.source.feature(SkillsService)
 
     def _search(self, query: str, marketplace: str) -> None:
         feature = self._feature

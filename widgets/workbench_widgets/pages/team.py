@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.profile.drift.models import spell
+from workbench.drift.records import spell
 from workbench.shared.wording import plural
-from workbench.spend.models import Figure
+from workbench.spend.records import Figure
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, chip, empty_state, fold, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading

@@ -14,7 +14,6 @@ from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.facets.plugin_files import claude_layout, filled, first_wins, folders_in
 from workbench.agents.facets.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
 from workbench.agents.facets.plugins import Arrival, Option, Plugin, Plugins
-from workbench.core.change import SetValue
 from workbench.errors import FileError
 from workbench.files.disk import read_bytes, real_path
 from workbench.files.keys import KeyPath, format_key, keys_at, lookup
@@ -129,15 +128,13 @@ class ClaudeCodePlugins(Plugins):
         )
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
-        staging.set_value(SetValue(AGENT.id, format_key(("enabledPlugins", plugin.id)), on, scope))
+        staging.set_key(AGENT.id, format_key(("enabledPlugins", plugin.id)), on, scope)
 
     def set_option(self, staging: "Staging", plugin: Plugin, option: Option, value: Any) -> None:
         if option.secret:
             staging.files.set_value(_secrets_file(staging.home), (_SECRETS, plugin.id, option.key), value)
         else:
-            staging.set_value(
-                SetValue(AGENT.id, format_key(("pluginConfigs", plugin.id, "options", option.key)), value)
-            )
+            staging.set_key(AGENT.id, format_key(("pluginConfigs", plugin.id, "options", option.key)), value)
 
     def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
         staging.put(place, arrival.files)

@@ -11,7 +11,6 @@ from workbench.agents.codex.adapter import AGENT
 from workbench.agents.codex.paths import codex_home
 from workbench.agents.facets.plugin_files import claude_layout, folders_in
 from workbench.agents.facets.plugins import Plugin, Plugins
-from workbench.core.change import SetValue
 from workbench.files.keys import format_key, keys_at, lookup
 from workbench.home import Home
 
@@ -55,7 +54,7 @@ class CodexPlugins(Plugins):
         ]
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
-        staging.set_value(SetValue(AGENT.id, format_key(("plugins", plugin.id, "enabled")), on, scope))
+        staging.set_key(AGENT.id, format_key(("plugins", plugin.id, "enabled")), on, scope)
 
     def remove(self, staging: "Staging", plugin: Plugin) -> None:
         super().remove(staging, plugin)

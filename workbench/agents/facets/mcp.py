@@ -1,6 +1,7 @@
 """How an adapter says where its agent's MCP servers are, and how it spells them."""
-# Adapters override these hooks, each using what it needs.
+
 # ruff: noqa: ARG002
+# Adapters override these hooks, each using what it needs.
 
 import re
 from abc import ABC, abstractmethod

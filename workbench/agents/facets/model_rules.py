@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from workbench.agents.facets import Facet
 from workbench.agents.layers import Stack
-from workbench.core.records import Remark
+from workbench.shared.remark import Remark
 
 __all__ = ["ModelRules", "ModelSettings"]
 

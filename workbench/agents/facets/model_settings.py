@@ -3,13 +3,23 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from workbench.accounts.models import ListedModel
+from msgspec import Struct
+
 from workbench.agents.facets import Facet
 from workbench.files.keys import KeyPath
 
-__all__ = ["Endpoint", "ModelRows", "OneProviderRows", "Settings", "members", "whole_number"]
+__all__ = ["Endpoint", "ListedModel", "ModelRows", "OneProviderRows", "Settings", "members", "whole_number"]
 
 Settings = dict[str, Any]
+
+
+class ListedModel(Struct, frozen=True):
+    """A model that an endpoint offers, with the limits that it states."""
+
+    id: str
+    name: str
+    context: int | None = None
+    output: int | None = None
 
 
 class Endpoint(NamedTuple):

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from workbench.accounts.models import ListedModel
 from workbench.agents.facets.bindings import renamed
-from workbench.agents.facets.model_settings import Endpoint, ModelRows, Settings, members, whole_number
+from workbench.agents.facets.model_settings import Endpoint, ListedModel, ModelRows, Settings, members, whole_number
 from workbench.agents.opencode.bindings import ITS_PROVIDERS
 from workbench.files.keys import KeyPath, lookup
 

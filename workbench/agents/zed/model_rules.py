@@ -3,8 +3,8 @@
 from workbench.agents.facets.model_rules import ModelRules, ModelSettings
 from workbench.agents.layers import Stack
 from workbench.agents.zed.compaction import FALLBACK, SMALLEST_WINDOW, parse_threshold
-from workbench.core.records import Remark
 from workbench.files.keys import lookup
+from workbench.shared.remark import Remark
 
 __all__ = ["FACET"]
 

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from workbench.accounts.models import ListedModel
-from workbench.agents.facets.model_settings import Endpoint, ModelRows, Settings, members, whole_number
+from workbench.agents.facets.model_settings import Endpoint, ListedModel, ModelRows, Settings, members, whole_number
 from workbench.agents.zed.bindings import OUR_PROVIDERS, ZEDS_PROVIDERS
 from workbench.errors import WorkbenchError
 from workbench.files.keys import KeyPath, lookup

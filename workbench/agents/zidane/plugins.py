@@ -21,7 +21,6 @@ from workbench.agents.facets.plugin_files import (
 from workbench.agents.facets.plugins import Arrival, Format, Plugin, Plugins
 from workbench.agents.zidane import paths
 from workbench.agents.zidane.adapter import AGENT
-from workbench.core.change import SetValue
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_dir, is_file
 from workbench.files.workspace import Workspace
@@ -121,7 +120,7 @@ def _left_out(switched_on: Any, name: str) -> bool:
 
 def _save_list(staging: "Staging", kind: str, names: list[str]) -> None:
     scope = "project" if paths.project_folder(staging.home, Workspace()) else "user"
-    staging.set_value(SetValue(AGENT.id, _key(kind), names, scope))
+    staging.set_key(AGENT.id, _key(kind), names, scope)
 
 
 class ZidanePlugins(Plugins):

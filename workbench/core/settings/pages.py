@@ -6,12 +6,13 @@ from msgspec import structs
 
 from workbench.agents.layers import LoadedLayer, Stack
 from workbench.agents.presence import has_traces
-from workbench.core.records import AgentInfo, LayerInfo, Remark, SettingsPage
+from workbench.core.records import AgentInfo, LayerInfo, SettingsPage
 from workbench.core.settings.effective import all_settings
 from workbench.core.settings.findings import findings_of
 from workbench.core.settings.targets import scopes_of
 from workbench.files.keys import format_key
 from workbench.home import Home
+from workbench.shared.remark import Remark
 
 __all__ = ["agent_info", "settings_page", "with_remarks"]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from workbench import Workbench
-from workbench.conversations.feature import Conversations, matching
-from workbench.conversations.models import Conversation, Listing
+from workbench.conversations.records import Conversation, Listing
+from workbench.conversations.service import ConversationsService, matching
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import action, code, empty_state, fold, join, pager, tabs, tag
@@ -64,7 +64,9 @@ class ConversationsPage(Page):
         source = self.workbench.source
 
         def work(on_progress: Report) -> tuple[Listing, dict[str, str]]:
-            return source.feature(Conversations).listing(on_progress), {each.id: each.name for each in source.agents()}
+            return source.feature(ConversationsService).listing(on_progress), {
+                each.id: each.name for each in source.agents()
+            }
 
         def arrive(loaded: tuple[Listing, dict[str, str]]) -> None:
             self._listing, self._names = loaded
@@ -126,7 +128,7 @@ class ConversationsPage(Page):
         self._draw()
 
     def _search_text(self, _: object) -> None:
-        feature, words = self.workbench.source.feature(Conversations), self.search.content.strip()
+        feature, words = self.workbench.source.feature(ConversationsService), self.search.content.strip()
         rows = self._listing.conversations
         self.background.run(
             "Searching every log…",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.conversations.feature import PAGE_STEPS, Conversations
-from workbench.conversations.models import Conversation, Outline, TranscriptPage
-from workbench.profile.feature import ProfileFeature
+from workbench.conversations.records import Conversation, Outline, TranscriptPage
+from workbench.conversations.service import PAGE_STEPS, ConversationsService
+from workbench.profile.service import ProfileService
 from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, code, empty_state, join, tag
@@ -36,12 +36,12 @@ class Detail:
         self.widget = box("wb-form wb-hidden", self.head, self.chart.widget, self.text)
 
     @property
-    def _feature(self) -> Conversations:
-        return self._session.workbench.source.feature(Conversations)
+    def _feature(self) -> ConversationsService:
+        return self._session.workbench.source.feature(ConversationsService)
 
     def open(self, row: Conversation, parent: Conversation | None, agent_name: str, message: int | None) -> None:
         self.row, self._parent, self._agent_name, self._outline = row, parent, agent_name, None
-        self._style = self._session.workbench.source.feature(ProfileFeature).interface()
+        self._style = self._session.workbench.source.feature(ProfileService).interface()
         self._draw_head()
         self.text.draw("")
         show(self.chart.widget, visible=False)

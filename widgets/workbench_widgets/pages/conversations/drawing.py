@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 
-from workbench.conversations.models import Conversation, Outline, TranscriptPage
+from workbench.conversations.records import Conversation, Outline, TranscriptPage
 from workbench.shared.wording import plural
-from workbench.spend.models import Figure
+from workbench.spend.records import Figure
 from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.pages.spending.summary import amount_of, figure_text, tile
 

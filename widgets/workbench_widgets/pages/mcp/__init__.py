@@ -6,13 +6,13 @@ from typing import Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.context.mcp.feature import McpFeature
-from workbench.context.mcp.models import Draft, ServerInfo
-from workbench.context.mcp.running import running
 from workbench.core import tables
 from workbench.core.change import Perform
 from workbench.core.records import Finding
-from workbench.monitor.feature import MonitorFeature
+from workbench.mcp.records import Draft, ServerInfo
+from workbench.mcp.service import McpService
+from workbench.monitor.running_servers import running
+from workbench.monitor.service import MonitorService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import back_link, clipped
 from workbench_widgets.form_card import review_form
@@ -95,7 +95,7 @@ class McpPage(Page):
     def refresh(self, target: str | None = None) -> None:
         """`target` is the id of a server to open."""
         source = self.workbench.source
-        feature = source.feature(McpFeature)
+        feature = source.feature(McpService)
         self._opened = target or self._opened
         if target:
             self._show_panel()
@@ -130,8 +130,8 @@ class McpPage(Page):
         show(self._table_box, visible=bool(servers))
         self._draw_table()
         self._draw_card()
-        if servers and self.workbench.can(MonitorFeature.name):
-            monitor = self.workbench.source.feature(MonitorFeature)
+        if servers and self.workbench.can(MonitorService.name):
+            monitor = self.workbench.source.feature(MonitorService)
             self._sampling.run("", lambda _: running(servers, monitor.sample(_FRESH_SECONDS)[1]), self._show_running)
 
     def _show_running(self, counts: dict[str, int]) -> None:
@@ -222,7 +222,7 @@ class McpPage(Page):
         self._show_panel(box("wb-card wb-mcp-panel", *parts))
 
     def _copy(self, _: object) -> None:
-        server, rooms = self._servers[self._opened], self.workbench.source.feature(McpFeature).scopes()
+        server, rooms = self._servers[self._opened], self.workbench.source.feature(McpService).scopes()
         have_it = {each.agent for each in self._servers.values() if each.name == server.name}
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
@@ -244,7 +244,7 @@ def _verb(*, on: bool) -> str:
 
 
 def _total(workbench: Workbench) -> int:
-    return workbench.source.feature(McpFeature).total()
+    return workbench.source.feature(McpService).total()
 
 
 DESTINATIONS = [

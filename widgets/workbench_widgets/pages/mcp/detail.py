@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.agents.facets.mcp import model_name
-from workbench.context.mcp.models import ServerInfo
+from workbench.mcp.records import ServerInfo
 from workbench_widgets.markup import Markup, action, chip, code, join, tag
 
 __all__ = ["Opened", "card", "state_chips"]

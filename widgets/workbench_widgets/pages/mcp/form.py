@@ -9,12 +9,12 @@ import ipywidgets as widgets
 from msgspec import to_builtins
 
 from workbench.agents.facets.mcp import OAUTH_FIELDS
-from workbench.context.mcp.drafts import split_command
-from workbench.context.mcp.feature import McpFeature
-from workbench.context.mcp.models import Draft, Room, ServerInfo
-from workbench.context.probing.feature import ProbingFeature
-from workbench.context.probing.models import ServerTest
 from workbench.core.change import Change, Perform
+from workbench.mcp.drafts import split_command
+from workbench.mcp.records import Draft, Room, ServerInfo
+from workbench.mcp.service import McpService
+from workbench.mcp.testing.records import ServerTest
+from workbench.mcp.testing.service import McpTestingService
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.form_card import review_form
@@ -64,7 +64,7 @@ class ServerForm:
     ) -> None:
         self._session, self._background, guard = session, background, session.guard
         self._on_close = on_close
-        feature = session.workbench.source.feature(McpFeature)
+        feature = session.workbench.source.feature(McpService)
         self._edited = edited = start if isinstance(start, ServerInfo) else None
         draft, seen = feature.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
         self._first, self._seen, self._rooms = draft, seen, feature.scopes()
@@ -144,7 +144,7 @@ class ServerForm:
 
     def _verify(self) -> None:
         # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
-        change, feature = self._change(), self._session.workbench.source.feature(ProbingFeature)
+        change, feature = self._change(), self._session.workbench.source.feature(McpTestingService)
         verify = partial(
             feature.verify_draft, self.agent.value, self._draft(), self._edited.id if self._edited else None
         )

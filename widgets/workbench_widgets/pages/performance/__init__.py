@@ -6,10 +6,10 @@ import time
 import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
-from workbench.hosts.models import REMOTE
+from workbench.hosts.records import REMOTE
 from workbench.monitor.charts import live_chart
 from workbench.monitor.kernel import LoopWatch
-from workbench.monitor.models import Process, Sample
+from workbench.monitor.records import Process, Sample
 from workbench.shared.charts import Spec
 from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart

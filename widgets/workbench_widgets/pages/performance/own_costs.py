@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import ipywidgets as widgets
 
 from workbench.monitor.kernel import ACTIONS, SLOW_MS
-from workbench.monitor.models import Profile
+from workbench.monitor.records import Profile
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, fold, join, tag
 from workbench_widgets.parts import View, box, button, make

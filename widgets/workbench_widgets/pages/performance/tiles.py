@@ -1,6 +1,6 @@
 """The figures at the top of the Performance page, and in the overlay."""
 
-from workbench.monitor.models import Sample
+from workbench.monitor.records import Sample
 from workbench.monitor.totals import summed
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, chip, tag

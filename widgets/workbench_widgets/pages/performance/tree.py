@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from workbench.monitor import totals
-from workbench.monitor.models import Load, Process, Thread
+from workbench.monitor.records import Load, Process, Thread
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag

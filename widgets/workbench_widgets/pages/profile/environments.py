@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.profile.feature import ProfileFeature
+from workbench.profile.service import ProfileService
 from workbench_widgets.markup import chip, join, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
 from workbench_widgets.parts import View
@@ -36,6 +36,6 @@ class EnvironmentsPage(ProfilePage):
                 tag("div", "wb-grow wb-muted", self.session.short(each.reason)),
                 chip("available", "success") if each.available else chip("not available"),
             )
-            for each in self.workbench.source.feature(ProfileFeature).environments()
+            for each in self.workbench.source.feature(ProfileService).environments()
         )
         self.available.draw(join([tag("h2", "", "On this computer"), tag("div", "wb-card", *items)]))

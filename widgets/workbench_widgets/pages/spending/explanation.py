@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import PurePath
 
 from workbench.shared.wording import money, plural
-from workbench.spend.models import Audit, Breakdown, Comparison
+from workbench.spend.records import Audit, Breakdown, Comparison
 from workbench_widgets.markup import Markup, action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.core.change import Change
-from workbench.folders.models import FolderInfo, FolderListing
+from workbench.log_folders.records import FolderInfo, FolderListing
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, fold, join, tag
 from workbench_widgets.parts import View, box, button, make, show

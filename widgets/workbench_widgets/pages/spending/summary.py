@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from workbench.shared.wording import money, plural
-from workbench.spend.models import Audit, Figure, Report
+from workbench.spend.records import Audit, Figure, Report
 from workbench_widgets.markup import Markup, action, chip, fold, join, tag
 
 __all__ = ["amount_of", "figure_text", "tile", "tiles", "total"]

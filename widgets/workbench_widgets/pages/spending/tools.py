@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from workbench import WorkbenchError
 from workbench.shared.wording import plural
-from workbench.spend.models import ImportInfo
+from workbench.spend.records import ImportInfo
 from workbench_widgets.markup import Markup, action, join, tag
 from workbench_widgets.pages.spending.summary import figure_text
 from workbench_widgets.parts import View, box, button, make, show, text

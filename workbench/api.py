@@ -1,0 +1,119 @@
+"""The public entry. It only delegates to the Source behind it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from workbench.accounts.calls import AccountCalls
+from workbench.conversations.calls import ConversationCalls
+from workbench.core.records import Context
+from workbench.core.source import Source
+from workbench.drift.calls import DriftCalls
+from workbench.external_agents.calls import ExternalAgentCalls
+from workbench.features import ThisComputer
+from workbench.home import Home
+from workbench.hosts.calls import HostCalls
+from workbench.instructions.calls import InstructionCalls
+from workbench.keybindings.calls import KeybindingCalls
+from workbench.limits.calls import LimitCalls
+from workbench.log_folders.calls import FolderCalls
+from workbench.mcp.calls import McpCalls
+from workbench.mcp.testing.calls import McpTestingCalls
+from workbench.model_catalog.calls import ModelCalls
+from workbench.model_trials.calls import ModelTrialCalls
+from workbench.monitor.calls import MonitorCalls
+from workbench.permissions.calls import PermissionCalls
+from workbench.plugins.calls import PluginCalls
+from workbench.reach.calls import ReachCalls
+from workbench.reports.calls import ReportCalls
+from workbench.resources.calls import ResourceCalls
+from workbench.settings.calls import SettingsCalls
+from workbench.skills.calls import SkillCalls
+from workbench.snapshots.calls import SnapshotCalls
+from workbench.spend.calls import SpendCalls
+from workbench.watch.calls import WatchCalls
+
+if TYPE_CHECKING:
+    from workbench.snapshots.taking import Draft
+
+__all__ = ["Workbench"]
+
+
+class Workbench(
+    SettingsCalls,
+    SpendCalls,
+    FolderCalls,
+    DriftCalls,
+    PermissionCalls,
+    KeybindingCalls,
+    ModelTrialCalls,
+    ReachCalls,
+    WatchCalls,
+    InstructionCalls,
+    SkillCalls,
+    McpCalls,
+    McpTestingCalls,
+    PluginCalls,
+    MonitorCalls,
+    SnapshotCalls,
+    ReportCalls,
+    HostCalls,
+    ResourceCalls,
+    LimitCalls,
+    ConversationCalls,
+    ExternalAgentCalls,
+    ModelCalls,
+    AccountCalls,
+):
+    """The agents' settings and spend, as their files are now.
+
+    Methods here give DataFrames and Changes. `source` gives the same answers as plain objects.
+
+    Parameters
+    ----------
+    home
+        A home folder other than your own. It is sealed: environment overrides, system-wide files
+        and the keyring are ignored, and the workbench keeps its own data inside it.
+    project
+        The folder that an agent would be started in. By default, the working folder.
+
+    """
+
+    def __init__(self, home: str | Path | None = None, project: str | Path | None = None) -> None:
+        self.source = ThisComputer(Home.locate(home, project))
+
+    @classmethod
+    def over(cls, source: Source) -> Self:
+        """A workbench in front of any Source."""
+        workbench = cls.__new__(cls)
+        workbench.source = source
+        return workbench
+
+    @classmethod
+    def demo(cls) -> Self:
+        """A throwaway home with invented agents, repositories, usage and problems."""
+        from workbench.demo import temporary_demo
+
+        return cls(*temporary_demo())
+
+    @classmethod
+    def open(cls, *places: "str | Path | bytes | Draft | Iterable[str | Path]") -> Self:
+        """A snapshot, read-only; or several as one team. A place is a file, a folder or an fsspec URL."""
+        from workbench.snapshots.opening import open_source
+
+        return cls.over(open_source(places))
+
+    def at(self, project: str | Path) -> Self:
+        """The same home, seen from another project."""
+        return self.over(self.source.at(str(project)))
+
+    @property
+    def context(self) -> Context:
+        return self.source.context()
+
+    def can(self, capability: str) -> bool:
+        return capability in self.context.capabilities
+
+    def __repr__(self) -> str:
+        context = self.context
+        return f"Workbench({'demo, ' if context.demo else ''}home={context.home!r}, project={context.project!r})"

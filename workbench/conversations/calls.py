@@ -1,0 +1,68 @@
+"""Calls about conversations."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents.facets.transcripts import Step
+from workbench.conversations.records import Conversation
+from workbench.conversations.service import ConversationsService
+from workbench.core.calls import Calls
+from workbench.core.tables import frame_of
+from workbench.errors import WorkbenchError
+from workbench.spend.exports import new_file
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from plotly.graph_objects import Figure
+
+__all__ = ["ConversationCalls", "conversations_of"]
+
+
+def conversations_of(calls: Calls) -> ConversationsService:
+    if ConversationsService.name not in calls.source.context().capabilities:
+        raise WorkbenchError("Conversations can be read only on the computer that has their logs.")
+    return calls.source.feature(ConversationsService)
+
+
+class ConversationCalls(Calls):
+    """A conversation is named by its id, or by a part of it that no other has."""
+
+    def conversations(self, search: str = "", *, in_text: bool = False) -> "DataFrame":
+        """Every conversation, with its forks and subagents under it. `attrs` holds any problems.
+
+        With `in_text`, the words are looked for in prompts and replies, which reads every log.
+        """
+        listing = conversations_of(self).search(search, in_text=in_text)
+        frame = frame_of(listing.conversations, Conversation).astype({"cost_usd": float})
+        frame.attrs = {"problems": listing.problems}
+        return frame
+
+    def transcript(self, conversation: str, start: int = 0) -> "DataFrame":
+        """A page of steps, masked. `attrs["next"]` is the start of the next page, or None."""
+        feature = conversations_of(self)
+        page = feature.transcript(feature.find(conversation), start)
+        frame = frame_of(page.steps, Step, without=["call"])
+        frame.attrs = {"next": page.end if page.has_more else None}
+        return frame
+
+    def conversation_chart(self, conversation: str) -> "Figure":
+        """Context size and cost per request, with compactions and cache misses marked."""
+        from plotly.graph_objects import Figure
+
+        from workbench.conversations.requests import chart
+
+        feature = conversations_of(self)
+        return Figure(chart(feature.outline(feature.find(conversation))))
+
+    def resume_command(self, conversation: str) -> str | None:
+        """What to type to take it up again in its own agent. Nothing is run."""
+        feature = conversations_of(self)
+        return feature.resume_command(feature.find(conversation))
+
+    def export_conversation(self, conversation: str, file: str | Path) -> Path:
+        """Write it to a new Markdown file, with secrets masked."""
+        feature, path = conversations_of(self), Path(file).expanduser().absolute()
+        content = feature.markdown(feature.find(conversation)).encode(errors="replace")
+        with new_file(path) as stream:
+            stream.write(content)
+        return path

@@ -1,0 +1,96 @@
+"""What is known of conversations, as plain data. Titles and text are masked."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from workbench.agents.facets.transcripts import Step
+from workbench.spend.records import Figure
+
+__all__ = ["Conversation", "Listing", "Mark", "Outline", "Request", "TranscriptPage"]
+
+
+class Conversation(Struct, kw_only=True):
+    """A conversation's figures include its subagents, as in spend by session. A cost of None is unknown."""
+
+    agent: str
+    id: str
+    """A subagent's is its conversation's, a slash, and its own."""
+    title: str = ""
+    kind: str = "conversation"
+    """Or `fork`, or `subagent`."""
+    parent: str = ""
+    depth: int = 0
+    branches: int = 0
+    subagents: int = 0
+    project: str = ""
+    branch: str = ""
+    model: str = ""
+    started: datetime | None = None
+    updated: datetime | None = None
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
+    unpriced_requests: int = 0
+    log: str = ""
+    """Empty if it is known only from the ledger."""
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.cost_usd, self.unpriced_requests > 0, self.requests)
+
+
+class Listing(Struct, frozen=True):
+    """In the order of the tree: the latest family first, and each member under its parent."""
+
+    conversations: list[Conversation]
+    problems: list[str]
+
+
+class Request(Struct, frozen=True):
+    """One row of the ledger. `context_tokens` is None where the row is a total of many requests."""
+
+    time: float
+    model: str
+    context_tokens: int | None
+    tokens: int
+    cost_usd: float | None
+    cache_miss: bool
+
+
+class Mark(Struct, frozen=True):
+    """A block of the minimap: one message, or in a long conversation the start of a run of them."""
+
+    message: int
+    kind: str
+    characters: int
+    preview: str
+
+
+class Outline(Struct, frozen=True):
+    """What takes the whole log to know. `requests` are the thread's own, without its subagents'."""
+
+    requests: list[Request]
+    compactions: list[float]
+    marks: list[Mark]
+    messages: int
+    prompts: int
+    tool_calls: dict[str, int]
+    """By tool, the most used first."""
+    steps: int
+    forked_at: int | None
+    """The last message that a fork shares with its parent."""
+    shortfalls: list[str]
+    """Why the conversation may have cost more than its figure."""
+
+
+class TranscriptPage(Struct, frozen=True):
+    """The logged steps from `start` to before `end`, with receipts and cache notices from the ledger among them."""
+
+    steps: list[Step]
+    start: int
+    end: int
+    has_more: bool

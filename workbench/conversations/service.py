@@ -1,0 +1,189 @@
+"""Conversations: figures from the ledger, and text from the agents' logs, which is never stored."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from workbench.agents import find_agent
+from workbench.agents.facets.transcripts import Step
+from workbench.conversations.records import Conversation, Listing, Outline, Request, TranscriptPage
+from workbench.core.feature import Feature
+from workbench.errors import FileError, WorkbenchError
+from workbench.spend.records import Query
+
+if TYPE_CHECKING:
+    from workbench.conversations.index import Index
+
+__all__ = ["PAGE_STEPS", "ConversationsService", "matching"]
+
+PAGE_STEPS = 100
+_LONGEST_SHOWN = 8000
+
+
+def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
+    """Those with every word in their title, agent, project, branch, model or id."""
+    words = search.casefold().split()
+
+    def matches(row: Conversation) -> bool:
+        facts = f"{row.title} {row.agent} {row.project} {row.branch} {row.model} {row.id}".casefold()
+        return all(word in facts for word in words)
+
+    return [*filter(matches, conversations)] if words else conversations
+
+
+class ConversationsService(Feature):
+    """`listing`, `search`, `titles` and `find` look at the disk. The other calls take one of their rows."""
+
+    name = "conversations"
+    _last_read: tuple[object, list[Step]] = (None, [])
+
+    @cached_property
+    def _index(self) -> "Index":
+        from workbench.conversations.index import Index
+
+        return Index(self.home)
+
+    def listing(self, on_progress: Callable[[int, int], object] | None = None) -> Listing:
+        from workbench.conversations.listing import conversations
+
+        self.computer.spending.refresh(on_progress)
+        usage = self.computer.spending.books(fresh=False).usage
+        billed = zip(usage.agents, usage.tags, strict=True)
+        self._index.billed_subagents = {(agent, tags.session, tags.subagent) for agent, tags in billed if tags.subagent}
+        self._index.refresh()
+        return Listing(conversations(usage, self._index.threads, self._index.side_calls), self._index.problems)
+
+    def search(self, words: str, *, in_text: bool) -> Listing:
+        listing = self.listing()
+        rows = (self.saying if in_text and words else matching)(listing.conversations, words)
+        return Listing(rows, listing.problems)
+
+    def titles(self, named: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """For each agent and id; empty where the log is gone."""
+        self._index.refresh()
+        threads = {key: self._index.threads.get(key[0], {}).get(key[1]) for key in named}
+        return {key: thread.title if thread else "" for key, thread in threads.items()}
+
+    def find(self, name: str) -> Conversation:
+        """By its id, or by a part of it that no other has."""
+        rows = self.listing().conversations
+        found = [row for row in rows if name in (row.id, f"{row.agent}:{row.id}")]
+        found = found or [row for row in rows if name and name in row.id.rpartition("/")[2]]
+        if len(found) != 1:
+            choices = ", ".join(f"{row.agent}:{row.id}" for row in found[:5])
+            raise WorkbenchError(
+                f"{name!r} could be several conversations: {choices}." if found else f"No conversation is {name!r}."
+            )
+        return found[0]
+
+    def saying(
+        self, rows: list[Conversation], search: str, on_progress: Callable[[int, int], object] | None = None
+    ) -> list[Conversation]:
+        """Those with every word in one prompt or reply. What is masked is not found."""
+        from workbench.conversations.search import Search
+
+        searches = {agent: Search(agent, threads, search) for agent, threads in self._index.threads.items()}
+        found = []
+        for done, row in enumerate(rows):
+            if on_progress:
+                on_progress(done, len(rows))
+            if row.log and searches[row.agent].finds(row.id):
+                found.append(row)
+        return found
+
+    def transcript(self, row: Conversation, start: int = 0, *, message: int | None = None) -> TranscriptPage:
+        """The page that begins at a step, or the one that holds a message. The first takes little of the log."""
+        from workbench.conversations.steps import annotated
+        from workbench.conversations.text import masked
+
+        steps = self._steps(row.agent, row.id, math.inf if start or message else PAGE_STEPS)
+        if message:
+            start = next((n for n, step in enumerate(steps) if step.message == message), 0) // PAGE_STEPS * PAGE_STEPS
+        start = min(max(start, 0), len(steps))
+        end = min(start + PAGE_STEPS, len(steps))
+        shown = [masked(step, _LONGEST_SHOWN) for step in annotated(steps, start, end, self._requests(row))]
+        return TranscriptPage(shown, start, end, end < len(steps))
+
+    def outline(self, row: Conversation) -> Outline:
+        from workbench.conversations.steps import minimap, shared_messages
+        from workbench.conversations.text import headline
+
+        before: list[Step] = []
+        if row.kind == "fork":
+            with suppress(FileError):
+                before = [step for step in self._steps(row.agent, row.parent) if step.message]
+        steps = self._steps(row.agent, row.id)
+        messages = [step for step in steps if step.message]
+        compactions = [step.time for step in steps if step.kind == "compaction"]
+        forked_at = shared_messages(messages, before)
+        books = self.computer.spending.books(fresh=False)
+        session, _, subagent = row.id.partition("/")
+        usage = books.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
+        notes = structs.replace(books.notes, problems=self._bearing_on(row, books.notes.problems))
+        shortfalls = notes.shortfalls(usage) if len(usage) else []
+        tools = Counter(step.name for step in steps if step.kind == "tool")
+        return Outline(
+            requests=self._requests(row),
+            compactions=compactions,
+            marks=minimap(messages),
+            messages=len(messages),
+            prompts=sum(step.kind == "user" for step in messages),
+            tool_calls={headline(name): count for name, count in tools.most_common()},
+            steps=len(steps),
+            forked_at=forked_at,
+            shortfalls=shortfalls,
+        )
+
+    def markdown(self, row: Conversation) -> str:
+        """All of it, whatever the Interface settings hide."""
+        from workbench.conversations.steps import annotated
+        from workbench.conversations.text import markdown
+
+        if not row.log:
+            raise WorkbenchError(f"There is no log of {row.id} to read. Only its figures are kept.")
+        steps = self._steps(row.agent, row.id)
+        return markdown(row, annotated(steps, 0, len(steps), self._requests(row)))
+
+    def resume_command(self, row: Conversation) -> str | None:
+        """For a POSIX shell, or PowerShell on Windows. None for a subagent, or where the agent has no such command."""
+        from workbench.conversations.resuming import resume_command
+
+        thread = self._index.threads.get(row.agent, {}).get(row.id)
+        return resume_command(self.home, find_agent(row.agent), thread) if thread else None
+
+    def _bearing_on(self, row: Conversation, problems: list[str]) -> list[str]:
+        """Damage to another conversation's log takes nothing from this one's figures."""
+        threads = [thread for of_agent in self._index.threads.values() for thread in of_agent.values()]
+        own = {thread.log for thread in threads if row.id in (thread.id, thread.session)}
+        others = {thread.log for thread in threads} - own
+        return [problem for problem in problems if problem.partition(": ")[0] not in others]
+
+    def _requests(self, row: Conversation) -> list[Request]:
+        from workbench.conversations.requests import requests_of
+
+        usage = self.computer.spending.books(fresh=False).usage
+        return requests_of(usage, row.agent, row.id, self._index.side_calls.get(row.agent, ""))
+
+    def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
+        """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""
+        from workbench.agents.databases import signature
+        from workbench.agents.facets.conversations import ConversationReader
+        from workbench.conversations.index import reading
+        from workbench.conversations.steps import gather
+
+        threads = self._index.threads.get(agent, {})
+        if name not in threads or not (reader := find_agent(agent).facet(ConversationReader)):
+            return []
+        thread, (known, steps) = threads[name], self._last_read
+        with reading(thread.log):
+            version = (thread.log, name, signature(thread.log))
+            if version != known:
+                steps = gather(reader.events(thread, threads), limit)
+                if len(steps) <= limit:
+                    self._last_read = version, steps
+        return steps

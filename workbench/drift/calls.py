@@ -1,0 +1,67 @@
+"""Calls about applying the profile, and drift from it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from workbench.drift.service import DriftService
+
+__all__ = ["DriftCalls"]
+
+Names = str | Path | Iterable[str | Path] | None
+
+
+class DriftCalls(Calls):
+    """Agents default to those present, and repositories to this project and those that the agents know."""
+
+    def drift(self, repositories: Names = None, agents: Names = None, *, everything: bool = False) -> "DataFrame":
+        """A row per repository, agent and setting that differs from the profile; with `everything`, the rest too."""
+        from workbench.drift.records import Comparison
+
+        found = self._drift.compare(_names(repositories), _names(agents))
+        return tables.frame_of([each for each in found if everything or each.fails], Comparison)
+
+    def fix_drift(self, repositories: Names = None, agents: Names = None, rows: Names = None) -> Change:
+        """End drift in the file where it arises, which may be a repository's."""
+        arguments = {"repositories": _names(repositories), "agents": _names(agents), "rows": _names(rows)}
+        return self.change([Perform("drift", "fix", arguments)])
+
+    def apply_profile(self, agents: Names = None, rows: Names = None, scope: str | None = None) -> Change:
+        """Your rows into your files, and this project's rows into its files; `scope` picks one of the two."""
+        arguments = {"agents": _names(agents), "rows": _names(rows), "scopes": _names(scope)}
+        return self.change([Perform("drift", "apply", arguments)])
+
+    def checklist(self) -> "DataFrame":
+        """The rows that you set and have to set in the app too, since no agent has a known key for them."""
+        from workbench.drift.records import Todo
+
+        return tables.frame_of(self._drift.checklist(), Todo)
+
+    def importable(self, agent: str, scope: str = "user") -> "DataFrame":
+        """The rows that the agent's files have a value for."""
+        from workbench.drift.records import Importable
+
+        return tables.frame_of(self._drift.importable(agent, scope), Importable)
+
+    def import_profile(self, agent: str, rows: Names = None, scope: str = "user") -> Change:
+        """Take those rows, or some of them, into the profile. The agent's files stay as they are."""
+        return self.change([Perform("drift", "import", {"agent": agent, "rows": _names(rows), "scope": scope})])
+
+    @property
+    def _drift(self) -> "DriftService":
+        from workbench.drift.service import DriftService
+
+        return self.source.feature(DriftService)
+
+
+def _names(names: Names) -> list[str] | None:
+    if names is None:
+        return None
+    return [str(names)] if isinstance(names, str | Path) else [*map(str, names)]

@@ -1,0 +1,79 @@
+"""Prints docs/profile-reference.md: `python -m workbench.drift.reference`."""
+
+import json
+import sys
+from itertools import groupby
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.agents.facets.bindings import Binding, Held, InexpressibleError
+from workbench.core.records import Field
+from workbench.core.settings.fields import fields_of
+from workbench.drift.wanted_values import FOR_THE_WORKBENCH, bound_rows
+from workbench.files.schema import Schema
+from workbench.profile.tabs import Profile
+
+__all__ = ["reference"]
+
+_INTRODUCTION = """# Profile reference
+
+Every row of the profile, with the real keys that it becomes. [Apply and drift](drift.md) explains how they are used.
+An arrow shows a value that the agent spells differently, given no other settings.
+This page is the output of `python -m workbench.drift.reference`."""
+_NOTHING = Held(lambda _: None, lambda _: None)
+
+
+def reference() -> str:
+    fields = [field for path, field in fields_of(Schema(Profile.model_json_schema())).items() if len(path) > 1]
+    tabs = [*Profile.model_fields]
+    lines = [_INTRODUCTION]
+    for index, rows in groupby(
+        sorted(fields, key=lambda field: tabs.index(_tab(field))), lambda field: tabs.index(_tab(field))
+    ):
+        lines += [f"\n## {Profile.model_fields[tabs[index]].title}\n", "| Row | Default | Choices | Bindings |"]
+        lines += ["|---|---|---|---|", *map(_row, rows)]
+    return "\n".join(lines) + "\n"
+
+
+def _tab(field: Field) -> str:
+    return field.key.partition(".")[0]
+
+
+def _code(value: Any) -> str:
+    return "unset" if value is None or value is UNSET else f"`{json.dumps(value, ensure_ascii=False)}`"
+
+
+def _row(field: Field) -> str:
+    has_range = field.minimum is not None and field.maximum is not None
+    choices = ", ".join(map(_code, field.choices)) or (
+        f"{field.minimum} to {field.maximum}" if has_range else field.type
+    )
+    bindings = [f"**{agent.name}** {_binding(binding, field)}" for agent, binding in bound_rows().get(field.key, ())]
+    unbound = "Used by the workbench" if field.key in FOR_THE_WORKBENCH else "Set this in the app"
+    cells = f"{field.label}<br>`{field.key}`", _code(field.default), choices, "<br>".join(bindings) or unbound
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _binding(binding: Binding, field: Field) -> str:
+    conversions = []
+    for value in [True, False] if field.control == "switch" else field.choices:
+        try:
+            written = [*binding.write(value, _NOTHING).values()]
+        except InexpressibleError:
+            conversions.append(f"not {_code(value)}")
+        else:
+            if not written or any(spelling != value for spelling in written):
+                conversions.append(f"{_code(value)} → {' + '.join(map(_code, written)) or 'unset'}")
+    if len(conversions) == len(field.choices) and all(each.startswith("not ") for each in conversions):
+        conversions = []
+    keys = ", ".join(f"`{key}`" for key in binding.keys)
+    return (
+        keys
+        + (f": {', '.join(conversions)}" if conversions else "")
+        + (f" ({binding.caveat})" if binding.caveat else "")
+    )
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(reference().encode())

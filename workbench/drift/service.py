@@ -1,0 +1,231 @@
+"""Apply, drift and import as a feature."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET, structs
+
+from workbench.agents import all_agents, find_agent
+from workbench.agents.contract import Effect
+from workbench.agents.layers import LoadedLayer, Stack, load_stack
+from workbench.core.change import FollowUp, Perform, SetValue
+from workbench.core.declaring import action, served
+from workbench.core.feature import Feature
+from workbench.core.records import SettingsPage
+from workbench.core.settings.fields import fields_of
+from workbench.drift import remarks, retention
+from workbench.drift.applying import Applier, note_entries
+from workbench.drift.comparing import Survey
+from workbench.drift.leftovers import TRACES, Traces
+from workbench.drift.reading import held_by, holder_of, path_of
+from workbench.drift.records import Comparison, Importable, Todo
+from workbench.drift.wanted_values import (
+    BEATEN_BY,
+    SCOPES,
+    Wishes,
+    bindings_of,
+    bound_rows,
+    faults_of,
+    has_profile,
+    profile_rows,
+    wishes_of,
+)
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import real_path
+from workbench.files.keys import lookup, nest, same
+from workbench.files.masking import mask
+from workbench.files.workspace import Rewrite, Workspace
+from workbench.home import Home
+from workbench.profile.document import PROFILE, project_file, user_file
+from workbench.profile.service import ProfileService
+
+if TYPE_CHECKING:
+    from workbench.core.staging import Staging
+
+__all__ = ["DriftService"]
+
+
+Names = Sequence[str] | None
+
+
+class DriftService(Feature):
+    """Agents default to those present; repositories to this project and those that the agents know."""
+
+    name = "drift"
+
+    @served
+    def compare(self, repositories: Names = None, agents: Names = None) -> list[Comparison]:
+        survey = _survey(Workspace(), agents)
+        return [each for home in self._homes(repositories) for each in survey.comparisons(home)]
+
+    @served
+    def checklist(self) -> list[Todo]:
+        if not has_profile(self.home, Workspace()):
+            return []
+        profile = self.computer.stack(PROFILE.id)
+        # A preset's own rows were not set one by one.
+        return [
+            Todo(row, wish.field.label, mask(wish.value, path_of(row)), wish.scope)
+            for row, wish in wishes_of(profile).items()
+            if row not in bound_rows()
+            and any(lookup(layer.written, path_of(row)) == wish.value for layer in profile.active)
+        ]
+
+    @served
+    def importable(self, agent: str, scope: str = "user") -> list[Importable]:
+        """From the agent's user files for your profile, or from the project's files for the project's."""
+        return self._importable(Workspace(), agent, scope)
+
+    @action
+    def stage_apply(self, staging: "Staging", agents: Names = None, rows: Names = None, scopes: Names = None) -> str:
+        Applier(staging, _survey(staging.files, agents), self._known(rows)).apply([*map(_scope, scopes or SCOPES)])
+        return "Apply the profile"
+
+    @action
+    def stage_fix(
+        self, staging: "Staging", repositories: Names = None, agents: Names = None, rows: Names = None
+    ) -> str:
+        Applier(staging, _survey(staging.files, agents), self._known(rows)).fix(self._homes(repositories))
+        return "Fix drift from the profile"
+
+    @action
+    def stage_import(self, staging: "Staging", agent: str, rows: Names = None, scope: str = "user") -> str:
+        offered = {each.setting: each for each in self._importable(staging.files, agent, scope)}
+        name = find_agent(agent).name
+        for row in offered if rows is None else rows:
+            if row not in offered:
+                raise WorkbenchError(f"{name} has nothing for {row}. It offers: {', '.join(offered) or 'nothing'}.")
+            staging.set_value(SetValue(PROFILE.id, row, offered[row].value, scope))
+        return f"Import from {name} into the profile"
+
+    def annotate(self, page: SettingsPage) -> SettingsPage:
+        agent = self.computer.agent(page.agent.id)
+        if agent is not PROFILE and not bindings_of(agent):
+            return page
+        found = remarks.on_profile(self.home) if agent is PROFILE else remarks.on_agent(agent, self.home)
+        settings = {setting.key: setting for setting in page.settings}
+        for key, lines in found.items():
+            # A key inside a map has no row of its own.
+            while key and key not in settings:
+                key = key.rpartition(".")[0]  # noqa: PLW2901
+            if key:
+                settings[key] = structs.replace(settings[key], remarks=[*settings[key].remarks, *lines])
+        return structs.replace(page, settings=[settings[setting.key] for setting in page.settings])
+
+    def deletions(self, files: Workspace) -> list[str]:
+        return [*retention.shortened(files, self._vantage_points())]
+
+    def review(self, staging: "Staging") -> None:
+        edited = {real_path(rewrite.file) for rewrite in staging.files.rewrites()}
+        if edited & {real_path(user_file(self.home)), real_path(project_file(self.home))}:
+            self._offer_apply(staging)
+
+    def before_write(self, rewrites: list[Rewrite]) -> None:
+        if retention.endangers_logs(rewrites, self._vantage_points()):
+            self.computer.spending.refresh()
+
+    def _vantage_points(self) -> list[Home]:
+        """A project's own value may hide what a change does everywhere else."""
+        return [self.home, self.home.at(self.home.path)]
+
+    def _offer_apply(self, staging: "Staging") -> None:
+        """Only for the rows being saved, each in its own scope, so that nobody else's rows come along."""
+        before, after = (load_stack(PROFILE, self.home, each) for each in (staging.files.original(), staging.files))
+        applied = [
+            each.arguments.get("scopes") or SCOPES
+            for each in staging.requests
+            if isinstance(each, Perform) and (each.feature, each.action) == (self.name, "apply")
+        ]
+        # An import, say, is not meant to change any agent.
+        is_row_edit = all(
+            isinstance(request, SetValue) or (isinstance(request, Perform) and request.feature == ProfileService.name)
+            for request in staging.requests
+        )
+        survey = Survey(staging.files, all_agents())
+        for scope, sources in SCOPES.items():
+            old, new = wishes_of(before, sources), wishes_of(after, sources)
+            changed = [row for row in old | new if old.get(row) != new.get(row)]
+            saved = [row for row in changed if row in new]
+            left = self._left_behind(survey, old, new) if scope == "user" and changed and not faults_of(after) else {}
+            names = [stack.agent.name for stack in survey.stacks(self.home, saved, also=left)]
+            if names and not any(scope in scopes for scopes in applied):
+                label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
+                rows = [row for row in changed if row in new or any(row in found for found in left.values())]
+                request = Perform(self.name, "apply", {"rows": rows, "scopes": [scope]})
+                staging.follow_ups.append(FollowUp(label, request, expected=scope == "user" and is_row_edit))
+
+    def _left_behind(self, survey: Survey, old: Wishes, new: Wishes) -> dict[str, set[str]]:
+        """By agent, the rows whose earlier value this edit of the profile would leave in its files."""
+        left: dict[str, set[str]] = defaultdict(set)
+        # A damaged record must not keep the profile from being saved. Drift reports it.
+        with suppress(FileError):
+            note_entries(survey, self.home, old)
+            for stack in survey.stacks(self.home, (), also=TRACES.checked(self.home, survey.files)):
+                for trace in Traces(stack, self.home, survey.files).left_behind(new):
+                    if old.get(trace.row) != new.get(trace.row):
+                        left[stack.agent.id].add(trace.row)
+        return left
+
+    def _homes(self, repositories: Names) -> list[Home]:
+        folders = repositories or self.computer.projects() or [str(self.home.cwd)]
+        return [*{home.cwd: home for home in map(self.home.at, folders)}.values()]
+
+    def _known(self, rows: Names) -> Names:
+        if unknown := [row for row in rows or () if row not in profile_rows(self.home)]:
+            raise WorkbenchError(f"The profile has no row {unknown[0]}.")
+        return rows
+
+    def _importable(self, files: Workspace, agent: str, scope: str) -> list[Importable]:
+        home = self.home.at(self.home.path) if _scope(scope) == "user" else self.home
+        return importable(load_stack(find_agent(agent), home, files), load_stack(PROFILE, home, files), scope)
+
+
+def _survey(files: Workspace, agents: Names) -> Survey:
+    return Survey(files, [*map(find_agent, dict.fromkeys(agents))] if agents else all_agents(), named=bool(agents))
+
+
+def _scope(scope: str) -> str:
+    if scope not in SCOPES:
+        raise WorkbenchError(f"The scope must be {' or '.join(SCOPES)}, not {scope!r}.")
+    return scope
+
+
+def importable(stack: Stack, profile: Stack, scope: str) -> list[Importable]:
+    """Values that a file sets, that the profile can hold, and that carry no secret."""
+    held, wishes, found = held_by(stack), wishes_of(profile, SCOPES[scope]), {}
+    # The same agent with no files: a key that serves several rows says nothing of those it leaves at the default.
+    bare = held_by(Stack(stack.agent, stack.schema, [], {}))
+    for binding in bindings_of(stack.agent):
+        path, value, holder = path_of(binding.row), binding.read(held), holder_of(stack, binding.keys)
+        if holder is None and (holder := _setting_aside(stack, binding.keys)):
+            value = binding.read(held_by(stack, holder.spec.scope, alone=True))
+        if holder is None or value is None or (scope == "project" and holder.spec.scope != "project"):
+            continue
+        is_shared = isinstance(lookup(holder.taken, path_of(binding.keys[0])), list | dict)
+        if (is_shared and same(value, binding.read(bare))) or not same(mask(value, path), value):
+            continue
+        if not any(profile.schema.violations(nest(path, value))):
+            current = wishes[binding.row].value if binding.row in wishes else UNSET
+            found[binding.row] = Importable(
+                binding.row,
+                fields_of(profile.schema)[path].label,
+                value,
+                None if current is UNSET else mask(current, path),
+                ", ".join(binding.keys),
+                holder.spec.name,
+            )
+    for weaker, stronger in BEATEN_BY.items():
+        if weaker in found and stronger in found and found[weaker].keys in found[stronger].keys:
+            del found[weaker if stronger in wishes else stronger]
+    return [*found.values()]
+
+
+def _setting_aside(stack: Stack, keys: tuple[str, ...]) -> LoadedLayer | None:
+    """A value that the agent does not use still says what the user wanted."""
+    paths = [*map(path_of, keys)]
+    for layer in reversed(stack.active):
+        if any(problem.effect is Effect.SETS_ASIDE and problem.path in paths for problem in layer.problems):
+            return layer
+    return None

@@ -1,0 +1,57 @@
+"""Calls about the agents that an editor talks to over ACP."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
+from workbench.external_agents.records import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
+from workbench.external_agents.service import ExternalAgentsService
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["ExternalAgentCalls"]
+
+
+class ExternalAgentCalls(Calls):
+    """A command is a list of words, or one line."""
+
+    def external_agents(self) -> "DataFrame":
+        return tables.frame_of(self.source.feature(ExternalAgentsService).agents(), ExternalAgent, without=["seen"])
+
+    def external_agent_registry(self, registry: str = PUBLIC_REGISTRY) -> "DataFrame":
+        """Fetch the ACP registry."""
+        return tables.frame_of(self.source.feature(ExternalAgentsService).registry(registry), RegistryAgent)
+
+    def add_external_agent(
+        self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None
+    ) -> Change:
+        """With no command, `name` is an id in the registry."""
+        return self.change([Perform("external-agents", "add", {"name": name, "entry": _entry(command, env)})])
+
+    def edit_external_agent(
+        self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None, seen: Any = None
+    ) -> Change:
+        """What is not given stays as it is."""
+        arguments = {"name": name, "entry": _entry(command, env), "seen": seen}
+        return self.change([Perform("external-agents", "edit", arguments)])
+
+    def remove_external_agent(self, name: str) -> Change:
+        return self.change([Perform("external-agents", "remove", {"name": name})])
+
+    def test_external_agent(
+        self, name: str, timeout: float = DEFAULT_TIMEOUT, *, download: bool = False, registry: str = PUBLIC_REGISTRY
+    ) -> Handshake:
+        """Start it and shake hands. One from the registry needs `download`, since its package is fetched and run."""
+        feature = self.source.feature(ExternalAgentsService)
+        is_fetched = download and feature.find(name).kind == "registry"
+        return feature.test(name, timeout, feature.download_for(name, registry) if is_fetched else None)
+
+
+def _entry(command: Sequence[str], env: Mapping[str, str] | None) -> dict[str, Any]:
+    from workbench.mcp.drafts import split_command
+
+    words = split_command(command) if isinstance(command, str) else [*command]
+    return ({"command": words[0], "args": words[1:]} if words else {}) | ({} if env is None else {"env": dict(env)})

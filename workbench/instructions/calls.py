@@ -1,0 +1,27 @@
+"""Calls about instruction files."""
+
+from typing import TYPE_CHECKING
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["InstructionCalls"]
+
+
+class InstructionCalls(Calls):
+    """What each agent sends with every request."""
+
+    def instructions(self, agent: str | None = None, *, cost: bool = True) -> "DataFrame":
+        """The parts of one agent's instructions, or of all that are here, in load order, with estimated tokens.
+
+        Files that do not load come last, with the reason. `usd_per_month` is at the last 30 days' use.
+        """
+        from workbench.instructions.records import InstructionPart
+        from workbench.instructions.service import InstructionsService
+
+        feature = self.source.feature(InstructionsService)
+        frame = tables.frame_of(feature.parts([agent] if agent else [*feature.agents()], cost=cost), InstructionPart)
+        return frame.astype({"usd_per_month": float, "loaded": bool, "tokens": int, "lost_from_line": "Int64"})

@@ -1,0 +1,26 @@
+"""Calls about keybindings."""
+
+from typing import TYPE_CHECKING
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+__all__ = ["KeybindingCalls"]
+
+
+class KeybindingCalls(Calls):
+    """The agents' keyboard shortcuts."""
+
+    def keybindings(self, agent: str | None = None, query: str = "", *, clashes_only: bool = False) -> "DataFrame":
+        """Known defaults and your own shortcuts. `query` is words, or keys in any spelling."""
+        from workbench.keybindings.resolve import Shortcut
+        from workbench.keybindings.service import KeybindingsService
+
+        keymaps = self.source.feature(KeybindingsService).keymaps(agent)
+        return tables.frame_of(
+            [row for each in keymaps for row in each.search(query, clashes_only=clashes_only)], Shortcut
+        )

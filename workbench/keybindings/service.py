@@ -1,0 +1,88 @@
+"""Keybindings as a feature."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from workbench.agents import agents_with
+from workbench.agents.contract import Agent
+from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
+from workbench.core.declaring import served
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.core.staging import Staging
+from workbench.errors import FileError
+from workbench.files.masking import mask
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.keybindings.resolve import Shortcut, resolve
+
+__all__ = ["AgentKeys", "KeybindingsService"]
+
+
+class AgentKeys(Struct, frozen=True):
+    """One agent's shortcuts, the files to change them in, and any file that could not be read."""
+
+    agent: str
+    name: str
+    about: str
+    files: list[str]
+    shortcuts: list[Shortcut]
+    problems: list[Finding]
+
+    def search(self, query: str, *, clashes_only: bool = False) -> list[Shortcut]:
+        return [each for each in self.shortcuts if (each.clashes or not clashes_only) and each.matches(query)]
+
+
+class KeybindingsService(Feature):
+    """Read afresh at each call."""
+
+    name = "keybindings"
+
+    @served
+    def keymaps(self, agent: str | None = None) -> list[AgentKeys]:
+        wanted = self.computer.agent(agent) if agent else None
+        return [self._keys(each, keymap) for each, keymap in agents_with(Keymap) if wanted in {None, each}]
+
+    def _keys(self, agent: Agent, keymap: Keymap) -> AgentKeys:
+        entries, problems = self._read_all(agent, keymap)
+        files = [*map(str, keymap.files(self.home))]
+        if not files:
+            stack = self.computer.stack(agent.id)
+            entries += keymap.in_settings(stack)
+            files = [layer.spec.name for layer in stack.layers if layer.spec.preferred and layer.spec.scope == "user"]
+            files = [*dict.fromkeys([*files, *(each.file for each in entries if each.file)])]
+        return AgentKeys(agent.id, agent.name, keymap.about, files, resolve(agent.id, keymap, entries), problems)
+
+    def _read_all(self, agent: Agent, keymap: Keymap) -> tuple[list[Entry], list[Finding]]:
+        entries, problems, files = [], [], Workspace()
+        for file in keymap.files(self.home):
+            try:
+                entries += _read(keymap, files, file)
+            except FileError as error:
+                message = mask(f"The keybindings file {error.cause}.")
+                problems.append(
+                    Finding("warning", agent.id, str(file), error.line, message, id=str(file), page=self.name)
+                )
+        return entries, problems
+
+    def text_files(self, home: Home) -> list[Path]:
+        return [file for _, keymap in agents_with(Keymap) for file in keymap.files(home)]
+
+    def findings(self) -> list[Finding]:
+        return [problem for agent, keymap in agents_with(Keymap) for problem in self._read_all(agent, keymap)[1]]
+
+    def review(self, staging: Staging) -> None:
+        edited = staging.files.edited()
+        for _, keymap in agents_with(Keymap):
+            for file in (each for each in keymap.files(self.home) if staging.files.real_path(each) in edited):
+                try:
+                    _read(keymap, staging.files, file)
+                except FileError as error:
+                    raise FileError(file, mask(f"{error.cause}. Nothing was written."), error.line) from None
+
+
+def _read(keymap: Keymap, files: Workspace, file: Path) -> list[Entry]:
+    document = files.document(file)
+    parsed = KeyFile.parse(document, keymap.rejected_quirks) if document else None
+    return [*keymap.read(parsed)] if parsed and not parsed.is_blank else []

@@ -1,0 +1,54 @@
+"""Spending limits."""
+
+from typing import TYPE_CHECKING
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from workbench.limits.service import LimitsService
+
+__all__ = ["LimitCalls"]
+
+
+class LimitCalls(Calls):
+    """Spending limits, and the guard that holds agents to them."""
+
+    def limits(self) -> "DataFrame":
+        """Each limit in effect in this project, with what today has used and left of the daily ones."""
+        from workbench.limits.records import Limit
+
+        return tables.frame_of(self._limits.standing().limits, Limit)
+
+    def set_limits(self, scope: str = "user", **limits: float | None) -> Change:
+        """Set limits by name, as `cost_per_day=20`; None is no limit. A project can only lower yours."""
+        return self.change([Perform("limits", "set", {"limits": limits, "scope": scope})])
+
+    def enforcement(self) -> "DataFrame":
+        """For each agent with hooks: whether it is held to the limits, and if not, why."""
+        from workbench.limits.records import Enforcement
+
+        return tables.frame_of(self._limits.enforcement(), Enforcement)
+
+    def enforce_limits(self, agent: str) -> Change:
+        """Add the guard to an agent, beside your own hooks."""
+        return self.change([Perform("limits", "enforce", {"agent": agent})])
+
+    def release_limits(self, agent: str) -> Change:
+        """Remove what `enforce_limits` added."""
+        return self.change([Perform("limits", "release", {"agent": agent})])
+
+    def stopped(self) -> "DataFrame":
+        """The conversations that a limit stopped in the last 30 days, newest first."""
+        from workbench.limits.records import Stop
+
+        return tables.frame_of(self._limits.standing().stopped, Stop)
+
+    @property
+    def _limits(self) -> "LimitsService":
+        from workbench.limits.service import LimitsService
+
+        return self.source.feature(LimitsService)

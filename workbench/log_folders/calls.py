@@ -1,0 +1,43 @@
+"""The folders that logs are read from."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["FolderCalls"]
+
+
+class FolderCalls(Calls):
+    """These calls show and change where logs are read from. A `name` is an account's, or a folder's path."""
+
+    def log_folders(self) -> "DataFrame":
+        """List each folder with its agent, its account, how it was found and its number of logs."""
+        from workbench.log_folders.records import FolderInfo
+        from workbench.log_folders.service import LogFoldersService
+
+        listing = self.source.feature(LogFoldersService).listing()
+        frame = tables.frame_of(listing.folders, FolderInfo)
+        frame.attrs["problems"] = listing.problems
+        return frame
+
+    def add_log_folder(self, agent: str, folder: str | Path, account: str | None = None) -> Change:
+        """Count an agent's logs in another folder too. By default the account is named for the folder."""
+        return self.change([Perform("folders", "add", {"agent": agent, "folder": str(folder), "account": account})])
+
+    def remove_log_folder(self, name: str | Path) -> Change:
+        """Stop reading a folder that was added. What was read from it still counts."""
+        return self.change([Perform("folders", "remove", {"name": str(name)})])
+
+    def exclude_log_folder(self, name: str | Path) -> Change:
+        """Leave a folder's requests out of every total, past ones too."""
+        return self.change([Perform("folders", "exclude", {"name": str(name)})])
+
+    def include_log_folder(self, name: str | Path) -> Change:
+        """Count an excluded folder again."""
+        return self.change([Perform("folders", "include", {"name": str(name)})])

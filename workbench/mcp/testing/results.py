@@ -1,0 +1,107 @@
+"""Turn a server's answer into something safe to show, and keep a log of it."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
+
+from msgspec import structs
+
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.files.masking import MASK, mask
+from workbench.home import Home
+from workbench.mcp.records import Launch, ServerInfo
+from workbench.mcp.testing.records import ServerTest, Tool
+from workbench.shared.tokens import estimate_tokens
+from workbench.shared.wording import plural
+
+if TYPE_CHECKING:
+    from workbench.mcp.testing.connecting import Answer
+
+__all__ = ["cleaned", "log_result", "result_of", "secrets_of", "with_switches"]
+
+_SHORTEST_SECRET = 4
+_STDERR_LINES = 40
+_LONGEST_LINE = 500
+_LOG_BYTES = 512_000
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# What agents send a model of each tool.
+_SENT = ("name", "description", "inputSchema")
+
+
+def _hidden_parts(real: str, shown: str) -> Iterable[str]:
+    found = re.fullmatch("(.*?)".join(map(re.escape, shown.split(MASK))), real, re.DOTALL) if real != shown else None
+    return found.groups() if found else ()
+
+
+def secrets_of(launch: Launch, tokens: list[str]) -> list[str]:
+    """Whatever masking hides of the entry, since a server may print it with no name beside it. Longest first."""
+    real = [launch.url, launch.command, *launch.args, *launch.env.values(), *launch.headers.values()]
+    maps = (mask(launch.env, ("env",)), mask(launch.headers, ("headers",)))
+    words = mask([launch.command, *launch.args])
+    shown = [mask(launch.url), *words, *(value for each in maps for value in each.values())]
+    whole = {*launch.secrets, *tokens}.union(*map(_hidden_parts, real, shown))
+    parts = {part for each in whole for part in (each, *each.splitlines(), re.sub(r"(?i)^(bearer|basic) ", "", each))}
+    spelled = {
+        form for each in parts for form in (each.strip(), unquote(each), quote(each, ""), json.dumps(each)[1:-1])
+    }
+    return sorted((each for each in spelled if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+
+def cleaned(text: str, secrets: list[str]) -> str:
+    text = _UNPRINTABLE.sub("", _COLOURS.sub("", text))
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    lines = mask(text).strip().splitlines()
+    return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+
+
+def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model: str) -> ServerTest:
+    """Without `server`, it is one that is not saved yet."""
+    secrets = secrets_of(launch, answer.tokens)
+
+    def tool_of(tool: dict[str, Any]) -> Tool:
+        name = tool["name"]
+        sent = json.dumps({key: tool[key] for key in _SENT if key in tool}, separators=(",", ":"), ensure_ascii=False)
+        description = cleaned(tool.get("description", "").strip().partition("\n")[0], secrets)
+        # A name is what a switch is saved under, so only a certain secret is hidden in it.
+        return Tool(mask(name, certain=True), description, estimate_tokens(sent, model, "json"))
+
+    tools, is_ok = [*map(tool_of, answer.tools)], answer.state == "ok"
+    listed = f"Connected, with {plural(len(tools), 'tool')}."
+    result = ServerTest(
+        *((server.id, server.agent, server.name) if server else ("", "", "new server")),
+        answer.state,
+        listed if is_ok else " ".join(cleaned(answer.message, secrets).splitlines()[:3]),
+        tools,
+        latency_ms=round(answer.seconds * 1000) if is_ok else None,
+        tokens=sum(tool.tokens for tool in tools) if is_ok else None,
+        stderr="\n".join(cleaned(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
+        signed_in=bool(answer.tokens),
+    )
+    return with_switches(result, server) if server else result
+
+
+def with_switches(result: ServerTest, server: ServerInfo) -> ServerTest:
+    """Count only the tools that the entry has on, which can change without another test."""
+    tools = [structs.replace(tool, enabled=server.offers(tool.name)) for tool in result.tools]
+    tokens = sum(tool.tokens for tool in tools if tool.enabled) if result.ok else None
+    return structs.replace(result, tools=tools, tokens=tokens, up_front=server.up_front)
+
+
+def log_result(home: Home, result: ServerTest) -> None:
+    """Past its limit the log loses its older half. One that cannot be written does not fail the test."""
+    level = {"ok": "INFO", "failed": "ERROR"}.get(result.state, "WARNING")
+    now, name = datetime.now(UTC).isoformat(timespec="seconds"), " ".join(cleaned(result.name, []).split())
+    said = [result.message, *result.stderr.splitlines()]
+    with suppress(OSError, FileError):
+        file = home.private_folder("logs") / "mcp-tests.log"
+        with file.open("a", encoding="utf-8", newline="") as log:
+            log.write("".join(f"{now} {level} {name}: {line}\n" for line in said if line.strip()))
+        if file.stat().st_size > _LOG_BYTES:
+            disk.write_text(file, file.read_bytes()[-_LOG_BYTES // 2 :].partition(b"\n")[2].decode(errors="replace"))

@@ -1,0 +1,121 @@
+"""Models as pages and commands see them."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.accounts.records import Failure
+from workbench.shared.names import known_name
+
+__all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search", "tokens"]
+
+RATE_TITLES = ("Input", "Output", "Cache read", "Cache write", "For 1 h")
+SOURCES = ("discovered", "settings", "price list")
+
+
+class Model(Struct, frozen=True):
+    """Limits are in tokens, and None where nobody states them."""
+
+    id: str
+    """`provider/model`."""
+    provider: str
+    name: str
+    sources: list[str]
+    context: int | None
+    output: int | None
+    locked: bool
+    """Whether the workbench knows of no credential for it. An agent may still have a sign-in of its own."""
+    connection: str | None
+    """The saved connection that a test would use."""
+    local: bool = False
+
+
+class Rate(Struct, frozen=True):
+    """USD for a million tokens, under some conditions."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    variant: str
+    above_tokens: int | None
+    """It holds for the whole of a request whose prompt is longer than this."""
+    since: date | None
+    until: date | None
+    hours: str
+    current: bool
+
+    @property
+    def shown(self) -> list[str]:
+        """In the order of RATE_TITLES. Few providers have a price for keeping the cache an hour."""
+        longer = _usd(self.cache_write_1h) if self.cache_write_1h != self.cache_write else "–"
+        return [*map(_usd, (self.input, self.output, self.cache_read, self.cache_write)), longer]
+
+    @property
+    def conditions(self) -> str:
+        parts = (
+            self.variant.replace("=", " "),
+            self.above_tokens and f"prompts over {self.above_tokens:,} tokens",
+            self.hours,
+            self.since and f"from {self.since}",
+            self.until and f"until {self.until}",
+        )
+        return ", ".join(str(each) for each in parts if each) or "standard"
+
+
+def tokens(count: int | None) -> str:
+    return f"{count:,}" if count else "unknown"
+
+
+def _usd(rate: float) -> str:
+    return f"${rate:.2f}" if rate == round(rate, 2) else f"${rate:g}"
+
+
+class TypicalRequest(Struct, frozen=True):
+    """The mean of the user's latest requests, each priced at this model's rates of today."""
+
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    cost_usd: float | None
+
+
+class ModelDetails(Struct, frozen=True):
+    """With no `rates`, the price is unknown, which is not free."""
+
+    model: Model
+    rates: list[Rate]
+    price_note: str
+    typical: TypicalRequest | None
+
+
+class ModelTest(Struct, frozen=True):
+    """What came of one tiny prompt."""
+
+    model: str | None
+    result: Literal["works", "no model"] | Failure
+    message: str
+    latency_ms: int | None = None
+    connection: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.result == "works"
+
+
+def search(models: list[Model], text: str = "", provider: str | None = None, source: str | None = None) -> list[Model]:
+    """Those whose id or name holds every word."""
+    if source:
+        known_name(source, SOURCES, "source")
+    words = text.casefold().split()
+    return [
+        each
+        for each in models
+        if (not provider or each.provider == provider)
+        and (not source or source in each.sources)
+        and all(word in f"{each.id} {each.name}".casefold() for word in words)
+    ]

@@ -1,0 +1,172 @@
+"""Tool permissions as a feature."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from workbench.agents import agents_with
+from workbench.agents.contract import Agent
+from workbench.agents.facets.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
+from workbench.agents.layers import load_stack
+from workbench.core.change import Perform, SetText
+from workbench.core.declaring import action, served
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.core.staging import Staging
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.keys import digest, format_key
+from workbench.files.masking import mask
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.permissions.safelists import SCOPES, SafelistEntry, grants_in, list_entries, stage_revocation
+
+__all__ = ["Judge", "PermissionsService", "SafelistEntry", "Verdict"]
+
+_LONGEST_INPUT = 10_000
+_STRICTNESS = ("deny", "ask", "allow")
+
+
+class Judge(Struct, frozen=True):
+    """An agent whose verdicts are known, and what each of its tools takes."""
+
+    agent: str
+    name: str
+    tools: dict[str, str]
+
+
+class Verdict(Struct, frozen=True):
+    """What an agent would do with a call, the rule that decides, and the answer for each part."""
+
+    agent: str
+    tool: str
+    verdict: Answer
+    reason: str
+    rule: Rule | None
+    steps: list[Step]
+    notes: list[str]
+
+
+class PermissionsService(Feature):
+    """Nothing that is typed here is ever run."""
+
+    name = "permissions"
+
+    @served
+    def names(self) -> dict[str, str]:
+        return {agent.id: agent.name for agent, _ in agents_with(Permissions)}
+
+    @served
+    def judges(self) -> list[Judge]:
+        return [
+            Judge(agent.id, agent.name, {**facet.tools}) for agent, facet in agents_with(Permissions) if facet.tools
+        ]
+
+    @served
+    def verdict(self, agent: str, text: str, tool: str | None = None) -> Verdict:
+        """Without a tool, `text` is a shell command."""
+        facet = self.computer.agent(agent).facet(Permissions)
+        if facet is None or not facet.tools:
+            raise WorkbenchError(f"Verdicts are known only for: {', '.join(each.agent for each in self.judges())}.")
+        tool = tool or next(iter(facet.tools))
+        if len(text) > _LONGEST_INPUT or "\0" in text:
+            raise WorkbenchError(f"An input is limited to {_LONGEST_INPUT:,} characters, and no null character.")
+        if not text.strip() and facet.tools.get(tool, "nothing") != "nothing":
+            raise WorkbenchError(f"{tool} takes {facet.tools[tool]}.")
+        if meant := next((each for each in facet.tools if each != tool and each.lower() == tool.lower()), None):
+            raise WorkbenchError(f"The tool is spelt {meant}.")
+        stack = self.computer.stack(agent)
+        steps = [_masked(step) for step in facet.judge(stack, self.home, tool, text)]
+        deciding = min(steps, key=lambda step: _STRICTNESS.index(step.verdict))
+        unloaded = (layer for layer in stack.layers if layer.exists and layer.inactive and not layer.spec.standby)
+        notes = [f"{layer.spec.name} does not count: {layer.inactive}" for layer in unloaded]
+        notes += [
+            f"{format_key(path)} in {layer.spec.name} does not count: {reason}."
+            for layer in stack.active
+            for path, reason in layer.spec.withheld
+        ]
+        return Verdict(agent, tool, deciding.verdict, deciding.reason, deciding.rule, steps, notes)
+
+    @served
+    def profiles(self) -> list[ToolProfile]:
+        files = Workspace()
+        stacks = ((facet, load_stack(agent, self.home, files)) for agent, facet in agents_with(Permissions))
+        return [profile for facet, stack in stacks for profile in facet.profiles(stack)]
+
+    @served
+    def safelist(self, agent: str | None = None) -> list[SafelistEntry]:
+        """Of the user and of every known project. A file that cannot be read is among the findings."""
+        wanted = self.computer.agent(agent) if agent else None
+        agents = [each for each, _ in agents_with(Permissions) if wanted in {None, each}]
+        return list_entries(agents, self.home, self.computer.projects())
+
+    @served
+    def revocation(self, entry: str) -> Perform:
+        return Perform(self.name, "revoke", {"entry": entry})
+
+    @action
+    def stage_revoke(self, staging: Staging, entry: str) -> str:
+        agents = [agent for agent, _ in agents_with(Permissions) if entry.startswith(f"{agent.id}:")]
+        if title := agents and stage_revocation(staging, agents[0], entry, self.computer.projects()):
+            return title
+        raise WorkbenchError("That entry is not on any safelist; it may have been revoked already.")
+
+    def text_files(self, home: Home) -> list[Path]:
+        return [source.file for _, _, source in self._rule_files(home, Workspace())]
+
+    def _rule_files(self, home: Home, files: Workspace) -> Iterator[tuple[Agent, Permissions, RuleFile]]:
+        for agent, facet in agents_with(Permissions):
+            yield from ((agent, facet, each) for each in facet.rule_files(load_stack(agent, home, files, SCOPES), home))
+
+    @served
+    def findings(self) -> list[Finding]:
+        files = Workspace()
+        faults = [
+            (agent, *fault)
+            for agent, facet in agents_with(Permissions)
+            for fault in facet.faults(load_stack(agent, self.home, files), self.home)
+        ]
+        for agent, facet, source in self._rule_files(self.home, files):
+            try:
+                grants_in(facet, source, files)
+            except FileError as error:
+                faults.append((agent, f"This safelist file {error.cause}.", Rule("", str(source.file), error.line)))
+        return [
+            Finding(
+                "error",
+                agent.id,
+                rule.file,
+                rule.line,
+                mask(message),
+                id=digest([rule.file, rule.line, message]),
+                page=self.name,
+            )
+            for agent, message, rule in faults
+        ]
+
+    def review(self, staging: Staging) -> None:
+        for agent in staging.owners():
+            if facet := agent.facet(Permissions):
+                old, new = (load_stack(agent, self.home, files) for files in (staging.files.original(), staging.files))
+                known = {rule.text for _, rule in facet.faults(old, self.home)}
+                staging.risks += [
+                    mask(message) for message, rule in facet.faults(new, self.home) if rule.text not in known
+                ]
+        if any(isinstance(request, SetText) for request in staging.requests):
+            self._review_rule_files(staging)
+
+    def _review_rule_files(self, staging: Staging) -> None:
+        """As for settings: an edit may not break the file, and what it newly allows has to be confirmed."""
+        files, edited = staging.files, staging.files.edited()
+        for agent, facet, source in self._rule_files(self.home, files):
+            if files.real_path(source.file) in edited:
+                allowed = {(each.project, each.text) for each in grants_in(facet, source, files)}
+                with suppress(FileError):
+                    allowed -= {(each.project, each.text) for each in grants_in(facet, source, files.original())}
+                staging.risks += sorted(f"This lets {agent.name} run {mask(text)} unasked." for _, text in allowed)
+
+
+def _masked(step: Step) -> Step:
+    rule = step.rule and Rule(mask(step.rule.text), step.rule.file, step.rule.line)
+    return Step(mask(step.subject), step.verdict, mask(step.reason), rule)

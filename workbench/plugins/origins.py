@@ -1,0 +1,30 @@
+"""Where each plugin that we installed came from, kept in a file of our own."""
+
+import hashlib
+
+from msgspec import Struct
+
+from workbench.context.origin_store import Records
+from workbench.files.keys import digest
+from workbench.files.swaps import Folder
+
+__all__ = ["ORIGINS", "Record", "content_digest"]
+
+
+class Record(Struct, frozen=True):
+    """`path` is its folder within the source, and `content` the digest of its files as installed."""
+
+    source: str
+    path: str
+    revision: str | None
+    content: str
+
+
+ORIGINS = Records("plugin-origins.json", "plugins", dict[str, Record])
+"""By the folder that each was installed as."""
+
+
+def content_digest(folder: Folder) -> str:
+    """Hidden files at the top are left out: agents keep their own records and a user's options there."""
+    own = {name: file for name, file in folder.files.items() if "/" in name or not name.startswith(".")}
+    return digest({name: hashlib.sha256(file.content).hexdigest() for name, file in own.items()})

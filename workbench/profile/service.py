@@ -1,0 +1,111 @@
+"""The profile as a feature."""
+
+from typing import TYPE_CHECKING, Any
+
+from workbench.agents.contract import Agent
+from workbench.agents.installation import Program
+from workbench.core.change import SetValue
+from workbench.core.declaring import action, served
+from workbench.core.feature import Feature
+from workbench.errors import WorkbenchError
+from workbench.files.workspace import Workspace
+from workbench.home import Home
+from workbench.profile import spaces
+from workbench.profile.document import PROFILE
+from workbench.profile.presets import PRESETS
+from workbench.profile.records import Environment
+
+if TYPE_CHECKING:
+    from workbench.core.staging import Staging
+
+__all__ = ["ProfileService"]
+
+
+class ProfileService(Feature):
+    """Spaces, presets, and what this computer can run."""
+
+    name = "profile"
+
+    def documents(self) -> list[Agent]:
+        return [PROFILE]
+
+    @served
+    def spaces(self) -> list[spaces.SpaceInfo]:
+        return spaces.listed(self._own(Workspace()))
+
+    @served
+    def environments(self) -> list[Environment]:
+        return environments(self.home)
+
+    @served
+    def interface(self, pending: list[SetValue] | None = None) -> dict[str, Any]:
+        """The Interface tab's values, as they would be with the pending edits."""
+        from workbench.core.staging import Staging
+
+        staging = Staging(self.computer, [])
+        for request in pending or ():
+            staging.set_value(request)
+        stack = staging.stack(PROFILE.id)
+        rows = (stack.schema.at(("interface",)) or {})["properties"]
+        return {key: row.get("default") for key, row in rows.items()} | dict(stack.merged.get("interface", {}))
+
+    @action
+    def stage_add_space(self, staging: "Staging", name: str) -> str:
+        return _stage(staging, spaces.adding(self._own(staging.files), name), "add a space")
+
+    @action
+    def stage_move_space(self, staging: "Staging", space: str, by: int) -> str:
+        return _stage(staging, spaces.moving(self._own(staging.files), space, by), "reorder the spaces")
+
+    @action
+    def stage_use_space(self, staging: "Staging", space: str) -> str:
+        return _stage(staging, spaces.using(self._own(staging.files), space), f"use the space {space}")
+
+    @action
+    def stage_delete_space(self, staging: "Staging", space: str) -> str:
+        return _stage(staging, spaces.deleting(self._own(staging.files), space), f"delete the space {space}")
+
+    @action
+    def stage_use_preset(self, staging: "Staging", preset: str, scope: str = "user") -> str:
+        """The preset's rows are removed, so that none of them goes on beating it."""
+        if preset not in PRESETS:
+            raise WorkbenchError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
+        removals = [SetValue(PROFILE.id, f"interface.{key}", scope=scope) for key in PRESETS[preset]]
+        return _stage(
+            staging, [SetValue(PROFILE.id, "interface.preset", preset, scope), *removals], f"use the {preset} preset"
+        )
+
+    def _own(self, files: Workspace) -> dict[str, Any]:
+        from workbench.agents.layers import load_stack
+
+        return load_stack(PROFILE, self.home, files).layers[0].written
+
+
+def _stage(staging: "Staging", requests: list[SetValue], title: str) -> str:
+    for request in requests:
+        staging.set_value(request)
+    return f"{PROFILE.name}: {title}"
+
+
+_SANDBOXES = {"linux": "bwrap", "macos": "sandbox-exec"}
+
+
+def environments(home: Home) -> list[Environment]:
+    def with_program(name: str, command: str) -> Environment:
+        found = Program((command,)).location(home)
+        return Environment(name, bool(found), f"Found {found}." if found else f"{command} was not found.")
+
+    def with_key(name: str, variable: str) -> Environment:
+        is_set = bool(home.environ.get(variable))
+        return Environment(name, is_set, f"{variable} is {'set' if is_set else 'not set'}.")
+
+    no_repository = Environment("worktree", available=False, reason="The project is not a git repository.")
+    no_sandbox = Environment("os-sandbox", available=False, reason="None is known for this system.")
+    return [
+        Environment("local", available=True, reason="Always there."),
+        with_program("worktree", "git") if home.git_root else no_repository,
+        with_program("os-sandbox", _SANDBOXES[home.platform]) if home.platform in _SANDBOXES else no_sandbox,
+        with_program("docker", "docker"),
+        with_key("e2b", "E2B_API_KEY"),
+        with_key("daytona", "DAYTONA_API_KEY"),
+    ]

@@ -1,0 +1,101 @@
+"""Which agent gets what, and the other files beside the shared ones."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.context.records import ContextFeature, Shareable
+from workbench.core.declaring import served
+from workbench.core.feature import Feature
+from workbench.core.records import Finding
+from workbench.files.disk import files_in, is_file
+
+__all__ = ["Cell", "Grid", "OtherFile", "ReachService"]
+
+_ON_OTHER_PAGES = {"AGENTS.md", "skills", "plugins", "mcp.json"}
+_APP = "the Agents app"
+# What each is, and the tool that keeps it there itself.
+_KNOWN = {
+    **dict.fromkeys(("project.json", "folder.json", "settings"), ("Settings", _APP)),
+    "pins.json": ("What is pinned", _APP),
+    "workflows": ("Workflows", _APP),
+    "mcp.removed.json": ("MCP servers that were removed", _APP),
+    "personas": ("Personas", None),
+    "marketplaces.json": ("Where the Agents app searches for skills and servers", None),
+    "mcps.json": ("Zidane's MCP servers", None),
+    "extensions": ("Zidane's extensions", None),
+    "secrets.env": ("Secrets; never shown here", None),
+    ".skill-lock.json": ("Where installed skills came from", "skill installers"),
+}
+
+
+class Cell(Struct, frozen=True):
+    """`checked` is false where an agent's rules come only from its documentation."""
+
+    kind: str
+    agent: str
+    state: Literal["counted", "no way in", "unknown"]
+    got: int
+    total: int
+    checked: bool
+
+
+class Grid(Struct, frozen=True):
+    """`kinds` and `agents` give the title of each id."""
+
+    kinds: dict[str, str]
+    agents: dict[str, str]
+    cells: list[Cell]
+    shareable: dict[str, list[Shareable]]
+    findings: list[Finding]
+
+
+class OtherFile(Struct, frozen=True):
+    """An entry of an `.agents` folder. `bytes` is None for a folder or a broken link."""
+
+    scope: str
+    path: str
+    bytes: int | None
+    about: str
+    kept_by: str | None
+
+
+class ReachService(Feature):
+    """It only gathers what the four kinds of context say."""
+
+    name = "context"
+
+    @served
+    def grid(self) -> Grid:
+        agents = self.computer.present_agents()
+        kinds = sorted(
+            (each for each in self.computer.features() if isinstance(each, ContextFeature)), key=lambda each: each.order
+        )
+        cells, shareable = [], {}
+        for kind in kinds:
+            reached, shareable[kind.name] = kind.reach([agent.id for agent in agents])
+            cells += [
+                Cell(kind.name, agent.id, (each := reached[agent.id]).state, each.got, each.total, not agent.read_only)
+                for agent in agents
+            ]
+        findings = [finding for kind in kinds for finding in kind.findings()]
+        return Grid(
+            {kind.name: kind.title for kind in kinds}, {a.id: a.name for a in agents}, cells, shareable, findings
+        )
+
+    @served
+    def other_files(self) -> list[OtherFile]:
+        """What the `.agents` folders hold besides instructions, skills, servers and plugins."""
+        home = self.home
+        folders = {"user": home.path, **({"project": home.project_root} if home.has_project else {})}
+        return [
+            OtherFile(
+                scope,
+                str(entry),
+                entry.stat().st_size if is_file(entry) else None,
+                *_KNOWN.get(entry.name, ("", None)),
+            )
+            for scope, folder in folders.items()
+            for entry in files_in(folder, ".agents/*")
+            if entry.name not in _ON_OTHER_PAGES
+        ]

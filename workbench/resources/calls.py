@@ -1,0 +1,55 @@
+"""Calls about shared resources."""
+
+from typing import TYPE_CHECKING, Any
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.core.change import Change, Perform
+from workbench.errors import WorkbenchError
+from workbench.resources.records import Lease, Resource, Survey
+from workbench.resources.service import ResourcesService
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["ResourceCalls"]
+
+
+class ResourceCalls(Calls):
+    """With `agent`, a call is about the resources that this agent keeps by itself."""
+
+    def resources(self) -> "DataFrame":
+        """Each resource, declared or found on this computer, with how many hold it and how many wait."""
+        survey = self.source.feature(ResourcesService).survey()
+        return _table(survey.resources, Resource, survey).astype({"held": "Int64", "waiting": "Int64"})
+
+    def leases(self) -> "DataFrame":
+        """Holders and waiters, in order of arrival."""
+        survey = self.source.feature(ResourcesService).survey()
+        return _table(survey.leases, Lease, survey).astype({"position": "Int64"})
+
+    def declare_resource(self, name: str, *, agent: str | None = None, **fields: Any) -> Change:
+        """Declare or edit one: `description`, `holders`, `usual_minutes`, `longest_minutes` (None for the default)."""
+        arguments = {"name": name, "fields": fields, "agent": agent}
+        return self.change([Perform(ResourcesService.name, "declare", arguments)])
+
+    def remove_resource(self, name: str, *, agent: str | None = None) -> Change:
+        """Those who hold it may finish."""
+        return self.change([Perform(ResourcesService.name, "remove", {"name": name, "agent": agent})])
+
+    def end_lease(self, ticket: str) -> Lease:
+        """End a lease, or take a waiter out of the line."""
+        return self.source.feature(ResourcesService).end(ticket)
+
+    def connect_resources(self, *agents: str) -> Change:
+        """Add the MCP server through which agents take turns: to these, or to all that are here."""
+        return self.change([Perform(ResourcesService.name, "connect", {"agents": [*agents]})])
+
+
+def _table(rows: list[Any], kind: type[Any], survey: Survey) -> "DataFrame":
+    """Files that cannot be read are named in `attrs["notes"]`, or raise if there is nothing else to show."""
+    if survey.problems and not rows:
+        raise WorkbenchError(survey.problems[0])
+    frame = tables.frame_of(rows, kind)
+    frame.attrs["notes"] = survey.problems
+    return frame

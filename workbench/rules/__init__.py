@@ -1,1 +1,0 @@
-"""Keybindings, tool permissions, and settings whose effect depends on the model."""

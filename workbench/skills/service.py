@@ -1,0 +1,238 @@
+"""Skills as a feature."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.agents import all_agents
+from workbench.agents.contract import Agent
+from workbench.agents.facets.skills import SHARED, Definition, Found, Skills
+from workbench.context.records import ContextFeature, Reach, Shareable
+from workbench.core.declaring import action, served
+from workbench.core.records import Finding
+from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import exists, real_path
+from workbench.files.document import Document
+from workbench.files.masking import mask_document
+from workbench.home import Home
+from workbench.skills import origins
+from workbench.skills.findings import findings_of
+from workbench.skills.records import Hit, Offer, Skill, Update
+from workbench.skills.rows import rows_of
+from workbench.skills.sharing import stage_links
+from workbench.skills.survey import Survey
+from workbench.skills.switching import arrive, switch
+
+if TYPE_CHECKING:
+    from workbench.core.staging import Staging
+
+__all__ = ["SkillsService"]
+
+
+class SkillsService(ContextFeature):
+    """Wherever a `skill` is asked for, it is a name, or the path of its file or folder."""
+
+    name = "skills"
+    title = "Skills"
+    order = 2
+
+    @served
+    def skills(self, agent: str | None = None, *, calls: bool = False) -> list[Skill]:
+        """A row for each agent and file. `calls` reads the agents' logs."""
+        present = [each.id for each in self._present()]
+        return [*rows_of(self.computer, [agent] if agent else present, present, calls=calls)]
+
+    @served
+    def listing(self, agent: str) -> str:
+        """What the agent tells the model of its skills, without those built into the program."""
+        return Survey(self.computer).listing(agent)
+
+    @served
+    def total(self) -> int:
+        """How many distinct skills there are, without commands and subagents."""
+        found = Survey(self.computer).everywhere([agent.id for agent in self._present()])
+        return len({each.definition.file for each in found if each.root.kind == "skill"})
+
+    @served
+    def text(self, skill: str) -> str:
+        """The whole file, masked."""
+        definition = self._pick(self._everywhere(), skill).definition
+        return mask_document(Document(definition.file, definition.text, "text"))
+
+    def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
+        """Commands and subagents in TOML; the editor opens Markdown anyway."""
+        return Survey(self.computer).toml_files([agent.id for agent in all_agents()])
+
+    @served
+    def search(self, query: str, marketplace: str | None = None) -> list[Hit]:
+        from workbench.skills.marketplace import search
+
+        return search(self.home, query, marketplace)
+
+    @served
+    def offer(self, source: str) -> Offer:
+        """Fetch a source and list its skills."""
+        from workbench.skills.installing import offer
+
+        return offer(self.home, source)
+
+    @served
+    def check_updates(self, skills: list[str] | None = None) -> list[Update]:
+        """Fetch the origin of these skills, or of all that have one."""
+        from workbench.skills.installing import check_updates
+
+        installed = {file: each for file, each in origins.records(self.home).items() if exists(Path(file))}
+        return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
+
+    def findings(self) -> list[Finding]:
+        return [*findings_of(Survey(self.computer), self._present()), *origins.findings(self.home)]
+
+    def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
+        """A plugin's skills are counted with the plugins."""
+        survey = Survey(self.computer)
+        known = [agent for agent in agents if survey.knows(agent)]
+        everything = {each.label: each for each in reversed(survey.everywhere(known)) if each.is_own_skill}
+        grid = dict.fromkeys(agents, Reach("unknown"))
+        missing: dict[str, list[str]] = {label: [] for label in sorted(everything)}
+        for agent in known:
+            own, facet = survey.own_skills(agent), survey.rules(agent)[0]
+            got = {each.label for each in own if each.state in {"listed", "on request"}}
+            grid[agent] = Reach("counted", len(got), len(everything))
+            for label in () if self.computer.agent(agent).read_only else everything.keys() - {e.label for e in own}:
+                if not everything[label].definition.unreadable and not facet.fault(
+                    facet.meet(replace(everything[label]))
+                ):
+                    missing[label].append(agent)
+        return grid, [Shareable(everything[label].path, label, ids) for label, ids in missing.items() if ids]
+
+    @action
+    def stage_share(self, staging: "Staging", item: str) -> str:
+        survey, agents = Survey(self.computer), self._present()
+        skill = self._pick([each for each in survey.everywhere([a.id for a in agents]) if each.is_own_skill], item)
+        lacking = [a for a in agents if all(each.label != skill.label for each in survey.own_skills(a.id))]
+        states = {found.state for a in agents for found in survey.own_skills(a.id) if found.label == skill.label}
+        folder = Path(skill.path).parent
+        if "off" in states and states.isdisjoint({"listed", "on request"}):
+            for agent, found in stage_links(staging, survey, lacking, skill.root.scope, folder, skill.definition):
+                self._keep_off(staging, survey, agent, found)
+        else:
+            self._hand_out(staging, survey, lacking, skill.root.scope, folder, skill.definition)
+        return f"Share the skill {skill.label} with every agent"
+
+    @action
+    def stage_switch(self, staging: "Staging", skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
+        survey, adapter = Survey(self.computer), self.computer.agent(agent)
+        found = self._pick([each for each in survey.found(agent) if each.state != "shadowed"], skill)
+        switch(staging, survey, adapter, found, scope, on=on)
+        return f"Switch {found.name} {'on' if on else 'off'} for {adapter.name}"
+
+    @action
+    def stage_switch_everywhere(self, staging: "Staging", item: str, *, on: bool) -> str:
+        """In the user's settings of each agent, for whichever skills of that name it takes."""
+        survey, agents = Survey(self.computer), self._present()
+        everything = survey.everywhere([agent.id for agent in agents])
+        name = item if any(each.label == item for each in everything) else self._pick(everything, item).label
+
+        def switch_for(agent: Agent, into: "Staging") -> None:
+            for found in survey.found(agent.id):
+                if found.label == name and found.is_live and (found.state == "off") == on:
+                    switch(into, survey, agent, found, "user", on=on)
+
+        for agent in agents:
+            self._unless_refused(staging, agent.name, partial(switch_for, agent))
+        return f"Switch {name} {'on' if on else 'off'} in every agent"
+
+    @action
+    def stage_import(self, staging: "Staging", source: str, to: str) -> str:
+        """Link each skill that `source` takes and `to` lacks. Nothing is copied, so they stay one."""
+        survey, target = Survey(self.computer), self.computer.agent(to)
+        held, links = {each.label for each in survey.own_skills(to)}, len(staging.swaps)
+        for skill in survey.own_skills(source):
+            if skill.state in {"listed", "on request"} and skill.label not in held:
+                held.add(skill.label)
+                self._hand_out(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
+        if any(swap.path.parent.match(SHARED) for swap in staging.swaps[links:]):
+            staging.notes.append(f"Other agents that read {SHARED} get these skills too.")
+        return f"{target.name}: import from {self.computer.agent(source).name}"
+
+    @action
+    def stage_install(
+        self, staging: "Staging", source: str, names: list[str], scope: str = "user", revision: str | None = None
+    ) -> str:
+        """Into the shared folder, with a link for each agent here that does not read it."""
+        from workbench.context.fetching import fetch
+        from workbench.skills.installing import stage_install
+
+        installed = stage_install(staging, fetch(source, self.home, revision=revision), names, scope)
+        survey, agents = Survey(self.computer), self._present()
+        for folder, definition in installed.items():
+            self._hand_out(staging, survey, agents, scope, folder, definition)
+        return f"Install {', '.join(folder.name for folder in installed)}"
+
+    @action
+    def stage_update(self, staging: "Staging", skill: str, revision: str | None = None) -> str:
+        from workbench.skills.installing import stage_update
+
+        _, installed = self._installed(skill)
+        stage_update(staging, installed, revision)
+        return f"Update the skill {installed.name}"
+
+    @action
+    def stage_remove(self, staging: "Staging", skill: str) -> str:
+        """Every link to it goes too. A folder that is only linked to, from outside the agents' folders, stays."""
+        survey, agents = Survey(self.computer), [each.id for each in all_agents() if each.facet(Skills)]
+        first = self._pick(survey.everywhere(agents), skill)
+        places = [each for each in survey.paths_to(first.definition, agents) if each.is_own]
+        if not places:
+            raise FileError(
+                first.path, f"comes with {first.root.plugin or first.root.scope + ' skills'}, and is not removed alone"
+            )
+        entries = {Path(each.path).parent if each.root.kind == "skill" else Path(each.path): each for each in places}
+        for entry, each in entries.items():
+            if entry == each.root.folder:
+                raise FileError(entry, "is a whole folder of skills, and is not removed")
+            staging.put(entry, None)
+        if installed := origins.records(self.home).get(first.definition.file):
+            origins.forget(staging.files, self.home, installed)
+        staging.risks.append(f"This deletes the {first.root.kind} {first.label}. Undo brings it back.")
+        return f"Remove the {first.root.kind} {first.label}"
+
+    def _hand_out(
+        self, staging: "Staging", survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
+    ) -> None:
+        for agent, found in stage_links(staging, survey, agents, scope, folder, definition):
+            facet, scene = survey.rules(agent.id)
+            if facet.switched_off(scene)(found):
+                self._unless_refused(staging, agent.name, partial(arrive, survey, agent, found))
+
+    def _keep_off(self, staging: "Staging", survey: Survey, agent: Agent, found: Found) -> None:
+        if survey.rules(agent.id)[0].can_switch(found):
+            switch(staging, survey, agent, found, "user", on=False)
+        else:
+            staging.risks.append(f"{found.name} is off wherever it is now, but {agent.name} has no switch for it.")
+
+    def _present(self) -> list[Agent]:
+        return [agent for agent in self.computer.present_agents() if agent.facet(Skills)]
+
+    def _everywhere(self) -> list[Found]:
+        return Survey(self.computer).everywhere([agent.id for agent in all_agents() if agent.facet(Skills)])
+
+    def _installed(self, skill: str) -> tuple[str, origins.Record]:
+        records = origins.records(self.home)
+        file = skill if skill in records else self._pick(self._everywhere(), skill).definition.file
+        if file not in records:
+            raise WorkbenchError(f"{skill} is your own: no lock file says where it came from.")
+        return file, records[file]
+
+    def _pick(self, among: list[Found], skill: str) -> Found:
+        path = real_path(self.home.expand(skill))
+        files = {str(path), str(real_path(path / "SKILL.md"))}
+        matches = [e for e in among if skill in {e.name, e.label}] or [e for e in among if e.definition.file in files]
+        if not matches:
+            close = get_close_matches(skill, {each.label for each in among}, n=1)
+            raise WorkbenchError(f"There is no skill {skill} here." + (f" Did you mean {close[0]}?" if close else ""))
+        if len(distinct := sorted({each.definition.file for each in matches})) > 1:
+            raise WorkbenchError(f"Several are called {skill}. Give the path of one: {', '.join(distinct)}.")
+        return matches[0]

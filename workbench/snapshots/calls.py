@@ -1,0 +1,56 @@
+"""Calls that take a snapshot, and that ask about a team of them."""
+
+from typing import TYPE_CHECKING, Any
+
+from workbench.core import tables
+from workbench.core.calls import Calls
+from workbench.spend.records import Query
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from workbench.snapshots.taking import Draft
+    from workbench.snapshots.team import Team
+
+__all__ = ["SnapshotCalls"]
+
+
+class SnapshotCalls(Calls):
+    """`Workbench.open` is the other half."""
+
+    def snapshot(self, person: str | None = None, *, aliases: bool | str = False, **filters: Any) -> "Draft":
+        """A redacted copy of the settings, inventory and spend. It displays as its contents; `save(file)` writes it.
+
+        Parameters
+        ----------
+        person
+            Whose it is. By default, your login name.
+        aliases
+            Replace the names of the person, machine, accounts, repositories, branches and pull requests.
+            With a phrase instead of True, everyone who uses that phrase gets the same alias for the same name.
+        **filters
+            Those of `spend`, for which requests to include. `tz` becomes the snapshot's time zone.
+
+        """
+        from workbench.snapshots.service import SnapshotsService
+
+        return self.source.feature(SnapshotsService).take(Query.of(**filters), person, aliases=aliases)
+
+    def members(self) -> "DataFrame":
+        """A row per person and machine: their newest snapshot, and how much of the baseline it differs from."""
+        from workbench.snapshots.team_drift import Member
+
+        return tables.frame_of(self._team.members(), Member)
+
+    def team_drift(self, *, everything: bool = False) -> "DataFrame":
+        """A row per machine, repository, agent and setting that differs from the repository's own profile."""
+        from workbench.snapshots.team_drift import MemberDrift
+
+        frame = tables.frame_of(self._team.drift(everything=everything), MemberDrift)
+        return frame[[*dict.fromkeys(["person", "machine", *frame.columns])]]
+
+    @property
+    def _team(self) -> "Team":
+        from workbench.snapshots.team import team_of
+
+        return team_of(self.source)

@@ -1,0 +1,74 @@
+"""What a snapshot holds besides its ledger rows. Changing these changes the stored format."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from workbench.agents.facets.usage import Allowance
+from workbench.core.records import Finding, SettingsPage
+from workbench.drift.records import Comparison, Todo
+from workbench.instructions.records import InstructionPart
+from workbench.mcp.records import ServerInfo
+from workbench.skills.records import Skill
+from workbench.spend.notes import Notes
+from workbench.spend.tariffs import Tariff
+
+__all__ = ["FORMAT", "NARROWED", "VERSION", "Inventory", "Manifest", "PriceList", "Settings", "Stamp"]
+
+FORMAT = "agent-workbench-snapshot"
+VERSION = 2
+NARROWED = "The snapshot holds only requests"
+"""Begins the note on a filter, which is all that tells of one in version 1."""
+
+
+class Stamp(Struct, frozen=True):
+    """What every version of the manifest starts with."""
+
+    format: str
+    version: int
+
+
+class Manifest(Stamp, frozen=True):
+    """Digests of withheld values can be compared only between snapshots with the same `key_id`."""
+
+    workbench: str
+    as_of: Annotated[datetime, Meta(tz=True)]
+    time_zone: str
+    person: str
+    machine: str
+    project: str | None
+    demo: bool
+    aliased: bool
+    key_id: str
+    contents: dict[str, int]
+    """How many there are of each kind of thing."""
+    whole_days: tuple[date | None, date | None] | None = None
+    """The first and last day of which it has all the rows of its agents. None if it has only some, or in version 1."""
+
+
+class Settings(Struct, frozen=True):
+    """A page for each agent, and the profile's."""
+
+    agents: list[SettingsPage]
+    profile: SettingsPage
+
+
+class Inventory(Struct, frozen=True):
+    """`drift` covers every repository that the agents know; the rest is as seen from the snapshot's project."""
+
+    findings: list[Finding]
+    drift: list[Comparison]
+    checklist: list[Todo]
+    instructions: list[InstructionPart]
+    skills: list[Skill]
+    servers: list[ServerInfo]
+
+
+class PriceList(Struct, frozen=True):
+    """The rates that were used, by provider, model and variant, and what has to be said beside the totals."""
+
+    tariffs: list[tuple[str, str, str, Tariff]]
+    notes: Notes
+    plans: dict[str, float]
+    allowances: dict[str, list[Allowance]]

@@ -1,0 +1,24 @@
+"""Taking snapshots, as a feature of a computer."""
+
+from typing import TYPE_CHECKING
+
+from workbench.core.feature import Feature
+from workbench.spend.records import Query
+
+if TYPE_CHECKING:
+    from workbench.snapshots.taking import Draft
+
+__all__ = ["SnapshotsService"]
+
+
+class SnapshotsService(Feature):
+    """It writes nothing but its key; saving the draft is a separate step."""
+
+    name = "take-snapshot"
+
+    def take(self, query: Query, person: str | None = None, *, aliases: bool | str = False) -> "Draft":
+        from workbench.snapshots.taking import take
+
+        spending = self.computer.spending
+        query = spending.resolved(query, spending.books(fresh=True)) if query.where else query
+        return take(self.computer, query, person, aliases=aliases)

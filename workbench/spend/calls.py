@@ -1,0 +1,97 @@
+"""Calls about spend."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.core.calls import Calls
+from workbench.errors import FileError
+from workbench.files import disk
+from workbench.spend.records import Audit, Figure, ImportInfo, Query
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from plotly.graph_objects import Figure as PlotlyFigure
+
+    from workbench.spend.price_lists import PriceUpdate
+    from workbench.spend.service import SpendService
+
+__all__ = ["SpendCalls"]
+
+
+class SpendCalls(Calls):
+    """Usage, cost, charts, imports and exports."""
+
+    def spend(self, by: str | Sequence[str] = "day", **filters: Any) -> "DataFrame":
+        """Requests, tokens and estimated cost. `attrs` holds the totals and the notes on them.
+
+        Parameters
+        ----------
+        by
+            One or several of day, week, month, agent, model, project, branch, session, subagent and window.
+        **filters
+            `since` and `until` (days, both included), `tz`, or a value or list for any of the above. A project may go
+            by its folder's name, and a session by a part of its id. A name that is not known is refused.
+
+        """
+        from workbench.spend.frames import report_frame
+
+        groups = [by] if isinstance(by, str) else [*by]
+        return report_frame(self.source.spending.report(Query.of(**filters), groups), groups)
+
+    def usage(self, **filters: Any) -> "DataFrame":
+        """A row per billed request, oldest first. Takes the filters of `spend`."""
+        from workbench.spend.frames import requests_frame
+
+        query = Query.of(**filters)
+        return requests_frame(self.source.spending.requests(query), query.tz)
+
+    def audit(self, **filters: Any) -> Audit:
+        """Today, this month, where the money went, the cache's effect, the change since before, and allowances."""
+        return self.source.spending.audit(Query.of(**filters))
+
+    def cost_on(self, model: str, /, **filters: Any) -> Figure:
+        """What the same tokens would cost on another model. Among the filters, `model` picks whose tokens."""
+        return self.source.spending.on_model(Query.of(**filters), model)
+
+    def chart(self, kind: str = "time", **filters: Any) -> "PlotlyFigure":
+        """A plotly figure: `time`, `tokens`, `calendar` or `conversations`."""
+        from plotly.graph_objects import Figure as PlotlyFigure
+
+        from workbench.spend.charts import chart
+
+        return PlotlyFigure(chart(self.source.spending, kind, Query.of(**filters)))
+
+    def export(self, file: str | Path, by: str | Sequence[str] | None = None, **filters: Any) -> Path:
+        """Write `spend(by)`, or every request, to a new .csv, .json or .parquet file."""
+        from workbench.spend.frames import export
+
+        path = Path(file).expanduser().absolute()
+        export(self.spend(by, **filters) if by else self.usage(**filters), path)
+        return path
+
+    def import_usage(self, file: str | Path, agent: str, **options: Any) -> ImportInfo:
+        """Add a CSV or spreadsheet export of a tool without readable logs, in place of earlier ones for its days.
+
+        The result says which columns and rows were used, left out and replaced; its `notes` do so in sentences.
+        Options are `unit` (such as `credits` or `EUR`), `tz`, `day_first` and `decimal`, for what the file leaves open.
+        """
+        from workbench.spend.sheets import MAX_BYTES
+
+        if (content := disk.read_bytes(Path(file).expanduser(), MAX_BYTES)) is None:
+            raise FileError(file, "no such file")
+        return self.source.spending.import_table(str(file), content, agent, **options)
+
+    def update_prices(self, url: str | None = None) -> "PriceUpdate":
+        """Download the latest list prices from the makers of genai-prices, or from a mirror at `url`, and keep them."""
+        return self._prices.update_prices(url)
+
+    def forget_price_update(self) -> None:
+        """Go back to the prices that were installed with genai-prices."""
+        self._prices.forget_price_update()
+
+    @property
+    def _prices(self) -> "SpendService":
+        from workbench.spend.service import SpendService
+
+        return self.source.feature(SpendService)

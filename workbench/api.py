@@ -10,7 +10,7 @@ from workbench.core.records import Context
 from workbench.core.source import Source
 from workbench.drift.calls import DriftCalls
 from workbench.external_agents.calls import ExternalAgentCalls
-from workbench.features import ThisComputer
+from workbench.features import Services, ThisComputer
 from workbench.home import Home
 from workbench.hosts.calls import HostCalls
 from workbench.instructions.calls import InstructionCalls
@@ -106,6 +106,10 @@ class Workbench(
     def at(self, project: str | Path) -> Self:
         """The same home, seen from another project."""
         return self.over(self.source.at(str(project)))
+
+    @property
+    def services(self) -> Services:
+        return Services(self.source)
 
     @property
     def context(self) -> Context:

@@ -1,20 +1,14 @@
 """The list of features, and this computer with all of them."""
 
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Generic, cast
 
 from workbench.core.computer import Computer
-from workbench.core.feature import Feature
+from workbench.core.feature import AnyFeature, Feature
+from workbench.core.source import Source
 
 if TYPE_CHECKING:
-    from workbench.spend.spending import Spending
-
-__all__ = ["ThisComputer", "all_features"]
-
-
-@cache
-def all_features() -> tuple[type[Feature], ...]:
-    """Give every feature's service. They are imported here, so that reading one setting loads none of them."""
     from workbench.accounts.service import AccountsService
     from workbench.conversations.service import ConversationsService
     from workbench.drift.service import DriftService
@@ -38,36 +32,65 @@ def all_features() -> tuple[type[Feature], ...]:
     from workbench.skills.service import SkillsService
     from workbench.snapshots.service import SnapshotsService
     from workbench.spend.service import SpendService
+    from workbench.spend.spending import Spending
     from workbench.storage.service import StorageService
     from workbench.watch.service import WatchService
 
-    return (
-        AccountsService,
-        InstructionsService,
-        McpService,
-        ReachService,
-        PluginsService,
-        McpTestingService,
-        SkillsService,
-        ConversationsService,
-        ExternalAgentsService,
-        LogFoldersService,
-        HostsService,
-        LimitsService,
-        ModelCatalogService,
-        MonitorService,
-        DriftService,
-        ProfileService,
-        ResourcesService,
-        RevealService,
-        KeybindingsService,
-        ModelTrialsService,
-        PermissionsService,
-        SnapshotsService,
-        SpendService,
-        StorageService,
-        WatchService,
-    )
+__all__ = ["Services", "ThisComputer", "all_features"]
+
+
+class _Listed(Generic[AnyFeature]):
+    """One entry of `Services`. Its class is imported on first use, so that reading one setting loads no feature."""
+
+    def __init__(self, folder: str) -> None:
+        self._module = f"workbench.{folder}.service"
+
+    @cached_property
+    def kind(self) -> type[AnyFeature]:
+        module = import_module(self._module)
+        (kind,) = (getattr(module, name) for name in module.__all__ if name.endswith("Service"))
+        return cast("type[AnyFeature]", kind)
+
+    def __get__(self, services: "Services", owner: type) -> AnyFeature:
+        return services.source.feature(self.kind)
+
+
+class Services:
+    """Each feature's service, which gives as plain records what `Workbench` gives as DataFrames."""
+
+    accounts: "_Listed[AccountsService]" = _Listed("accounts")
+    instructions: "_Listed[InstructionsService]" = _Listed("instructions")
+    mcp: "_Listed[McpService]" = _Listed("mcp")
+    reach: "_Listed[ReachService]" = _Listed("reach")
+    plugins: "_Listed[PluginsService]" = _Listed("plugins")
+    mcp_testing: "_Listed[McpTestingService]" = _Listed("mcp.testing")
+    skills: "_Listed[SkillsService]" = _Listed("skills")
+    conversations: "_Listed[ConversationsService]" = _Listed("conversations")
+    external_agents: "_Listed[ExternalAgentsService]" = _Listed("external_agents")
+    log_folders: "_Listed[LogFoldersService]" = _Listed("log_folders")
+    hosts: "_Listed[HostsService]" = _Listed("hosts")
+    limits: "_Listed[LimitsService]" = _Listed("limits")
+    model_catalog: "_Listed[ModelCatalogService]" = _Listed("model_catalog")
+    monitor: "_Listed[MonitorService]" = _Listed("monitor")
+    drift: "_Listed[DriftService]" = _Listed("drift")
+    profile: "_Listed[ProfileService]" = _Listed("profile")
+    resources: "_Listed[ResourcesService]" = _Listed("resources")
+    reveal: "_Listed[RevealService]" = _Listed("reveal")
+    keybindings: "_Listed[KeybindingsService]" = _Listed("keybindings")
+    model_trials: "_Listed[ModelTrialsService]" = _Listed("model_trials")
+    permissions: "_Listed[PermissionsService]" = _Listed("permissions")
+    snapshots: "_Listed[SnapshotsService]" = _Listed("snapshots")
+    spend: "_Listed[SpendService]" = _Listed("spend")
+    storage: "_Listed[StorageService]" = _Listed("storage")
+    watch: "_Listed[WatchService]" = _Listed("watch")
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+
+@cache
+def all_features() -> tuple[type[Feature], ...]:
+    return tuple(listed.kind for listed in vars(Services).values() if isinstance(listed, _Listed))
 
 
 class ThisComputer(Computer):

@@ -19,7 +19,7 @@ from workbench.cli import main
 from workbench.core.change import Perform, SetValue
 from workbench.errors import ConflictError
 from workbench.hosts import protocol, remote
-from workbench.hosts.channel import Line
+from workbench.hosts.channel import Channel
 from workbench.hosts.records import HostError
 from workbench.limits.tally import take_tally
 from workbench.mcp.service import McpService
@@ -71,9 +71,9 @@ def test_no_secret_crosses_the_line(box, far, tmp_path, monkeypatch):
     mcp = there.source.feature(McpService)
     (server,) = mcp.servers("codex")
     mcp.draft(server.id)
-    there.source.part("mcp-test").test([server.id])
+    there.services.mcp_testing.test([server.id])
     draft = to_builtins(mcp.draft(server.id)[0])
-    assert not there.source.part("mcp-test").verify_draft("codex", draft, server.id).answered
+    assert not there.services.mcp_testing.verify_draft("codex", draft, server.id).answered
     there.change([Perform("mcp", "copy", {"server": server.id, "agent": "opencode", "scope": "user"})])
     there.unset("claude-code", "env").apply()
     there.undo_change().apply()
@@ -142,8 +142,8 @@ def test_a_drop_during_a_save_leaves_all_of_it_written(box, far, monkeypatch):
     there = box.wb.on("build")
     there.set("codex", "model", "b").apply()
     change = there.change([SetValue("codex", "model", "c"), SetValue("claude-code", "model", "c")])
-    sent, send = threading.Event(), Line.send
-    monkeypatch.setattr(Line, "send", lambda *given: (send(*given), sent.set()))
+    sent, send = threading.Event(), Channel.send
+    monkeypatch.setattr(Channel, "send", lambda *given: (send(*given), sent.set()))
     lock = far.path("~/.local/share/agent-workbench/journal/lock")
     with ThreadPoolExecutor() as pool, FileLock(lock):
         saving = pool.submit(change.apply)
@@ -162,13 +162,13 @@ def test_a_drop_during_a_save_leaves_all_of_it_written(box, far, monkeypatch):
 
 
 def test_a_save_that_only_partly_arrives_is_never_begun(box, far, monkeypatch):
-    change, send = box.wb.on("build").set("codex", "model", "b"), Line.send
+    change, send = box.wb.on("build").set("codex", "model", "b"), Channel.send
 
     def all_but_the_end(line, message):
         send(line, message[:-1])
         line._in.close()  # noqa: SLF001
 
-    monkeypatch.setattr(Line, "send", all_but_the_end)
+    monkeypatch.setattr(Channel, "send", all_but_the_end)
     with pytest.raises(HostError, match="was lost"):
         change.apply()
     assert not far.path(CODEX).exists()

@@ -11,7 +11,7 @@ import pytest
 from genai_prices.data_snapshot import get_snapshot
 
 from workbench.spend.price_library import ask_installed
-from workbench.spend.price_names import Entry
+from workbench.spend.price_names import PriceListEntry
 from workbench.spend.tariffs import tariff_of
 
 LOOK_UP = """
@@ -56,7 +56,7 @@ def test_a_release_that_needs_more_is_imported_whole(tmp_path, addition):
 def test_every_listed_model_is_matched_and_priced_as_by_the_library_itself():
     def tariffs(snapshot):
         entries = (
-            Entry(provider.find_model(model.id) or model)
+            PriceListEntry(provider.find_model(model.id) or model)
             for provider in snapshot.providers
             for model in provider.models
         )

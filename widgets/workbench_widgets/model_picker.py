@@ -50,7 +50,7 @@ class ModelPicker:
 
     @property
     def _feature(self) -> ModelCatalogService:
-        return self._session.workbench.source.feature(ModelCatalogService)
+        return self._session.workbench.services.model_catalog
 
     def load(self, provider: str | None = None) -> None:
         feature, pending = self._feature, pending_edits(self._session, self._agent)

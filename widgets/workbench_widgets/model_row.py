@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from workbench.core.records import Setting
-from workbench.model_catalog.service import ModelCatalogService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import action, join
 from workbench_widgets.model_details import test_lines
@@ -16,7 +15,7 @@ __all__ = ["ModelTools", "names_a_model"]
 
 def names_a_model(session: Session, setting: Setting) -> bool:
     can = session.context.capabilities >= {"write", "models"}
-    return can and session.workbench.source.feature(ModelCatalogService).is_model_row(setting.agent, setting.key)
+    return can and session.workbench.services.model_catalog.is_model_row(setting.agent, setting.key)
 
 
 class ModelTools:
@@ -53,7 +52,7 @@ class ModelTools:
 
     def _test(self, _: object) -> None:
         self.close()
-        feature, agent = self._session.workbench.source.feature(ModelCatalogService), self._setting.agent
+        feature, agent = self._session.workbench.services.model_catalog, self._setting.agent
         pending, result, self._work = pending_edits(self._session, agent), View(), Background(self._session)
         self.panel.children = [self._work.widget, result]
         self._work.run(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from workbench.mcp.records import Draft
 from workbench.mcp.testing.records import RegistryEntry
-from workbench.mcp.testing.service import REGISTRIES, McpTestingService
+from workbench.mcp.testing.service import REGISTRIES
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import SearchBar
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tag
@@ -29,7 +29,7 @@ class RegistrySearch:
         self.widget = box("wb-registry", self.bar.widget, self._background.widget, self.results)
 
     def _search(self, query: str, registry: str) -> None:
-        feature = self._session.workbench.source.feature(McpTestingService)
+        feature = self._session.workbench.services.mcp_testing
         self._background.run("Asking the registry…", lambda _: feature.search(query, registry), self._found)
 
     def _found(self, entries: list[RegistryEntry]) -> None:

@@ -53,7 +53,7 @@ def _offered(session: Session, label: str, look_up: _LookUp) -> list[Reveal]:
         return []
 
     def answer(button: Reveal, request: dict[str, Any], _: object) -> None:
-        found = look_up(workbench.source.feature(RevealService))
+        found = look_up(workbench.services.reveal)
         values = [[session.short(revealed.place), revealed.value] for revealed in found]
         button.send({"asker": request["asker"], "values": values})
 

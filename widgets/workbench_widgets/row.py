@@ -10,7 +10,6 @@ from workbench import WorkbenchError
 from workbench.core.change import SetValue
 from workbench.core.records import Origin, Setting, Slot
 from workbench.files.keys import same
-from workbench.model_catalog.service import ModelCatalogService
 from workbench_widgets.controls import Binding, Entered, build_control, is_wide
 from workbench_widgets.draft import Edit
 from workbench_widgets.markup import Markup, chip, code, compact, join, tag
@@ -61,7 +60,7 @@ class Row:
 
     def _choose_model(self, model: str) -> None:
         session, (agent, _, key) = self._session, self._place
-        feature, pending = session.workbench.source.feature(ModelCatalogService), pending_edits(session, agent)
+        feature, pending = session.workbench.services.model_catalog, pending_edits(session, agent)
         start = self._input()
         value = feature.value_for(agent, key, model, start.value, pending)
         self._submit(_Input(value, start.seen, {}), lambda: value)

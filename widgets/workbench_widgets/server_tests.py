@@ -56,7 +56,7 @@ class ServerTests:
 
     @property
     def _feature(self) -> McpTestingService:
-        return self._session.workbench.source.feature(McpTestingService)
+        return self._session.workbench.services.mcp_testing
 
     def test(self, ids: list[str]) -> None:
         """Results appear as they come. Servers that are still being tested stay part of the run."""

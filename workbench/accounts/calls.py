@@ -56,6 +56,5 @@ class AccountCalls(Calls):
 
     @property
     def _accounts(self) -> "AccountsService":
-        from workbench.accounts.service import AccountsService
 
-        return self.source.feature(AccountsService)
+        return self.services.accounts

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from workbench.agents.contract import Agent
-from workbench.agents.facets.instructions import Instructions, Scene, Tree
+from workbench.agents.facets.instructions import Instructions, Surroundings, Tree
 from workbench.agents.facets.skills import Root, Skills
 from workbench.agents.layers import load_stack
 from workbench.context.instruction_loading import with_unread
@@ -14,7 +14,7 @@ from workbench.home import Home
 __all__ = ["confined", "confined_roots"]
 
 
-def confined(agent: Agent, facet: Instructions, scene: Scene) -> Scene:
+def confined(agent: Agent, facet: Instructions, scene: Surroundings) -> Surroundings:
     """The scene in which to look for an agent's instructions."""
     home = scene.home
     if not fence.encloses(home.project_root):
@@ -24,7 +24,7 @@ def confined(agent: Agent, facet: Instructions, scene: Scene) -> Scene:
     return replace(scene, admits=lambda file: home.in_project(file) or file in own)
 
 
-def confined_roots(agent: Agent, facet: Skills, scene: Scene) -> list[Root]:
+def confined_roots(agent: Agent, facet: Skills, scene: Surroundings) -> list[Root]:
     """The folders in which to look for an agent's skills. A repository may switch on a plugin that is installed."""
     home, roots = scene.home, [*facet.roots(scene)]
     if not fence.encloses(home.project_root):
@@ -33,9 +33,9 @@ def confined_roots(agent: Agent, facet: Skills, scene: Scene) -> list[Root]:
     return [root for root in roots if root.plugin or root.folder in own or home.in_project(root.folder)]
 
 
-def _without_the_repository(agent: Agent, home: Home) -> Scene:
+def _without_the_repository(agent: Agent, home: Home) -> Surroundings:
     files = Workspace()
     layers = agent.layers(home, files)
     theirs = {layer.scope for layer in layers if layer.file and home.in_project(layer.file)}
     settings = load_stack(agent, home, files, {layer.scope for layer in layers} - theirs).merged
-    return Scene(home, settings, Tree(None), admits=lambda file: not home.in_project(file))
+    return Surroundings(home, settings, Tree(None), admits=lambda file: not home.in_project(file))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from workbench.context.git_store import Entry, Store
+from workbench.context.git_store import Store, TreeItem
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import files_in, is_dir, is_file
 from workbench.files.git import ignored_in
@@ -108,8 +108,8 @@ class Fetched:
     origin: Origin
     revision: str | None
     """The commit; None for a folder."""
-    _entries: dict[str, Entry]
-    _load: Callable[[list[Entry]], list[bytes]]
+    _entries: dict[str, TreeItem]
+    _load: Callable[[list[TreeItem]], list[bytes]]
     _ignored: list[str] = field(default_factory=list)
 
     def notes(self, subfolder: str) -> list[str]:
@@ -132,7 +132,7 @@ class Fetched:
 
     def folder(self, subfolder: str = "") -> Folder:
         """A copy in which links have become what they lead to. One that leads out of the source is refused."""
-        found: dict[str, Entry] = {}
+        found: dict[str, TreeItem] = {}
         for name, entry in self._walk(self._resolve(subfolder), ()):
             found[name] = entry
             _check_depth(subfolder or self.origin.location, name)
@@ -143,13 +143,13 @@ class Fetched:
         contents = zip(found.items(), self._load_within_limit(found), strict=True)
         return Folder({name: _file(content, entry.mode) for (name, entry), content in contents})
 
-    def _load_within_limit(self, found: dict[str, Entry]) -> list[bytes]:
+    def _load_within_limit(self, found: dict[str, TreeItem]) -> list[bytes]:
         if sum(entry.size for entry in found.values()) > MAX_FOLDER_BYTES:
             largest = max(found, key=lambda name: found[name].size)
             raise FileError(largest, f"takes it past the limit of {MAX_FOLDER_BYTES // 1_000_000} MB")
         return self._load([*found.values()])
 
-    def _walk(self, top: str, above: tuple[str, ...]) -> Iterator[tuple[str, Entry]]:
+    def _walk(self, top: str, above: tuple[str, ...]) -> Iterator[tuple[str, TreeItem]]:
         if top in above or len(above) > _MAX_LINK_STEPS:
             raise FileError(top or ".", "holds a link that leads back to itself")
         for name in self.names(top):
@@ -221,7 +221,7 @@ def _is_litter(name: str) -> bool:
     return not _LEFT_OUT.isdisjoint(name.lower().replace("\\", "/").split("/"))
 
 
-def _bounded(origin: Origin, entries: Iterator[tuple[str, Entry]]) -> dict[str, Entry]:
+def _bounded(origin: Origin, entries: Iterator[tuple[str, TreeItem]]) -> dict[str, TreeItem]:
     kept = {}
     for number, (name, entry) in enumerate(entries):
         if number >= MAX_ENTRIES:
@@ -236,20 +236,20 @@ def _check_depth(top: object, name: str) -> None:
         raise FileError(top, f"has folders more than {MAX_DEPTH} deep")
 
 
-def _folder_entries(top: Path, ignored: set[str], prefix: str = "") -> Iterator[tuple[str, Entry]]:
+def _folder_entries(top: Path, ignored: set[str], prefix: str = "") -> Iterator[tuple[str, TreeItem]]:
     _check_depth(top, prefix)
     try:
         for entry in [entry for entry in os.scandir(top) if prefix + entry.name not in ignored]:
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
-                yield prefix + entry.name, Entry(status.st_mode, status.st_size, entry.path)
+                yield prefix + entry.name, TreeItem(status.st_mode, status.st_size, entry.path)
             elif stat.S_ISDIR(status.st_mode) and entry.name != ".git":
                 yield from _folder_entries(Path(entry.path), ignored, f"{prefix}{entry.name}/")
     except OSError as error:
         raise FileError(top, f"cannot be read: {error.strerror}") from None
 
 
-def _read_files(entries: list[Entry]) -> list[bytes]:
+def _read_files(entries: list[TreeItem]) -> list[bytes]:
     try:
         return [
             os.fsencode(Path(each.key).readlink()) if stat.S_ISLNK(each.mode) else Path(each.key).read_bytes()

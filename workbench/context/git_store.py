@@ -16,7 +16,7 @@ from workbench.files.disk import files_in
 from workbench.files.masking import mask
 from workbench.home import Home
 
-__all__ = ["Entry", "Store"]
+__all__ = ["Store", "TreeItem"]
 
 MAX_DOWNLOAD_BYTES = 500_000_000
 TIMEOUT_SECONDS = 120
@@ -38,7 +38,7 @@ _USERS_GIT_VARIABLES = ("GIT_SSL", "GIT_SSH", "GIT_CONFIG", "GIT_EXEC_PATH")
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeItem:
     """A file or a link. `key` is what reads it: git's id, or its path in a plain folder."""
 
     mode: int
@@ -91,14 +91,14 @@ class Store:
                 if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
                     shutil.rmtree(other)
 
-    def entries(self, commit: str) -> Iterator[tuple[str, Entry]]:
+    def entries(self, commit: str) -> Iterator[tuple[str, TreeItem]]:
         for line in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
             details, _, name = line.decode(errors="replace").partition("\t")
             mode, kind, key, size = details.split()
             if kind == "blob":
-                yield name, Entry(int(mode, 8), int(size), key)
+                yield name, TreeItem(int(mode, 8), int(size), key)
 
-    def read(self, entries: list[Entry]) -> list[bytes]:
+    def read(self, entries: list[TreeItem]) -> list[bytes]:
         output = self._git("cat-file", "--batch", given="".join(f"{each.key}\n" for each in entries).encode())
         contents, end = [], -1
         for entry in entries:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.facets.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Surroundings
 from workbench.files.disk import real_path
 
 __all__ = ["loads", "reason_for", "with_unread"]
@@ -16,7 +16,7 @@ _KNOWN_NAMES = (
 )
 
 
-def with_unread(facet: Instructions, scene: Scene, name: str, parts: list[Part]) -> list[Part]:
+def with_unread(facet: Instructions, scene: Surroundings, name: str, parts: list[Part]) -> list[Part]:
     """The agent's own parts, each file once, then the files around here that it never looks at."""
     taken = {part.file for part in parts if part.reason is None}
     parts = [part for part in parts if part.reason is None or part.file not in taken]
@@ -33,7 +33,7 @@ def with_unread(facet: Instructions, scene: Scene, name: str, parts: list[Part])
     return parts
 
 
-def _around(scene: Scene) -> Iterator[Part]:
+def _around(scene: Surroundings) -> Iterator[Part]:
     home = scene.home
     folders = [
         folder

@@ -13,7 +13,7 @@ from workbench.errors import FileError, NewerFileError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["Records"]
+__all__ = ["OriginStore"]
 
 Record = TypeVar("Record")
 
@@ -21,7 +21,7 @@ _VERSION = 1
 
 
 @dataclass(frozen=True)
-class Records(Generic[Record]):
+class OriginStore(Generic[Record]):
     """A file that is damaged, or newer than we are, reads as empty and is never written."""
 
     name: str

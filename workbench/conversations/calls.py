@@ -21,7 +21,7 @@ __all__ = ["ConversationCalls", "conversations_of"]
 def conversations_of(calls: Calls) -> ConversationsService:
     if ConversationsService.name not in calls.source.context().capabilities:
         raise WorkbenchError("Conversations can be read only on the computer that has their logs.")
-    return calls.source.feature(ConversationsService)
+    return calls.services.conversations
 
 
 class ConversationCalls(Calls):

@@ -22,10 +22,9 @@ def register(commands: Commands) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from workbench.conversations.service import ConversationsService
 
     search = " ".join(options.words)
-    listing = open_workbench(options).source.feature(ConversationsService).search(search, in_text=options.in_text)
+    listing = open_workbench(options).services.conversations.search(search, in_text=options.in_text)
     rows = listing.conversations
     for problem in listing.problems:
         print(repr(problem)[1:-1], file=sys.stderr)
@@ -49,14 +48,12 @@ def _list(options: Namespace) -> None:
 def _show(options: Namespace) -> None:
     from msgspec import structs
 
-    from workbench.conversations.service import ConversationsService
-
     workbench = open_workbench(options)
     if options.export:
         file = str(workbench.export_conversation(options.id, options.export))
         print_json({"file": file}) if options.json else say(f"Wrote {file}.")
         return
-    feature = workbench.source.feature(ConversationsService)
+    feature = workbench.services.conversations
     row = feature.find(options.id)
     if options.markdown:
         text = feature.markdown(row)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from workbench.agents.facets.transcripts import Step
 from workbench.spend.records import Figure
 
-__all__ = ["Conversation", "Listing", "Mark", "Outline", "Request", "TranscriptPage"]
+__all__ = ["Conversation", "ConversationOutline", "Listing", "Mark", "Request", "TranscriptPage"]
 
 
 class Conversation(Struct, kw_only=True):
@@ -70,7 +70,7 @@ class Mark(Struct, frozen=True):
     preview: str
 
 
-class Outline(Struct, frozen=True):
+class ConversationOutline(Struct, frozen=True):
     """What takes the whole log to know. `requests` are the thread's own, without its subagents'."""
 
     requests: list[Request]

@@ -6,7 +6,7 @@ from bisect import bisect_right
 import numpy as np
 
 from workbench.agents.facets.conversations import thread_id
-from workbench.conversations.records import Outline, Request
+from workbench.conversations.records import ConversationOutline, Request
 from workbench.shared.charts import GRID, PALETTE, Spec, figure
 from workbench.spend.usage import Usage
 
@@ -34,7 +34,7 @@ def requests_of(usage: Usage, agent: str, thread: str, side_calls: str) -> list[
     return requests
 
 
-def chart(outline: Outline) -> Spec:
+def chart(outline: ConversationOutline) -> Spec:
     """Numbers only, since a figure is widget state."""
     requests = outline.requests
     numbers, times = [*range(1, len(requests) + 1)], [each.time for each in requests]

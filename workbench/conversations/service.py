@@ -11,7 +11,7 @@ from msgspec import structs
 
 from workbench.agents import find_agent
 from workbench.agents.facets.transcripts import Step
-from workbench.conversations.records import Conversation, Listing, Outline, Request, TranscriptPage
+from workbench.conversations.records import Conversation, ConversationOutline, Listing, Request, TranscriptPage
 from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
 from workbench.spend.records import Query
@@ -109,7 +109,7 @@ class ConversationsService(Feature):
         shown = [masked(step, _LONGEST_SHOWN) for step in annotated(steps, start, end, self._requests(row))]
         return TranscriptPage(shown, start, end, end < len(steps))
 
-    def outline(self, row: Conversation) -> Outline:
+    def outline(self, row: Conversation) -> ConversationOutline:
         from workbench.conversations.steps import minimap, shared_messages
         from workbench.conversations.text import headline
 
@@ -127,7 +127,7 @@ class ConversationsService(Feature):
         notes = structs.replace(books.notes, problems=self._bearing_on(row, books.notes.problems))
         shortfalls = notes.shortfalls(usage) if len(usage) else []
         tools = Counter(step.name for step in steps if step.kind == "tool")
-        return Outline(
+        return ConversationOutline(
             requests=self._requests(row),
             compactions=compactions,
             marks=minimap(messages),

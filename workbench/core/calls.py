@@ -1,9 +1,13 @@
 """What every group of the Workbench's calls can rely on."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from workbench.core.change import Change, Request
 from workbench.core.source import Source
+
+if TYPE_CHECKING:
+    from workbench.features import Services
 
 __all__ = ["Calls"]
 
@@ -12,6 +16,11 @@ class Calls:
     """A group only delegates to the source, and turns its answers into DataFrames and Changes."""
 
     source: Source
+
+    @property
+    def services(self) -> "Services":
+        """Give each feature's own typed calls, which answer with plain records. `Workbench` knows the list."""
+        raise NotImplementedError
 
     def change(self, requests: Iterable[Request]) -> Change:
         """Several edits, to any files, as one Change. Nothing is written until it is applied."""

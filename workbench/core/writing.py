@@ -15,7 +15,7 @@ from workbench.core.settings.findings import fix_for
 from workbench.core.staging import Staging
 from workbench.core.text_editing import stage_text
 from workbench.errors import ConflictError, FileError, WorkbenchError
-from workbench.files.entries import Entries, Entry
+from workbench.files.entries import JournalEntry, JournalFolder
 from workbench.files.journal import Done, Journal
 from workbench.files.keys import parse_key
 from workbench.files.masking import mask_key
@@ -36,7 +36,7 @@ class Writer:
 
     def __init__(self, computer: "Computer") -> None:
         self._computer = computer
-        self._entries = Entries(computer.home)
+        self._entries = JournalFolder(computer.home)
         self._journal = Journal(self._entries, self._after_write)
 
     def plan(self, requests: list[Request]) -> Plan:
@@ -127,7 +127,7 @@ class Writer:
         entry = self._entries.interrupted()
         return [Finding("error", None, entry.paths[0], None, _interruption_of(entry), id=entry.id)] if entry else []
 
-    def _undoable(self, entry_id: str | None) -> tuple[Entry, list[str]]:
+    def _undoable(self, entry_id: str | None) -> tuple[JournalEntry, list[str]]:
         """The change to take back, and a note on each later one that had to be passed over."""
         skipped = []
         for entry in map(self._entries.get, (each for each in self._entries.ids() if entry_id in {None, each})):
@@ -142,7 +142,7 @@ class Writer:
     def _outcome(self, done: Done, notes: list[str]) -> Outcome:
         return Outcome(self._history_entry(done.entry), [*notes, *done.notes])
 
-    def _history_entry(self, entry: Entry) -> HistoryEntry:
+    def _history_entry(self, entry: JournalEntry) -> HistoryEntry:
         holds_secrets = self._entries.holds_secrets(entry)
         return HistoryEntry(
             entry.id,
@@ -215,7 +215,7 @@ def _retried(write: Callable[[], Outcome]) -> Outcome:
     return write()
 
 
-def _interruption_of(entry: Entry) -> str:
+def _interruption_of(entry: JournalEntry) -> str:
     return f"A save was interrupted ({entry.title}). Take it back first, on the History page or with `workbench undo`."
 
 

@@ -56,9 +56,8 @@ class DriftCalls(Calls):
 
     @property
     def _drift(self) -> "DriftService":
-        from workbench.drift.service import DriftService
 
-        return self.source.feature(DriftService)
+        return self.services.drift
 
 
 def _names(names: Names) -> list[str] | None:

@@ -36,13 +36,12 @@ def _apply(options: Namespace) -> None:
 
 def _drift(options: Namespace) -> int:
     from workbench.drift.records import spell
-    from workbench.drift.service import DriftService
 
     workbench = open_workbench(options)
     repositories = [each if each.startswith("~") else str(Path(each).absolute()) for each in options.repositories]
     if options.fix:
         carry_out(workbench.fix_drift(repositories, options.agent), options)
-    found = workbench.source.feature(DriftService).compare(repositories, options.agent)
+    found = workbench.services.drift.compare(repositories, options.agent)
     status = int(any(each.fails for each in found))
     listed = [each for each in found if options.all or each.fails]
     for caveat in dict.fromkeys(f"{each.file}: {each.note}" for each in found if each.state == "waiting"):
@@ -72,21 +71,19 @@ def _drift(options: Namespace) -> int:
 
 def _checklist(options: Namespace) -> None:
     from workbench.drift.records import spell
-    from workbench.drift.service import DriftService
 
-    found = open_workbench(options).source.feature(DriftService).checklist()
+    found = open_workbench(options).services.drift.checklist()
     rows = [[each.setting, each.label, spell(each.value)] for each in found]
     print_json(found) if options.json else print_table(["setting", "set this in the app", "to"], rows)
 
 
 def _import(options: Namespace) -> None:
     from workbench.drift.records import spell
-    from workbench.drift.service import DriftService
 
     workbench = open_workbench(options)
     if options.rows or options.all:
         carry_out(workbench.import_profile(options.agent, options.rows or None, options.scope), options)
         return
-    found = workbench.source.feature(DriftService).importable(options.agent, options.scope)
+    found = workbench.services.drift.importable(options.agent, options.scope)
     rows = [[each.setting, spell(each.value), spell(each.current), each.keys] for each in found]
     print_json(found) if options.json else print_table(["row", "value", "profile now", "from"], rows)

@@ -11,7 +11,7 @@ from msgspec import UNSET, Struct
 
 from workbench.agents.facets.bindings import Binding, BlockedError
 from workbench.agents.layers import Stack
-from workbench.context.origin_store import Records
+from workbench.context.origin_store import OriginStore
 from workbench.drift.reading import held_by
 from workbench.drift.wanted_values import Wishes, bindings_of
 from workbench.files.keys import changed_paths, lookup, same, with_value
@@ -60,7 +60,7 @@ class SpaceTrace(Struct, frozen=True, tag="space"):
 
 
 Trace = EntryTrace | SpaceTrace
-TRACES: Records[list[Trace]] = Records("applied.json", "agents", dict[str, list[Trace]])
+TRACES: OriginStore[list[Trace]] = OriginStore("applied.json", "agents", dict[str, list[Trace]])
 
 
 class Traces:

@@ -7,7 +7,6 @@ from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change, Perform
 from workbench.external_agents.records import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
-from workbench.external_agents.service import ExternalAgentsService
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -19,11 +18,11 @@ class ExternalAgentCalls(Calls):
     """A command is a list of words, or one line."""
 
     def external_agents(self) -> "DataFrame":
-        return tables.frame_of(self.source.feature(ExternalAgentsService).agents(), ExternalAgent, without=["seen"])
+        return tables.frame_of(self.services.external_agents.agents(), ExternalAgent, without=["seen"])
 
     def external_agent_registry(self, registry: str = PUBLIC_REGISTRY) -> "DataFrame":
         """Fetch the ACP registry."""
-        return tables.frame_of(self.source.feature(ExternalAgentsService).registry(registry), RegistryAgent)
+        return tables.frame_of(self.services.external_agents.registry(registry), RegistryAgent)
 
     def add_external_agent(
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None
@@ -45,7 +44,7 @@ class ExternalAgentCalls(Calls):
         self, name: str, timeout: float = DEFAULT_TIMEOUT, *, download: bool = False, registry: str = PUBLIC_REGISTRY
     ) -> Handshake:
         """Start it and shake hands. One from the registry needs `download`, since its package is fetched and run."""
-        feature = self.source.feature(ExternalAgentsService)
+        feature = self.services.external_agents
         is_fetched = download and feature.find(name).kind == "registry"
         return feature.test(name, timeout, feature.download_for(name, registry) if is_fetched else None)
 

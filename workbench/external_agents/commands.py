@@ -34,9 +34,8 @@ def register(commands: Commands) -> None:
 
 
 def _feature(options: Namespace) -> "ExternalAgentsService":
-    from workbench.external_agents.service import ExternalAgentsService
 
-    return open_workbench(options).source.feature(ExternalAgentsService)
+    return open_workbench(options).services.external_agents
 
 
 def _address(options: Namespace) -> str:

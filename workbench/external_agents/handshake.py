@@ -14,7 +14,7 @@ import acp
 from acp.schema import AgentCapabilities, Implementation, InitializeResponse
 from pydantic import ValidationError
 
-from workbench.agents.facets.external_agents import Entry
+from workbench.agents.facets.external_agents import ConfiguredAgent
 from workbench.errors import WorkbenchError
 from workbench.external_agents.records import Handshake
 from workbench.files.masking import is_secret_name
@@ -34,7 +34,7 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 
 
 def shake_hands(
-    home: Home, name: str, entry: Entry, timeout: float, report: Callable[[float, float], None]
+    home: Home, name: str, entry: ConfiguredAgent, timeout: float, report: Callable[[float, float], None]
 ) -> Handshake:
     """If `report` raises, or on an interrupt, the agent is ended first."""
     stop, family, started = threading.Event(), Family(), time.perf_counter()
@@ -71,7 +71,7 @@ def shake_hands(
 
 
 async def _exchange(
-    home: Home, entry: Entry, env: dict[str, str], family: Family, stderr: StderrTail, stop: threading.Event
+    home: Home, entry: ConfiguredAgent, env: dict[str, str], family: Family, stderr: StderrTail, stop: threading.Event
 ) -> tuple[InitializeResponse, float]:
     command = str(home.expand(entry.command)) if entry.command.startswith("~") else entry.command
     if not (program := shutil.which(command, path=env.get("PATH"))):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from workbench.agents.facets.external_agents import AgentHost, Entry
+from workbench.agents.facets.external_agents import AgentHost, ConfiguredAgent
 from workbench.agents.layers import LoadedLayer, Stack
 from workbench.core.change import SetValue
 from workbench.core.declaring import action
@@ -93,7 +93,7 @@ class ExternalAgentsService(Feature):
         if found.kind == "registry":
             if download is None or download.id != name:
                 raise WorkbenchError(f"Testing {name} downloads and runs its package. Agree to that first.")
-            entry = Entry(download.command[0], download.command[1:], download.env | entry.env)
+            entry = ConfiguredAgent(download.command[0], download.command[1:], download.env | entry.env)
         if not entry.command:
             return Handshake(name, ok=False, message=found.problem or "")
         return shake_hands(self.home, name, entry, timeout, report)
@@ -130,7 +130,7 @@ class ExternalAgentsService(Feature):
                 staging.files.set_value(layer.spec.file, (*layer.spec.root, *path), msgspec.UNSET)
         return f"Remove the external agent {name}"
 
-    def _write(self, staging: "Staging", name: str, entry: Entry, written: dict[str, Any], seen: Any) -> None:
+    def _write(self, staging: "Staging", name: str, entry: ConfiguredAgent, written: dict[str, Any], seen: Any) -> None:
         from workbench.external_agents.registry import REGISTRY_ID
 
         editor, host = self._host
@@ -144,9 +144,9 @@ class ExternalAgentsService(Feature):
             staging.risks.append(f"{self.computer.agent(editor).name} will run {runs} when you open a thread with it.")
 
 
-def _entry(parts: dict[str, Any]) -> Entry:
+def _entry(parts: dict[str, Any]) -> ConfiguredAgent:
     try:
-        entry = msgspec.convert(parts, Entry)
+        entry = msgspec.convert(parts, ConfiguredAgent)
     except msgspec.ValidationError as error:
         raise WorkbenchError(f"That is no external agent: {error}.") from None
     if any(not name or "=" in name for name in entry.env):

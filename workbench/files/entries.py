@@ -25,7 +25,7 @@ from workbench.files.undo_vault import UndoVault
 if TYPE_CHECKING:
     from workbench.home import Home
 
-__all__ = ["FORMAT_VERSION", "Entries", "Entry"]
+__all__ = ["FORMAT_VERSION", "JournalEntry", "JournalFolder"]
 
 FORMAT_VERSION = 2
 _FOLDER = "journal"
@@ -35,7 +35,7 @@ _LOCK_SECONDS = 15
 State = Literal["writing", "applied", "undoing", "undone"]
 
 
-class Entry(Struct):
+class JournalEntry(Struct):
     """One change. It stays `writing` or `undoing` only if it was cut short."""
 
     version: int
@@ -68,7 +68,7 @@ class Entry(Struct):
         return [*(each.file for each in self.files), *(each.path for each in self.swaps)]
 
 
-class Entries:
+class JournalFolder:
     """Only the user can read the folder.
 
     A marker names the change in hand from before its first write until after its last, so that whoever takes the lock
@@ -94,10 +94,10 @@ class Entries:
     def file(self, entry_id: str) -> Path:
         return self._folder / f"{entry_id}.json"
 
-    def get(self, entry_id: str) -> Entry | None:
-        return read_record(self.file(entry_id), Entry, FORMAT_VERSION)
+    def get(self, entry_id: str) -> JournalEntry | None:
+        return read_record(self.file(entry_id), JournalEntry, FORMAT_VERSION)
 
-    def save(self, entry: Entry, state: State) -> None:
+    def save(self, entry: JournalEntry, state: State) -> None:
         entry.state = state
         disk.write_whole(self.file(entry.id), msgspec.json.encode(entry))
 
@@ -139,7 +139,7 @@ class Entries:
         marked = disk.read_text(self._marker) or ""
         return marked if _ID.fullmatch(marked) else "none"
 
-    def interrupted(self) -> Entry | None:
+    def interrupted(self) -> JournalEntry | None:
         """Waits for a save that is under way."""
         with suppress(WorkbenchError):
             if self.unfinished:
@@ -149,13 +149,13 @@ class Entries:
                 return entry if entry and entry.interrupted else None
         return None
 
-    def keep_secrets(self, entry: Entry, secrets: Secrets) -> None:
+    def keep_secrets(self, entry: JournalEntry, secrets: Secrets) -> None:
         """Call it before the entry is saved."""
         self.vault.put(entry.vault_name, secrets.seal.key)
         entry.sealed = secrets.seal.close(json.dumps(secrets.values).encode()).decode()
         entry.has_secrets, entry.in_keyring = True, self.vault.has_keyring
 
-    def secrets(self, entry: Entry) -> Secrets | None:
+    def secrets(self, entry: JournalEntry) -> Secrets | None:
         """None if there are none, or they are no longer kept."""
         if not entry.has_secrets:
             return None
@@ -168,7 +168,7 @@ class Entries:
             stored = disk.read_text(self._stranded_secrets) or stored
         return Secrets(json.loads(stored), Seal()) if stored else None
 
-    def holds_secrets(self, entry: Entry) -> bool:
+    def holds_secrets(self, entry: JournalEntry) -> bool:
         """Only a record of version 1 makes this ask the keyring, which may ask the user to unlock it."""
         if entry.state == "undone" or not entry.has_secrets:
             return False
@@ -179,7 +179,7 @@ class Entries:
         except WorkbenchError:
             return True
 
-    def is_expired(self, entry: Entry) -> bool:
+    def is_expired(self, entry: JournalEntry) -> bool:
         return entry.state == "applied" and entry.needs_secrets and not self.holds_secrets(entry)
 
     def expire(self) -> None:
@@ -187,7 +187,7 @@ class Entries:
         if not self.unfinished:
             self.vault.expire()
 
-    def forget_secrets(self, entry: Entry) -> None:
+    def forget_secrets(self, entry: JournalEntry) -> None:
         """Call it inside `lock`. The encrypted copies go too, in case the keyring keeps its key."""
         self.vault.delete(entry.vault_name)
         entry.sealed, entry.has_secrets, entry.in_keyring = "", False, False

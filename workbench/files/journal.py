@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
-from workbench.files.entries import FORMAT_VERSION, Entries, Entry
+from workbench.files.entries import FORMAT_VERSION, JournalEntry, JournalFolder
 from workbench.files.kept_folders import Secrets
 from workbench.files.keys import digest
 from workbench.files.reversal import Reversal, replaces_secrets, reversal_of, stage_reversal
@@ -24,14 +24,14 @@ __all__ = ["Done", "Journal"]
 class Done(NamedTuple):
     """What became of a change, and what its user should know."""
 
-    entry: Entry
+    entry: JournalEntry
     notes: list[str]
 
 
 class Journal:
     """A change stays marked until `on_written` has heard of it."""
 
-    def __init__(self, entries: Entries, on_written: Callable[[list[Rewrite]], object]) -> None:
+    def __init__(self, entries: JournalFolder, on_written: Callable[[list[Rewrite]], object]) -> None:
         self._entries = entries
         self._on_written = on_written
 
@@ -65,7 +65,9 @@ class Journal:
         steps.sort(key=lambda step: step[0].needs_secrets)
         reversals, rewrites = [reversal for reversal, _ in steps], [rewrite for _, rewrite in steps]
         entry_id = self._entries.new_id()
-        entry = Entry(FORMAT_VERSION, entry_id, datetime.now(UTC), title, "writing", reversals, has_secrets=False)
+        entry = JournalEntry(
+            FORMAT_VERSION, entry_id, datetime.now(UTC), title, "writing", reversals, has_secrets=False
+        )
 
         def roll_back() -> None:
             for swapped in reversed(entry.swaps):
@@ -89,7 +91,7 @@ class Journal:
             self._entries.save(entry, "applied")
         return Done(entry, self._finish(entry, rewrites))
 
-    def stage_undo(self, entry: Entry) -> tuple[Workspace, list[str]]:
+    def stage_undo(self, entry: JournalEntry) -> tuple[Workspace, list[str]]:
         """The files with a change taken back, and notes on what does not come back."""
         files, secrets = Workspace(), self._entries.secrets(entry)
         notes = [note for swapped in entry.swaps for note in swapped.check(secrets)]
@@ -99,7 +101,7 @@ class Journal:
             disk.check_writable(rewrite.file)
         return files, notes
 
-    def undo(self, entry: Entry, rewrites: list[Rewrite]) -> Done:
+    def undo(self, entry: JournalEntry, rewrites: list[Rewrite]) -> Done:
         """Write what `stage_undo` staged. Call it inside `locked`."""
 
         def roll_back() -> None:
@@ -132,7 +134,7 @@ class Journal:
         self._finish(entry, _as_left_by(entry) if was_announced else [])
         return done
 
-    def _take_back_interrupted(self, entry: Entry) -> Done:
+    def _take_back_interrupted(self, entry: JournalEntry) -> Done:
         try:
             files, notes = self.stage_undo(entry)
         except WorkbenchError as error:
@@ -143,13 +145,13 @@ class Journal:
         self._take_back_swaps(entry)
         return Done(entry, [f"An interrupted save was taken back: {entry.title}.", *notes])
 
-    def _take_back_swaps(self, entry: Entry) -> None:
+    def _take_back_swaps(self, entry: JournalEntry) -> None:
         for swapped in reversed(entry.swaps):
             swapped.take_back(self._entries.secrets(entry))
         self._entries.save(entry, "undone")
 
     @contextmanager
-    def _attempt(self, entry: Entry, roll_back: Callable[[], None]) -> Iterator[None]:
+    def _attempt(self, entry: JournalEntry, roll_back: Callable[[], None]) -> Iterator[None]:
         self._entries.mark(entry.id)
         try:
             yield
@@ -161,7 +163,7 @@ class Journal:
             self._entries.unmark()
             raise
 
-    def _finish(self, entry: Entry, rewrites: list[Rewrite]) -> list[str]:
+    def _finish(self, entry: JournalEntry, rewrites: list[Rewrite]) -> list[str]:
         if entry.state == "undone":
             self._clear_away(entry)
         try:
@@ -171,7 +173,7 @@ class Journal:
         self._entries.unmark()
         return []
 
-    def _clear_away(self, entry: Entry) -> None:
+    def _clear_away(self, entry: JournalEntry) -> None:
         self._entries.drop_kept(entry.id, secrets=entry.has_secrets)
         parts: list[Reversal | Swapped] = [*entry.files, *entry.swaps]
         for folder in sorted({folder for each in parts for folder in each.new_folders}, reverse=True):
@@ -183,7 +185,7 @@ def _left_unfinished(error: WorkbenchError) -> WorkbenchError:
     return WorkbenchError(f"{str(error).rstrip('.')}. The change is half done; undo takes it back.")
 
 
-def _as_left_by(entry: Entry) -> list[Rewrite]:
+def _as_left_by(entry: JournalEntry) -> list[Rewrite]:
     """Those of its files that nobody else has touched."""
     rewrites, files = [], Workspace()
     for reversal in entry.files:

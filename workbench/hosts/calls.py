@@ -20,7 +20,7 @@ class HostCalls(Calls):
 
     @property
     def _hosts(self) -> HostsService:
-        return self.source.feature(HostsService)
+        return self.services.hosts
 
     def hosts(self) -> "DataFrame":
         return tables.frame_of(self._hosts.hosts(), HostInfo)

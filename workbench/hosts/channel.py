@@ -15,13 +15,13 @@ import msgspec
 from workbench.hosts.protocol import BEAT_SECONDS, GREETING, MAX_BYTES, Answer, Hello
 from workbench.hosts.records import HostError
 
-__all__ = ["Line"]
+__all__ = ["Channel"]
 
 _CHUNK = 16_384
 _MISSED_BEATS = 8
 
 
-class Line:
+class Channel:
     """Whoever waits on it gets None when it ends."""
 
     def __init__(self, command: list[str]) -> None:

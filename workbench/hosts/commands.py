@@ -27,9 +27,8 @@ def register(commands: Commands) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from workbench.hosts.service import HostsService
 
-    hosts = open_workbench(options).source.feature(HostsService).hosts()
+    hosts = open_workbench(options).services.hosts.hosts()
     if hosts and not options.json:
         print_table(("Name", "Destination", "Command"), [(each.name, each.destination, each.command) for each in hosts])
     else:

@@ -12,7 +12,7 @@ from workbench import __version__
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.home import Home
 from workbench.hosts import ssh
-from workbench.hosts.channel import Line
+from workbench.hosts.channel import Channel
 from workbench.hosts.protocol import PROTOCOL, Answer, Method
 from workbench.hosts.records import Host, HostError
 
@@ -30,7 +30,7 @@ class Connection:
         self.host = host
         self.version = ""
         self._home = home
-        self._line: Line | None = None
+        self._line: Channel | None = None
         self._failure = ""
         self._opening = threading.Lock()
 
@@ -47,14 +47,14 @@ class Connection:
             if self.is_open:
                 return
             try:
-                line = Line(ssh.command_line(self._home, self.host))
+                line = Channel(ssh.command_line(self._home, self.host))
                 self.version = self._greet(line)
             except HostError as error:
                 self._failure = str(error)
                 raise HostError(f"Cannot connect to {self.host.name}. {error}") from None
             self._line, self._failure = line, ""
 
-    def _greet(self, line: Line) -> str:
+    def _greet(self, line: Channel) -> str:
         try:
             hello = line.hello.get(timeout=_OPEN_SECONDS)
         except Empty:

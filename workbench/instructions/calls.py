@@ -20,8 +20,7 @@ class InstructionCalls(Calls):
         Files that do not load come last, with the reason. `usd_per_month` is at the last 30 days' use.
         """
         from workbench.instructions.records import InstructionPart
-        from workbench.instructions.service import InstructionsService
 
-        feature = self.source.feature(InstructionsService)
+        feature = self.services.instructions
         frame = tables.frame_of(feature.parts([agent] if agent else [*feature.agents()], cost=cost), InstructionPart)
         return frame.astype({"usd_per_month": float, "loaded": bool, "tokens": int, "lost_from_line": "Int64"})

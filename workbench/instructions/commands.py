@@ -14,9 +14,8 @@ def register(commands: Commands) -> None:
 
 
 def _instructions(options: Namespace) -> None:
-    from workbench.instructions.service import InstructionsService
 
-    feature = open_workbench(options).source.feature(InstructionsService)
+    feature = open_workbench(options).services.instructions
     parts = feature.parts([options.agent] if options.agent else [*feature.agents()], cost=options.cost)
     if options.json:
         print_json(parts)

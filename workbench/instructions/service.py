@@ -14,7 +14,7 @@ from workbench.agents.facets.instructions import (
     Instructions,
     Part,
     Route,
-    Scene,
+    Surroundings,
     Tree,
     model_of,
 )
@@ -155,12 +155,12 @@ class InstructionsService(ContextFeature):
                 staging.notes.append(f"{agent.name} is left out: {error}.")
         return f"Share the {item} AGENTS.md with every agent"
 
-    def _scene(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Scene]:
+    def _scene(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Surroundings]:
         adapter = self.computer.agent(agent)
         facet = adapter.facet(Instructions)
         if facet is None:
             raise WorkbenchError(f"Which instructions {agent} loads is not known.")
-        scene = Scene(self.home, self.computer.stack(agent).merged, tree or Tree(None))
+        scene = Surroundings(self.home, self.computer.stack(agent).merged, tree or Tree(None))
         return facet, confined(adapter, facet, scene)
 
     def _tree(self) -> Tree:
@@ -185,7 +185,7 @@ class InstructionsService(ContextFeature):
         }
 
 
-def _sent(facet: Instructions, scene: Scene, skill_listing: str) -> list[Part]:
+def _sent(facet: Instructions, scene: Surroundings, skill_listing: str) -> list[Part]:
     parts = [*facet.parts(scene)]
     if skill_listing:
         place, reason = facet.skill_listing(parts)

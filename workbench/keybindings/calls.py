@@ -18,9 +18,8 @@ class KeybindingCalls(Calls):
     def keybindings(self, agent: str | None = None, query: str = "", *, clashes_only: bool = False) -> "DataFrame":
         """Known defaults and your own shortcuts. `query` is words, or keys in any spelling."""
         from workbench.keybindings.resolve import Shortcut
-        from workbench.keybindings.service import KeybindingsService
 
-        keymaps = self.source.feature(KeybindingsService).keymaps(agent)
+        keymaps = self.services.keybindings.keymaps(agent)
         return tables.frame_of(
             [row for each in keymaps for row in each.search(query, clashes_only=clashes_only)], Shortcut
         )

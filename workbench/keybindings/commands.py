@@ -25,11 +25,9 @@ def register(commands: Commands) -> None:
 def _keybindings(options: Namespace) -> None:
     from msgspec import structs
 
-    from workbench.keybindings.service import KeybindingsService
-
     keymaps = [
         structs.replace(each, shortcuts=each.search(options.search, clashes_only=options.clashes))
-        for each in open_workbench(options).source.feature(KeybindingsService).keymaps(options.agent)
+        for each in open_workbench(options).services.keybindings.keymaps(options.agent)
     ]
     if options.json:
         print_json(keymaps)

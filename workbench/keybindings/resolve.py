@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from workbench.agents.facets.keymap import Entry, Keymap
+from workbench.agents.facets.keymap import KeyEntry, Keymap
 from workbench.files.masking import mask
 
 __all__ = ["Shortcut", "normalise", "resolve"]
@@ -77,20 +77,20 @@ class Shortcut(Struct, frozen=True):
 
 @dataclass
 class _Row:
-    entry: Entry
+    entry: KeyEntry
     keys: str
     state: State
-    ended_by: Entry | None = None
+    ended_by: KeyEntry | None = None
     clashes: list[str] = field(default_factory=list)
 
 
-def resolve(agent: str, keymap: Keymap, own: list[Entry]) -> list[Shortcut]:
+def resolve(agent: str, keymap: Keymap, own: list[KeyEntry]) -> list[Shortcut]:
     rows = _apply(keymap, keymap.expand([*keymap.defaults(), *own]))
     _mark_clashes(rows)
     return [_shortcut(agent, row) for row in rows]
 
 
-def _apply(keymap: Keymap, entries: list[Entry]) -> list[_Row]:
+def _apply(keymap: Keymap, entries: list[KeyEntry]) -> list[_Row]:
     rows: list[_Row] = []
     by_keys: dict[tuple[str, str], list[_Row]] = defaultdict(list)
     by_action: dict[tuple[str, str], list[_Row]] = defaultdict(list)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap
 from workbench.core.declaring import served
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
@@ -54,7 +54,7 @@ class KeybindingsService(Feature):
             files = [*dict.fromkeys([*files, *(each.file for each in entries if each.file)])]
         return AgentKeys(agent.id, agent.name, keymap.about, files, resolve(agent.id, keymap, entries), problems)
 
-    def _read_all(self, agent: Agent, keymap: Keymap) -> tuple[list[Entry], list[Finding]]:
+    def _read_all(self, agent: Agent, keymap: Keymap) -> tuple[list[KeyEntry], list[Finding]]:
         entries, problems, files = [], [], Workspace()
         for file in keymap.files(self.home):
             try:
@@ -82,7 +82,7 @@ class KeybindingsService(Feature):
                     raise FileError(file, mask(f"{error.cause}. Nothing was written."), error.line) from None
 
 
-def _read(keymap: Keymap, files: Workspace, file: Path) -> list[Entry]:
+def _read(keymap: Keymap, files: Workspace, file: Path) -> list[KeyEntry]:
     document = files.document(file)
     parsed = KeyFile.parse(document, keymap.rejected_quirks) if document else None
     return [*keymap.read(parsed)] if parsed and not parsed.is_blank else []

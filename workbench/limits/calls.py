@@ -49,6 +49,5 @@ class LimitCalls(Calls):
 
     @property
     def _limits(self) -> "LimitsService":
-        from workbench.limits.service import LimitsService
 
-        return self.source.feature(LimitsService)
+        return self.services.limits

@@ -61,9 +61,8 @@ def _limits(options: Namespace) -> None:
 
 def _show(options: Namespace) -> None:
     from workbench.limits.records import amount, label
-    from workbench.limits.service import LimitsService
 
-    standing = open_workbench(options).source.feature(LimitsService).standing()
+    standing = open_workbench(options).services.limits.standing()
     if options.json:
         print_json(standing)
         return

@@ -12,7 +12,7 @@ from workbench.limits.records import Spent
 from workbench.limits.unpriced import Assumed, assume_costs, models_in_use
 from workbench.spend.counting import count_logs
 from workbench.spend.ledger import Ledger
-from workbench.spend.ledger_access import Keeper
+from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.pricing import price
 from workbench.spend.refresh import PULLED
 from workbench.spend.relations import Relations
@@ -59,13 +59,13 @@ class Tally:
 def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Tally:
     """Read what the logs have gained, and count."""
     day = datetime.fromtimestamp(now).astimezone().date()
-    keeper, (own, price_problems) = Keeper(home), own_prices(home)
+    keeper, (own, price_problems) = LedgerAccess(home), own_prices(home)
     keeper.refresh()
     tally = keeper.use(lambda ledger: _count(ledger, keeper, day, own, agent, session))
     return replace(tally, unread=[*keeper.problems(), *price_problems])
 
 
-def _count(ledger: Ledger, keeper: Keeper, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
+def _count(ledger: Ledger, keeper: LedgerAccess, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
     midnight = min(_span(day, zone)[0] for zone in (None, UTC))
     with ledger.transaction(writes=False):
         # Each host keeps to its own limits.

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from workbench.agents.facets.usage import Tags
-from workbench.spend.ledger import Outline
+from workbench.spend.ledger import LogOutline
 from workbench.spend.price_names import is_local
 from workbench.spend.pricing import TariffFor, price
 from workbench.spend.rows import Array
@@ -27,7 +27,7 @@ class Assumed(NamedTuple):
     rates: str
 
 
-def models_in_use(outlines: list[Outline], midnight: float) -> Iterator[tuple[str, str]]:
+def models_in_use(outlines: list[LogOutline], midnight: float) -> Iterator[tuple[str, str]]:
     """Give the provider and model of the last 30 days' logs. Nothing is decoded until they are asked for."""
     decode = msgspec.msgpack.Decoder(list[Tags]).decode
     recent = (outline for outline in outlines if outline.newest >= midnight - _IN_USE_SECONDS)

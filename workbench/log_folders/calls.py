@@ -19,9 +19,8 @@ class FolderCalls(Calls):
     def log_folders(self) -> "DataFrame":
         """List each folder with its agent, its account, how it was found and its number of logs."""
         from workbench.log_folders.records import FolderInfo
-        from workbench.log_folders.service import LogFoldersService
 
-        listing = self.source.feature(LogFoldersService).listing()
+        listing = self.services.log_folders.listing()
         frame = tables.frame_of(listing.folders, FolderInfo)
         frame.attrs["problems"] = listing.problems
         return frame

@@ -31,9 +31,8 @@ def _folders(options: Namespace) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from workbench.log_folders.service import LogFoldersService
 
-    listing = open_workbench(options).source.feature(LogFoldersService).listing()
+    listing = open_workbench(options).services.log_folders.listing()
     if options.json:
         print_json({"folders": listing.folders, "problems": listing.problems})
         return

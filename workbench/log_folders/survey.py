@@ -17,7 +17,7 @@ from workbench.files.disk import is_dir, real_path
 from workbench.home import Home
 from workbench.log_folders.records import FolderInfo
 from workbench.shared.wording import legible
-from workbench.spend.ledger_access import Keeper
+from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.records import USUAL_ACCOUNT
 
 __all__ = ["Survey", "overlap"]
@@ -95,7 +95,7 @@ class Survey:
     def _has_counted(self, folder: Path) -> bool:
         """A folder that was deleted, or is no longer read, still has its requests in the ledger."""
         under = FolderChoices(excluded=[str(folder)])
-        logs = Keeper(self.home).use(lambda ledger: ledger.logs())
+        logs = LedgerAccess(self.home).use(lambda ledger: ledger.logs())
         return any(under.excludes(log.path or log.last_path) for log in logs)
 
     def root_to_add(self, agent: str, typed: str) -> tuple[Path, str | None]:

@@ -43,11 +43,9 @@ class McpCalls(Calls):
         `fields` are `transport`, `env`, `headers`, `oauth` and `cwd`. Write a variable as `${NAME}`, whatever the
         agent's own spelling.
         """
-        from workbench.mcp.testing.service import McpTestingService
-
         draft = (to_builtins(target) if isinstance(target, Struct) else _address(target)) | {"name": name} | fields
         change = self._perform_on_servers("add", agent=agent, scope=scope, draft=draft)
-        if verify and not (result := self.source.feature(McpTestingService).verify_draft(agent, draft)).answered:
+        if verify and not (result := self.services.mcp_testing.verify_draft(agent, draft)).answered:
             raise WorkbenchError(f"{name} is not added. {result.message}")
         return change
 
@@ -88,9 +86,8 @@ class McpCalls(Calls):
 
     @property
     def _servers(self) -> "McpService":
-        from workbench.mcp.service import McpService
 
-        return self.source.feature(McpService)
+        return self.services.mcp
 
     def _perform_on_servers(self, action: str, /, **arguments: Any) -> Change:
         return self.change([Perform("mcp", action, arguments)])

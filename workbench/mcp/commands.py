@@ -54,9 +54,8 @@ def register(commands: Commands) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from workbench.mcp.service import McpService
 
-    feature = open_workbench(options).source.feature(McpService)
+    feature = open_workbench(options).services.mcp
     servers = feature.servers(options.agent)
     with redirect_stdout(sys.stderr):
         for finding in feature.findings():

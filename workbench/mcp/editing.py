@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from workbench.agents.facets.mcp import OAUTH_FIELDS, REFERENCE, Server, reference, spelled
-from workbench.agents.facets.mcp_places import Entry, Place
+from workbench.agents.facets.mcp_places import Place, ServerEntry
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.masking import holds_secret, mask
@@ -101,7 +101,7 @@ def free_place(listing: Listing, scope: str, name: str) -> Place:
 
 
 def addition(listing: Listing, place: Place, name: str, data: dict[str, Any], lost: list[str]) -> Addition:
-    if fault := listing.facet.fault(Entry(place, name, (), data)):
+    if fault := listing.facet.fault(ServerEntry(place, name, (), data)):
         raise FileError(place.file, f"cannot take {name}. {fault}")
     return Addition(place, name, data, _losses(listing, name, lost), _risks(listing, listing.facet.read(data)))
 

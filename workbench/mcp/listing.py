@@ -8,10 +8,10 @@ from typing import Any
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.mcp import REFERENCE, Server, Servers, spelled
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.layers import load_stack
-from workbench.context.origin_store import Records
+from workbench.context.origin_store import OriginStore
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import digest
 from workbench.files.masking import mask
@@ -22,7 +22,7 @@ from workbench.mcp.records import Launch, ServerInfo
 
 __all__ = ["ORIGINS", "Listing", "Row", "readable_target", "target_of"]
 
-ORIGINS = Records("server-origins.json", "servers", dict[str, str])
+ORIGINS = OriginStore("server-origins.json", "servers", dict[str, str])
 """By the digest of a `target_of`, so that a copy has the same origin, and an entry that was changed has none."""
 
 
@@ -45,12 +45,12 @@ def readable_target(server: Server) -> str:
 class Row:
     """An entry as `written`, and as the agent takes it once others of that name are merged in."""
 
-    written: Entry
-    taken: Entry
+    written: ServerEntry
+    taken: ServerEntry
     id: str = ""
     fault: str | None = None
     beaten_by: "Row | None" = None
-    overlays: list[Entry] = field(default_factory=list)
+    overlays: list[ServerEntry] = field(default_factory=list)
     from_project: bool = False
 
     @property
@@ -71,7 +71,7 @@ class Listing:
             raise WorkbenchError(f"Where {agent.name} keeps its MCP servers is not known.")
         stack = load_stack(agent, home, files)
         self.agent, self.facet = agent, facet
-        self.scene = Scene(
+        self.scene = ServerFiles(
             home, files, stack.merged, [replace(each.spec, skipped=each.inactive) for each in stack.layers]
         )
         self.unreadable: list[tuple[Place, FileError]] = []
@@ -165,7 +165,7 @@ class Listing:
     def _origins(self) -> dict[str, str]:
         return ORIGINS.read(self.scene.home)
 
-    def launch(self, entry: Entry) -> Launch:
+    def launch(self, entry: ServerEntry) -> Launch:
         server, constants = self.facet.read(entry.data), self.facet.constants(self.scene.home)
         references = server.references()
         known = self.facet.variables(self.scene, entry) if references else {}

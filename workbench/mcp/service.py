@@ -8,7 +8,7 @@ from msgspec import ValidationError, convert
 
 from workbench.agents import all_agents
 from workbench.agents.facets.mcp import Servers
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.context.records import ContextFeature, Reach, Shareable
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
@@ -89,7 +89,7 @@ class McpService(ContextFeature):
         row = listing.row(editing_id) if editing_id else None
         server = drafts.server_of(typed, listing.facet.read(row.written.data) if row else None)
         data = editing.entry_for(listing, server)[0]
-        return listing.launch(Entry(row.place if row else Place("user", None), typed.name, (), data))
+        return listing.launch(ServerEntry(row.place if row else Place("user", None), typed.name, (), data))
 
     @action
     def stage_add(self, staging: "Staging", agent: str, scope: str, draft: dict[str, Any]) -> str:
@@ -215,7 +215,7 @@ class McpService(ContextFeature):
 
     def text_files(self, home: Home) -> list[Path]:
         """So that a broken file can be repaired. Those that only hold servers, and exist."""
-        scene = Scene(home, Workspace(), {}, [])
+        scene = ServerFiles(home, Workspace(), {}, [])
         facets = (agent.facet(Servers) for agent in all_agents() if not agent.read_only)
         places = (place for facet in facets if facet for place in facet.places(scene) if not place.locked)
         return [*dict.fromkeys(p.file for p in places if p.file and "mcp" in p.file.name and is_file(p.file))]

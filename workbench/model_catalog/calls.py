@@ -8,7 +8,7 @@ from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change, Perform
 from workbench.model_catalog.records import Model, ModelDetails, ModelTest
-from workbench.model_catalog.service import PROMPT_SECONDS, ModelCatalogService
+from workbench.model_catalog.service import PROMPT_SECONDS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,23 +23,23 @@ class ModelCalls(Calls):
         self, text: str = "", provider: str | None = None, source: str | None = None, agent: str | None = None
     ) -> "DataFrame":
         """`source` is discovered, settings or price list. With an agent, only the models that it can name."""
-        return tables.frame_of(self.source.feature(ModelCatalogService).matching(text, provider, source, agent), Model)
+        return tables.frame_of(self.services.model_catalog.matching(text, provider, source, agent), Model)
 
     def model_details(self, model: str) -> ModelDetails:
         """Its limits, its rates, and what your typical request would cost."""
-        return self.source.feature(ModelCatalogService).details(model)
+        return self.services.model_catalog.details(model)
 
     def discover_models(self, connection: str) -> "DataFrame":
         """Ask a saved connection for its models, and keep the list."""
-        return tables.frame_of(self.source.feature(ModelCatalogService).discover(connection), ListedModel)
+        return tables.frame_of(self.services.model_catalog.discover(connection), ListedModel)
 
     def test_model(self, model: str, timeout: float = PROMPT_SECONDS) -> ModelTest:
         """Send one tiny prompt, which the provider may bill."""
-        return self.source.feature(ModelCatalogService).test(model, timeout)
+        return self.services.model_catalog.test(model, timeout)
 
     def test_model_row(self, agent: str, key: str, timeout: float = PROMPT_SECONDS) -> list[ModelTest]:
         """Test the models that a setting names, or the one that it falls back to."""
-        return self.source.feature(ModelCatalogService).test_row(agent, key, timeout=timeout)
+        return self.services.model_catalog.test_row(agent, key, timeout=timeout)
 
     def connect_models(
         self, connection: str, *agents: str, models: Sequence[str] = (), context: int | None = None

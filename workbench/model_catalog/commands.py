@@ -44,9 +44,8 @@ def register(commands: Commands) -> None:
 
 
 def _feature(options: Namespace) -> "ModelCatalogService":
-    from workbench.model_catalog.service import ModelCatalogService
 
-    return open_workbench(options).source.feature(ModelCatalogService)
+    return open_workbench(options).services.model_catalog
 
 
 def _list(options: Namespace) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from workbench.model_catalog.price_list import price_provider, variants
 from workbench.model_catalog.records import Model, ModelDetails, Rate, TypicalRequest
 from workbench.spend.pricing import price
-from workbench.spend.spending import Books
+from workbench.spend.spending import PricedUsage
 from workbench.spend.tariffs import Tariff
 
 __all__ = ["details"]
@@ -20,7 +20,7 @@ _DAY_SECONDS = 86_400
 _TOKEN_RATES = 5
 
 
-def details(model: Model, books: Books) -> ModelDetails:
+def details(model: Model, books: PricedUsage) -> ModelDetails:
     provider, name = "local" if model.local else price_provider(model.provider), model.id.partition("/")[2]
     tariff = books.tariff_for(provider, name, "")
     rates = [*_rates(tariff, "", books.now)]
@@ -69,7 +69,7 @@ def _day(moment: float) -> date | None:
     return datetime.fromtimestamp(moment, UTC).date() if isfinite(moment) else None
 
 
-def _typical(books: Books, tariff: Tariff) -> TypicalRequest | None:
+def _typical(books: PricedUsage, tariff: Tariff) -> TypicalRequest | None:
     """A mean, since a median would hide the few requests that write the cache and cost the most."""
     usage = books.usage
     single = np.flatnonzero(np.array([each.grain == "request" for each in usage.tags], bool).take(usage.rows["tags"]))

@@ -15,6 +15,4 @@ class ModelTrialCalls(Calls):
 
     def try_model(self, model: str | None = None, threshold: str | int | None = None) -> "ModelTrial":
         """When Zed compacts a provider/model, and which of its `model_parameters` wins."""
-        from workbench.model_trials.service import ModelTrialsService
-
-        return self.source.feature(ModelTrialsService).trial(model, threshold)
+        return self.services.model_trials.trial(model, threshold)

@@ -18,7 +18,7 @@ class MonitorCalls(Calls):
 
     @property
     def monitor(self) -> MonitorService:
-        return self.source.feature(MonitorService)
+        return self.services.monitor
 
     def processes(self) -> "DataFrame":
         """Take a sample: the agents' processes, with CPU since the sample before."""

@@ -38,6 +38,5 @@ class PermissionCalls(Calls):
 
     @property
     def _permissions(self) -> "PermissionsService":
-        from workbench.permissions.service import PermissionsService
 
-        return self.source.feature(PermissionsService)
+        return self.services.permissions

@@ -43,9 +43,8 @@ def _verdict(options: Namespace) -> None:
 
 
 def _profiles(options: Namespace) -> None:
-    from workbench.permissions.service import PermissionsService
 
-    profiles = open_workbench(options).source.feature(PermissionsService).profiles()
+    profiles = open_workbench(options).services.permissions.profiles()
     if options.json:
         print_json(profiles)
         return
@@ -56,9 +55,8 @@ def _profiles(options: Namespace) -> None:
 
 
 def _safelist(options: Namespace) -> None:
-    from workbench.permissions.service import PermissionsService
 
-    permissions = open_workbench(options).source.feature(PermissionsService)
+    permissions = open_workbench(options).services.permissions
     entries = permissions.safelist(options.agent)
     if options.json:
         print_json(entries)

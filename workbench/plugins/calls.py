@@ -62,9 +62,8 @@ class PluginCalls(Calls):
 
     @property
     def _plugins(self) -> "PluginsService":
-        from workbench.plugins.service import PluginsService
 
-        return self.source.feature(PluginsService)
+        return self.services.plugins
 
     def _plugin_change(self, action: str, **arguments: Any) -> Change:
         return self.change([Perform("plugins", action, arguments)])

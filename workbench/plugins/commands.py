@@ -51,9 +51,8 @@ def _plugins(options: Namespace) -> None:
 
 def _list(workbench: "Workbench", options: Namespace) -> None:
     from workbench.plugins.describing import summary
-    from workbench.plugins.service import PluginsService
 
-    feature = workbench.source.feature(PluginsService)
+    feature = workbench.services.plugins
     if options.action == "browse":
         offers = feature.offers(*options.words).offers
         header = ["NAME", "KIND", "VERSION", "BRINGS"]

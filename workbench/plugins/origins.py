@@ -4,7 +4,7 @@ import hashlib
 
 from msgspec import Struct
 
-from workbench.context.origin_store import Records
+from workbench.context.origin_store import OriginStore
 from workbench.files.keys import digest
 from workbench.files.swaps import Folder
 
@@ -20,7 +20,7 @@ class Record(Struct, frozen=True):
     content: str
 
 
-ORIGINS = Records("plugin-origins.json", "plugins", dict[str, Record])
+ORIGINS = OriginStore("plugin-origins.json", "plugins", dict[str, Record])
 """By the folder that each was installed as."""
 
 

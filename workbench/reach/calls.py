@@ -18,9 +18,9 @@ class ReachCalls(Calls):
 
     def reach(self) -> "DataFrame":
         """For each agent and kind of context, how many of the distinct items here it gets."""
-        from workbench.reach.service import Cell, ReachService
+        from workbench.reach.service import Cell
 
-        return tables.frame_of(self.source.feature(ReachService).grid().cells, Cell)
+        return tables.frame_of(self.services.reach.grid().cells, Cell)
 
     def share(self, kind: str, item: str) -> Change:
         """Give every agent `instructions` (`user` or `project`), `skills` by name, or `mcp` by id or name."""

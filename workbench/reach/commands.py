@@ -21,9 +21,8 @@ def register(commands: Commands) -> None:
 
 
 def _reach(options: Namespace) -> None:
-    from workbench.reach.service import ReachService
 
-    grid = open_workbench(options).source.feature(ReachService).grid()
+    grid = open_workbench(options).services.reach.grid()
     text = {(c.agent, c.kind): f"{c.got} of {c.total}" if c.state == "counted" else c.state for c in grid.cells}
     rows = [[agent, *(text[agent, kind] for kind in grid.kinds)] for agent in grid.agents]
     print_json(grid.cells) if options.json else print_table(["agent", *grid.kinds], rows)

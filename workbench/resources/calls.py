@@ -20,12 +20,12 @@ class ResourceCalls(Calls):
 
     def resources(self) -> "DataFrame":
         """Each resource, declared or found on this computer, with how many hold it and how many wait."""
-        survey = self.source.feature(ResourcesService).survey()
+        survey = self.services.resources.survey()
         return _table(survey.resources, Resource, survey).astype({"held": "Int64", "waiting": "Int64"})
 
     def leases(self) -> "DataFrame":
         """Holders and waiters, in order of arrival."""
-        survey = self.source.feature(ResourcesService).survey()
+        survey = self.services.resources.survey()
         return _table(survey.leases, Lease, survey).astype({"position": "Int64"})
 
     def declare_resource(self, name: str, *, agent: str | None = None, **fields: Any) -> Change:
@@ -39,7 +39,7 @@ class ResourceCalls(Calls):
 
     def end_lease(self, ticket: str) -> Lease:
         """End a lease, or take a waiter out of the line."""
-        return self.source.feature(ResourcesService).end(ticket)
+        return self.services.resources.end(ticket)
 
     def connect_resources(self, *agents: str) -> Change:
         """Add the MCP server through which agents take turns: to these, or to all that are here."""

@@ -62,9 +62,8 @@ def _resources(options: Namespace) -> None:
 
 
 def _list(options: Namespace) -> None:
-    from workbench.resources.service import ResourcesService
 
-    survey = open_workbench(options).source.feature(ResourcesService).survey()
+    survey = open_workbench(options).services.resources.survey()
     resources = [
         (
             each.name,

@@ -21,9 +21,8 @@ class SkillCalls(Calls):
 
     @property
     def _skills(self) -> "SkillsService":
-        from workbench.skills.service import SkillsService
 
-        return self.source.feature(SkillsService)
+        return self.services.skills
 
     def skills(self, agent: str | None = None, *, calls: bool = False) -> "DataFrame":
         """Each skill, command, prompt and subagent as each agent sees it, with its description and body sized apart.

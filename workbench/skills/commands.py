@@ -50,9 +50,8 @@ def register(commands: Commands) -> None:
 
 
 def _feature(options: Namespace) -> "SkillsService":
-    from workbench.skills.service import SkillsService
 
-    return open_workbench(options).source.feature(SkillsService)
+    return open_workbench(options).services.skills
 
 
 def _list(options: Namespace) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.context.origin_store import Records
+from workbench.context.origin_store import OriginStore
 from workbench.context.records import file_finding
 from workbench.core.records import Finding
 from workbench.errors import FileError
@@ -28,7 +28,7 @@ __all__ = ["Record", "findings", "folder_hash", "forget", "record", "records"]
 _VERSIONS = {"user": 3, "project": 1}
 _HASH_KEYS = {"user": "skillFolderHash", "project": "computedHash"}
 # The lock files have no key for a commit, so we keep the commit of each hash ourselves.
-_COMMITS = Records("skill-commits.json", "commits", dict[str, str])
+_COMMITS = OriginStore("skill-commits.json", "commits", dict[str, str])
 
 
 @dataclass(frozen=True)

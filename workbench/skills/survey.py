@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.agents import all_agents
-from workbench.agents.facets.instructions import Scene, Tree
+from workbench.agents.facets.instructions import Surroundings, Tree
 from workbench.agents.facets.plugins import Plugins
 from workbench.agents.facets.skills import SHARED, Definition, Found, Root, Skills, in_project
 from workbench.context.confinement import confined_roots
@@ -60,7 +60,7 @@ class Survey:
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
         self._searches: dict[tuple[object, ...], list[tuple[str, str, Definition]]] = {}
         self._definitions: dict[str, Definition] = {}
-        self._rules: dict[str, tuple[Skills, Scene]] = {}
+        self._rules: dict[str, tuple[Skills, Surroundings]] = {}
         self._roots: dict[str, list[Root]] = {}
         self._found: dict[str, list[Found]] = {}
         self.unreadable: dict[str, str] = {}
@@ -69,12 +69,12 @@ class Survey:
     def knows(self, agent: str) -> bool:
         return self._computer.agent(agent).facet(Skills) is not None
 
-    def rules(self, agent: str) -> tuple[Skills, Scene]:
+    def rules(self, agent: str) -> tuple[Skills, Surroundings]:
         if agent not in self._rules:
             facet = self._computer.agent(agent).facet(Skills)
             if facet is None:
                 raise WorkbenchError(f"Which skills {agent} finds is not known.")
-            self._rules[agent] = facet, Scene(self._home, self._computer.stack(agent).merged, Tree(None))
+            self._rules[agent] = facet, Surroundings(self._home, self._computer.stack(agent).merged, Tree(None))
         return self._rules[agent]
 
     def roots(self, agent: str) -> list[Root]:
@@ -114,7 +114,7 @@ class Survey:
     def toml_files(self, agents: list[str]) -> list[Path]:
         """The user's and the project's commands and subagents that are not Markdown. No settings are read."""
         facets = filter(None, (self._computer.agent(agent).facet(Skills) for agent in agents))
-        roots = [root for facet in facets for root in facet.roots(Scene(self._home, {}, Tree(None)))]
+        roots = [root for facet in facets for root in facet.roots(Surroundings(self._home, {}, Tree(None)))]
         return [Path(each.path) for each in self._in([e for e in roots if e.suffix == ".toml"]) if each.is_own]
 
     def _in(self, roots: list[Root]) -> Iterator[Found]:
@@ -188,7 +188,7 @@ class Survey:
         return self._definitions[file]
 
 
-def _judged(facet: Skills, scene: Scene, everything: Iterator[Found]) -> Iterator[Found]:
+def _judged(facet: Skills, scene: Surroundings, everything: Iterator[Found]) -> Iterator[Found]:
     is_off, seen = facet.switched_off(scene), set()
     winners: dict[tuple[str, str], Found] = {}
     for found in everything:

@@ -16,7 +16,7 @@ import msgspec
 from workbench.errors import FileError, WorkbenchError
 from workbench.snapshots.records import FORMAT, VERSION, Inventory, Manifest, PriceList, Settings, Stamp
 from workbench.spend.days import zone_named
-from workbench.spend.spending import Books
+from workbench.spend.spending import PricedUsage
 from workbench.spend.tariffs import RATE_NAMES, Tariff
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Snapshot:
         return self._tariffs.get((provider, model, variant), Tariff())
 
     @cached_property
-    def books(self) -> Books:
+    def books(self) -> PricedUsage:
         from workbench.snapshots.usage_table import usage_of
 
         prices, tariff_for = self.prices, self.tariff_for
@@ -105,7 +105,7 @@ class Snapshot:
             with self.table(name) as stream:
                 loaded.append(replace(usage_of(io.BytesIO(stream.read()), tariff_for), zone=self.zone))
         now = self.manifest.as_of.timestamp()
-        return Books(loaded[0], loaded[1], prices.notes, prices.allowances, prices.plans, tariff_for, now)
+        return PricedUsage(loaded[0], loaded[1], prices.notes, prices.allowances, prices.plans, tariff_for, now)
 
     @contextmanager
     def table(self, name: str) -> Iterator[IO[bytes]]:

@@ -32,9 +32,7 @@ class SnapshotCalls(Calls):
             Those of `spend`, for which requests to include. `tz` becomes the snapshot's time zone.
 
         """
-        from workbench.snapshots.service import SnapshotsService
-
-        return self.source.feature(SnapshotsService).take(Query.of(**filters), person, aliases=aliases)
+        return self.services.snapshots.take(Query.of(**filters), person, aliases=aliases)
 
     def members(self) -> "DataFrame":
         """A row per person and machine: their newest snapshot, and how much of the baseline it differs from."""

@@ -15,7 +15,7 @@ from workbench.shared.names import known_name
 from workbench.skills.records import Skill
 from workbench.snapshots.archive import Snapshot
 from workbench.spend.records import Query, Report
-from workbench.spend.spending import Books, Spending
+from workbench.spend.spending import PricedUsage, Spending
 
 if TYPE_CHECKING:
     from workbench.snapshots.team import Team
@@ -81,7 +81,7 @@ class _FrozenSpending(Spending):
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
+    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
         return self._snapshot.books
 
     @cached_property

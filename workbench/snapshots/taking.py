@@ -27,7 +27,7 @@ from workbench.snapshots.redaction import WITHHELD, Redactor
 from workbench.snapshots.usage_table import safe_tags, table_of, with_thread_totals
 from workbench.spend.days import zone_named
 from workbench.spend.records import Query
-from workbench.spend.spending import Books
+from workbench.spend.spending import PricedUsage
 from workbench.spend.usage import Usage
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
     return replace(usage, tags=[safe_tags(each, safe) for each in usage.tags], agents=[*agents], projects=[*projects])
 
 
-def _price_list(books: Books, safe: Redactor, query: Query) -> PriceList:
+def _price_list(books: PricedUsage, safe: Redactor, query: Query) -> PriceList:
     days = [f"{word} {day}" for word, day in (("from", query.since), ("until", query.until)) if day]
     chosen = " ".join([*(f"of one {group}" for group in query.where), *days])
     problems = [*([f"{NARROWED} {chosen}"] if chosen else []), *map(safe.prose, books.notes.problems)]

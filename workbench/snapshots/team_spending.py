@@ -18,7 +18,7 @@ from workbench.spend.notes import Notes
 from workbench.spend.pricing import BASES, price
 from workbench.spend.records import GROUPS, Query, Report
 from workbench.spend.rows import COUNTS
-from workbench.spend.spending import Books, Spending, report_of
+from workbench.spend.spending import PricedUsage, Spending, report_of
 from workbench.spend.tariffs import Tariff
 from workbench.spend.usage import Labelled, Usage
 
@@ -64,7 +64,7 @@ class TeamSpending(Spending):
 
         return Engine(self._snapshots)
 
-    def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
+    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
         raise WorkbenchError(NEEDS_ONE)
 
     def report(self, query: Query, by: Sequence[str]) -> Report:
@@ -74,7 +74,7 @@ class TeamSpending(Spending):
         zone = zone_named(query.tz or self.time_zone)
         assert zone is not None  # noqa: S101
         usage, gaps = (self._sums(table, groups, query, zone) for table in ("usage", "unitemised"))
-        books = Books(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
+        books = PricedUsage(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
         query = self.resolved(query, books, **_owners([each.manifest for each in self._snapshots]))
         report = report_of(books, query, by)
         shared = int(usage.select(query).rows["shared"].sum())

@@ -92,6 +92,5 @@ class SpendCalls(Calls):
 
     @property
     def _prices(self) -> "SpendService":
-        from workbench.spend.service import SpendService
 
-        return self.source.feature(SpendService)
+        return self.services.spend

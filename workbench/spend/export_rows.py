@@ -11,7 +11,7 @@ from workbench.spend import sheets
 from workbench.spend.export_columns import COUNT_COLUMNS, unit_named
 from workbench.spend.sheets import CellError
 
-__all__ = ["Entry", "Layout", "Row"]
+__all__ = ["ExportRow", "Layout", "Row"]
 
 _NO_FIGURE = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan", "#n/a", "included"}
 _NOT_CHARGED = re.compile(r"(?i)free|(?:.*\W)?(?:no charge|not charged)")
@@ -30,7 +30,7 @@ class Layout:
     decimal: str | None
 
 
-class Entry(NamedTuple):
+class ExportRow(NamedTuple):
     """What one row says."""
 
     when: date
@@ -56,7 +56,7 @@ class Row:
         self._cells = {key: cells[index] for key, index in layout.columns.items()}
         self._current = "date"
 
-    def entry(self) -> Entry:
+    def entry(self) -> ExportRow:
         try:
             when = self._when(day_first=self._layout.day_first)
             counts = {key: self._count(key) for key in (*COUNT_COLUMNS, "total_tokens") if key in self._cells}
@@ -72,7 +72,7 @@ class Row:
                 swapped = self._when(day_first=not self._layout.day_first)
         model, project, session = map(self._text, ("model", "project", "session"))
         owner = (self._text("user") or self._text("account")).casefold()
-        return Entry(when, swapped, counts, requests, cost, unit, is_free, model, project, session, owner)
+        return ExportRow(when, swapped, counts, requests, cost, unit, is_free, model, project, session, owner)
 
     def _text(self, key: str) -> str:
         return str(self._cells.get(key, ""))

@@ -17,7 +17,7 @@ from workbench.shared.wording import plural
 from workbench.spend import sheets
 from workbench.spend.days import zone_named
 from workbench.spend.export_columns import COUNT_COLUMNS, MEANINGS, columns_of, plain, unit_in_heading, unit_named
-from workbench.spend.export_rows import Entry, Layout, Row
+from workbench.spend.export_rows import ExportRow, Layout, Row
 from workbench.spend.import_periods import Origin, Period, second_of
 from workbench.spend.ledger import Part
 from workbench.spend.sheets import CellError
@@ -123,7 +123,7 @@ class Export:
             given.decimal or sheets.decimal_mark([row[place] for _, row in body for place in money]),
         )
 
-    def _without_subtotals(self, body: list[_Numbered], entries: list[Entry]) -> list[Entry]:
+    def _without_subtotals(self, body: list[_Numbered], entries: list[ExportRow]) -> list[ExportRow]:
         """A dated row called Total is a project's or a user's, unless it adds up its day's rows or all of them."""
         is_called_total = [any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in row) for _, row in body]
         if not any(is_called_total):
@@ -134,7 +134,7 @@ class Export:
                 sums[scope][0] += sum(entry.counts.values())
                 sums[scope][1] += entry.cost or 0
 
-        def adds_up(entry: Entry) -> bool:
+        def adds_up(entry: ExportRow) -> bool:
             own = sum(entry.counts.values())
             others = (sums[scope] for scope in (_day_of(entry.when), None) if scope in sums)
             return any(
@@ -160,7 +160,7 @@ class Export:
         origin.digest = f"{hashed(f'{origin.digest} {cells}'):016x}"
         origin.owner_heading = next((plain(header[columns[key]]) for key in ("user", "account") if key in columns), "")
 
-    def _add(self, entry: Entry, layout: Layout, grain: _Grain, *, is_daily: bool, holds_cache: bool) -> None:
+    def _add(self, entry: ExportRow, layout: Layout, grain: _Grain, *, is_daily: bool, holds_cache: bool) -> None:
         def dated(when: date) -> date:
             return _day_of(when) if is_daily else when
 
@@ -243,7 +243,7 @@ def _is_date(cell: Any) -> bool:
         return False
 
 
-def _grain(header: list[Any], columns: dict[str, int], entries: list[Entry]) -> tuple[_Grain, bool]:
+def _grain(header: list[Any], columns: dict[str, int], entries: list[ExportRow]) -> tuple[_Grain, bool]:
     """Tell what a row with a time of day stands for, and whether the times are only those at which days begin."""
     moments = [entry.when for entry in entries if isinstance(entry.when, datetime)]
     clocks = {moment.time() for moment in moments}
@@ -259,7 +259,7 @@ def _grain(header: list[Any], columns: dict[str, int], entries: list[Entry]) -> 
     return "run" if is_by_turn or is_too_large else "request", False
 
 
-def _input_holds_cache(columns: dict[str, int], entries: list[Entry]) -> bool | None:
+def _input_holds_cache(columns: dict[str, int], entries: list[ExportRow]) -> bool | None:
     """Vendors count Cached tokens within the input and Cache Read beside it, unless the file's figures deny that."""
     key = next((key for key in ("cached", "cache_read") if key in columns), None)
     if key is None or "input" not in columns:

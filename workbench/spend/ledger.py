@@ -16,7 +16,17 @@ from workbench.home import Home
 from workbench.spend import ledger_format
 from workbench.spend.ledger_format import digest
 
-__all__ = ["Ledger", "LedgerError", "Log", "Outline", "Part", "in_order", "ledger_file", "new_database", "open_ledger"]
+__all__ = [
+    "Ledger",
+    "LedgerError",
+    "Log",
+    "LogOutline",
+    "Part",
+    "in_order",
+    "ledger_file",
+    "new_database",
+    "open_ledger",
+]
 
 _BUSY_SECONDS = 10
 # What SQLite says of a sound ledger that is out of reach. Anything else is damage.
@@ -59,7 +69,7 @@ class Part(NamedTuple):
     rows: bytes
 
 
-class Outline(NamedTuple):
+class LogOutline(NamedTuple):
     """Of one log's rows: the latest time, the tags, and the packed keys."""
 
     id: int
@@ -207,10 +217,10 @@ class Ledger:
             raise sqlite3.DataError("the requests of a log are not as they were stored")
         return Part(tags, rows)
 
-    def outlines(self, logs: Iterable[Log]) -> list[Outline]:
+    def outlines(self, logs: Iterable[Log]) -> list[LogOutline]:
         wanted = {log.id for log in logs}
         found = self._database.execute("SELECT id, newest, tags, keys FROM outlines")
-        outlines = msgspec.convert([row for row in found if row[0] in wanted], list[Outline], builtin_types=[bytes])
+        outlines = msgspec.convert([row for row in found if row[0] in wanted], list[LogOutline], builtin_types=[bytes])
         if len(outlines) != len(wanted) or any(len(outline.keys) % 8 for outline in outlines):
             raise sqlite3.DataError("the outline of a log is not as it was stored")
         return outlines

@@ -22,7 +22,7 @@ from workbench.spend.ledger import Ledger, LedgerError, Log, ledger_file, new_da
 from workbench.spend.refresh import OnProgress, refresh
 
 __all__ = [
-    "Keeper",
+    "LedgerAccess",
 ]
 
 Answer = TypeVar("Answer")
@@ -36,7 +36,7 @@ _UNREADABLE = (sqlite3.Error, ValueError)
 _MOST_GUESSED_IDS = 200_000
 
 
-class Keeper:
+class LedgerAccess:
     """Runs work on the ledger, or on a copy in memory while the ledger cannot be used. Not for two threads at once."""
 
     def __init__(self, home: Home) -> None:

@@ -17,13 +17,13 @@ from workbench.home import Home
 from workbench.spend import priced_usage as books
 from workbench.spend import tariffs
 from workbench.spend.ledger import Ledger, in_order, open_ledger
-from workbench.spend.ledger_access import Keeper
+from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.notes import Notes
 from workbench.spend.records import ImportInfo, Query, Report
 from workbench.spend.refresh import OnProgress
 from workbench.spend.repositories import repository_of
 from workbench.spend.sharing import SharedRows, rows_of, store_rows
-from workbench.spend.spending import Books, Spending, report_of
+from workbench.spend.spending import PricedUsage, Spending, report_of
 from workbench.spend.tariff_book import own_prices
 from workbench.spend.usage import Usage
 
@@ -33,11 +33,11 @@ __all__ = ["LocalSpending"]
 class LocalSpending(Spending):
     """Keeps the books that it has drawn up until the ledger or the prices change."""
 
-    def __init__(self, home: Home, keeper: Keeper | None = None) -> None:
+    def __init__(self, home: Home, keeper: LedgerAccess | None = None) -> None:
         self._home = home
         self._lock = threading.RLock()
-        self._keeper = keeper or Keeper(home)
-        self._loaded: tuple[object, Books] | None = None
+        self._keeper = keeper or LedgerAccess(home)
+        self._loaded: tuple[object, PricedUsage] | None = None
 
     def looked_in(self) -> list[str]:
         choices = read_choices(self._home)[0]
@@ -55,7 +55,7 @@ class LocalSpending(Spending):
         with self._lock:
             self._keeper.refresh(on_progress, reread=reread)
 
-    def books(self, *, fresh: bool) -> Books:
+    def books(self, *, fresh: bool) -> PricedUsage:
         return self._books(None, fresh=fresh)
 
     def report(self, query: Query, by: Sequence[str]) -> Report:
@@ -70,7 +70,7 @@ class LocalSpending(Spending):
             report.notes.append(f"You excluded the logs in {', '.join(excluded)}.")
         return report
 
-    def _books(self, shrink: Callable[[Usage], Usage] | None, *, fresh: bool) -> Books:
+    def _books(self, shrink: Callable[[Usage], Usage] | None, *, fresh: bool) -> PricedUsage:
         with self._lock:
             if fresh:
                 self.refresh()
@@ -79,7 +79,7 @@ class LocalSpending(Spending):
             problems = [*self._keeper.problems(), *price_problems, *found.notes.problems]
             return replace(found, notes=Notes(found.notes.agents, problems), now=time.time())
 
-    def _draw_up(self, ledger: Ledger, own: dict[str, Any], shrink: Callable[[Usage], Usage] | None) -> Books:
+    def _draw_up(self, ledger: Ledger, own: dict[str, Any], shrink: Callable[[Usage], Usage] | None) -> PricedUsage:
         with ledger.transaction(writes=False):
             logs = self._keeper.counted(ledger)
             state = (logs, own, tariffs.edition())

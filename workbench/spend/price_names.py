@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
 
-__all__ = ["Entry", "find_entry", "is_local"]
+__all__ = ["PriceListEntry", "find_entry", "is_local"]
 
 # We name Codex's own providers `ollama-local` and `lmstudio-local`, since it reserves the plain names.
 _LOCAL = re.compile(r"(local)?(ollama(chat)?|lmstudio|llamacpp|oss|local(ai|host)?)(local)?")
@@ -17,7 +17,7 @@ _VERSION_FIRST = re.compile(r"claude-([4-9](?:\.\d)?)-([a-z]+)")
 _USUAL_SELLERS = {"glm-": "zai", "anthropic.": "aws"}
 
 
-class Entry(NamedTuple):
+class PriceListEntry(NamedTuple):
     """`model` is the library's. It is the provider's own if the log names both as the list does."""
 
     model: Any
@@ -30,13 +30,13 @@ def is_local(provider: str, model: str) -> bool:
     return any(_LOCAL.fullmatch(_letters(name)) for name in (provider, model.rpartition("/")[0].partition("/")[0]))
 
 
-def find_entry(snapshot: Any, provider: str, model: str) -> Entry | None:
+def find_entry(snapshot: Any, provider: str, model: str) -> PriceListEntry | None:
     """Drop the settings from the end of a name, one by one, unless the list has them as a part of the name."""
     nearest = None
     for name, is_fast in _shortenings(model.lower().removesuffix("[1m]")):
         ending = _SETTING.fullmatch(name)
         for listed, is_providers_own in _matches(snapshot, provider, name):
-            entry = Entry(listed, is_providers_own, is_fast)
+            entry = PriceListEntry(listed, is_providers_own, is_fast)
             # Many entries match whatever starts with their name, so a match alone does not show this.
             if not ending or ending[2] == "latest" or ending[2] in listed.id.lower().split("-"):
                 return entry

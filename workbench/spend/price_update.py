@@ -8,7 +8,7 @@ from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.spend import price_lists
 from workbench.spend.price_lists import PriceUpdate
-from workbench.spend.price_names import Entry
+from workbench.spend.price_names import PriceListEntry
 from workbench.spend.tariffs import Tariff, tariff_of
 
 __all__ = ["update_prices"]
@@ -40,7 +40,7 @@ def update_prices(home: Home, url: str | None) -> PriceUpdate:
 
 def _tariffs(snapshot: Any) -> dict[tuple[str, str], Tariff]:
     return {
-        (provider.id, model.id): tariff_of(Entry(model), "")
+        (provider.id, model.id): tariff_of(PriceListEntry(model), "")
         for provider in snapshot.providers
         for model in provider.models
     }

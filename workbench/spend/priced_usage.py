@@ -14,7 +14,7 @@ from workbench.spend.notes import AgentNotes, Notes
 from workbench.spend.pricing import price
 from workbench.spend.relations import Relations
 from workbench.spend.repositories import Repositories
-from workbench.spend.spending import Books
+from workbench.spend.spending import PricedUsage
 from workbench.spend.tariff_book import TariffBook
 from workbench.spend.unpriced_models import remember_unpriced
 from workbench.spend.usage import Usage
@@ -27,7 +27,7 @@ BATCH_ROWS = 200_000
 
 def draw_up(
     ledger: Ledger, home: Home, logs: list[Log], own: dict[str, Any], shrink: Callable[[Usage], Usage] | None = None
-) -> Books:
+) -> PricedUsage:
     """Call it inside a reading transaction. `shrink` is given each batch, and gives what is to be kept of it."""
     tariff_for, repositories = TariffBook(ledger, own), Repositories(ledger, home)
     batches = [{log.id for log in logs}]
@@ -50,6 +50,6 @@ def draw_up(
     tariff_for.store(ledger)
     usage, notes_and_problems = Usage.joined(usages), Notes(notes, problems_of(notable))
     remember_unpriced(home, usage, own)
-    return Books(
+    return PricedUsage(
         usage, Usage.joined(gaps), notes_and_problems, allowances_of(notable), own.get("plans", {}), tariff_for, 0
     )

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from workbench.spend.ledger import Outline
+from workbench.spend.ledger import LogOutline
 from workbench.spend.rows import Array, among
 
 __all__ = ["Relations"]
@@ -35,7 +35,7 @@ _decode_threads = msgspec.msgpack.Decoder(list[_Threads]).decode
 class Relations:
     """Answers from the ledger's outlines, without loading any request."""
 
-    def __init__(self, outlines: list[Outline]) -> None:
+    def __init__(self, outlines: list[LogOutline]) -> None:
         self._outlines = {outline.id: outline for outline in outlines}
         self._keys = np.frombuffer(b"".join(outline.keys for outline in outlines), _KEY)
         self._ends = np.cumsum([len(outline.keys) // _KEY.itemsize for outline in outlines])
@@ -78,7 +78,7 @@ class Relations:
             yield rest
 
 
-def _threads_of(outline: Outline) -> set[str]:
+def _threads_of(outline: LogOutline) -> set[str]:
     names = set()
     for tags in _decode_threads(outline.tags):
         names |= {tags.session, tags.subagent or tags.session, tags.parent or tags.session}

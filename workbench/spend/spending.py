@@ -24,14 +24,14 @@ from workbench.spend.refresh import OnProgress
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage
 
-__all__ = ["Books", "FixedSpending", "Spending", "report_of"]
+__all__ = ["FixedSpending", "PricedUsage", "Spending", "report_of"]
 
 
 _COMPARED_DAYS = 30
 
 
 @dataclass(frozen=True)
-class Books:
+class PricedUsage:
     """Everything that is known at one moment."""
 
     usage: Usage
@@ -47,7 +47,7 @@ class Spending(ABC):
     """The spend side of a Source."""
 
     @abstractmethod
-    def books(self, *, fresh: bool) -> Books: ...
+    def books(self, *, fresh: bool) -> PricedUsage: ...
 
     @served  # noqa: B027
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
@@ -73,7 +73,7 @@ class Spending(ABC):
         """Name the project that a folder belongs to, where there is a disk to look at."""
         return None
 
-    def resolved(self, query: Query, books: Books, **idle: Iterable[str]) -> Query:
+    def resolved(self, query: Query, books: PricedUsage, **idle: Iterable[str]) -> Query:
         """Spell each filter as the books do, or refuse it. `idle` has names that are right though nothing used them."""
         where, idle = dict(query.where), {"agent": books.notes.agents, **idle}
         for group in (group for group in where if group not in PERIOD_LABELS):
@@ -84,7 +84,7 @@ class Spending(ABC):
             where[group] = [label_for(group, given, labels, self.project_at) for given in query.wanted(group)]
         return structs.replace(query, where=where)
 
-    def _open(self, query: Query) -> tuple[Books, Query]:
+    def _open(self, query: Query) -> tuple[PricedUsage, Query]:
         books = self.books(fresh=query.fresh)
         return books, self.resolved(query, books)
 
@@ -181,7 +181,7 @@ class Spending(ABC):
         return None if np.isnan(before).all() else float(np.nansum(after - before))
 
 
-def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
+def report_of(books: PricedUsage, query: Query, by: Sequence[str]) -> Report:
     """Add up the requests that a resolved query picks, with what has to be said of the total."""
     usage = books.usage.select(query)
     gaps = books.unitemised.select(query)
@@ -201,7 +201,7 @@ def report_of(books: Books, query: Query, by: Sequence[str]) -> Report:
     return Report(usage.grouped(by), totals, notes)
 
 
-def _allowances(books: Books, agent: str) -> list[AllowanceInfo]:
+def _allowances(books: PricedUsage, agent: str) -> list[AllowanceInfo]:
     infos = [allowance_info(agent, allowance, books.now) for allowance in books.allowances.get(agent, ())]
     return infos or ([AllowanceInfo(agent, "unknown")] if books.notes.agents[agent].has_logs else [])
 
@@ -236,8 +236,8 @@ def label_for(group: str, given: str, labels: Collection[str], project_at: Calla
 class FixedSpending(Spending):
     """It looks at no ledger, however many questions there are."""
 
-    def __init__(self, books: Books) -> None:
+    def __init__(self, books: PricedUsage) -> None:
         self._books = books
 
-    def books(self, *, fresh: bool) -> Books:  # noqa: ARG002
+    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
         return self._books

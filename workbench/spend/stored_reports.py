@@ -17,7 +17,7 @@ from workbench.files import disk
 from workbench.home import Home
 from workbench.spend import tariffs
 from workbench.spend.ledger import Ledger
-from workbench.spend.ledger_access import Keeper
+from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.log_notes import allowances_of
 from workbench.spend.records import Query, Report
 from workbench.spend.tariff_book import own_prices
@@ -31,7 +31,7 @@ def quick_report(
     home: Home, query: Query, by: Sequence[str], *, reread: bool = False
 ) -> tuple[Report, dict[str, list[Allowance]]]:
     """Read what is new in the logs, and give a report with each agent's allowances."""
-    keeper = Keeper(home)
+    keeper = LedgerAccess(home)
     keeper.refresh(reread=reread)
 
     def state_of(ledger: Ledger) -> tuple[str, dict[str, list[Allowance]]]:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.spend import price_lists
-from workbench.spend.price_names import Entry, find_entry, is_local
+from workbench.spend.price_names import PriceListEntry, find_entry, is_local
 
 __all__ = [
     "RATE_NAMES",
@@ -66,7 +66,7 @@ def list_tariff(provider: str, model: str, variant: str, update: str = "") -> Ta
     return (price_lists.ask(listed, update) if is_hosted else None) or Tariff()
 
 
-def tariff_of(entry: Entry, variant: str) -> Tariff:
+def tariff_of(entry: PriceListEntry, variant: str) -> Tariff:
     """Lay out an entry's prices by date and by time of day."""
     info = entry.model
     conditional = info.prices if isinstance(info.prices, list) else []

@@ -20,18 +20,18 @@ class WatchCalls(Calls):
 
     def watched(self) -> "DataFrame":
         """Each watched file, with the masked diff and the commit of a change that waits."""
-        return tables.frame_of(self.source.feature(WatchService).watched(), WatchedFile)
+        return tables.frame_of(self.services.watch.watched(), WatchedFile)
 
     def watch(self, file: str | Path) -> WatchedFile:
         """Keep an approved copy of a settings or Markdown file, starting from how it is now."""
-        return self.source.feature(WatchService).watch(str(file))
+        return self.services.watch.watch(str(file))
 
     def unwatch(self, file: str | Path) -> None:
-        self.source.feature(WatchService).unwatch(str(file))
+        self.services.watch.unwatch(str(file))
 
     def keep(self, file: str | Path, seen: str | None = None) -> WatchedFile:
         """Approve an outside change. The file itself is not written."""
-        return self.source.feature(WatchService).keep(str(file), seen)
+        return self.services.watch.keep(str(file), seen)
 
     def restore(self, file: str | Path, seen: str | None = None) -> Change:
         """Undo an outside change, by writing the approved copy back."""

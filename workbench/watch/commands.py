@@ -19,13 +19,12 @@ def register(commands: Commands) -> None:
 
 
 def _watch(options: Namespace) -> None:
-    from workbench.watch.service import WatchService
 
     action, file = options.action, options.file
     if action != "list" and file is None:
         raise WorkbenchError(f"Name the file: workbench watch {action} FILE")
     workbench = open_workbench(options)
-    feature = workbench.source.feature(WatchService)
+    feature = workbench.services.watch
     if action == "list":
         _list([feature.status(file)] if file else feature.watched(), options)
     elif action == "undo":

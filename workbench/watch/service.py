@@ -13,7 +13,7 @@ from workbench.errors import ConflictError, FileError
 from workbench.files import disk, git
 from workbench.files.approvals import WAITING, Approval, Approvals
 from workbench.files.document import Document
-from workbench.files.entries import Entries
+from workbench.files.entries import JournalFolder
 from workbench.files.keys import KeyPath, digest, lookup
 from workbench.files.masking import MASK, mask, mask_key
 from workbench.files.spans import line_at
@@ -110,7 +110,7 @@ class WatchService(Feature):
         return f"Undo the outside change to {path.name}"
 
     def findings(self) -> list[Finding]:
-        entries = Entries(self.home)
+        entries = JournalFolder(self.home)
         last_write, found = entries.last_write(), self._findings()
         if found and (entries.unfinished or entries.last_write() != last_write):
             # A save of ours writes the file before it approves it, so wait for its end and look again.

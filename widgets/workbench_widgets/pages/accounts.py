@@ -68,7 +68,7 @@ class AccountsPage(Page):
 
     @property
     def _feature(self) -> AccountsService:
-        return self.workbench.source.feature(AccountsService)
+        return self.workbench.services.accounts
 
     def refresh(self, _: Any = None) -> None:
         # A key can be replaced elsewhere with no sign of it here, so a verdict lasts until the page is read again.
@@ -191,7 +191,7 @@ def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(AccountsService).providers_with_credentials())
+    return len(workbench.services.accounts.providers_with_credentials())
 
 
 DESTINATIONS = [

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from workbench import WorkbenchError
 from workbench.accounts.providers import Provider
 from workbench.accounts.records import ConnectionInfo
-from workbench.accounts.service import AccountsService
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.parts import PrivateInput
 from workbench_widgets.session import Session
@@ -59,7 +58,7 @@ class CredentialForm(FormCard):
             raise WorkbenchError(
                 f"{provider.name} already has a credential named {name}. Edit it, or pick another name."
             )
-        feature = self._session.workbench.source.feature(AccountsService)
+        feature = self._session.workbench.services.accounts
         saved = feature.save(provider.id, name, key=key or None, endpoint=endpoint or provider.endpoint, fields=typed)
         self.close()
         self._on_saved(saved)

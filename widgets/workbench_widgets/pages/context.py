@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.context.records import Shareable
-from workbench.reach.service import Cell, Grid, OtherFile, ReachService
+from workbench.reach.service import Cell, Grid, OtherFile
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
@@ -46,7 +46,7 @@ class ContextPage(Page):
         self.start(header, self._loading.widget, self.grid, self._import, self._findings_title, self._findings)
 
     def refresh(self, _: object = None) -> None:
-        feature = self.workbench.source.feature(ReachService)
+        feature = self.workbench.services.reach
         self._loading.run("Reading…", lambda _: feature.grid(), self._show)
 
     def leave(self) -> None:
@@ -132,7 +132,7 @@ class OtherFilesPage(Page):
         self.start(self.view)
 
     def refresh(self, _: object = None) -> None:
-        files = self.workbench.source.feature(ReachService).other_files()
+        files = self.workbench.services.reach.other_files()
         nothing = empty_state("There is nothing else.", "Looked in .agents, in your home and in the project.")
         listing = tag("div", "wb-card", *map(self._item, files)) if files else nothing
         self.view.draw(join([heading("Other files", "The rest of the shared folders", _OTHER_ABOUT), listing]))

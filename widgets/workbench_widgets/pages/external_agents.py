@@ -56,7 +56,7 @@ class ExternalAgentsPage(Page):
 
     @property
     def _feature(self) -> ExternalAgentsService:
-        return self.workbench.source.feature(ExternalAgentsService)
+        return self.workbench.services.external_agents
 
     def refresh(self, _: Any = None) -> None:
         self.problems.show(self._feature.problems())
@@ -176,7 +176,7 @@ def _outcome(result: Handshake | RegistryAgent | None) -> Markup | None:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(ExternalAgentsService).agents())
+    return len(workbench.services.external_agents.agents())
 
 
 DESTINATIONS = [

@@ -58,7 +58,7 @@ class HostsPage(Page):
 
     @property
     def _feature(self) -> HostsService:
-        return self.workbench.source.feature(HostsService)
+        return self.workbench.services.hosts
 
     def refresh(self, _: object = None) -> None:
         self._doomed = ""
@@ -151,7 +151,7 @@ class HostsPage(Page):
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(HostsService).hosts())
+    return len(workbench.services.hosts.hosts())
 
 
 DESTINATIONS = [Destination("hosts", "Hosts", "Tools", 50, HostsPage, "hosts", count=_count, words="ssh remote server")]

@@ -41,7 +41,7 @@ class HostMenu:
         context, local, current = self._session.context, self._session.local, self._current
         try:
             is_offered = local is not None and not context.capabilities.isdisjoint({REMOTE, HostsService.name})
-            hosts = local.source.feature(HostsService).hosts() if local and is_offered else []
+            hosts = local.services.hosts.hosts() if local and is_offered else []
         except WorkbenchError:
             # The Hosts page says what is wrong with the file.
             hosts = []

@@ -57,7 +57,7 @@ class InstructionsPage(Page):
 
     @property
     def _feature(self) -> InstructionsService:
-        return self.workbench.source.feature(InstructionsService)
+        return self.workbench.services.instructions
 
     def refresh(self, _: object = None) -> None:
         workbench = self.workbench

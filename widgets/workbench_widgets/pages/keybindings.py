@@ -6,7 +6,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.keybindings.resolve import Shortcut
-from workbench.keybindings.service import AgentKeys, KeybindingsService
+from workbench.keybindings.service import AgentKeys
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make
@@ -48,7 +48,7 @@ class KeybindingsPage(Page):
         self.start(header, box("wb-controls", self.search, button("Refresh", guard(self.refresh))), self.view)
 
     def refresh(self, _: object = None) -> None:
-        self._keymaps = self.workbench.source.feature(KeybindingsService).keymaps()
+        self._keymaps = self.workbench.services.keybindings.keymaps()
         self._draw(0)
 
     def _choose(self, tab: str) -> None:

@@ -49,7 +49,7 @@ class ModelsPage(Page):
 
     @property
     def _feature(self) -> ModelCatalogService:
-        return self.workbench.source.feature(ModelCatalogService)
+        return self.workbench.services.model_catalog
 
     def refresh(self, _: Any = None) -> None:
         # These were about the keys as they were then.

@@ -77,7 +77,7 @@ class PermissionsPage(Page):
 
     @property
     def _permissions(self) -> PermissionsService:
-        return self.workbench.source.feature(PermissionsService)
+        return self.workbench.services.permissions
 
     def refresh(self, _: object = None) -> None:
         self._names = self._permissions.names()

@@ -3,7 +3,6 @@
 from workbench import Workbench, WorkbenchError
 from workbench.plugins.describing import summary
 from workbench.plugins.records import PluginRow, Target
-from workbench.plugins.service import PluginsService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
@@ -42,7 +41,7 @@ class PluginsPage(Page):
 
     def refresh(self, target: str | None = None) -> None:
         """`target` is the key of one to open."""
-        feature = self.workbench.source.feature(PluginsService)
+        feature = self.workbench.services.plugins
         self._targets, self._rows = feature.targets(), feature.rows()
         if wanted := next((row for row in self._rows if row.key == target), None):
             self._agent, self._opened = wanted.agent, target
@@ -142,7 +141,7 @@ class PluginsPage(Page):
 
 
 def _total(workbench: Workbench) -> int:
-    return workbench.source.feature(PluginsService).total()
+    return workbench.services.plugins.total()
 
 
 DESTINATIONS = [

@@ -11,7 +11,6 @@ from workbench import WorkbenchError
 from workbench.core.change import Change, Perform
 from workbench.plugins.describing import summary
 from workbench.plugins.records import Offers, OptionRow, PluginRow, Target
-from workbench.plugins.service import PluginsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, on_enter
 from workbench_widgets.controls import Binding, build_control
@@ -72,7 +71,7 @@ class AddForm(_Form):
         )
 
     def _browse(self) -> None:
-        feature, source = self._session.workbench.source.feature(PluginsService), _typed_source(self.source)
+        feature, source = self._session.workbench.services.plugins, _typed_source(self.source)
 
         def listed(offers: Offers) -> None:
             self._listed = source, offers.revision

@@ -11,7 +11,6 @@ from workbench.core.records import SettingsPage
 from workbench.files.keys import format_key
 from workbench.spend.price_lists import PriceUpdate
 from workbench.spend.records import Query, Report
-from workbench.spend.service import SpendService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, code, join, tag
 from workbench_widgets.page import Destination, heading
@@ -59,7 +58,7 @@ class PricesPage(AgentPage):
         updated = None
         # A host with an earlier release has no updates, and does not know the question.
         with suppress(WorkbenchError):
-            updated = self.workbench.source.feature(SpendService).prices_updated()
+            updated = self.workbench.services.spend.prices_updated()
         origin = "They are those installed with genai-prices. An update downloads the latest from its makers."
         if updated:
             origin = f"They were downloaded on {datetime.fromtimestamp(updated, UTC).astimezone():%Y-%m-%d}."

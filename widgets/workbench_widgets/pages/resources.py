@@ -46,7 +46,7 @@ class ResourcesPage(Page):
 
     @property
     def _feature(self) -> ResourcesService:
-        return self.workbench.source.feature(ResourcesService)
+        return self.workbench.services.resources
 
     def refresh(self, _: object = None) -> None:
         connections = self._feature.connections()
@@ -141,7 +141,7 @@ def _use(resource: Resource) -> Markup:
 
 
 def _count(workbench: Workbench) -> int:
-    return len(workbench.source.feature(ResourcesService).survey().resources)
+    return len(workbench.services.resources.survey().resources)
 
 
 DESTINATIONS = [

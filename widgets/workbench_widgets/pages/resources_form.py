@@ -29,7 +29,7 @@ class ResourceForm(FormCard):
         self._agent: str | None = None
 
     def ask(self, name: str | None, agent: str | None) -> None:
-        feature = self._session.workbench.source.feature(ResourcesService)
+        feature = self._session.workbench.services.resources
         self._before, self._agent = feature.declaration(name, agent) if name else None, agent
         shown = asdict(self._before or Declaration(""))
         self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(name), tooltip="Name")

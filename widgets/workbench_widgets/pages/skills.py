@@ -86,7 +86,7 @@ class SkillsPage(Page):
 
     @property
     def _feature(self) -> SkillsService:
-        return self.workbench.source.feature(SkillsService)
+        return self.workbench.services.skills
 
     def refresh(self, target: str | None = None) -> None:
         """`target` is the file of one to open."""
@@ -262,7 +262,7 @@ def _frame_of(files: Files) -> "DataFrame":
 
 
 def _total(workbench: Workbench) -> int:
-    return workbench.source.feature(SkillsService).total()
+    return workbench.services.skills.total()
 
 
 DESTINATIONS = [

@@ -39,7 +39,7 @@ class SkillAdder:
 
     @property
     def _feature(self) -> SkillsService:
-        return self._session.workbench.source.feature(SkillsService)
+        return self._session.workbench.services.skills
 
     def _search(self, query: str, marketplace: str) -> None:
         feature = self._feature

@@ -4,7 +4,6 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.watch.records import WatchedFile
-from workbench.watch.service import WatchService
 from workbench_widgets.markup import Markup, action, chip, diff_block, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make
@@ -33,7 +32,7 @@ class WatchedPage(Page):
         self.start(header, box("wb-watch-tools", self.picker, *buttons), self.view)
 
     def refresh(self, _: object = None) -> None:
-        feature = self.workbench.source.feature(WatchService)
+        feature = self.workbench.services.watch
         rows = feature.watched()
         self.picker.options = [self.session.short(file) for file in feature.candidates()]
         calm = [self._line(row) for row in rows if not row.waiting]

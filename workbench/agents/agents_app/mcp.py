@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.agents.facets.mcp import Servers
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.errors import FileError
 from workbench.files.disk import exists, is_dir
 from workbench.files.dotenv import with_env_value
@@ -34,12 +34,12 @@ class AgentsAppServers(Servers):
     is_strict_json = one_fault_voids_file = True
     shared_key = "hosted"
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         home = scene.home
         folders = {**({"project": home.project_root} if home.has_project else {}), "user": home.path}
         return [Place(scope, folder / ".agents/mcp.json", preferred=True) for scope, folder in folders.items()]
 
-    def fault(self, entry: Entry) -> str | None:
+    def fault(self, entry: ServerEntry) -> str | None:
         data = entry.data
         if entry.name == "agents":
             return "The name agents is reserved."
@@ -52,13 +52,13 @@ class AgentsAppServers(Servers):
                 return f"Its {key} must hold only strings."
         return super().fault(entry)
 
-    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str] | None:  # noqa: ARG002
+    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:  # noqa: ARG002
         if exists(_sealed_file(scene.home)):
             return None
         text = scene.values_text(_secrets_file(scene.home))
         return dict(reversed(re.findall(r"(?m)^([A-Za-z_]\w*)=([^\r\n]*)", text)))
 
-    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path:
         if exists(_sealed_file(scene.home)):
             raise FileError(_sealed_file(scene.home), "is sealed. Set the secret in the app")
         file = _secrets_file(scene.home)

@@ -1,6 +1,6 @@
 """Which skills the Agents app hands to its runtimes."""
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.skills import SHARED, Root, Skills, in_project
 
 __all__ = ["FACET"]
@@ -9,7 +9,7 @@ __all__ = ["FACET"]
 class AgentsAppSkills(Skills):
     """The shared folders. It links yours into the runtimes that do not read them."""
 
-    def roots(self, scene: Scene) -> list[Root]:
+    def roots(self, scene: Surroundings) -> list[Root]:
         return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
 
 

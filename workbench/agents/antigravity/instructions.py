@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.facets.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Surroundings
 
 __all__ = ["FACET"]
 
@@ -12,7 +12,7 @@ class AntigravityInstructions(Instructions):
 
     names = ("GEMINI.md", "AGENTS.md")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         yield from scene.parts([scene.home.path / ".gemini/GEMINI.md"], "user")
         yield from scene.in_project(*self.names, ".agents/rules/*.md", ".agent/rules/*.md")
 

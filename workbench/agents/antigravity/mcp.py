@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.agents.antigravity.adapter import config_folder
 from workbench.agents.facets.mcp import Server, Servers
-from workbench.agents.facets.mcp_places import Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerFiles
 
 __all__ = ["FACET"]
 
@@ -17,7 +17,7 @@ class AntigravityServers(Servers):
     syntax = None
     address_keys = ("serverUrl",)
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         home = scene.home
         project = [Place("project", home.project_root / ".agents" / _NAME)] if home.has_project else []
         return [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.front_matter import recovered
-from workbench.agents.facets.instructions import AddImport, Instructions, Part, Route, Scene
+from workbench.agents.facets.instructions import AddImport, Instructions, Part, Route, Surroundings
 from workbench.errors import WorkbenchError
 from workbench.files.disk import files_in, is_file, real_path
 from workbench.files.front_matter import front_matter
@@ -33,10 +33,10 @@ class ClaudeCodeInstructions(Instructions):
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
     usual_model = "claude"
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         return _Walk(scene).parts()
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         # An import and not a link, since other agents read this file too and would get the text twice.
         if scope == "user":
             line = f"@~/{shared.relative_to(scene.home.path).as_posix()}"
@@ -45,7 +45,7 @@ class ClaudeCodeInstructions(Instructions):
 
 
 class _Walk:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Surroundings) -> None:
         self._scene, self._home = scene, scene.home
         self._seen: set[Path] = set()
         self._excluded = scene.texts("claudeMdExcludes")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.agents.claude_code import paths
 from workbench.agents.claude_code.adapter import AGENT
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap
 from workbench.home import Home
 
 __all__ = ["FACET"]
@@ -22,7 +22,7 @@ class ClaudeKeymap(Keymap):
     def files(self, home: Home) -> list[Path]:
         return [paths.config_folder(home) / "keybindings.json"]
 
-    def read(self, file: KeyFile) -> Iterator[Entry]:
+    def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         blocks = file.expect(file.expect(file.data, dict, ()).get("bindings"), list, ("bindings",))
         for index, block in enumerate(blocks):
             here = ("bindings", index)

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from workbench.agents.claude_code.adapter import AGENT
 from workbench.agents.claude_code.front_matter import recovered
 from workbench.agents.claude_code.paths import config_folder, managed_folder
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.facets.skills import Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.files.front_matter import FrontMatter
@@ -31,7 +31,7 @@ class ClaudeCodeSkills(Skills):
     commands_are_skills = True
     switch_scopes = ("user", "project", "local")
 
-    def roots(self, scene: Scene) -> Iterator[Root]:
+    def roots(self, scene: Surroundings) -> Iterator[Root]:
         home, own = scene.home, config_folder(scene.home)
         plugins = active_plugins(AGENT, home, scene.settings)
         if managed := managed_folder(home):
@@ -66,7 +66,7 @@ class ClaudeCodeSkills(Skills):
     def fault(self, found: Found) -> str | None:  # noqa: ARG002
         return None
 
-    def is_on_request(self, scene: Scene, found: Found) -> bool:
+    def is_on_request(self, scene: Surroundings, found: Found) -> bool:
         definition = found.definition
         # The body's first line does not do for a plugin's.
         is_described = definition.description or definition.matter.fields.get("when_to_use")
@@ -74,7 +74,7 @@ class ClaudeCodeSkills(Skills):
             return True
         return definition.is_manual or _override(scene, found) == "user-invocable-only"
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         return lambda found: _override(scene, found) == "off"
 
     def can_switch(self, found: Found) -> bool:
@@ -84,7 +84,7 @@ class ClaudeCodeSkills(Skills):
         is_off_here = _override(wish.written, wish.skill) == "off"
         return [(format_key((_OVERRIDES, wish.skill.name)), "off" if not wish.on else UNSET if is_off_here else "on")]
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:
         longest = scene.setting("skillListingMaxDescChars", _LONGEST_DESCRIPTION)
 
         lines = [
@@ -103,7 +103,7 @@ class ClaudeCodeSkills(Skills):
         return "\n".join(lines)
 
 
-def _budget(scene: Scene) -> float:
+def _budget(scene: Surroundings) -> float:
     """In characters: a share of the context window, less what the built-in skills take."""
     model = scene.setting("model", "")
     window = _SMALL_WINDOW if _SMALL_MODELS.search(model) and "[1m]" not in model else _LARGE_WINDOW
@@ -115,7 +115,7 @@ def _takes_override(found: Found) -> bool:
     return not found.root.plugin and found.root.kind != "subagent"
 
 
-def _override(scene: Scene, found: Found) -> object:
+def _override(scene: Surroundings, found: Found) -> object:
     overrides = scene.settings.get(_OVERRIDES)
     return overrides.get(found.name) if isinstance(overrides, dict) and _takes_override(found) else None
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.agents.codex.adapter import trust_level
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Surroundings, first_of
 from workbench.files.disk import exists
 
 __all__ = ["FACET"]
@@ -19,7 +19,7 @@ class CodexInstructions(Instructions):
 
     names = _NAMES
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         home = scene.home
         if prompt := scene.setting("model_instructions_file", ""):
             file = home.expand(prompt) if prompt.startswith("~") else codex_home(home) / prompt
@@ -33,13 +33,13 @@ class CodexInstructions(Instructions):
     def skill_listing(self, parts: list[Part]) -> tuple[int, str | None]:
         return sum(part.file is None or part.kind == "system prompt" for part in parts), None
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         if scope == "user":
             return self.link_if_free(codex_home(scene.home) / "AGENTS.md")
         return f"an override file, the byte budget or distrust keeps {shared.name} out"
 
 
-def _project_parts(scene: Scene) -> Iterator[Part]:
+def _project_parts(scene: Surroundings) -> Iterator[Part]:
     home, markers = scene.home, scene.setting("project_root_markers", [".git"])
     root = next((folder for folder in home.ancestors() if any(exists(folder / str(m)) for m in markers)), home.cwd)
     names = dict.fromkeys([*_NAMES, *map(str, scene.setting("project_doc_fallback_filenames", []))])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.facets.keymap import Entry, Keymap, listed
+from workbench.agents.facets.keymap import KeyEntry, Keymap, listed
 from workbench.agents.layers import Stack
 from workbench.files.keys import keys_at, lookup
 
@@ -16,13 +16,13 @@ class CodexKeymap(Keymap):
 
     about = "Its defaults are not known here, so only your own shortcuts, from [tui.keymap], are listed and compared."
 
-    def in_settings(self, stack: Stack) -> Iterator[Entry]:
+    def in_settings(self, stack: Stack) -> Iterator[KeyEntry]:
         for layer in stack.active:
             for context in keys_at(layer.taken, _ROOT):
                 for action in keys_at(layer.taken, (*_ROOT, context)):
                     path = (*_ROOT, context, action)
                     for index, keys in enumerate(listed(lookup(layer.taken, path)) or [""]):
-                        yield Entry(
+                        yield KeyEntry(
                             action, str(keys), context, "", layer.spec.name, layer.line_of(path), replaces=not index
                         )
 

@@ -10,7 +10,7 @@ from msgspec import UNSET
 from workbench.agents.codex.paths import codex_home
 from workbench.agents.codex.requirements import allows_server, requirements_file
 from workbench.agents.facets.mcp import REFERENCE, Key, Server, Servers, reference, string_map
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.errors import FileError
 from workbench.files.dotenv import env_values
 from workbench.files.keys import lookup
@@ -66,7 +66,7 @@ class CodexServers(Servers):
         "scopes": Key(("scopes",), str.split),
     }
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         return scene.settings_places(_KEY)
 
     def read(self, data: dict[str, Any]) -> Server:
@@ -95,22 +95,22 @@ class CodexServers(Servers):
         }
         return {key: value for key, value in data.items() if value}
 
-    def is_overlay(self, entry: Entry) -> bool:
+    def is_overlay(self, entry: ServerEntry) -> bool:
         is_switch = entry.data.get("enabled") is False and entry.data.keys() <= {"enabled", "command", "url"}
         return is_switch or not entry.data.keys() & {"command", "url"}
 
-    def off(self, scene: Scene, entry: Entry) -> str | None:
+    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
         file = None if entry.place.plugin else requirements_file(scene.home)
         if file and not allows_server(scene.files.data(file), entry.name, entry.data):
             return f"It is not among the servers that {file} allows."
         return super().off(scene, entry)
 
-    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
         is_trusted = any(each.scope == "project" and each.preferred and not each.skipped for each in scene.layers)
         can_overlay = is_trusted and entry.place.scope == "user" and not entry.place.plugin
         return super().actions(scene, entry) | ({"switch here"} if can_overlay else set())
 
-    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         file, path = scene.settings_file("project"), (_KEY, entry.name)
         overlay = found if isinstance(found := lookup(scene.root(file), path), dict) else {}
         # Without a command or a URL the table would stop Codex for anyone who lacks this server.
@@ -123,13 +123,13 @@ class CodexServers(Servers):
         else:
             scene.put(file, path, overlay | address | {"enabled": False})
 
-    def up_front(self, scene: Scene, entry: Entry) -> bool | None:  # noqa: ARG002
+    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:  # noqa: ARG002
         return False if scene.setting("model") in _DEFERS_DEFINITIONS else None
 
-    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:  # noqa: ARG002
+    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:  # noqa: ARG002
         return {**scene.home.environ, **env_values(scene.values_text(codex_home(scene.home) / ".env"))}
 
-    def store_secret(self, scene: Scene, name: str, value: str) -> Path:
+    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path:
         scene.store_in_env_file(file := codex_home(scene.home) / ".env", name, value)
         return file
 

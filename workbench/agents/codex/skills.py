@@ -11,7 +11,7 @@ from msgspec import UNSET
 
 from workbench.agents.codex.adapter import AGENT
 from workbench.agents.codex.paths import codex_home
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.errors import FileError
@@ -32,7 +32,7 @@ class CodexSkills(Skills):
     switch_scopes = ("user",)
     clash = "all"
 
-    def roots(self, scene: Scene) -> Iterator[Root]:
+    def roots(self, scene: Surroundings) -> Iterator[Root]:
         home, own = scene.home, codex_home(scene.home)
         yield from in_project(home, ".codex/skills", SHARED, upward=True, deep=True)
         yield Root(own / "skills", "user", deep=True)
@@ -61,14 +61,14 @@ class CodexSkills(Skills):
             return "It starts with a byte-order mark."
         return found.definition.flaw(needs_name=False, needs_yaml=False)
 
-    def is_on_request(self, scene: Scene, found: Found) -> bool:
+    def is_on_request(self, scene: Surroundings, found: Found) -> bool:
         policy = found.path.removesuffix("SKILL.md") + "agents/openai.yaml"
         if found.root.kind == "skill" and os.access(policy, os.R_OK):
             with suppress(FileError):
                 return bool(_EXPLICIT_ONLY.search(disk.read_text(Path(policy)) or ""))
         return super().is_on_request(scene, found)
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         said = {_target(scene, each): (order, each.get("enabled")) for order, each in enumerate(_entries(scene))}
         return lambda found: max(said.get(key, (-1, True)) for key in (found.definition.file, found.name))[1] is False
 
@@ -79,7 +79,7 @@ class CodexSkills(Skills):
         ]
         return [(_SWITCHES, (kept if wish.on else [*kept, {"path": skill.path, "enabled": False}]) or UNSET)]
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:
         is_short = scene.setting("features.omit_skill_descriptions", default=True)
         roots = {root: f"r{number}" for number, root in enumerate(dict.fromkeys(each.root for each in listed))}
         lines = (
@@ -91,11 +91,11 @@ class CodexSkills(Skills):
         return "\n".join(["### Skill roots", *table, "### Available skills", *lines])
 
 
-def _entries(scene: Scene) -> list[dict[str, Any]]:
+def _entries(scene: Surroundings) -> list[dict[str, Any]]:
     return [each for each in scene.setting(_SWITCHES, []) if isinstance(each, dict)]
 
 
-def _target(scene: Scene, entry: dict[str, Any]) -> str:
+def _target(scene: Surroundings, entry: dict[str, Any]) -> str:
     return (
         os.path.realpath(scene.home.expand(str(entry["path"]).replace("\0", "")))
         if "path" in entry

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.agents.copilot.adapter import config_folder
-from workbench.agents.facets.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Surroundings
 from workbench.files.disk import files_in
 from workbench.files.front_matter import front_matter
 
@@ -15,7 +15,7 @@ class CopilotInstructions(Instructions):
 
     names = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         folder = config_folder(scene.home)
         own = [folder / "copilot-instructions.md", *files_in(folder, "instructions/**/*.instructions.md")]
         for part in (

@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.agents.copilot.adapter import config_folder
 from workbench.agents.facets.mcp import Servers, strings
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 
 __all__ = ["FACET"]
 
@@ -16,21 +16,21 @@ class CopilotServers(Servers):
 
     other_keys = (*Servers.other_keys, "tools")
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         home = scene.home
         folders = reversed(home.folders_down_from(home.project_root)) if home.has_project else ()
         project = (Place("project", folder / name) for folder in folders for name in (".mcp.json", ".github/mcp.json"))
         return [*project, Place("user", config_folder(home) / "mcp-config.json")]
 
-    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+    def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         is_bare = place.scope == "project" and "mcpServers" not in root
         return super().entries(replace(place, path=()) if is_bare else place, root)
 
-    def off(self, scene: Scene, entry: Entry) -> str | None:
+    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
         is_off = entry.name in strings(scene.setting("disabledMcpServers"))
         return "It is listed in disabledMcpServers." if is_off else None
 
-    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:  # noqa: ARG002
+    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:  # noqa: ARG002
         listed = strings(entry.data.get("tools", ["*"]))
         return None if "*" in listed else listed, []
 

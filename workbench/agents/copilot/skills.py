@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.agents.copilot.adapter import config_folder
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.skills import SHARED, Found, Root, Skills, in_project
 
 __all__ = ["FACET"]
@@ -12,7 +12,7 @@ __all__ = ["FACET"]
 class CopilotSkills(Skills):
     """A project's beat yours."""
 
-    def roots(self, scene: Scene) -> list[Root]:
+    def roots(self, scene: Surroundings) -> list[Root]:
         home, own = scene.home, config_folder(scene.home)
         return [
             *in_project(home, ".github/skills", ".claude/skills", SHARED),
@@ -20,7 +20,7 @@ class CopilotSkills(Skills):
             Root(own / "agents", "user", "subagent", ".agent.md"),
         ]
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         names = scene.setting("disabledSkills", [])
         return lambda found: found.root.kind == "skill" and found.name in names
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.facets.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Surroundings
 from workbench.files.front_matter import front_matter
 
 __all__ = ["FACET"]
@@ -13,7 +13,7 @@ class CursorInstructions(Instructions):
 
     names = ("AGENTS.md", "CLAUDE.md", ".cursorrules")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         for rule in scene.in_project(".cursor/rules/**/*.mdc"):
             is_always = front_matter(rule.text).fields.get("alwaysApply") in (True, "true")
             yield rule if is_always else rule.skipped("It loads for matching files, or on request.", later=True)

@@ -4,7 +4,7 @@ import re
 
 from workbench.agents.cursor.adapter import config_folder
 from workbench.agents.facets.mcp import Servers
-from workbench.agents.facets.mcp_places import Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerFiles
 from workbench.home import Home
 
 __all__ = ["FACET"]
@@ -15,7 +15,7 @@ class CursorServers(Servers):
 
     syntax = re.compile(r"\$\{env:(\w+)\}|\$\{(userHome|workspaceFolder)\}")
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         home = scene.home
         project = [Place("project", home.project_root / ".cursor/mcp.json")] if home.has_project else []
         return [*project, Place("user", config_folder(home) / "mcp.json")]

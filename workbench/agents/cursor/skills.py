@@ -1,6 +1,6 @@
 """Which skills Cursor finds, by its documentation."""
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.skills import SHARED, Root, Skills, in_project
 
 __all__ = ["FACET"]
@@ -9,7 +9,7 @@ __all__ = ["FACET"]
 class CursorSkills(Skills):
     """Its own folders, the shared ones, and those of two other agents."""
 
-    def roots(self, scene: Scene) -> list[Root]:
+    def roots(self, scene: Surroundings) -> list[Root]:
         names = (".cursor/skills", SHARED, ".claude/skills", ".codex/skills")
         return [*in_project(scene.home, *names), *(Root(scene.home.path / name, "user") for name in names)]
 

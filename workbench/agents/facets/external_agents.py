@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from workbench.agents.facets import Facet
 
-__all__ = ["AgentHost", "Entry"]
+__all__ = ["AgentHost", "ConfiguredAgent"]
 
 
-class Entry(Struct, frozen=True):
+class ConfiguredAgent(Struct, frozen=True):
     """With no command, its name is an id in the ACP registry, and the editor installs it."""
 
     command: str = ""
@@ -28,10 +28,10 @@ class AgentHost(Facet, ABC):
     def kind(self, written: dict[str, Any]) -> Literal["custom", "registry"]: ...
 
     @abstractmethod
-    def read(self, written: dict[str, Any]) -> Entry: ...
+    def read(self, written: dict[str, Any]) -> ConfiguredAgent: ...
 
     @abstractmethod
-    def write(self, entry: Entry, written: dict[str, Any]) -> dict[str, Any]:
+    def write(self, entry: ConfiguredAgent, written: dict[str, Any]) -> dict[str, Any]:
         """`written` with the entry's parts replaced, and all else kept."""
 
     @abstractmethod

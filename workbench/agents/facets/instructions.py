@@ -23,7 +23,7 @@ __all__ = [
     "Instructions",
     "Part",
     "Route",
-    "Scene",
+    "Surroundings",
     "Tree",
     "first_of",
     "model_of",
@@ -91,7 +91,7 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Surroundings:
     """What a rule can look at: the home, the agent's merged settings, and files."""
 
     home: Home
@@ -187,14 +187,14 @@ class Instructions(Facet, ABC):
     """Whose tokenizer to assume while no model is set."""
 
     @abstractmethod
-    def parts(self, scene: Scene) -> Iterable[Part]:
+    def parts(self, scene: Surroundings) -> Iterable[Part]:
         """In the order sent, with the files that it finds but does not load."""
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
         """How a shared AGENTS.md that it does not load yet could reach it, or why it cannot."""
         return "it has no way to take another file"
 
-    def system_prompt_files(self, scene: Scene) -> list[Path]:  # noqa: ARG002
+    def system_prompt_files(self, scene: Surroundings) -> list[Path]:  # noqa: ARG002
         """Where a file would replace its built-in prompt."""
         return []
 

@@ -16,14 +16,14 @@ from workbench.files.keys import KeyPath, format_key
 from workbench.files.spans import ParseError
 from workbench.home import Home
 
-__all__ = ["Entry", "KeyFile", "Keymap", "listed", "load_defaults"]
+__all__ = ["KeyEntry", "KeyFile", "Keymap", "listed", "load_defaults"]
 
 Shape = TypeVar("Shape", list[Any], dict[str, Any], str)
 _SHAPES = {list: "a list", dict: "an object", str: "text"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class KeyEntry:
     """One statement in a keymap. Without a file, it is a default."""
 
     action: str
@@ -67,8 +67,8 @@ class KeyFile:
             raise FileError(self.document.name, cause, line)
         return value
 
-    def entry(self, path: KeyPath, action: str, keys: str, context: str = "", **traits: Any) -> Entry:
-        return Entry(action, keys, context, file=self.document.name, line=self.document.line_of(path), **traits)
+    def entry(self, path: KeyPath, action: str, keys: str, context: str = "", **traits: Any) -> KeyEntry:
+        return KeyEntry(action, keys, context, file=self.document.name, line=self.document.line_of(path), **traits)
 
 
 class Keymap(Facet):
@@ -87,17 +87,17 @@ class Keymap(Facet):
         """Files that hold only keybindings, weakest first. The first is the user's own."""
         return []
 
-    def defaults(self) -> Iterable[Entry]:
+    def defaults(self) -> Iterable[KeyEntry]:
         return ()
 
-    def read(self, file: KeyFile) -> Iterable[Entry]:  # noqa: ARG002
+    def read(self, file: KeyFile) -> Iterable[KeyEntry]:  # noqa: ARG002
         """Raises FileError for a shape that the agent does not take."""
         return ()
 
-    def in_settings(self, stack: Stack) -> Iterable[Entry]:  # noqa: ARG002
+    def in_settings(self, stack: Stack) -> Iterable[KeyEntry]:  # noqa: ARG002
         return ()
 
-    def expand(self, entries: list[Entry]) -> list[Entry]:
+    def expand(self, entries: list[KeyEntry]) -> list[KeyEntry]:
         """Fill in what depends on other entries."""
         return entries
 

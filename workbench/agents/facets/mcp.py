@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal
 from msgspec import UNSET
 
 from workbench.agents.facets import Facet
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.errors import FileError
 from workbench.files.keys import KeyPath, lookup, with_value
 from workbench.home import Home
@@ -141,17 +141,17 @@ class Servers(Facet, ABC):
     oauth_keys: ClassVar[dict[str, Key]] = {}
 
     @abstractmethod
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         """Strongest first, whether or not they exist."""
 
-    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+    def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         found = lookup(root, place.path) if place.inline is None else place.inline
         if not isinstance(root, dict) or (found not in (UNSET, None) and not isinstance(found, dict)):
             raise FileError(place.file, "does not hold its servers as an object, by name")
         for name, data in (found or {}).items():
-            yield Entry(place, name, (*place.path, name), data if isinstance(data, dict) else {})
+            yield ServerEntry(place, name, (*place.path, name), data if isinstance(data, dict) else {})
 
-    def add(self, scene: Scene, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
+    def add(self, scene: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
         scene.put(file, place.path, (lookup(scene.root(file), place.path) or {}) | entries)
 
     def read(self, data: dict[str, Any]) -> Server:
@@ -188,27 +188,27 @@ class Servers(Facet, ABC):
         server = replace(server, env={name: text for name, text in server.env.items() if text != reference(name)})
         return server, [found["name"] for found in server.references()]
 
-    def fault(self, entry: Entry) -> str | None:
+    def fault(self, entry: ServerEntry) -> str | None:
         server = self.read(entry.data)
         return None if server.command or server.url else "It has neither a command nor a URL."
 
-    def is_overlay(self, entry: Entry) -> bool:
+    def is_overlay(self, entry: ServerEntry) -> bool:
         """Whether it only adjusts a weaker entry of the same name."""
         return False
 
-    def yields(self, entry: Entry) -> bool:
+    def yields(self, entry: ServerEntry) -> bool:
         """Whether a weaker entry of the same name is used in its stead."""
         return False
 
-    def off(self, scene: Scene, entry: Entry) -> str | None:
+    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
         """Which switch or list keeps a sound entry from starting here."""
         return "It is switched off." if self.enabled_key and entry.data.get(self.enabled_key) is False else None
 
-    def holds_all(self, scene: Scene) -> str | None:
+    def holds_all(self, scene: ServerFiles) -> str | None:
         """Why no server starts here, whatever its switch says."""
         return None
 
-    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
         """Of `switch`, `switch here`, `tools` and `shared`."""
         keys = {
             "switch": self.enabled_key,
@@ -217,18 +217,18 @@ class Servers(Facet, ABC):
         }
         return set() if entry.place.locked else {action for action, key in keys.items() if key}
 
-    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         scene.set_in(entry, self.enabled_key or "", UNSET if on else False)
 
-    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         raise NotImplementedError
 
-    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         """The only tools offered, if there is such a list, and those switched off."""
         only, off = (entry.data.get(key) for key in self.tool_keys or ("", ""))
         return (strings(only) if isinstance(only, list) else None), strings(off)
 
-    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         only_key, off_key = self.tool_keys or ("", "")
         only, off = Servers.tools(self, scene, entry)
         if on and only is not None and tool not in only:
@@ -236,18 +236,18 @@ class Servers(Facet, ABC):
         if (tool in off) == on:
             scene.set_in(entry, off_key, [each for each in off if each != tool] or UNSET if on else [*off, tool])
 
-    def is_shared(self, scene: Scene, entry: Entry) -> bool | None:
+    def is_shared(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
         """Whether all sessions use one process of it; None if the entry does not decide that."""
         return entry.data.get(self.shared_key) is True if self.shared_key and "command" in entry.data else None
 
-    def up_front(self, scene: Scene, entry: Entry) -> bool | None:
+    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
         return None
 
-    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str] | None:
+    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:
         """What references are filled from; None if that cannot be seen."""
         return scene.home.environ
 
-    def project_variables(self, scene: Scene) -> set[str]:
+    def project_variables(self, scene: ServerFiles) -> set[str]:
         """Those whose value comes from the repository's files."""
         return set()
 
@@ -255,6 +255,6 @@ class Servers(Facet, ABC):
         """References that only this agent knows."""
         return {}
 
-    def store_secret(self, scene: Scene, name: str, value: str) -> Path | None:
+    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path | None:
         """Stage a variable in the user's file that the agent reads them from; None if it has no such file."""
         return None

@@ -15,7 +15,7 @@ from workbench.files.spans import BOM
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["Entry", "Place", "Scene"]
+__all__ = ["Place", "ServerEntry", "ServerFiles"]
 
 _WRAPPER = '{"":'
 
@@ -37,7 +37,7 @@ class Place:
 
 
 @dataclass(frozen=True, repr=False)
-class Entry:
+class ServerEntry:
     """One name in one place."""
 
     place: Place
@@ -47,7 +47,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Scene:
+class ServerFiles:
     """What a rule can look at and edit. `layers` are weakest first, and `skipped` if they are not in force."""
 
     home: Home
@@ -119,7 +119,7 @@ class Scene:
             if place.file and not place.skipped and not place.locked:
                 self.set_member(place.file, (*place.path, *path), item, present=False)
 
-    def set_in(self, entry: Entry, key: str, value: Any) -> None:
+    def set_in(self, entry: ServerEntry, key: str, value: Any) -> None:
         if entry.place.file is None or entry.place.locked:
             raise FileError(entry.place.file or entry.name, f"is not changed here: {entry.place.locked}")
         self.put(entry.place.file, (*entry.path, key), value)

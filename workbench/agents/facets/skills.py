@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 from msgspec import UNSET
 
 from workbench.agents.facets import Facet
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.plugins import Plugin
 from workbench.files.front_matter import FrontMatter
 from workbench.home import Home
@@ -133,8 +133,8 @@ class Switch:
 
     skill: Found
     on: bool
-    written: Scene
-    merged: Scene
+    written: Surroundings
+    merged: Surroundings
     names: list[str]
     """Of all the agent's skills."""
 
@@ -160,7 +160,7 @@ class Skills(Facet, ABC):
     """What else follows from switching one off."""
 
     @abstractmethod
-    def roots(self, scene: Scene) -> Iterable[Root]:
+    def roots(self, scene: Surroundings) -> Iterable[Root]:
         """Strongest first."""
 
     def meet(self, found: Found) -> Found:
@@ -185,11 +185,11 @@ class Skills(Facet, ABC):
         """Why it skips a skill that it finds."""
         return found.definition.flaw()
 
-    def is_on_request(self, scene: Scene, found: Found) -> bool:  # noqa: ARG002
+    def is_on_request(self, scene: Surroundings, found: Found) -> bool:  # noqa: ARG002
         """Whether only the user can call it, so that the model is not told of it."""
         return found.root.kind in {"command", "prompt"}
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:  # noqa: ARG002
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:  # noqa: ARG002
         return lambda _: False
 
     def can_switch(self, found: Found) -> bool:
@@ -202,7 +202,7 @@ class Skills(Facet, ABC):
         """The edits that stop one file from switching off this skill in particular."""
         return self.switch(wish)
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:  # noqa: ARG002
         """What the model is told of these skills and commands."""
         return "\n".join(f"- {each.name}: {self.description_of(each)}" for each in listed)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.agents.facets.instructions import AddLink, AddToSetting, Instructions, Part, Route, Scene
+from workbench.agents.facets.instructions import AddLink, AddToSetting, Instructions, Part, Route, Surroundings
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.gemini_cli.adapter import AGENT
 from workbench.agents.gemini_cli.paths import gemini_folder
@@ -28,7 +28,7 @@ class GeminiCliInstructions(Instructions):
     names = (_DEFAULT_NAME,)
     model_key = "model.name"
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         home, folder = scene.home, gemini_folder(scene.home)
         chosen = scene.setting("context.fileName", []) or [scene.setting("context.fileName", _DEFAULT_NAME)]
         names = [*dict.fromkeys([*map(str, chosen), _DEFAULT_NAME])]
@@ -66,7 +66,7 @@ class GeminiCliInstructions(Instructions):
         is_lost = any(not part.reason and "${AgentSkills}" not in part.text for part in prompts)
         return len(prompts), "Your system prompt replaces it, unless it holds ${AgentSkills}." if is_lost else None
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         by_name = AddToSetting("context.fileName", shared.name)
         if scope != "user":
             return [by_name]
@@ -76,11 +76,11 @@ class GeminiCliInstructions(Instructions):
         link = self.link_if_free(second)
         return link if isinstance(link, str) else [*link, by_name]
 
-    def system_prompt_files(self, scene: Scene) -> list[Path]:
+    def system_prompt_files(self, scene: Surroundings) -> list[Path]:
         return [scene.home.cwd / ".gemini/system.md"] if scene.is_on("GEMINI_SYSTEM_MD") else []
 
 
-def _system_prompt(scene: Scene) -> Iterator[Part]:
+def _system_prompt(scene: Surroundings) -> Iterator[Part]:
     chosen = scene.home.environ.get("GEMINI_SYSTEM_MD", "")
     is_off, usual = chosen.lower() in {"", "0", "false"}, scene.home.cwd / ".gemini/system.md"
     file = usual if is_off or scene.is_on("GEMINI_SYSTEM_MD") else scene.home.expand(chosen)
@@ -88,7 +88,7 @@ def _system_prompt(scene: Scene) -> Iterator[Part]:
         yield part.skipped("It is used only while GEMINI_SYSTEM_MD=1 is set.") if is_off else part
 
 
-def _with_imports(scene: Scene, part: Part, boundary: Path, chain: tuple[Path, ...]) -> Iterator[Part]:
+def _with_imports(scene: Surroundings, part: Part, boundary: Path, chain: tuple[Path, ...]) -> Iterator[Part]:
     part = part if part.text.strip() else part.skipped("It is empty.")
     yield part
     if part.reason or part.file is None:

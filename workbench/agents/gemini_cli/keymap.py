@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap, listed, load_defaults
 from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.home import Home
 
@@ -27,11 +27,11 @@ class GeminiKeymap(Keymap):
     def files(self, home: Home) -> list[Path]:
         return [gemini_folder(home) / "keybindings.json"]
 
-    def defaults(self) -> Iterator[Entry]:
+    def defaults(self) -> Iterator[KeyEntry]:
         for command, shortcuts in load_defaults(__file__).items():
-            yield from (Entry(command, keys, *_place(command)) for keys in shortcuts)
+            yield from (KeyEntry(command, keys, *_place(command)) for keys in shortcuts)
 
-    def read(self, file: KeyFile) -> Iterator[Entry]:
+    def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         for index, item in enumerate(file.expect(file.data, list, ())):
             written = file.expect(file.expect(item, dict, (index,)).get("command"), str, (index, "command"))
             command = written.removeprefix("-")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, of_plugins, xml_listing
 from workbench.agents.gemini_cli.adapter import AGENT
@@ -22,7 +22,7 @@ class GeminiCliSkills(Skills):
     checked = True
     switch_scopes = ("user", "project")
 
-    def roots(self, scene: Scene) -> Iterator[Root]:
+    def roots(self, scene: Surroundings) -> Iterator[Root]:
         home, own = scene.home, gemini_folder(scene.home)
         untrusted = next((f"{e.skipped}." for e in AGENT.layers(home, Workspace()) if e.preferred and e.skipped), None)
         places = [("project", home.cwd, untrusted)] * home.has_project + [("user", own.parent, None)]
@@ -42,7 +42,7 @@ class GeminiCliSkills(Skills):
     def fault(self, found: Found) -> str | None:
         return found.definition.flaw(needs_yaml=False)
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         names = {str(name).lower() for name in scene.setting(_DISABLED, [])}
         any_on = scene.setting("skills.enabled", default=True)
         return lambda found: found.root.kind == "skill" and (not any_on or found.name.lower() in names)
@@ -50,7 +50,7 @@ class GeminiCliSkills(Skills):
     def switch(self, wish: Switch) -> Edits:
         return wish.in_list(_DISABLED)
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:  # noqa: ARG002
         return xml_listing(listed)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.agents.facets.instructions import Instructions, Part, Scene
+from workbench.agents.facets.instructions import Instructions, Part, Surroundings
 from workbench.agents.grok.adapter import config_folder
 from workbench.files.disk import files_in
 
@@ -14,7 +14,7 @@ class GrokInstructions(Instructions):
 
     names = ("AGENTS.md", "Agents.md", "AGENT.md", "CLAUDE.md", "Claude.md", "CLAUDE.local.md")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         home, own = scene.home, config_folder(scene.home)
         yield from scene.parts([own / "AGENTS.md", *files_in(own, "rules/*.md")], "user")
         for folder in home.folders_down_from(home.project_root) if home.has_project else ():

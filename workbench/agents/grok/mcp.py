@@ -1,7 +1,7 @@
 """Grok's MCP servers, as documented."""
 
 from workbench.agents.facets.mcp import Servers
-from workbench.agents.facets.mcp_places import Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerFiles
 
 __all__ = ["FACET"]
 
@@ -11,7 +11,7 @@ class GrokServers(Servers):
 
     enabled_key = "enabled"
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         home, root = scene.home, scene.home.project_root
         borrowed = [
             Place("user", home.path / ".claude.json"),

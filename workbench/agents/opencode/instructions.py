@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from workbench.agents.facets.instructions import AddToSetting, Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import AddToSetting, Instructions, Part, Route, Surroundings, first_of
 from workbench.agents.opencode.adapter import config_folder
 from workbench.files.front_matter import front_matter
 
@@ -20,19 +20,19 @@ class OpenCodeInstructions(Instructions):
 
     names = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         seen: set[Path | str] = set()
         for part in _parts(scene):
             if (identity := part.file or part.label) not in seen:
                 seen.add(identity)
                 yield part if part.text or not part.file else part.skipped("It is empty.")
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         name = f"~/{shared.relative_to(scene.home.path).as_posix()}" if scope == "user" else shared.name
         return [AddToSetting("instructions", name)]
 
 
-def _parts(scene: Scene) -> Iterator[Part]:
+def _parts(scene: Surroundings) -> Iterator[Part]:
     home, config = scene.home, config_folder(scene.home)
     reads_claude = not (
         scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE") or scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
@@ -64,7 +64,7 @@ def _parts(scene: Scene) -> Iterator[Part]:
     )
 
 
-def _listed(scene: Scene, upwards: list[Path]) -> Iterator[Part]:
+def _listed(scene: Surroundings, upwards: list[Path]) -> Iterator[Part]:
     """The `instructions` setting: paths and globs in its order, then addresses."""
     entries = scene.texts("instructions")
     addresses = [each for each in entries if each.startswith(("http://", "https://"))]

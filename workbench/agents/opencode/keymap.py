@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, listed, load_defaults
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap, listed, load_defaults
 from workbench.files.disk import exists
 from workbench.home import Home
 
@@ -49,18 +49,18 @@ class OpenCodeKeymap(Keymap):
         others += [folder / name for folder in folders for name in _NAMES]
         return [own, *filter(exists, others)]
 
-    def defaults(self) -> Iterator[Entry]:
+    def defaults(self) -> Iterator[KeyEntry]:
         for action, value in load_defaults(__file__).items():
-            yield from (Entry(action, keys, *_place(action)) for keys in _shortcuts(value) or [""])
+            yield from (KeyEntry(action, keys, *_place(action)) for keys in _shortcuts(value) or [""])
 
-    def read(self, file: KeyFile) -> Iterator[Entry]:
+    def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         keybinds = file.expect(file.data, dict, ()).get("keybinds", {})
         for action, value in file.expect(keybinds, dict, ("keybinds",)).items():
             path, (context, group) = ("keybinds", action), _place(action)
             for index, keys in enumerate(_shortcuts(value) or [""]):
                 yield file.entry(path, action, file.expect(keys, str, path), context, group=group, replaces=not index)
 
-    def expand(self, entries: list[Entry]) -> list[Entry]:
+    def expand(self, entries: list[KeyEntry]) -> list[KeyEntry]:
         leader = next(each.keys for each in reversed(entries) if each.action == "leader" and each.keys)
         # The leader starts its chords, so it must not be compared with them.
         return [

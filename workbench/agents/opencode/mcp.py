@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from msgspec import UNSET
 
 from workbench.agents.facets.mcp import REFERENCE, Key, Server, Servers, model_name, strings
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.files import fence
 from workbench.files.disk import is_file, real_path
 from workbench.files.keys import keys_at, lookup
@@ -19,7 +19,7 @@ __all__ = ["FACET"]
 _FILE = "file:"
 
 
-def _tool_prefix(entry: Entry) -> str:
+def _tool_prefix(entry: ServerEntry) -> str:
     return model_name(entry.name) + "_"
 
 
@@ -39,10 +39,10 @@ class OpenCodeServers(Servers):
         "scopes": Key(("oauth", "scope")),
     }
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         return scene.settings_places("mcp")
 
-    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+    def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         older = {entry.name: entry for entry in super().entries(place, root)}
         if "servers" in older and "type" not in older["servers"].data:
             del older["servers"]
@@ -67,32 +67,32 @@ class OpenCodeServers(Servers):
             lambda found: "{" + ("" if found["name"].startswith(_FILE) else "env:") + found["name"] + "}", text
         )
 
-    def is_overlay(self, entry: Entry) -> bool:
+    def is_overlay(self, entry: ServerEntry) -> bool:
         return "type" not in entry.data
 
-    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
         can_overlay = scene.home.has_project and entry.place.scope == "user"
         return super().actions(scene, entry) | {"tools"} | ({"switch here"} if can_overlay else set())
 
-    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         if entry.path[-2] == "servers":
             scene.set_in(entry, "disabled", UNSET if on else True)
         else:
             super().switch(scene, entry, on=on)
 
-    def switch_here(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         file, path = scene.settings_file("project"), ("mcp", entry.name)
         if on and entry.data.get("enabled") is not False and keys_at(scene.root(file), path) in ([], ["enabled"]):
             scene.put(file, path, UNSET)
         else:
             scene.put(file, (*path, "enabled"), on)
 
-    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         prefix = _tool_prefix(entry)
         named = (name for name in keys_at(scene.settings, ("tools",)) if name.startswith(prefix))
         return None, [name.removeprefix(prefix) for name in named if scene.setting("tools", name) is False]
 
-    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         path = ("tools", _tool_prefix(entry) + model_name(tool))
         if not on:
             scene.put(entry.place.file or scene.settings_file("user"), path, value=False)
@@ -100,10 +100,10 @@ class OpenCodeServers(Servers):
             if place.file and not place.locked and lookup(scene.files.data(place.file), path) is False:
                 scene.put(place.file, path, UNSET)
 
-    def up_front(self, scene: Scene, entry: Entry) -> bool:  # noqa: ARG002
+    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool:  # noqa: ARG002
         return True
 
-    def variables(self, scene: Scene, entry: Entry) -> Mapping[str, str]:
+    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:
         home, values = scene.home, dict(scene.home.environ)
         for name in (found["name"] for found in self.read(entry.data).references()):
             if name.startswith(_FILE) and entry.place.file:

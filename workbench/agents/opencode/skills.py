@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from msgspec import UNSET
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, xml_listing
 from workbench.agents.opencode.adapter import config_folder
 from workbench.agents.opencode.rules import rules_at
@@ -26,7 +26,7 @@ class OpenCodeSkills(Skills):
     switch_scopes = ("user", "project")
     clash = "unpredictable"
 
-    def roots(self, scene: Scene) -> Iterator[Root]:
+    def roots(self, scene: Surroundings) -> Iterator[Root]:
         home = scene.home
         no_claude = scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE") or scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS")
         borrowed = [SHARED] if no_claude else [SHARED, ".claude/skills"]
@@ -53,7 +53,7 @@ class OpenCodeSkills(Skills):
     def fault(self, found: Found) -> str | None:
         return found.definition.flaw(needs_yaml=False)
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         denied = _denial(scene)
         return lambda found: found.root.kind == "skill" and denied(found.name)
 
@@ -73,11 +73,11 @@ class OpenCodeSkills(Skills):
         is_named = wish.skill.name in wish.written.setting("permission.skill", {})
         return [(format_key(("permission", "skill", wish.skill.name)), UNSET)] if is_named else []
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:  # noqa: ARG002
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:  # noqa: ARG002
         return xml_listing(sorted(listed, key=lambda each: each.name))
 
 
-def _denial(scene: Scene, but: str | None = None) -> Callable[[str], bool]:
+def _denial(scene: Surroundings, but: str | None = None) -> Callable[[str], bool]:
     """The last rule that matches decides."""
     rules = [rule for rule in reversed(rules_at(scene.settings)) if rule.concerns("skill") and rule.pattern != but]
     # Only * and ? are wildcards.

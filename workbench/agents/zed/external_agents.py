@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from workbench.agents.facets.external_agents import AgentHost, Entry
+from workbench.agents.facets.external_agents import AgentHost, ConfiguredAgent
 
 __all__ = ["FACET"]
 
@@ -18,12 +18,12 @@ class ZedAgentHost(AgentHost):
         kind = written.get("type", "custom" if "command" in written else "registry")
         return "registry" if kind in _FROM_REGISTRY else "custom"
 
-    def read(self, written: dict[str, Any]) -> Entry:
+    def read(self, written: dict[str, Any]) -> ConfiguredAgent:
         if self.kind(written) == "registry":
-            return Entry(env=written.get("env", {}))
-        return Entry(written.get("command", ""), written.get("args", []), written.get("env", {}))
+            return ConfiguredAgent(env=written.get("env", {}))
+        return ConfiguredAgent(written.get("command", ""), written.get("args", []), written.get("env", {}))
 
-    def write(self, entry: Entry, written: dict[str, Any]) -> dict[str, Any]:
+    def write(self, entry: ConfiguredAgent, written: dict[str, Any]) -> dict[str, Any]:
         kind = "custom" if entry.command else "extension" if written.get("type") == "extension" else "registry"
         own = {"type": kind, "command": entry.command, "args": entry.args, "env": entry.env}
         return {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Surroundings, first_of
 from workbench.agents.zed.adapter import config_folder
 
 __all__ = ["FACET"]
@@ -19,11 +19,11 @@ class ZedInstructions(Instructions):
     model_key = "agent.default_model.model"
     usual_model = "claude-sonnet-4"
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         yield from scene.parts([config_folder(scene.home) / "AGENTS.md"], "user")
         yield from first_of(scene.in_project(*self.names))
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         if scope == "user":
             return self.link_if_free(config_folder(scene.home) / "AGENTS.md")
         return f"it reads only one of the project's files, and another comes before {shared.name}"

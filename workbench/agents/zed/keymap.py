@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap
 from workbench.agents.zed.adapter import config_folder
 from workbench.home import Home
 
@@ -20,7 +20,7 @@ class ZedKeymap(Keymap):
     def files(self, home: Home) -> list[Path]:
         return [config_folder(home) / "keymap.json"]
 
-    def read(self, file: KeyFile) -> Iterator[Entry]:
+    def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         for index, section in enumerate(file.expect(file.data, list, ())):
             written = file.expect(file.expect(section, dict, (index,)).get("context") or "", str, (index, "context"))
             context = " ".join(written.split()) or "Everywhere"

@@ -5,13 +5,13 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.facets.mcp import Server, Servers
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.files.keys import keys_at, lookup
 
 __all__ = ["FACET"]
 
 
-def _profile(scene: Scene) -> tuple[str, ...]:
+def _profile(scene: ServerFiles) -> tuple[str, ...]:
     chosen = scene.setting("agent", "default_profile")
     return "agent", "profiles", chosen if isinstance(chosen, str) else "write"
 
@@ -25,24 +25,24 @@ class ZedServers(Servers):
     address_keys = ("url",)
     enabled_key = "enabled"
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         return scene.settings_places("context_servers")
 
     def write(self, server: Server) -> dict[str, Any]:
         data = {key: value for key, value in super().write(server).items() if key != "type"}
         return data | {"args": data.get("args", [])} if server.transport == "stdio" else data
 
-    def fault(self, entry: Entry) -> str | None:
+    def fault(self, entry: ServerEntry) -> str | None:
         return None if "settings" in entry.data else super().fault(entry)
 
-    def actions(self, scene: Scene, entry: Entry) -> set[str]:
+    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
         return super().actions(scene, entry) | {"tools"}
 
-    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         path = (*_profile(scene), "context_servers", entry.name, "tools")
         return None, [tool for tool in keys_at(scene.settings, path) if scene.setting(*path, tool) is False]
 
-    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         file, profile = scene.settings_file("user"), _profile(scene)
         if lookup(scene.root(file), (*profile, "name")) is UNSET:
             scene.put(file, (*profile, "name"), profile[-1].title())

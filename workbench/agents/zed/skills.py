@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.skills import SHARED, Found, Root, Skills, in_project
 
 __all__ = ["FACET"]
@@ -14,7 +14,7 @@ _LISTING_BYTES = 50 * 1024
 class ZedSkills(Skills):
     """Only the shared folders, one level deep, with no switch."""
 
-    def roots(self, scene: Scene) -> list[Root]:
+    def roots(self, scene: Surroundings) -> list[Root]:
         return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
 
     def fault(self, found: Found) -> str | None:
@@ -22,10 +22,10 @@ class ZedSkills(Skills):
         wrong_name = "Its name must be its folder's, in lower-case letters, digits and single hyphens."
         return found.definition.flaw() or (None if is_valid else wrong_name)
 
-    def is_on_request(self, scene: Scene, found: Found) -> bool:  # noqa: ARG002
+    def is_on_request(self, scene: Surroundings, found: Found) -> bool:  # noqa: ARG002
         return found.definition.is_manual
 
-    def listing(self, scene: Scene, listed: list[Found]) -> str:
+    def listing(self, scene: Surroundings, listed: list[Found]) -> str:
         return super().listing(scene, listed).encode(errors="replace")[:_LISTING_BYTES].decode(errors="ignore")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.agents.facets.instructions import Instructions, Part, Route, Scene, first_of
+from workbench.agents.facets.instructions import Instructions, Part, Route, Surroundings, first_of
 from workbench.files.disk import files_in, is_dir
 
 __all__ = ["FACET"]
@@ -17,7 +17,7 @@ class ZidaneInstructions(Instructions):
 
     names = ("AGENTS.md", "CLAUDE.md", "SYSTEM.md")
 
-    def parts(self, scene: Scene) -> Iterator[Part]:
+    def parts(self, scene: Surroundings) -> Iterator[Part]:
         home, chosen = scene.home.path, scene.setting("userInstructionsScope", "both")
         uses_ruler = scene.setting("importRulerConfigs", default=True)
 
@@ -36,10 +36,10 @@ class ZidaneInstructions(Instructions):
         names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md", *[".ruler/*.md"] * uses_ruler]
         yield from map(allowed, scene.in_project(*names))
 
-    def routes(self, scene: Scene, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
         return f"userInstructionsScope leaves out {scope} files"
 
-    def system_prompt_files(self, scene: Scene) -> list[Path]:
+    def system_prompt_files(self, scene: Surroundings) -> list[Path]:
         home, chosen = scene.home, scene.setting("userInstructionsScope", "both")
         # Creating ~/.zidane for someone whose files are elsewhere would hide all of those.
         places = {"project": home.project_root if home.has_project else None, "user": home.path / ".zidane"}

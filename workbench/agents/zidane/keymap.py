@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.agents.facets.keymap import Entry, KeyFile, Keymap, load_defaults
+from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap, load_defaults
 from workbench.agents.zidane import paths
 from workbench.files.jsonc import Quirk
 from workbench.home import Home
@@ -27,10 +27,10 @@ class ZidaneKeymap(Keymap):
     def files(self, home: Home) -> list[Path]:
         return [paths.folder(home, "config") / "keybindings.json"]
 
-    def defaults(self) -> Iterator[Entry]:
-        return (Entry(action, keys, _context(action)) for action, keys in load_defaults(__file__).items())
+    def defaults(self) -> Iterator[KeyEntry]:
+        return (KeyEntry(action, keys, _context(action)) for action, keys in load_defaults(__file__).items())
 
-    def read(self, file: KeyFile) -> Iterator[Entry]:
+    def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         for action, keys in file.expect(file.data, dict, ()).items():
             yield file.entry((action,), action, file.expect(keys, str, (action,)), _context(action), replaces=True)
 

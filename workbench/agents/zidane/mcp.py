@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.facets.mcp import Server, Servers, strings
-from workbench.agents.facets.mcp_places import Entry, Place, Scene
+from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.errors import FileError
 
 __all__ = ["FACET"]
@@ -22,11 +22,11 @@ def _is_one_entry(root: dict[str, Any]) -> bool:
     return any(isinstance(root.get(key), str) for key in _ADDRESSES)
 
 
-def _state(scene: Scene) -> Path:
+def _state(scene: ServerFiles) -> Path:
     return next(layer.file for layer in reversed(scene.layers) if layer.root and layer.file)
 
 
-def _borrowed(scene: Scene) -> Iterator[Place]:
+def _borrowed(scene: ServerFiles) -> Iterator[Place]:
     home, root = scene.home, scene.home.project_root
     foreign = scene.setting("importForeignConfigs") is True
     if foreign:
@@ -52,7 +52,7 @@ class ZidaneServers(Servers):
     shared_key = "shared"
     tool_keys = ("enabledTools", "disabledTools")
 
-    def places(self, scene: Scene) -> list[Place]:
+    def places(self, scene: ServerFiles) -> list[Place]:
         # New entries go under .agents: creating ~/.zidane would hide the XDG folders.
         own = (
             Place(scope, base / folder / name, (), preferred=(folder, name) == (".agents", _NAMES[0]))
@@ -63,18 +63,18 @@ class ZidaneServers(Servers):
         places = [*own, *(replace(place, locked=_BORROWED) for place in _borrowed(scene))]
         return [place for place in places if scene.home.has_project or place.scope == "user"]
 
-    def entries(self, place: Place, root: Any) -> Iterator[Entry]:
+    def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         if place.path or place.inline is not None:
             yield from super().entries(place, root)
         elif isinstance(root, list):
             named = ((index, data) for index, data in enumerate(root) if isinstance(data, dict))
-            yield from (Entry(place, str(data.get("name") or ""), (index,), data) for index, data in named)
+            yield from (ServerEntry(place, str(data.get("name") or ""), (index,), data) for index, data in named)
         elif _is_one_entry(root):
-            yield Entry(place, str(root.get("name") or ""), (), root)
+            yield ServerEntry(place, str(root.get("name") or ""), (), root)
         else:
             yield from super().entries(replace(place, path=("mcpServers",) if "mcpServers" in root else ()), root)
 
-    def add(self, scene: Scene, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
+    def add(self, scene: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
         if not scene.text(file).strip():
             scene.files.set_text(file, "[]\n", private=place.scope == "user")
         root = scene.root(file)
@@ -95,13 +95,13 @@ class ZidaneServers(Servers):
         transport = "streamable-http" if server.transport == "http" else server.transport
         return {"transport": transport} | {key: each for key, each in super().write(server).items() if key != "type"}
 
-    def fault(self, entry: Entry) -> str | None:
+    def fault(self, entry: ServerEntry) -> str | None:
         return super().fault(entry) if entry.name else "It has no name."
 
-    def yields(self, entry: Entry) -> bool:
+    def yields(self, entry: ServerEntry) -> bool:
         return entry.data.get("enabled") is False
 
-    def off(self, scene: Scene, entry: Entry) -> str | None:
+    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
         listed = scene.setting("enabledMcps")
         if isinstance(listed, list) and entry.name not in listed:
             return "It is not listed in enabledMcps."
@@ -110,30 +110,30 @@ class ZidaneServers(Servers):
             return "Ruler's local servers also need importForeignConfigs."
         return super().off(scene, entry)
 
-    def switch(self, scene: Scene, entry: Entry, *, on: bool) -> None:
+    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         super().switch(scene, entry, on=on)
         if on:
             self._list_as_on(scene, entry.name)
 
-    def tools(self, scene: Scene, entry: Entry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         only, off = super().tools(scene, entry)
         return only, [*dict.fromkeys([*off, *strings(scene.setting("disabledMcpTools", entry.name))])]
 
-    def switch_tool(self, scene: Scene, entry: Entry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         super().switch_tool(scene, entry, tool, on=on)
         if on:
             scene.set_member(_state(scene), ("settings", "disabledMcpTools", entry.name), tool, present=False)
 
-    def is_shared(self, scene: Scene, entry: Entry) -> bool | None:
+    def is_shared(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
         # That setting beats the entry's flag, and its shape is not published.
         is_overruled = entry.name in str(scene.setting("mcpSharing") or "")
         return None if is_overruled else super().is_shared(scene, entry)
 
-    def up_front(self, scene: Scene, entry: Entry) -> bool | None:  # noqa: ARG002
+    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:  # noqa: ARG002
         return {"eager": True, "lazy": False}.get(str(entry.data.get("disclosure")))
 
     @staticmethod
-    def _list_as_on(scene: Scene, name: str) -> None:
+    def _list_as_on(scene: ServerFiles, name: str) -> None:
         if scene.setting("enabledMcps") is not UNSET:
             scene.set_member(_state(scene), ("settings", "enabledMcps"), name, present=True)
 

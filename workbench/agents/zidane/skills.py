@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from workbench.agents.facets.instructions import Scene
+from workbench.agents.facets.instructions import Surroundings
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.facets.skills import SHARED, Edits, Found, Root, Skills, Switch, in_project, of_plugins
 from workbench.agents.zidane.adapter import AGENT
@@ -20,7 +20,7 @@ class ZidaneSkills(Skills):
         "Zidane keeps a list of the skills that are on, so one added by hand later is off until you switch it on."
     )
 
-    def roots(self, scene: Scene) -> Iterator[Root]:
+    def roots(self, scene: Surroundings) -> Iterator[Root]:
         home = scene.home
         yield from in_project(home, SHARED, ".zidane/skills")
         yield from (Root(home.path / name, "user") for name in (SHARED, ".zidane/skills"))
@@ -31,7 +31,7 @@ class ZidaneSkills(Skills):
             yield from in_project(home, ".ruler/skills")
         yield from of_plugins(active_plugins(AGENT, home, scene.settings))
 
-    def switched_off(self, scene: Scene) -> Callable[[Found], bool]:
+    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
         names = scene.settings.get(_ENABLED)
         listed = {*scene.texts(_ENABLED)}
         return lambda found: isinstance(names, list) and not found.root.plugin and found.name not in listed

@@ -47,6 +47,5 @@ class McpTestingCalls(Calls):
 
     @property
     def _probing(self) -> "McpTestingService":
-        from workbench.mcp.testing.service import McpTestingService
 
-        return self.source.feature(McpTestingService)
+        return self.services.mcp_testing

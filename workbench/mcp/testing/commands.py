@@ -30,9 +30,8 @@ def register_test(verbs: Commands) -> None:
 
 
 def _feature(options: Namespace) -> "McpTestingService":
-    from workbench.mcp.testing.service import McpTestingService
 
-    return open_workbench(options).source.feature(McpTestingService)
+    return open_workbench(options).services.mcp_testing
 
 
 def _run(options: Namespace) -> int:

@@ -128,7 +128,7 @@ class ConversationsPage(Page):
         self._draw()
 
     def _search_text(self, _: object) -> None:
-        feature, words = self.workbench.source.feature(ConversationsService), self.search.content.strip()
+        feature, words = self.workbench.services.conversations, self.search.content.strip()
         rows = self._listing.conversations
         self.background.run(
             "Searching every log…",

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.conversations.records import Conversation, Outline, TranscriptPage
+from workbench.conversations.records import Conversation, ConversationOutline, TranscriptPage
 from workbench.conversations.service import PAGE_STEPS, ConversationsService
-from workbench.profile.service import ProfileService
 from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, code, empty_state, join, tag
@@ -28,7 +27,7 @@ class Detail:
         self._session, self._background = session, background
         self._parent: Conversation | None = None
         self._agent_name = ""
-        self._outline: Outline | None = None
+        self._outline: ConversationOutline | None = None
         self._left_at: dict[tuple[str, str], int] = {}
         self.head = View("", private=True, export=guard(self._export), **handlers)
         self.chart = Chart()
@@ -37,11 +36,11 @@ class Detail:
 
     @property
     def _feature(self) -> ConversationsService:
-        return self._session.workbench.source.feature(ConversationsService)
+        return self._session.workbench.services.conversations
 
     def open(self, row: Conversation, parent: Conversation | None, agent_name: str, message: int | None) -> None:
         self.row, self._parent, self._agent_name, self._outline = row, parent, agent_name, None
-        self._style = self._session.workbench.source.feature(ProfileService).interface()
+        self._style = self._session.workbench.services.profile.interface()
         self._draw_head()
         self.text.draw("")
         show(self.chart.widget, visible=False)
@@ -65,7 +64,7 @@ class Detail:
             feature, row = self._feature, self.row
             self._background.run("Reading the rest…", lambda _: feature.outline(row), self._show_outline)
 
-    def _show_outline(self, outline: Outline) -> None:
+    def _show_outline(self, outline: ConversationOutline) -> None:
         from workbench.conversations.requests import chart
 
         self._outline = outline

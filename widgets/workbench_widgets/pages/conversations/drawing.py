@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 
-from workbench.conversations.records import Conversation, Outline, TranscriptPage
+from workbench.conversations.records import Conversation, ConversationOutline, TranscriptPage
 from workbench.shared.wording import plural
 from workbench.spend.records import Figure
 from workbench_widgets.markup import Markup, action, chip, join, tag
@@ -60,7 +60,7 @@ def lineage(row: Conversation, parent: Conversation | None, forked_at: int | Non
     return tag("p", "wb-lineage", join(parts, " · ")) if parts else Markup()
 
 
-def tiles(row: Conversation, outline: Outline | None) -> Markup:
+def tiles(row: Conversation, outline: ConversationOutline | None) -> Markup:
     prompt = row.input_tokens + row.cache_read_tokens + row.cache_write_tokens
     requests = plural(row.requests, "request") + (", with subagents" if row.subagents else "")
     shortfalls = outline.shortfalls if outline else []
@@ -85,7 +85,7 @@ def tiles(row: Conversation, outline: Outline | None) -> Markup:
     )
 
 
-def _activity(row: Conversation, outline: Outline | None) -> Iterator[str]:
+def _activity(row: Conversation, outline: ConversationOutline | None) -> Iterator[str]:
     if row.started and row.updated:
         hours, minutes = divmod(round((row.updated - row.started).total_seconds() / 60), 60)
         lasted = f", for {f'{hours:,} h ' if hours else ''}{minutes} min" if hours or minutes else ""
@@ -97,7 +97,7 @@ def _activity(row: Conversation, outline: Outline | None) -> Iterator[str]:
         yield plural(sum(outline.tool_calls.values()), "tool call") + (f" ({named}{more})" if named else "")
 
 
-def minimap(outline: Outline, page: TranscriptPage) -> Markup:
+def minimap(outline: ConversationOutline, page: TranscriptPage) -> Markup:
     """A block for each message, sized by its length. Those of this page stand out."""
     numbers = [step.message for step in page.steps if step.message]
     first, last = min(numbers, default=0), max(numbers, default=0)

@@ -131,7 +131,7 @@ class McpPage(Page):
         self._draw_table()
         self._draw_card()
         if servers and self.workbench.can(MonitorService.name):
-            monitor = self.workbench.source.feature(MonitorService)
+            monitor = self.workbench.services.monitor
             self._sampling.run("", lambda _: running(servers, monitor.sample(_FRESH_SECONDS)[1]), self._show_running)
 
     def _show_running(self, counts: dict[str, int]) -> None:
@@ -222,7 +222,7 @@ class McpPage(Page):
         self._show_panel(box("wb-card wb-mcp-panel", *parts))
 
     def _copy(self, _: object) -> None:
-        server, rooms = self._servers[self._opened], self.workbench.source.feature(McpService).scopes()
+        server, rooms = self._servers[self._opened], self.workbench.services.mcp.scopes()
         have_it = {each.agent for each in self._servers.values() if each.name == server.name}
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
@@ -244,7 +244,7 @@ def _verb(*, on: bool) -> str:
 
 
 def _total(workbench: Workbench) -> int:
-    return workbench.source.feature(McpService).total()
+    return workbench.services.mcp.total()
 
 
 DESTINATIONS = [

@@ -12,9 +12,7 @@ from workbench.agents.facets.mcp import OAUTH_FIELDS
 from workbench.core.change import Change, Perform
 from workbench.mcp.drafts import split_command
 from workbench.mcp.records import Draft, Room, ServerInfo
-from workbench.mcp.service import McpService
 from workbench.mcp.testing.records import ServerTest
-from workbench.mcp.testing.service import McpTestingService
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.form_card import review_form
@@ -64,7 +62,7 @@ class ServerForm:
     ) -> None:
         self._session, self._background, guard = session, background, session.guard
         self._on_close = on_close
-        feature = session.workbench.source.feature(McpService)
+        feature = session.workbench.services.mcp
         self._edited = edited = start if isinstance(start, ServerInfo) else None
         draft, seen = feature.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
         self._first, self._seen, self._rooms = draft, seen, feature.scopes()
@@ -144,7 +142,7 @@ class ServerForm:
 
     def _verify(self) -> None:
         # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
-        change, feature = self._change(), self._session.workbench.source.feature(McpTestingService)
+        change, feature = self._change(), self._session.workbench.services.mcp_testing
         verify = partial(
             feature.verify_draft, self.agent.value, self._draft(), self._edited.id if self._edited else None
         )

@@ -3,7 +3,6 @@
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.profile.service import ProfileService
 from workbench_widgets.markup import chip, join, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
 from workbench_widgets.parts import View
@@ -36,6 +35,6 @@ class EnvironmentsPage(ProfilePage):
                 tag("div", "wb-grow wb-muted", self.session.short(each.reason)),
                 chip("available", "success") if each.available else chip("not available"),
             )
-            for each in self.workbench.source.feature(ProfileService).environments()
+            for each in self.workbench.services.profile.environments()
         )
         self.available.draw(join([tag("h2", "", "On this computer"), tag("div", "wb-card", *items)]))

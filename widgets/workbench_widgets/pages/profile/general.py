@@ -7,7 +7,6 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.core.change import Perform
 from workbench.profile.document import DEFAULT_SPACE, SPACE_KEYS
-from workbench.profile.service import ProfileService
 from workbench.profile.spaces import SpaceInfo
 from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
@@ -48,7 +47,7 @@ class GeneralPage(ProfilePage):
     def _draw_spaces(self) -> None:
         is_open = self.form.section == "Spaces" and self.workbench.can("write")
         show(self._panel, visible=is_open)
-        spaces = self.workbench.source.feature(ProfileService).spaces() if is_open else []
+        spaces = self.workbench.services.profile.spaces() if is_open else []
         items = (self._item(each, index, len(spaces)) for index, each in enumerate(spaces))
         self.spaces.draw(join([tag("h2", "", "Your spaces"), tag("div", "wb-card", *items)]))
         keys = ["name", "icon", *(f"settings.agent.{key}" for key in SPACE_KEYS)]

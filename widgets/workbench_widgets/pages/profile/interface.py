@@ -6,7 +6,6 @@ from workbench import Workbench
 from workbench.agents.facets.transcripts import SAMPLE
 from workbench.core.change import Perform, SetValue
 from workbench.profile.presets import PRESETS
-from workbench.profile.service import ProfileService
 from workbench_widgets.markup import action, join, tabs, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
 from workbench_widgets.parts import View
@@ -38,7 +37,7 @@ class InterfacePage(ProfilePage):
         edits = (each for each in self.session.draft.values() if isinstance(each, SetValue) and each.agent == "profile")
         pending = [each for each in edits if each.key.startswith("interface.")]
         preset = self._previewed.lower()
-        style = self.workbench.source.feature(ProfileService).interface(pending) | PRESETS.get(preset, {})
+        style = self.workbench.services.profile.interface(pending) | PRESETS.get(preset, {})
         use = (
             preset in PRESETS
             and self.workbench.can("write")

@@ -234,7 +234,7 @@ def _tables(workbench: Workbench) -> list[str]:
 
 
 def _folders(workbench: Workbench) -> FolderListing | None:
-    return workbench.source.feature(LogFoldersService).listing() if workbench.can(LogFoldersService.name) else None
+    return workbench.services.log_folders.listing() if workbench.can(LogFoldersService.name) else None
 
 
 def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "DataFrame":

@@ -1,0 +1,39 @@
+"""Features and facets are listed by hand, so nothing that has the right files may be missing from its list."""
+
+from pathlib import Path
+
+import pytest
+
+import workbench
+from workbench import cli, demo
+from workbench.agents import all_agents
+from workbench.features import Services, all_features
+
+PACKAGE = Path(workbench.__file__).parent
+
+
+def folders_with(name):
+    return {".".join(file.parent.relative_to(PACKAGE).parts) for file in PACKAGE.rglob(name)} - {"", "core"}
+
+
+def folder_of(member):
+    return ".".join(member.__module__.split(".")[1:-1])
+
+
+def test_every_feature_is_listed_with_its_own_type():
+    assert {*map(folder_of, all_features())} == folders_with("service.py")
+    assert [*Services.__annotations__.values()] == [f"_Listed[{kind.__name__}]" for kind in all_features()]
+
+
+def test_every_features_calls_commands_and_demo_are_listed():
+    assert {*map(folder_of, workbench.Workbench.__bases__)} == folders_with("calls.py")
+    assert {*cli._FEATURES_WITH_COMMANDS} == folders_with("commands.py") - {"mcp.testing"}  # noqa: SLF001
+    assert {*map(folder_of, demo._PARTS)} == folders_with("demo.py")  # noqa: SLF001
+
+
+@pytest.mark.parametrize("agent", all_agents(), ids=lambda agent: agent.id)
+def test_an_adapter_lists_each_of_its_facets_under_its_contracts_name(agent):
+    modules = (PACKAGE.parent / agent.package.replace(".", "/")).glob("*.py")
+    assert {*agent.facets} == {module.stem for module in modules if "\nFACET = " in module.read_text(encoding="utf-8")}
+    for name in agent.facets:
+        assert __import__(f"{agent.package}.{name}", fromlist=["FACET"]).FACET.module == name

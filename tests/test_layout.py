@@ -13,7 +13,11 @@ PACKAGE = Path(workbench.__file__).parent
 
 
 def folders_with(name):
-    return {".".join(file.parent.relative_to(PACKAGE).parts) for file in PACKAGE.rglob(name)} - {"", "core"}
+    return {".".join(file.parent.relative_to(PACKAGE).parts) for file in PACKAGE.rglob(name)} - {
+        "",
+        "core",
+        "files.secrets",
+    }
 
 
 def folder_of(member):

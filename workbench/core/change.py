@@ -87,6 +87,8 @@ class Plan(Struct, frozen=True):
     follow_ups: list[FollowUp] = []
     undoes: str | None = None
     """The id of the change that it takes back."""
+    failures: list[str] = []
+    """Those of the notes that name a part which was asked for and cannot be done. An older host sends none."""
 
 
 class Change:

@@ -28,6 +28,8 @@ class Staging:
         self.files = Workspace()
         self.swaps: list[Swap] = []
         self.notes: list[str] = []
+        self.failures: list[str] = []
+        """Each part that was asked for and cannot be done, while the rest goes ahead. The plan notes these too."""
         self.risks: list[str] = []
         """Why a person has to confirm it: it deletes data, runs code, or loosens approvals or a sandbox."""
         self.follow_ups: list[FollowUp] = []

@@ -175,16 +175,17 @@ class Writer:
         staging.check()
         for feature in self._computer.features():
             feature.review(staging)
-        notes = [*staging.notes, *self._journal.undo_notes(staging.files.rewrites(), staging.swaps)]
+        undo_notes = self._journal.undo_notes(staging.files.rewrites(), staging.swaps)
         titles = [*dict.fromkeys(title for _, title in staged)]
         more = f" and {len(titles) - _TITLE_PARTS} more" if titles[_TITLE_PARTS:] else ""
         plan = Plan(
             title="; ".join(titles[:_TITLE_PARTS]) + more,
             requests=[request for request, _ in staged],
             files=[*_diffs(staging.files), *(FileDiff(str(each.path), each.diff()) for each in staging.swaps)],
-            notes=[*dict.fromkeys(notes)],
+            notes=[*dict.fromkeys([*staging.notes, *staging.failures, *undo_notes])],
             risks=[*dict.fromkeys([*staging.risks, *self._deletions(staging.files)])],
             follow_ups=staging.follow_ups,
+            failures=[*dict.fromkeys(staging.failures)],
         )
         return plan, staging
 

@@ -75,6 +75,7 @@ class SkillCalls(Calls):
             raise WorkbenchError(" ".join(failures))
         change = self.change(due)
         change.plan.notes.extend(failures)
+        change.plan.failures.extend(failures)
         return change
 
     def remove_skill(self, skill: str) -> Change:

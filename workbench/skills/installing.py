@@ -90,7 +90,7 @@ def stage_install(staging: "Staging", fetched: Fetched, names: list[str], scope:
         installed[root / name] = definition
     if not installed:
         raise WorkbenchError(" ".join(failures) or f"Pick at least one of: {', '.join(available)}.")
-    staging.notes += failures
+    staging.failures += failures
     return installed
 
 

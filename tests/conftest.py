@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 from keyring.backend import KeyringBackend
 
+from tests.monitor.workloads import Workloads
 from tests.sandbox import Sandbox
 from workbench.cli import main
 from workbench.files import vault
@@ -36,6 +37,13 @@ def restart():
     """Call it to lose what a process holds in memory only."""
     yield vault._memory.clear  # noqa: SLF001
     vault._memory.clear()  # noqa: SLF001
+
+
+@pytest.fixture
+def work(box):
+    workloads = Workloads(box)
+    yield workloads
+    workloads.stop()
 
 
 class MemoryKeyring(KeyringBackend):

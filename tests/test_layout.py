@@ -1,5 +1,6 @@
-"""Features and facets are listed by hand, so nothing that has the right files may be missing from its list."""
+"""Features and facets are listed by hand, so none may be missing from its list; and test modules stand alone."""
 
+import ast
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,18 @@ def test_an_adapter_lists_each_of_its_facets_under_its_contracts_name(agent):
     assert {*agent.facets} == {module.stem for module in modules if "\nFACET = " in module.read_text(encoding="utf-8")}
     for name in agent.facets:
         assert __import__(f"{agent.package}.{name}", fromlist=["FACET"]).FACET.module == name
+
+
+def imported_by(file):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_no_module_imports_from_a_test_module_or_a_conftest():
+    """What tests share is a fixture in the nearest conftest.py, or lives in a module that holds no tests."""
+    files = [*Path(__file__).parent.rglob("*.py")]
+    private = {file.stem for file in files if file.stem.startswith("test_")} | {"conftest"}
+    assert [(file.name, name) for file in files for name in imported_by(file) if private & {*name.split(".")}] == []

@@ -8,7 +8,7 @@ import sys
 import msgspec
 import pytest
 
-from tests.snapshots.test_snapshots import visit_every_page
+from tests.widgets.driving import visit_every_page
 from workbench import Workbench, WorkbenchError
 from workbench.cli import main
 from workbench.demo import temporary_demo

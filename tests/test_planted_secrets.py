@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import astuple
 
 from tests import planted
-from tests.conversations.test_conversations import call, prompt
+from tests.conversations.lines import call, prompt
 from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TRANSCRIPT, jsonl
 from workbench.files.masking import MASK

@@ -162,3 +162,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         return
+
+
+def serving(provider):
+    """A refusal ends an agent at once, and by then the key has arrived."""
+    server = LoopbackProvider(provider)
+    server.fail(400, "Stop here")
+    return server

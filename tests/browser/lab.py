@@ -97,3 +97,15 @@ def go_to(window, title):
 
 def row(window, key):
     return window.locator(".wb-row", has=window.page.locator(f'.wb-key code:text-is("{key}")'))
+
+
+def bar(window):
+    return window.locator(".wb-bar.wb-pending")
+
+
+def message(window):
+    return window.locator(".wb-messages")
+
+
+def save(window):
+    bar(window).get_by_role("button", name="Save", exact=True).click()

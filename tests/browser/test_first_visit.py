@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import go_to, launched, notebook, open_window
-from tests.browser.test_saving import message, save
+from tests.browser.lab import go_to, launched, message, notebook, open_window, save
 from tests.sandbox import CLAUDE
 
 BEFORE = '{\n\t"env": {"ANTHROPIC_API_KEY": "first-hunter2-key"}\n}\n'

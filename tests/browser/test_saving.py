@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import find_chromium, go_to, launched, notebook, open_window, row
+from tests.browser.lab import bar, find_chromium, go_to, launched, message, notebook, open_window, row, save
 from tests.sandbox import CLAUDE, CODEX, Sandbox
 
 PROJECTS = ".claude/settings.json"
@@ -42,14 +42,6 @@ def window(box, shared_window):
     box.write(CLAUDE, SETTINGS)
     box.write(PROJECTS, {})
     return window
-
-
-def bar(window):
-    return window.locator(".wb-bar.wb-pending")
-
-
-def message(window):
-    return window.locator(".wb-messages")
 
 
 def choose_scope(window, scope):
@@ -89,10 +81,6 @@ def add_entry(entries, *texts):
 def expect_entries(entries, *texts):
     expect(entries.locator(".wb-entries input")).to_have_count(len(texts))
     assert [field.input_value() for field in entries.locator(".wb-entries input").all()] == [*texts]
-
-
-def save(window):
-    bar(window).get_by_role("button", name="Save", exact=True).click()
 
 
 def test_text_typed_on_files_is_saved_with_a_line_changed_outside(box, window):

@@ -1,10 +1,15 @@
 import os
+import random
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from tests.accounts.secret_service import secret_service
+from tests.conformance.mock_server import AllDialects, Mock
+from tests.conformance.prompting import connect
 from tests.conformance.real_agents import RealAgents
 
 
@@ -34,3 +39,26 @@ def private_etc(box):
     subprocess.run(["mount", "-t", "overlay", "overlay", "-o", options, "/etc"], check=True)
     yield
     subprocess.run(["umount", "--lazy", "/etc", layer], check=True)
+
+
+@pytest.fixture
+def workbench(real, box):
+    def command(*arguments, typed=""):
+        line = ["timeout", "-k", "2", "60", sys.executable, "-m", "workbench.cli", *arguments]
+        return subprocess.run(
+            line, input=typed, env=real.environ, cwd=box.project, capture_output=True, text=True, check=False
+        )
+
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "GEMINI_API_KEY"):
+        del real.environ[name]
+    with secret_service(box.home) as bus:
+        real.environ |= bus | {"CLAUDE_CODE_MAX_RETRIES": "0"}
+        yield command
+
+
+@pytest.fixture
+def mock(box, real):
+    with Mock() as server:
+        server.server.RequestHandlerClass = AllDialects
+        connect(box, real, server, random.Random(1))
+        yield server

@@ -216,3 +216,35 @@ class Handler(BaseHTTPRequestHandler):
             self.event("response.output_item.done", output_index=i, item=item)
         time.sleep(step.get("delay", 0))
         self.event("response.completed", response={**response, "status": "completed", "usage": usage})
+
+
+class AllDialects(Handler):
+    """Also answers Gemini's API and chat completions, each reply using 5,000 tokens unless its step says otherwise."""
+
+    def do_POST(self):
+        is_gemini = "enerateContent" in self.path
+        if not is_gemini and not self.path.endswith("/chat/completions"):
+            super().do_POST()
+            return
+        mock, raw = self.server.mock, self.rfile.read(int(self.headers["content-length"])).decode()
+        mock.requests.append({"path": self.path})
+        number, step = mock.take(raw)
+        fresh, tools = step.get("usage", {}).get("input_tokens", 4990), step.get("tools", [])
+        if is_gemini:
+            parts = [{"functionCall": {"name": name, "args": given}} for name, given in tools] or [{"text": "Done."}]
+            body = {
+                "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+                "usageMetadata": {"promptTokenCount": fresh, "candidatesTokenCount": 10},
+            }
+        else:
+            calls = [
+                {"index": 0, "id": f"call{number}", "function": {"name": name, "arguments": json.dumps(given)}}
+                for name, given in tools
+            ]
+            delta = {"tool_calls": calls} if calls else {"content": "Done."}
+            body = {
+                "choices": [{"index": 0, "delta": delta, "finish_reason": "tool_calls" if calls else "stop"}],
+                "usage": {"prompt_tokens": fresh, "completion_tokens": 10},
+            }
+        self.start({})
+        self.wfile.write(f"data: {json.dumps(body)}\n\n".encode())

@@ -6,31 +6,8 @@ import sys
 
 import pytest
 
-from tests.accounts.providers import KEY, LoopbackProvider
-from tests.accounts.secret_service import secret_service
+from tests.accounts.providers import KEY, serving
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE
-
-
-@pytest.fixture
-def workbench(real, box):
-    def command(*arguments, typed=""):
-        line = ["timeout", "-k", "2", "60", sys.executable, "-m", "workbench.cli", *arguments]
-        return subprocess.run(
-            line, input=typed, env=real.environ, cwd=box.project, capture_output=True, text=True, check=False
-        )
-
-    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "GEMINI_API_KEY"):
-        del real.environ[name]
-    with secret_service(box.home) as bus:
-        real.environ |= bus | {"CLAUDE_CODE_MAX_RETRIES": "0"}
-        yield command
-
-
-def serving(provider):
-    """A refusal ends an agent at once, and by then the key has arrived."""
-    server = LoopbackProvider(provider)
-    server.fail(400, "Stop here")
-    return server
 
 
 def got_key(server):

@@ -7,7 +7,7 @@ import time
 import pexpect
 import pytest
 
-from tests.conformance.test_limits import mock, prompt  # noqa: F401 - a fixture
+from tests.conformance.prompting import prompt
 from tests.sandbox import CODEX
 
 _PROGRAMS = {"claude-code": "claude", "codex": "codex", "gemini-cli": "gemini", "opencode": "opencode"}
@@ -41,7 +41,7 @@ def move_to_second_account(box, folder):
 @pytest.mark.parametrize(
     ("agent", "moved"), [*dict.fromkeys(_PROGRAMS).items(), ("claude-code", ".claude"), ("codex", ".codex")]
 )
-def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversation(box, real, mock, agent, moved):  # noqa: F811
+def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversation(box, real, mock, agent, moved):
     get_past_first_questions(box)
     wb = real.workbench()
     if moved:
@@ -71,7 +71,7 @@ def test_the_resume_command_typed_in_another_folder_goes_on_with_that_conversati
     assert set(wb.conversations().id) == set(before.index)
 
 
-def test_inference_in_the_us_costs_what_claude_code_says(real, mock):  # noqa: F811
+def test_inference_in_the_us_costs_what_claude_code_says(real, mock):
     mock.script = [{"usage": {"inference_geo": "us"}}]
     _, printed = prompt(real, mock, "claude-code", "--model", "opus", "--output-format", "json")
     usage = real.workbench().usage()

@@ -6,11 +6,19 @@ from fnmatch import fnmatchcase
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.drift.test_apply import PROFILE
-from tests.drift.test_in_effect import ASK, NO_SANDBOX, NO_SEARCH, OPENCODE_NOT_ASKING, OPENCODE_SEARCHING, SANDBOX
-from tests.drift.test_leftovers import SPACES, using
+from tests.drift.profiles import (
+    ASK,
+    NO_SANDBOX,
+    NO_SEARCH,
+    OPENCODE_NOT_ASKING,
+    OPENCODE_SEARCHING,
+    PROFILE,
+    SANDBOX,
+    SPACES,
+    using,
+)
 from tests.sandbox import CLAUDE, CODEX, OPENCODE
-from tests.settings.test_unused_values import HIGH, LOW, OPUS
+from tests.settings.effort import HIGH, LOW, OPUS
 from workbench.agents.claude_code.model_names import LATEST
 
 WORKSPACE = 'sandbox_mode = "workspace-write"\n'

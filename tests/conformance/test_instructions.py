@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.sandbox import CODEX, GEMINI, OPENCODE
+from tests.conformance.prompting import PROMPTS, connect
 
 _OWN = (
     *("~/.claude/CLAUDE.md", "~/.claude/rules/a.md", "~/.codex/AGENTS.md", "~/.codex/AGENTS.override.md"),
@@ -19,12 +19,6 @@ _NAMES = (
     *(".claude/CLAUDE.md", ".claude/rules/b.md", ".claude/rules/deep/a.md"),
 )
 _MARK = re.compile(r"MARK(\d+)X")
-PROMPTS = {
-    "claude-code": ("-p", "Go."),
-    "codex": ("exec", "Go."),
-    "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
-    "opencode": ("run", "--pure", "--title", "t", "Go."),
-}
 
 
 def grow_tree(box, chance):
@@ -45,19 +39,6 @@ def grow_tree(box, chance):
             write(box.path(name), 0)
     write(box.path("AGENTS.md"), 0)
     write(box.path("GEMINI.md"), 0)
-
-
-def connect(box, real, mock, chance):
-    real.environ |= {"ANTHROPIC_BASE_URL": mock.url, "GOOGLE_GEMINI_BASE_URL": mock.url, "MOCK_KEY": "dummy"}
-    more = chance.choice([[], ["TEAM.md"], ["AGENTS.md", "TEAM.md"]])
-    provider = f'[model_providers.mock]\nname = "mock"\nbase_url = "{mock.url}/v1"\nenv_key = "MOCK_KEY"\n'
-    box.write(CODEX, f'model_provider = "mock"\nproject_doc_fallback_filenames = {json.dumps(more)}\n{provider}')
-    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
-    context = {"context": {"fileName": more}} if more else {}
-    box.write(GEMINI, {"security": {"auth": {"selectedType": "gemini-api-key"}}} | context)
-    options = {"baseURL": f"{mock.url}/v1", "apiKey": "dummy"}
-    compatible = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
-    box.write(OPENCODE, {"model": "mock/m", "provider": {"mock": compatible}, "instructions": more})
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -1,7 +1,6 @@
 """The real agents send a request under a limit, none once it is reached, and again when the guard is out of the way."""
 
 import json
-import random
 import sys
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -9,69 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.mock_server import Handler, Mock
-from tests.conformance.test_instructions import connect
+from tests.conformance.prompting import PLAIN_PROMPTS, prompt
 from tests.sandbox import CODEX
 from tests.spend.logs import count, header, jsonl, reply, rollout
 
-_PROMPTS = {
-    "claude-code": ("-p", "Go."),
-    "codex": ("exec", "Go."),
-    "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
-    "opencode": ("run", "Go."),
-}
 _READS = {
     "claude-code": ("Read", "file_path"),
     "gemini-cli": ("read_file", "file_path"),
     "opencode": ("read", "filePath"),
 }
-
-
-class AllDialects(Handler):
-    """Also answers Gemini's API and chat completions, each reply using 5,000 tokens unless its step says otherwise."""
-
-    def do_POST(self):  # noqa: N802 - named by http.server
-        is_gemini = "enerateContent" in self.path
-        if not is_gemini and not self.path.endswith("/chat/completions"):
-            super().do_POST()
-            return
-        mock, raw = self.server.mock, self.rfile.read(int(self.headers["content-length"])).decode()
-        mock.requests.append({"path": self.path})
-        number, step = mock.take(raw)
-        fresh, tools = step.get("usage", {}).get("input_tokens", 4990), step.get("tools", [])
-        if is_gemini:
-            parts = [{"functionCall": {"name": name, "args": given}} for name, given in tools] or [{"text": "Done."}]
-            body = {
-                "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
-                "usageMetadata": {"promptTokenCount": fresh, "candidatesTokenCount": 10},
-            }
-        else:
-            calls = [
-                {"index": 0, "id": f"call{number}", "function": {"name": name, "arguments": json.dumps(given)}}
-                for name, given in tools
-            ]
-            delta = {"tool_calls": calls} if calls else {"content": "Done."}
-            body = {
-                "choices": [{"index": 0, "delta": delta, "finish_reason": "tool_calls" if calls else "stop"}],
-                "usage": {"prompt_tokens": fresh, "completion_tokens": 10},
-            }
-        self.start({})
-        self.wfile.write(f"data: {json.dumps(body)}\n\n".encode())
-
-
-@pytest.fixture
-def mock(box, real):
-    with Mock() as server:
-        server.server.RequestHandlerClass = AllDialects
-        connect(box, real, server, random.Random(1))
-        yield server
-
-
-def prompt(real, mock, agent, *more):
-    """How many requests one prompt makes, and what the program prints."""
-    before = len(mock.requests)
-    done = real.run(agent, *_PROMPTS[agent], *more)
-    return len(mock.requests) - before, done.stdout + done.stderr
 
 
 def reads(box, agent, times, **step):
@@ -80,7 +25,7 @@ def reads(box, agent, times, **step):
     return [{"when": '"tools"', "tools": [(tool, {argument: str(file)})], **step} for file in files]
 
 
-@pytest.mark.parametrize("agent", _PROMPTS)
+@pytest.mark.parametrize("agent", PLAIN_PROMPTS)
 def test_a_daily_budget_across_agents(box, real, mock, agent):
     wb, now = real.workbench(), datetime.now(UTC).isoformat()
     wb.set_limits(cost_per_day=2).apply()
@@ -105,7 +50,7 @@ def test_a_daily_budget_across_agents(box, real, mock, agent):
     assert prompt(real, mock, agent)[0], "released"
 
 
-@pytest.mark.parametrize("agent", _PROMPTS)
+@pytest.mark.parametrize("agent", PLAIN_PROMPTS)
 def test_its_own_spend_stops_it_until_the_guard_is_deleted(box, real, mock, agent, monkeypatch):
     python = box.write("~/an env/python3", f'#!/bin/sh\nexec {sys.executable} "$@"\n')
     python.chmod(0o755)
@@ -143,7 +88,7 @@ def test_a_conversations_turn_finishes_and_its_next_prompt_is_refused(box, real,
     assert wb.stopped().empty
 
     before = len(mock.requests)
-    real.run(agent, *(["exec"] if agent == "codex" else _PROMPTS[agent]), *resume)
+    real.run(agent, *(["exec"] if agent == "codex" else PLAIN_PROMPTS[agent]), *resume)
     assert (len(mock.requests), [*wb.stopped().name]) == (before, ["tokens_per_conversation"])
     assert prompt(real, mock, agent)[0], "a new conversation"
 

@@ -5,13 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.test_limits import mock, prompt  # noqa: F401
-from tests.limits.test_enforcing import HOOKS
-from tests.limits.test_holding import CLAUDE_EDITS, CODEX_EDITS
-from tests.limits.test_windows_hooks import POWERSHELL, needs_powershell
+from tests.conformance.prompting import prompt
+from tests.limits.guards import HOOKS, POWERSHELL, needs_powershell
+from tests.limits.hook_edits import CLAUDE_EDITS, CODEX_EDITS
 from workbench.files.workspace import Workspace
-
-# ruff: noqa: F811 - `mock` is a fixture
 
 
 def enforce(wb, agent):

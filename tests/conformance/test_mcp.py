@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.conformance.test_instructions import PROMPTS, connect
+from tests.conformance.prompting import PROMPTS, connect
 from tests.sandbox import CODEX
 from workbench.mcp.service import McpService
 

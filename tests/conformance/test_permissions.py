@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.permissions.test_safelists import RULES, STARLARK
+from tests.permissions.sample_rules import RULES, STARLARK
 from tests.sandbox import CLAUDE, OPENCODE
 
 USER = {

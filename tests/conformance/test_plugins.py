@@ -4,10 +4,9 @@ import random
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.conformance.test_instructions import connect
-from tests.conformance.test_skills import offered
-from tests.plugins.test_marketplaces import ENTRIES, NAMES, listed, marketplace, with_commands
-from tests.plugins.test_plugins import make
+from tests.conformance.prompting import connect, offered
+from tests.plugins.kits import make
+from tests.plugins.marketplaces import ENTRIES, NAMES, listed, marketplace, with_commands
 from tests.sandbox import OPENCODE
 
 

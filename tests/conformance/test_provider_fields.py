@@ -1,7 +1,6 @@
 """A credential's extra fields reach the provider from the real agents."""
 
-from tests.accounts.providers import KEY
-from tests.conformance.test_accounts import serving, workbench  # noqa: F401
+from tests.accounts.providers import KEY, serving
 from tests.sandbox import CLAUDE, CODEX, OPENCODE
 
 
@@ -9,7 +8,7 @@ def sent(server, header):
     return {seen.headers[header] for seen in server.seen if KEY in str(seen.headers)}
 
 
-def test_claude_code_sends_the_workspace(real, box, workbench):  # noqa: F811
+def test_claude_code_sends_the_workspace(real, box, workbench):
     with serving("anthropic") as server:
         workbench(
             "accounts", "set", "anthropic", "--endpoint", server.endpoint, "--field=workspace=wrkspc_1", typed=KEY
@@ -20,7 +19,7 @@ def test_claude_code_sends_the_workspace(real, box, workbench):  # noqa: F811
     assert (sent(server, "anthropic-workspace-id"), sent(server, "x-team")) == ({"wrkspc_1"}, {"shop"}), done
 
 
-def test_codex_sends_the_organization_and_the_project(real, box, workbench):  # noqa: F811
+def test_codex_sends_the_organization_and_the_project(real, box, workbench):
     with serving("openai") as server:
         server.fail(426)
         fields = ("--field=organization=org-shop", "--field=project=proj_web")
@@ -30,7 +29,7 @@ def test_codex_sends_the_organization_and_the_project(real, box, workbench):  # 
     assert (sent(server, "openai-organization"), sent(server, "openai-project")) == ({"org-shop"}, {"proj_web"}), done
 
 
-def test_opencode_sends_the_workspace_from_where_run_says_to_put_it(real, box, workbench):  # noqa: F811
+def test_opencode_sends_the_workspace_from_where_run_says_to_put_it(real, box, workbench):
     with serving("anthropic") as server:
         workbench(
             "accounts", "set", "anthropic", "--endpoint", server.endpoint, "--field=workspace=wrkspc_1", typed=KEY

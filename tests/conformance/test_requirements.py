@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.sandbox import CODEX
-from tests.settings.test_codex_requirements import ALLOWED_SERVERS, CASES, SERVERS, in_effect
+from tests.settings.codex_requirements import ALLOWED_SERVERS, CASES, SERVERS, in_effect
 from workbench.files.keys import lookup, parse_key
 
 REQUIREMENTS = "/etc/codex/requirements.toml"

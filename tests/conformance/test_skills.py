@@ -8,9 +8,9 @@ import re
 import pytest
 
 from tests.conformance.mock_server import Mock
-from tests.conformance.test_instructions import PROMPTS, connect
+from tests.conformance.prompting import PROMPTS, connect, offered, sent
 from tests.sandbox import CODEX
-from tests.skills.test_broken_front_matter import AGENTS, READINGS, RULES, write_rules, write_skills
+from tests.skills.front_matter import AGENTS, READINGS, RULES, write_rules, write_skills
 from workbench.skills.service import SkillsService
 
 _OWNERS = (".claude", ".agents", ".codex", ".gemini", ".opencode")
@@ -26,18 +26,6 @@ _SHAPES = (
     _PLAIN.replace("NAME", "NAME-renamed"),
 )
 _ENTRY = re.compile(r"(?:\\n- |<name>)(zq[\w-]+(?::[\w-]+)?)")
-
-
-def sent(real, mock, agent, folder="."):
-    mock.requests.clear()
-    done = real.run(agent, *PROMPTS[agent], folder=folder)
-    assert mock.requests, done.stderr
-    return max((json.dumps(request["body"]) for request in mock.requests), key=len)
-
-
-def offered(real, mock, agent):
-    """Our skills among those that the model is told of; a plugin's have its name in front."""
-    return sorted(re.findall(r"(?:\\n- |<name>)((?:\w+:)?zq[\w-]+)", sent(real, mock, agent)))
 
 
 def listed(wb, agent):

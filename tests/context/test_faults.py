@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.sandbox import AS_A_USER, CLAUDE, CODEX, GEMINI, OPENCODE, needs_a_user
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from workbench import WorkbenchError
 
 OURS = "~/.local/share/agent-workbench"

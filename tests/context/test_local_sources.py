@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from tests.plugins.test_plugins import MANIFESTS, PLACES, make
-from tests.skills.test_skills import skill
+from tests.plugins.kits import MANIFESTS, PLACES, make
+from tests.skills.making import skill
 from workbench import WorkbenchError
 from workbench.context.fetching import parse_origin
 

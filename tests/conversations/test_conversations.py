@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 import zstandard
 
+from tests.conversations.lines import call, prompt
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, event, header, jsonl, reply, rollout
 from tests.widgets.driving import click, saved_state, shown, type_into
 from workbench import Workbench, WorkbenchError
@@ -28,17 +29,6 @@ TREES = {
     "gemini-cli": {("fork", "7118", "11cd", 4), ("subagent", "c732", "3852", None)},
     "opencode": {("fork", "DvBU", "jYSx", 4), ("subagent", "0E03", "Ijd6", None)},
 }
-
-
-def prompt(content, at="2026-05-01T11:59:00Z", **line):
-    message = {"role": "user", "content": content}
-    return {"type": "user", "timestamp": at, "sessionId": "s1", "cwd": "/work/shop", "message": message, **line}
-
-
-def call(key, name, arguments, output, **result):
-    line = reply(key)
-    line["message"]["content"] = [{"type": "tool_use", "id": key, "name": name, "input": arguments}]
-    return line, prompt([{"type": "tool_result", "tool_use_id": key, "content": output}], toolUseResult=result)
 
 
 def answer(key, text="Done.", **options):

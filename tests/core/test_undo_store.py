@@ -1,23 +1,22 @@
 """Undo works with or without a keyring and after a restart, and secrets are kept no longer than was said."""
 
-import json
 import stat
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import keyring
 import pytest
 from keyring.backends import fail
 
-from tests.plugins.test_plugins import make
+from tests.core.aging import DATA, let_days_pass
+from tests.plugins.kits import make
 from tests.sandbox import CLAUDE, CODEX
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from tests.widgets.driving import click, shown
 from workbench import ConflictError, WorkbenchError
 from workbench.cli import main
 from workbench.core.change import SetValue
 from workbench_widgets import HistoryPage
 
-DATA = "~/.local/share/agent-workbench"
 SECRET = "dummy-hunter2-value"
 WITH_SECRETS = {
     ".env": f"# é\r\nPORT=8080\r\nA={SECRET}\r\n",
@@ -48,13 +47,6 @@ def folder(box):
         box.write(f"~/.claude/skills/pdf/{name}", content)
     box.path("~/.claude/skills/pdf/.env").chmod(0o400)
     return box.path("~/.claude/skills/pdf")
-
-
-def let_days_pass(box, days):
-    for file in box.path(f"{DATA}/undo").iterdir():
-        held = json.loads(file.read_bytes())
-        until = datetime.fromisoformat(held["until"]) - timedelta(days)
-        file.write_text(json.dumps(held | {"until": until.isoformat()}))
 
 
 def replace_token(box, wb=None):

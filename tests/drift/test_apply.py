@@ -5,12 +5,11 @@ from unittest.mock import ANY
 
 import pytest
 
+from tests.drift.profiles import PROFILE, TEAM
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from workbench import WorkbenchError
 from workbench.core.change import SetValue
 
-PROFILE = "~/.local/share/agent-workbench/profile.toml"
-TEAM = ".workbench/profile.toml"
 HIGH = '[agent]\neffort = "high"\n'
 
 

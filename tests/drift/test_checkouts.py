@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.drift.test_apply import PROFILE, TEAM
+from tests.drift.profiles import PROFILE, TEAM
 from tests.sandbox import CLAUDE, CODEX
 
 VIOLATIONS = [

@@ -2,27 +2,11 @@
 
 import pytest
 
-from tests.drift.test_apply import PROFILE
+from tests.drift.profiles import ASK, NO_SANDBOX, NO_SEARCH, OPENCODE_NOT_ASKING, OPENCODE_SEARCHING, PROFILE, SANDBOX
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 
-NO_SEARCH, ASK = "[agent]\nweb_search = false\n", '[agent]\napprovals = "ask"\n'
 SONNET = '[agent]\ndefault_model = "anthropic/claude-sonnet-4-5"\n'
-SANDBOX, NO_SANDBOX = "[agent]\nsandbox = true\n", 'default_permissions = ":danger-full-access"\n'
 BUILD_FILE = "~/.config/opencode/agents/build.md"
-OPENCODE_SEARCHING = [
-    {"permission": {"websearch": "ask", "*": "allow"}},
-    {"permission": {"websearch": "deny", "*": "allow"}},
-    {"permission": {"websearch": "deny", "web*": "ask"}},
-    {"permission": {"websearch": "deny"}, "agent": {"build": {"permission": {"websearch": "allow"}}}},
-    {"permission": {"websearch": "deny"}, "agent": {"scout": {"permission": "allow"}}},
-    {"permission": {"websearch": "deny"}, "agent": {"build": {"tools": {"websearch": True}}}},
-    {"permission": {"websearch": "deny"}, "mode": {"build": {"permission": {"websearch": "deny", "*": "ask"}}}},
-]
-OPENCODE_NOT_ASKING = [
-    {"permission": {"bash": "ask", "edit": "ask", "webfetch": "ask", "*": "allow"}},
-    {"permission": {"bash": {"rm *": "deny"}}},
-    {"permission": "ask", "agent": {"build": {"permission": {"bash": "allow"}}}},
-]
 
 
 def zed_tools(default="confirm", **tools):

@@ -2,24 +2,13 @@
 
 import pytest
 
-from tests.drift.test_apply import PROFILE
+from tests.drift.profiles import PROFILE, SPACES, using
 from tests.sandbox import CLAUDE, CODEX, OPENCODE, ZED
 from workbench.core.change import Perform, SetValue
 
 RECORD = "~/.local/share/agent-workbench/applied.json"
 RULES = "features.tool_permissions"
 GIT, DOCS = {"always_allow": [{"pattern": "^git "}]}, {"always_allow": [{"pattern": "docs"}]}
-SPACES = """
-[general]
-use_spaces = true
-space = "work"
-[spaces.work.settings.agent]
-default_model = "anthropic/claude-opus-4-6"
-default_agent = "plan"
-effort = "high"
-[spaces.side.settings.agent]
-default_model = "openai/gpt-5.5"
-"""
 OWN = {
     CLAUDE: {"model": "sonnet"},
     CODEX: 'model_reasoning_effort = "low"\n',
@@ -36,10 +25,6 @@ def save_in_the_window(box, request):
     (offer,) = box.wb.change([request]).plan.follow_ups
     assert offer.expected
     box.wb.change([request, offer.request]).apply()
-
-
-def using(space):
-    return Perform("profile", "use_space", {"space": space})
 
 
 @pytest.fixture

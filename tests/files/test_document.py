@@ -2,12 +2,11 @@ import json
 import tomllib
 
 import pytest
-import tree_sitter_hujson
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import UNSET
-from tree_sitter import Language, Parser
 
+from tests.files.plain_data import canonical, hujson, model_edit, without_empty_tables
 from workbench import FileError, WorkbenchError
 from workbench.files.document import Document
 from workbench.files.keys import format_key, parse_key
@@ -116,37 +115,6 @@ edits = st.lists(
 )
 
 
-def model_edit(data, path, value):
-    """The same edit on plain data. False if the path runs through something that is no object."""
-    holder = data
-    for name in path[:-1]:
-        if name not in holder and value is UNSET:
-            return True
-        holder = holder.setdefault(name, {})
-        if not isinstance(holder, dict):
-            return False
-    if value is UNSET:
-        holder.pop(path[-1], None)
-    else:
-        holder[path[-1]] = json.loads(json.dumps(value))
-    return True
-
-
-def hujson(text):
-    root = Parser(Language(tree_sitter_hujson.language())).parse(text.encode()).root_node
-    assert not root.has_error, text
-
-    def read(node):
-        children = [child for child in node.named_children if child.type != "comment"]
-        if node.type == "object":
-            return {read(pair.child_by_field_name("key")): read(pair.child_by_field_name("value")) for pair in children}
-        if node.type == "array":
-            return [read(child) for child in children]
-        return read(children[0]) if node is root else json.loads(node.text)
-
-    return read(root)
-
-
 def untidy_json(value, random):
     def gap():
         return random.choice(["", "", " ", "\n  ", "\r\n\t", " /* , } */ ", ' // "x",\n'])
@@ -159,10 +127,6 @@ def untidy_json(value, random):
         return json.dumps(value)
     trailing = "," if items and random.random() < 0.4 else ""
     return ends[0] + ",".join(gap() + item + gap() for item in items) + trailing + gap() + ends[1]
-
-
-def canonical(data):
-    return json.dumps(data, sort_keys=True)
 
 
 @given(documents, edits, st.randoms(use_true_random=False))
@@ -193,14 +157,6 @@ def untidy_toml(table, random, path=()):
         else:
             pairs += f"{here[-1]} = {inline(value)}{random.choice(['', ' # note'])}\n"
     return pairs + tables
-
-
-def without_empty_tables(value):
-    if isinstance(value, list):
-        return [without_empty_tables(item) for item in value]
-    if isinstance(value, dict):
-        return {k: kept for k, v in value.items() if (kept := without_empty_tables(v)) != {}}
-    return value
 
 
 @given(documents, edits, st.randoms(use_true_random=False), st.sampled_from(["\n", "\r\n"]))

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from msgspec import UNSET
 
-from tests.files.test_document import canonical, hujson, model_edit, without_empty_tables
+from tests.files.plain_data import canonical, hujson, model_edit, without_empty_tables
 from tests.sandbox import CLAUDE, ZED
 from workbench import FileError, WorkbenchError
 from workbench.files import document as editing

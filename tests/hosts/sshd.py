@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 SSHD = shutil.which("sshd", path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"]))
+PROFILE = "~/.local/share/agent-workbench/profile.toml"
 
 
 def new_key(file):
@@ -81,3 +82,8 @@ def running(folder):
             yield server
         finally:
             process.terminate()
+
+
+def cut_the_line():
+    (ssh,) = [each for each in psutil.Process().children() if each.name() == "ssh"]
+    ssh.kill()

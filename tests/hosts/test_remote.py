@@ -5,13 +5,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 
-import psutil
 import pytest
 from filelock import FileLock
 from msgspec import to_builtins
 from pandas.testing import assert_frame_equal
 
-from tests.hosts.sshd import new_key, wait_for
+from tests.hosts.sshd import PROFILE, cut_the_line, new_key, wait_for
 from tests.sandbox import CLAUDE, CODEX
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
 from workbench import WorkbenchError
@@ -27,12 +26,6 @@ from workbench.monitor import demo as workload
 from workbench.resources.board import Board
 
 SECRET = "sk-ant-api03-Zq81mmTTx0099aabbccdd"
-PROFILE = "~/.local/share/agent-workbench/profile.toml"
-
-
-def cut_the_line():
-    (ssh,) = [each for each in psutil.Process().children() if each.name() == "ssh"]
-    ssh.kill()
 
 
 def test_settings_are_read_changed_and_undone_on_the_host(box, far):

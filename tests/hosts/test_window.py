@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from tests.hosts.sshd import wait_for, workbench_at
-from tests.hosts.test_remote import PROFILE, cut_the_line
+from tests.hosts.sshd import PROFILE, cut_the_line, wait_for, workbench_at
 from tests.sandbox import CODEX
 from tests.widgets.driving import click, press, shown
 from workbench.core.change import SetValue

@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from tests.limits.guards import HOOKS, state
 from tests.sandbox import CLAUDE, CODEX, GEMINI
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, press, shown
@@ -16,16 +17,11 @@ from workbench_widgets.pages.limits import LimitsPage
 AGENTS = ("claude-code", "codex", "gemini-cli", "opencode")
 OWN = [{"hooks": [{"type": "command", "command": "mine"}]}]
 TRUST = "~/.gemini/trustedFolders.json"
-HOOKS = "~/.codex/hooks.json"
 
 
 def users_files(box):
     files = (file for name in (".claude", ".codex", ".gemini", ".config") for file in (box.home / name).rglob("*"))
     return {file: file.read_bytes() for file in files if file.is_file()}
-
-
-def state(box, agent):
-    return tuple(box.wb.enforcement().set_index("agent").loc[agent, ["state", "reason"]])
 
 
 @pytest.mark.parametrize("has_hooks", [True, False])

@@ -1,16 +1,16 @@
 """The guard counts what Spending counts, refuses at a limit, and fails open."""
 
-import json
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import pytest
 
-from tests.sandbox import CLAUDE, GEMINI
+from tests.limits.guards import PROJECT_PROFILE, ago, ask, hook
+from tests.sandbox import GEMINI
 from tests.spend.logs import LEDGER, RECORDED, TRANSCRIPT, append, copy_recorded, count, header, jsonl, reply, rollout
 from workbench import Workbench, WorkbenchError
 from workbench.limits import enforcing
@@ -18,33 +18,6 @@ from workbench.limits.guard import judge
 from workbench.limits.service import LimitsService
 from workbench.limits.tally import take_tally
 from workbench.spend.ledger import open_ledger
-
-PROJECT_PROFILE = ".workbench/profile.toml"
-
-
-def ago(**span):
-    return (datetime.now(UTC) - timedelta(**span)).isoformat()
-
-
-def ask(box, session="s1", moment="prompt", later=0):
-    return judge(box.wb.source.home, "claude-code", session, moment, time.time() + later)
-
-
-def hook(box, file=CLAUDE, event="UserPromptSubmit", stdin=None, **environ):
-    """Run the installed command as the agent would."""
-    command = box.json(file)["hooks"][event][-1]["hooks"][0]["command"]
-    stdin = stdin or json.dumps({"session_id": "s1", "cwd": str(box.project), "prompt": "private words"})
-    done = subprocess.run(
-        ["/bin/sh", "-c", command],
-        input=stdin,
-        env=environ,
-        cwd=box.project,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert not done.stderr
-    return json.loads(done.stdout) if done.stdout else None
 
 
 def assert_agrees(wb, most=1000):

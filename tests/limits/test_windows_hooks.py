@@ -1,16 +1,14 @@
 """The hooks that are written on Windows, run as each agent runs them there."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.limits.guards import POWERSHELL, needs_powershell
 from tests.sandbox import CLAUDE, GEMINI
 
-POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")
-needs_powershell = pytest.mark.skipif(not POWERSHELL, reason="PowerShell is not installed")
 IN_POWERSHELL = [("codex", "~/.codex/hooks.json", "UserPromptSubmit"), ("gemini-cli", GEMINI, "BeforeAgent")]
 AWKWARD = "R&D $HOME `n it's \N{LEFT DOUBLE QUOTATION MARK}é"
 

@@ -5,17 +5,12 @@ import shutil
 
 import pytest
 
-from tests.spend.logs import TRANSCRIPT, count, header, jsonl, reply, rollout
+from tests.spend.logs import TRANSCRIPT, by_account, count, header, jsonl, reply, rollout
 from workbench import WorkbenchError
 from workbench.agents.log_folders import choices_file
 from workbench.cli import main
 
 ALL = {"default": 1, "work": 6}
-
-
-def by_account(wb):
-    table = wb.spend(by="account")
-    return dict(zip(table.account, table.input_tokens, strict=True))
 
 
 @pytest.fixture(autouse=True)

@@ -126,5 +126,15 @@ class Issuer:
         del self.tokens[token.token]
 
 
+def answering(answer):
+    """A server that gives `answer(scope)` to every request."""
+
+    async def app(scope, receive, send):
+        if scope["type"] == "http":
+            await answer(scope)(scope, receive, send)
+
+    return serving(lambda _: app)
+
+
 if __name__ == "__main__":
     shop().run()

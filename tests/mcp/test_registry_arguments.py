@@ -5,7 +5,7 @@ import json
 import pytest
 from starlette.responses import Response
 
-from tests.mcp.test_testing_remote import answering
+from tests.mcp.stand_in_servers import answering
 
 IMAGE = {"registryType": "oci", "identifier": "ghcr.invalid/example/files:1"}
 NPM = {"registryType": "npm", "identifier": "files", "version": "1"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.mcp.test_servers import STATE, WRITABLE, feature, trust
+from tests.mcp.configuring import STATE, WRITABLE, feature, trust
 from tests.sandbox import CLAUDE, GEMINI, OPENCODE, ZED, ZIDANE
 from workbench import WorkbenchError
 

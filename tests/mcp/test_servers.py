@@ -3,18 +3,10 @@ import tomllib
 
 import pytest
 
+from tests.mcp.configuring import SECRET, STATE, WRITABLE, feature, trust
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED, ZIDANE
 from workbench import WorkbenchError
 from workbench.cli import main
-from workbench.mcp.service import McpService
-
-STATE = "~/.claude.json"
-SECRET = "dummy-hunter2-value"
-WRITABLE = ["claude-code", "codex", "gemini-cli", "opencode", "zed", "zidane", "agents-app"]
-
-
-def feature(wb):
-    return wb.source.feature(McpService)
 
 
 def servers(wb, agent):
@@ -23,11 +15,6 @@ def servers(wb, agent):
 
 def launch(wb, agent, name):
     return feature(wb).launch(feature(wb).find(agent, name))
-
-
-def trust(box):
-    box.write(CODEX, f'[projects."{box.project.as_posix()}"]\ntrust_level = "trusted"\n')
-    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
 
 
 @pytest.mark.parametrize("scope", ["user", "project"])

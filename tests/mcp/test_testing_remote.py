@@ -6,7 +6,7 @@ from urllib.request import urlopen
 import pytest
 from starlette.responses import Response
 
-from tests.mcp.stand_in_servers import Issuer, configure, serving, shop
+from tests.mcp.stand_in_servers import Issuer, answering, configure, serving, shop
 from tests.widgets.driving import click, press, shown
 from workbench import WorkbenchError
 from workbench.files.vault import Vault
@@ -27,16 +27,6 @@ def state(workbench, name):
 
 def visit(url):
     urlopen(url, timeout=10).close()
-
-
-def answering(answer):
-    """A server that gives `answer(scope)` to every request."""
-
-    async def app(scope, receive, send):
-        if scope["type"] == "http":
-            await answer(scope)(scope, receive, send)
-
-    return serving(lambda _: app)
 
 
 def test_both_remote_transports_connect_and_a_mix_up_is_named(box):

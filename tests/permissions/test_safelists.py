@@ -2,21 +2,11 @@
 
 import pytest
 
+from tests.permissions.sample_rules import RULES, STARLARK
 from tests.sandbox import CODEX, GEMINI, OPENCODE
 from workbench import FileError
 
-RULES = "~/.codex/rules/default.rules"
 POLICY = "~/.gemini/policies/auto-saved.toml"
-STARLARK = """# mine
-prefix_rule(pattern=["git", ["log", "show"]], decision="allow")
-prefix_rule(
-    pattern = ["é", "a b"],
-)  # why
-prefix_rule(["rm"], "forbidden")
-for tool in ["make"]:
-    prefix_rule(pattern=[tool])
-prefix_rule(pattern=["git", ["log", "show"]])
-"""
 ALLOWING = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "git"\ndecision = "allow"\npriority = 950\n'
 DENYING = '[[rule]]\ntoolName = "web_fetch"\ndecision = "deny"\npriority = 1\n'
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.plugins.test_plugins import PLACES, make, states
+from tests.plugins.kits import PLACES, make, states
 from tests.sandbox import CLAUDE
 
 CREDENTIALS = "~/.claude/.credentials.json"

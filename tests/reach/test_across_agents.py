@@ -2,9 +2,9 @@ import tomllib
 
 import pytest
 
-from tests.mcp.test_servers import SECRET, STATE, WRITABLE, trust
+from tests.mcp.configuring import SECRET, STATE, WRITABLE, trust
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED, ZIDANE
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from workbench import WorkbenchError
 from workbench.cli import main
 from workbench.mcp.service import McpService

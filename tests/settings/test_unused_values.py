@@ -3,9 +3,7 @@
 import pytest
 
 from tests.sandbox import CLAUDE
-
-OPUS = "claude-opus-5-6"
-LOW, HIGH = {"effortLevel": "low"}, {"effortLevel": "high"}
+from tests.settings.effort import HIGH, LOW, OPUS
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,12 @@ import shutil
 
 import pytest
 
-from tests.plugins.test_plugins import make
+from tests.plugins.kits import make
 from tests.sandbox import OPENCODE
-from tests.skills.test_skills import (
-    _agents,  # noqa: F401 - a fixture
-    feature,
-    skill,
-    states,
-)
+from tests.skills.making import feature, skill, states
 from workbench import WorkbenchError
+
+pytestmark = pytest.mark.usefixtures("configured_agents")
 
 
 @pytest.fixture

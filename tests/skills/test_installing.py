@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.sandbox import CLAUDE
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from workbench import WorkbenchError
 from workbench.cli import main
 from workbench.context import fetching, git_store

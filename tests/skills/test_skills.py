@@ -1,30 +1,11 @@
 import pytest
 
-from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED, ZIDANE
+from tests.sandbox import OPENCODE
+from tests.skills.making import feature, skill, states
 from workbench import WorkbenchError
 from workbench.core.change import SetText
-from workbench.skills.service import SkillsService
 
-
-def skill(name, description="Does a thing.", body="Body.\n"):
-    return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
-
-
-@pytest.fixture(autouse=True)
-def _agents(box):
-    for file in (CLAUDE, GEMINI, OPENCODE, ZED):
-        box.write(file, {})
-    box.write(CODEX, "# mine\n")
-    box.write(ZIDANE, {"settings": {}})
-    box.write("~/.gemini/trustedFolders.json", {str(box.project): "TRUST_FOLDER"})
-
-
-def feature(box):
-    return box.wb.source.feature(SkillsService)
-
-
-def states(box, name):
-    return {each.agent: each.state for each in feature(box).skills() if each.name == name}
+pytestmark = pytest.mark.usefixtures("configured_agents")
 
 
 def test_description_and_body_are_sized_apart_and_only_the_description_is_sent(box):

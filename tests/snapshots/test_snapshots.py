@@ -10,11 +10,10 @@ import pytest
 
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, ZED
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
-from tests.widgets.driving import click, press, saved_state
+from tests.widgets.driving import click, press, visit_every_page
 from workbench import Workbench, WorkbenchError
 from workbench.cli import main
 from workbench_widgets import App
-from workbench_widgets.rail import destinations
 
 # Nothing about these looks secret, so only an allow-list keeps them out.
 QUIET = "plumtree"
@@ -81,17 +80,6 @@ def everything_in(content):
     tables = [pd.read_parquet(io.BytesIO(parts.pop(name))) for name in [*parts] if name.endswith(".parquet")]
     labels = [[*column.cat.categories] for table in tables for _, column in table.select_dtypes("category").items()]
     return f"{parts}{labels}"
-
-
-def visit_every_page(wb):
-    app, seen = App(wb), ""
-    errors = []
-    app.session.on("message", lambda tone, text: errors.append(text))
-    for page in destinations(app.session):
-        app.session.guard(app.go_to)(page)
-        seen += saved_state(app.pages[page])
-    assert errors == []
-    return seen
 
 
 def test_nothing_planted_gets_into_a_snapshot_or_its_report(planted):

@@ -1,19 +1,17 @@
 import gc
-import io
 import json
 import re
 import tempfile
-import zipfile
 from itertools import permutations
 from pathlib import Path
 
 import duckdb
 import fsspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from tests.sandbox import CLAUDE, Sandbox
+from tests.snapshots.rewriting import stamped, usage_in, with_usage
 from tests.spend.logs import TRANSCRIPT, jsonl, reply
 from tests.widgets.driving import click, shown
 from workbench import Workbench, WorkbenchError
@@ -25,28 +23,6 @@ from workbench_widgets import App
 
 DOC = (Path(__file__).parents[2] / "docs/team.md").read_text(encoding="utf-8")
 PROFILE = ".workbench/profile.toml"
-
-
-def rewritten(content, name, change):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(packed, "w") as new:
-        for each in old.namelist():
-            new.writestr(each, change(old.read(each)) if each == name else old.read(each))
-    return packed.getvalue()
-
-
-def stamped(content, **fields):
-    return rewritten(content, "manifest.json", lambda text: json.dumps(json.loads(text) | fields))
-
-
-def usage_in(content):
-    return pq.read_table(io.BytesIO(zipfile.ZipFile(io.BytesIO(content)).read("usage.parquet")))
-
-
-def with_usage(content, change, name="usage"):
-    written = io.BytesIO()
-    pq.write_table(change(usage_in(content)), written)
-    return rewritten(content, f"{name}.parquet", lambda _: written.getvalue())
 
 
 def setting(name, value):

@@ -7,7 +7,7 @@ from itertools import permutations
 import pytest
 
 from tests.sandbox import Sandbox
-from tests.snapshots.test_team import rewritten, stamped, usage_in, with_usage
+from tests.snapshots.rewriting import rewritten, stamped, usage_in, with_usage
 from tests.spend.logs import TRANSCRIPT, jsonl, reply, totals
 from tests.spend.zed_threads import save_zed_thread
 from workbench import Workbench

@@ -89,3 +89,8 @@ def tokens(wb, **filters):
 
 def notes(wb, **filters):
     return " ".join(wb.spend(**filters).attrs["notes"])
+
+
+def by_account(wb):
+    table = wb.spend(by="account")
+    return dict(zip(table.account, table.input_tokens, strict=True))

@@ -3,16 +3,11 @@
 import msgspec
 import pytest
 
-from tests.spend.logs import TRANSCRIPT, count, header, jsonl, notes, reply, rollout, tokens
+from tests.spend.logs import TRANSCRIPT, by_account, count, header, jsonl, notes, reply, rollout, tokens
 from workbench.agents.log_folders import AddedFolder, FolderChoices, choices_file
 
 WORK = "~/.claude-work/projects/-shop/w.jsonl"
 DESKTOP = "Claude/local-agent-mode-sessions/org/person/local_1"
-
-
-def by_account(wb):
-    table = wb.spend(by="account")
-    return dict(zip(table.account, table.input_tokens, strict=True))
 
 
 def choose(box, **choices):

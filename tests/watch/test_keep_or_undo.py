@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from tests.core.test_undo_store import let_days_pass
+from tests.core.aging import let_days_pass
 from tests.sandbox import CLAUDE
 from workbench.errors import ConflictError, FileError
 from workbench.watch.service import WatchService

@@ -7,6 +7,10 @@ from html import unescape
 from ipywidgets import Button
 from ipywidgets.embed import dependency_state
 
+from workbench_widgets import App
+from workbench_widgets.pages.mcp import McpPage
+from workbench_widgets.rail import destinations
+
 
 def descendants(widget):
     yield widget
@@ -43,3 +47,31 @@ def shown(root):
 def saved_state(root):
     """What a notebook saved with widget state would hold."""
     return json.dumps(dependency_state(root), default=str)
+
+
+def visit_every_page(wb):
+    app, seen = App(wb), ""
+    errors = []
+    app.session.on("message", lambda tone, text: errors.append(text))
+    for page in destinations(app.session):
+        app.session.guard(app.go_to)(page)
+        seen += saved_state(app.pages[page])
+    assert errors == []
+    return seen
+
+
+def opened(box):
+    page, changes = McpPage(box.wb), []
+    page.session.on("review", lambda change, _, then=page.refresh: changes.append((change, then)))
+
+    def save():
+        change, then = changes.pop()
+        change.apply()
+        then()
+
+    return page, save
+
+
+def row(app, page, key):
+    app.go_to(page, key)
+    return app.pages[app.current].form.rows[key]

@@ -1,6 +1,6 @@
 from tests.mcp.stand_in_servers import configure
 from tests.sandbox import CLAUDE, CODEX, ZIDANE
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from tests.widgets.driving import click, press, shown, type_into
 from workbench.shared.tokens import estimate_tokens
 from workbench_widgets.pages.context import ContextPage, OtherFilesPage

@@ -5,25 +5,12 @@ import sys
 from ipywidgets import Dropdown
 
 from tests.mcp.stand_in_servers import configure, quick
-from tests.monitor.conftest import work  # noqa: F401 - a fixture
 from tests.sandbox import CODEX, OPENCODE
-from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
+from tests.widgets.driving import click, descendants, opened, press, saved_state, shown, type_into
 from workbench_widgets.pages.mcp import McpPage
 from workbench_widgets.parts import PrivateInput
 
 SECRET = "dummy-hunter2-value"
-
-
-def opened(box):
-    page, changes = McpPage(box.wb), []
-    page.session.on("review", lambda change, _, then=page.refresh: changes.append((change, then)))
-
-    def save():
-        change, then = changes.pop()
-        change.apply()
-        then()
-
-    return page, save
 
 
 def test_add_set_a_secret_edit_copy_and_remove(box):
@@ -115,7 +102,7 @@ def test_a_thousand_servers_are_drawn_a_page_at_a_time(box):
     assert [*page.table.frame.name] == ["s999"]
 
 
-def test_a_running_server_has_a_badge(box, work):  # noqa: F811
+def test_a_running_server_has_a_badge(box, work):
     script = work.program("notes.py", starts=[work.program("helper.py")])
     configure(box, notes={"command": sys.executable, "args": [str(script)]}, idle={"command": "idle"})
     work.start(work.program("claude", starts=[script]), total=3)

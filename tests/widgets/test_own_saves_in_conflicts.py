@@ -1,8 +1,7 @@
 """A conflict with a save that the window itself made blames nobody."""
 
 from tests.sandbox import CLAUDE
-from tests.widgets.driving import click, shown
-from tests.widgets.test_unsaved_edits import row
+from tests.widgets.driving import click, row, shown
 from workbench_widgets import App
 
 

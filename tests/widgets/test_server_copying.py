@@ -1,6 +1,5 @@
 from tests.sandbox import CODEX, ZED
-from tests.widgets.driving import click, press
-from tests.widgets.test_mcp import opened
+from tests.widgets.driving import click, opened, press
 
 
 def test_copy_to_every_agent_copies_the_server_that_is_open(box):

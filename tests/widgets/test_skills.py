@@ -1,5 +1,5 @@
 from tests.sandbox import CLAUDE, CODEX
-from tests.skills.test_skills import skill
+from tests.skills.making import skill
 from tests.widgets.driving import click, press, shown, type_into
 from workbench import Workbench
 from workbench_widgets.pages.skills import SkillsPage

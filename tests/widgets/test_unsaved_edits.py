@@ -1,15 +1,10 @@
 import pytest
 
 from tests.sandbox import CLAUDE, CODEX, ZED
-from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
+from tests.widgets.driving import click, descendants, press, row, saved_state, shown, type_into
 from workbench.core.change import SetValue
 from workbench_widgets import App
 from workbench_widgets.parts import PrivateInput
-
-
-def row(app, page, key):
-    app.go_to(page, key)
-    return app.pages[app.current].form.rows[key]
 
 
 def editor(app, file):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from workbench.errors import FileError
-from workbench.files.disk import exists, real_path
+from workbench.files.disk import exists, make_private_folder, real_path
 from workbench.files.git import is_worktree, main_repository
 from workbench.shared.wording import from_legible
 
@@ -140,12 +140,7 @@ class Home:
 
     def private_folder(self, name: str) -> Path:
         """A folder of ours that only the user can enter, made on first use."""
-        folder = self.data / name
-        try:
-            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.mkdir(mode=0o700, exist_ok=True)
-        except OSError as error:
-            raise FileError(folder, f"cannot be created: {error.strerror}") from error
+        make_private_folder(folder := self.data / name)
         return folder
 
 

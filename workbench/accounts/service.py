@@ -124,7 +124,7 @@ class AccountsService(Feature):
 
     def findings(self) -> list[Finding]:
         plain = (each for agent in all_agents() for each in plaintext.findings_of(self.home, agent, self._store))
-        return [*self._store.file.findings(page=self.name), *plain]
+        return [*self.store_findings(self._store.file), *plain]
 
     @action
     def stage_helper(self, staging: "Staging", agent: str, *, on: bool = True) -> str:

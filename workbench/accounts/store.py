@@ -11,9 +11,9 @@ from msgspec import Struct, structs
 from workbench.accounts.endpoints import clean_endpoint
 from workbench.accounts.providers import PROVIDERS, Provider, find_provider
 from workbench.accounts.vertex import vertex_endpoint
-from workbench.core.stored_list import StoredList
 from workbench.errors import WorkbenchError
 from workbench.files.masking import holds_secret, mask
+from workbench.files.store import JsonStore
 from workbench.files.vault import Vault
 from workbench.home import Home
 
@@ -122,7 +122,7 @@ class Store:
     """Reads the file at each call, since commands and kernels share it."""
 
     def __init__(self, home: Home) -> None:
-        self.file = StoredList(home.data / "accounts/connections.json", "connections", Connection, _check)
+        self.file = JsonStore(home.data / "accounts/connections.json", "connections", list[Connection], _check)
         self.vault = Vault(home)
 
     def all(self) -> list[Connection]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import git
-from workbench.files.disk import files_in
+from workbench.files.disk import files_in, locked
 from workbench.files.masking import mask
 from workbench.home import Home
 
@@ -61,18 +61,17 @@ class Store:
         return False
 
     def download(self, ref: str) -> str:
-        from filelock import FileLock
-
+        failure = f"cannot take {mask(self._url)}"
+        busy = FileError(self._folder, f"{failure}: another workbench is still fetching it")
         try:
-            with FileLock(self._folder.with_suffix(".lock"), timeout=TIMEOUT_SECONDS):
+            with locked(self._folder.with_suffix(".lock"), TIMEOUT_SECONDS, busy):
                 self._clear_up()
                 try:
                     return self._fetch(ref)
                 finally:
                     self._clear_up()
         except OSError as error:
-            cause = error.strerror or "another workbench is still fetching it"
-            raise FileError(self._folder, f"cannot take {mask(self._url)}: {cause}") from None
+            raise FileError(self._folder, f"{failure}: {error.strerror}") from None
 
     def _fetch(self, ref: str) -> str:
         self._git("init", "--quiet", "--bare", "--template=")

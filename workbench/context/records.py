@@ -9,13 +9,15 @@ from msgspec import Struct
 
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
-from workbench.errors import WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import digest
+from workbench.files.store import JsonStore
+from workbench.files.workspace import Workspace
 
 if TYPE_CHECKING:
     from workbench.core.staging import Staging
 
-__all__ = ["ContextFeature", "Reach", "Shareable", "file_finding", "finding"]
+__all__ = ["ContextFeature", "Reach", "Shareable", "file_finding", "finding", "origin_findings"]
 
 
 class Reach(Struct, frozen=True):
@@ -44,6 +46,14 @@ def finding(page: str, agent: str | None, file: Path | str | None, message: str,
 def file_finding(page: str, file: Path | str, cause: str, loss: str) -> Finding:
     """`loss` says what follows from it. It offers no file to open, since the editor could not."""
     return finding(page, None, None, f"{file} {cause}. {loss}")
+
+
+def origin_findings(page: str, origins: JsonStore[Any]) -> list[Finding]:
+    try:
+        origins.staged(Workspace())
+    except FileError as error:
+        return [file_finding(page, origins.file, error.cause, "Until then, the origins in it are not known.")]
+    return []
 
 
 class ContextFeature(Feature):

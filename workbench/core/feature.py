@@ -1,11 +1,13 @@
 """Features: the parts of a Source beyond settings. Each lives in a folder whose `service.py` has its class."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from workbench.agents.contract import Agent
 from workbench.core.declaring import Action
 from workbench.core.records import Finding, SettingsPage
+from workbench.errors import FileError
+from workbench.files.store import JsonStore
 from workbench.files.workspace import Rewrite, Workspace
 from workbench.home import Home
 
@@ -40,6 +42,14 @@ class Feature:
 
     def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
         """Further files that the text editor may open."""
+        return []
+
+    def store_findings(self, store: JsonStore[Any]) -> list[Finding]:
+        """Report a file of the feature's own that cannot be read."""
+        try:
+            store.read()
+        except FileError as error:
+            return [Finding("error", None, None, None, f"{error}.", id=f"stored-{store.key}", page=self.name)]
         return []
 
     def findings(self) -> list[Finding]:

@@ -9,7 +9,7 @@ from workbench.core.settings.targets import target_layer
 from workbench.core.staging import Staging
 from workbench.drift.comparing import Survey, compare, refuse_in_project
 from workbench.drift.key_writer import KeyWriter, writable_file
-from workbench.drift.leftovers import TRACES, Trace, Traces
+from workbench.drift.leftovers import Trace, Traces, stored_traces
 from workbench.drift.reading import agrees, held_by, holder_of, overriding, path_of, wished_bindings
 from workbench.drift.records import spell
 from workbench.drift.retention import shortened
@@ -109,7 +109,7 @@ class Applier:
         home, files = self._own_home, self._staging.files
         # The profile may be losing an entry in this very change.
         note_entries(self._survey, home, wishes_of(load_stack(PROFILE, home, files.original()), SCOPES["user"]))
-        for stack in [*self._survey.stacks(home, (), also=TRACES.checked(home, files))]:
+        for stack in [*self._survey.stacks(home, (), also=stored_traces(home).staged(files))]:
             for trace in Traces(stack, home, files).outdated(wishes):
                 if self._wants(trace.row):
                     self._take_back_one(load_stack(stack.agent, home, files), trace)

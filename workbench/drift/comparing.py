@@ -11,7 +11,7 @@ from workbench.agents.layers import LoadedLayer, Stack, load_stack, once_trusted
 from workbench.agents.presence import has_traces
 from workbench.core.settings.effective import ignored_reason
 from workbench.core.settings.targets import target_layer
-from workbench.drift.leftovers import TRACES, Trace, Traces
+from workbench.drift.leftovers import Trace, Traces, stored_traces
 from workbench.drift.reading import agrees, held_by, holder_of, overriding, path_of, shown_value, wished_bindings
 from workbench.drift.records import Comparison
 from workbench.drift.wanted_values import (
@@ -75,9 +75,9 @@ class Survey:
         wishes, own_wishes = wishes_of(profile), wishes_of(profile, SCOPES["user"])
         try:
             # What a faulty profile asks for is not known, so nothing counts as left over from it.
-            traced = {} if faults else TRACES.checked(home, self.files)
+            traced = {} if faults else stored_traces(home).staged(self.files)
         except FileError as error:
-            traced, file = {}, str(TRACES.file(home))
+            traced, file = {}, str(stored_traces(home).file)
             yield Comparison(str(home.cwd), PROFILE.id, "", PROFILE.name, "error", file=file, note=f"It {error.cause}.")
         for stack in self.stacks(home, wishes, also=traced):
             found = {compared.setting: compared for compared in compare(stack, home, wishes)}

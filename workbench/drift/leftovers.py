@@ -11,14 +11,14 @@ from msgspec import UNSET, Struct
 
 from workbench.agents.facets.bindings import Binding, BlockedError
 from workbench.agents.layers import Stack
-from workbench.context.origin_store import OriginStore
 from workbench.drift.reading import held_by
 from workbench.drift.wanted_values import Wishes, bindings_of
 from workbench.files.keys import changed_paths, lookup, same, with_value
+from workbench.files.store import JsonStore
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["TRACES", "Trace", "Traces"]
+__all__ = ["Trace", "Traces", "stored_traces"]
 
 
 class EntryTrace(Struct, frozen=True, tag="entry"):
@@ -60,7 +60,10 @@ class SpaceTrace(Struct, frozen=True, tag="space"):
 
 
 Trace = EntryTrace | SpaceTrace
-TRACES: OriginStore[list[Trace]] = OriginStore("applied.json", "agents", dict[str, list[Trace]])
+
+
+def stored_traces(home: Home) -> JsonStore[dict[str, list[Trace]]]:
+    return JsonStore(home.data / "applied.json", "agents", dict[str, list[Trace]])
 
 
 class Traces:
@@ -104,10 +107,10 @@ class Traces:
             self._write([*kept, *shared.values()])
 
     def _read(self) -> list[Trace]:
-        return TRACES.checked(self._home, self._files).get(self._stack.agent.id, [])
+        return stored_traces(self._home).staged(self._files).get(self._stack.agent.id, [])
 
     def _write(self, traces: list[Trace]) -> None:
-        TRACES.stage(self._home, self._files, self._stack.agent.id, traces or None)
+        stored_traces(self._home).stage(self._files, self._stack.agent.id, traces or None)
 
 
 def _shared_entries(stack: Stack, wishes: Wishes) -> Iterator[EntryTrace]:

@@ -18,7 +18,7 @@ from workbench.core.settings.fields import fields_of
 from workbench.drift import remarks, retention
 from workbench.drift.applying import Applier, note_entries
 from workbench.drift.comparing import Survey
-from workbench.drift.leftovers import TRACES, Traces
+from workbench.drift.leftovers import Traces, stored_traces
 from workbench.drift.reading import held_by, holder_of, path_of
 from workbench.drift.records import Comparison, Importable, Todo
 from workbench.drift.wanted_values import (
@@ -162,7 +162,7 @@ class DriftService(Feature):
         # A damaged record must not keep the profile from being saved. Drift reports it.
         with suppress(FileError):
             note_entries(survey, self.home, old)
-            for stack in survey.stacks(self.home, (), also=TRACES.checked(self.home, survey.files)):
+            for stack in survey.stacks(self.home, (), also=stored_traces(self.home).staged(survey.files)):
                 for trace in Traces(stack, self.home, survey.files).left_behind(new):
                     if old.get(trace.row) != new.get(trace.row):
                         left[stack.agent.id].add(trace.row)

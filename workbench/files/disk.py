@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from workbench.errors import FileError
+from workbench.errors import FileError, WorkbenchError
 from workbench.files import fence
 
 __all__ = [
@@ -23,6 +23,8 @@ __all__ = [
     "is_dir",
     "is_file",
     "is_link",
+    "locked",
+    "make_private_folder",
     "mend",
     "missing_folders",
     "read_bytes",
@@ -136,6 +138,30 @@ def write_whole(file: Path, content: bytes) -> None:
     """Write a file of our own making, all or nothing."""
     with _writing(file):
         _replace(real_path(file), content, 0o600, bool)
+
+
+def make_private_folder(folder: Path) -> None:
+    """Make a folder in our data folder, and that too, so that only the user can enter them."""
+    try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise FileError(folder, f"cannot be created: {error.strerror}") from error
+
+
+@contextmanager
+def locked(file: Path, seconds: float, busy: WorkbenchError) -> Iterator[None]:
+    """Hold a lock that dies with its process. `busy` is raised if it is not free within `seconds`."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(file).acquire(seconds, poll_interval=0.005)
+    except Timeout:
+        raise busy from None
+    except OSError as error:
+        raise FileError(file, f"cannot be locked: {error.strerror}") from None
+    with held:
+        yield
 
 
 def mend(file: Path) -> None:

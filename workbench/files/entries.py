@@ -4,8 +4,7 @@ import json
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -105,19 +104,9 @@ class JournalFolder:
         """Moves whenever anyone saves or undoes."""
         return self._folder.stat().st_mtime_ns if disk.exists(self._folder) else None
 
-    @contextmanager
-    def lock(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        file = self._home.private_folder(_FOLDER) / "lock"
-        try:
-            held = FileLock(file, timeout=_LOCK_SECONDS).acquire()
-        except Timeout:
-            raise WorkbenchError("Another workbench is saving. Try again in a moment.") from None
-        except OSError as error:
-            raise FileError(file, f"cannot be opened: {error.strerror}") from None
-        with held:
-            yield
+    def lock(self) -> AbstractContextManager[None]:
+        busy = WorkbenchError("Another workbench is saving. Try again in a moment.")
+        return disk.locked(self._home.private_folder(_FOLDER) / "lock", _LOCK_SECONDS, busy)
 
     def sweep(self) -> None:
         for scratch in disk.files_in(self._folder, ".*.tmp"):

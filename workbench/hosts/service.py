@@ -9,10 +9,10 @@ from msgspec import structs
 from workbench.core.change import Plan
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
-from workbench.core.stored_list import StoredList
 from workbench.errors import WorkbenchError
 from workbench.files.keys import digest
 from workbench.files.masking import holds_secret
+from workbench.files.store import JsonStore
 from workbench.home import Home
 from workbench.hosts.records import DEFAULT_COMMAND, Host, HostError, HostInfo, Pulled
 
@@ -36,7 +36,7 @@ class HostsService(Feature):
         return [self._info(host) for host in saved_hosts(self.home).read()]
 
     def findings(self) -> list[Finding]:
-        return saved_hosts(self.home).findings(page=self.name)
+        return self.store_findings(saved_hosts(self.home))
 
     def add(self, name: str, destination: str, command: str = DEFAULT_COMMAND) -> HostInfo:
         host = Host(name.strip() or destination.strip(), destination.strip(), command.strip() or DEFAULT_COMMAND)
@@ -125,8 +125,8 @@ _DESTINATION = re.compile(
 )
 
 
-def saved_hosts(home: Home) -> StoredList[Host]:
-    return StoredList(home.data / "hosts/hosts.json", "hosts", Host, _check)
+def saved_hosts(home: Home) -> JsonStore[list[Host]]:
+    return JsonStore(home.data / "hosts/hosts.json", "hosts", list[Host], _check)
 
 
 def _check(hosts: list[Host]) -> None:

@@ -11,19 +11,21 @@ from workbench.agents.facets.mcp import REFERENCE, Server, Servers, spelled
 from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.layers import load_stack
-from workbench.context.origin_store import OriginStore
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import digest
 from workbench.files.masking import mask
 from workbench.files.secrets.readable import readable_command
+from workbench.files.store import JsonStore
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.mcp.records import Launch, ServerInfo
 
-__all__ = ["ORIGINS", "Listing", "Row", "readable_target", "target_of"]
+__all__ = ["Listing", "Row", "readable_target", "server_origins", "target_of"]
 
-ORIGINS = OriginStore("server-origins.json", "servers", dict[str, str])
-"""By the digest of a `target_of`, so that a copy has the same origin, and an entry that was changed has none."""
+
+def server_origins(home: Home) -> JsonStore[dict[str, str]]:
+    """Origins are kept by the digest of a `target_of`, so that a copy has the same, and a changed entry has none."""
+    return JsonStore(home.data / "server-origins.json", "servers", dict[str, str])
 
 
 def target_of(server: Server) -> str:
@@ -163,7 +165,7 @@ class Listing:
 
     @cached_property
     def _origins(self) -> dict[str, str]:
-        return ORIGINS.read(self.scene.home)
+        return server_origins(self.scene.home).known()
 
     def launch(self, entry: ServerEntry) -> Launch:
         server, constants = self.facet.read(entry.data), self.facet.constants(self.scene.home)

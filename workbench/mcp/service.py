@@ -9,7 +9,7 @@ from msgspec import ValidationError, convert
 from workbench.agents import all_agents
 from workbench.agents.facets.mcp import Servers
 from workbench.agents.facets.mcp_places import Place, ServerEntry, ServerFiles
-from workbench.context.records import ContextFeature, Reach, Shareable
+from workbench.context.records import ContextFeature, Reach, Shareable, origin_findings
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
 from workbench.errors import ConflictError, WorkbenchError
@@ -20,7 +20,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.mcp import copying, drafts, editing, secrets, sharing, switching
 from workbench.mcp.findings import findings_of
-from workbench.mcp.listing import ORIGINS, Listing, Row, target_of
+from workbench.mcp.listing import Listing, Row, server_origins, target_of
 from workbench.mcp.records import Draft, Launch, Room, ServerInfo
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class McpService(ContextFeature):
         editing.add(staging, listing, scope, typed.name, server := drafts.server_of(typed))
         if typed.origin:
             written = listing.facet.read(editing.entry_for(listing, server)[0])
-            ORIGINS.stage(self.home, staging.files, digest(target_of(written)), mask(typed.origin))
+            server_origins(self.home).stage(staging.files, digest(target_of(written)), mask(typed.origin))
         return f"{listing.agent.name}: add the server {typed.name}"
 
     @action
@@ -211,7 +211,7 @@ class McpService(ContextFeature):
     @served
     def findings(self) -> list[Finding]:
         found = {each.id: each for listing in self._listings() for each in findings_of(listing)}
-        return [*found.values(), *ORIGINS.findings(self.home, self.name)]
+        return [*found.values(), *origin_findings(self.name, server_origins(self.home))]
 
     def text_files(self, home: Home) -> list[Path]:
         """So that a broken file can be repaired. Those that only hold servers, and exist."""

@@ -6,8 +6,8 @@ from hashlib import sha256
 
 from workbench.accounts.records import ConnectionInfo
 from workbench.agents.facets.model_settings import ListedModel
-from workbench.core.stored_list import StoredList
-from workbench.errors import FileError, NewerFileError
+from workbench.errors import FileError
+from workbench.files.store import JsonStore
 from workbench.home import Home
 
 __all__ = ["is_model_name", "recall", "remember"]
@@ -20,20 +20,16 @@ def is_model_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name.removeprefix("./").removeprefix("../")))
 
 
-def _stored(home: Home, connection: ConnectionInfo) -> StoredList[ListedModel]:
+def _stored(home: Home, connection: ConnectionInfo) -> JsonStore[list[ListedModel]]:
     # With the endpoint in its name, a connection that has moved starts with nothing.
     name = sha256(f"{connection.id}\n{connection.endpoint}".encode()).hexdigest()[:32]
-    return StoredList(home.data / f"models/{name}.json", "models", ListedModel)
+    return JsonStore(home.data / f"models/{name}.json", "models", list[ListedModel])
 
 
 def remember(home: Home, connection: ConnectionInfo, models: list[ListedModel]) -> None:
     """A damaged list is replaced, and one of a newer release is not."""
     stored = _stored(home, connection)
-    try:
-        stored.read()
-    except FileError as error:
-        if isinstance(error, NewerFileError):
-            raise
+    stored.read_replaceable()
     stored.write(models)
 
 

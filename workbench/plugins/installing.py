@@ -12,7 +12,7 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder
 from workbench.plugins.describing import commands_of, summary
-from workbench.plugins.origins import ORIGINS, Record, content_digest
+from workbench.plugins.origins import Record, content_digest, plugin_origins
 from workbench.plugins.sources import Candidate, Tree, candidates, folder_name, try_out
 
 __all__ = ["Installer"]
@@ -38,7 +38,7 @@ class Installer:
             raise WorkbenchError(f"{self.agent.name} would not load {name!r}. {plugin.broken}")
         place = self._free_place(plugin)
         self.facet.install(self.staging, Arrival(plugin, files), place)
-        ORIGINS.stage(self.staging.home, self.staging.files, str(place), None)
+        plugin_origins(self.staging.home).stage(self.staging.files, str(place), None)
         return f"{self.agent.name}: create {layout.kind} {name}"
 
     def install(self, tree: Tree, picks: list[str], scope: str) -> str:
@@ -60,7 +60,7 @@ class Installer:
 
     def replace(self, tree: Tree, old: Plugin, place: Path) -> None:
         """Nothing is staged unless the new copy would load."""
-        record = ORIGINS.read(self.staging.home).get(str(place))
+        record = plugin_origins(self.staging.home).known().get(str(place))
         found = [*candidates(tree, tuple(each for each in self.facet.formats if each.kind == old.kind))]
         same_path = [each for each in found if record and (record.source, record.path) == (tree.address, each.path)]
         # A copy that does not load may not have told its name.
@@ -129,7 +129,7 @@ class Installer:
             if _lacks_packages(files) and any(swap.path.name == place.name for swap in staging.swaps):
                 staging.notes.append(f"{plugin.name} depends on other packages, which are not installed with it.")
         record = Record(tree.address, chosen.path, tree.revision, content_digest(files))
-        ORIGINS.stage(staging.home, staging.files, str(place), record)
+        plugin_origins(staging.home).stage(staging.files, str(place), record)
 
 
 def _usable(found: list[Candidate]) -> list[Candidate]:

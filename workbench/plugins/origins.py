@@ -4,11 +4,12 @@ import hashlib
 
 from msgspec import Struct
 
-from workbench.context.origin_store import OriginStore
 from workbench.files.keys import digest
+from workbench.files.store import JsonStore
 from workbench.files.swaps import Folder
+from workbench.home import Home
 
-__all__ = ["ORIGINS", "Record", "content_digest"]
+__all__ = ["Record", "content_digest", "plugin_origins"]
 
 
 class Record(Struct, frozen=True):
@@ -20,8 +21,9 @@ class Record(Struct, frozen=True):
     content: str
 
 
-ORIGINS = OriginStore("plugin-origins.json", "plugins", dict[str, Record])
-"""By the folder that each was installed as."""
+def plugin_origins(home: Home) -> JsonStore[dict[str, Record]]:
+    """Origins are kept by the folder that a plugin was installed as."""
+    return JsonStore(home.data / "plugin-origins.json", "plugins", dict[str, Record])
 
 
 def content_digest(folder: Folder) -> str:

@@ -11,7 +11,7 @@ from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.facets.plugins import Plugin, Plugins
 from workbench.agents.facets.skills import Skills
-from workbench.context.records import ContextFeature, Reach, Shareable, finding
+from workbench.context.records import ContextFeature, Reach, Shareable, finding, origin_findings
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
 from workbench.errors import WorkbenchError
@@ -19,7 +19,7 @@ from workbench.files.disk import is_file, real_path
 from workbench.files.keys import digest
 from workbench.files.masking import MASK, mask, unmask
 from workbench.plugins.describing import brings, checked_value, option_row, summary
-from workbench.plugins.origins import ORIGINS, Record
+from workbench.plugins.origins import Record, plugin_origins
 from workbench.plugins.records import Offers, PluginRow, Target
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class PluginsService(ContextFeature):
 
     @served
     def rows(self, agent: str | None = None) -> list[PluginRow]:
-        records = ORIGINS.read(self.home)
+        records = plugin_origins(self.home).known()
         agents = [self._facet(agent)[0]] if agent else [self.computer.agent(each.agent) for each in self.targets()]
         return [self._row(each, plugin, records) for each in agents for plugin in self._found(each)]
 
@@ -68,7 +68,7 @@ class PluginsService(ContextFeature):
 
     @served
     def row(self, agent: str, name: str) -> PluginRow:
-        return self._row(self.computer.agent(agent), self._find(agent, name), ORIGINS.read(self.home))
+        return self._row(self.computer.agent(agent), self._find(agent, name), plugin_origins(self.home).known())
 
     @served
     def offers(self, agent: str, source: str) -> Offers:
@@ -99,7 +99,7 @@ class PluginsService(ContextFeature):
         return {a.id: reached.get(a.id) or Reach("unknown" if a.read_only else "no way in") for a in adapters}, []
 
     def findings(self) -> list[Finding]:
-        found = ORIGINS.findings(self.home, self.name)
+        found = origin_findings(self.name, plugin_origins(self.home))
         for agent in all_agents():
             for plugin in self._found(agent, alone=True):
                 unset = [e.key for e in plugin.options if e.required and not e.locked and e.value is e.default is None]
@@ -179,7 +179,7 @@ class PluginsService(ContextFeature):
         with self._for_one_agent(staging, agent):
             facet.remove(staging, plugin)
         if place := self._place(facet, plugin):
-            ORIGINS.stage(self.home, staging.files, str(place), None)
+            plugin_origins(self.home).stage(staging.files, str(place), None)
             self._note_other_readers(staging, agent, place)
         staging.risks.append(mask(f"{plugin.id} is uninstalled from {adapter.name}. Undo brings it back."))
         return f"{adapter.name}: remove {mask(plugin.id)}"
@@ -250,7 +250,7 @@ class PluginsService(ContextFeature):
         place = self._place(self._facet(agent)[1], plugin)
         if plugin.managed or place is None:
             raise WorkbenchError(f"{plugin.id} cannot be replaced here. {plugin.managed or ''}".strip())
-        record = ORIGINS.read(self.home).get(str(place))
+        record = plugin_origins(self.home).known().get(str(place))
         if origin := source or (record.source if record else plugin.origin):
             return origin, place
         raise WorkbenchError(f"It is not known where {plugin.id} came from. Give it an origin.")

@@ -16,9 +16,9 @@ import psutil
 from msgspec import Meta, Struct
 
 from workbench.agents.facets.resources import Declaration
-from workbench.core.stored_list import StoredList
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
+from workbench.files.store import JsonStore
 from workbench.files.workspace import Workspace
 from workbench.monitor.command_lines import as_text
 from workbench.resources.declarations import DECLARATIONS, FILE_NAME, find, key_of
@@ -105,7 +105,7 @@ class Board:
 
     def __init__(self, data: Path) -> None:
         self._declarations = data / FILE_NAME
-        self._stored = StoredList(data / "leases/leases.json", "tickets", Ticket)
+        self._stored = JsonStore(data / "leases/leases.json", "tickets", list[Ticket])
 
     def declared(self) -> dict[str, Declaration]:
         return DECLARATIONS.read(self._declarations, Workspace())

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.context.origin_store import OriginStore
-from workbench.context.records import file_finding
+from workbench.context.records import file_finding, origin_findings
 from workbench.core.records import Finding
 from workbench.errors import FileError
 from workbench.files.disk import real_path
+from workbench.files.store import JsonStore
 from workbench.files.swaps import File, Folder
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -27,8 +27,11 @@ __all__ = ["Record", "findings", "folder_hash", "forget", "record", "records"]
 
 _VERSIONS = {"user": 3, "project": 1}
 _HASH_KEYS = {"user": "skillFolderHash", "project": "computedHash"}
-# The lock files have no key for a commit, so we keep the commit of each hash ourselves.
-_COMMITS = OriginStore("skill-commits.json", "commits", dict[str, str])
+
+
+def _commits(home: Home) -> JsonStore[dict[str, str]]:
+    """The lock files have no key for a commit, so we keep the commit of each hash ourselves."""
+    return JsonStore(home.data / "skill-commits.json", "commits", dict[str, str])
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
 def records(home: Home) -> dict[str, Record]:
     """By the real path of each SKILL.md."""
     files, found = Workspace(), {}
-    commits = _COMMITS.read(home)
+    commits = _commits(home).known()
     for scope in _scopes(home):
         for name, entry in _table(files.data(_lock_file(home, scope)), "skills").items():
             is_plain = name == Path(name).name and name.strip(".") and name.isprintable()
@@ -81,7 +84,7 @@ def records(home: Home) -> dict[str, Record]:
 
 
 def findings(home: Home) -> list[Finding]:
-    found = _COMMITS.findings(home, "skills")
+    found = origin_findings("skills", _commits(home))
     for file in (_lock_file(home, scope) for scope in _scopes(home)):
         try:
             _ = (document := Workspace().document(file)) and document.data
@@ -111,7 +114,7 @@ def record(
     merged = {key: value for key, value in (earlier | entry).items() if value is not UNSET}
     _set(files, home, scope, name, merged)
     if fetched.revision:
-        _COMMITS.stage(home, files, digest, fetched.revision)
+        _commits(home).stage(files, digest, fetched.revision)
 
 
 def forget(files: Workspace, home: Home, installed: Record) -> None:

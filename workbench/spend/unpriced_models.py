@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from workbench.errors import FileError
 from workbench.files import disk
+from workbench.files.records import read_record
 from workbench.home import Home
 from workbench.spend import tariffs
 from workbench.spend.price_names import is_local
@@ -39,10 +40,8 @@ def _file(home: Home) -> Path:
 
 def _read(home: Home) -> _Note:
     """A note that cannot be used is only written again."""
-    with suppress(FileError, ValueError):
-        note = msgspec.json.decode(disk.read_bytes(_file(home)) or b"{}", type=_Note)
-        if note.version == _VERSION:
-            return note
+    with suppress(FileError):
+        return read_record(_file(home), _Note, _VERSION) or _Note()
     return _Note()
 
 

@@ -31,7 +31,6 @@ class CodexDiagnostics(Diagnostics):
             return []
         try:
             with open_database(str(file)) as database:
-                database.text_factory = lambda raw: raw.decode(errors="replace")
                 (newest,) = database.execute("SELECT coalesce(max(rowid), 0) FROM logs").fetchone()
                 # A lower number than was seen means that the table has been emptied.
                 return database.execute(_LATEST, (after if newest >= after else 0, limit)).fetchall()[::-1]

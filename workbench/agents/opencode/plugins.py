@@ -16,11 +16,12 @@ from msgspec import UNSET, Struct
 from workbench.agents.facets.plugin_files import as_json, decode, inside
 from workbench.agents.facets.plugins import Arrival, Format, Plugin, Plugins
 from workbench.agents.opencode.adapter import AGENT, config_folder
-from workbench.errors import FileError, NewerFileError, WorkbenchError
+from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_file
 from workbench.files.keys import lookup
 from workbench.files.masking import holds_secret
+from workbench.files.store import JsonStore
 from workbench.files.swaps import Link
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -33,7 +34,6 @@ __all__ = ["FACET"]
 _OFF = ".off"
 _SCRIPTS = (".js", ".ts")
 _SHELF = "plugin-packages"
-_PARKED_VERSION = 1
 
 
 class _Package(Struct):
@@ -70,8 +70,8 @@ def _template(name: str) -> dict[str, str]:
 _FORMAT = Format("plugin", ("package.json",), _parse, _template)
 
 
-def _parked_file(home: Home) -> Path:
-    return home.data / "opencode-plugins-off.json"
+def _parked(home: Home) -> JsonStore[dict[str, Any]]:
+    return JsonStore(home.data / "opencode-plugins-off.json", "off", dict[str, Any])
 
 
 def _entries(data: dict[str, Any], *path: str) -> list[Any]:
@@ -114,21 +114,18 @@ def _is_script(file: Path) -> bool:
 
 def _lists(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
     """A settings file's entries, by whether they are on."""
-    parked = document.data if (document := staging.files.document(_parked_file(staging.home))) else {}
-    if parked.get("version", _PARKED_VERSION) != _PARKED_VERSION:
-        raise NewerFileError(_parked_file(staging.home))
-    return {True: _entries(staging.files.data(file), "plugin"), False: _entries(parked, "off", str(file))}
+    parked = _parked(staging.home).staged(staging.files)
+    return {True: _entries(staging.files.data(file), "plugin"), False: _entries(parked, str(file))}
 
 
 def _save(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
-    before, parked = _lists(staging, file), _parked_file(staging.home)
+    before = _lists(staging, file)
     if lists[True] != before[True]:
         staging.files.set_value(file, ("plugin",), lists[True] or UNSET, private=not staging.home.in_project(file))
     if lists[False] != before[False]:
         if holds_secret([each for each in lists[False] if each not in before[False]], certain=True):
             raise FileError(file, "gives it a secret, which would have to wait in our folder. Remove it instead")
-        staging.files.set_value(parked, ("version",), _PARKED_VERSION)
-        staging.files.set_value(parked, ("off", str(file)), lists[False] or UNSET)
+        _parked(staging.home).stage(staging.files, str(file), lists[False] or None)
 
 
 def _is(entry: Any, plugin: Plugin, file: Path) -> bool:
@@ -147,7 +144,7 @@ class OpenCodePlugins(Plugins):
 
     def installed(self, home: Home, settings: dict[str, Any]) -> list[Plugin]:
         files = Workspace()
-        parked = files.data(_parked_file(home))
+        parked = files.data(_parked(home).file)
         found, folders = [], set()
         for file, layer in {each.file: each for each in AGENT.layers(home, files) if each.file}.items():
             for entry in _entries(files.data(file), "plugin"):

@@ -3,27 +3,16 @@
 import json
 from hashlib import sha256
 
-import msgspec
-
 from workbench.agents.facets.mcp import spelled
-from workbench.errors import NewerFileError
-from workbench.files import disk
 from workbench.files.masking import mask
 from workbench.files.secrets.readable import readable_command
+from workbench.files.store import JsonStore
 from workbench.home import Home
 from workbench.mcp.listing import readable_target
 from workbench.mcp.records import Launch, ServerInfo
 from workbench.mcp.testing.records import Question
 
 __all__ = ["Consents", "identity"]
-
-_FOLDER = "mcp-consent"
-_VERSION = 1
-
-
-class _Stored(msgspec.Struct):
-    version: int
-    digest: str = ""
 
 
 def _digest(*parts: object) -> str:
@@ -41,24 +30,15 @@ class Consents:
     def __init__(self, home: Home) -> None:
         self._home = home
 
-    def _name(self, server_id: str) -> str:
-        return f"{_digest(str(self._home.cwd), server_id)}.json"
-
-    def _agreed(self, server_id: str) -> str | None:
-        file = self._home.data / _FOLDER / self._name(server_id)
-        try:
-            stored = msgspec.json.decode(disk.read_text(file) or "", type=_Stored)
-        except msgspec.DecodeError:
-            return None
-        if stored.version > _VERSION:
-            raise NewerFileError(file)
-        return stored.digest
+    def _agreed(self, server_id: str) -> JsonStore[str]:
+        name = _digest(str(self._home.cwd), server_id)
+        return JsonStore(self._home.data / f"mcp-consent/{name}.json", "digest", str)
 
     def question(self, server: ServerInfo, launch: Launch) -> Question | None:
         """What has to be asked before this runs, if anything."""
         # With its references filled in, since a project can change a command by changing a variable.
         digest = _digest(launch.fingerprint, identity(launch))
-        if not server.from_project or (agreed := self._agreed(server.id)) == digest:
+        if not server.from_project or (agreed := self._agreed(server.id).read_replaceable()) == digest:
             return None
         # A variable such as NODE_OPTIONS runs code too.
         variables = [readable_command([f"{name}={spelled(value)}"]) for name, value in launch.written.env.items()]
@@ -70,8 +50,7 @@ class Consents:
         }
         details = [f"{label} {', '.join(names)}" for label, names in facts.items() if names]
         target = readable_target(launch.written)
-        return Question(server.id, server.name, server.file, target, details, agreed is not None, digest)
+        return Question(server.id, server.name, server.file, target, details, bool(agreed), digest)
 
     def give(self, question: Question) -> None:
-        file = self._home.private_folder(_FOLDER) / self._name(question.id)
-        disk.write_text(file, msgspec.json.encode(_Stored(_VERSION, question.digest)).decode())
+        self._agreed(question.id).write(question.digest)

@@ -11,7 +11,7 @@ from typing import Literal, Self
 from workbench.errors import FileError
 from workbench.files.disk import exists, make_private_folder, real_path
 from workbench.files.git import is_worktree, main_repository
-from workbench.shared.wording import from_legible
+from workbench.shared.safe_text import from_legible
 
 __all__ = ["DEMO_MARKER", "HOME_VARIABLE", "PROJECT_VARIABLE", "Home", "Platform"]
 

@@ -108,7 +108,7 @@ def test_an_unpriced_request_counts_at_the_dearest_rates_in_use(box):
 def test_a_budget_holds_when_no_model_has_a_price_until_the_user_gives_one(box):
     box.write(TRANSCRIPT, jsonl(reply("m1", 100_000, 100_000, at=ago(), model="next-years-model")))
     box.wb.set_limits(cost_per_conversation=2).apply()
-    assert "counted as $3.00 at $5 for a million tokens in and $25 out" in ask(box)
+    assert "counted as $3.00 at $5.00 for a million tokens in and $25.00 out" in ask(box)
     box.wb.set("prices", "models.next-years-model", {"input": 0, "output": 0}).apply()
     assert ask(box) is None
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from workbench.shared.markup import join, tag
+from workbench.shared.wording import clipped
+
 __all__ = [
     "Markup",
     "action",
@@ -24,19 +27,6 @@ __all__ = [
 
 _LONGEST_VALUE = 90
 _LINE_CLASSES = {"+": "wb-added", "-": "wb-removed", "@": "wb-hunk"}
-
-
-def tag(name: str, classes: str = "", *children: object, **attributes: object) -> Markup:
-    """An element. Children that are None or False are left out; `aria_label` becomes `aria-label`."""
-    named = {"class": classes or None} | {key.replace("_", "-"): value for key, value in attributes.items()}
-    opening = join(Markup(' {}="{}"').format(key, value) for key, value in named.items() if value is not None)
-    return Markup("<{0}{1}>{2}</{0}>").format(name, opening, join(children))
-
-
-def join(parts: Iterable[object], separator: str = "") -> Markup:
-    return Markup.escape(separator).join(
-        Markup.escape(part) for part in parts if part is not None and part is not False
-    )
 
 
 def action(name: str, argument: object, classes: str, *children: object, **attributes: object) -> Markup:
@@ -62,8 +52,7 @@ def empty_state(title: str, *details: object) -> Markup:
 
 
 def compact(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+    return clipped(json.dumps(value, ensure_ascii=False), _LONGEST_VALUE)
 
 
 def diff_lines(lines: Iterable[str]) -> Markup:

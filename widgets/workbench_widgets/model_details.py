@@ -1,7 +1,7 @@
 """A model's limits, rates and tests as HTML."""
 
 from workbench.model_catalog.records import RATE_TITLES, ModelDetails, ModelTest, Rate, TypicalRequest, tokens
-from workbench.shared.wording import plural
+from workbench.shared.wording import money, plural
 from workbench_widgets.markup import Markup, chip, code, fold, join, tag
 
 __all__ = ["details_card", "test_lines"]
@@ -16,11 +16,10 @@ def test_lines(results: list[ModelTest]) -> Markup:
 
 def details_card(details: ModelDetails, *more: object) -> Markup:
     model, typical = details.model, details.typical
-    cost = f"${typical.cost_usd:,.4f}" if typical and typical.cost_usd is not None else "unknown"
     facts = {
         "Context window": tokens(model.context),
         "Longest output": tokens(model.output),
-        "Your typical request": cost,
+        "Your typical request": money(typical.cost_usd if typical else None),
     }
     current, others = ([each for each in details.rates if each.current is now] for now in (True, False))
     return tag(

@@ -6,10 +6,11 @@ from workbench import Workbench
 from workbench.monitor.kernel import LoopWatch
 from workbench.monitor.records import Process, Sample
 from workbench.monitor.totals import load_of
+from workbench.shared.wording import size_words
 from workbench_widgets.kernel_notice import kernel_notice
 from workbench_widgets.markup import join, tag
 from workbench_widgets.page import stylesheet
-from workbench_widgets.pages.performance.tiles import megabytes, percent
+from workbench_widgets.pages.performance.tiles import percent
 from workbench_widgets.parts import View
 from workbench_widgets.pulse import Pulse
 from workbench_widgets.session import Session
@@ -33,7 +34,7 @@ class Overlay(widgets.Box):
         load, busiest = load_of(processes), max(processes, key=lambda each: each.cpu_percent or 0, default=None)
         figures = {
             "CPU": percent(load.cpu_percent),
-            "Memory": megabytes(load.memory_bytes),
+            "Memory": size_words(load.memory_bytes),
             "Kernel": f"{percent(loop[0])}, {loop[1]:,.0f} ms lag" if loop else "…",
             "Busiest": busiest.name if busiest else "no agent is running",
         }

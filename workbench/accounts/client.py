@@ -19,6 +19,7 @@ from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
 from workbench.shared.http_client import Limits, NoReplyError, TooLargeError, exchange
+from workbench.shared.safe_text import printable
 from workbench.shared.wording import plural
 
 __all__ = ["ProviderError", "check", "list_models", "request"]
@@ -128,8 +129,8 @@ def _without(value: Any, key: str | None) -> Any:
 
 def _shown(text: str, key: str | None) -> str:
     hidden = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", MASK, _without(text, key)) if key else text
-    printable = "".join(each if each.isprintable() else " " for each in hidden[: _LONGEST_REASON * 4])
-    return str(mask(" ".join(printable.split())))[:_LONGEST_REASON]
+    words = printable(hidden[: _LONGEST_REASON * 4]).split()
+    return str(mask(" ".join(words)))[:_LONGEST_REASON]
 
 
 def _failure(response: httpx2.Response, reply: Any, key: str | None) -> ProviderError:

@@ -13,7 +13,7 @@ from workbench.agents.log_folders import logs_of
 from workbench.conversations.text import headline
 from workbench.errors import FileError
 from workbench.home import Home
-from workbench.shared.wording import legible
+from workbench.shared.safe_text import legible
 
 __all__ = ["Index", "reading"]
 

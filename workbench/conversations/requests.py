@@ -8,6 +8,7 @@ import numpy as np
 from workbench.agents.facets.conversations import thread_id
 from workbench.conversations.records import ConversationOutline, Request
 from workbench.shared.charts import GRID, PALETTE, Spec, figure
+from workbench.shared.wording import money
 from workbench.spend.usage import Usage
 
 __all__ = ["chart", "requests_of"]
@@ -52,6 +53,7 @@ def chart(outline: ConversationOutline) -> Spec:
         "type": "bar",
         "name": "Cost",
         "y": [each.cost_usd for each in requests],
+        "customdata": [money(request.cost_usd) for request in requests],
         "yaxis": "y2",
         "opacity": 0.35,
     }
@@ -64,7 +66,7 @@ def chart(outline: ConversationOutline) -> Spec:
     }
     traces: list[Spec] = [
         line | {"x": numbers, "hovertemplate": "%{y:,}"},
-        costs | {"x": numbers, "marker": {"color": PALETTE[2]}, "hovertemplate": "$%{y:.4f}"},
+        costs | {"x": numbers, "marker": {"color": PALETTE[2]}, "hovertemplate": "%{customdata}"},
         marks("Cache miss", misses, "x", PALETTE[4]),
         marks("Compaction", compactions, "triangle-down", PALETTE[1]),
     ]

@@ -10,6 +10,8 @@ from workbench.agents.facets.conversations import TOO_DEEP, decoded
 from workbench.agents.facets.transcripts import Step
 from workbench.conversations.records import Conversation
 from workbench.files.masking import mask
+from workbench.shared.safe_text import encodable
+from workbench.shared.wording import clipped
 
 __all__ = ["headline", "markdown", "masked"]
 
@@ -30,7 +32,7 @@ def _start(text: str, length: int) -> str:
 def _safe(text: str, limit: int | None = None) -> str:
     if not text:
         return text
-    shown: str = mask(_start(text, limit) if limit else text).encode(errors="replace").decode()
+    shown = encodable(mask(_start(text, limit) if limit else text))
     if limit and len(text) > limit:
         return f"{shown[:limit]}\n… cut here, of {len(text):,} characters. An export has them all."
     return shown
@@ -38,7 +40,7 @@ def _safe(text: str, limit: int | None = None) -> str:
 
 def headline(text: str) -> str:
     line = " ".join(_safe(_start(text, _HEADLINE)).split())
-    return line if len(line) <= _HEADLINE else line[: _HEADLINE - 1] + "…"
+    return clipped(line, _HEADLINE)
 
 
 def masked(step: Step, limit: int | None = None) -> Step:

@@ -1,7 +1,6 @@
 """Requests to write, and the Change that a user reviews before anything is written."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct
@@ -122,9 +121,10 @@ class Change:
         return "\n".join([self.diff.rstrip("\n") or "Nothing to change.", *(f"Note: {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
+        from workbench.shared.markup import join, tag
+
         colours = {"+": "var(--jp-success-color1, green)", "-": "var(--jp-error-color1, firebrick)"}
         lines = (
-            f'<span style="color:{colours.get(line[:1], "inherit")}">{escape(line)}</span>'
-            for line in repr(self).split("\n")
+            tag("span", "", line, style=f"color:{colours.get(line[:1], 'inherit')}") for line in repr(self).split("\n")
         )
-        return '<pre class="tex2jax_ignore">' + "\n".join(lines) + "</pre>"
+        return str(tag("pre", "tex2jax_ignore", join(lines, "\n")))

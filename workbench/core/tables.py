@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, structs, to_builtins
 
 from workbench.core.records import Setting
-from workbench.shared.wording import legible
+from workbench.shared.safe_text import legible
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from workbench.shared.wording import clipped
+
 __all__ = ["Comparison", "Importable", "Todo", "spell"]
 
 _LONGEST_VALUE = 48
@@ -59,4 +61,4 @@ def spell(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "not set", True: "on", False: "off"}[value]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+    return clipped(text, _LONGEST_VALUE)

@@ -15,6 +15,7 @@ from workbench.hosts import ssh
 from workbench.hosts.channel import Channel
 from workbench.hosts.protocol import PROTOCOL, Answer, Method
 from workbench.hosts.records import Host, HostError
+from workbench.shared.safe_text import printable
 
 __all__ = ["Connection"]
 
@@ -60,7 +61,7 @@ class Connection:
         except Empty:
             hello = None
         if hello and hello.protocol == PROTOCOL:
-            return ssh.printable(hello.version[:40])
+            return printable(hello.version[:40])
         line.close()
         if hello is None:
             raise HostError(ssh.explain(self.host, *line.last_words()))
@@ -98,7 +99,7 @@ class Connection:
         if answer.kind == "result":
             return self._decoded(answer, method.types["return"])
         kind = ConflictError if answer.kind == "conflict" else WorkbenchError
-        raise kind(f"{host}: {ssh.printable(self._decoded(answer, str))}")
+        raise kind(f"{host}: {printable(self._decoded(answer, str))}")
 
     def _decoded(self, answer: Answer, kind: Any) -> Any:
         try:

@@ -28,7 +28,7 @@ from workbench.hosts.protocol import (
     served_features,
 )
 from workbench.monitor.service import MonitorService
-from workbench.shared.wording import legible
+from workbench.shared.safe_text import legible
 
 __all__ = ["serve"]
 

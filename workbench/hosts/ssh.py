@@ -3,8 +3,9 @@
 from workbench.files.masking import mask
 from workbench.home import Home
 from workbench.hosts.records import Host, HostError
+from workbench.shared.safe_text import printable
 
-__all__ = ["command_line", "explain", "printable"]
+__all__ = ["command_line", "explain"]
 
 # These beat the user's configuration, which decides all else.
 _OPTIONS = (
@@ -24,11 +25,6 @@ def command_line(home: Home, host: Host) -> list[str]:
             raise HostError(f"A demo or sealed home reaches hosts only through its own {config}, which is missing.")
         options += ["-F", str(config)]
     return ["ssh", "-T", *options, "--", host.destination, f"{host.command} serve"]
-
-
-def printable(text: str) -> str:
-    """A host's words, unable to drive a terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
 def explain(host: Host, status: int | None, printed: str) -> str:

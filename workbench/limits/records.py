@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from workbench.profile.limits import RULES
-from workbench.shared.wording import plural
+from workbench.shared.wording import money, plural
 
 __all__ = ["Enforcement", "Limit", "Spent", "Standing", "Stop", "amount", "assumption", "label"]
 
@@ -95,5 +95,5 @@ def amount(name: str, value: float) -> str:
     """A figure in the unit of the limit `name`."""
     measure = RULES[name].measure
     if measure == "cost_usd":
-        return f"${value:,.{2 if value >= 1 or value == round(value, 2) else 4}f}"
+        return money(value)
     return f"{int(value):,} {measure}"

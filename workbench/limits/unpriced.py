@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from workbench.agents.facets.usage import Tags
+from workbench.shared.wording import money
 from workbench.spend.ledger import LogOutline
 from workbench.spend.price_names import is_local
 from workbench.spend.pricing import TariffFor, price
@@ -57,7 +58,7 @@ def _dearest(tariff_for: TariffFor, in_use: Iterable[tuple[str, str]]) -> tuple[
     if paid := [(tariff, model) for tariff, model in tariffs if _dearness(tariff)]:
         tariff, model = max(paid, key=lambda found: _dearness(found[0]))
         return Tariff(periods=((tariff.periods[-1][0],),)), f"the rates of {model}, the dearest model in use"
-    rates = f"${_LAST_RESORT['input']} for a million tokens in and ${_LAST_RESORT['output']} out"
+    rates = f"{money(_LAST_RESORT['input'])} for a million tokens in and {money(_LAST_RESORT['output'])} out"
     return with_own_prices(Tariff(), _LAST_RESORT), rates
 
 

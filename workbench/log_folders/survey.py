@@ -16,7 +16,7 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import is_dir, real_path
 from workbench.home import Home
 from workbench.log_folders.records import FolderInfo
-from workbench.shared.wording import legible
+from workbench.shared.safe_text import legible
 from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.records import USUAL_ACCOUNT
 

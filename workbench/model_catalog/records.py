@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from workbench.accounts.records import Failure
 from workbench.shared.names import known_name
+from workbench.shared.wording import money
 
 __all__ = ["RATE_TITLES", "SOURCES", "Model", "ModelDetails", "ModelTest", "Rate", "TypicalRequest", "search", "tokens"]
 
@@ -50,8 +51,9 @@ class Rate(Struct, frozen=True):
     @property
     def shown(self) -> list[str]:
         """In the order of RATE_TITLES. Few providers have a price for keeping the cache an hour."""
-        longer = _usd(self.cache_write_1h) if self.cache_write_1h != self.cache_write else "–"
-        return [*map(_usd, (self.input, self.output, self.cache_read, self.cache_write)), longer]
+        longer = money(self.cache_write_1h, exact=True) if self.cache_write_1h != self.cache_write else "–"
+        rates = (self.input, self.output, self.cache_read, self.cache_write)
+        return [*(money(rate, exact=True) for rate in rates), longer]
 
     @property
     def conditions(self) -> str:
@@ -67,10 +69,6 @@ class Rate(Struct, frozen=True):
 
 def tokens(count: int | None) -> str:
     return f"{count:,}" if count else "unknown"
-
-
-def _usd(rate: float) -> str:
-    return f"${rate:.2f}" if rate == round(rate, 2) else f"${rate:g}"
 
 
 class TypicalRequest(Struct, frozen=True):

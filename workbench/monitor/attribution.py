@@ -16,8 +16,9 @@ from workbench.errors import WorkbenchError
 from workbench.mcp.records import ServerInfo
 from workbench.mcp.service import McpService
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.command_lines import Command, agent_running, as_text, command_of
+from workbench.monitor.command_lines import Command, agent_running, command_of
 from workbench.monitor.records import Kind
+from workbench.shared.safe_text import encodable
 
 if TYPE_CHECKING:
     from workbench.core.computer import Computer
@@ -145,7 +146,7 @@ class Attribution:
     def _repository(self, folder: Path | None) -> str | None:
         there = self._in_reach(folder)
         repository = replace(self._computer.home, cwd=there).main_repository if there else None
-        return as_text(str(repository or folder)) if folder else None
+        return encodable(str(repository or folder)) if folder else None
 
     def _entry(self, command: Command, folder: Path | None, agent: str | None = None) -> ServerInfo | None:
         places = dict.fromkeys(filter(None, (self._in_reach(folder), self._computer.home.cwd)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from workbench.agents.contract import Agent
 
-__all__ = ["Command", "agent_running", "as_text", "command_of"]
+__all__ = ["Command", "agent_running", "command_of"]
 
 _SHELLS = {"sh", "bash", "zsh", "dash", "fish", "cmd", "pwsh", "powershell"}
 _INTERPRETER = re.compile(r"node(?:js)?|bun|deno|tsx|python[\d.]*w?|pypy[\d.]*|ruby")
@@ -44,11 +44,6 @@ class Command:
     @property
     def is_language_server(self) -> bool:
         return bool(_LANGUAGE_SERVER.search(self.title))
-
-
-def as_text(raw: str) -> str:
-    """A command line or a path may hold bytes that are not text, which JSON cannot carry."""
-    return raw.encode(errors="replace").decode()
 
 
 def command_of(words: Sequence[str]) -> Command:

@@ -18,9 +18,9 @@ from workbench.core.declaring import served
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import MASK, mask, mask_lines
 from workbench.home import Home
-from workbench.monitor.command_lines import as_text
 from workbench.monitor.records import LogLine
 from workbench.shared.names import known_name
+from workbench.shared.safe_text import encodable
 
 __all__ = ["LEVELS", "Logs"]
 
@@ -178,7 +178,7 @@ class Logs:
 
     def _warn(self, error: FileError) -> None:
         """Once, among the workbench's own lines."""
-        if (text := _safe(as_text(str(error)))) not in self._warned:
+        if (text := _safe(encodable(str(error)))) not in self._warned:
             self._warned.add(text)
             _OWN.lines.append(LogLine(datetime.now(UTC).timestamp(), "workbench", "warning", text))
 

@@ -8,6 +8,7 @@ from workbench.files import disk
 from workbench.monitor import totals
 from workbench.monitor.kernel import ACTIONS, SLOW_MS
 from workbench.monitor.records import Process, Sample
+from workbench.shared.wording import size_words
 
 __all__ = ["write_report"]
 
@@ -30,7 +31,7 @@ def _remarks(processes: list[Process], latest: list[Sample]) -> list[str]:
     children = totals.children_of(processes)
     orphans = [
         f"The MCP server {each.server} (process {each.pid}) seems to have outlived its agent, and holds "
-        f"{totals.load_of(totals.with_descendants(each, children)).memory_bytes / 1e6:,.0f} MB."
+        f"{size_words(totals.load_of(totals.with_descendants(each, children)).memory_bytes)}."
         for each in processes
         if each.orphan
     ]

@@ -10,8 +10,8 @@ import psutil
 from workbench.files.masking import mask
 from workbench.monitor.attribution import Attribution, Role
 from workbench.monitor.census import Census, Seen
-from workbench.monitor.command_lines import as_text
 from workbench.monitor.records import Process, Thread
+from workbench.shared.safe_text import encodable
 
 if TYPE_CHECKING:
     from workbench.core.computer import Computer
@@ -81,7 +81,7 @@ def threads_of(process: psutil.Process) -> list[Thread]:
     def name(thread: int) -> str:
         # Only Linux names threads, and it knows each as a process.
         with suppress(psutil.Error):
-            return as_text(psutil.Process(thread).name()) if psutil.LINUX else ""
+            return encodable(psutil.Process(thread).name()) if psutil.LINUX else ""
         return ""
 
     with suppress(psutil.Error):
@@ -92,8 +92,8 @@ def threads_of(process: psutil.Process) -> list[Thread]:
 
 @lru_cache(maxsize=1024)
 def _shown(words: tuple[str, ...], title: str) -> tuple[str, str]:
-    command = " ".join(mask([as_text(word[:_LONGEST_WORD]) for word in words]))
-    return mask(as_text(title)), command[:_LONGEST_COMMAND]
+    command = " ".join(mask([encodable(word[:_LONGEST_WORD]) for word in words]))
+    return mask(encodable(title)), command[:_LONGEST_COMMAND]
 
 
 def _read(process: psutil.Process) -> tuple[int, float, int, int] | None:

@@ -17,7 +17,8 @@ from workbench.reports.content import (
     Tone,
 )
 from workbench.reports.spend_sections import GROUP_TITLES
-from workbench.reports.wording import money, moved, value
+from workbench.reports.wording import value
+from workbench.shared.wording import money
 from workbench.snapshots.archive import Snapshot
 from workbench.snapshots.frozen import Frozen
 from workbench.spend.records import Query
@@ -40,7 +41,7 @@ def changes_report(before: Snapshot, after: Snapshot, found: Differences) -> Doc
     tiles = [
         _tile("Settings changed", [each.change for each in found.settings]),
         _tile("Inventory changes", [each.change for each in found.inventory]),
-        Tile("Spend", moved(total.usd_change), " to ".join(costs)),
+        Tile("Spend", money(total.usd_change, signed=True), " to ".join(costs)),
     ]
     settings: list[list[Cell]] = [
         [
@@ -85,7 +86,7 @@ def _tile(label: str, changes: list[str]) -> Tile:
 
 
 def _spend(found: Differences, names: dict[str, str]) -> list[Block]:
-    causes = [[_CAUSES[name], moved(usd)] for name, usd in found.causes.items()]
+    causes = [[_CAUSES[name], money(usd, signed=True)] for name, usd in found.causes.items()]
     blocks: list[Block] = [Table(["Cause", "Change"], causes, figures_from=1)]
     for group, title in GROUP_TITLES.items():
         rows = [
@@ -94,7 +95,7 @@ def _spend(found: Differences, names: dict[str, str]) -> list[Block]:
                 f"{each.requests_after - each.requests_before:+,}",
                 money(each.usd_before),
                 money(each.usd_after),
-                moved(each.usd_change),
+                money(each.usd_change, signed=True),
             ]
             for each in found.spend
             if each.by == group and each.has_moved

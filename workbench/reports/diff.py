@@ -7,8 +7,7 @@ from workbench.core import tables
 from workbench.reports.changes import changes_report
 from workbench.reports.comparing import UNKNOWN, InventoryChange, SettingChange, SpendChange, compare
 from workbench.reports.saving import save
-from workbench.reports.wording import moved
-from workbench.shared.wording import plural
+from workbench.shared.wording import money, plural
 from workbench.snapshots.archive import Snapshot
 
 if TYPE_CHECKING:
@@ -46,5 +45,6 @@ class SnapshotDiff:
         unknown = sum(settings + inventory)
         changed = plural(settings.count(False), "setting"), plural(inventory.count(False), "inventory item")
         rest = f", and {unknown:,} {UNKNOWN}" if unknown else ""
-        line = f"{' and '.join(changed)} changed{rest}. Change in spend: {moved(found.spend[0].usd_change)}."
+        moved = money(found.spend[0].usd_change, signed=True)
+        line = f"{' and '.join(changed)} changed{rest}. Change in spend: {moved}."
         return "\n".join([line, *found.notes])

@@ -19,8 +19,9 @@ from workbench.reports.content import (
     Share,
     Table,
     Tiles,
-    visible,
 )
+from workbench.shared.markup import tag
+from workbench.shared.safe_text import visible
 
 __all__ = ["as_html"]
 
@@ -65,9 +66,8 @@ def as_html(document: Document) -> str:
 
 
 def _tag(name: str, content: str | Iterable[Markup], kind: str = "", **attributes: str) -> Markup:
-    inner = escape(visible(content)) if isinstance(content, str) else _LINE.join(content)
-    pairs = (Markup(' {}="{}"').format(*pair) for pair in ({"class": kind} | attributes).items() if pair[1])
-    return Markup("<{0}{1}>{2}</{0}>").format(name, Markup().join(pairs), inner)
+    """Build an element from someone's text, or from elements that each get a line, so that reports can be diffed."""
+    return tag(name, kind, visible(content) if isinstance(content, str) else _LINE.join(content), **attributes)
 
 
 def _block(block: Block) -> Markup:
@@ -75,7 +75,7 @@ def _block(block: Block) -> Markup:
         case Heading(text):
             return _tag("h3", text)
         case Points(items, to_tick):
-            return _tag("ul", [_tag("li", each) for each in items], "tick" * to_tick)
+            return _tag("ul", [_tag("li", each) for each in items], "tick" if to_tick else "")
         case Tiles(tiles):
             parts = (([_tag("span", t.label), _tag("b", t.value), _tag("small", t.detail)], t.tone) for t in tiles)
             return _tag("div", [_tag("div", *each) for each in parts], "tiles")
@@ -96,7 +96,7 @@ def _chart(chart: Chart) -> Markup:
 def _table(table: Table) -> Markup:
     if not table.rows:
         return _tag("p", table.empty, "quiet")
-    kinds = ["figure" * (place >= table.figures_from) for place in range(len(table.header))]
+    kinds = ["figure" if place >= table.figures_from else "" for place in range(len(table.header))]
     head = _tag("tr", [_tag("th", *each) for each in zip(table.header, kinds, strict=True)])
     body = [_tag("tr", [_cell(*each) for each in zip(row, kinds, strict=True)]) for row in table.rows]
     layout = "-".join(table.header[:2]).lower().strip("-")
@@ -112,5 +112,5 @@ def _cell(cell: Cell, kind: str) -> Markup:
     return _tag(
         "td",
         [_tag("code", text)] if isinstance(cell, Code) else text,
-        kind or "whole" * (len(text) <= _UNBROKEN_LENGTH),
+        kind or ("whole" if len(text) <= _UNBROKEN_LENGTH else ""),
     )

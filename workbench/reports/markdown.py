@@ -16,8 +16,8 @@ from workbench.reports.content import (
     Share,
     Table,
     Tiles,
-    visible,
 )
+from workbench.shared.safe_text import visible
 
 __all__ = ["as_markdown"]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from workbench.core.records import Setting
 from workbench.reports.content import Badge, Block, Cell, Code, Heading, Points, Section, Share, Table, Tone
-from workbench.reports.wording import agent_names, money, origin, value
-from workbench.shared.wording import plural
+from workbench.reports.wording import agent_names, origin, value
+from workbench.shared.wording import money, plural
 from workbench.snapshots.archive import Snapshot
 
 __all__ = ["TONES", "checklist", "drift", "extensions", "findings", "instructions", "settings"]

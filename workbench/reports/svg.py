@@ -4,8 +4,11 @@ from itertools import count
 
 from markupsafe import Markup
 
-from workbench.reports.content import Chart, visible
+from workbench.reports.content import Chart
 from workbench.shared.charts import PALETTE
+from workbench.shared.markup import tag
+from workbench.shared.safe_text import visible
+from workbench.shared.wording import money
 
 __all__ = ["bar", "columns", "swatch"]
 
@@ -48,11 +51,8 @@ def columns(chart: Chart) -> Markup:
         for (name, _), amount, colour in zip(chart.series, stack, PALETTE, strict=False):
             top -= amount * scale
             if amount:
-                shapes.append(
-                    Markup(
-                        '<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}">'
-                        "<title>{}, {}: ${:,.2f}</title></rect>"
-                    ).format(middle - width / 2, top, width, amount * scale, colour, label, visible(name), amount)
-                )
+                column = Markup('<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}">{}</rect>')
+                title = tag("title", "", f"{label}, {visible(name)}: {money(amount)}")
+                shapes.append(column.format(middle - width / 2, top, width, amount * scale, colour, title))
     frame = Markup('<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">\n{}\n</svg>')
     return frame.format(_WIDTH, _HEIGHT, chart.title, Markup("\n").join(shapes))

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from workbench.reports.content import Code
+from workbench.shared.wording import money
 from workbench.snapshots.archive import Snapshot
 
 __all__ = [
@@ -13,7 +14,6 @@ __all__ = [
     "agent_names",
     "as_of",
     "cost",
-    "money",
     "moved",
     "origin",
     "short",
@@ -30,23 +30,14 @@ REPEATABLE = (
     "Only snapshots were read, each with its own prices, time zone and as-of time. The same version of the workbench "
     "makes the same report from them, byte for byte, on any computer."
 )
-_HALF_CENT = 0.005
-
-
-def money(usd: float | None) -> str:
-    if usd is None:
-        return "unknown"
-    return "< $0.01" if 0 < usd < _HALF_CENT else f"{'−' * (usd <= -_HALF_CENT)}${abs(usd):,.2f}"
 
 
 def cost(usd: float | None, *, at_least: bool) -> str:
-    return f"≥ ${usd:,.2f}" if at_least and usd is not None else money(usd)
+    return f"≥ {money(usd)}" if at_least and usd is not None else money(usd)
 
 
 def moved(usd: float | None) -> str:
-    if usd is None:
-        return "unknown"
-    return "$0.00" if abs(usd) < _HALF_CENT else "+" * (usd > 0) + money(usd)
+    return money(usd, signed=True)
 
 
 def short(count: int) -> str:

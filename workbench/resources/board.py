@@ -20,9 +20,9 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.store import JsonStore
 from workbench.files.workspace import Workspace
-from workbench.monitor.command_lines import as_text
 from workbench.resources.declarations import DECLARATIONS, FILE_NAME, find, key_of
 from workbench.resources.found import BUILT_IN
+from workbench.shared.safe_text import encodable
 
 __all__ = ["POLL_SECONDS", "Board", "Holder", "Ticket", "positions"]
 
@@ -131,7 +131,7 @@ class Board:
     ) -> Ticket:
         """Put this process at the end of the line."""
         minutes = _length(self.declaration(name), minutes)
-        label, folder = as_text(mask(who))[:_LONGEST_LABEL], as_text(str(Path.cwd()))
+        label, folder = encodable(mask(who))[:_LONGEST_LABEL], encodable(str(Path.cwd()))
         ticket = Ticket(secrets.token_hex(4), key_of(name), label, folder, [Holder.of()], minutes, 0)
         with self._editing() as tickets:
             ticket.asked, ticket.grace = time.time(), grace

@@ -1,33 +1,47 @@
 """Figures and names in words, as pages, commands and reports share them."""
 
-import re
-from typing import Any
-
-__all__ = ["from_legible", "legible", "money", "plural"]
+__all__ = ["clipped", "money", "plural", "size_words"]
 
 _CENT = 0.01
-_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
-
-
-def legible(value: Any) -> Any:
-    """Text or plain data that UTF-8 can hold: a byte of a file's name that is not UTF-8 is spelled as an escape."""
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
-    if isinstance(value, dict):
-        return {legible(key): legible(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [*map(legible, value)]
-    return tuple(map(legible, value)) if type(value) is tuple else value
-
-
-def from_legible(name: str) -> str:
-    """The file's name that `legible` spelled this way."""
-    return _ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), name)
+_HUNDREDTH_OF_A_CENT = 0.0001
 
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def money(usd: float) -> str:
-    return f"${usd:,.2f}" if abs(usd) >= _CENT or not usd else f"${usd:.4f}"
+def money(usd: float | None, *, signed: bool = False, exact: bool = False) -> str:
+    """Spell dollars to the cent. An amount under a cent keeps its digits, and so does an `exact` one, such as a rate.
+
+    A `signed` amount is a change, so a rise has a plus sign.
+    """
+    if usd is None:
+        return "unknown"
+    # Less than a millionth is what floating point leaves when equal sums are subtracted.
+    size = round(abs(usd), 6)
+    if not size:
+        return "$0.00"
+    if exact and size != round(size, 2):
+        digits = f"{size:,.6f}".rstrip("0")
+    elif round(size, 4) >= _CENT:
+        digits = f"{abs(usd):,.2f}"
+    else:
+        digits = f"{size:.4f}" if size >= _HUNDREDTH_OF_A_CENT else f"{size:.6f}"
+    if usd < 0:
+        return f"−${digits}"
+    return f"+${digits}" if signed else f"${digits}"
+
+
+def size_words(size: float | None) -> str:
+    """Spell a number of bytes, in powers of 1,000."""
+    if size is None:
+        return "?"
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:,.1f} {unit}"
+    return f"{size:.0f} bytes"
+
+
+def clipped(text: str, longest: int) -> str:
+    """Cut text to `longest` characters, of which the last is then an ellipsis."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -12,7 +12,8 @@ import msgspec
 from workbench.core.records import Field
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
-from workbench.shared.wording import legible, plural
+from workbench.shared.safe_text import legible
+from workbench.shared.wording import plural
 
 __all__ = ["WITHHELD", "Redactor"]
 

@@ -8,6 +8,7 @@ from workbench.agents import BUILT_IN, find_agent
 from workbench.agents.facets.usage import UsageReader
 from workbench.errors import WorkbenchError
 from workbench.shared.charts import GRID, PALETTE, Spec, figure, label
+from workbench.shared.wording import money
 from workbench.spend.records import Query
 from workbench.spend.spending import Spending
 
@@ -47,7 +48,8 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
             "name": label(_name_of(agent)),
             "x": [row["day"] for row in rows],
             "y": [row["cost_usd"] for row in rows],
-            "hovertemplate": "$%{y:,.2f}",
+            "customdata": [money(row["cost_usd"]) for row in rows],
+            "hovertemplate": "%{customdata}",
             "marker": {"color": PALETTE[order.index(agent) % len(PALETTE)]},
         }
         for agent, rows in sorted(by_agent.items())
@@ -88,8 +90,8 @@ def _calendar(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
         "x": [*map(str, weeks)],
         "y": _WEEKDAYS,
         "z": [[costs.get(day, 0) if first <= day <= last else None for day in row] for row in grid],
-        "text": [[*map(str, row)] for row in grid],
-        "hovertemplate": "%{text}: $%{z:,.2f}<extra></extra>",
+        "text": [[f"{day}: {money(costs.get(day, 0))}" for day in row] for row in grid],
+        "hovertemplate": "%{text}<extra></extra>",
         "hoverongaps": False,
         "colorscale": [[0, "rgba(128,128,128,0.12)"], [0.001, "rgba(76,120,168,0.25)"], [1, "rgb(31,110,212)"]],
         "colorbar": {"tickprefix": "$", "thickness": 10, "outlinewidth": 0},
@@ -113,7 +115,8 @@ def _conversations(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
         "orientation": "h",
         "y": [*map(label, labels)],
         "x": [row["cost_usd"] for row in rows],
-        "hovertemplate": "$%{x:,.2f}<extra></extra>",
+        "customdata": [money(row["cost_usd"]) for row in rows],
+        "hovertemplate": "%{customdata}<extra></extra>",
     }
     return [trace], {"xaxis": _DOLLARS, "yaxis": {"type": "category", "automargin": True}}
 

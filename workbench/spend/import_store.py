@@ -14,6 +14,7 @@ from workbench.agents import all_agents
 from workbench.agents.facets.usage import Progress, UsageReader
 from workbench.errors import WorkbenchError
 from workbench.home import Home
+from workbench.shared.safe_text import encodable
 from workbench.shared.wording import plural
 from workbench.spend.import_periods import Origin, replaced_by
 from workbench.spend.ledger import Ledger, Log, Part, open_ledger
@@ -50,7 +51,7 @@ def add_import(home: Home, name: str, content: bytes, agent: str, **options: Any
     if known := _logged_agents().get(_tool(agent)):
         raise WorkbenchError(f"{known}'s own logs are read already, so an import would count it twice.")
     export = Export(name, content, agent, **options)
-    log = Log(0, IMPORTED + export.id, agent, 1, Path(name).name.encode(errors="replace").decode())
+    log = Log(0, IMPORTED + export.id, agent, 1, encodable(Path(name).name))
     with open_ledger(home) as ledger, ledger.transaction():
         replaced = _make_room(ledger, export, agent)
         report = _report(_bare_info(log, export.part), export, replaced)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from workbench.agents.facets.usage import INCOMPLETE
+from workbench.shared.wording import money
 from workbench.spend.pricing import BASES, LIST, LIST_WITHOUT_VARIANT, OWN, REPORTED, UNPRICED
 from workbench.spend.rows import COUNTS, Array
 from workbench.spend.usage import Usage
@@ -59,7 +60,7 @@ class Notes(Struct, frozen=True):
         remarks = [f"{each.name}: {each.remark}." for each in self.agents.values() if each.remark and each.has_logs]
         if gaps:
             tokens, cost = sum(gaps[f"{name}_tokens"] for name in COUNTS), gaps["cost_usd"]
-            amount = f"{tokens:,} tokens" + ("" if cost is None else f" (about ${cost:,.2f})")
+            amount = f"{tokens:,} tokens" + ("" if cost is None else f" (about {money(cost)})")
             remarks.append(f"An agent's own running total has {amount} more than its logged requests; not added here.")
         if (reported := usage.prices.basis == REPORTED).any():
             remarks.append(f"The cost of {_models(usage, reported)} is the figure that the agent or export gave.")

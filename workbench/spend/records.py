@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from workbench.errors import WorkbenchError
+from workbench.shared.wording import money
 
 __all__ = [
     "GROUPS",
@@ -118,7 +119,7 @@ class Figure(Struct, frozen=True):
     def in_words(self) -> str:
         if self.usd is None:
             return "unpriced" if self.requests else "no data"
-        return f"{'at least ' if self.at_least else ''}${self.usd:,.{2 if self.usd >= 1 else 4}f}"
+        return f"at least {money(self.usd)}" if self.at_least else money(self.usd)
 
 
 class Comparison(Struct, frozen=True):

@@ -15,7 +15,7 @@ from workbench.core.settings.pages import with_remarks
 from workbench.files.workspace import Workspace
 from workbench.profile.document import PROFILE
 from workbench.shared.remark import Remark
-from workbench.shared.wording import plural
+from workbench.shared.wording import plural, size_words
 
 __all__ = ["StorageService"]
 
@@ -108,14 +108,6 @@ class StorageService(Feature):
         if free < low:
             return _Reading("low", f"{left}, below the low line of {size_words(low)}.", row)
         return _Reading("ok", f"{left}. It is low below {size_words(low)}.", row)
-
-
-def size_words(size: float) -> str:
-    """In powers of 1,000, as the disk-space lines are."""
-    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
-        if size >= scale:
-            return f"{size / scale:,.1f} {unit}"
-    return f"{size:.0f} bytes"
 
 
 def archive_summary(archived: list[Archived], unreadable: int, shorter_times: list[int]) -> str:

@@ -6,7 +6,8 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.core.change import Perform
-from workbench.shared.wording import legible, plural
+from workbench.shared.safe_text import legible
+from workbench.shared.wording import plural
 from workbench.skills.records import Skill, Update
 from workbench.skills.service import SkillsService
 from workbench_widgets.background import Background

@@ -13,7 +13,6 @@ from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, chip, empty_state, fold, join, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.spending.columns import columns_for
-from workbench_widgets.pages.spending.summary import figure_text
 from workbench_widgets.parts import View, box, make, show
 from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
@@ -109,7 +108,7 @@ class TeamPage(Page):
 
 
 def _total(totals: dict[str, Any], notes: list[str]) -> Markup:
-    spent = figure_text(Figure(totals["cost_usd"], totals["at_least"], totals["requests"]))
+    spent = Figure(totals["cost_usd"], totals["at_least"], totals["requests"]).in_words()
     others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
     line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]
     line += [f" · {totals['shared_requests']:,} shared, counted once"] if totals.get("shared_requests") else []

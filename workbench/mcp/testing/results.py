@@ -16,8 +16,9 @@ from workbench.files.masking import MASK, mask
 from workbench.home import Home
 from workbench.mcp.records import Launch, ServerInfo
 from workbench.mcp.testing.records import ServerTest, Tool
+from workbench.shared.safe_text import without_unseen
 from workbench.shared.tokens import estimate_tokens
-from workbench.shared.wording import plural
+from workbench.shared.wording import clipped, plural
 
 if TYPE_CHECKING:
     from workbench.mcp.testing.connecting import Answer
@@ -29,7 +30,6 @@ _STDERR_LINES = 40
 _LONGEST_LINE = 500
 _LOG_BYTES = 512_000
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # What agents send a model of each tool.
 _SENT = ("name", "description", "inputSchema")
 
@@ -54,11 +54,11 @@ def secrets_of(launch: Launch, tokens: list[str]) -> list[str]:
 
 
 def cleaned(text: str, secrets: list[str]) -> str:
-    text = _UNPRINTABLE.sub("", _COLOURS.sub("", text))
+    text = without_unseen(_COLOURS.sub("", text))
     for secret in secrets:
         text = text.replace(secret, MASK)
     lines = mask(text).strip().splitlines()
-    return "\n".join(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines)
+    return "\n".join(clipped(line, _LONGEST_LINE) for line in lines)
 
 
 def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model: str) -> ServerTest:

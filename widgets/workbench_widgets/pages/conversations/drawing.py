@@ -8,7 +8,7 @@ from workbench.conversations.records import Conversation, ConversationOutline, T
 from workbench.shared.wording import plural
 from workbench.spend.records import Figure
 from workbench_widgets.markup import Markup, action, chip, join, tag
-from workbench_widgets.pages.spending.summary import amount_of, figure_text, tile
+from workbench_widgets.pages.spending.summary import amount_of, tile
 
 __all__ = ["lineage", "minimap", "page_turner", "rows", "tiles", "title_of"]
 
@@ -44,7 +44,7 @@ def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tre
             ),
             *map(chip, chips),
             tag("span", "wb-figure wb-muted", plural(row.requests, "request")),
-            tag("span", "wb-figure", figure_text(row.figure)),
+            tag("span", "wb-figure", row.figure.in_words()),
         )
 
     return tag("div", "wb-card", *map(item, shown))

@@ -2,16 +2,10 @@
 
 from workbench.monitor.records import Sample
 from workbench.monitor.totals import summed
-from workbench.shared.wording import plural
+from workbench.shared.wording import plural, size_words
 from workbench_widgets.markup import Markup, chip, tag
 
-__all__ = ["megabytes", "percent", "tiles"]
-
-_GIGABYTE = 10**9
-
-
-def megabytes(size: float | None) -> str:
-    return "?" if size is None else f"{size / _GIGABYTE:,.1f} GB" if size >= _GIGABYTE else f"{size / 1e6:,.0f} MB"
+__all__ = ["percent", "tiles"]
 
 
 def percent(value: float | None) -> str:
@@ -32,12 +26,12 @@ def tiles(sample: Sample, loop: tuple[float, float] | None, *, kernel: bool = Tr
         title = f"{plural(launched.processes, 'command')} that the agents launched"
         return chip(f"+ {amount}", "set", title) if launched.processes else otherwise
 
-    card = gpu and f"{megabytes(gpu.memory_bytes)} of {megabytes(gpu.total_bytes)}"
+    card = gpu and f"{size_words(gpu.memory_bytes)} of {size_words(gpu.total_bytes)}"
     return tag(
         "div",
         "wb-tiles wb-six" if kernel else "wb-tiles",
         _tile("CPU", percent(own.cpu_percent), more(percent(launched.cpu_percent), "of one core")),
-        _tile("Memory", megabytes(own.memory_bytes), more(megabytes(launched.memory_bytes), "resident")),
+        _tile("Memory", size_words(own.memory_bytes), more(size_words(launched.memory_bytes), "resident")),
         _tile("GPU", percent(gpu.percent) if gpu and gpu.percent is not None else "–", card or "not available"),
         kernel and _tile("Kernel load", percent(loop and loop[0]), "its event loop"),
         kernel and _tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),

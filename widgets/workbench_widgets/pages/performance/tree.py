@@ -5,10 +5,10 @@ from typing import Any
 
 from workbench.monitor import totals
 from workbench.monitor.records import Load, Process, Thread
-from workbench.shared.wording import plural
+from workbench.shared.wording import plural, size_words
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
-from workbench_widgets.pages.performance.tiles import megabytes, percent
+from workbench_widgets.pages.performance.tiles import percent
 from workbench_widgets.parts import View, box
 from workbench_widgets.session import Session
 
@@ -70,7 +70,9 @@ class ProcessTree:
     def _groups(self, by: Any) -> Iterator[Markup]:
         for group in totals.grouped(self._processes, by):
             name = join([self._arrow(group.name), tag("b", "", self._session.short(group.name))])
-            yield _row(0, name, _count(group.load), percent(group.load.cpu_percent), megabytes(group.load.memory_bytes))
+            yield _row(
+                0, name, _count(group.load), percent(group.load.cpu_percent), size_words(group.load.memory_bytes)
+            )
             members = {*group.pids} if group.name in self._open else set()
             yield from self._rows([p for p in self._processes if p.pid in members and p.parent not in members], 1)
 
@@ -81,9 +83,9 @@ class ProcessTree:
             arrow = self._arrow(each.pid) if below else tag("span", "wb-arrow")
             name = join([arrow, action("inspect", each.pid, "wb-link", each.name, title=title)])
             held = totals.load_of(totals.with_descendants(each, self._children))
-            summary = f"{_count(held)}: {percent(held.cpu_percent)}, {megabytes(held.memory_bytes)}"
+            summary = f"{_count(held)}: {percent(held.cpu_percent)}, {size_words(held.memory_bytes)}"
             notes = join([*_badges(each), bool(below) and not is_open and tag("span", "wb-muted", summary)], " ")
-            figures = percent(each.cpu_percent), megabytes(each.memory_bytes), each.threads or "?", _age(each)
+            figures = percent(each.cpu_percent), size_words(each.memory_bytes), each.threads or "?", _age(each)
             yield _row(depth, name, notes, *figures)
             if is_open:
                 yield from self._rows(below, depth + 1)

@@ -7,7 +7,6 @@ from pathlib import PurePath
 from workbench.shared.wording import money, plural
 from workbench.spend.records import Audit, Breakdown, Comparison
 from workbench_widgets.markup import Markup, action, join, tag
-from workbench_widgets.pages.spending.summary import figure_text
 
 __all__ = ["costliest_day", "explanation"]
 
@@ -35,7 +34,7 @@ def explanation(audit: Audit, titles: Titles, name_of: Callable[[str], str]) -> 
     if audit.comparison:
         items.append(("Change", " ".join(_change(audit.comparison))))
     for agent, (plan, spent) in audit.plans.items():
-        text = f"You pay {money(plan)} a month for {name_of(agent)}. This month by the token: {figure_text(spent)}."
+        text = f"You pay {money(plan)} a month for {name_of(agent)}. This month by the token: {spent.in_words()}."
         items.append(("Subscription", text))
     rows = (tag("div", "wb-item", tag("b", "wb-term", title), tag("div", "wb-grow", body)) for title, body in items)
     return join([tag("h2", "", "Explain the bill"), tag("div", "wb-card", *rows)])
@@ -65,21 +64,18 @@ def _name(group: str, name: str) -> str:
     return (PurePath(name).name if group == "project" else name) or "unknown"
 
 
-def _signed(usd: float) -> str:
-    return ("+" if usd >= 0 else "−") + money(abs(usd))
-
-
 def _change(change: Comparison) -> Iterator[str]:
     days = (change.until - change.since).days + 1
     if days == 1:
-        yield f"The day before: {figure_text(change.before)}."
+        yield f"The day before: {change.before.in_words()}."
     else:
-        yield f"{change.since} to {change.until}: {figure_text(change.now)}."
-        yield f"The {days:,} days before: {figure_text(change.before)}."
+        yield f"{change.since} to {change.until}: {change.now.in_words()}."
+        yield f"The {days:,} days before: {change.before.in_words()}."
     if change.before.usd is not None and not change.is_before_covered:
         yield "The logs cover only part of that earlier period."
     if change.from_volume is not None and change.from_cost_per_request is not None:
-        yield f"Of the difference, {_signed(change.from_volume)} comes from the number of requests,"
-        yield f"and {_signed(change.from_cost_per_request)} from what each one cost."
+        yield f"Of the difference, {money(change.from_volume, signed=True)} comes from the number of requests,"
+        yield f"and {money(change.from_cost_per_request, signed=True)} from what each one cost."
     if change.movers:
-        yield f"Largest moves: {', '.join(f'{_name(kind, name)} {_signed(usd)}' for kind, name, usd in change.movers)}."
+        moves = (f"{_name(kind, name)} {money(usd, signed=True)}" for kind, name, usd in change.movers)
+        yield f"Largest moves: {', '.join(moves)}."

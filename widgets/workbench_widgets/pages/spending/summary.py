@@ -7,23 +7,17 @@ from workbench.shared.wording import money, plural
 from workbench.spend.records import Audit, Figure, Report
 from workbench_widgets.markup import Markup, action, chip, fold, join, tag
 
-__all__ = ["amount_of", "figure_text", "tile", "tiles", "total"]
+__all__ = ["amount_of", "tile", "tiles", "total"]
 
 _TONES = {"available": "success", "rate-limited": "error"}
 _FILTERS = {"session": "conversation", "project": "repository", "pull_request": "pull request"}
 _SHOWN_PROBLEMS = 3
 
 
-def figure_text(figure: Figure) -> str:
-    if figure.usd is None:
-        return "unpriced" if figure.requests else "no data"
-    return ("at least " if figure.at_least else "") + money(figure.usd)
-
-
 def amount_of(figure: Figure) -> Markup:
     """For a tile, with "at least" in small letters."""
     floor = figure.at_least and figure.usd is not None and tag("small", "wb-muted", "at least ")
-    return join([floor, figure_text(Figure(figure.usd, requests=figure.requests))])
+    return join([floor, Figure(figure.usd, requests=figure.requests).in_words()])
 
 
 def tile(title: str, amount: object, detail: object) -> Markup:
@@ -57,7 +51,7 @@ def tiles(audit: Audit, name_of: Callable[[str], str], short: Callable[[str], st
 
 def total(report: Report, where: dict[str, str], short: Callable[[str], str]) -> Markup:
     totals = report.totals
-    spent = figure_text(Figure(totals["cost_usd"], totals["at_least"], totals["requests"]))
+    spent = Figure(totals["cost_usd"], totals["at_least"], totals["requests"]).in_words()
     others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
     beyond = (totals["unitemised"] or {}).get("cost_usd")
     line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]

@@ -10,7 +10,6 @@ from workbench import WorkbenchError
 from workbench.shared.wording import plural
 from workbench.spend.records import ImportInfo
 from workbench_widgets.markup import Markup, action, join, tag
-from workbench_widgets.pages.spending.summary import figure_text
 from workbench_widgets.parts import View, box, button, make, show, text
 from workbench_widgets.session import Session
 
@@ -70,7 +69,7 @@ class Tools:
 
     def _price_on(self, model: str) -> Markup:
         figure = self._session.workbench.cost_on(model, **self._selection()[0])
-        return join(["The same tokens would cost ", tag("b", "", figure_text(figure)), "."])
+        return join(["The same tokens would cost ", tag("b", "", figure.in_words()), "."])
 
     def _export(self, kind: str) -> None:
         filters, by = self._selection()

@@ -3,8 +3,8 @@ import json
 import keyring
 import pytest
 from hypothesis import settings
-from keyring.backend import KeyringBackend
 
+from tests.memory_keyring import MemoryKeyring
 from tests.monitor.workloads import Workloads
 from tests.sandbox import Sandbox
 from workbench.cli import main
@@ -44,23 +44,6 @@ def work(box):
     workloads = Workloads(box)
     yield workloads
     workloads.stop()
-
-
-class MemoryKeyring(KeyringBackend):
-    priority = 1
-
-    def __init__(self):
-        super().__init__()
-        self.items = {}
-
-    def get_password(self, service, username):
-        return self.items.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.items[service, username] = password
-
-    def delete_password(self, service, username):
-        del self.items[service, username]
 
 
 @pytest.fixture

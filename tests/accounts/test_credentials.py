@@ -22,13 +22,13 @@ def test_set_replace_switch_and_remove(box, secure):
     wb.set_credential("openai", "home", key="first", endpoint=ONE)
     wb.set_credential("openai", "work", key="second", endpoint=ONE)
     wb.set_credential("openai", "home", key=" third\n")
-    assert sorted(secure.kept.values()) == ["second", "third"]
+    assert sorted(secure.items.values()) == ["second", "third"]
     assert listed(wb) == [("openai/home", True, "keyring"), ("openai/work", False, "keyring")]
     wb.use_credential("openai/work")
     assert listed(wb) == [("openai/home", False, "keyring"), ("openai/work", True, "keyring")]
     wb.remove_credential("openai/work")
     assert listed(wb) == [("openai/home", True, "keyring")]
-    assert [*secure.kept.values()] == ["third"]
+    assert [*secure.items.values()] == ["third"]
     assert b"third" not in box.stored()
 
 
@@ -51,7 +51,7 @@ def test_a_replacement_that_the_keyring_drops_leaves_the_old_key(box, secure):
     with pytest.raises(WorkbenchError, match="did not keep"):
         wb.set_credential("openai", key="second")
     assert listed(wb) == [("openai/default", True, "keyring")]
-    assert [*secure.kept.values()] == ["first"]
+    assert [*secure.items.values()] == ["first"]
 
 
 @pytest.mark.parametrize(

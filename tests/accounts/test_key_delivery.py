@@ -169,7 +169,7 @@ def test_a_plain_key_moves_to_the_keyring_and_still_reaches_its_agent(box, secur
     (finding,) = plain_keys(wb)
     change = wb.fix(finding.id)
     assert KEY not in repr((finding, change, change.plan))
-    assert KEY not in secure.kept.values()
+    assert KEY not in secure.items.values()
     change.apply()
     assert KEY not in box.read(file)
     assert KEY.encode() not in box.stored()

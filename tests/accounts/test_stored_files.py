@@ -99,7 +99,7 @@ def test_a_key_is_neither_lost_nor_left_behind_when_its_file_cannot_be_written(b
     for attempt in (lambda: wb.set_credential("openai", key="second"), lambda: wb.remove_credential("openai")):
         with pytest.raises(WorkbenchError, match=r"connections\.json: is read-only"):
             attempt()
-        assert ([*secure.kept.values()], [*wb.accounts().key]) == (["first"], ["keyring"])
+        assert ([*secure.items.values()], [*wb.accounts().key]) == (["first"], ["keyring"])
 
 
 def test_two_writers_at_once_lose_nothing(box):

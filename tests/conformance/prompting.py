@@ -11,12 +11,7 @@ PROMPTS = {
     "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
     "opencode": ("run", "--pure", "--title", "t", "Go."),
 }
-PLAIN_PROMPTS = {
-    "claude-code": ("-p", "Go."),
-    "codex": ("exec", "Go."),
-    "gemini-cli": ("-p", "Go.", "-m", "gemini-2.5-flash"),
-    "opencode": ("run", "Go."),
-}
+PLAIN_PROMPTS = PROMPTS | {"opencode": ("run", "Go.")}
 
 
 def connect(box, real, mock, chance):

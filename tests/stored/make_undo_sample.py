@@ -10,7 +10,7 @@ from pathlib import Path
 
 import keyring
 
-from tests.conftest import MemoryKeyring
+from tests.memory_keyring import MemoryKeyring
 from tests.sandbox import CLAUDE, Sandbox
 from tests.stored.make_sample import SKILL, pack
 from workbench.files import vault

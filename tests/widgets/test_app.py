@@ -8,17 +8,12 @@ from ipywidgets.widgets.widget import _instances
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from tests.sandbox import CLAUDE, CODEX, ZED
-from tests.widgets.driving import click, descendants, press, saved_state, shown, type_into
+from tests.widgets.driving import click, descendants, press, row, saved_state, shown, type_into
 from workbench import Workbench
 from workbench_widgets import AgentPage, App, EditorPage, SettingsForm
 from workbench_widgets.form import ROWS_PER_PAGE
 from workbench_widgets.parts import PrivateInput
 from workbench_widgets.rail import declared_destinations
-
-
-def row(app, agent, key):
-    app.go_to(agent, key)
-    return app.pages[agent].form.rows[key]
 
 
 def test_every_row_of_every_agent_can_be_drawn():

@@ -28,9 +28,9 @@ def agents_with_call_logs(computer: "Computer") -> set[str]:
     return {agent for agent, _, logs in _logs(computer) if next(logs, None)}
 
 
-def skill_calls(computer: "Computer", report: Report | None = None) -> Counts:
-    """By agent id and skill name."""
-    found = logged_calls(computer, report)
+def skill_calls(computer: "Computer") -> Counts:
+    """Count the calls of skills, by agent id and skill name."""
+    found = logged_calls(computer, None)
     return dict(Counter((agent, call.name) for agent, _, calls in found for call in calls if call.kind == "skill"))
 
 

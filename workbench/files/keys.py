@@ -20,6 +20,7 @@ __all__ = [
     "depth_of",
     "digest",
     "format_key",
+    "items_at",
     "keys_at",
     "lookup",
     "matches",
@@ -81,6 +82,11 @@ def lookup(data: Any, path: KeyPath) -> Any:
         else:
             return UNSET
     return data
+
+
+def items_at(data: Any, path: KeyPath) -> list[Any]:
+    """Give a copy of the list at `path`. Anything else there counts as an empty one."""
+    return [*found] if isinstance(found := lookup(data, path), list) else []
 
 
 def keys_at(data: Any, path: KeyPath) -> list[str]:

@@ -13,7 +13,7 @@ from msgspec import UNSET
 
 from workbench.agents.facets import Facet
 from workbench.errors import FileError
-from workbench.files.keys import KeyPath, lookup, with_value
+from workbench.files.keys import KeyPath, items_at, lookup, with_value
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -110,8 +110,8 @@ class CommandHooks(Guard):
         """The group and the place in it of each of our handlers."""
         return [
             (number, place)
-            for number, group in enumerate(_items(files.data(self.file(home)), ("hooks", event)))
-            for place, handler in enumerate(_items(group, ("hooks",)))
+            for number, group in enumerate(items_at(files.data(self.file(home)), ("hooks", event)))
+            for place, handler in enumerate(items_at(group, ("hooks",)))
             if launch.mark in str([lookup(handler, ("command",)), lookup(handler, ("args",))])
         ]
 
@@ -140,7 +140,7 @@ class CommandHooks(Guard):
         for event in self.events.values():
             for group, place in reversed(self.places(home, files, launch, event)):
                 path: KeyPath = ("hooks", event, group, "hooks", place)
-                is_alone = len(_items(files.data(file), path[:-1])) == 1
+                is_alone = len(items_at(files.data(file), path[:-1])) == 1
                 prune(files, file, path[:3] if is_alone else path)
 
 
@@ -161,7 +161,3 @@ def switched_off(settings: "Stack", path: KeyPath, by: object) -> str | None:
 
 def _for_powershell(word: str) -> str:
     return '"' + _SPECIAL_IN_POWERSHELL.sub(r"`\g<0>", word.replace("\\", "/")) + '"'
-
-
-def _items(data: Any, path: KeyPath) -> list[Any]:
-    return found if isinstance(found := lookup(data, path), list) else []

@@ -10,7 +10,7 @@ from workbench.agents.contract import Layer
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.document import Document
 from workbench.files.dotenv import with_env_value
-from workbench.files.keys import KeyPath, lookup, with_value
+from workbench.files.keys import KeyPath, items_at, lookup, with_value
 from workbench.files.spans import BOM
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -110,7 +110,7 @@ class ServerFiles:
 
     def set_member(self, file: Path, path: KeyPath, item: object, *, present: bool) -> None:
         """Have a list hold an item, or not. One that ends up empty is removed."""
-        items = found if isinstance(found := lookup(self.root(file), path), list) else []
+        items = items_at(self.root(file), path)
         if (item in items) != present:
             self.put(file, path, [*items, item] if present else [each for each in items if each != item] or UNSET)
 

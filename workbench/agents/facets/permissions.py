@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct
 from workbench.agents.facets import Facet
 from workbench.agents.layers import LoadedLayer, Stack
 from workbench.files.document import Document
-from workbench.files.keys import KeyPath, lookup
+from workbench.files.keys import KeyPath, items_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -116,15 +116,11 @@ class Permissions(Facet):
         return []
 
 
-def _items(data: dict[str, Any], path: KeyPath) -> list[Any]:
-    return found if isinstance(found := lookup(data, path), list) else []
-
-
 def rules_at(stack: Stack, path: KeyPath) -> Iterator[tuple[Any, LoadedLayer, int | None]]:
     """Each item that the agent takes from a list, strongest layer first, with its line."""
     for layer in reversed(stack.active):
-        places = {repr(item): index for index, item in reversed([*enumerate(_items(layer.written, path))])}
-        for item in _items(layer.taken, path):
+        places = {repr(item): index for index, item in reversed([*enumerate(items_at(layer.written, path))])}
+        for item in items_at(layer.taken, path):
             yield item, layer, layer.line_of((*path, places[repr(item)], "pattern") if repr(item) in places else path)
 
 
@@ -144,9 +140,9 @@ def project_of(layer: LoadedLayer, home: Home) -> str | None:
 def _grants_at(stack: Stack, home: Home, path: KeyPath) -> Iterator[Grant]:
     """The items of a list in each layer, whether or not they are loaded."""
     for layer in stack.layers:
-        if layer.spec.file is None or not (written := _items(layer.written, path)):
+        if layer.spec.file is None or not (written := items_at(layer.written, path)):
             continue
-        project, taken = project_of(layer, home), {*map(_text_of, _items(layer.taken, path))}
+        project, taken = project_of(layer, home), {*map(_text_of, items_at(layer.taken, path))}
         reason = layer.inactive or layer.withholds(path) or f"{stack.agent.name} ignores this entry"
         for index, item in enumerate(written):
             if (text := _text_of(item)) is not None:

@@ -19,7 +19,7 @@ from workbench.agents.opencode.adapter import AGENT, config_folder
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_file
-from workbench.files.keys import lookup
+from workbench.files.keys import items_at
 from workbench.files.masking import holds_secret
 from workbench.files.store import JsonStore
 from workbench.files.swaps import Link
@@ -33,6 +33,7 @@ __all__ = ["FACET"]
 
 _OFF = ".off"
 _SCRIPTS = (".js", ".ts")
+_LIST = ("plugin",)
 _SHELF = "plugin-packages"
 
 
@@ -74,11 +75,6 @@ def _parked(home: Home) -> JsonStore[dict[str, Any]]:
     return JsonStore(home.data / "opencode-plugins-off.json", "off", dict[str, Any])
 
 
-def _entries(data: dict[str, Any], *path: str) -> list[Any]:
-    found = lookup(data, path)
-    return [*found] if isinstance(found, list) else []
-
-
 def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
     spec = str(entry[0] if isinstance(entry, list) and entry else entry)
     if not re.match(r"file://|[./]|\w:[\\/]", spec):
@@ -115,13 +111,13 @@ def _is_script(file: Path) -> bool:
 def _lists(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
     """A settings file's entries, by whether they are on."""
     parked = _parked(staging.home).staged(staging.files)
-    return {True: _entries(staging.files.data(file), "plugin"), False: _entries(parked, str(file))}
+    return {True: items_at(staging.files.data(file), _LIST), False: items_at(parked, (str(file),))}
 
 
 def _save(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
     before = _lists(staging, file)
     if lists[True] != before[True]:
-        staging.files.set_value(file, ("plugin",), lists[True] or UNSET, private=not staging.home.in_project(file))
+        staging.files.set_value(file, _LIST, lists[True] or UNSET, private=not staging.home.in_project(file))
     if lists[False] != before[False]:
         if holds_secret([each for each in lists[False] if each not in before[False]], certain=True):
             raise FileError(file, "gives it a secret, which would have to wait in our folder. Remove it instead")
@@ -147,10 +143,10 @@ class OpenCodePlugins(Plugins):
         parked = files.data(_parked(home).file)
         found, folders = [], set()
         for file, layer in {each.file: each for each in AGENT.layers(home, files) if each.file}.items():
-            for entry in _entries(files.data(file), "plugin"):
-                unread = None if entry in _entries(settings, "plugin") else f"The list in {file} is not in effect."
+            for entry in items_at(files.data(file), _LIST):
+                unread = None if entry in items_at(settings, _LIST) else f"The list in {file} is not in effect."
                 found.append(_read_entry(entry, file, layer.scope).hold(layer.skipped or unread))
-            off = (_read_entry(entry, file, layer.scope) for entry in _entries(parked, "off", str(file)))
+            off = (_read_entry(entry, file, layer.scope) for entry in items_at(parked, ("off", str(file))))
             found += [replace(each, enabled=False) for each in off]
             own = (config_folder(home), home.variable_path("OPENCODE_CONFIG_DIR"))
             if (file.parent in own or file.parent.name == ".opencode") and file.parent not in folders:

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.agents.facets.model_settings import Endpoint, ListedModel, ModelRows, Settings, members, whole_number
 from workbench.agents.zed.bindings import OUR_PROVIDERS, ZEDS_PROVIDERS
 from workbench.errors import WorkbenchError
-from workbench.files.keys import KeyPath, lookup
+from workbench.files.keys import KeyPath, items_at, lookup
 
 __all__ = ["COMPATIBLE", "FACET", "OWN_APIS", "key_variable"]
 
@@ -58,7 +58,7 @@ class ZedModels(ModelRows):
         if provider in OWN_APIS:
             return {("language_models", provider, "api_url"): address.removesuffix("/v1") + OWN_APIS[provider]}
         block = ("language_models", "openai_compatible", provider)
-        kept = listed if isinstance(listed := lookup(settings, (*block, "available_models")), list) else []
+        kept = items_at(settings, (*block, "available_models"))
         names = [lookup(entry, ("name",)) for entry in kept]
         added = [each for each in endpoint.models if each.id not in names]
         if unknown := [each.id for each in added if not each.context]:

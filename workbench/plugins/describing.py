@@ -12,7 +12,7 @@ from workbench.files.secrets.readable import readable_command
 from workbench.plugins.records import OptionRow
 from workbench.shared.wording import plural
 
-__all__ = ["brings", "checked_value", "commands_of", "option_row", "summary"]
+__all__ = ["brings", "checked_value", "option_row", "summary", "what_it_runs"]
 
 _CONTROLS: dict[str, Control] = {"string": "text", "number": "number", "boolean": "switch", "list": "list"}
 _WANTED = {"string": "text", "number": "a number", "boolean": "true or false", "list": "a list of texts"}
@@ -36,11 +36,15 @@ def summary(brought: dict[str, list[str]]) -> str:
     return ", ".join(plural(len(names), noun) for noun, names in brought.items())
 
 
-def commands_of(plugin: Plugin) -> list[str]:
-    """List what its local servers run, for the person who is asked to install it."""
+def what_it_runs(plugin: Plugin) -> list[str]:
+    """Say, in a sentence each, what its local servers and its hooks run, for the person who is asked to install it."""
     local = (entry for entry in plugin.servers.values() if "command" in entry)
     words = ([each["command"], *(args if isinstance(args := each.get("args"), list) else [])] for each in local)
-    return [readable_command([*map(str, each)]) for each in words]
+    sentences = [f"It runs: {readable_command([*map(str, command)])}." for command in words]
+    for hook in dict.fromkeys(plugin.hooks):
+        command = f": {readable_command(hook.words)}" if hook.words else ""
+        sentences.append(f"On {readable_command([hook.event])} it {hook.verb}{command}.")
+    return sentences
 
 
 def option_row(option: Option) -> OptionRow:

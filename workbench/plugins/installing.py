@@ -11,7 +11,7 @@ from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import File, Folder
-from workbench.plugins.describing import commands_of, summary
+from workbench.plugins.describing import summary, what_it_runs
 from workbench.plugins.origins import Record, content_digest, plugin_origins
 from workbench.plugins.sources import Candidate, Tree, candidates, folder_name, try_out
 
@@ -120,7 +120,7 @@ class Installer:
         self.facet.install(staging, Arrival(plugin, files, old, tree.revision is not None, package), place)
         if before != (len(staging.swaps), staging.files.rewrites()):
             at = f" at {tree.revision[:_SHORT_REVISION]}" if tree.revision else ""
-            runs = "".join(f" It runs: {command}." for command in commands_of(plugin))
+            runs = "".join(f" {sentence}" for sentence in what_it_runs(plugin))
             staging.risks.append(
                 f"{self.agent.name} will run {plugin.name}, from {mask(tree.address)}{at}, with your rights. "
                 f"It brings {summary(chosen.offer.brings) or 'nothing that is known'}.{runs}"

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from workbench.agents.facets.plugin_marketplace import Listed, as_list
-from workbench.agents.facets.plugins import Format, Option, Plugin
+from workbench.agents.facets.plugins import Format, Hook, Option, Plugin
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk, fence
 from workbench.files.disk import exists, files_in, is_dir, is_file
@@ -28,7 +28,7 @@ __all__ = [
     "filled",
     "first_wins",
     "folders_in",
-    "hook_events",
+    "hooks_in",
     "inside",
     "names_in",
     "starter_skill",
@@ -40,6 +40,7 @@ ANY_MANIFEST = (
     *(".claude-plugin/plugin.json", "plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"),
     *(".grok-plugin/plugin.json", ".github/plugin/plugin.json"),
 )
+_HANDLER_KEYS = {"command": "runs", "bash": "runs", "powershell": "runs", "url": "calls"}
 
 
 def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
@@ -114,12 +115,33 @@ def first_wins(plugins: Iterable[Plugin]) -> list[Plugin]:
     return found
 
 
-def hook_events(file: Path) -> list[str]:
+def hooks_in(file: Path) -> list[Hook]:
     try:
-        events = decode(file, dict[str, Any]).get("hooks")
+        return _hooks(decode(file, dict[str, Any]))
     except FileError:
-        return [file.name] if exists(file) else []
-    return [*events] if isinstance(events, dict) else []
+        return [Hook(file.name, verb="may run commands: the file could not be read")] if exists(file) else []
+
+
+def _hooks(declared: dict[str, Any]) -> list[Hook]:
+    events = declared.get("hooks", declared)
+    listed = events.items() if isinstance(events, dict) else ()
+    return [
+        hook
+        for event, handlers in listed
+        if isinstance(handlers, list | dict)
+        for hook in [*_handlers(event, handlers)] or [Hook(event, verb="runs no command")]
+    ]
+
+
+def _handlers(event: str, declared: Any) -> Iterator[Hook]:
+    """Find the handlers of an event, whether or not they are grouped under matchers."""
+    for handler in as_list(declared):
+        if isinstance(handler, dict):
+            arguments = [*map(str, as_list(handler.get("args") or []))]
+            for key, verb in _HANDLER_KEYS.items():
+                if isinstance(line := handler.get(key), str):
+                    yield Hook(event, (*filter(None, line.split(" ")), *arguments), verb)
+            yield from _handlers(event, handler.get("hooks"))
 
 
 def starter_skill(name: str) -> dict[str, str]:
@@ -185,6 +207,8 @@ def _parse(manifests: tuple[str, ...], listed: Listed | None, plugin: Plugin, fo
     declared = None if not strict and is_file(folder / ".mcp.json") else manifest.mcp_servers
     servers, servers_file = _servers(folder, source, declared)
     hook_files = [folder / "hooks/hooks.json", *_paths(folder, manifest.hooks)]
+    hooks = [hook for hook_file in hook_files for hook in hooks_in(hook_file)]
+    hooks += [hook for inline in as_list(manifest.hooks) if isinstance(inline, dict) for hook in _hooks(inline)]
     usual = [] if listed and listed.only_skills else [folder / "skills"]
     skills = dict.fromkeys([*usual, *_paths(folder, manifest.skills)])
     return replace(
@@ -199,11 +223,10 @@ def _parse(manifests: tuple[str, ...], listed: Listed | None, plugin: Plugin, fo
         others={
             "command": names_in(_paths(folder, manifest.commands or "commands"), ".md"),
             "subagent": names_in(_paths(folder, manifest.agents or "agents"), ".md"),
-            "hook": sorted(
-                {*_inline_names(manifest.hooks), *(event for each in hook_files for event in hook_events(each))}
-            ),
+            "hook": sorted({hook.event for hook in hooks}),
             "language server": _inline_names(manifest.lsp_servers),
         },
+        hooks=tuple(hooks),
         options=tuple(each.option(key) for key, each in manifest.user_config.items() if strict),
     )
 

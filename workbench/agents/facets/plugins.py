@@ -16,7 +16,7 @@ from workbench.home import Home
 if TYPE_CHECKING:
     from workbench.core.staging import Staging
 
-__all__ = ["Arrival", "Format", "Option", "Plugin", "Plugins", "active_plugins"]
+__all__ = ["Arrival", "Format", "Hook", "Option", "Plugin", "Plugins", "active_plugins"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,15 @@ class Option:
     value: Any = field(default=None, repr=False)
     locked: str | None = None
     """Why it can be neither read nor set from here."""
+
+
+@dataclass(frozen=True)
+class Hook:
+    """What a plugin does on an event: the words of a command, or an address to call. They are not masked."""
+
+    event: str
+    words: tuple[str, ...] = ()
+    verb: str = "runs"
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,7 @@ class Plugin:
     description: str = ""
     others: dict[str, list[str]] = field(default_factory=dict)
     """The names of what else it brings, by singular noun: command, subagent, hook, policy, script."""
+    hooks: tuple[Hook, ...] = field(default=(), repr=False)
     options: tuple[Option, ...] = ()
     place: Path | None = None
     """The folder, link or file that makes it installed, or the settings file that lists it."""

@@ -15,7 +15,7 @@ from workbench.agents.facets.plugin_files import (
     filled,
     first_wins,
     folders_in,
-    hook_events,
+    hooks_in,
     inside,
     names_in,
 )
@@ -83,6 +83,7 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
         name: {k: v for k, v in each.items() if k != "trust"} for name, each in (manifest.mcp_servers or {}).items()
     }
     keychain = f"Gemini CLI keeps it in its keychain: set it with gemini extensions config {manifest.name}."
+    hooks = hooks_in(folder / "hooks/hooks.json")
     return replace(
         plugin,
         name=manifest.name,
@@ -95,9 +96,10 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
         others={
             "command": names_in([folder / "commands"], ".toml"),
             "subagent": names_in([folder / "agents"], ".md"),
-            "hook": hook_events(folder / "hooks/hooks.json"),
+            "hook": [*dict.fromkeys(hook.event for hook in hooks)],
             "policy file": names_in([folder / "policies"], ".toml"),
         },
+        hooks=tuple(hooks),
         options=tuple(
             Option(each.env_var, each.name or each.env_var, each.description, secret=each.sensitive, locked=locked)
             for each in manifest.settings or ()

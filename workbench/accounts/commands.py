@@ -2,25 +2,21 @@
 
 import os
 import sys
-from argparse import REMAINDER, Namespace
+from argparse import REMAINDER
 from typing import TYPE_CHECKING
 
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    answer,
-    carry_out,
-    home_of,
-    open_computer,
-    open_workbench,
-    print_json,
+    confirm,
     print_table,
     say,
 )
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.accounts.service import AccountsService
+    pass
 
 __all__ = ["register"]
 
@@ -52,52 +48,45 @@ def register(commands: Commands) -> None:
     run.add_argument("command", metavar="-- COMMAND", nargs=REMAINDER)
 
 
-def _feature(options: Namespace) -> "AccountsService":
-    from workbench.accounts.service import AccountsService
-
-    return open_computer(options).feature(AccountsService)
-
-
-def _list(options: Namespace) -> None:
-    feature = _feature(options)
-    agents = feature.agent_accounts()
-    if options.json:
-        print_json({"keyring": feature.persistent(), "credentials": feature.connections(), "agents": agents})
-        return
-    if agents:
+def _list(call: Invocation) -> None:
+    accounts = call.workbench.services.accounts
+    agents, saved, has_keyring = accounts.agent_accounts(), accounts.connections(), accounts.persistent()
+    if agents and not call.json:
         sign_ins = [
-            (each.name, "; ".join(map(str, each.sign_ins)) or "none seen", each.sign_in, each.note or "")
-            for each in agents
+            (agent.name, "; ".join(map(str, agent.sign_ins)) or "none seen", agent.sign_in, agent.note or "")
+            for agent in agents
         ]
         print_table(("AGENT", "ITS OWN SIGN-INS", "TO SIGN IN", ""), sign_ins)
         say("")
-    if rows := [(each.id, "yes" if each.in_use else "", each.key, each.endpoint) for each in feature.connections()]:
-        print_table(("CREDENTIAL", "IN USE", "KEY", "ENDPOINT"), rows)
-    else:
-        say("No credentials yet. Add one with `workbench accounts set PROVIDER`.")
-    if not feature.persistent():
-        say("There is no secure keyring here, so keys can be held only in a kernel's memory.")
+    call.table(
+        {"keyring": has_keyring, "credentials": saved, "agents": agents},
+        ("CREDENTIAL", "IN USE", "KEY", "ENDPOINT"),
+        ((row.id, "yes" if row.in_use else "", row.key, row.endpoint) for row in saved),
+        empty="No credentials yet. Add one with `workbench accounts set PROVIDER`.",
+    )
+    if not has_keyring:
+        call.remark("There is no secure keyring here, so keys can be held only in a kernel's memory.")
 
 
-def _set(options: Namespace) -> None:
+def _set(call: Invocation, *, endpoint: str | None, field: list[str], no_key: bool, credential: str) -> None:
     from workbench.accounts.providers import find_provider
 
-    feature, (provider, _, name) = _feature(options), options.credential.partition("/")
+    service, (provider, _, name) = call.workbench.services.accounts, credential.partition("/")
     title, key = find_provider(provider).name, None
-    if not all("=" in each for each in options.field):
+    if not all("=" in item for item in field):
         raise WorkbenchError("Write a field as NAME=VALUE.")
-    if not options.no_key:
-        if not feature.persistent():
+    if not no_key:
+        if not service.persistent():
             raise WorkbenchError(
                 "There is no secure keyring here, so a key would end with this command. Enter it on the "
                 "Accounts page, which holds it in memory, or add --no-key for an endpoint that needs none."
             )
         key = _read_key(title)
     # As in the other actions, a provider alone means its credential in use.
-    in_use = (each.name for each in feature.connections() if each.provider == provider and each.in_use)
-    fields = dict(each.split("=", 1) for each in options.field)
-    saved = feature.save(provider, name or next(in_use, "default"), key=key, endpoint=options.endpoint, fields=fields)
-    answer(options, saved, f"Saved {saved.id} for {saved.endpoint}.")
+    in_use = (saved.name for saved in service.connections() if saved.provider == provider and saved.in_use)
+    fields = dict(item.split("=", 1) for item in field)
+    saved = service.save(provider, name or next(in_use, "default"), key=key, endpoint=endpoint, fields=fields)
+    call.answer(saved, f"Saved {saved.id} for {saved.endpoint}.")
 
 
 def _read_key(provider: str) -> str:
@@ -109,43 +98,41 @@ def _read_key(provider: str) -> str:
         raise WorkbenchError("No key was given as plain text. Nothing was saved.") from None
 
 
-def _use(options: Namespace) -> None:
-    _feature(options).use(options.credential)
-    answer(options, {"in_use": options.credential}, f"{options.credential} is in use.")
+def _use(call: Invocation, *, credential: str) -> None:
+    call.workbench.services.accounts.use(credential)
+    call.answer({"in_use": credential}, f"{credential} is in use.")
 
 
-def _remove(options: Namespace) -> None:
-    if not options.yes:
-        question = f"This deletes {options.credential} and its key for good."
+def _remove(call: Invocation, *, credential: str) -> None:
+    if not call.yes:
+        question = f"This deletes {credential} and its key for good."
         if not sys.stdin.isatty():
             raise WorkbenchError(f"{question} Add --yes to go ahead.")
-        print(f"{question} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
-            raise WorkbenchError("Nothing was removed.")
-    _feature(options).remove(options.credential)
-    answer(options, {"removed": options.credential}, f"Removed {options.credential}.")
+        confirm(question, declined="Nothing was removed.")
+    call.workbench.services.accounts.remove(credential)
+    call.answer({"removed": credential}, f"Removed {credential}.")
 
 
-def _check(options: Namespace) -> int:
-    check = _feature(options).check(options.credential)
-    answer(options, check, f"{check.connection}: {check.result}. {check.detail}")
+def _check(call: Invocation, *, credential: str) -> int:
+    check = call.workbench.services.accounts.check(credential)
+    call.answer(check, f"{check.connection}: {check.result}. {check.detail}")
     return int(check.result != "works")
 
 
-def _helper(options: Namespace) -> None:
-    carry_out(open_workbench(options).key_helper(options.agent, on=not options.off), options)
+def _helper(call: Invocation, *, off: bool, agent: str) -> None:
+    call.carry_out(call.workbench.key_helper(agent, on=not off))
 
 
-def _key(options: Namespace) -> None:
+def _key(call: Invocation, *, agent: str, use: list[str]) -> None:
     from workbench.accounts.key_delivery import helper_key
     from workbench.agents import find_agent
 
     if sys.stdout.isatty():
         raise WorkbenchError("This is for an agent to call. A key is never printed to a terminal.")
-    print(helper_key(home_of(options), find_agent(options.agent), options.use))
+    print(helper_key(call.locate_home(), find_agent(agent), use))
 
 
-def _run(options: Namespace) -> int:
+def _run(call: Invocation, *, agent: str | None, use: list[str], command: list[str]) -> int:
     import shutil
     import signal
     import subprocess
@@ -153,19 +140,22 @@ def _run(options: Namespace) -> int:
     from workbench.accounts.key_delivery import agent_of, handovers
     from workbench.agents import find_agent
 
-    command = options.command[options.command[:1] == ["--"] :]
+    command = command[1:] if command[:1] == ["--"] else command
     if not command:
         raise WorkbenchError("Name the command: workbench run -- claude")
-    home = home_of(options)
+    home = call.locate_home()
     if home.sealed:
         raise WorkbenchError("`run` works only in your own home, since that is the one the agent reads.")
     if (program := shutil.which(command[0])) is None:
         raise WorkbenchError(f"{command[0]}: no such command.")
-    agent, environ = find_agent(options.agent) if options.agent else agent_of(command[0]), dict(os.environ)
-    for each in handovers(home, agent, command[1:], options.use):
-        environ |= each.companions | {each.variable: each.key}
-        print(f"workbench: {each.variable} is {each.connection.id}, for {each.connection.endpoint}", file=sys.stderr)
-        for note in each.notes:
+    adapter, environ = find_agent(agent) if agent else agent_of(command[0]), dict(os.environ)
+    for handover in handovers(home, adapter, command[1:], use):
+        environ |= handover.companions | {handover.variable: handover.key}
+        print(
+            f"workbench: {handover.variable} is {handover.connection.id}, for {handover.connection.endpoint}",
+            file=sys.stderr,
+        )
+        for note in handover.notes:
             print(f"workbench: {note}", file=sys.stderr)
     program = os.path.abspath(program)  # noqa: PTH100
     os.chdir(home.cwd)

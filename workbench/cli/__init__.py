@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from workbench import __version__
 from workbench.cli import launch
-from workbench.core.commands import shared_options
+from workbench.core.commands import Invocation, shared_options
 from workbench.errors import WorkbenchError, message_of
 
 if TYPE_CHECKING:
@@ -19,32 +19,65 @@ if TYPE_CHECKING:
 __all__ = ["main"]
 
 _INTERRUPTED = 130
-# The features that have a `commands.py`, in the order of the help. Each imports what it needs only when it runs.
-_FEATURES_WITH_COMMANDS = (
-    *("settings", "spend", "drift", "accounts", "conversations", "external_agents", "log_folders", "hosts"),
-    *("instructions", "reach", "limits", "mcp", "model_catalog", "monitor", "plugins", "reports", "resources"),
-    *("keybindings", "permissions", "model_trials", "skills", "snapshots", "watch"),
-)
+# The commands in each feature's `commands.py`, in the order of the help. Each imports what it needs only when it runs.
+_COMMANDS = {
+    "settings": "get set unset undo history forget doctor fix agents schemas",
+    "spend": "spend import imports update-prices",
+    "drift": "apply drift checklist import-profile",
+    "accounts": "accounts run",
+    "conversations": "conversations conversation",
+    "external_agents": "external-agents",
+    "log_folders": "folders",
+    "hosts": "hosts serve",
+    "instructions": "instructions",
+    "reach": "reach share adopt",
+    "limits": "limits",
+    "mcp": "mcp",
+    "model_catalog": "models",
+    "monitor": "top logs",
+    "plugins": "plugins",
+    "reports": "report compare",
+    "resources": "resources lease",
+    "keybindings": "keybindings",
+    "permissions": "verdict tool-profiles safelist revoke",
+    "model_trials": "try-model",
+    "skills": "skills",
+    "snapshots": "snapshot team",
+    "watch": "watch",
+}
 
 
-class _Opener:
-    def home(self, options: argparse.Namespace) -> "Home":
+class _Invocation(Invocation):
+    def locate_home(self) -> "Home":
         from workbench.home import Home
 
-        if options.demo:
+        if self.demo:
             from workbench.demo import temporary_demo
 
             return Home.locate(*temporary_demo())
-        return Home.locate(options.home, options.project)
+        return Home.locate(self.home, self.project)
 
-    def workbench_class(self) -> "type[Workbench]":
+    def open(self, snapshots: str | list[str] | None = None) -> "Workbench":
         from workbench.api import Workbench
 
-        return Workbench
+        if snapshots:
+            return Workbench.open(snapshots)
+        return Workbench.demo() if self.demo else Workbench(self.home, self.project)
 
 
-def _parser(first_word: str = "") -> argparse.ArgumentParser:
-    """If the first word is a command, those after it are left out: describing them all is a fifth of a short run."""
+def _command_word(words: Sequence[str]) -> str:
+    """Find the first word after the shared options."""
+    remaining = iter(words)
+    for word in remaining:
+        if word in {"--home", "--project"}:
+            next(remaining, None)
+        elif word not in {"--demo", "--json"}:
+            return word
+    return ""
+
+
+def _parser(word: str = "") -> argparse.ArgumentParser:
+    """Build the parser, for one feature alone if the word is its command: all of them take a fifth of a short run."""
     parser = argparse.ArgumentParser(
         prog="workbench",
         description="Explore, change and audit the configuration of AI coding agents. "
@@ -55,21 +88,19 @@ def _parser(first_word: str = "") -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     launch.register(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for feature in sorted(_FEATURES_WITH_COMMANDS, key=lambda feature: feature != first_word):
+    chosen = [feature for feature, names in _COMMANDS.items() if word in names.split()]
+    for feature in chosen or _COMMANDS:
         import_module(f"workbench.{feature}.commands").register(commands)
-        if first_word in commands.choices:
-            break
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
-    parser = _parser(*words[:1])
-    # The shared options have no defaults of their own, so that they work before or after the command.
-    defaults = argparse.Namespace(home=None, project=None, demo=False, json=False, opener=_Opener())
-    options = parser.parse_args(words, defaults)
+    options = vars(_parser(_command_word(words)).parse_args(words))
+    call, run = _Invocation(options), options.pop("run", None)
+    port, no_browser = options.pop("port"), options.pop("no_browser")
     try:
-        status: int | None = options.run(options)
+        status: int | None = run(call, **options) if run else launch.start(call, port=port, no_browser=no_browser)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -2,14 +2,16 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from workbench.core.commands import Invocation
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
-__all__ = ["register"]
+__all__ = ["register", "start"]
 
 _POLL_SECONDS = 0.05
 # A Jupyter server leaves one of these in the runtime folder, with the port that it found free.
@@ -19,10 +21,9 @@ _ANNOUNCEMENTS = "jpserver-*.json"
 def register(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, help="the port for JupyterLab")
     parser.add_argument("--no-browser", action="store_true", help="only print JupyterLab's address")
-    parser.set_defaults(run=_launch)
 
 
-def _launch(options: Namespace) -> int:
+def start(call: Invocation, *, port: int | None, no_browser: bool) -> int:
     import signal
     import subprocess
     import time
@@ -32,8 +33,8 @@ def _launch(options: Namespace) -> int:
     from workbench.demo import temporary_demo
     from workbench.home import HOME_VARIABLE, PROJECT_VARIABLE, Home
 
-    owner = Home.locate(options.home, options.project)
-    home = Home.locate(*temporary_demo()) if options.demo else owner
+    owner = Home.locate(call.home, call.project)
+    home = Home.locate(*temporary_demo()) if call.demo else owner
     # Edits to notebooks must outlive a demo, so they are never kept in its throwaway home.
     folder = copy_notebooks(owner)
     command = [
@@ -47,8 +48,8 @@ def _launch(options: Namespace) -> int:
         "--LabApp.log_level=WARN",
         # Only this environment's kernel has the workbench installed, whatever else is named python3.
         "--KernelSpecManager.ensure_native_kernel=True",
-        *([f"--ServerApp.port={options.port}"] if options.port else []),
-        *(["--no-browser"] if options.no_browser else []),
+        *([f"--ServerApp.port={port}"] if port else []),
+        *(["--no-browser"] if no_browser else []),
         *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
     ]
     token = os.environ.get("JUPYTER_TOKEN") or os.urandom(24).hex()
@@ -71,7 +72,7 @@ def _launch(options: Namespace) -> int:
 
 
 def _wait_for_address(server: "Popen[bytes]", token: str, started: float) -> str | None:
-    """The server's root address, once it takes connections. None if it ends first."""
+    """Wait until the server takes connections and give its root address, or None if it ends first."""
     import time
 
     from jupyter_core.paths import jupyter_runtime_dir

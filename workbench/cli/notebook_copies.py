@@ -15,7 +15,7 @@ _RECORD = ".shipped.json"
 
 
 def shipped_notebooks() -> Path:
-    """Inside the package in a wheel, beside it in a checkout."""
+    """Find the notebooks, which are inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parents[1]
     return package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
 

@@ -1,9 +1,14 @@
 """Commands about conversations."""
 
 import sys
-from argparse import Namespace
 
-from workbench.core.commands import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    print_json,
+    say,
+)
 
 __all__ = ["register"]
 
@@ -21,17 +26,12 @@ def register(commands: Commands) -> None:
     output.add_argument("--export", metavar="FILE", help="write the transcript to a new Markdown file")
 
 
-def _list(options: Namespace) -> None:
-
-    search = " ".join(options.words)
-    listing = open_workbench(options).services.conversations.search(search, in_text=options.in_text)
-    rows = listing.conversations
+def _list(call: Invocation, *, words: list[str], in_text: bool) -> None:
+    search = " ".join(words)
+    listing = call.workbench.services.conversations.search(search, in_text=in_text)
     for problem in listing.problems:
         print(repr(problem)[1:-1], file=sys.stderr)
-    if options.json:
-        print_json(rows)
-        return
-    cells = [
+    rows = (
         [
             ((f"{'  ' * (0 if search else row.depth)}{row.kind}: " if row.parent else "") + row.title)[:_TITLE_WIDTH],
             row.agent,
@@ -40,37 +40,36 @@ def _list(options: Namespace) -> None:
             f"{row.requests:,}",
             row.figure.in_words(),
         ]
-        for row in rows
-    ]
-    print_table(["title", "agent", "id", "last request", "requests", "cost"], cells, right_from=4)
+        for row in listing.conversations
+    )
+    call.table(listing.conversations, ["title", "agent", "id", "last request", "requests", "cost"], rows, right_from=4)
 
 
-def _show(options: Namespace) -> None:
+def _show(call: Invocation, *, id: str, markdown: bool, export: str | None) -> None:  # noqa: A002
     from msgspec import structs
 
-    workbench = open_workbench(options)
-    if options.export:
-        file = str(workbench.export_conversation(options.id, options.export))
-        print_json({"file": file}) if options.json else say(f"Wrote {file}.")
+    if export:
+        file = str(call.workbench.export_conversation(id, export))
+        call.answer({"file": file}, f"Wrote {file}.")
         return
-    feature = workbench.services.conversations
-    row = feature.find(options.id)
-    if options.markdown:
-        text = feature.markdown(row)
-        print_json({"markdown": text}) if options.json else say(text.rstrip())
+    service = call.workbench.services.conversations
+    row = service.find(id)
+    if markdown:
+        text = service.markdown(row)
+        call.answer({"markdown": text}, text.rstrip())
         return
-    outline = feature.outline(row)
+    outline = service.outline(row)
     facts = structs.asdict(row) | {
         "messages": outline.messages if row.log else None,
         "prompts": outline.prompts if row.log else None,
         "tool_calls": outline.tool_calls if row.log else None,
         "forked_at_message": outline.forked_at,
         "compactions": len(outline.compactions) if row.log else None,
-        "cache_misses": sum(each.cache_miss for each in outline.requests),
+        "cache_misses": sum(request.cache_miss for request in outline.requests),
         "at_least_because": "; ".join(outline.shortfalls),
-        "resume": feature.resume_command(row),
+        "resume": service.resume_command(row),
     }
-    if options.json:
+    if call.json:
         print_json(facts)
     else:
         facts["tool_calls"] = ", ".join(f"{name} {count:,}" for name, count in outline.tool_calls.items())

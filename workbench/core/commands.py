@@ -2,39 +2,35 @@
 
 import argparse
 import json
-import re
 import sys
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from workbench.errors import WorkbenchError
+from workbench.shared.safe_text import visible
 
 if TYPE_CHECKING:
     from workbench.api import Workbench
     from workbench.core.change import Change
-    from workbench.core.computer import Computer
     from workbench.home import Home
 
 __all__ = [
     "Commands",
+    "Invocation",
     "add_command",
-    "answer",
-    "carry_out",
     "confirm",
-    "home_of",
-    "open_computer",
-    "open_workbench",
     "place",
     "print_json",
     "print_table",
     "say",
     "shared_options",
+    "warn",
 ]
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"  # noqa: SLF001
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @cache
@@ -50,7 +46,7 @@ def shared_options() -> argparse.ArgumentParser:
 def add_command(
     commands: Commands,
     name: str,
-    run: Callable[[argparse.Namespace], int | None],
+    run: Callable[..., int | None],
     summary: str,
     *,
     writes: bool = False,
@@ -63,36 +59,82 @@ def add_command(
     return parser
 
 
-class Opener(Protocol):
-    """What the entry point gives each command as `options.opener`, so that no feature imports `Workbench`."""
+class Invocation(ABC):
+    """One run of a command: the options that all commands share, what they open, and how the answer is printed.
 
-    def home(self, options: argparse.Namespace) -> "Home": ...
-    def workbench_class(self) -> "type[Workbench]": ...
+    A command is a function that takes this first, and then its own options as typed keyword arguments.
+    """
 
+    def __init__(self, options: dict[str, Any]) -> None:
+        """Take the shared options out of the parsed ones. Those that were not given may be absent."""
+        self.home: str | None = options.pop("home", None)
+        self.project: str | None = options.pop("project", None)
+        self.demo: bool = options.pop("demo", False)
+        self.json: bool = options.pop("json", False)
+        self.dry_run: bool = options.pop("dry_run", False)
+        self.yes: bool = options.pop("yes", False)
 
-def home_of(options: argparse.Namespace) -> "Home":
-    """Locate the home that the options name, for a command that has to start without the whole `Workbench`."""
-    opener: Opener = options.opener
-    return opener.home(options)
+    @abstractmethod
+    def locate_home(self) -> "Home":
+        """Locate the home, for a command that has to start without the whole `Workbench`."""
 
+    @abstractmethod
+    def open(self, snapshots: str | list[str] | None = None) -> "Workbench":
+        """Open the snapshots, if there are any, or else the home. The entry point does, as no feature may import it."""
 
-def open_workbench(options: argparse.Namespace, snapshots: str | list[str] | None = None) -> "Workbench":
-    """Open the snapshots, if there are any, or else the home that the options name."""
-    opener: Opener = options.opener
-    kind = opener.workbench_class()
-    if snapshots:
-        return kind.open(snapshots)
-    return kind.demo() if options.demo else kind(options.home, options.project)
+    @cached_property
+    def workbench(self) -> "Workbench":
+        return self.open()
 
+    def answer(self, value: object, text: str) -> None:
+        """Print `value` if JSON was asked for, or else `text`."""
+        print_json(value) if self.json else say(text)
 
-def open_computer(options: argparse.Namespace) -> "Computer":
-    return cast("Computer", open_workbench(options).source)
+    def remark(self, text: str) -> None:
+        """Print text that accompanies an answer, unless that answer is JSON."""
+        if not self.json:
+            say(text)
+
+    def table(
+        self,
+        value: object,
+        header: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        *,
+        right_from: int | None = None,
+        empty: str | None = None,
+    ) -> None:
+        """Print `value` if JSON was asked for, or else the rows. If there are none, `empty` replaces the table."""
+        if self.json:
+            print_json(value)
+        elif (cells := list(rows)) or empty is None:
+            print_table(header, cells, right_from=right_from)
+        elif empty:
+            say(empty)
+
+    def carry_out(self, change: "Change") -> None:
+        """Apply a change, or only show it; ask first if it is risky."""
+        writes = bool(change) and not self.dry_run
+        if writes and change.plan.risks and not self.yes:
+            confirm(" ".join(change.plan.risks))
+        notes = change.notes if self.dry_run else [*change.plan.risks, *change.apply().notes]
+        files = [diff.file for diff in change.plan.files]
+        self.answer(
+            {"written": writes, "files": files, "diff": change.diff, "notes": notes},
+            "\n".join([change.diff.rstrip("\n") or "Nothing to change.", *(f"Note: {note}" for note in notes)]),
+        )
 
 
 def say(text: str) -> None:
     """Print text that may come from someone else's file, so that it cannot drive the terminal."""
-    shown = _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)
+    shown = visible(text, keep="\t\n")
     print(shown.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
+def warn(text: str) -> None:
+    """Print text as `say` does, but apart from the answer, on standard error."""
+    with redirect_stdout(sys.stderr):
+        say(text)
 
 
 def place(file: str | None, line: int | None) -> str:
@@ -106,11 +148,6 @@ def print_json(value: Any) -> None:
     print(json.dumps(to_builtins(value), indent=2))
 
 
-def answer(options: argparse.Namespace, value: object, line: str) -> None:
-    """Print `value` if JSON was asked for, or else `line`."""
-    print_json(value) if options.json else say(line)
-
-
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right_from: int | None = None) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for row in (header, *rows):
@@ -121,23 +158,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, right_f
         say("  ".join(cells).rstrip())
 
 
-def carry_out(change: "Change", options: argparse.Namespace) -> None:
-    """Apply a change, or only show it; ask first if it is risky."""
-    writes = bool(change) and not options.dry_run
-    if writes and change.plan.risks and not options.yes:
-        confirm(" ".join(change.plan.risks))
-    notes = change.notes if options.dry_run else [*change.plan.risks, *change.apply().notes]
-    if options.json:
-        files = [each.file for each in change.plan.files]
-        print_json({"written": writes, "files": files, "diff": change.diff, "notes": notes})
-    else:
-        say("\n".join([change.diff.rstrip("\n") or "Nothing to change.", *(f"Note: {note}" for note in notes)]))
-
-
-def confirm(question: str) -> None:
+def confirm(question: str, declined: str = "Nothing was written.") -> None:
     """Raise unless the person at the terminal agrees."""
     if not sys.stdin.isatty():
         raise WorkbenchError(f"{question} Nothing was written; add --yes to go ahead.")
     print(f"{question} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
-        raise WorkbenchError("Nothing was written.")
+        raise WorkbenchError(declined)

@@ -1,11 +1,13 @@
 """Commands that apply the profile, compare with it, and fill it from an agent."""
 
-import sys
-from argparse import Namespace
-from contextlib import redirect_stdout
 from pathlib import Path
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    warn,
+)
 from workbench.shared.wording import plural
 
 __all__ = ["register"]
@@ -20,70 +22,65 @@ def register(commands: Commands) -> None:
     drift = add_command(commands, "drift", _drift, "list what differs from the profile; exit 1 if any", writes=True)
     drift.add_argument("repositories", metavar="DIR", nargs="*", help="default: this project and those agents know")
     drift.add_argument("--agent", action="append", help="only this agent, present or not; may be repeated")
-    drift.add_argument("--all", action="store_true", help="also list what agrees or cannot be expressed")
+    drift.add_argument(
+        "--all", dest="everything", action="store_true", help="also list what agrees or cannot be expressed"
+    )
     drift.add_argument("--fix", action="store_true", help="end the drift, in repositories' files too")
     add_command(commands, "checklist", _checklist, "list the profile's rows that have to be set in the app")
     take = add_command(commands, "import-profile", _import, "take an agent's settings into the profile", writes=True)
     take.add_argument("agent", metavar="AGENT")
     take.add_argument("rows", metavar="ROW", nargs="*", help="without any, list what can be taken")
-    take.add_argument("--all", action="store_true", help="take everything listed")
+    take.add_argument("--all", dest="everything", action="store_true", help="take everything listed")
     take.add_argument("--scope", choices=_SCOPES, default="user", help="whose files and profile")
 
 
-def _apply(options: Namespace) -> None:
-    carry_out(open_workbench(options).apply_profile(options.agents, scope=options.scope), options)
+def _apply(call: Invocation, *, agents: list[str], scope: str | None) -> None:
+    call.carry_out(call.workbench.apply_profile(agents, scope=scope))
 
 
-def _drift(options: Namespace) -> int:
+def _drift(call: Invocation, *, repositories: list[str], agent: list[str] | None, everything: bool, fix: bool) -> int:
     from workbench.drift.records import spell
 
-    workbench = open_workbench(options)
-    repositories = [each if each.startswith("~") else str(Path(each).absolute()) for each in options.repositories]
-    if options.fix:
-        carry_out(workbench.fix_drift(repositories, options.agent), options)
-    found = workbench.services.drift.compare(repositories, options.agent)
-    status = int(any(each.fails for each in found))
-    listed = [each for each in found if options.all or each.fails]
-    for caveat in dict.fromkeys(f"{each.file}: {each.note}" for each in found if each.state == "waiting"):
-        with redirect_stdout(sys.stderr):
-            say(f"Note: {caveat}")
-    if options.json:
-        if not options.fix:
-            print_json(listed)
-    elif listed:
-        header = ["repository", "agent", "setting", "profile", "actual", "state", "from"]
-        rows = [
-            [
-                *(each.repository, each.agent, each.setting, spell(each.wanted), spell(each.actual), each.state),
-                f"{each.file or each.scope}  {each.note}",
-            ]
-            for each in listed
-        ]
-        print_table(header, rows)
-    elif not found:
-        say("The profile sets nothing that reaches an agent here.")
-    elif unreached := sum(compared.state == "inexpressible" for compared in found):
-        say(f"No drift, but {plural(unreached, 'row')} cannot be expressed by an agent. See --all.")
+    repositories = [path if path.startswith("~") else str(Path(path).absolute()) for path in repositories]
+    if fix:
+        call.carry_out(call.workbench.fix_drift(repositories, agent))
+    found = call.workbench.services.drift.compare(repositories, agent)
+    for caveat in dict.fromkeys(f"{row.file}: {row.note}" for row in found if row.state == "waiting"):
+        warn(f"Note: {caveat}")
+    if not found:
+        empty = "The profile sets nothing that reaches an agent here."
+    elif unreached := sum(row.state == "inexpressible" for row in found):
+        empty = f"No drift, but {plural(unreached, 'row')} cannot be expressed by an agent. See --all."
     else:
-        say("No drift.")
-    return status
+        empty = "No drift."
+    listed = [row for row in found if everything or row.fails]
+    rows = (
+        [
+            *(row.repository, row.agent, row.setting, spell(row.wanted), spell(row.actual), row.state),
+            f"{row.file or row.scope}  {row.note}",
+        ]
+        for row in listed
+    )
+    # With --fix, the change is the one JSON answer.
+    if not (fix and call.json):
+        call.table(listed, ["repository", "agent", "setting", "profile", "actual", "state", "from"], rows, empty=empty)
+    return int(any(row.fails for row in found))
 
 
-def _checklist(options: Namespace) -> None:
+def _checklist(call: Invocation) -> None:
     from workbench.drift.records import spell
 
-    found = open_workbench(options).services.drift.checklist()
-    rows = [[each.setting, each.label, spell(each.value)] for each in found]
-    print_json(found) if options.json else print_table(["setting", "set this in the app", "to"], rows)
+    found = call.workbench.services.drift.checklist()
+    rows = [[row.setting, row.label, spell(row.value)] for row in found]
+    call.table(found, ["setting", "set this in the app", "to"], rows)
 
 
-def _import(options: Namespace) -> None:
+def _import(call: Invocation, *, agent: str, rows: list[str], everything: bool, scope: str) -> None:
     from workbench.drift.records import spell
 
-    workbench = open_workbench(options)
-    if options.rows or options.all:
-        carry_out(workbench.import_profile(options.agent, options.rows or None, options.scope), options)
+    if rows or everything:
+        call.carry_out(call.workbench.import_profile(agent, rows or None, scope))
         return
-    found = workbench.services.drift.importable(options.agent, options.scope)
-    rows = [[each.setting, spell(each.value), spell(each.current), each.keys] for each in found]
-    print_json(found) if options.json else print_table(["row", "value", "profile now", "from"], rows)
+    found = call.workbench.services.drift.importable(agent, scope)
+    cells = ([row.setting, spell(row.value), spell(row.current), row.keys] for row in found)
+    call.table(found, ["row", "value", "profile now", "from"], cells)

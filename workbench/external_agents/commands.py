@@ -1,14 +1,17 @@
-"""`workbench external-agents`."""
+"""The commands for Zed's external agents."""
 
 import shlex
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.external_agents.service import ExternalAgentsService
+    pass
 
 __all__ = ["register"]
 
@@ -33,71 +36,57 @@ def register(commands: Commands) -> None:
     test.add_argument("--yes", action="store_true", help="agree to download and run an agent from the registry")
 
 
-def _feature(options: Namespace) -> "ExternalAgentsService":
-
-    return open_workbench(options).services.external_agents
-
-
-def _address(options: Namespace) -> str:
+def _address(registry: str | None) -> str:
     from workbench.external_agents.records import PUBLIC_REGISTRY
 
-    return options.registry or PUBLIC_REGISTRY
+    return registry or PUBLIC_REGISTRY
 
 
-def _list(options: Namespace) -> None:
+def _list(call: Invocation) -> None:
     from msgspec import structs
 
-    agents = _feature(options).agents()
-    if options.json:
-        print_json([{key: value for key, value in structs.asdict(each).items() if key != "seen"} for each in agents])
-    elif agents:
-        rows = [
-            (a.name, a.kind, shlex.join([a.command, *a.args]) if a.command else "", a.problem or "") for a in agents
-        ]
-        print_table(("NAME", "KIND", "COMMAND", ""), rows)
-    else:
-        say("There are no external agents.")
+    agents = call.workbench.services.external_agents.agents()
+    records = [{key: value for key, value in structs.asdict(agent).items() if key != "seen"} for agent in agents]
+    rows = (
+        (agent.name, agent.kind, shlex.join([agent.command, *agent.args]) if agent.command else "", agent.problem or "")
+        for agent in agents
+    )
+    call.table(records, ("NAME", "KIND", "COMMAND", ""), rows, empty="There are no external agents.")
 
 
-def _registry(options: Namespace) -> None:
-    agents = _feature(options).registry(_address(options))
-    if options.json:
-        print_json(agents)
-    else:
-        print_table(("ID", "VERSION", "DESCRIPTION"), [(each.id, each.version, each.description) for each in agents])
+def _registry(call: Invocation, *, registry: str | None) -> None:
+    agents = call.workbench.services.external_agents.registry(_address(registry))
+    rows = ((agent.id, agent.version, agent.description) for agent in agents)
+    call.table(agents, ("ID", "VERSION", "DESCRIPTION"), rows)
 
 
-def _variables(options: Namespace, before: dict[str, str]) -> dict[str, str]:
-    if any("=" not in each for each in options.env):
+def _variables(assignments: list[str], before: dict[str, str]) -> dict[str, str]:
+    if any("=" not in assignment for assignment in assignments):
         raise WorkbenchError("Write --env as NAME=VALUE.")
-    given = dict(each.split("=", 1) for each in options.env)
+    given = dict(assignment.split("=", 1) for assignment in assignments)
     return {name: value for name, value in (before | given).items() if given.get(name) != ""}
 
 
-def _add(options: Namespace) -> None:
-    carry_out(open_workbench(options).add_external_agent(options.name, options.line, _variables(options, {})), options)
+def _add(call: Invocation, *, name: str, line: str, env: list[str]) -> None:
+    call.carry_out(call.workbench.add_external_agent(name, line, _variables(env, {})))
 
 
-def _edit(options: Namespace) -> None:
-    env = _variables(options, _feature(options).find(options.name).env)
-    carry_out(open_workbench(options).edit_external_agent(options.name, options.line, env), options)
+def _edit(call: Invocation, *, name: str, line: str, env: list[str]) -> None:
+    before = call.workbench.services.external_agents.find(name).env
+    call.carry_out(call.workbench.edit_external_agent(name, line, _variables(env, before)))
 
 
-def _remove(options: Namespace) -> None:
-    carry_out(open_workbench(options).remove_external_agent(options.name), options)
+def _remove(call: Invocation, *, name: str) -> None:
+    call.carry_out(call.workbench.remove_external_agent(name))
 
 
-def _test(options: Namespace) -> int:
-    feature, download = _feature(options), None
-    if feature.find(options.name).kind == "registry":
-        download = feature.download_for(options.name, _address(options))
-        if not options.yes:
+def _test(call: Invocation, *, name: str, registry: str | None, timeout: float) -> int:
+    service, download = call.workbench.services.external_agents, None
+    if service.find(name).kind == "registry":
+        download = service.download_for(name, _address(registry))
+        if not call.yes:
             raise WorkbenchError(f"This would download and run {shlex.join(download.command)}. Add --yes to go ahead.")
-    result = feature.test(options.name, options.timeout, download)
-    if options.json:
-        print_json(result)
-    elif result.ok:
-        say(f"{result.message} {result.latency_ms:,} ms. {', '.join(result.capabilities)}".rstrip())
-    else:
-        say(f"{result.message}\n{result.stderr}".rstrip())
+    result = service.test(name, timeout, download)
+    detail = f" {result.latency_ms:,} ms. {', '.join(result.capabilities)}" if result.ok else f"\n{result.stderr}"
+    call.answer(result, f"{result.message}{detail}".rstrip())
     return int(not result.ok)

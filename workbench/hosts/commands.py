@@ -1,8 +1,12 @@
 """The commands for remote hosts."""
 
-from argparse import Namespace
+from typing import cast
 
-from workbench.core.commands import Commands, add_command, answer, carry_out, open_computer, open_workbench, print_table
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 
 __all__ = ["register"]
 
@@ -26,50 +30,49 @@ def register(commands: Commands) -> None:
     add_command(commands, "serve", _serve, "answer another computer's workbench, which runs this through ssh")
 
 
-def _list(options: Namespace) -> None:
-
-    hosts = open_workbench(options).services.hosts.hosts()
-    if hosts and not options.json:
-        print_table(("Name", "Destination", "Command"), [(each.name, each.destination, each.command) for each in hosts])
-    else:
-        answer(options, hosts, "No host is saved. Add one with `workbench hosts add NAME DESTINATION`.")
+def _list(call: Invocation) -> None:
+    hosts = call.workbench.services.hosts.hosts()
+    rows = ((host.name, host.destination, host.command) for host in hosts)
+    empty = "No host is saved. Add one with `workbench hosts add NAME DESTINATION`."
+    call.table(hosts, ("Name", "Destination", "Command"), rows, empty=empty)
 
 
-def _add(options: Namespace) -> None:
-    host = open_workbench(options).add_host(options.name, options.destination, options.command)
-    answer(options, host, f"Added {host.name}.")
+def _add(call: Invocation, *, name: str, destination: str, command: str) -> None:
+    host = call.workbench.add_host(name, destination, command)
+    call.answer(host, f"Added {host.name}.")
 
 
-def _rename(options: Namespace) -> None:
-    host = open_workbench(options).rename_host(options.name, options.new_name)
-    answer(options, host, f"Renamed {options.name} to {host.name}.")
+def _rename(call: Invocation, *, name: str, new_name: str) -> None:
+    host = call.workbench.rename_host(name, new_name)
+    call.answer(host, f"Renamed {name} to {host.name}.")
 
 
-def _remove(options: Namespace) -> None:
-    open_workbench(options).remove_host(options.name)
-    answer(options, {"removed": options.name}, f"Removed {options.name}.")
+def _remove(call: Invocation, *, name: str) -> None:
+    call.workbench.remove_host(name)
+    call.answer({"removed": name}, f"Removed {name}.")
 
 
-def _test(options: Namespace) -> int:
-    host = open_workbench(options).test_host(options.name)
-    answer(options, host, f"{host.name}: {host.state}. {host.detail}")
+def _test(call: Invocation, *, name: str) -> int:
+    host = call.workbench.test_host(name)
+    call.answer(host, f"{host.name}: {host.state}. {host.detail}")
     return int(host.state != "connected")
 
 
-def _send(options: Namespace) -> None:
-    carry_out(open_workbench(options).send_profile(options.name), options)
+def _send(call: Invocation, *, name: str) -> None:
+    call.carry_out(call.workbench.send_profile(name))
 
 
-def _pull(options: Namespace) -> None:
-    pulled = open_workbench(options).pull_usage(options.name)
+def _pull(call: Invocation, *, name: str) -> None:
+    pulled = call.workbench.pull_usage(name)
     lines = [
         f"New requests from {pulled.host}: {pulled.new_requests:,}",
-        *(f"Note: {each}" for each in pulled.problems),
+        *(f"Note: {problem}" for problem in pulled.problems),
     ]
-    answer(options, pulled, "\n".join(lines))
+    call.answer(pulled, "\n".join(lines))
 
 
-def _serve(options: Namespace) -> None:
+def _serve(call: Invocation) -> None:
+    from workbench.core.computer import Computer
     from workbench.hosts.server import serve
 
-    serve(open_computer(options))
+    serve(cast(Computer, call.workbench.source))

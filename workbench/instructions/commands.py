@@ -1,8 +1,11 @@
 """The command that lists instruction files."""
 
-from argparse import Namespace
-
-from workbench.core.commands import Commands, add_command, open_workbench, print_json, print_table
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
+from workbench.shared.wording import money
 
 __all__ = ["register"]
 
@@ -13,22 +16,18 @@ def register(commands: Commands) -> None:
     listing.add_argument("--cost", action="store_true", help="estimate each part's cost a month, from the ledger")
 
 
-def _instructions(options: Namespace) -> None:
-
-    feature = open_workbench(options).services.instructions
-    parts = feature.parts([options.agent] if options.agent else [*feature.agents()], cost=options.cost)
-    if options.json:
-        print_json(parts)
-        return
+def _instructions(call: Invocation, *, agent: str | None, cost: bool) -> None:
+    service = call.workbench.services.instructions
+    parts = service.parts([agent] if agent else [*service.agents()], cost=cost)
     rows = [
         [
-            each.agent,
-            each.path,
-            f"{each.tokens:,}",
-            "yes" if each.loaded else "no",
-            "" if each.usd_per_month is None else f"${each.usd_per_month:,.2f}",
-            each.reason or "",
+            part.agent,
+            part.path,
+            f"{part.tokens:,}",
+            "yes" if part.loaded else "no",
+            "" if part.usd_per_month is None else money(part.usd_per_month),
+            part.reason or "",
         ]
-        for each in parts
+        for part in parts
     ]
-    print_table(["agent", "path", "~tokens", "loaded", "a month" if options.cost else "", ""], rows)
+    call.table(parts, ["agent", "path", "~tokens", "loaded", "a month" if cost else "", ""], rows)

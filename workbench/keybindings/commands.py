@@ -1,11 +1,9 @@
 """The command that lists keybindings."""
 
-from argparse import Namespace
-
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    open_workbench,
     place,
     print_json,
     print_table,
@@ -22,14 +20,14 @@ def register(commands: Commands) -> None:
     keys.add_argument("--clashes", action="store_true", help="only those that clash")
 
 
-def _keybindings(options: Namespace) -> None:
+def _keybindings(call: Invocation, *, agent: str | None, search: str, clashes: bool) -> None:
     from msgspec import structs
 
     keymaps = [
-        structs.replace(each, shortcuts=each.search(options.search, clashes_only=options.clashes))
-        for each in open_workbench(options).services.keybindings.keymaps(options.agent)
+        structs.replace(keymap, shortcuts=keymap.search(search, clashes_only=clashes))
+        for keymap in call.workbench.services.keybindings.keymaps(agent)
     ]
-    if options.json:
+    if call.json:
         print_json(keymaps)
         return
     for keymap in keymaps:
@@ -37,8 +35,8 @@ def _keybindings(options: Namespace) -> None:
         for problem in keymap.problems:
             say(f"{place(problem.file, problem.line)}: {problem.message}")
         rows = [
-            (each.keys, each.action, each.group, each.state, place(each.file, each.line), "; ".join(each.clashes))
-            for each in keymap.shortcuts
+            (row.keys, row.action, row.group, row.state, place(row.file, row.line), "; ".join(row.clashes))
+            for row in keymap.shortcuts
         ]
         if rows:
             print_table(("keys", "action", "group", "state", "file", "clash"), rows)

@@ -1,9 +1,17 @@
 """The command for spending limits."""
 
 import re
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError
+from typing import Any
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    print_json,
+    print_table,
+    say,
+)
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
@@ -44,26 +52,24 @@ def _amount(text: str) -> float | None:
     return int(number) if number.is_integer() else number
 
 
-def _limits(options: Namespace) -> None:
-    action, agent = options.action, options.agent
-    values = {name: value for name in OPTIONS if (value := getattr(options, name)) is not ...}
-    if bool(values) != (action == "set") or bool(agent) != (action in {"enforce", "release"}):
+def _limits(call: Invocation, *, action: str, agent: str | None, scope: str, **amounts: Any) -> None:
+    given = {name: amount for name, amount in amounts.items() if amount is not ...}
+    if bool(given) != (action == "set") or bool(agent) != (action in {"enforce", "release"}):
         raise WorkbenchError("Use: workbench limits [set --per-day USD ... | enforce AGENT | release AGENT]")
-    if action == "show":
-        _show(options)
-        return
-    workbench = open_workbench(options)
-    if action == "set":
-        carry_out(workbench.set_limits(options.scope, **values), options)
+    if agent:
+        change = call.workbench.enforce_limits if action == "enforce" else call.workbench.release_limits
+        call.carry_out(change(agent))
+    elif given:
+        call.carry_out(call.workbench.set_limits(scope, **given))
     else:
-        carry_out((workbench.enforce_limits if action == "enforce" else workbench.release_limits)(agent), options)
+        _show(call)
 
 
-def _show(options: Namespace) -> None:
+def _show(call: Invocation) -> None:
     from workbench.limits.records import amount, label
 
-    standing = open_workbench(options).services.limits.standing()
-    if options.json:
+    standing = call.workbench.services.limits.standing()
+    if call.json:
         print_json(standing)
         return
 
@@ -71,17 +77,23 @@ def _show(options: Namespace) -> None:
         return otherwise if value is None else amount(name, value)
 
     rows = [
-        [each.label, cell(each.name, each.limit, "No limit"), cell(each.name, each.used), cell(each.name, each.left)]
-        for each in standing.limits
+        [row.label, cell(row.name, row.limit, "No limit"), cell(row.name, row.used), cell(row.name, row.left)]
+        for row in standing.limits
     ]
     print_table(["", "limit", "today", "left"], rows, right_from=1)
     say("")
-    print_table(["agent", "enforcement", ""], [[each.agent, each.state, each.reason or ""] for each in standing.agents])
+    print_table(["agent", "enforcement", ""], [[row.agent, row.state, row.reason or ""] for row in standing.agents])
     if standing.stopped:
         say("")
         rows = [
-            [f"{s.time.astimezone():%d %b %H:%M}", s.agent, s.session, label(s.name), amount(s.name, s.used)]
-            for s in standing.stopped
+            [
+                f"{row.time.astimezone():%d %b %H:%M}",
+                row.agent,
+                row.session,
+                label(row.name),
+                amount(row.name, row.used),
+            ]
+            for row in standing.stopped
         ]
         print_table(["stopped", "agent", "conversation", "by", "at"], rows)
     for note in standing.notes:

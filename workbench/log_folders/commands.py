@@ -1,8 +1,10 @@
 """The command for the folders that logs are read from."""
 
-from argparse import Namespace
-
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
@@ -18,34 +20,33 @@ def register(commands: Commands) -> None:
     folders.add_argument("--account", metavar="NAME", help="for add (default: from the folder's name)")
 
 
-def _folders(options: Namespace) -> None:
-    action, words = options.action, options.words
-    if len(words) != _WORDS[action] or (options.account is not None and action != "add"):
+def _folders(call: Invocation, *, action: str, words: list[str], account: str | None) -> None:
+    if len(words) != _WORDS[action] or (account is not None and action != "add"):
         raise WorkbenchError(f"Use: {_USE}")
-    if action == "list":
-        _list(options)
-    elif action == "add":
-        carry_out(open_workbench(options).add_log_folder(words[0], words[1], options.account), options)
-    else:
-        carry_out(getattr(open_workbench(options), f"{action}_log_folder")(words[0]), options)
+    match action:
+        case "list":
+            _list(call)
+        case "add":
+            call.carry_out(call.workbench.add_log_folder(words[0], words[1], account))
+        case "remove":
+            call.carry_out(call.workbench.remove_log_folder(words[0]))
+        case "exclude":
+            call.carry_out(call.workbench.exclude_log_folder(words[0]))
+        case "include":
+            call.carry_out(call.workbench.include_log_folder(words[0]))
 
 
-def _list(options: Namespace) -> None:
-
-    listing = open_workbench(options).services.log_folders.listing()
-    if options.json:
-        print_json({"folders": listing.folders, "problems": listing.problems})
-        return
-    rows = [
+def _list(call: Invocation) -> None:
+    listing = call.workbench.services.log_folders.listing()
+    rows = (
         [row.agent, row.account, row.folder, row.origin, "no" if row.excluded else "yes", _count(row.logs)]
         for row in listing.folders
-    ]
-    if rows:
-        print_table(["agent", "account", "folder", "origin", "counted", "logs"], rows, right_from=5)
-    else:
-        say("No folder of logs was found. Name one with `workbench folders add AGENT FOLDER`.")
+    )
+    header = ["agent", "account", "folder", "origin", "counted", "logs"]
+    empty = "No folder of logs was found. Name one with `workbench folders add AGENT FOLDER`."
+    call.table({"folders": listing.folders, "problems": listing.problems}, header, rows, right_from=5, empty=empty)
     for problem in listing.problems:
-        say(f"Note: {problem}.")
+        call.remark(f"Note: {problem}.")
 
 
 def _count(logs: int | None) -> str:

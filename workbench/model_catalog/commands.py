@@ -1,28 +1,25 @@
-"""`workbench models`."""
+"""The commands that list, test and connect language models."""
 
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    answer,
-    carry_out,
-    open_workbench,
     print_json,
     print_table,
     say,
 )
 
 if TYPE_CHECKING:
-    from workbench.model_catalog.service import ModelCatalogService
+    pass
+from workbench.shared.wording import money
 
 __all__ = ["register"]
 
 
 def register(commands: Commands) -> None:
     group = add_command(commands, "models", _list, "list, price and test models, and write endpoints into agents")
-    group.set_defaults(text="", provider=None, source=None, agent=None)
     actions = group.add_subparsers(metavar="ACTION")
     listing = add_command(actions, "list", _list, "search the models")
     listing.add_argument("text", nargs="?", default="")
@@ -43,59 +40,54 @@ def register(commands: Commands) -> None:
     connect.add_argument("--context", type=int, metavar="TOKENS", help="for models whose window is not known")
 
 
-def _feature(options: Namespace) -> "ModelCatalogService":
-
-    return open_workbench(options).services.model_catalog
-
-
-def _list(options: Namespace) -> None:
+def _list(
+    call: Invocation,
+    *,
+    text: str = "",
+    provider: str | None = None,
+    source: str | None = None,
+    agent: str | None = None,
+) -> None:
     from workbench.model_catalog.records import tokens
 
-    models = _feature(options).matching(options.text, options.provider, options.source, options.agent)
-    if options.json:
-        print_json(models)
-        return
-    rows = [(m.id, ", ".join(m.sources), "locked" * m.locked, tokens(m.context), tokens(m.output)) for m in models]
-    print_table(("MODEL", "SOURCE", "", "CONTEXT", "OUTPUT"), rows, right_from=3)
+    models = call.workbench.services.model_catalog.matching(text, provider, source, agent)
+    rows = (
+        (row.id, ", ".join(row.sources), "locked" if row.locked else "", tokens(row.context), tokens(row.output))
+        for row in models
+    )
+    call.table(models, ("MODEL", "SOURCE", "", "CONTEXT", "OUTPUT"), rows, right_from=3)
 
 
-def _show(options: Namespace) -> None:
+def _show(call: Invocation, *, model: str) -> None:
     from workbench.model_catalog.records import RATE_TITLES, tokens
 
-    details = _feature(options).details(options.model)
-    if options.json:
+    details = call.workbench.services.model_catalog.details(model)
+    if call.json:
         print_json(details)
         return
-    model, typical = details.model, details.typical
-    say(f"{model.id}\nContext: {tokens(model.context)}. Output: {tokens(model.output)}.\n{details.price_note}")
+    found, typical = details.model, details.typical
+    say(f"{found.id}\nContext: {tokens(found.context)}. Output: {tokens(found.output)}.\n{details.price_note}")
     if details.rates:
         rows = [(rate.conditions, *rate.shown) for rate in details.rates]
         print_table(("PER MILLION TOKENS", *map(str.upper, RATE_TITLES)), rows, right_from=1)
     if typical and typical.cost_usd is not None:
-        say(f"Your typical request would cost ${typical.cost_usd:.4f}: the mean of your last {typical.requests:,}.")
+        say(f"Your typical request would cost {money(typical.cost_usd)}: the mean of your last {typical.requests:,}.")
 
 
-def _discover(options: Namespace) -> None:
+def _discover(call: Invocation, *, connection: str) -> None:
     from workbench.model_catalog.records import tokens
 
-    models = _feature(options).discover(options.connection)
-    if options.json:
-        print_json(models)
-    else:
-        rows = [(each.id, tokens(each.context), tokens(each.output)) for each in models]
-        print_table(("MODEL", "CONTEXT", "OUTPUT"), rows, right_from=1)
+    models = call.workbench.services.model_catalog.discover(connection)
+    rows = ((model.id, tokens(model.context), tokens(model.output)) for model in models)
+    call.table(models, ("MODEL", "CONTEXT", "OUTPUT"), rows, right_from=1)
 
 
-def _test(options: Namespace) -> int:
-    feature = _feature(options)
-    if options.key:
-        results = feature.test_row(options.model, options.key, timeout=options.timeout)
-    else:
-        results = [feature.test(options.model, options.timeout)]
-    answer(options, results, "\n".join(each.message for each in results))
-    return int(not all(each.ok for each in results))
+def _test(call: Invocation, *, model: str, key: str | None, timeout: float) -> int:
+    service = call.workbench.services.model_catalog
+    results = service.test_row(model, key, timeout=timeout) if key else [service.test(model, timeout)]
+    call.answer(results, "\n".join(result.message for result in results))
+    return int(not all(result.ok for result in results))
 
 
-def _connect(options: Namespace) -> None:
-    workbench, chosen = open_workbench(options), {"models": options.model, "context": options.context}
-    carry_out(workbench.connect_models(options.connection, *options.agents, **chosen), options)
+def _connect(call: Invocation, *, connection: str, agents: list[str], model: list[str], context: int | None) -> None:
+    call.carry_out(call.workbench.connect_models(connection, *agents, models=model, context=context))

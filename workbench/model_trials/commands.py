@@ -1,12 +1,9 @@
 """The command that tries a model against Zed's rules."""
 
-from argparse import Namespace
-
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    answer,
-    open_workbench,
 )
 
 __all__ = ["register"]
@@ -18,6 +15,6 @@ def register(commands: Commands) -> None:
     trial.add_argument("--threshold", help="80%%, 100000 or -20000 (default: Zed's setting)")
 
 
-def _try_model(options: Namespace) -> None:
-    trial = open_workbench(options).try_model(options.model, options.threshold)
-    answer(options, trial, f"{trial.compaction.text}\n{trial.parameters.text}")
+def _try_model(call: Invocation, *, model: str | None, threshold: str | None) -> None:
+    trial = call.workbench.try_model(model, threshold)
+    call.answer(trial, f"{trial.compaction.text}\n{trial.parameters.text}")

@@ -2,11 +2,14 @@
 
 import sys
 import time
-from argparse import Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, answer, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -28,40 +31,38 @@ def register(commands: Commands) -> None:
     logs.add_argument("--level", default="debug", choices=["debug", "info", "warning", "error"], help="this or worse")
 
 
-def _top(options: Namespace) -> None:
-    if not _SHORTEST_INTERVAL <= options.interval <= _LONGEST_INTERVAL:
+def _top(call: Invocation, *, once: bool, interval: float) -> None:
+    if not _SHORTEST_INTERVAL <= interval <= _LONGEST_INTERVAL:
         raise WorkbenchError(f"The interval is from {_SHORTEST_INTERVAL} to {_LONGEST_INTERVAL} seconds.")
-    monitor = open_workbench(options).monitor
+    monitor = call.workbench.monitor
     with suppress(KeyboardInterrupt):
         while True:
             processes = monitor.sample()[1]
-            if sys.stdout.isatty() and not (options.once or options.json):
+            if sys.stdout.isatty() and not (once or call.json):
                 print(_CLEAR_SCREEN, end="")
-            print_json(processes) if options.json else _print_tree(processes)
-            if options.once:
+            _print_tree(call, processes)
+            if once:
                 return
             sys.stdout.flush()
-            time.sleep(options.interval)
+            time.sleep(interval)
 
 
-def _print_tree(processes: "list[Process]") -> None:
+def _print_tree(call: Invocation, processes: "list[Process]") -> None:
     from workbench.monitor.totals import children_of
 
     children, rows = children_of(processes), []
-    pending = [(0, each) for each in reversed(children[None])]
+    pending = [(0, root) for root in reversed(children[None])]
     while pending:
-        depth, each = pending.pop()
-        pending += [(depth + 1, child) for child in reversed(children[each.pid])]
-        cpu = "?" if each.cpu_percent is None else f"{each.cpu_percent:.1f}"
-        memory = "?" if each.memory_bytes is None else f"{each.memory_bytes / 1e6:,.0f}"
-        name = "  " * depth + " ".join((each.server or each.name).split())
-        rows.append([name, each.agent, "orphan" if each.orphan else each.kind, str(each.pid), cpu, memory])
-    if rows:
-        print_table(["process", "agent", "kind", "pid", "CPU %", "MB"], rows, right_from=3)
-    else:
-        say("No agent is running.")
+        depth, process = pending.pop()
+        pending += [(depth + 1, child) for child in reversed(children[process.pid])]
+        cpu = "?" if process.cpu_percent is None else f"{process.cpu_percent:.1f}"
+        memory = "?" if process.memory_bytes is None else f"{process.memory_bytes / 1e6:,.0f}"
+        name = "  " * depth + " ".join((process.server or process.name).split())
+        rows.append([name, process.agent, "orphan" if process.orphan else process.kind, str(process.pid), cpu, memory])
+    header = ["process", "agent", "kind", "pid", "CPU %", "MB"]
+    call.table(processes, header, rows, right_from=3, empty="No agent is running.")
 
 
-def _logs(options: Namespace) -> None:
-    lines = open_workbench(options).monitor.logs.lines(options.text, options.source, options.level)
-    answer(options, lines, "\n".join(f"{each.source}: {each.text}" for each in lines) or "No lines.")
+def _logs(call: Invocation, *, text: str, source: str | None, level: str) -> None:
+    lines = call.workbench.monitor.logs.lines(text, source, level)
+    call.answer(lines, "\n".join(f"{line.source}: {line.text}" for line in lines) or "No lines.")

@@ -1,15 +1,11 @@
 """Commands about permissions and safelists."""
 
-from argparse import Namespace
-
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    carry_out,
-    open_workbench,
     place,
     print_json,
-    print_table,
     say,
 )
 
@@ -29,9 +25,9 @@ def register(commands: Commands) -> None:
     revoke.add_argument("entries", nargs="+", metavar="ID", help="as listed by safelist")
 
 
-def _verdict(options: Namespace) -> None:
-    verdict = open_workbench(options).verdict(options.agent, options.text, options.tool)
-    if options.json:
+def _verdict(call: Invocation, *, agent: str, text: str, tool: str | None) -> None:
+    verdict = call.workbench.verdict(agent, text, tool)
+    if call.json:
         print_json(verdict)
         return
     say(verdict.verdict)
@@ -42,30 +38,25 @@ def _verdict(options: Namespace) -> None:
         say(f"Note: {note}")
 
 
-def _profiles(options: Namespace) -> None:
-
-    profiles = open_workbench(options).services.permissions.profiles()
-    if options.json:
-        print_json(profiles)
-        return
-    rows = [
-        (each.id + " (default)" * each.is_default, "on" if each.mcp else "off", " ".join(each.on)) for each in profiles
-    ]
-    print_table(("profile", "MCP", "tools on"), rows)
+def _profiles(call: Invocation) -> None:
+    profiles = call.workbench.services.permissions.profiles()
+    rows = (
+        (f"{row.id} (default)" if row.is_default else row.id, "on" if row.mcp else "off", " ".join(row.on))
+        for row in profiles
+    )
+    call.table(profiles, ("profile", "MCP", "tools on"), rows)
 
 
-def _safelist(options: Namespace) -> None:
-
-    permissions = open_workbench(options).services.permissions
-    entries = permissions.safelist(options.agent)
-    if options.json:
-        print_json(entries)
-        return
-    rows = [(each.id, each.project or "every project", each.rule, each.inactive or "") for each in entries]
-    print_table(("id", "project", "rule", "note"), rows)
-    for finding in (each for each in permissions.findings() if options.agent in {None, each.agent}):
-        say(f"{place(finding.file, finding.line)}: {finding.message}")
+def _safelist(call: Invocation, *, agent: str | None) -> None:
+    permissions = call.workbench.services.permissions
+    entries = permissions.safelist(agent)
+    rows = ((entry.id, entry.project or "every project", entry.rule, entry.inactive or "") for entry in entries)
+    call.table(entries, ("id", "project", "rule", "note"), rows)
+    if not call.json:
+        for finding in permissions.findings():
+            if agent in {None, finding.agent}:
+                say(f"{place(finding.file, finding.line)}: {finding.message}")
 
 
-def _revoke(options: Namespace) -> None:
-    carry_out(open_workbench(options).revoke(*options.entries), options)
+def _revoke(call: Invocation, *, entries: list[str]) -> None:
+    call.carry_out(call.workbench.revoke(*entries))

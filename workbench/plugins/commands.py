@@ -2,10 +2,13 @@
 
 import json
 import sys
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -33,57 +36,60 @@ def register(commands: Commands) -> None:
     plugins.epilog = "A SOURCE is a folder, a git URL, owner/repo or npm:NAME. KEY= unsets; KEY=- reads standard input."
 
 
-def _plugins(options: Namespace) -> None:
-    action, words, usage = options.action, options.words, _USAGE[options.action]
+def _plugins(call: Invocation, *, action: str, words: list[str], scope: str | None, kind: str | None) -> None:
+    usage = _USAGE[action]
     needed = len(usage.partition("[")[0].split())
     if len(words) < needed or ("..." not in usage and len(words) > len(usage.split())):
         raise WorkbenchError(f"Use: workbench plugins {action} {usage}")
-    workbench = open_workbench(options)
     if action in {"list", "browse"}:
-        _list(workbench, options)
+        _list(call, action, words)
     elif action == "options" and len(words) == needed:
-        values = workbench.plugin_options(*words)
+        values = call.workbench.plugin_options(*words)
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
-        print_json(values) if options.json else say("\n".join(lines) or "It declares no options.")
+        call.answer(values, "\n".join(lines) or "It declares no options.")
     else:
-        carry_out(_change(workbench, options), options)
+        call.carry_out(_change(call.workbench, action, words, scope, kind))
 
 
-def _list(workbench: "Workbench", options: Namespace) -> None:
+def _list(call: Invocation, action: str, words: list[str]) -> None:
     from workbench.plugins.describing import summary
 
-    feature = workbench.services.plugins
-    if options.action == "browse":
-        offers = feature.offers(*options.words).offers
-        header = ["NAME", "KIND", "VERSION", "BRINGS"]
-        cells = [[each.name, each.kind, each.version, each.problem or summary(each.brings)] for each in offers]
+    service, empty = call.workbench.services.plugins, "No plugin or extension was found."
+    if action == "browse":
+        offers = service.offers(*words).offers
+        rows = ([offer.name, offer.kind, offer.version, offer.problem or summary(offer.brings)] for offer in offers)
+        call.table(offers, ["NAME", "KIND", "VERSION", "BRINGS"], rows, empty=empty)
     else:
-        rows = feature.rows(*options.words)
-        header = ["AGENT", "NAME", "SCOPE", "STATE", "VERSION", "BRINGS"]
-        cells = [[r.agent, r.name, r.scope, r.state, r.version, r.reason or summary(r.brings)] for r in rows]
-    if options.json:
-        print_json(offers if options.action == "browse" else rows)
-    elif cells:
-        print_table(header, cells)
-    else:
-        say("No plugin or extension was found.")
+        plugins = service.rows(*words)
+        rows = (
+            [
+                plugin.agent,
+                plugin.name,
+                plugin.scope,
+                plugin.state,
+                plugin.version,
+                plugin.reason or summary(plugin.brings),
+            ]
+            for plugin in plugins
+        )
+        call.table(plugins, ["AGENT", "NAME", "SCOPE", "STATE", "VERSION", "BRINGS"], rows, empty=empty)
 
 
-def _change(workbench: "Workbench", options: Namespace) -> "Change":
-    agent, name, *rest = options.words
-    match options.action:
+def _change(workbench: "Workbench", action: str, words: list[str], scope: str | None, kind: str | None) -> "Change":
+    agent, name, *rest = words
+    match action:
         case "install":
-            return workbench.install_plugins(agent, name, rest, scope=options.scope or "user")
+            return workbench.install_plugins(agent, name, rest, scope=scope or "user")
         case "options":
             return workbench.configure_plugin(agent, name, dict(map(_assignment, rest)))
         case "update":
             return workbench.update_plugin(agent, name, source=next(iter(rest), None))
         case "create":
-            return workbench.create_plugin(agent, name, scope=options.scope or "user", kind=options.kind)
+            return workbench.create_plugin(agent, name, scope=scope or "user", kind=kind)
         case "remove":
             return workbench.remove_plugin(agent, name)
         case _:
-            return workbench.switch_plugin(agent, name, on=options.action == "on", scope=options.scope)
+            return workbench.switch_plugin(agent, name, on=action == "on", scope=scope)
 
 
 def _assignment(word: str) -> tuple[str, str | None]:

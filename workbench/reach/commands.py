@@ -1,8 +1,10 @@
 """Commands about which agent gets which context, and about sharing it."""
 
-from argparse import Namespace
-
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 
 __all__ = ["register"]
 
@@ -20,18 +22,20 @@ def register(commands: Commands) -> None:
     adopt.add_argument("--only", choices=["mcp", "skills"])
 
 
-def _reach(options: Namespace) -> None:
-
-    grid = open_workbench(options).services.reach.grid()
-    text = {(c.agent, c.kind): f"{c.got} of {c.total}" if c.state == "counted" else c.state for c in grid.cells}
+def _reach(call: Invocation) -> None:
+    grid = call.workbench.services.reach.grid()
+    text = {
+        (cell.agent, cell.kind): f"{cell.got} of {cell.total}" if cell.state == "counted" else cell.state
+        for cell in grid.cells
+    }
     rows = [[agent, *(text[agent, kind] for kind in grid.kinds)] for agent in grid.agents]
-    print_json(grid.cells) if options.json else print_table(["agent", *grid.kinds], rows)
+    call.table(grid.cells, ["agent", *grid.kinds], rows)
 
 
-def _share(options: Namespace) -> None:
-    carry_out(open_workbench(options).share(options.kind, options.item), options)
+def _share(call: Invocation, *, kind: str, item: str) -> None:
+    call.carry_out(call.workbench.share(kind, item))
 
 
-def _adopt(options: Namespace) -> None:
-    kinds = options.only or ("mcp", "skills")
-    carry_out(open_workbench(options).import_from(options.source, options.to, kinds), options)
+def _adopt(call: Invocation, *, source: str, to: str, only: str | None) -> None:
+    kinds = only or ("mcp", "skills")
+    call.carry_out(call.workbench.import_from(source, to, kinds))

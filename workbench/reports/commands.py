@@ -1,10 +1,18 @@
 """The commands that write a report and compare two snapshots."""
 
-from argparse import Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, answer, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    print_json,
+    print_table,
+    say,
+)
+from workbench.shared.safe_text import visible
+from workbench.shared.wording import money
 
 if TYPE_CHECKING:
     from workbench.reports.comparing import Differences
@@ -28,15 +36,15 @@ def register(commands: Commands) -> None:
     compare.add_argument("--report", metavar="OUT", help="also write it as .html or .md")
 
 
-def _report(options: Namespace) -> None:
-    file = open_workbench(options, options.snapshot).report(options.out)
-    answer(options, {"file": str(file)}, f"Wrote {file}")
+def _report(call: Invocation, *, out: str, snapshot: list[str] | None) -> None:
+    file = call.open(snapshot).report(out)
+    call.answer({"file": str(file)}, f"Wrote {file}")
 
 
-def _compare(options: Namespace) -> None:
-    diff = open_workbench(options, options.after).compare(options.before)
-    file = options.report and diff.report(options.report)
-    if options.json:
+def _compare(call: Invocation, *, before: str, after: str | None, report: str | None) -> None:
+    diff = call.open(after).compare(before)
+    file = report and diff.report(report)
+    if call.json:
         print_json(diff.found)
         return
     say(repr(diff))
@@ -47,8 +55,6 @@ def _compare(options: Namespace) -> None:
 
 def _print_tables(found: "Differences") -> None:
     from workbench.drift.records import spell
-    from workbench.reports.content import visible
-    from workbench.reports.wording import money, moved
 
     def table(header: Sequence[str], rows: list[list[str]], right_from: int | None = None) -> None:
         if rows:
@@ -57,25 +63,25 @@ def _print_tables(found: "Differences") -> None:
 
     table(
         ["Agent", "Setting", "Change", "Before", "After", "Origin"],
-        [[s.agent, s.key, s.change, spell(s.before), spell(s.after), s.origin] for s in found.settings],
+        [[row.agent, row.key, row.change, spell(row.before), spell(row.after), row.origin] for row in found.settings],
     )
     table(
         ["Kind", "Agent", "Name", "Change", "Before", "After"],
-        [[i.kind, i.agent, spell(i.name), i.change, i.before, i.after] for i in found.inventory],
+        [[row.kind, row.agent, spell(row.name), row.change, row.before, row.after] for row in found.inventory],
     )
     table(
         ["Spend by", "Name", "Requests", "Before", "After", "Change"],
         [
             [
-                s.by,
-                s.name,
-                f"{s.requests_after - s.requests_before:+,}",
-                money(s.usd_before),
-                money(s.usd_after),
-                moved(s.usd_change),
+                row.by,
+                row.name,
+                f"{row.requests_after - row.requests_before:+,}",
+                money(row.usd_before),
+                money(row.usd_after),
+                money(row.usd_change, signed=True),
             ]
-            for s in found.spend
-            if s.has_moved
+            for row in found.spend
+            if row.has_moved
         ],
         right_from=2,
     )

@@ -1,25 +1,19 @@
 """The commands for shared resources."""
 
 import argparse
-import sys
-from argparse import Namespace
-from contextlib import redirect_stdout
+from typing import Any
 
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    answer,
-    carry_out,
-    open_workbench,
-    print_json,
     print_table,
     say,
+    warn,
 )
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]
-
-_FIELDS = ("description", "holders", "usual_minutes", "longest_minutes")
 
 
 def register(commands: Commands) -> None:
@@ -42,81 +36,73 @@ def register(commands: Commands) -> None:
     lease.add_argument("command", metavar="COMMAND", nargs=argparse.PARSER)
 
 
-def _resources(options: Namespace) -> None:
-    action, name = options.action, options.name
-    fields = {field: getattr(options, field) for field in _FIELDS if getattr(options, field) is not None}
+def _resources(call: Invocation, *, action: str, name: str | None, agent: str | None, **options: Any) -> None:
+    fields = {field: value for field, value in options.items() if value is not None}
     if name is None and action in {"set", "remove", "end"}:
         raise WorkbenchError(f"Name it: workbench resources {action} {'TICKET' if action == 'end' else 'NAME'}")
     if fields and action != "set":
         raise WorkbenchError("Those options are for: workbench resources set NAME")
-    if action == "list":
-        _list(options)
-    elif action == "end":
-        _end(options)
-    elif action == "set":
-        carry_out(open_workbench(options).declare_resource(name, agent=options.agent, **fields), options)
-    elif action == "remove":
-        carry_out(open_workbench(options).remove_resource(name, agent=options.agent), options)
-    else:
-        carry_out(open_workbench(options).connect_resources(*filter(None, (name, options.agent))), options)
+    match action, name:
+        case "end", str(ticket):
+            _end(call, ticket)
+        case "set", str(resource):
+            call.carry_out(call.workbench.declare_resource(resource, agent=agent, **fields))
+        case "remove", str(resource):
+            call.carry_out(call.workbench.remove_resource(resource, agent=agent))
+        case "connect", _:
+            call.carry_out(call.workbench.connect_resources(*filter(None, (name, agent))))
+        case _:
+            _list(call)
 
 
-def _list(options: Namespace) -> None:
-
-    survey = open_workbench(options).services.resources.survey()
+def _list(call: Invocation) -> None:
+    survey = call.workbench.services.resources.survey()
     resources = [
         (
-            each.name,
-            f"{each.holders} in {survey.agents[each.agent]}" if each.agent else f"{each.held} of {each.holders}",
-            f"{each.usual_minutes}/{each.longest_minutes}",
-            " ".join(each.description.split()),
+            row.name,
+            f"{row.holders} in {survey.agents[row.agent]}" if row.agent else f"{row.held} of {row.holders}",
+            f"{row.usual_minutes}/{row.longest_minutes}",
+            " ".join(row.description.split()),
         )
-        for each in survey.resources
+        for row in survey.resources
     ]
     leases = [
         (
-            each.ticket,
-            each.resource,
-            f"{each.state} ({each.position})" if each.position else each.state,
-            f"{each.expires.astimezone():%H:%M}" if each.expires else "",
-            f"{each.who} (process {each.pid})",
+            row.ticket,
+            row.resource,
+            f"{row.state} ({row.position})" if row.position else row.state,
+            f"{row.expires.astimezone():%H:%M}" if row.expires else "",
+            f"{row.who} (process {row.pid})",
         )
-        for each in survey.leases
+        for row in survey.leases
     ]
-    if options.json:
-        print_json(survey)
-    elif resources:
-        print_table(("resource", "held", "usual/longest min", "description"), resources)
-    elif not survey.problems:
-        say("None is declared or found. Add one with `workbench resources set NAME --description TEXT`.")
-    if leases and not options.json:
+    advice = "None is declared or found. Add one with `workbench resources set NAME --description TEXT`."
+    header = ("resource", "held", "usual/longest min", "description")
+    call.table(survey, header, resources, empty="" if survey.problems else advice)
+    if leases and not call.json:
         say("")
         print_table(("ticket", "resource", "state", "until", "who"), leases)
     if survey.problems:
         raise WorkbenchError("\n".join(survey.problems))
 
 
-def _end(options: Namespace) -> None:
-    if options.dry_run:
+def _end(call: Invocation, ticket: str) -> None:
+    if call.dry_run:
         raise WorkbenchError("Ending a lease changes no settings, so it has no dry run. Nothing was ended.")
-    lease = open_workbench(options).end_lease(options.name)
-    answer(
-        options,
-        lease,
-        f"{lease.who} no longer {'waits for' if lease.state == 'waiting' else 'holds'} {lease.resource}.",
-    )
+    lease = call.workbench.end_lease(ticket)
+    verb = "waits for" if lease.state == "waiting" else "holds"
+    call.answer(lease, f"{lease.who} no longer {verb} {lease.resource}.")
 
 
-def _lease(options: Namespace) -> int:
+def _lease(call: Invocation, *, name: str, minutes: float | None, keep_running: bool, command: list[str]) -> int:
     from workbench.home import Home
     from workbench.resources.board import Board
     from workbench.resources.running import run_leased
 
     def tell(text: str) -> None:
-        with redirect_stdout(sys.stderr):
-            say(f"workbench: {text}")
+        warn(f"workbench: {text}")
 
-    home = Home.locate(open_workbench(options).context.home if options.demo else options.home)
-    command = options.command[options.command[0] == "--" :]
+    home = Home.locate(call.workbench.context.home if call.demo else call.home)
+    command = command[1:] if command[0] == "--" else command
     board = Board(home.data)
-    return run_leased(board, options.name, command, tell, minutes=options.minutes, keep_running=options.keep_running)
+    return run_leased(board, name, command, tell, minutes=minutes, keep_running=keep_running)

@@ -2,18 +2,16 @@
 
 import json
 import sys
-from argparse import Namespace
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.commands import (
     Commands,
+    Invocation,
     add_command,
-    carry_out,
     confirm,
-    open_workbench,
+    place,
     print_json,
-    print_table,
-    say,
 )
 from workbench.errors import WorkbenchError
 from workbench.shared.wording import plural
@@ -24,13 +22,16 @@ if TYPE_CHECKING:
 __all__ = ["register"]
 
 _VALUE_WIDTH = 60
+_COLUMNS = ("key", "value", "scope", "from")
 
 
 def register(commands: Commands) -> None:
     get = add_command(commands, "get", _get, "show the settings in effect, and where each comes from")
     get.add_argument("agent", metavar="AGENT")
     get.add_argument("key", metavar="KEY", nargs="?", help="dotted; double-quote a part that holds a dot")
-    get.add_argument("--all", action="store_true", help="also list keys that no file sets, as --json always does")
+    get.add_argument(
+        "--all", dest="everything", action="store_true", help="also list keys that no file sets, as --json always does"
+    )
     for name, run, summary in (("set", _set, "change a setting"), ("unset", _unset, "remove a setting")):
         command = add_command(commands, name, run, summary, writes=True)
         command.add_argument("agent", metavar="AGENT")
@@ -59,110 +60,106 @@ def _text(value: Any) -> str:
 
 
 def _place(origin: "Origin | Setting | Finding") -> str:
-    return ":".join(str(part) for part in (origin.file, origin.line) if part)
+    return place(origin.file, origin.line)
 
 
-def _get(options: Namespace) -> None:
+def _get(call: Invocation, *, agent: str, key: str | None, everything: bool) -> None:
     from workbench.core import tables
 
-    source = open_workbench(options).source
-    if options.key is None:
-        settings = source.settings(options.agent)
-        print_json(tables.setting_records(settings)) if options.json else _list(settings, every=options.all)
+    source = call.workbench.source
+    if key is None:
+        settings = source.settings(agent)
+        rows = _setting_rows(settings, everything=everything)
+        empty = "No file sets anything; --all lists defaults."
+        call.table(tables.setting_records(settings) if call.json else None, _COLUMNS, rows, empty=empty)
         return
-    setting = source.setting(options.agent, options.key)
-    if options.json:
-        print_json(tables.setting_record(setting))
-        return
-    say(f"{setting.key} = {_text(setting.value)}\n  {setting.scope}  {_place(setting)}".rstrip())
+    setting = source.setting(agent, key)
+    lines = [f"{setting.key} = {_text(setting.value)}", f"  {setting.scope}  {_place(setting)}".rstrip()]
     for verb, origins in (("adds to", setting.merged), ("beats", setting.overridden), ("ignored:", setting.ignored)):
-        for origin in origins:
-            say(f"  {verb} {_text(origin.value)}  {origin.scope}  {_place(origin)}  {origin.reason or ''}".rstrip())
+        lines += [
+            f"  {verb} {_text(origin.value)}  {origin.scope}  {_place(origin)}  {origin.reason or ''}".rstrip()
+            for origin in origins
+        ]
+    call.answer(tables.setting_record(setting), "\n".join(lines))
 
 
-def _list(settings: "list[Setting]", *, every: bool) -> None:
-    rows = []
-    for setting in (each for row in settings for each in row.entries or [row]):
+def _setting_rows(settings: "list[Setting]", *, everything: bool) -> Iterator[list[str]]:
+    for setting in (entry for row in settings for entry in row.entries or [row]):
         value = _text(setting.value)
         shown = value if len(value) <= _VALUE_WIDTH else value[: _VALUE_WIDTH - 3] + "..."
-        place = _place(setting) or "".join(f"ignored in {_place(origin)}" for origin in setting.ignored[:1])
-        if every or place:
-            rows.append([setting.key, shown, setting.scope, place])
-    if rows:
-        print_table(["key", "value", "scope", "from"], rows)
-    else:
-        say("No file sets anything; --all lists defaults.")
+        where = _place(setting) or "".join(f"ignored in {_place(origin)}" for origin in setting.ignored[:1])
+        if everything or where:
+            yield [setting.key, shown, setting.scope, where]
 
 
-def _set(options: Namespace) -> None:
-    workbench = open_workbench(options)
-    value = workbench.source.read_value(options.agent, options.key, options.value)
-    carry_out(workbench.set(options.agent, options.key, value, options.scope), options)
+def _set(call: Invocation, *, agent: str, key: str, value: str, scope: str) -> None:
+    call.carry_out(call.workbench.set(agent, key, call.workbench.source.read_value(agent, key, value), scope))
 
 
-def _unset(options: Namespace) -> None:
-    carry_out(open_workbench(options).unset(options.agent, options.key, options.scope), options)
+def _unset(call: Invocation, *, agent: str, key: str, scope: str) -> None:
+    call.carry_out(call.workbench.unset(agent, key, scope))
 
 
-def _undo(options: Namespace) -> None:
-    carry_out(open_workbench(options).undo_change(options.entry), options)
+def _undo(call: Invocation, *, entry: str | None) -> None:
+    call.carry_out(call.workbench.undo_change(entry))
 
 
-def _fix(options: Namespace) -> None:
-    carry_out(open_workbench(options).fix(options.finding), options)
+def _fix(call: Invocation, *, finding: str) -> None:
+    call.carry_out(call.workbench.fix(finding))
 
 
-def _history(options: Namespace) -> None:
-    _print_history(open_workbench(options).source.history(sys.maxsize), options)
+def _history(call: Invocation) -> None:
+    _print_history(call, call.workbench.source.history(sys.maxsize))
 
 
-def _print_history(entries: "list[HistoryEntry]", options: Namespace) -> None:
-    rows = [
+def _print_history(call: Invocation, entries: "list[HistoryEntry]", empty: str | None = None) -> None:
+    rows = (
         [entry.id, f"{entry.time.astimezone():%Y-%m-%d %H:%M}", entry.state, entry.title, entry.undo_note]
         for entry in entries
-    ]
-    print_json(entries) if options.json else print_table(["id", "time", "state", "change", ""], rows)
+    )
+    call.table(entries, ["id", "time", "state", "change", ""], rows, empty=empty)
 
 
-def _forget(options: Namespace) -> None:
-    source = open_workbench(options).source
-    entries = [row for row in source.history(sys.maxsize) if row.holds_secrets and options.entry in {None, row.id}]
-    if not options.dry_run:
-        if entries and not options.yes:
+def _forget(call: Invocation, *, entry: str | None) -> None:
+    source = call.workbench.source
+    entries = [row for row in source.history(sys.maxsize) if row.holds_secrets and entry in {None, row.id}]
+    if not call.dry_run:
+        if entries and not call.yes:
             confirm(f"What {plural(len(entries), 'change')} replaced will be deleted, and undo cannot bring it back.")
-        entries = source.forget_replaced(options.entry)
-    _print_history(entries, options) if entries or options.json else say("No secrets are kept for undo.")
+        entries = source.forget_replaced(entry)
+    _print_history(call, entries, empty="No secrets are kept for undo.")
 
 
-def _doctor(options: Namespace) -> None:
-    findings = open_workbench(options).source.findings()
-    if options.json:
-        print_json(findings)
-        return
+def _doctor(call: Invocation) -> None:
+    findings, lines = call.workbench.source.findings(), []
     for finding in findings:
-        fix = f"\n    {finding.fix}: workbench fix {finding.id}" if finding.fix else ""
-        say(f"{finding.severity}  {finding.agent or 'workbench'}  {_place(finding)}\n    {finding.message}{fix}")
-    if not findings:
-        say("Nothing needs a look.")
+        lines += [f"{finding.severity}  {finding.agent or 'workbench'}  {_place(finding)}", f"    {finding.message}"]
+        if finding.fix:
+            lines.append(f"    {finding.fix}: workbench fix {finding.id}")
+    call.answer(findings, "\n".join(lines) or "Nothing needs a look.")
 
 
-def _agents(options: Namespace) -> None:
-    agents = open_workbench(options).source.agents()
-    rows = [[a.id, a.version or "", a.location or f"not found{f'; {a.install}' if a.install else ''}"] for a in agents]
-    print_json(agents) if options.json else print_table(["agent", "version", "program"], rows)
+def _agents(call: Invocation) -> None:
+    agents = call.workbench.source.agents()
+    rows = (
+        [agent.id, agent.version or "", agent.location or f"not found{f'; {agent.install}' if agent.install else ''}"]
+        for agent in agents
+    )
+    call.table(agents, ["agent", "version", "program"], rows)
 
 
-def _schemas(options: Namespace) -> None:
-    source = open_workbench(options).source
+def _schemas(call: Invocation, *, action: str, agents: list[str]) -> None:  # noqa: ARG001
+    source = call.workbench.source
     added, failures = {}, []
-    for agent in options.agents or [each.id for each in source.agents()]:
+    for agent in agents or [known.id for known in source.agents()]:
         try:
             added[agent] = source.update_schema(agent)
         except WorkbenchError as error:
             failures.append(str(error))
-    if options.json:
+    if call.json:
         print_json(added)
-    for agent, keys in () if options.json else added.items():
-        say(f"{agent}: " + ("publishes no schema" if keys is None else f"{len(keys)} keys beyond the built-in list"))
+    for agent, keys in added.items():
+        outcome = "publishes no schema" if keys is None else f"{len(keys)} keys beyond the built-in list"
+        call.remark(f"{agent}: {outcome}")
     if failures:
         raise WorkbenchError("\n".join(failures))

@@ -1,14 +1,17 @@
 """Commands about skills, commands and subagent definitions."""
 
 import sys
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.skills.service import SkillsService
+    pass
 
 __all__ = ["register"]
 
@@ -19,7 +22,6 @@ _LONGEST_DESCRIPTION = 70
 
 def register(commands: Commands) -> None:
     group = add_command(commands, "skills", _list, "list, switch, install, update and remove skills")
-    group.set_defaults(agent=None, calls=False)
     actions = group.add_subparsers(metavar="ACTION")
     listing = add_command(
         actions, "list", _list, "list skills, commands and subagents, with their estimated size in tokens"
@@ -41,7 +43,7 @@ def register(commands: Commands) -> None:
     install = add_command(actions, "install", _install, "list a source's skills, or install those named", writes=True)
     install.add_argument("source", help="a folder, a git URL or owner/repo; add #REF for a branch, tag or commit")
     install.add_argument("names", nargs="*", metavar="NAME")
-    install.add_argument("--all", action="store_true", help="install every skill in it")
+    install.add_argument("--all", dest="everything", action="store_true", help="install every skill in it")
     install.add_argument("--scope", default="user", choices=["user", "project"])
     add_command(actions, "outdated", _outdated, "say which installed skills have changed at their origin")
     update = add_command(actions, "update", _update, "update these skills, or all", writes=True)
@@ -49,93 +51,80 @@ def register(commands: Commands) -> None:
     add_command(actions, "remove", _remove, "remove a skill, undoably", writes=True).add_argument("skill", help=_SKILL)
 
 
-def _feature(options: Namespace) -> "SkillsService":
-
-    return open_workbench(options).services.skills
-
-
-def _list(options: Namespace) -> None:
-    skills = _feature(options).skills(options.agent, calls=options.calls)
-    if options.json:
-        print_json(skills)
-        return
-    rows = [
+def _list(call: Invocation, *, agent: str | None = None, calls: bool = False) -> None:
+    skills = call.workbench.services.skills.skills(agent, calls=calls)
+    rows = (
         [
-            *(each.agent, each.name, each.kind, each.scope, each.state),
-            *(f"{each.description_tokens:,}", f"{each.body_tokens:,}", "" if each.calls is None else f"{each.calls:,}"),
+            *(skill.agent, skill.name, skill.kind, skill.scope, skill.state),
+            *("" if n is None else f"{n:,}" for n in (skill.description_tokens, skill.body_tokens, skill.calls)),
         ]
-        for each in skills
-        if options.agent or each.state != "not read"
-    ]
-    header = ["agent", "name", "kind", "scope", "state", "~description", "~body", "calls" if options.calls else ""]
-    print_table(header, rows, right_from=header.index("~description"))
-    used = {each.file for each in skills if each.calls}
-    if unused := sorted({each.name for each in skills if each.calls == 0 and each.file not in used}):
-        say(f"Never used: {', '.join(unused)}")
+        for skill in skills
+        if agent or skill.state != "not read"
+    )
+    header = ["agent", "name", "kind", "scope", "state", "~description", "~body", "calls" if calls else ""]
+    call.table(skills, header, rows, right_from=header.index("~description"))
+    used = {skill.file for skill in skills if skill.calls}
+    if unused := sorted({skill.name for skill in skills if skill.calls == 0 and skill.file not in used}):
+        call.remark(f"Never used: {', '.join(unused)}")
 
 
-def _show(options: Namespace) -> None:
-    text = _feature(options).text(options.skill)
-    print_json(text) if options.json else say(text.replace("\r\n", "\n").rstrip("\n"))
+def _show(call: Invocation, *, skill: str) -> None:
+    text = call.workbench.services.skills.text(skill)
+    call.answer(text, text.replace("\r\n", "\n").rstrip("\n"))
 
 
-def _switch(options: Namespace) -> None:
-    workbench = open_workbench(options)
-    if options.everywhere and options.scope != "user":
+def _switch(call: Invocation, *, on: bool, skill: str, agent: str | None, everywhere: bool, scope: str) -> None:
+    if everywhere and scope != "user":
         raise WorkbenchError("--everywhere takes no --scope: not every agent has another.")
-    if options.everywhere:
-        change = workbench.switch_everywhere("skills", options.skill, on=options.on)
+    if agent is None:
+        call.carry_out(call.workbench.switch_everywhere("skills", skill, on=on))
     else:
-        change = workbench.switch_skill(options.skill, options.agent, on=options.on, scope=options.scope)
-    carry_out(change, options)
+        call.carry_out(call.workbench.switch_skill(skill, agent, on=on, scope=scope))
 
 
-def _search(options: Namespace) -> None:
-    hits = _feature(options).search(" ".join(options.query), options.marketplace)
-    rows = [[each.name, each.source, f"{each.installs:,}"] for each in hits]
-    print_json(hits) if options.json else print_table(["name", "source", "installs"], rows, right_from=2)
+def _search(call: Invocation, *, query: list[str], marketplace: str | None) -> None:
+    hits = call.workbench.services.skills.search(" ".join(query), marketplace)
+    rows = [[hit.name, hit.source, f"{hit.installs:,}"] for hit in hits]
+    call.table(hits, ["name", "source", "installs"], rows, right_from=2)
 
 
-def _install(options: Namespace) -> int:
-    if options.names or options.all:
-        change = open_workbench(options).install_skills(options.source, options.names or None, scope=options.scope)
-        carry_out(change, options)
-        return any(" is not installed: " in note for note in change.notes)
-    offer = _feature(options).offer(options.source)
-    if options.json:
-        print_json(offer)
-        return 0
-    rows = [
-        [each.name, f"{each.body_tokens:,}", each.problem or " ".join(each.description.split())[:_LONGEST_DESCRIPTION]]
-        for each in offer.skills
-    ]
-    print_table(["name", "~tokens", "description"], rows)
-    say("Nothing is installed yet. Name the ones that you want, or add --all.")
+def _install(call: Invocation, *, source: str, names: list[str], everything: bool, scope: str) -> int:
+    if names or everything:
+        change = call.workbench.install_skills(source, names or None, scope=scope)
+        call.carry_out(change)
+        return int(bool(change.plan.failures))
+    offer = call.workbench.services.skills.offer(source)
+    rows = (
+        [row.name, f"{row.body_tokens:,}", row.problem or " ".join(row.description.split())[:_LONGEST_DESCRIPTION]]
+        for row in offer.skills
+    )
+    call.table(offer, ["name", "~tokens", "description"], rows)
+    call.remark("Nothing is installed yet. Name the ones that you want, or add --all.")
     return 0
 
 
-def _outdated(options: Namespace) -> None:
-    updates = _feature(options).check_updates()
+def _outdated(call: Invocation) -> None:
+    updates = call.workbench.services.skills.check_updates()
     rows = [
         [
-            e.name,
-            e.origin,
-            (e.revision or "")[:_SHORT_REVISION],
-            e.error or ("changed" if e.available else "up to date"),
+            update.name,
+            update.origin,
+            (update.revision or "")[:_SHORT_REVISION],
+            update.error or ("changed" if update.available else "up to date"),
         ]
-        for e in updates
+        for update in updates
     ]
-    print_json(updates) if options.json else print_table(["name", "origin", "now at", "state"], rows)
+    call.table(updates, ["name", "origin", "now at", "state"], rows)
 
 
-def _update(options: Namespace) -> int:
-    change = open_workbench(options).update_skills(*options.skills)
-    carry_out(change, options)
-    failures = [note for note in change.notes if " is not updated: " in note]
-    for failure in () if options.dry_run else failures:
-        print(f"workbench: {ascii(failure)[1:-1]}", file=sys.stderr)
-    return bool(failures)
+def _update(call: Invocation, *, skills: list[str]) -> int:
+    change = call.workbench.update_skills(*skills)
+    call.carry_out(change)
+    if not call.dry_run:
+        for failure in change.plan.failures:
+            print(f"workbench: {ascii(failure)[1:-1]}", file=sys.stderr)
+    return int(bool(change.plan.failures))
 
 
-def _remove(options: Namespace) -> None:
-    carry_out(open_workbench(options).remove_skill(options.skill), options)
+def _remove(call: Invocation, *, skill: str) -> None:
+    call.carry_out(call.workbench.remove_skill(skill))

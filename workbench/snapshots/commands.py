@@ -1,9 +1,12 @@
 """Commands that take a snapshot, and that add up a team's."""
 
-from argparse import Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import Commands, add_command, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.spend.commands import add_filters, filters_of, print_report
 
 if TYPE_CHECKING:
@@ -11,6 +14,8 @@ if TYPE_CHECKING:
     from workbench.snapshots.team_drift import Member, MemberDrift
 
 __all__ = ["register"]
+
+_OWNERS = ("person", "machine")
 
 
 def register(commands: Commands) -> None:
@@ -39,46 +44,35 @@ def register(commands: Commands) -> None:
     add_filters(team, *_OWNERS)
 
 
-def _snapshot(options: Namespace) -> None:
-    filters = {name: getattr(options, name) for name in ("since", "until", "tz")}
-    draft = open_workbench(options).snapshot(options.person, aliases=options.aliases, **filters)
-    if not options.json:
-        say("\n".join(draft.summary()))
-    file = None if options.dry_run else str(draft.save(options.out))
-    if options.json:
-        print_json({"file": file, "manifest": draft.snapshot.manifest})
-    elif file:
-        say(f"Wrote {file}")
+def _snapshot(call: Invocation, *, out: str, person: str | None, aliases: str | bool, **period: Any) -> None:
+    draft = call.workbench.snapshot(person, aliases=aliases, **period)
+    call.remark("\n".join(draft.summary()))
+    file = None if call.dry_run else str(draft.save(out))
+    if file or call.json:
+        call.answer({"file": file, "manifest": draft.snapshot.manifest}, f"Wrote {file}")
 
 
-_OWNERS = ("person", "machine")
-
-
-def _team(options: Namespace) -> int:
+def _team(call: Invocation, *, places: list[str], by: str, drift: bool, **options: Any) -> int:
     from workbench.snapshots.opening import open_source
     from workbench.snapshots.team import team_of
-
-    team = team_of(open_source(options.places))
-    return _drift(team, options) if options.drift else _spend(team, options)
-
-
-def _spend(team: "Team", options: Namespace) -> int:
     from workbench.spend.records import Query
 
-    by = [group.strip() for group in options.by.split(",")]
-    query = Query.of(**filters_of(options, *_OWNERS))
-    print_report(team.spending.report(query, by), by, options)
+    team = team_of(open_source(places))
+    if drift:
+        return _drift(call, team, options)
+    groups = [group.strip() for group in by.split(",")]
+    print_report(call, team.spending.report(Query.of(**filters_of(options)), groups), groups)
     return 0
 
 
-def _chosen(team: "Team", options: Namespace) -> "tuple[list[MemberDrift], list[Member]]":
+def _chosen(team: "Team", options: dict[str, Any]) -> "tuple[list[MemberDrift], list[Member]]":
     from workbench.errors import WorkbenchError
     from workbench.shared.names import known_name
 
-    if any((options.since, options.until, options.tz, options.model, options.branch, options.session)):
+    if any(options[name] for name in ("since", "until", "tz", "model", "branch", "session")):
         raise WorkbenchError("Drift can be filtered only by --person, --machine, --agent and --repository.")
     members, compared = team.members(), team.drift(everything=True)
-    chosen = {name: names for name in (*_OWNERS, "agent", "repository") if (names := getattr(options, name))}
+    chosen = {name: names for name in (*_OWNERS, "agent", "repository") if (names := options[name])}
     for name, names in chosen.items():
         known = [getattr(row, name) for row in (members if name in _OWNERS else compared)]
         for given in names:
@@ -93,22 +87,20 @@ def _chosen(team: "Team", options: Namespace) -> "tuple[list[MemberDrift], list[
     return found, members
 
 
-def _drift(team: "Team", options: Namespace) -> int:
+def _drift(call: Invocation, team: "Team", options: dict[str, Any]) -> int:
     from workbench.drift.records import spell
 
     found, members = _chosen(team, options)
-    if options.json:
-        print_json(found)
-    elif found:
-        rows = [
-            [each.person, each.machine, each.repository, each.agent]
-            + ([each.setting, spell(each.wanted), spell(each.actual)] if each.setting else [each.note, "", ""])
-            for each in found
-        ]
-        print_table(["person", "machine", "repository", "agent", "setting", "baseline", "in effect"], rows)
-    elif any(each.compared for each in members):
-        say("Nobody drifts from the baseline.")
-    for each in members:
-        if not (each.compared or options.json):
-            say(f"Not checked: {each.person} on {each.machine} has no repository with a profile that applies.")
-    return int(any(each.fails for each in found))
+    rows = (
+        [row.person, row.machine, row.repository, row.agent]
+        + ([row.setting, spell(row.wanted), spell(row.actual)] if row.setting else [row.note, "", ""])
+        for row in found
+    )
+    header = ["person", "machine", "repository", "agent", "setting", "baseline", "in effect"]
+    is_compared = any(member.compared for member in members)
+    call.table(found, header, rows, empty="Nobody drifts from the baseline." if is_compared else "")
+    for member in members:
+        if not member.compared:
+            whose = f"{member.person} on {member.machine}"
+            call.remark(f"Not checked: {whose} has no repository with a profile that applies.")
+    return int(any(row.fails for row in found))

@@ -2,13 +2,18 @@
 
 import gc
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import Commands, add_command, answer, home_of, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    say,
+)
 
 if TYPE_CHECKING:
     from workbench.spend.records import Report
@@ -16,9 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["add_filters", "filters_of", "print_report", "register"]
 
 
-# `--project` is every command's working folder, so that filter has another name here.
-_FILTERS = {"agent": "agent", "model": "model", "project": "repository", "branch": "branch", "session": "session"}
-_LOCAL_FILTERS = ("account", "effort")
+_FILTERS = ("agent", "model", "repository", "branch", "session")
 
 
 def register(commands: Commands) -> None:
@@ -29,7 +32,7 @@ def register(commands: Commands) -> None:
     )
     spend.add_argument("--by", default="day", help=groups)
     spend.add_argument("--tz", help="the time zone of the days (default: this computer's)")
-    add_filters(spend, *_LOCAL_FILTERS)
+    add_filters(spend, "account", "effort")
     spend.add_argument("--export", metavar="FILE", help="write a new .csv, .json or .parquet file instead")
     spend.add_argument("--reread", action="store_true", help="read all logs still on disk again; the rest is kept")
 
@@ -53,14 +56,14 @@ def add_filters(parser: ArgumentParser, *names: str) -> None:
     """Add the options that narrow a report, which `filters_of` reads."""
     parser.add_argument("--since", metavar="DAY", help="the first day, as 2026-12-01")
     parser.add_argument("--until", metavar="DAY", help="the last day")
-    for name in (*names, *_FILTERS.values()):
+    for name in (*names, *_FILTERS):
         parser.add_argument(f"--{name}", action="append", help=f"only this {name}; may be repeated")
 
 
-def filters_of(options: Namespace, *names: str) -> dict[str, Any]:
-    """Read those options as the filters of `Workbench.spend`."""
-    filters = {name: name for name in ("since", "until", "tz", *names)} | _FILTERS
-    return {group: getattr(options, name) for group, name in filters.items()}
+def filters_of(options: dict[str, Any]) -> dict[str, Any]:
+    """Name those options as the filters of `Workbench.spend`."""
+    # `--project` is every command's working folder, so that filter has another name here.
+    return {"project" if name == "repository" else name: value for name, value in options.items()}
 
 
 def _money(row: dict[str, Any]) -> str:
@@ -73,7 +76,7 @@ def _money(row: dict[str, Any]) -> str:
 
 @contextmanager
 def _one_short_run() -> Iterator[None]:
-    """Collecting cycles, also at exit, and NumPy's idle threads would take a sixth of the time."""
+    """Spare a short run the collecting of cycles, also at exit, and NumPy's idle threads: a sixth of its time."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     try:
@@ -84,67 +87,60 @@ def _one_short_run() -> Iterator[None]:
 
 
 @_one_short_run()
-def _spend(options: Namespace) -> None:
+def _spend(call: Invocation, *, by: str, export: str | None, reread: bool, **options: Any) -> None:
     from workbench.spend.log_notes import allowance_info
     from workbench.spend.records import Query
     from workbench.spend.stored_reports import quick_report
 
-    by, filters = [group.strip() for group in options.by.split(",")], filters_of(options, *_LOCAL_FILTERS)
+    groups, filters = [group.strip() for group in by.split(",")], filters_of(options)
     query = Query.of(**filters, fresh=False)
-    if options.export:
-        workbench = open_workbench(options)
-        workbench.source.spending.refresh(reread=options.reread)
-        file = str(workbench.export(options.export, by, **filters, fresh=False))
-        print_json({"file": file}) if options.json else say(f"Wrote {file}.")
+    if export:
+        call.workbench.source.spending.refresh(reread=reread)
+        file = str(call.workbench.export(export, groups, **filters, fresh=False))
+        call.answer({"file": file}, f"Wrote {file}.")
         return
-    report, allowances = quick_report(home_of(options), query, by, reread=options.reread)
-    print_report(report, by, options)
-    if not options.json:
-        if options.project and not options.repository:
+    report, allowances = quick_report(call.locate_home(), query, groups, reread=reread)
+    print_report(call, report, groups)
+    if not call.json:
+        if call.project and not filters["project"]:
             say("Every project is counted; --repository picks one.")
         now = datetime.now().astimezone()
         for agent, allowance in ((agent, window) for agent, windows in allowances.items() for window in windows):
             say(f"Plan allowance of {agent}: {allowance_info(agent, allowance, now.timestamp()).in_words(now)}.")
 
 
-def print_report(report: "Report", by: list[str], options: Namespace) -> None:
+def print_report(call: Invocation, report: "Report", by: list[str]) -> None:
     from workbench.spend.records import MEASURES
 
-    if options.json:
-        print_json(report)
-        return
     total = dict.fromkeys(by, "") | {by[0]: "total"} | report.totals
-    rows = [
+    rows = (
         [*(row[group] for group in by), *(f"{row[name]:,}" for name in MEASURES[:5]), _money(row)]
         for row in (*report.rows, total)
-    ]
-    print_table([*by, "requests", "input", "output", "cache read", "cache write", "cost"], rows, right_from=len(by))
-    say("\n" + "\n".join(report.notes))
-
-
-def _import(options: Namespace) -> None:
-    day_first = options.dates and options.dates == "day-first"
-    info = open_workbench(options).import_usage(
-        options.file, options.agent, unit=options.unit, tz=options.tz, day_first=day_first, decimal=options.decimal
     )
-    lines = [f"Imported {info.file} as {info.agent}; its id is {info.id}.", *info.notes]
-    print_json(info) if options.json else say("\n".join(lines))
+    header = [*by, "requests", "input", "output", "cache read", "cache write", "cost"]
+    call.table(report, header, rows, right_from=len(by))
+    call.remark("\n" + "\n".join(report.notes))
 
 
-def _imports(options: Namespace) -> None:
-    spending = open_workbench(options).source.spending
-    if options.forget:
-        spending.forget_import(options.forget)
+def _import(call: Invocation, *, agent: str, file: str, dates: str | None, **reading: Any) -> None:
+    day_first = None if dates is None else dates == "day-first"
+    info = call.workbench.import_usage(file, agent, day_first=day_first, **reading)
+    call.answer(info, "\n".join([f"Imported {info.file} as {info.agent}; its id is {info.id}.", *info.notes]))
+
+
+def _imports(call: Invocation, *, forget: str | None) -> None:
+    spending = call.workbench.source.spending
+    if forget:
+        spending.forget_import(forget)
     imports = spending.imports()
     rows = [[info.id, info.agent, info.file, f"{info.rows:,}"] for info in imports]
-    print_json(imports) if options.json else print_table(["id", "tool", "file", "rows"], rows)
+    call.table(imports, ["id", "tool", "file", "rows"], rows)
 
 
-def _update(options: Namespace) -> None:
-    workbench = open_workbench(options)
-    if options.forget:
-        workbench.forget_price_update()
-        answer(options, None, "The installed prices are in use.")
+def _update(call: Invocation, *, url: str | None, forget: bool) -> None:
+    if forget:
+        call.workbench.forget_price_update()
+        call.answer(None, "The installed prices are in use.")
     else:
-        update = workbench.update_prices(options.url)
-        answer(options, update, update.in_words())
+        update = call.workbench.update_prices(url)
+        call.answer(update, update.in_words())

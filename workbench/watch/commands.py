@@ -1,9 +1,12 @@
 """The command for watched files."""
 
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import Commands, add_command, carry_out, open_workbench, print_json, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -18,39 +21,30 @@ def register(commands: Commands) -> None:
     watch.add_argument("file", metavar="FILE", nargs="?")
 
 
-def _watch(options: Namespace) -> None:
-
-    action, file = options.action, options.file
-    if action != "list" and file is None:
-        raise WorkbenchError(f"Name the file: workbench watch {action} FILE")
-    workbench = open_workbench(options)
-    feature = workbench.services.watch
+def _watch(call: Invocation, *, action: str, file: str | None) -> None:
+    service = call.workbench.services.watch
     if action == "list":
-        _list([feature.status(file)] if file else feature.watched(), options)
+        _list(call, [service.status(file)] if file else service.watched())
+    elif file is None:
+        raise WorkbenchError(f"Name the file: workbench watch {action} FILE")
     elif action == "undo":
-        carry_out(workbench.restore(file), options)
+        call.carry_out(call.workbench.restore(file))
     else:
-        path = workbench.source.read_file(file).file if action == "add" else feature.status(file).file
-        diff = feature.status(file).diff if action == "keep" else ""
-        if not options.dry_run:
-            {"add": feature.watch, "remove": feature.unwatch, "keep": feature.keep}[action](file)
-        note = "" if options.dry_run or action == "remove" else feature.status(file).secrets_note
-        if options.json:
-            print_json({"written": not options.dry_run, "file": path, "diff": diff} | ({"note": note} if note else {}))
-        else:
-            done = {"add": "Watching", "remove": "No longer watching", "keep": "Kept"}[action]
-            say(f"{diff}{f'Would {action}' if options.dry_run else done} {path}. {note}".rstrip())
-
-
-def _list(rows: "list[WatchedFile]", options: Namespace) -> None:
-    if options.json:
-        print_json(rows)
-        return
-    for row in rows:
-        say(
-            "\n".join(
-                filter(None, [f"{row.state}  {row.file}", row.summary, row.secrets_note, *row.undo_limits, row.diff])
-            )
+        path = call.workbench.source.read_file(file).file if action == "add" else service.status(file).file
+        diff = service.status(file).diff if action == "keep" else ""
+        if not call.dry_run:
+            {"add": service.watch, "remove": service.unwatch, "keep": service.keep}[action](file)
+        note = "" if call.dry_run or action == "remove" else service.status(file).secrets_note
+        done = {"add": "Watching", "remove": "No longer watching", "keep": "Kept"}[action]
+        call.answer(
+            {"written": not call.dry_run, "file": path, "diff": diff} | ({"note": note} if note else {}),
+            f"{diff}{f'Would {action}' if call.dry_run else done} {path}. {note}".rstrip(),
         )
-    if not rows:
-        say("Nothing is watched yet. A profile will be; add others with `workbench watch add FILE`.")
+
+
+def _list(call: Invocation, files: "list[WatchedFile]") -> None:
+    parts = (
+        [f"{file.state}  {file.file}", file.summary, file.secrets_note, *file.undo_limits, file.diff] for file in files
+    )
+    text = "\n".join(line for lines in parts for line in lines if line)
+    call.answer(files, text or "Nothing is watched yet. A profile will be; add others with `workbench watch add FILE`.")

@@ -1,16 +1,18 @@
 """The command that tests MCP servers."""
 
 import sys
-from argparse import Namespace
-from contextlib import redirect_stdout
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import Commands, add_command, answer, open_workbench, print_json, print_table, say
+from workbench.core.commands import (
+    Commands,
+    Invocation,
+    add_command,
+    warn,
+)
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.mcp.testing.records import Question, ServerTest
-    from workbench.mcp.testing.service import McpTestingService
 
 __all__ = ["register_test"]
 
@@ -29,64 +31,52 @@ def register_test(verbs: Commands) -> None:
     parser.add_argument("--registry", metavar="URL", help="search this registry instead")
 
 
-def _feature(options: Namespace) -> "McpTestingService":
-
-    return open_workbench(options).services.mcp_testing
-
-
-def _run(options: Namespace) -> int:
-    if options.calls:
-        return _calls(options)
-    if options.search is not None:
-        return _search(options)
-    if options.sign_out:
-        return _sign_out(options)
-    return _sign_in(options) if options.sign_in else _test(options, options.names, options.agent, options.timeout)
+def _run(call: Invocation, *, names: list[str], agent: str | None, timeout: float | None, **instead: Any) -> int | None:
+    if instead["calls"]:
+        return _calls(call, agent)
+    if instead["search"] is not None:
+        return _search(call, instead["search"], instead["registry"])
+    if instead["sign_out"]:
+        return _sign_out(call, instead["sign_out"], agent)
+    return _sign_in(call, instead["sign_in"], agent) if instead["sign_in"] else _test(call, names, agent, timeout)
 
 
-def _test(options: Namespace, names: list[str], agent: str | None, timeout: float | None) -> int:
-    """The status is 1 unless every server connected."""
+def _test(call: Invocation, names: list[str], agent: str | None, timeout: float | None) -> int:
     from workbench.mcp.testing.records import DEFAULT_TIMEOUT
 
-    feature = _feature(options)
-    ids = [each.id for each in feature.find(names, agent)]
-    _ask(feature, ids, options)
-    return _show(feature.test(ids, DEFAULT_TIMEOUT if timeout is None else timeout), options)
+    service = call.workbench.services.mcp_testing
+    ids = [server.id for server in service.find(names, agent)]
+    _ask(call, ids)
+    return _show(call, service.test(ids, DEFAULT_TIMEOUT if timeout is None else timeout))
 
 
-def _tell(text: str) -> None:
-    with redirect_stdout(sys.stderr):
-        say(text)
-
-
-def _ask(feature: "McpTestingService", ids: list[str], options: Namespace) -> None:
-    for question in feature.questions(ids):
-        if options.yes or _agrees(question):
-            feature.allow(question)
+def _ask(call: Invocation, ids: list[str]) -> None:
+    service = call.workbench.services.mcp_testing
+    for question in service.questions(ids):
+        if call.yes or _agrees(question):
+            service.allow(question)
 
 
 def _agrees(question: "Question") -> bool:
     why = "has changed since you allowed it" if question.changed else "comes from this project"
-    facts = (repr(each)[1:-1] for each in (question.target, *question.details))
-    _tell("\n  ".join([f"{question.name} {why} ({question.file}):", *facts]))
+    facts = (repr(fact)[1:-1] for fact in (question.target, *question.details))
+    warn("\n  ".join([f"{question.name} {why} ({question.file}):", *facts]))
     if not sys.stdin.isatty():
-        _tell("Add --yes to run it.")
+        warn("Add --yes to run it.")
         return False
-    _tell("Run it? [y/N]")
+    warn("Run it? [y/N]")
     return sys.stdin.readline().strip().lower() in {"y", "yes"}
 
 
-def _show(results: "list[ServerTest]", options: Namespace) -> int:
-    if options.json:
-        print_json(results)
-    elif not results:
-        say("No MCP server is on here.")
-    else:
-        header = ("server", "agent", "result", "sent", "tools", "ms", "~tokens")
-        print_table(header, [(each.name, each.agent, each.state, *_figures(each)) for each in results], right_from=4)
-        for name, message, stderr in {(each.name, each.message, each.stderr): 0 for each in results if not each.ok}:
-            say("\n  ".join([f"\n{name}: {message}", *stderr.splitlines()]))
-    return int(not all(each.ok for each in results))
+def _show(call: Invocation, results: "list[ServerTest]") -> int:
+    """Print the results, and give the exit status, which is 1 unless every server connected."""
+    header = ("server", "agent", "result", "sent", "tools", "ms", "~tokens")
+    rows = ((result.name, result.agent, result.state, *_figures(result)) for result in results)
+    call.table(results, header, rows, right_from=4, empty="No MCP server is on here.")
+    failures = dict.fromkeys((result.name, result.message, result.stderr) for result in results if not result.ok)
+    for name, message, stderr in failures:
+        call.remark("\n  ".join([f"\n{name}: {message}", *stderr.splitlines()]))
+    return int(bool(failures))
 
 
 def _figures(result: "ServerTest") -> tuple[str, ...]:
@@ -95,47 +85,38 @@ def _figures(result: "ServerTest") -> tuple[str, ...]:
     return result.sending, str(len(result.tools)), f"{result.latency_ms:,}", f"{result.tokens:,}"
 
 
-def _sign_in(options: Namespace) -> int:
-    feature = _feature(options)
-    server = feature.remote(options.sign_in, options.agent)
-    _ask(feature, [server.id], options)
-    result = feature.sign_in(server.id, lambda url: _tell(f"Sign in with a browser on this computer: {url}"))
-    if result.signed_in and not feature.keeps_sign_ins():
-        _tell("There is no keyring here, so the sign-in ends with this command.")
-    return _show([result], options)
+def _sign_in(call: Invocation, name: str, agent: str | None) -> int:
+    service = call.workbench.services.mcp_testing
+    server = service.remote(name, agent)
+    _ask(call, [server.id])
+    result = service.sign_in(server.id, lambda url: warn(f"Sign in with a browser on this computer: {url}"))
+    if result.signed_in and not service.keeps_sign_ins():
+        warn("There is no keyring here, so the sign-in ends with this command.")
+    return _show(call, [result])
 
 
-def _sign_out(options: Namespace) -> int:
-    feature = _feature(options)
-    is_revoked = feature.sign_out(feature.remote(options.sign_out, options.agent).id)
-    answer(
-        options,
-        {"revoked": is_revoked},
-        "Signed out." if is_revoked else "No sign-in is kept now. The server did not confirm revoking one.",
-    )
+def _sign_out(call: Invocation, name: str, agent: str | None) -> int:
+    service = call.workbench.services.mcp_testing
+    is_revoked = service.sign_out(service.remote(name, agent).id)
+    line = "Signed out." if is_revoked else "No sign-in is kept now. The server did not confirm revoking one."
+    call.answer({"revoked": is_revoked}, line)
     return 0
 
 
-def _calls(options: Namespace) -> int:
-    rows = [row for row in _feature(options).use() if options.agent in (None, row.agent)]
-    if options.json:
-        print_json(rows)
-    else:
-        cells = [(row.kind, row.name, row.agent, row.wording) for row in rows]
-        print_table(("kind", "name", "agent", "calls"), cells, right_from=3)
+def _calls(call: Invocation, agent: str | None) -> int:
+    uses = [use for use in call.workbench.services.mcp_testing.use() if agent in (None, use.agent)]
+    rows = ((use.kind, use.name, use.agent, use.wording) for use in uses)
+    call.table(uses, ("kind", "name", "agent", "calls"), rows, right_from=3)
     return 0
 
 
-def _search(options: Namespace) -> int:
-    entries = _feature(options).search(options.search, options.registry)
-    if options.json:
-        print_json(entries)
-    elif not entries:
+def _search(call: Invocation, text: str, registry: str | None) -> int:
+    entries, lines = call.workbench.services.mcp_testing.search(text, registry), []
+    if not (entries or call.json):
         raise WorkbenchError("The registry lists no server by that name that can be added.")
-    else:
-        for entry in entries:
-            say(f"{entry.name} {entry.version}: {entry.description}\n  {entry.target}")
-            for title, names in {"Needs": entry.needs, "Optional, and left out": entry.optional}.items():
-                if names:
-                    say(f"  {title}: {', '.join(names)}")
+    for entry in entries:
+        lines.append(f"{entry.name} {entry.version}: {entry.description}\n  {entry.target}")
+        inputs = {"Needs": entry.needs, "Optional, and left out": entry.optional}
+        lines += [f"  {title}: {', '.join(names)}" for title, names in inputs.items() if names]
+    call.answer(entries, "\n".join(lines))
     return 0

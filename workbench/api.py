@@ -24,6 +24,7 @@ from workbench.model_trials.calls import ModelTrialCalls
 from workbench.monitor.calls import MonitorCalls
 from workbench.permissions.calls import PermissionCalls
 from workbench.plugins.calls import PluginCalls
+from workbench.profile.calls import ProfileCalls
 from workbench.reach.calls import ReachCalls
 from workbench.reports.calls import ReportCalls
 from workbench.resources.calls import ResourceCalls
@@ -43,6 +44,7 @@ class Workbench(
     SettingsCalls,
     SpendCalls,
     FolderCalls,
+    ProfileCalls,
     DriftCalls,
     PermissionCalls,
     KeybindingCalls,

@@ -6,7 +6,6 @@ import ipywidgets as widgets
 
 from workbench.core.change import SetValue
 from workbench.model_catalog.records import SOURCES, Model, ModelDetails, ModelTest, search, tokens
-from workbench.model_catalog.service import ModelCatalogService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, join, pager, tag
 from workbench_widgets.model_details import details_card, test_lines
@@ -48,12 +47,8 @@ class ModelPicker:
         filters = box("wb-mcp-buttons", self.search, self.provider, self.source)
         self.widget = box("wb-form wb-model-picker", filters, self.listing, self.background.widget, self.details)
 
-    @property
-    def _feature(self) -> ModelCatalogService:
-        return self._session.workbench.services.model_catalog
-
     def load(self, provider: str | None = None) -> None:
-        feature, pending = self._feature, pending_edits(self._session, self._agent)
+        feature, pending = self._session.workbench.services.model_catalog, pending_edits(self._session, self._agent)
 
         def show(models: list[Model]) -> None:
             self._models, self._details, wanted = models, None, provider or self.provider.value
@@ -90,7 +85,7 @@ class ModelPicker:
         )
 
     def _open(self, model: str) -> None:
-        feature = self._feature
+        feature = self._session.workbench.services.model_catalog
 
         def show(details: ModelDetails) -> None:
             self._details = details
@@ -100,7 +95,7 @@ class ModelPicker:
         self.background.run("Pricing your requests…", lambda _: feature.details(model, self._agent), show)
 
     def _test(self, model: str) -> None:
-        feature = self._feature
+        feature = self._session.workbench.services.model_catalog
         self.background.run(f"Asking {model}…", lambda _: [feature.test(model, agent=self._agent)], self._draw_details)
 
     def _draw_details(self, results: list[ModelTest]) -> None:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from workbench.mcp.records import Draft
-from workbench.mcp.testing.records import RegistryEntry
-from workbench.mcp.testing.service import REGISTRIES
+from workbench.mcp.testing.records import REGISTRIES, RegistryEntry
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import SearchBar
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tag

@@ -10,7 +10,6 @@ from workbench.hosts.records import REMOTE
 from workbench.mcp.records import ServerInfo
 from workbench.mcp.testing.records import ServerTest, Use
 from workbench.mcp.testing.results import with_switches
-from workbench.mcp.testing.service import McpTestingService
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import Markup, action, join, pager, tag
 from workbench_widgets.parts import View, box, show
@@ -54,13 +53,9 @@ class ServerTests:
         self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self._calls_box)
         session.on("workbench", self._forget)
 
-    @property
-    def _feature(self) -> McpTestingService:
-        return self._session.workbench.services.mcp_testing
-
     def test(self, ids: list[str]) -> None:
         """Results appear as they come. Servers that are still being tested stay part of the run."""
-        feature, wanted = self._feature, [*dict.fromkeys([*ids, *self._unfinished])]
+        feature, wanted = self._session.workbench.services.mcp_testing, [*dict.fromkeys([*ids, *self._unfinished])]
         unfinished = self._unfinished = set(wanted)
         # A run that was replaced may still have a result on its way.
         record = self._from_thread(
@@ -98,7 +93,7 @@ class ServerTests:
     def revisions(self) -> dict[str, str]:
         """Ask for what `follow` takes. A snapshot or an older host has none, and then no result is kept."""
         with suppress(WorkbenchError):
-            return self._feature.revisions()
+            return self._session.workbench.services.mcp_testing.revisions()
         return {}
 
     def tools_of(self, server_id: str) -> list[str]:
@@ -106,7 +101,9 @@ class ServerTests:
         return [tool.name for tool in self.results[server_id].tools] if server_id in self.results else []
 
     def count_calls(self) -> None:
-        self._counting.run("Reading the agents' logs…", self._feature.use, self._draw_calls)
+        self._counting.run(
+            "Reading the agents' logs…", self._session.workbench.services.mcp_testing.use, self._draw_calls
+        )
 
     def _from_thread(self, callback: Callable[[Any], object]) -> Callable[[Any], object]:
         try:
@@ -133,7 +130,7 @@ class ServerTests:
 
     def _allow(self, server_id: str) -> None:
         if server_id in self.results and (question := self.results[server_id].question):
-            self._feature.allow(question)
+            self._session.workbench.services.mcp_testing.allow(question)
             self.test([server_id])
 
     def _dismiss(self, server_id: str) -> None:
@@ -141,7 +138,11 @@ class ServerTests:
         self._draw()
 
     def _sign_in(self, server_id: str) -> None:
-        feature, name, invite = self._feature, self.results[server_id].name, self._from_thread(self._invite)
+        feature, name, invite = (
+            self._session.workbench.services.mcp_testing,
+            self.results[server_id].name,
+            self._from_thread(self._invite),
+        )
 
         def open_url(url: str) -> None:
             invite(sign_in_row(name, url, is_kept=feature.keeps_sign_ins()))
@@ -159,7 +160,7 @@ class ServerTests:
         self._draw()
 
     def _sign_out(self, server_id: str) -> None:
-        feature = self._feature
+        feature = self._session.workbench.services.mcp_testing
         # Other entries may have the same URL, and so the same sign-in.
         signed_in = [each.id for each in self.results.values() if each.signed_in]
         self._signing.run("Signing out…", lambda _: feature.sign_out(server_id), lambda _: self.test(signed_in))

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 from workbench.accounts.records import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from workbench.accounts.service import AccountsService
 
 __all__ = ["AccountCalls"]
 
@@ -20,7 +18,7 @@ class AccountCalls(Calls):
 
     def accounts(self) -> "DataFrame":
         """Saved credentials and keys in the environment. `key` says where a key is, never what it is."""
-        return tables.frame_of(self._accounts.connections(), ConnectionInfo)
+        return tables.frame_of(self.services.accounts.connections(), ConnectionInfo)
 
     def set_credential(
         self,
@@ -32,29 +30,26 @@ class AccountCalls(Calls):
         **fields: str,
     ) -> ConnectionInfo:
         """Add or change a credential, at once. Pass `key=getpass()`: a key typed in a cell is saved with it."""
-        return self._accounts.save(provider, name, key=key, endpoint=endpoint, fields=fields)
+        return self.services.accounts.save(provider, name, key=key, endpoint=endpoint, fields=fields)
 
     def use_credential(self, credential: str) -> None:
         """Make it its provider's credential in use."""
-        self._accounts.use(credential)
+        self.services.accounts.use(credential)
 
     def remove_credential(self, credential: str) -> None:
         """Delete it and its key. This cannot be undone."""
-        self._accounts.remove(credential)
+        self.services.accounts.remove(credential)
 
     def check_credential(self, credential: str, timeout: float = TIMEOUT_SECONDS) -> Check:
         """Ask its endpoint whether it works, with a request that costs nothing."""
-        return self._accounts.check(credential, timeout)
+        return self.services.accounts.check(credential, timeout)
 
     def agent_sign_ins(self) -> "DataFrame":
         """For each agent: the kind and expiry of its own sign-ins, and how to sign in."""
-        return tables.frame_of(self._accounts.agent_accounts(), AgentAccount)
+        return tables.frame_of(self.services.accounts.agent_accounts(), AgentAccount)
 
     def key_helper(self, agent: str, *, on: bool = True) -> Change:
         """Have an agent ask the workbench for its key, as Claude Code does through `apiKeyHelper`."""
-        return self.change([Perform("accounts", "helper", {"agent": agent, "on": on})])
+        from workbench.accounts.service import AccountsService
 
-    @property
-    def _accounts(self) -> "AccountsService":
-
-        return self.services.accounts
+        return self.change([AccountsService.stage_helper.request(agent, on=on)])

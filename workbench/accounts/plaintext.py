@@ -1,7 +1,7 @@
 """Provider keys written out in settings files, and moving one to the keyring."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from workbench.accounts.store import Store, clean_key, variable_for
 from workbench.agents.contract import Agent, Layer
 from workbench.agents.facets.credentials import Credentials, Route, strings_in
 from workbench.agents.layers import load_stack
-from workbench.core.change import Perform
+from workbench.core.change import Request
 from workbench.core.records import Finding
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files import git
@@ -77,7 +77,8 @@ def _plain_keys(home: Home, agent: Agent, files: Workspace) -> Iterator[_PlainKe
                 yield _PlainKey(agent, facet, layer, path, text)
 
 
-def findings_of(home: Home, agent: Agent, store: Store) -> Iterator[Finding]:
+def findings_of(home: Home, agent: Agent, store: Store, move: Callable[[str, str], Request]) -> Iterator[Finding]:
+    """Report each plain key. `move` makes the request that repairs one, from the ids of its agent and finding."""
     files = Workspace()
     for plain in _plain_keys(home, agent, files):
         file, message = plain.layer.file, f"{mask_key(plain.path)} holds a provider's key in plain text."
@@ -90,7 +91,7 @@ def findings_of(home: Home, agent: Agent, store: Store) -> Iterator[Finding]:
             message, fix, request = f"{message} {reason}", None, None
         else:
             fix = "Move it to the keyring"
-            request = Perform("accounts", "move_key", {"agent": agent.id, "finding": plain.id})
+            request = move(agent.id, plain.id)
         document = files.document(file) if file else None
         line = document.line_of((*plain.layer.root, *plain.path)) if document else None
         yield Finding("warning", agent.id, plain.layer.name, line, message, None, fix, plain.id, "accounts", request)

@@ -123,7 +123,10 @@ class AccountsService(Feature):
         return AgentAccount(agent.id, agent.name, sign_ins, facet.sign_in, facet.unseen(self.home, files), run, helper)
 
     def findings(self) -> list[Finding]:
-        plain = (each for agent in all_agents() for each in plaintext.findings_of(self.home, agent, self._store))
+        move = AccountsService.stage_move_key.request
+        plain = (
+            found for agent in all_agents() for found in plaintext.findings_of(self.home, agent, self._store, move)
+        )
         return [*self.store_findings(self._store.file), *plain]
 
     @action

@@ -57,17 +57,16 @@ def origin_findings(page: str, origins: JsonStore[Any]) -> list[Finding]:
 
 
 class ContextFeature(Feature):
-    """One row of the overview's grid. Its findings have `page` set to its own `name`."""
+    """One row of the overview's grid. Its findings have `page` set to its own `name`.
+
+    Each declares the action `stage_share`, which makes one item reach every agent that is present.
+    """
 
     title: ClassVar[str]
     order: ClassVar[int]
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         """What each of these agents gets here, and what could be shared among them."""
-        raise NotImplementedError
-
-    def stage_share(self, staging: "Staging", item: str) -> str:
-        """Make one item reach every agent that is present, each by its own route. Notes name those left out."""
         raise NotImplementedError
 
     def _unless_refused(self, staging: "Staging", agent: str, step: Callable[["Staging"], object]) -> None:

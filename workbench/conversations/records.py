@@ -7,7 +7,18 @@ from msgspec import Struct
 from workbench.agents.facets.transcripts import Step
 from workbench.spend.records import Figure
 
-__all__ = ["Conversation", "ConversationOutline", "Listing", "Mark", "Request", "TranscriptPage"]
+__all__ = [
+    "PAGE_STEPS",
+    "Conversation",
+    "ConversationOutline",
+    "Listing",
+    "Mark",
+    "Request",
+    "TranscriptPage",
+    "matching",
+]
+
+PAGE_STEPS = 100
 
 
 class Conversation(Struct, kw_only=True):
@@ -94,3 +105,14 @@ class TranscriptPage(Struct, frozen=True):
     start: int
     end: int
     has_more: bool
+
+
+def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
+    """Those with every word in their title, agent, project, branch, model or id."""
+    words = search.casefold().split()
+
+    def matches(row: Conversation) -> bool:
+        facts = f"{row.title} {row.agent} {row.project} {row.branch} {row.model} {row.id}".casefold()
+        return all(word in facts for word in words)
+
+    return [*filter(matches, conversations)] if words else conversations

@@ -11,7 +11,15 @@ from msgspec import structs
 
 from workbench.agents import find_agent
 from workbench.agents.facets.transcripts import Step
-from workbench.conversations.records import Conversation, ConversationOutline, Listing, Request, TranscriptPage
+from workbench.conversations.records import (
+    PAGE_STEPS,
+    Conversation,
+    ConversationOutline,
+    Listing,
+    Request,
+    TranscriptPage,
+    matching,
+)
 from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
 from workbench.spend.records import Query
@@ -19,21 +27,9 @@ from workbench.spend.records import Query
 if TYPE_CHECKING:
     from workbench.conversations.index import Index
 
-__all__ = ["PAGE_STEPS", "ConversationsService", "matching"]
+__all__ = ["ConversationsService"]
 
-PAGE_STEPS = 100
 _LONGEST_SHOWN = 8000
-
-
-def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
-    """Those with every word in their title, agent, project, branch, model or id."""
-    words = search.casefold().split()
-
-    def matches(row: Conversation) -> bool:
-        facts = f"{row.title} {row.agent} {row.project} {row.branch} {row.model} {row.id}".casefold()
-        return all(word in facts for word in words)
-
-    return [*filter(matches, conversations)] if words else conversations
 
 
 class ConversationsService(Feature):

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from workbench.drift.service import DriftService
 
 __all__ = ["DriftCalls"]
 
@@ -25,39 +23,38 @@ class DriftCalls(Calls):
         """A row per repository, agent and setting that differs from the profile; with `everything`, the rest too."""
         from workbench.drift.records import Comparison
 
-        found = self._drift.compare(_names(repositories), _names(agents))
+        found = self.services.drift.compare(_names(repositories), _names(agents))
         return tables.frame_of([each for each in found if everything or each.fails], Comparison)
 
     def fix_drift(self, repositories: Names = None, agents: Names = None, rows: Names = None) -> Change:
         """End drift in the file where it arises, which may be a repository's."""
-        arguments = {"repositories": _names(repositories), "agents": _names(agents), "rows": _names(rows)}
-        return self.change([Perform("drift", "fix", arguments)])
+        from workbench.drift.service import DriftService
+
+        return self.change([DriftService.stage_fix.request(_names(repositories), _names(agents), _names(rows))])
 
     def apply_profile(self, agents: Names = None, rows: Names = None, scope: str | None = None) -> Change:
         """Your rows into your files, and this project's rows into its files; `scope` picks one of the two."""
-        arguments = {"agents": _names(agents), "rows": _names(rows), "scopes": _names(scope)}
-        return self.change([Perform("drift", "apply", arguments)])
+        from workbench.drift.service import DriftService
+
+        return self.change([DriftService.stage_apply.request(_names(agents), _names(rows), _names(scope))])
 
     def checklist(self) -> "DataFrame":
         """The rows that you set and have to set in the app too, since no agent has a known key for them."""
         from workbench.drift.records import Todo
 
-        return tables.frame_of(self._drift.checklist(), Todo)
+        return tables.frame_of(self.services.drift.checklist(), Todo)
 
     def importable(self, agent: str, scope: str = "user") -> "DataFrame":
         """The rows that the agent's files have a value for."""
         from workbench.drift.records import Importable
 
-        return tables.frame_of(self._drift.importable(agent, scope), Importable)
+        return tables.frame_of(self.services.drift.importable(agent, scope), Importable)
 
     def import_profile(self, agent: str, rows: Names = None, scope: str = "user") -> Change:
         """Take those rows, or some of them, into the profile. The agent's files stay as they are."""
-        return self.change([Perform("drift", "import", {"agent": agent, "rows": _names(rows), "scope": scope})])
+        from workbench.drift.service import DriftService
 
-    @property
-    def _drift(self) -> "DriftService":
-
-        return self.services.drift
+        return self.change([DriftService.stage_import.request(agent, rows=_names(rows), scope=scope)])
 
 
 def _names(names: Names) -> list[str] | None:

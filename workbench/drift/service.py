@@ -136,7 +136,7 @@ class DriftService(Feature):
         applied = [
             each.arguments.get("scopes") or SCOPES
             for each in staging.requests
-            if isinstance(each, Perform) and (each.feature, each.action) == (self.name, "apply")
+            if isinstance(each, Perform) and (each.feature, each.action) == (self.name, DriftService.stage_apply.name)
         ]
         # An import, say, is not meant to change any agent.
         is_row_edit = all(
@@ -153,7 +153,7 @@ class DriftService(Feature):
             if names and not any(scope in scopes for scopes in applied):
                 label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
                 rows = [row for row in changed if row in new or any(row in found for found in left.values())]
-                request = Perform(self.name, "apply", {"rows": rows, "scopes": [scope]})
+                request = DriftService.stage_apply.request(rows=rows, scopes=[scope])
                 staging.follow_ups.append(FollowUp(label, request, expected=scope == "user" and is_row_edit))
 
     def _left_behind(self, survey: Survey, old: Wishes, new: Wishes) -> dict[str, set[str]]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.external_agents.records import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 
 if TYPE_CHECKING:
@@ -28,17 +28,22 @@ class ExternalAgentCalls(Calls):
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None
     ) -> Change:
         """With no command, `name` is an id in the registry."""
-        return self.change([Perform("external-agents", "add", {"name": name, "entry": _entry(command, env)})])
+        from workbench.external_agents.service import ExternalAgentsService
+
+        return self.change([ExternalAgentsService.stage_add.request(name, entry=_entry(command, env))])
 
     def edit_external_agent(
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None, seen: Any = None
     ) -> Change:
         """What is not given stays as it is."""
-        arguments = {"name": name, "entry": _entry(command, env), "seen": seen}
-        return self.change([Perform("external-agents", "edit", arguments)])
+        from workbench.external_agents.service import ExternalAgentsService
+
+        return self.change([ExternalAgentsService.stage_edit.request(name, _entry(command, env), seen)])
 
     def remove_external_agent(self, name: str) -> Change:
-        return self.change([Perform("external-agents", "remove", {"name": name})])
+        from workbench.external_agents.service import ExternalAgentsService
+
+        return self.change([ExternalAgentsService.stage_remove.request(name)])
 
     def test_external_agent(
         self, name: str, timeout: float = DEFAULT_TIMEOUT, *, download: bool = False, registry: str = PUBLIC_REGISTRY

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,3 +25,9 @@ class InstructionCalls(Calls):
         feature = self.services.instructions
         frame = tables.frame_of(feature.parts([agent] if agent else [*feature.agents()], cost=cost), InstructionPart)
         return frame.astype({"usd_per_month": float, "loaded": bool, "tokens": int, "lost_from_line": "Int64"})
+
+    def create_system_prompt(self, agent: str, file: str) -> Change:
+        """Create a file that replaces an agent's built-in system prompt, in one of the places that it reads."""
+        from workbench.instructions.service import InstructionsService
+
+        return self.change([InstructionsService.stage_create_system_prompt.request(agent, file)])

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from msgspec import Struct
-
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.facets.keymap import KeyEntry, KeyFile, Keymap
@@ -15,23 +13,10 @@ from workbench.errors import FileError
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-from workbench.keybindings.resolve import Shortcut, resolve
+from workbench.keybindings.records import AgentKeys
+from workbench.keybindings.resolve import resolve
 
-__all__ = ["AgentKeys", "KeybindingsService"]
-
-
-class AgentKeys(Struct, frozen=True):
-    """One agent's shortcuts, the files to change them in, and any file that could not be read."""
-
-    agent: str
-    name: str
-    about: str
-    files: list[str]
-    shortcuts: list[Shortcut]
-    problems: list[Finding]
-
-    def search(self, query: str, *, clashes_only: bool = False) -> list[Shortcut]:
-        return [each for each in self.shortcuts if (each.clashes or not clashes_only) and each.matches(query)]
+__all__ = ["KeybindingsService"]
 
 
 class KeybindingsService(Feature):

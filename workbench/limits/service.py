@@ -9,7 +9,7 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.facets.guards import Guard, Limiting
-from workbench.core.change import FollowUp, Perform, SetValue
+from workbench.core.change import FollowUp, SetValue
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
@@ -131,7 +131,7 @@ class LimitsService(Feature):
         agents = [agent for agent, _ in _guards() if agent in present]
         unguarded = [agent for agent in agents if staging.files.document(launch_for(self.home, agent).script) is None]
         for agent in unguarded:
-            request = Perform(self.name, "enforce", {"agent": agent.id})
+            request = LimitsService.stage_enforce.request(agent=agent.id)
             staging.follow_ups.append(FollowUp(f"Also enforce it in {agent.name}", request))
         if agents and unguarded == agents:
             staging.notes.append("A limit stops nothing until it is enforced in an agent.")
@@ -141,7 +141,7 @@ class LimitsService(Feature):
 
         guarded = [agent for agent, _ in _guards() if staging.files.document(launch_for(self.home, agent).script)]
         for agent in guarded:
-            request = Perform(self.name, "release", {"agent": agent.id})
+            request = LimitsService.stage_release.request(agent=agent.id)
             staging.follow_ups.append(FollowUp(f"Also remove the hook from {agent.name}", request))
         if guarded:
             commands = " and ".join(f"`workbench limits release {agent.id}`" for agent in guarded)

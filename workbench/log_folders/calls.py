@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,16 +27,24 @@ class FolderCalls(Calls):
 
     def add_log_folder(self, agent: str, folder: str | Path, account: str | None = None) -> Change:
         """Count an agent's logs in another folder too. By default the account is named for the folder."""
-        return self.change([Perform("folders", "add", {"agent": agent, "folder": str(folder), "account": account})])
+        from workbench.log_folders.service import LogFoldersService
+
+        return self.change([LogFoldersService.stage_add.request(agent, folder=str(folder), account=account)])
 
     def remove_log_folder(self, name: str | Path) -> Change:
         """Stop reading a folder that was added. What was read from it still counts."""
-        return self.change([Perform("folders", "remove", {"name": str(name)})])
+        from workbench.log_folders.service import LogFoldersService
+
+        return self.change([LogFoldersService.stage_remove.request(name=str(name))])
 
     def exclude_log_folder(self, name: str | Path) -> Change:
         """Leave a folder's requests out of every total, past ones too."""
-        return self.change([Perform("folders", "exclude", {"name": str(name)})])
+        from workbench.log_folders.service import LogFoldersService
+
+        return self.change([LogFoldersService.stage_exclude.request(name=str(name))])
 
     def include_log_folder(self, name: str | Path) -> Change:
         """Count an excluded folder again."""
-        return self.change([Perform("folders", "include", {"name": str(name)})])
+        from workbench.log_folders.service import LogFoldersService
+
+        return self.change([LogFoldersService.stage_include.request(name=str(name))])

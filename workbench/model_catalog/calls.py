@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from workbench.agents.facets.model_settings import ListedModel
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.model_catalog.records import Model, ModelDetails, ModelTest
-from workbench.model_catalog.service import PROMPT_SECONDS
+from workbench.model_catalog.service import PROMPT_SECONDS, ModelCatalogService
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,5 +46,4 @@ class ModelCalls(Calls):
     ) -> Change:
         """Write a local or compatible connection into agents. `context` is for models whose window is unknown."""
         names = [models] if isinstance(models, str) else [*models]
-        arguments = {"connection": connection, "agents": [*agents], "models": names, "context": context}
-        return self.change([Perform("models", "connect", arguments)])
+        return self.change([ModelCatalogService.stage_connect.request(connection, [*agents], names, context)])

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from workbench.agents import agents_with
 from workbench.agents.contract import Agent
-from workbench.agents.facets.permissions import Answer, Permissions, Rule, RuleFile, Step, ToolProfile
+from workbench.agents.facets.permissions import Permissions, Rule, RuleFile, Step, ToolProfile
 from workbench.agents.layers import load_stack
 from workbench.core.change import Perform, SetText
 from workbench.core.declaring import action, served
@@ -20,32 +18,13 @@ from workbench.files.keys import digest, format_key
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
+from workbench.permissions.records import Judge, Verdict
 from workbench.permissions.safelists import SCOPES, SafelistEntry, grants_in, list_entries, stage_revocation
 
-__all__ = ["Judge", "PermissionsService", "SafelistEntry", "Verdict"]
+__all__ = ["PermissionsService"]
 
 _LONGEST_INPUT = 10_000
 _STRICTNESS = ("deny", "ask", "allow")
-
-
-class Judge(Struct, frozen=True):
-    """An agent whose verdicts are known, and what each of its tools takes."""
-
-    agent: str
-    name: str
-    tools: dict[str, str]
-
-
-class Verdict(Struct, frozen=True):
-    """What an agent would do with a call, the rule that decides, and the answer for each part."""
-
-    agent: str
-    tool: str
-    verdict: Answer
-    reason: str
-    rule: Rule | None
-    steps: list[Step]
-    notes: list[str]
 
 
 class PermissionsService(Feature):
@@ -103,7 +82,7 @@ class PermissionsService(Feature):
 
     @served
     def revocation(self, entry: str) -> Perform:
-        return Perform(self.name, "revoke", {"entry": entry})
+        return PermissionsService.stage_revoke.request(entry)
 
     @action
     def stage_revoke(self, staging: Staging, entry: str) -> str:

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from workbench.plugins.service import PluginsService
 
 __all__ = ["PluginCalls"]
 
@@ -23,47 +21,60 @@ class PluginCalls(Calls):
         from workbench.plugins.records import PluginRow
 
         hidden = ("no_switch", "per_project", "no_update", "options")
-        return tables.frame_of(self._plugins.rows(agent), PluginRow, without=hidden)
+        return tables.frame_of(self.services.plugins.rows(agent), PluginRow, without=hidden)
 
     def plugins_in(self, agent: str, source: str) -> "DataFrame":
         """What a source holds for an agent. None of it is run."""
         from workbench.plugins.records import Offer
 
-        return tables.frame_of(self._plugins.offers(agent, source).offers, Offer)
+        return tables.frame_of(self.services.plugins.offers(agent, source).offers, Offer)
 
     def plugin_options(self, agent: str, name: str) -> dict[str, Any]:
         """The options that a plugin declares, masked. None is not set, or kept where it cannot be read."""
-        return {each.field.key: each.value for each in self._plugins.row(agent, name).options}
+        return {each.field.key: each.value for each in self.services.plugins.row(agent, name).options}
 
     def configure_plugin(self, agent: str, name: str, values: dict[str, Any]) -> Change:
         """Set some of its options. None unsets one."""
-        return self._plugin_change("configure", agent=agent, name=name, values=values)
+        from workbench.plugins.service import PluginsService
+
+        return self.change([PluginsService.stage_configure.request(agent, name, values)])
 
     def switch_plugin(self, agent: str, name: str, *, on: bool, scope: str | None = None) -> Change:
         """By default in the scope where it is installed."""
-        return self._plugin_change("switch", agent=agent, name=name, on=on, scope=scope)
+        from workbench.plugins.service import PluginsService
 
-    def install_plugins(self, agent: str, source: str, names: Sequence[str] = (), *, scope: str = "user") -> Change:
-        """The named plugins of a source, or its only one. One that fails does not stop the rest."""
-        picks, revision = [names] if isinstance(names, str) else [*names], self._plugins.latest(agent, source)
-        return self._plugin_change("install", agent=agent, source=source, revision=revision, picks=picks, scope=scope)
+        return self.change([PluginsService.stage_switch.request(agent, name, on=on, scope=scope)])
+
+    def install_plugins(
+        self, agent: str, source: str, names: Sequence[str] = (), *, scope: str = "user", revision: str | None = None
+    ) -> Change:
+        """Install the named plugins of a source, or its only one, at `revision` or the latest.
+
+        One that fails does not stop the rest.
+        """
+        from workbench.plugins.service import PluginsService
+
+        picks = [names] if isinstance(names, str) else [*names]
+        revision = revision or self.services.plugins.latest(agent, source)
+        request = PluginsService.stage_install.request(
+            agent=agent, source=source, revision=revision, picks=picks, scope=scope
+        )
+        return self.change([request])
 
     def update_plugin(self, agent: str, name: str, *, source: str | None = None) -> Change:
         """Fetch it again; from `source` from now on, if one is given. The old copy stays unless the new one loads."""
-        revision = self._plugins.latest(agent, source, name)
-        return self._plugin_change("update", agent=agent, name=name, source=source, revision=revision)
+        from workbench.plugins.service import PluginsService
+
+        revision = self.services.plugins.latest(agent, source, name)
+        return self.change([PluginsService.stage_update.request(agent, name, source, revision)])
 
     def create_plugin(self, agent: str, name: str, *, scope: str = "user", kind: str | None = None) -> Change:
         """A starter. `kind` is `plugin` or `extension`, for an agent that has both."""
-        return self._plugin_change("create", agent=agent, name=name, kind=kind, scope=scope)
+        from workbench.plugins.service import PluginsService
+
+        return self.change([PluginsService.stage_create.request(agent, name, kind, scope=scope)])
 
     def remove_plugin(self, agent: str, name: str) -> Change:
-        return self._plugin_change("remove", agent=agent, name=name)
+        from workbench.plugins.service import PluginsService
 
-    @property
-    def _plugins(self) -> "PluginsService":
-
-        return self.services.plugins
-
-    def _plugin_change(self, action: str, **arguments: Any) -> Change:
-        return self.change([Perform("plugins", action, arguments)])
+        return self.change([PluginsService.stage_remove.request(agent, name)])

@@ -55,7 +55,7 @@ class Installer:
                 failures.append(str(error))
         if not done:
             raise WorkbenchError(" ".join(failures))
-        self.staging.notes += [f"Not installed: {failure}" for failure in failures]
+        self.staging.failures += [f"Not installed: {failure}" for failure in failures]
         return f"{self.agent.name}: install {', '.join(done)}"
 
     def replace(self, tree: Tree, old: Plugin, place: Path) -> None:

@@ -1,16 +1,12 @@
 """Which agent gets what, and the other files beside the shared ones."""
 
-from typing import Literal
-
-from msgspec import Struct
-
-from workbench.context.records import ContextFeature, Shareable
+from workbench.context.records import ContextFeature
 from workbench.core.declaring import served
 from workbench.core.feature import Feature
-from workbench.core.records import Finding
 from workbench.files.disk import files_in, is_file
+from workbench.reach.records import Cell, Grid, OtherFile
 
-__all__ = ["Cell", "Grid", "OtherFile", "ReachService"]
+__all__ = ["ReachService"]
 
 _ON_OTHER_PAGES = {"AGENTS.md", "skills", "plugins", "mcp.json"}
 _APP = "the Agents app"
@@ -27,37 +23,6 @@ _KNOWN = {
     "secrets.env": ("Secrets; never shown here", None),
     ".skill-lock.json": ("Where installed skills came from", "skill installers"),
 }
-
-
-class Cell(Struct, frozen=True):
-    """`checked` is false where an agent's rules come only from its documentation."""
-
-    kind: str
-    agent: str
-    state: Literal["counted", "no way in", "unknown"]
-    got: int
-    total: int
-    checked: bool
-
-
-class Grid(Struct, frozen=True):
-    """`kinds` and `agents` give the title of each id."""
-
-    kinds: dict[str, str]
-    agents: dict[str, str]
-    cells: list[Cell]
-    shareable: dict[str, list[Shareable]]
-    findings: list[Finding]
-
-
-class OtherFile(Struct, frozen=True):
-    """An entry of an `.agents` folder. `bytes` is None for a folder or a broken link."""
-
-    scope: str
-    path: str
-    bytes: int | None
-    about: str
-    kept_by: str | None
 
 
 class ReachService(Feature):

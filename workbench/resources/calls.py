@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.errors import WorkbenchError
 from workbench.resources.records import Lease, Resource, Survey
 from workbench.resources.service import ResourcesService
@@ -28,14 +28,16 @@ class ResourceCalls(Calls):
         survey = self.services.resources.survey()
         return _table(survey.leases, Lease, survey).astype({"position": "Int64"})
 
-    def declare_resource(self, name: str, *, agent: str | None = None, **fields: Any) -> Change:
-        """Declare or edit one: `description`, `holders`, `usual_minutes`, `longest_minutes` (None for the default)."""
-        arguments = {"name": name, "fields": fields, "agent": agent}
-        return self.change([Perform(ResourcesService.name, "declare", arguments)])
+    def declare_resource(self, name: str, *, agent: str | None = None, new: bool = False, **fields: Any) -> Change:
+        """Declare or edit one: `description`, `holders`, `usual_minutes`, `longest_minutes` (None for the default).
+
+        With `new`, a name that is already declared is refused.
+        """
+        return self.change([ResourcesService.stage_declare.request(name, fields, agent, new=new)])
 
     def remove_resource(self, name: str, *, agent: str | None = None) -> Change:
         """Those who hold it may finish."""
-        return self.change([Perform(ResourcesService.name, "remove", {"name": name, "agent": agent})])
+        return self.change([ResourcesService.stage_remove.request(name, agent)])
 
     def end_lease(self, ticket: str) -> Lease:
         """End a lease, or take a waiter out of the line."""
@@ -43,7 +45,7 @@ class ResourceCalls(Calls):
 
     def connect_resources(self, *agents: str) -> Change:
         """Add the MCP server through which agents take turns: to these, or to all that are here."""
-        return self.change([Perform(ResourcesService.name, "connect", {"agents": [*agents]})])
+        return self.change([ResourcesService.stage_connect.request(agents=[*agents])])
 
 
 def _table(rows: list[Any], kind: type[Any], survey: Survey) -> "DataFrame":

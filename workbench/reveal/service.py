@@ -4,26 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
 from workbench.core.feature import Feature
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files.keys import KeyPath, format_key, lookup
 from workbench.files.masking import MASK, document_secrets, mask, mask_key
 from workbench.files.workspace import Workspace
+from workbench.reveal.records import Revealed
 
-__all__ = ["RevealService", "Revealed"]
-
-
-class Revealed(Struct, frozen=True):
-    """A value in clear, and where it stands."""
-
-    place: str
-    value: str
-
-    def __repr__(self) -> str:
-        # A notebook saves what a cell prints.
-        return f"Revealed({self.place!r}, {MASK})"
+__all__ = ["RevealService"]
 
 
 class RevealService(Feature):

@@ -5,24 +5,17 @@ from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from workbench.skills.service import SkillsService
 
 __all__ = ["SkillCalls"]
 
 
 class SkillCalls(Calls):
     """A `skill` is a name, or the path of its file or folder."""
-
-    @property
-    def _skills(self) -> "SkillsService":
-
-        return self.services.skills
 
     def skills(self, agent: str | None = None, *, calls: bool = False) -> "DataFrame":
         """Each skill, command, prompt and subagent as each agent sees it, with its description and body sized apart.
@@ -31,45 +24,62 @@ class SkillCalls(Calls):
         """
         from workbench.skills.records import Skill
 
-        return tables.frame_of(self._skills.skills(agent, calls=calls), Skill).astype({"calls": "Int64"})
+        return tables.frame_of(self.services.skills.skills(agent, calls=calls), Skill).astype({"calls": "Int64"})
 
     def read_skill(self, skill: str) -> str:
         """Its whole file, with secrets masked."""
-        return self._skills.text(skill)
+        return self.services.skills.text(skill)
 
     def switch_skill(self, skill: str, agent: str, *, on: bool, scope: str = "user") -> Change:
         """Switch a skill in one agent's own settings."""
-        return self.change([Perform("skills", "switch", {"skill": skill, "agent": agent, "on": on, "scope": scope})])
+        from workbench.skills.service import SkillsService
+
+        return self.change([SkillsService.stage_switch.request(skill, agent, on=on, scope=scope)])
 
     def search_skills(self, query: str, marketplace: str | None = None) -> "DataFrame":
         """Ask skills.sh, or the marketplace at another address."""
         from workbench.skills.records import Hit
 
-        return tables.frame_of(self._skills.search(query, marketplace), Hit)
+        return tables.frame_of(self.services.skills.search(query, marketplace), Hit)
 
     def skills_in(self, source: str) -> "DataFrame":
         """The skills in a folder, a git URL or owner/repo."""
         from workbench.skills.records import Offered
 
-        return tables.frame_of(self._skills.offer(source).skills, Offered)
+        return tables.frame_of(self.services.skills.offer(source).skills, Offered)
 
-    def install_skills(self, source: str, names: Sequence[str] | None = None, *, scope: str = "user") -> Change:
-        """Install the named skills of a source, or all. The notes name any that cannot be."""
-        offer = self._skills.offer(source)
-        picked = [each.name for each in offer.skills] if names is None else [names] if isinstance(names, str) else names
-        arguments = {"source": source, "names": [*picked], "scope": scope, "revision": offer.revision}
-        return self.change([Perform("skills", "install", arguments)])
+    def install_skills(
+        self, source: str, names: Sequence[str] | None = None, *, scope: str = "user", revision: str | None = None
+    ) -> Change:
+        """Install the named skills of a source, or all, at `revision` or the latest. Notes name any that cannot be."""
+        from workbench.skills.service import SkillsService
+
+        if names is None or revision is None:
+            offer = self.services.skills.offer(source)
+            names = [skill.name for skill in offer.skills] if names is None else names
+            revision = revision or offer.revision
+        picked = [names] if isinstance(names, str) else [*names]
+        return self.change([SkillsService.stage_install.request(source, picked, scope, revision)])
 
     def skill_updates(self) -> "DataFrame":
         """Fetch the origin of each installed skill, and say which have changed."""
         from workbench.skills.records import Update
 
-        return tables.frame_of(self._skills.check_updates(), Update)
+        return tables.frame_of(self.services.skills.check_updates(), Update)
 
-    def update_skills(self, *skills: str) -> Change:
-        """Update these skills, or all. The notes name any origin that cannot be fetched."""
-        updates = self._skills.check_updates([*skills])
-        due = [Perform("skills", "update", {"skill": e.file, "revision": e.revision}) for e in updates if e.available]
+    def update_skills(self, *skills: str, revision: str | None = None) -> Change:
+        """Update these skills, or all. The notes name any origin that cannot be fetched.
+
+        `revision`, from a row of `skill_updates`, holds one skill to what was found then.
+        """
+        from workbench.skills.service import SkillsService
+
+        if revision:
+            if len(skills) != 1:
+                raise WorkbenchError("A revision belongs to one skill. Name just that one.")
+            return self.change([SkillsService.stage_update.request(skills[0], revision)])
+        updates = self.services.skills.check_updates([*skills])
+        due = [SkillsService.stage_update.request(row.file, row.revision) for row in updates if row.available]
         failures = [f"{each.name} is not updated: {each.error}" for each in updates if each.error]
         if failures and len(failures) == len(updates):
             raise WorkbenchError(" ".join(failures))
@@ -80,4 +90,6 @@ class SkillCalls(Calls):
 
     def remove_skill(self, skill: str) -> Change:
         """Remove a skill, command or subagent, with every link to it. Undo brings it back."""
-        return self.change([Perform("skills", "remove", {"skill": skill})])
+        from workbench.skills.service import SkillsService
+
+        return self.change([SkillsService.stage_remove.request(skill)])

@@ -1,14 +1,14 @@
 """Skills that some agent skips, that share a name, or that stray out of their plugin."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import structs
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import Found
 from workbench.context.records import file_finding, finding
-from workbench.core.change import Perform
+from workbench.core.change import Request
 from workbench.core.records import Finding
 from workbench.files.masking import mask
 from workbench.skills.survey import Survey
@@ -22,8 +22,9 @@ _OUTCOMES = {
 }
 
 
-def findings_of(survey: Survey, agents: list[Agent]) -> list[Finding]:
-    found = [*_flaws(survey, agents), *_clashes(survey, agents), *_strays(survey, agents)]
+def findings_of(survey: Survey, agents: list[Agent], switch_off: Callable[[str, str], Request]) -> list[Finding]:
+    """Report what is wrong. `switch_off` makes the request that turns a skill's file off in an agent."""
+    found = [*_flaws(survey, agents), *_clashes(survey, agents), *_strays(survey, agents, switch_off)]
     return found + [file_finding("skills", *each, "No skill in it is found.") for each in survey.unreadable.items()]
 
 
@@ -52,7 +53,7 @@ def _flaws(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
             yield _finding(first, message, is_serious=True)
 
 
-def _strays(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
+def _strays(survey: Survey, agents: list[Agent], switch_off: Callable[[str, str], Request]) -> Iterator[Finding]:
     """Find the skills that an agent takes from another agent's plugin, because it searches the folder around it."""
     for agent in agents:
         for found in survey.found(agent.id):
@@ -65,7 +66,7 @@ def _strays(survey: Survey, agents: list[Agent]) -> Iterator[Finding]:
             if any(own.name == found.name for own in survey.own_skills(agent.id)):
                 yield stray
                 continue
-            switch = Perform("skills", "switch", {"skill": found.definition.file, "agent": agent.id, "on": False})
+            switch = switch_off(found.definition.file, agent.id)
             yield structs.replace(stray, fix=f"Switch it off in {agent.name}", request=switch)
 
 

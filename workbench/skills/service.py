@@ -10,6 +10,7 @@ from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import SHARED, Definition, Found, Skills
 from workbench.context.records import ContextFeature, Reach, Shareable
+from workbench.core.change import Request
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
@@ -87,7 +88,10 @@ class SkillsService(ContextFeature):
         return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
 
     def findings(self) -> list[Finding]:
-        return [*findings_of(Survey(self.computer), self._present()), *origins.findings(self.home)]
+        def switch_off(skill: str, agent: str) -> Request:
+            return SkillsService.stage_switch.request(skill, agent, on=False)
+
+        return [*findings_of(Survey(self.computer), self._present(), switch_off), *origins.findings(self.home)]
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         """A plugin's skills are counted with the plugins."""

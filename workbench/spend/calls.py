@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure as PlotlyFigure
 
     from workbench.spend.price_lists import PriceUpdate
-    from workbench.spend.service import SpendService
 
 __all__ = ["SpendCalls"]
 
@@ -84,13 +83,8 @@ class SpendCalls(Calls):
 
     def update_prices(self, url: str | None = None) -> "PriceUpdate":
         """Download the latest list prices from the makers of genai-prices, or from a mirror at `url`, and keep them."""
-        return self._prices.update_prices(url)
+        return self.services.spend.update_prices(url)
 
     def forget_price_update(self) -> None:
         """Go back to the prices that were installed with genai-prices."""
-        self._prices.forget_price_update()
-
-    @property
-    def _prices(self) -> "SpendService":
-
-        return self.services.spend
+        self.services.spend.forget_price_update()

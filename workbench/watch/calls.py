@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.watch.records import WatchedFile
 from workbench.watch.service import WatchService
 
@@ -35,4 +35,4 @@ class WatchCalls(Calls):
 
     def restore(self, file: str | Path, seen: str | None = None) -> Change:
         """Undo an outside change, by writing the approved copy back."""
-        return self.change([Perform(WatchService.name, "undo", {"file": str(file), "seen": seen})])
+        return self.change([WatchService.stage_undo.request(file=str(file), seen=seen)])

@@ -7,7 +7,6 @@ from workbench import Workbench
 from workbench.accounts.endpoints import is_loopback
 from workbench.accounts.providers import PROVIDERS, Provider
 from workbench.accounts.records import AgentAccount, Check, ConnectionInfo
-from workbench.accounts.service import AccountsService
 from workbench.errors import FileError
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
@@ -66,15 +65,11 @@ class AccountsPage(Page):
         self.session.on("workbench", self.form.close)
         self.start(self.header, self.findings, self.form.widget, self._background.widget, self.providers, self.agents)
 
-    @property
-    def _feature(self) -> AccountsService:
-        return self.workbench.services.accounts
-
     def refresh(self, _: Any = None) -> None:
         # A key can be replaced elsewhere with no sign of it here, so a verdict lasts until the page is read again.
         self._background.cancel()
         self._checks.clear()
-        feature = self._feature
+        feature = self.workbench.services.accounts
         warnings = [_DEMO] * self.session.context.demo + [_NO_KEYRING] * (not feature.persistent())
         note = bool(warnings) and tag("p", "wb-note wb-warning", " ".join(warnings))
         self.header.draw(join([heading("Accounts", "Provider keys, and how agents get them", _ABOUT), note]))
@@ -90,7 +85,7 @@ class AccountsPage(Page):
         )
 
     def _reload(self) -> None:
-        self._connections = {each.id: each for each in self._feature.connections()}
+        self._connections = {each.id: each for each in self.workbench.services.accounts.connections()}
         self._draw()
 
     def _of(self, provider: str) -> list[ConnectionInfo]:
@@ -133,7 +128,7 @@ class AccountsPage(Page):
         self._add(self._connections[connection].provider, self._connections[connection])
 
     def _use(self, connection: str) -> None:
-        self._feature.use(connection)
+        self.workbench.services.accounts.use(connection)
         self._reload()
 
     def _ask(self, connection: str | None) -> None:
@@ -141,12 +136,12 @@ class AccountsPage(Page):
         self._draw()
 
     def _remove(self, connection: str) -> None:
-        self._feature.remove(connection)
+        self.workbench.services.accounts.remove(connection)
         self._removing = None
         self.session.emit("files")
 
     def _check(self, connection: str) -> None:
-        feature = self._feature
+        feature = self.workbench.services.accounts
 
         def done(check: Check) -> None:
             self._checks[connection] = check

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.context.records import Shareable
-from workbench.reach.service import Cell, Grid, OtherFile
+from workbench.reach.records import Cell, Grid, OtherFile
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList

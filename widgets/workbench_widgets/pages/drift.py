@@ -6,7 +6,6 @@ from pathlib import PurePath
 from workbench import Workbench
 from workbench.core.change import Change
 from workbench.drift.records import Comparison, Todo, spell
-from workbench.drift.service import DriftService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, tabs, tag
@@ -50,7 +49,7 @@ class DriftPage(Page):
 
     def refresh(self, _: object = None) -> None:
         source = self.workbench.source
-        drift, self._names = source.feature(DriftService), {agent.id: agent.name for agent in source.agents()}
+        drift, self._names = self.workbench.services.drift, {agent.id: agent.name for agent in source.agents()}
         if not self._view.html:
             self._view.draw(heading("Drift", "Where agents differ from the profile", _ABOUT))
         self.background.run("Comparing…", lambda _: (drift.compare(), drift.checklist()), self._show)

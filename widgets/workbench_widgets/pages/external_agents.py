@@ -7,7 +7,6 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.external_agents.records import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
-from workbench.external_agents.service import ExternalAgentsService
 from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.findings import FindingList
@@ -54,14 +53,13 @@ class ExternalAgentsPage(Page):
             header, self.problems, self._buttons, self.form.widget, self.background.widget, self.listing, self.registry
         )
 
-    @property
-    def _feature(self) -> ExternalAgentsService:
-        return self.workbench.services.external_agents
-
     def refresh(self, _: Any = None) -> None:
-        self.problems.show(self._feature.problems())
+        self.problems.show(self.workbench.services.external_agents.problems())
         try:
-            before, self._agents = self._agents, {each.name: each for each in self._feature.agents()}
+            before, self._agents = (
+                self._agents,
+                {each.name: each for each in self.workbench.services.external_agents.agents()},
+            )
         except WorkbenchError:
             self._agents, self._results = {}, {}
             show(self._buttons, visible=False)
@@ -132,20 +130,24 @@ class ExternalAgentsPage(Page):
             self._listed = listed
             self._draw()
 
-        self.background.run("Fetching the registry…", lambda _: self._feature.registry(self.registry_address), draw)
+        self.background.run(
+            "Fetching the registry…",
+            lambda _: self.workbench.services.external_agents.registry(self.registry_address),
+            draw,
+        )
 
     def _install(self, name: str) -> None:
         self.session.emit("review", self.workbench.add_external_agent(name), "Add")
 
     def _test(self, name: str) -> None:
-        feature, address = self._feature, self.registry_address
+        feature, address = self.workbench.services.external_agents, self.registry_address
         if self._agents[name].kind == "registry":
             self.background.run("Fetching the registry…", lambda _: feature.download_for(name, address), self._note)
         else:
             self.background.run(f"Starting {name}…", lambda report: feature.test(name, report=report), self._note)
 
     def _run(self, name: str) -> None:
-        feature, shown = self._feature, self._results.get(name)
+        feature, shown = self.workbench.services.external_agents, self._results.get(name)
         if isinstance(shown, RegistryAgent):
             label = f"Downloading and starting {name}…"
             self.background.run(label, lambda report: feature.test(name, _DOWNLOAD_SECONDS, shown, report), self._note)

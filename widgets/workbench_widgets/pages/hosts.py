@@ -5,7 +5,6 @@ import ipywidgets as widgets
 from workbench import Workbench, WorkbenchError
 from workbench.core.change import Change
 from workbench.hosts.records import DEFAULT_COMMAND, HostInfo, Pulled
-from workbench.hosts.service import HostsService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
@@ -56,10 +55,6 @@ class HostsPage(Page):
         adding = box("wb-form", text("", tag("h2", "", "Add a host")), box("wb-fields wb-host-form", *fields))
         self.start(header, self.background.widget, self.view, self.renaming.widget, adding)
 
-    @property
-    def _feature(self) -> HostsService:
-        return self.workbench.services.hosts
-
     def refresh(self, _: object = None) -> None:
         self._doomed = ""
         self._draw()
@@ -69,7 +64,7 @@ class HostsPage(Page):
 
     def _draw(self) -> None:
         try:
-            hosts = self._feature.hosts()
+            hosts = self.workbench.services.hosts.hosts()
         except WorkbenchError as error:
             self.view.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
             return
@@ -103,13 +98,13 @@ class HostsPage(Page):
         self.session.emit("hosts")
 
     def _add(self) -> None:
-        host = self._feature.add(self.name.value, self.destination.value, self.command.value)
+        host = self.workbench.services.hosts.add(self.name.value, self.destination.value, self.command.value)
         self.name.value = self.destination.value = self.command.value = ""
         self._changed()
         self._test(host.name)
 
     def _test(self, name: str) -> None:
-        feature = self._feature
+        feature = self.workbench.services.hosts
         self.background.run(f"Connecting to {name}…", lambda _: feature.test(name), self._changed)
 
     def _ask_name(self, name: str) -> None:
@@ -117,7 +112,7 @@ class HostsPage(Page):
         self.renaming.open(f"Rename {name}", {"New name": [self.new_name]}, "Rename", lambda: self._rename(name))
 
     def _rename(self, name: str) -> None:
-        self._feature.rename(name, self.new_name.value)
+        self.workbench.services.hosts.rename(name, self.new_name.value)
         self.renaming.close()
         self._changed()
 
@@ -126,7 +121,7 @@ class HostsPage(Page):
         self._draw()
 
     def _remove(self, name: str) -> None:
-        self._feature.remove(name)
+        self.workbench.services.hosts.remove(name)
         self._changed()
 
     def _send_profile(self, name: str) -> None:

@@ -4,7 +4,6 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.hosts.records import REMOTE
-from workbench.hosts.service import HostsService
 from workbench_widgets.background import Background
 from workbench_widgets.markup import chip, tag
 from workbench_widgets.parts import box, button, make, show, text
@@ -40,7 +39,7 @@ class HostMenu:
     def draw(self) -> None:
         context, local, current = self._session.context, self._session.local, self._current
         try:
-            is_offered = local is not None and not context.capabilities.isdisjoint({REMOTE, HostsService.name})
+            is_offered = local is not None and not context.capabilities.isdisjoint({REMOTE, "hosts"})
             hosts = local.services.hosts.hosts() if local and is_offered else []
         except WorkbenchError:
             # The Hosts page says what is wrong with the file.

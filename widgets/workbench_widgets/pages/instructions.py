@@ -3,8 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench
-from workbench.core.change import Perform
-from workbench.instructions.service import InstructionsService
 from workbench.shared.wording import money, plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.context_parts import TextPane, back_link
@@ -55,13 +53,9 @@ class InstructionsPage(Page):
         parts = (self.summary, self._table_box, self.count, self.pane.widget)
         self.start(header, self.tabs, self.background.widget, *parts)
 
-    @property
-    def _feature(self) -> InstructionsService:
-        return self.workbench.services.instructions
-
     def refresh(self, _: object = None) -> None:
         workbench = self.workbench
-        self._names = self._feature.agents()
+        self._names = self.workbench.services.instructions.agents()
 
         def costs(report: Report) -> "DataFrame":
             workbench.source.spending.refresh(report)
@@ -144,7 +138,7 @@ class InstructionsPage(Page):
 
     def _creators(self) -> Markup:
         can_create = self._agent in self._names and self.workbench.can("write")
-        places = self._feature.system_prompt_places(self._agent) if can_create else []
+        places = self.workbench.services.instructions.system_prompt_places(self._agent) if can_create else []
         buttons = [action("create", file, "wb-button", f"Create {self._name(file)}") for file in places]
         return tag("div", "wb-actions", *buttons) if buttons else Markup()
 
@@ -189,14 +183,16 @@ class InstructionsPage(Page):
         if self._opened:
             path, session, self._saved_tokens = self._opened["path"], self.session, None
             if session.edits.get(path):
-                self._saved_tokens = self._feature.count(self._agent, self.workbench.read_text(path))
+                self._saved_tokens = self.workbench.services.instructions.count(
+                    self._agent, self.workbench.read_text(path)
+                )
             self.count.draw(back_link("All parts"))
-            self.pane.open(path, lambda: self._feature.text(self._agent, path))
+            self.pane.open(path, lambda: self.workbench.services.instructions.text(self._agent, path))
 
     def _on_text(self, text: str) -> None:
         if not (part := self._opened):
             return
-        tokens = self._feature.count(self._agent, text)
+        tokens = self.workbench.services.instructions.count(self._agent, text)
         before = self._saved_tokens = tokens if self._saved_tokens is None else self._saved_tokens
         # What the agent does not send, such as a comment or the end of a file that it cuts, costs nothing.
         saved = min(before - tokens, part["tokens"] - tokens) if part["loaded"] and tokens < before else 0
@@ -212,8 +208,7 @@ class InstructionsPage(Page):
         self.count.draw(join([back_link("All parts"), tag("h2", "wb-counted", join(said, " ")), hint]))
 
     def _create(self, file: str) -> None:
-        request = Perform("instructions", "create_system_prompt", {"agent": self._agent, "file": file})
-        self.session.emit("review", self.workbench.change([request]), "Create")
+        self.session.emit("review", self.workbench.create_system_prompt(self._agent, file), "Create")
 
 
 def _colour(row: Record) -> str:

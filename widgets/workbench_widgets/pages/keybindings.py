@@ -5,8 +5,8 @@ from itertools import groupby
 import ipywidgets as widgets
 
 from workbench import Workbench
+from workbench.keybindings.records import AgentKeys
 from workbench.keybindings.resolve import Shortcut
-from workbench.keybindings.service import AgentKeys
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tabs, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.parts import View, box, button, make

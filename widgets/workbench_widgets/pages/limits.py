@@ -6,7 +6,6 @@ from msgspec import structs
 
 from workbench import Workbench
 from workbench.limits.records import Enforcement, Limit, Standing, Stop, amount, label
-from workbench.limits.service import LimitsService
 from workbench.profile.limits import RULES
 from workbench.shared.wording import money, plural
 from workbench_widgets.background import Background, Report
@@ -48,7 +47,7 @@ class LimitsPage(Page):
 
     def refresh(self, target: str | None = None) -> None:
         source = self.workbench.source
-        feature, profile = source.feature(LimitsService), source.page("profile")
+        feature, profile = self.workbench.services.limits, source.page("profile")
         # A limit that the profile cannot take is no limit, which must not pass unseen.
         self._faults.show([each for each in profile.findings if each.severity != "info"])
         by_key = {each.key: each for each in profile.settings}

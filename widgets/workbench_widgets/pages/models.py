@@ -7,7 +7,6 @@ import ipywidgets as widgets
 from workbench import Workbench, WorkbenchError
 from workbench.accounts.records import ConnectionInfo
 from workbench.model_catalog.catalog import provider_id
-from workbench.model_catalog.service import ModelCatalogService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
@@ -47,17 +46,13 @@ class ModelsPage(Page):
         title = text("", tag("h2", "", "All models"))
         self.start(header, self.connections, self.background.widget, self.form.widget, title, self.picker.widget)
 
-    @property
-    def _feature(self) -> ModelCatalogService:
-        return self.workbench.services.model_catalog
-
     def refresh(self, _: Any = None) -> None:
         # These were about the keys as they were then.
         self.background.cancel()
         self._results.clear()
         self.picker.load()
         try:
-            self._saved = {each.id: each for each in self._feature.connections()}
+            self._saved = {each.id: each for each in self.workbench.services.model_catalog.connections()}
         except WorkbenchError as error:
             self.connections.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
         else:
@@ -84,10 +79,16 @@ class ModelsPage(Page):
         )
         write = action("write", connection.id, "wb-button", "Write into an agent…")
         test = action("discover", connection.id, "wb-button", "Test connection")
-        return tag("div", "wb-model-line", about, self._feature.can_be_written(connection) and write, test)
+        return tag(
+            "div",
+            "wb-model-line",
+            about,
+            self.workbench.services.model_catalog.can_be_written(connection) and write,
+            test,
+        )
 
     def _discover(self, name: str) -> None:
-        feature, connection = self._feature, self._saved[name]
+        feature, connection = self.workbench.services.model_catalog, self._saved[name]
 
         def work(_: object) -> tuple[str, str]:
             try:
@@ -105,7 +106,7 @@ class ModelsPage(Page):
         self.background.run(f"Asking {name}…", work, show)
 
     def _open_form(self, name: str) -> None:
-        agents = [(title, agent) for agent, title in self._feature.writable_agents().items()]
+        agents = [(title, agent) for agent, title in self.workbench.services.model_catalog.writable_agents().items()]
         self.agent = make(widgets.Dropdown, "wb-select", options=agents, tooltip="Agent")
         self.names = make(widgets.Text, "wb-text", placeholder="All that were discovered", tooltip="Models")
         self.window = make(widgets.Text, "wb-text", placeholder="As the endpoint states", tooltip="Context window")

@@ -6,8 +6,8 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.agents.facets.permissions import Step, ToolProfile
+from workbench.permissions.records import Judge
 from workbench.permissions.safelists import SafelistEntry
-from workbench.permissions.service import Judge, PermissionsService
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
@@ -39,7 +39,7 @@ class PermissionsPage(Page):
         self._names: dict[str, str] = {}
         self._openable: dict[str, bool] = {}
         self._background = Background(self.session)
-        self._judges = self._permissions.judges()
+        self._judges = self.workbench.services.permissions.judges()
         self._tools = {f"{judge.name}: {tool}": (judge, tool) for judge in self._judges for tool in [*judge.tools][1:]}
         header = View()
         header.draw(heading("Permissions", "What the agents may run", _ABOUT))
@@ -75,17 +75,13 @@ class PermissionsPage(Page):
             self.trial,
         )
 
-    @property
-    def _permissions(self) -> PermissionsService:
-        return self.workbench.services.permissions
-
     def refresh(self, _: object = None) -> None:
-        self._names = self._permissions.names()
-        self._faults.show(self._permissions.findings(), self._names)
+        self._names = self.workbench.services.permissions.names()
+        self._faults.show(self.workbench.services.permissions.findings(), self._names)
         self._judge()
-        source, permissions = self.workbench.source, self._permissions
+        source, permissions = self.workbench.source, self.workbench.services.permissions
         self._background.run("Reading the safelists", lambda _: (permissions.safelist(), source.files()), self._arrive)
-        profiles = map(self._profile, self._permissions.profiles())
+        profiles = map(self._profile, self.workbench.services.permissions.profiles())
         self.profiles.draw(join([tag("h2", "", "Tool profiles"), tag("div", "wb-card", *profiles)]))
         if self.trial.html:
             self._try_model()

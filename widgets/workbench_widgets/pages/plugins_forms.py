@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from msgspec import UNSET
 
 from workbench import WorkbenchError
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.plugins.describing import summary
 from workbench.plugins.records import Offers, OptionRow, PluginRow, Target
 from workbench_widgets.background import Background
@@ -89,8 +89,8 @@ class AddForm(_Form):
 
     def _install(self, picks: list[str], scope: str) -> None:
         source, revision = self._listed
-        given = {"agent": self._target.agent, "source": source, "revision": revision, "picks": picks, "scope": scope}
-        self._review(self._session.workbench.change([Perform("plugins", "install", given)]), "Install")
+        workbench, agent = self._session.workbench, self._target.agent
+        self._review(workbench.install_plugins(agent, source, picks, scope=scope, revision=revision), "Install")
 
     def _create(self, kind: str) -> None:
         agent, name = self._target.agent, self.name.value.strip()

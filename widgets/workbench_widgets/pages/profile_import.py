@@ -2,7 +2,6 @@
 
 from workbench import Workbench
 from workbench.drift.records import Importable, spell
-from workbench.drift.service import DriftService
 from workbench.files.keys import same
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag
@@ -32,9 +31,9 @@ class ImportPicker(View):
         self._picked: set[str] = set()
 
     def refresh(self) -> None:
-        source = self._session.workbench.source
-        self._ids = {agent.name: agent.id for agent in source.agents()}
-        offers = {name: source.feature(DriftService).importable(agent) for name, agent in self._ids.items()}
+        workbench = self._session.workbench
+        self._ids = {agent.name: agent.id for agent in workbench.source.agents()}
+        offers = {name: workbench.services.drift.importable(agent) for name, agent in self._ids.items()}
         self._offers = {name: rows for name, rows in offers.items() if rows}
         self._choose(self._agent if self._agent in self._offers else next(iter(self._offers), ""))
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from workbench import Workbench
 from workbench.hosts.records import REMOTE
 from workbench.resources.records import Lease, Resource, Survey
-from workbench.resources.service import ResourcesService
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.resources_form import ResourceForm
@@ -41,15 +40,11 @@ class ResourcesPage(Page):
             end=guard(self._end),
         )
         self._asked: str | None = None
-        self.pulse = Pulse(self.session, 1, lambda: self._feature.survey(), self._show)  # noqa: PLW0108 - the source may change
+        self.pulse = Pulse(self.session, 1, lambda: self.workbench.services.resources.survey(), self._show)  # noqa: PLW0108 - the source may change
         self.start(header, box("wb-resource-tools", self.tools, self.pulse), self.form.widget, self.view)
 
-    @property
-    def _feature(self) -> ResourcesService:
-        return self.workbench.services.resources
-
     def refresh(self, _: object = None) -> None:
-        connections = self._feature.connections()
+        connections = self.workbench.services.resources.connections()
         having, lacking = (", ".join(name for name in connections if connections[name] is on) for on in (True, False))
         said = f"These take turns: {having}." if having else "No agent takes turns yet."
         add = action("edit", [None, None], "wb-button wb-primary", "Add resource")

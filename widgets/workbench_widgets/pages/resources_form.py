@@ -4,9 +4,7 @@ import ipywidgets as widgets
 from msgspec.structs import asdict
 
 from workbench.agents.facets.resources import LONGEST_MINUTES, USUAL_MINUTES, Declaration
-from workbench.core.change import Perform
 from workbench.errors import WorkbenchError
-from workbench.resources.service import ResourcesService
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.parts import PrivateInput, make, text
 from workbench_widgets.session import Session
@@ -56,6 +54,5 @@ class ResourceForm(FormCard):
         typed = {"description": self.description.content, **{key: self._number(key) for key in _NUMBERS}}
         before = asdict(self._before) if self._before else {}
         fields = {key: value for key, value in typed.items() if value != before.get(key)}
-        arguments = {"name": self.name.value, "fields": fields, "agent": self._agent, "new": not before}
-        change = self._session.workbench.change([Perform(ResourcesService.name, "declare", arguments)])
+        change = self._session.workbench.declare_resource(self.name.value, agent=self._agent, new=not before, **fields)
         self.review(change, "Save" if before else "Add")

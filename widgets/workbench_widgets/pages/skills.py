@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.core.change import Perform
+from workbench.core.change import Change
 from workbench.shared.safe_text import legible
 from workbench.shared.wording import plural
 from workbench.skills.records import Skill, Update
-from workbench.skills.service import SkillsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
@@ -78,20 +77,24 @@ class SkillsPage(Page):
         self.summary, self.table = View(), Table(self.session)
         self._table_box = box("wb-form wb-skill-table", self.table)
         self._list_box = box("wb-form wb-tools", tools, self.summary, self._table_box)
-        self.detail = View("wb-skills", perform=guard(self._perform), back=guard(lambda _: self._open(None)))
+        self.detail = View(
+            "wb-skills",
+            back=guard(lambda _: self._open(None)),
+            update=guard(self._update),
+            switch=guard(self._switch),
+            everywhere=guard(self._switch_everywhere),
+            share=guard(lambda file: self._review(self.workbench.share("skills", file), "Share")),
+            remove=guard(lambda file: self._review(self.workbench.remove_skill(file), "Remove")),
+        )
         self.pane = TextPane(self.session)
         self.adder = SkillAdder(self.session, self.background)
         show(self.adder.widget, visible=False)
         parts = (self._list_box, self.detail, self.pane.widget, self.adder.widget)
         self.start(header, self.tabs, self.background.widget, *parts)
 
-    @property
-    def _feature(self) -> SkillsService:
-        return self.workbench.services.skills
-
     def refresh(self, target: str | None = None) -> None:
         """`target` is the file of one to open."""
-        feature, calls = self._feature, self._wants_calls
+        feature, calls = self.workbench.services.skills, self._wants_calls
         self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
         self._opened = target or self._opened
 
@@ -119,7 +122,7 @@ class SkillsPage(Page):
             said += f" and {failed:,} could not be checked." if failed else "."
             self.session.emit("message", "warning" if failed else "success", said)
 
-        feature = self._feature
+        feature = self.workbench.services.skills
         self.background.run("Fetching origins…", lambda _: feature.check_updates(), take)
 
     def _take(self, files: Files, frame: "DataFrame") -> None:
@@ -206,30 +209,30 @@ class SkillsPage(Page):
             tag("div", "wb-card", *map(self._agent_item, rows)),
         ]
         self.detail.draw(join(parts))
-        self.pane.open(skill.file, lambda: self._feature.text(skill.file))
+        self.pane.open(skill.file, lambda: self.workbench.services.skills.text(skill.file))
 
-    def _button(self, label: str, name: str, given: dict[str, Any], classes: str = "") -> Markup | None:
+    def _button(self, label: str, name: str, given: object, classes: str = "") -> Markup | None:
         can_write = self.workbench.can("write")
-        return action("perform", [name, given], f"wb-button {classes}", label) if can_write else None
+        return action(name, given, f"wb-button {classes}", label) if can_write else None
 
     def _actions(self, rows: list[Skill], update: Update | None) -> list[object]:
-        named, item = {"skill": rows[0].file}, {"item": rows[0].file}
+        file = rows[0].file
         can_go_on = {each.state == "off" for each in rows if each.switch_scopes}
-        newer = update and update.available and named | {"revision": update.revision}
+        newer = update and update.available and [file, update.revision]
         return [
             newer and self._button("Update…", "update", newer, "wb-primary"),
             *(
-                self._button(f"Switch {_WORDS[on]} in every agent", "switch_everywhere", item | {"on": on})
+                self._button(f"Switch {_WORDS[on]} in every agent", "everywhere", [file, on])
                 for on in sorted(can_go_on)
             ),
-            rows[-1].state == "not read" and self._button("Share with every agent", "share", item),
-            rows[0].scope in {"user", "project"} and self._button("Remove", "remove", named),
+            rows[-1].state == "not read" and self._button("Share with every agent", "share", file),
+            rows[0].scope in {"user", "project"} and self._button("Remove", "remove", file),
         ]
 
     def _agent_item(self, skill: Skill) -> Markup:
-        on, given = skill.state == "off", {"skill": skill.file, "agent": skill.agent}
+        on = skill.state == "off"
         switches = (
-            self._button(words.format(_WORDS[on]).capitalize(), "switch", given | {"on": on, "scope": scope})
+            self._button(words.format(_WORDS[on]).capitalize(), "switch", [skill.file, skill.agent, on, scope])
             for scope, words in _SCOPE_WORDS.items()
             if scope in skill.switch_scopes
         )
@@ -241,10 +244,20 @@ class SkillsPage(Page):
         about = tag("div", "wb-grow", name, " ", tag("span", "wb-muted", said))
         return tag("div", "wb-item", chip(skill.state, _TONES.get(skill.state, "")), about, *switches)
 
-    def _perform(self, request: list[Any]) -> None:
-        name, given = request
-        verb = f"Switch {_WORDS[given['on']]}" if "on" in given else name.capitalize()
-        self.session.emit("review", self.workbench.change([Perform("skills", name, given)]), verb)
+    def _update(self, given: tuple[str, str | None]) -> None:
+        file, revision = given
+        self._review(self.workbench.update_skills(file, revision=revision), "Update")
+
+    def _switch(self, given: tuple[str, str, bool, str]) -> None:
+        file, agent, on, scope = given
+        self._review(self.workbench.switch_skill(file, agent, on=on, scope=scope), f"Switch {_WORDS[on]}")
+
+    def _switch_everywhere(self, given: tuple[str, bool]) -> None:
+        file, on = given
+        self._review(self.workbench.switch_everywhere("skills", file, on=on), f"Switch {_WORDS[on]}")
+
+    def _review(self, change: Change, verb: str) -> None:
+        self.session.emit("review", change, verb)
 
 
 def _frame_of(files: Files) -> "DataFrame":

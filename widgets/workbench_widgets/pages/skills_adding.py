@@ -2,10 +2,8 @@
 
 import ipywidgets as widgets
 
-from workbench.core.change import Perform
 from workbench.shared.wording import plural
 from workbench.skills.records import Hit, Offer
-from workbench.skills.service import SkillsService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import Choice, Picker, SearchBar, on_enter
 from workbench_widgets.markup import action, code, empty_state, join, tag
@@ -37,12 +35,8 @@ class SkillAdder:
         typed = box("wb-fields", self.source, button("List skills", list_typed))
         self.widget = box("wb-form wb-tools wb-skills", self.search.widget, typed, known, self.hits, self.picker.view)
 
-    @property
-    def _feature(self) -> SkillsService:
-        return self._session.workbench.services.skills
-
     def _search(self, query: str, marketplace: str) -> None:
-        feature = self._feature
+        feature = self._session.workbench.services.skills
         self._background.run("Searching…", lambda _: feature.search(query, marketplace), self._show_hits)
 
     def _show_hits(self, hits: list[Hit]) -> None:
@@ -60,7 +54,7 @@ class SkillAdder:
         self.hits.draw(tag("div", "wb-card", *items) if hits else empty_state("No skill was found."))
 
     def _list(self, source: str, picked: str | None = None) -> None:
-        feature, self.source.value = self._feature, source
+        feature, self.source.value = self._session.workbench.services.skills, source
 
         def show(offer: Offer) -> None:
             self._offer = offer
@@ -77,6 +71,5 @@ class SkillAdder:
 
     def _install(self, names: list[str], scope: str) -> None:
         if offer := self._offer:
-            given = {"source": offer.source, "names": names, "scope": scope, "revision": offer.revision}
-            change = self._session.workbench.change([Perform("skills", "install", given)])
+            change = self._session.workbench.install_skills(offer.source, names, scope=scope, revision=offer.revision)
             self._session.emit("review", change, "Install")

@@ -10,7 +10,6 @@ from workbench.mcp.testing.records import DEFAULT_TIMEOUT, Question, RegistryEnt
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from workbench.mcp.testing.service import McpTestingService
 
 __all__ = ["McpTestingCalls"]
 
@@ -20,32 +19,27 @@ class McpTestingCalls(Calls):
 
     def test_mcp_servers(self, *names: str, agent: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> "DataFrame":
         """Start these servers, or all that are on. One from a project is not run: its row has a `question`."""
-        feature = self._probing
+        feature = self.services.mcp_testing
         return tables.frame_of(feature.test([each.id for each in feature.find(names, agent)], timeout), ServerTest)
 
     def allow_mcp_server(self, question: Question) -> None:
         """Agree to run the project's server that `question` shows, until it changes."""
-        self._probing.allow(question)
+        self.services.mcp_testing.allow(question)
 
     def mcp_sign_in(self, name: str, agent: str | None = None, open_url: Callable[[str], object] = print) -> ServerTest:
         """Wait while you sign in at the address that is printed, then test the server."""
-        feature = self._probing
+        feature = self.services.mcp_testing
         return feature.sign_in(feature.remote(name, agent).id, open_url)
 
     def mcp_sign_out(self, name: str, agent: str | None = None) -> bool:
         """Forget a sign-in. True if the server also revoked it."""
-        feature = self._probing
+        feature = self.services.mcp_testing
         return feature.sign_out(feature.remote(name, agent).id)
 
     def mcp_calls(self) -> "DataFrame":
         """Calls to each server and skill in the agents' logs: 0 if never used, and missing if that is not known."""
-        return tables.frame_of(self._probing.use(), Use).astype({"calls": "Int64"})
+        return tables.frame_of(self.services.mcp_testing.use(), Use).astype({"calls": "Int64"})
 
     def search_mcp_registry(self, query: str, registry: str | None = None) -> "DataFrame":
         """Ask the public registry, or another with its API. Each row's `draft` is ready to add."""
-        return tables.frame_of(self._probing.search(query, registry), RegistryEntry)
-
-    @property
-    def _probing(self) -> "McpTestingService":
-
-        return self.services.mcp_testing
+        return tables.frame_of(self.services.mcp_testing.search(query, registry), RegistryEntry)

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from workbench.mcp.records import Draft
 
-__all__ = ["DEFAULT_TIMEOUT", "Question", "RegistryEntry", "ServerTest", "State", "Tool", "Use"]
+__all__ = ["DEFAULT_TIMEOUT", "REGISTRIES", "Question", "RegistryEntry", "ServerTest", "State", "Tool", "Use"]
 
+REGISTRIES = {"The MCP project's registry": "", "GitHub's MCP registry": "https://api.mcp.github.com"}
 DEFAULT_TIMEOUT = 30.0
 State = Literal["ok", "failed", "needs sign-in", "needs consent"]
 

@@ -19,12 +19,11 @@ if TYPE_CHECKING:
     from workbench.mcp.service import McpService
     from workbench.mcp.testing.connecting import Answer
 
-__all__ = ["REGISTRIES", "McpTestingService"]
+__all__ = ["McpTestingService"]
 
 Report = Callable[[float, float], None]
 
 PUBLIC_REGISTRY = "https://registry.modelcontextprotocol.io"
-REGISTRIES = {"The MCP project's registry": "", "GitHub's MCP registry": "https://api.mcp.github.com"}
 _SIGN_IN_SECONDS = 300
 _REVOKE_SECONDS = 10
 _LONGEST_TIMEOUT = 3600

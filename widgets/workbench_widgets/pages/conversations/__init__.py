@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from workbench import Workbench
-from workbench.conversations.records import Conversation, Listing
-from workbench.conversations.service import ConversationsService, matching
+from workbench.conversations.records import Conversation, Listing, matching
 from workbench.shared.wording import plural
 from workbench_widgets.background import Background, Report
 from workbench_widgets.markup import action, code, empty_state, fold, join, pager, tabs, tag
@@ -61,11 +60,11 @@ class ConversationsPage(Page):
 
     def refresh(self, target: Any = None) -> None:
         """`target` is an agent and an id."""
-        source = self.workbench.source
+        workbench = self.workbench
 
         def work(on_progress: Report) -> tuple[Listing, dict[str, str]]:
-            return source.feature(ConversationsService).listing(on_progress), {
-                each.id: each.name for each in source.agents()
+            return workbench.services.conversations.listing(on_progress), {
+                each.id: each.name for each in workbench.source.agents()
             }
 
         def arrive(loaded: tuple[Listing, dict[str, str]]) -> None:

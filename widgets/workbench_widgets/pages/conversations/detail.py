@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.conversations.records import Conversation, ConversationOutline, TranscriptPage
-from workbench.conversations.service import PAGE_STEPS, ConversationsService
+from workbench.conversations.records import PAGE_STEPS, Conversation, ConversationOutline, TranscriptPage
 from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, code, empty_state, join, tag
@@ -34,10 +33,6 @@ class Detail:
         self.text = View(private=True, start=guard(self._turn_to), jump=guard(lambda n: self._turn_to(0, n)))
         self.widget = box("wb-form wb-hidden", self.head, self.chart.widget, self.text)
 
-    @property
-    def _feature(self) -> ConversationsService:
-        return self._session.workbench.services.conversations
-
     def open(self, row: Conversation, parent: Conversation | None, agent_name: str, message: int | None) -> None:
         self.row, self._parent, self._agent_name, self._outline = row, parent, agent_name, None
         self._style = self._session.workbench.services.profile.interface()
@@ -48,7 +43,7 @@ class Detail:
         self._turn_to(self._left_at.get((row.agent, row.id), 0) if self._style["keep_scroll"] else 0, message)
 
     def _turn_to(self, start: int, message: int | None = None) -> None:
-        feature, row, is_turning = self._feature, self.row, bool(self.text.html)
+        feature, row, is_turning = self._session.workbench.services.conversations, self.row, bool(self.text.html)
 
         def arrive(page: TranscriptPage) -> None:
             self._page, self._left_at[row.agent, row.id] = page, page.start
@@ -61,7 +56,7 @@ class Detail:
 
     def _complete(self) -> None:
         if self._outline is None:
-            feature, row = self._feature, self.row
+            feature, row = self._session.workbench.services.conversations, self.row
             self._background.run("Reading the rest…", lambda _: feature.outline(row), self._show_outline)
 
     def _show_outline(self, outline: ConversationOutline) -> None:
@@ -77,7 +72,7 @@ class Detail:
     def _draw_head(self) -> None:
         row, outline = self.row, self._outline
         facts = (self._agent_name, self._session.short(row.project), row.branch, row.model, row.id)
-        command = self._feature.resume_command(row)
+        command = self._session.workbench.services.conversations.resume_command(row)
         bar = (
             action("back", None, "wb-button", "← All conversations"),
             tag("span", "wb-grow"),
@@ -104,7 +99,7 @@ class Detail:
         self.text.draw(join([reading, drawing.page_turner(page, PAGE_STEPS, outline.steps if outline else None)]))
 
     def _export(self, _: object) -> None:
-        feature, row = self._feature, self.row
+        feature, row = self._session.workbench.services.conversations, self.row
         name = re.sub(r"[^\w.-]", "-", f"{row.agent}-{row.id}.md")
 
         def save(text: str) -> None:

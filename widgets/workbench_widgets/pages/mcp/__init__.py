@@ -7,12 +7,10 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.core import tables
-from workbench.core.change import Perform
+from workbench.core.change import Change
 from workbench.core.records import Finding
 from workbench.mcp.records import Draft, ServerInfo
-from workbench.mcp.service import McpService
 from workbench.monitor.running_servers import running
-from workbench.monitor.service import MonitorService
 from workbench_widgets.background import Background
 from workbench_widgets.context_parts import back_link, clipped
 from workbench_widgets.form_card import review_form
@@ -72,11 +70,11 @@ class McpPage(Page):
             "back": lambda _: self._open(""),
             "open": self._open,
             "test": lambda _: self._test([self._opened]),
-            "switch": lambda wish: self._review("switch", _verb(on=wish[0]), on=wish[0], here=wish[1]),
+            "switch": self._switch,
             "everywhere": self._switch_everywhere,
-            "tool": lambda wish: self._review("switch_tool", _verb(on=wish[1]), tool=wish[0], on=wish[1]),
-            "shared": lambda wish: self._review("set_shared", "Save", shared=wish),
-            "remove": lambda _: self._review("remove", "Remove"),
+            "tool": self._switch_tool,
+            "shared": self._set_shared,
+            "remove": self._remove,
             "edit": lambda _: self._open_form(self._servers[self._opened]),
             "copy": self._copy,
             "secret": self._secret,
@@ -95,7 +93,7 @@ class McpPage(Page):
     def refresh(self, target: str | None = None) -> None:
         """`target` is the id of a server to open."""
         source = self.workbench.source
-        feature = source.feature(McpService)
+        feature = self.workbench.services.mcp
         self._opened = target or self._opened
         if target:
             self._show_panel()
@@ -130,7 +128,7 @@ class McpPage(Page):
         show(self._table_box, visible=bool(servers))
         self._draw_table()
         self._draw_card()
-        if servers and self.workbench.can(MonitorService.name):
+        if servers and self.workbench.can("monitor"):
             monitor = self.workbench.services.monitor
             self._sampling.run("", lambda _: running(servers, monitor.sample(_FRESH_SECONDS)[1]), self._show_running)
 
@@ -189,9 +187,27 @@ class McpPage(Page):
         if panel or self.card.html or was_shown:
             self.card.reveal(".wb-mcp-title" if panel or self.card.html else ".wb-mcp-table")
 
-    def _review(self, what: str, verb: str, **arguments: Any) -> None:
-        request = Perform("mcp", what, {"server": self._opened, **arguments})
-        review_form(self.session, self.workbench.change([request]), verb, self._show_panel)
+    def _review(self, change: Change, verb: str) -> None:
+        review_form(self.session, change, verb, self._show_panel)
+
+    def _switch(self, wish: tuple[bool, bool]) -> None:
+        server, (on, here) = self._servers[self._opened], wish
+        change = self.workbench.switch_server(server.agent, server.name, on=on, here=here, server_id=server.id)
+        self._review(change, _verb(on=on))
+
+    def _switch_tool(self, wish: tuple[str, bool]) -> None:
+        server, (tool, on) = self._servers[self._opened], wish
+        change = self.workbench.switch_server(server.agent, server.name, on=on, tool=tool, server_id=server.id)
+        self._review(change, _verb(on=on))
+
+    def _set_shared(self, shared: bool) -> None:  # noqa: FBT001 - a View's handler
+        server = self._servers[self._opened]
+        change = self.workbench.set_server_shared(server.agent, server.name, shared=shared, server_id=server.id)
+        self._review(change, "Save")
+
+    def _remove(self, _: object) -> None:
+        server = self._servers[self._opened]
+        self._review(self.workbench.remove_server(server.agent, server.name, server_id=server.id), "Remove")
 
     def _switch_everywhere(self, on: bool) -> None:  # noqa: FBT001 - a View's handler
         change = self.workbench.switch_everywhere("mcp", self._servers[self._opened].name, on=on)
@@ -226,17 +242,25 @@ class McpPage(Page):
         have_it = {each.agent for each in self._servers.values() if each.name == server.name}
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
-            "Review": lambda: self._review("copy", "Copy", agent=agent.value, scope=scope.value),
-            "Copy to every agent": lambda: review_form(
-                self.session, self.workbench.share("mcp", server.id), "Copy", self._show_panel
+            "Review": lambda: self._review(
+                self.workbench.copy_server(server.name, server.agent, agent.value, scope.value, server_id=server.id),
+                "Copy",
             ),
+            "Copy to every agent": lambda: self._review(self.workbench.share("mcp", server.id), "Copy"),
         }
         self._ask(f"Copy {server.name} from {self._names[server.agent]}", labelled("To", agent, scope), acts)
 
     def _secret(self, name: str) -> None:
         typed = PrivateInput("secret", "", lambda _: None, label=name, placeholder="Its value")
-        acts = {"Review": lambda: self._review("set_secret", "Save", name=name, value=typed.content)}
-        self._ask(f"Set a secret for {self._servers[self._opened].name}", labelled(name, typed), dict(acts))
+        server = self._servers[self._opened]
+
+        def review() -> None:
+            workbench, value = self.workbench, typed.content
+            self._review(
+                workbench.set_server_secret(server.agent, server.name, name, value, server_id=server.id), "Save"
+            )
+
+        self._ask(f"Set a secret for {server.name}", labelled(name, typed), {"Review": review})
 
 
 def _verb(*, on: bool) -> str:

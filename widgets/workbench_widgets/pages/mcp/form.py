@@ -3,13 +3,12 @@
 import shlex
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
 
 import ipywidgets as widgets
-from msgspec import to_builtins
+from msgspec import structs, to_builtins
 
 from workbench.agents.facets.mcp import OAUTH_FIELDS
-from workbench.core.change import Change, Perform
+from workbench.core.change import Change
 from workbench.mcp.drafts import split_command
 from workbench.mcp.records import Draft, Room, ServerInfo
 from workbench.mcp.testing.records import ServerTest
@@ -116,7 +115,7 @@ class ServerForm:
         for name, row in self._oauth_rows.items():
             show(row, visible=self._wants_oauth.value and name in fields)
 
-    def _draft(self) -> dict[str, Any]:
+    def _draft(self) -> Draft:
         name, transport, first = self.name.value.strip(), self.transport.value, self._first
         if transport == "stdio":
             command, *args = split_command(self.command.content) or [""]
@@ -125,16 +124,13 @@ class ServerForm:
             oauth = {field: self.oauth[field].content for field in self._rooms[self.agent.value].oauth}
             draft = Draft(name, transport, url=self.url.content, headers=entries_of(self.headers.content), oauth=oauth)
         is_as_listed = (draft.command, draft.args, draft.url) == (first.command, first.args, first.url)
-        return dict(to_builtins(draft), origin=first.origin if is_as_listed else None)
+        return structs.replace(draft, origin=first.origin if is_as_listed else None)
 
     def _change(self) -> Change:
-        if self._edited:
-            request = Perform("mcp", "edit", {"server": self._edited.id, "draft": self._draft(), "seen": self._seen})
-        else:
-            request = Perform(
-                "mcp", "add", {"agent": self.agent.value, "scope": self.scope.value, "draft": self._draft()}
-            )
-        return self._session.workbench.change([request])
+        workbench, draft = self._session.workbench, self._draft()
+        if edited := self._edited:
+            return workbench.edit_server(edited.agent, edited.name, server_id=edited.id, start=(draft, self._seen))
+        return workbench.add_server(self.agent.value, draft.name, draft, scope=self.scope.value)
 
     def _review(self) -> None:
         self._background.cancel()
@@ -144,7 +140,10 @@ class ServerForm:
         # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
         change, feature = self._change(), self._session.workbench.services.mcp_testing
         verify = partial(
-            feature.verify_draft, self.agent.value, self._draft(), self._edited.id if self._edited else None
+            feature.verify_draft,
+            self.agent.value,
+            to_builtins(self._draft()),
+            self._edited.id if self._edited else None,
         )
 
         def then(result: ServerTest) -> None:

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from workbench import Workbench
 from workbench.agents.facets.transcripts import SAMPLE
-from workbench.core.change import Perform, SetValue
+from workbench.core.change import SetValue
 from workbench.profile.presets import PRESETS
 from workbench_widgets.markup import action, join, tabs, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
@@ -53,7 +53,4 @@ class InterfacePage(ProfilePage):
         self._draw_preview()
 
     def _use(self, preset: str) -> None:
-        change = self.workbench.change(
-            [Perform("profile", "use_preset", {"preset": preset, "scope": self.session.scope})]
-        )
-        self.session.emit("review", change, "Save")
+        self.session.emit("review", self.workbench.use_preset(preset, self.session.scope), "Save")

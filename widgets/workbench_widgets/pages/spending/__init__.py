@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench, WorkbenchError
-from workbench.conversations.service import ConversationsService
 from workbench.log_folders.records import FolderListing
-from workbench.log_folders.service import LogFoldersService
 from workbench.spend.records import Audit, ImportInfo, Query, Report
 from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
@@ -163,13 +161,13 @@ class SpendingPage(Page):
         unused.draw("")
         shown.draw(explanation(audit, {}, name_of))
         self.chart.show(loaded.chart)
-        if self.in_window and self.workbench.can(ConversationsService.name):
-            source = self.workbench.source
+        if self.in_window and self.workbench.can("conversations"):
+            conversations = self.workbench.services.conversations
             named = [(agent, session) for (session, agent), _ in audit.breakdown.costliest["session"]]
             # The titles are slow to arrive, so the figures do not wait for them.
             self._afterwards.run(
                 "Finding the titles…",
-                lambda _: source.feature(ConversationsService).titles(named),
+                lambda _: conversations.titles(named),
                 lambda titles: shown.draw(explanation(audit, titles, name_of)),
             )
 
@@ -185,7 +183,7 @@ class SpendingPage(Page):
             self._load(read_logs=False)
 
     def _read(self, conversation: list[str]) -> None:
-        self.session.emit("navigate", ConversationsService.name, tuple(conversation))
+        self.session.emit("navigate", "conversations", tuple(conversation))
 
     def _choose_period(self) -> None:
         if self._where.keys() & _PERIODS:
@@ -234,7 +232,7 @@ def _tables(workbench: Workbench) -> list[str]:
 
 
 def _folders(workbench: Workbench) -> FolderListing | None:
-    return workbench.services.log_folders.listing() if workbench.can(LogFoldersService.name) else None
+    return workbench.services.log_folders.listing() if workbench.can("folders") else None
 
 
 def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "DataFrame":

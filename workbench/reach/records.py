@@ -1,0 +1,41 @@
+"""Which agent gets what, as plain data."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from workbench.context.records import Shareable
+from workbench.core.records import Finding
+
+__all__ = ["Cell", "Grid", "OtherFile"]
+
+
+class Cell(Struct, frozen=True):
+    """`checked` is false where an agent's rules come only from its documentation."""
+
+    kind: str
+    agent: str
+    state: Literal["counted", "no way in", "unknown"]
+    got: int
+    total: int
+    checked: bool
+
+
+class Grid(Struct, frozen=True):
+    """`kinds` and `agents` give the title of each id."""
+
+    kinds: dict[str, str]
+    agents: dict[str, str]
+    cells: list[Cell]
+    shareable: dict[str, list[Shareable]]
+    findings: list[Finding]
+
+
+class OtherFile(Struct, frozen=True):
+    """An entry of an `.agents` folder. `bytes` is None for a folder or a broken link."""
+
+    scope: str
+    path: str
+    bytes: int | None
+    about: str
+    kept_by: str | None

@@ -1,6 +1,5 @@
 """What a report says, apart from how it is written. All text here is plain; each format escapes it."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,15 +7,13 @@ from msgspec import Struct
 
 __all__ = [
     "MARK", "Badge", "Block", "Cell", "Chart", "Code", "Document", "Heading", "Points", "Section", "Share", "Table",
-    "Tile", "Tiles", "Tone", "visible",
+    "Tile", "Tiles", "Tone",
 ]  # fmt: skip
 
 MARK = "<!-- Agent Workbench report -->"
 """On a report's first line, so that only a report is ever replaced by one."""
 
 Tone = Literal["", "error", "warning", "success"]
-
-_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Code(Struct, frozen=True):
@@ -102,8 +99,3 @@ class Document(Struct, frozen=True):
     title: str
     subtitle: str
     sections: list[Section]
-
-
-def visible(text: str) -> str:
-    """With line breaks, and characters that hide or reorder text, spelled out."""
-    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)

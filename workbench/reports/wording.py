@@ -14,7 +14,6 @@ __all__ = [
     "agent_names",
     "as_of",
     "cost",
-    "moved",
     "origin",
     "short",
     "title_of",
@@ -34,10 +33,6 @@ REPEATABLE = (
 
 def cost(usd: float | None, *, at_least: bool) -> str:
     return f"≥ {money(usd)}" if at_least and usd is not None else money(usd)
-
-
-def moved(usd: float | None) -> str:
-    return money(usd, signed=True)
 
 
 def short(count: int) -> str:

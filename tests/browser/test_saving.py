@@ -140,20 +140,39 @@ def test_ctrl_s_saves_the_first_edit_while_it_is_being_typed(box, window):
     assert box.json(CLAUDE)["model"] == "typed"
 
 
-def test_typing_in_another_row_while_a_save_runs_is_kept(box, window):
-    open_row(window, "Model", "model").locator("input").fill("typed")
+def test_typing_in_another_row_goes_on_after_a_save_is_drawn(box, window):
+    model = open_row(window, "Model", "model")
+    model.locator("input").fill("typed")
+    model.locator("input").press("Enter")
+    expect(model).to_contain_text("edited")
+    language = row(window, "language").locator("input")
+    language.press("End")
     window.page.keyboard.press("Control+s")
-    row(window, "language").locator("input").fill("fr")
-    # The new edit may end the banner at once, so the row and the file tell of the save.
-    for _ in range(100):
-        if box.json(CLAUDE)["model"] == "typed":
-            break
-        window.page.wait_for_timeout(100)
-    expect(row(window, "model")).not_to_contain_text("edited")
-    row(window, "language").locator("input").press("Enter")
-    expect(row(window, "language")).to_contain_text("edited")
-    expect(row(window, "language").locator("input")).to_have_value("fr")
+    expect(model.get_by_role("button", name="Reset")).to_be_visible()
+    window.page.keyboard.type("-GB")
+    expect(language).to_have_value("en-GB")
+    expect(language).to_be_focused()
     assert box.json(CLAUDE) == SETTINGS | {"model": "typed"}
+    window.page.keyboard.press("Control+s")
+    expect(row(window, "language")).not_to_contain_text("edited")
+    expect(message(window)).to_contain_text("language")
+    assert box.json(CLAUDE) == SETTINGS | {"model": "typed", "language": "en-GB"}
+
+
+def test_typing_goes_on_through_a_refresh_that_changes_a_row_above(box, window):
+    model = open_row(window, "Model", "model")
+    language = row(window, "language").locator("input")
+    language.press("End")
+    window.page.keyboard.type("-G")
+    box.write(CLAUDE, SETTINGS | {"model": "theirs"})
+    # A click by script leaves the focus where it is, as a refresh that comes by itself does.
+    window.locator(".wb-rail").get_by_role("button", name="Claude Code").evaluate("button => button.click()")
+    expect(model.locator("input")).to_have_value("theirs")
+    window.page.keyboard.type("B")
+    expect(language).to_have_value("en-GB")
+    expect(language).to_be_focused()
+    language.press("Enter")
+    expect(row(window, "language")).to_contain_text("edited")
 
 
 def test_a_double_click_on_save_leaves_undo(box, window):

@@ -51,8 +51,8 @@ def test_a_space_is_added_and_given_its_own_defaults(box):
     press(page, "Add space")
     press(page.children[-1], "Save")
     page.spaces.handlers["edit"]("work")
-    page.space_rows["spaces.work.icon"].control.value = "W"
-    page.space_rows["spaces.work.settings.agent.effort"].control.value = "High"
+    page.editor.rows["spaces.work.icon"].control.value = "W"
+    page.editor.rows["spaces.work.settings.agent.effort"].control.value = "High"
     page.session.pending().apply()
     page.session.discard()
     assert "W Work" in page.spaces.html

@@ -8,8 +8,9 @@ from msgspec import UNSET
 from workbench.core.change import SetValue
 from workbench.core.records import Setting
 from workbench_widgets.markup import code, empty_state, join, pager, tabs, tag
-from workbench_widgets.parts import View, box, dispose, text
+from workbench_widgets.parts import View, box, text
 from workbench_widgets.row import Row
+from workbench_widgets.row_list import RowList
 from workbench_widgets.session import Session
 
 __all__ = ["Form"]
@@ -26,15 +27,13 @@ class Form:
         self._sections: dict[str, list[Setting]] = {}
         self._section = ""
         self._start = 0
-        self.rows: dict[str, Row] = {}
         self.tabs = View("wb-tabs", section=session.guard(self.open_section))
         self.pager = View("wb-pager", start=session.guard(self._turn_to))
-        self._list = box("wb-card")
+        self._list = RowList(session, self._unmet)
         self._scope_note = text("")
-        self.widget = box("wb-form", self._scope_note, self.tabs, self._list, self.pager)
+        self.widget = box("wb-form", self._scope_note, self.tabs, self._list.widget, self.pager)
         self._by_key: dict[str, Setting] = {}
         self.on_section: Callable[[], object] = bool
-        session.on("draft", self._follow_draft)
 
     def show(self, settings: list[Setting], target: str | None = None, *, among: Sequence[Setting] = ()) -> None:
         """Draw the settings; with a `target` key, the rows around it. Rows may depend on those in `among`."""
@@ -86,9 +85,9 @@ class Form:
             else None
         )
 
-    def _follow_draft(self) -> None:
-        for row in self.rows.values():
-            row.follow(self._unmet(row.setting))
+    @property
+    def rows(self) -> dict[str, Row]:
+        return self._list.rows
 
     @property
     def section(self) -> str:
@@ -104,23 +103,12 @@ class Form:
         self._draw()
         self.tabs.reveal(".wb-tabs")
 
-    def _row_for(self, setting: Setting) -> Row:
-        row = self.rows.get(setting.key)
-        if row and row.carry_on(setting):
-            row.follow(self._unmet(setting))
-            return row
-        return Row(self._session, setting, self._unmet(setting))
-
     def _draw(self) -> None:
         if self._section not in self._sections:
             self._section = next(iter(self._sections), "")
         members = self._sections.get(self._section, [])
         self._start = self._start if self._start < len(members) else 0
-        end = self._start + ROWS_PER_PAGE
-        replaced = self._list.children
-        self.rows = {setting.key: self._row_for(setting) for setting in members[self._start : end]}
-        self._list.children = [row.widget for row in self.rows.values()]
-        dispose(widget for widget in replaced if widget not in self._list.children)
+        self._list.draw(members[self._start : self._start + ROWS_PER_PAGE])
         changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}
         self.tabs.draw(tabs("section", changed, self._section) if len(changed) > 1 else "")
         nothing = empty_state("Nothing here differs from its default.", "Switch off Changed to see every setting.")

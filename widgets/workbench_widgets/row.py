@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from ipywidgets import Box
 from msgspec import UNSET, structs
 
 from workbench import WorkbenchError
@@ -33,8 +34,8 @@ class _Input(NamedTuple):
 class Row:
     """Edits the value in the window's scope, and shows what the other layers do to it."""
 
-    def __init__(self, session: Session, setting: Setting, unmet: str | None = None) -> None:
-        """`unmet` is what the row needs of another one before it applies."""
+    def __init__(self, session: Session, setting: Setting, unmet: str | None = None, frame: Box | None = None) -> None:
+        """`unmet` is what the row needs of another one before it applies. It takes over `frame`, if given one."""
         self.setting = setting
         self._session = session
         self._scope = scope = session.scope
@@ -50,8 +51,14 @@ class Row:
         self._reveal = for_setting(session, setting)
         self.control = self._new_control()
         self.model = ModelTools(session, setting, self._choose_model) if names_a_model(session, setting) else None
-        self.widget = box("wb-row wb-wide" if is_wide(setting) else "wb-row", *self._parts())
         self._draw()
+        self.widget = frame or box("")
+        replaced = self.widget.children
+        with self.widget.hold_sync():
+            self.widget.add_class("wb-row").remove_class("wb-target")
+            (self.widget.add_class if is_wide(setting) else self.widget.remove_class)("wb-wide")
+            self.widget.children = self._parts()
+        dispose(replaced)
 
     def _parts(self) -> list[Any]:
         if self.model is None:
@@ -103,7 +110,7 @@ class Row:
 
     def carry_on(self, setting: Setting) -> bool:
         """Stay for a setting that was read again, if a new row would have the same control. It may be in use."""
-        is_same = structs.replace(setting, line=self.setting.line) == self.setting
+        is_same = _essence(setting) == _essence(self.setting)
         if not (is_same and self._scope == self._session.scope and self._start == self._input()):
             return False
         self.setting = setting
@@ -227,6 +234,23 @@ class Row:
         for origin in setting.ignored:
             reason = self._session.short(origin.reason or "").rstrip(".")
             yield line("Ignored:", origin.value, origin, "wb-warning wb-ignored", f" ({reason})")
+
+
+def _essence(setting: Setting) -> Setting:
+    """Leave out what only the label shows and an edit of another key can change."""
+
+    def unplaced(origins: list[Origin]) -> list[Origin]:
+        return [structs.replace(origin, line=None) for origin in origins]
+
+    return structs.replace(
+        setting,
+        line=None,
+        remarks=[],
+        entries=[*map(_essence, setting.entries)],
+        overridden=unplaced(setting.overridden),
+        merged=unplaced(setting.merged),
+        ignored=unplaced(setting.ignored),
+    )
 
 
 def _elsewhere(setting: Setting) -> str:

@@ -10,8 +10,8 @@ from workbench.profile.document import DEFAULT_SPACE, SPACE_KEYS
 from workbench.profile.spaces import SpaceInfo
 from workbench_widgets.markup import Markup, action, chip, join, tag
 from workbench_widgets.pages.profile.tab import ProfilePage
-from workbench_widgets.parts import View, box, button, dispose, make, show
-from workbench_widgets.row import Row
+from workbench_widgets.parts import View, box, button, make, show
+from workbench_widgets.row_list import RowList
 from workbench_widgets.session import Session
 
 __all__ = ["GeneralPage"]
@@ -22,7 +22,6 @@ class GeneralPage(ProfilePage):
 
     def __init__(self, owner: Workbench | Session) -> None:
         self._edited: str | None = None
-        self.space_rows: dict[str, Row] = {}
         super().__init__(owner, "general")
 
     def lay_out(self) -> list[widgets.Widget]:
@@ -30,19 +29,14 @@ class GeneralPage(ProfilePage):
         self.spaces = View(edit=guard(self._edit), perform=guard(lambda given: self._perform(*given)))
         self.new_name = make(widgets.Text, "wb-text", placeholder="Name of a new space", tooltip="Name of a new space")
         adder = box("wb-fields", self.new_name, button("Add space", guard(self._add)))
-        self._editor = box("wb-card")
-        self._panel = box("wb-form", self.spaces, self._editor, adder)
+        self.editor = RowList(self.session)
+        self._panel = box("wb-form", self.spaces, self.editor.widget, adder)
         self.form.on_section = self._draw_spaces
-        self.session.on("draft", self._follow_draft)
         return [self.form.widget, self._panel]
 
     def refresh(self, target: str | None = None) -> None:
         super().refresh("general.use_spaces" if str(target).startswith("spaces") else target)
         self._draw_spaces()
-
-    def _follow_draft(self) -> None:
-        for row in self.space_rows.values():
-            row.follow()
 
     def _draw_spaces(self) -> None:
         is_open = self.form.section == "Spaces" and self.workbench.can("write")
@@ -52,10 +46,7 @@ class GeneralPage(ProfilePage):
         self.spaces.draw(join([tag("h2", "", "Your spaces"), tag("div", "wb-card", *items)]))
         keys = ["name", "icon", *(f"settings.agent.{key}" for key in SPACE_KEYS)]
         edited = [f"{each.key}.{key}" for each in spaces if each.id == self._edited for key in keys]
-        replaced = self._editor.children
-        self.space_rows = {key: Row(self.session, self.workbench.get("profile", key)) for key in edited}
-        self._editor.children = [row.widget for row in self.space_rows.values()]
-        dispose(replaced)
+        self.editor.draw([self.workbench.get("profile", key) for key in edited])
 
     def _item(self, space: SpaceInfo, index: int, count: int) -> Markup:
         def perform(label: str, verb: str, **arguments: Any) -> Markup:

@@ -25,7 +25,7 @@ class Action(Generic[Arguments]):
         self.stage = stage
 
     def __set_name__(self, owner: Any, attribute: str) -> None:
-        self.feature: str = owner.name
+        self._feature: str = owner.name
         self.name = attribute.removeprefix(ACTION_PREFIX)
 
     @overload
@@ -40,7 +40,7 @@ class Action(Generic[Arguments]):
         from workbench.core.change import Perform
 
         _, _, *arguments = inspect.signature(self.stage).bind(None, None, *given, **named).arguments.items()
-        return Perform(self.feature, self.name, dict(arguments))
+        return Perform(self._feature, self.name, dict(arguments))
 
 
 def action(stage: Callable[Concatenate[Any, "Staging", Arguments], str]) -> Action[Arguments]:

@@ -1,20 +1,17 @@
 """Calls about which agent gets which context, and about sharing it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ParamSpec
+from typing import TYPE_CHECKING
 
 from workbench.core import tables
 from workbench.core.calls import Calls
-from workbench.core.change import Change
-from workbench.core.declaring import Action
+from workbench.core.change import Change, Perform
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 __all__ = ["ReachCalls"]
-
-Arguments = ParamSpec("Arguments")
 
 
 class ReachCalls(Calls):
@@ -33,22 +30,16 @@ class ReachCalls(Calls):
         from workbench.plugins.service import PluginsService
         from workbench.skills.service import SkillsService
 
-        share = _action_of(
-            kind,
-            InstructionsService.stage_share,
-            SkillsService.stage_share,
-            McpService.stage_share,
-            PluginsService.stage_share,
-        )
-        return self.change([share.request(item)])
+        services = (InstructionsService, SkillsService, McpService, PluginsService)
+        return self.change([_request_for(kind, [service.stage_share.request(item) for service in services])])
 
     def switch_everywhere(self, kind: str, name: str, *, on: bool) -> Change:
         """Switch one of the `skills` or `mcp` servers in every agent. The notes name any that has no switch."""
         from workbench.mcp.service import McpService
         from workbench.skills.service import SkillsService
 
-        switch = _action_of(kind, SkillsService.stage_switch_everywhere, McpService.stage_switch_everywhere)
-        return self.change([switch.request(name, on=on)])
+        requests = [service.stage_switch_everywhere.request(name, on=on) for service in (SkillsService, McpService)]
+        return self.change([_request_for(kind, requests)])
 
     def import_from(self, source: str, to: str, kinds: Sequence[str] = ("mcp", "skills")) -> Change:
         """Give one agent the servers and skills of another, whose own files stay as they are."""
@@ -56,13 +47,13 @@ class ReachCalls(Calls):
         from workbench.skills.service import SkillsService
 
         chosen = [kinds] if isinstance(kinds, str) else kinds
-        imports = [_action_of(kind, SkillsService.stage_import, McpService.stage_import) for kind in chosen]
-        return self.change([action.request(source, to) for action in imports])
+        requests = [service.stage_import.request(source, to) for service in (SkillsService, McpService)]
+        return self.change(_request_for(kind, requests) for kind in chosen)
 
 
-def _action_of(kind: str, *actions: Action[Arguments]) -> Action[Arguments]:
-    """Pick, among actions that take the same arguments, the one of a kind of context."""
-    by_kind = {action.feature: action for action in actions}
+def _request_for(kind: str, requests: list[Perform]) -> Perform:
+    """Pick the request for one kind of context, from those of all the kinds that can do a thing."""
+    by_kind = {request.feature: request for request in requests}
     if kind not in by_kind:
         raise WorkbenchError(f"That cannot be done for {kind!r}. Choose from: {', '.join(by_kind)}.")
     return by_kind[kind]

@@ -33,7 +33,7 @@ def test_a_rate_is_not_rounded_to_the_cent():
 
 
 def test_sizes_are_in_powers_of_a_thousand():
-    assert [*map(size_words, (999, 1500, 2_500_000_000, None))] == ["999 bytes", "1.5 kB", "2.5 GB", "?"]
+    assert [*map(size_words, (999, 1500, 123_400_000, None))] == ["999 bytes", "1.5 kB", "123 MB", "?"]
 
 
 def test_only_text_past_the_limit_is_clipped():

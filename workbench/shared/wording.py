@@ -38,7 +38,8 @@ def size_words(size: float | None) -> str:
         return "?"
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if size >= scale:
-            return f"{size / scale:,.1f} {unit}"
+            # Three digits are enough, and a fourth does not fit a tile.
+            return f"{size / scale:,.1f} {unit}" if size < 100 * scale else f"{size / scale:,.0f} {unit}"
     return f"{size:.0f} bytes"
 
 

@@ -3,20 +3,9 @@
 import os
 import sys
 from argparse import REMAINDER
-from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    confirm,
-    print_table,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, confirm, print_table, say
 from workbench.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    pass
 
 __all__ = ["register"]
 

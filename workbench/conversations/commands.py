@@ -2,13 +2,7 @@
 
 import sys
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    print_json,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, print_json, say
 
 __all__ = ["register"]
 

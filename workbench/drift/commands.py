@@ -2,12 +2,7 @@
 
 from pathlib import Path
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    warn,
-)
+from workbench.core.commands import Commands, Invocation, add_command, warn
 from workbench.shared.wording import plural
 
 __all__ = ["register"]

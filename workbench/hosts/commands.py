@@ -2,11 +2,7 @@
 
 from typing import cast
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 
 __all__ = ["register"]
 

@@ -1,10 +1,6 @@
 """The command that lists instruction files."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.shared.wording import money
 
 __all__ = ["register"]

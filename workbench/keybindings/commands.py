@@ -1,14 +1,6 @@
 """The command that lists keybindings."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    place,
-    print_json,
-    print_table,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, place, print_json, print_table, say
 
 __all__ = ["register"]
 

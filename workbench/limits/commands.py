@@ -4,14 +4,7 @@ import re
 from argparse import ArgumentTypeError
 from typing import Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    print_json,
-    print_table,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, print_json, print_table, say
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

@@ -1,10 +1,6 @@
 """The command for the folders that logs are read from."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

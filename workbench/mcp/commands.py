@@ -3,12 +3,7 @@
 from functools import partial
 from typing import Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    warn,
-)
+from workbench.core.commands import Commands, Invocation, add_command, warn
 from workbench.errors import WorkbenchError
 from workbench.mcp.testing.commands import register_test
 
@@ -76,16 +71,28 @@ def _pairs(items: list[str], separator: str) -> dict[str, str]:
     return {name.strip(): value.lstrip() for name, value in (item.split(separator, 1) for item in items)}
 
 
-def _add(call: Invocation, *, agent: str, name: str, target: list[str], scope: str, **options: Any) -> None:
+def _add(  # noqa: PLR0913
+    call: Invocation,
+    *,
+    agent: str,
+    name: str,
+    target: list[str],
+    scope: str,
+    transport: str | None,
+    env: list[str],
+    header: list[str],
+    oauth: list[str],
+    verify: bool,
+) -> None:
     fields = {
-        "env": _pairs(options["env"], "="),
-        "headers": _pairs(options["header"], ":"),
-        "oauth": _pairs(options["oauth"], "="),
-        "transport": options["transport"],
+        "env": _pairs(env, "="),
+        "headers": _pairs(header, ":"),
+        "oauth": _pairs(oauth, "="),
+        "transport": transport,
     }
-    given = {key: value for key, value in fields.items() if value}
+    given: dict[str, Any] = {key: value for key, value in fields.items() if value}
     start = target if target[1:] else target[0]
-    call.carry_out(call.workbench.add_server(agent, name, start, scope=scope, verify=options["verify"], **given))
+    call.carry_out(call.workbench.add_server(agent, name, start, scope=scope, verify=verify, **given))
 
 
 def _remove(call: Invocation, *, name: str, agent: str, scope: str | None) -> None:

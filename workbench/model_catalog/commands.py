@@ -1,18 +1,6 @@
 """The commands that list, test and connect language models."""
 
-from typing import TYPE_CHECKING
-
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    print_json,
-    print_table,
-    say,
-)
-
-if TYPE_CHECKING:
-    pass
+from workbench.core.commands import Commands, Invocation, add_command, print_json, print_table, say
 from workbench.shared.wording import money
 
 __all__ = ["register"]

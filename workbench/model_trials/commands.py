@@ -1,10 +1,6 @@
 """The command that tries a model against Zed's rules."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 
 __all__ = ["register"]
 

@@ -5,11 +5,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

@@ -1,13 +1,6 @@
 """Commands about permissions and safelists."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    place,
-    print_json,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, place, print_json, say
 
 __all__ = ["register"]
 

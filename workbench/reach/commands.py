@@ -1,10 +1,6 @@
 """Commands about which agent gets which context, and about sharing it."""
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 
 __all__ = ["register"]
 

@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    print_json,
-    print_table,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, print_json, print_table, say
 from workbench.shared.safe_text import visible
 from workbench.shared.wording import money
 

@@ -3,14 +3,7 @@
 import argparse
 from typing import Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    print_table,
-    say,
-    warn,
-)
+from workbench.core.commands import Commands, Invocation, add_command, print_table, say, warn
 from workbench.errors import WorkbenchError
 
 __all__ = ["register"]

@@ -5,14 +5,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    confirm,
-    place,
-    print_json,
-)
+from workbench.core.commands import Commands, Invocation, add_command, confirm, place, print_json
 from workbench.errors import WorkbenchError
 from workbench.shared.wording import plural
 

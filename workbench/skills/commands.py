@@ -1,17 +1,9 @@
 """Commands about skills, commands and subagent definitions."""
 
 import sys
-from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    pass
 
 __all__ = ["register"]
 

@@ -2,11 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.spend.commands import add_filters, filters_of, print_report
 
 if TYPE_CHECKING:

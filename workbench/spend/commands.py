@@ -8,12 +8,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    say,
-)
+from workbench.core.commands import Commands, Invocation, add_command, say
 
 if TYPE_CHECKING:
     from workbench.spend.records import Report

@@ -2,11 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-)
+from workbench.core.commands import Commands, Invocation, add_command
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:

@@ -1,14 +1,9 @@
 """The command that tests MCP servers."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from workbench.core.commands import (
-    Commands,
-    Invocation,
-    add_command,
-    warn,
-)
+from workbench.core.commands import Commands, Invocation, add_command, warn
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -31,14 +26,25 @@ def register_test(verbs: Commands) -> None:
     parser.add_argument("--registry", metavar="URL", help="search this registry instead")
 
 
-def _run(call: Invocation, *, names: list[str], agent: str | None, timeout: float | None, **instead: Any) -> int | None:
-    if instead["calls"]:
+def _run(  # noqa: PLR0913
+    call: Invocation,
+    *,
+    names: list[str],
+    agent: str | None,
+    timeout: float | None,
+    calls: bool,
+    search: str | None,
+    registry: str | None,
+    sign_in: str | None,
+    sign_out: str | None,
+) -> int:
+    if calls:
         return _calls(call, agent)
-    if instead["search"] is not None:
-        return _search(call, instead["search"], instead["registry"])
-    if instead["sign_out"]:
-        return _sign_out(call, instead["sign_out"], agent)
-    return _sign_in(call, instead["sign_in"], agent) if instead["sign_in"] else _test(call, names, agent, timeout)
+    if search is not None:
+        return _search(call, search, registry)
+    if sign_out:
+        return _sign_out(call, sign_out, agent)
+    return _sign_in(call, sign_in, agent) if sign_in else _test(call, names, agent, timeout)
 
 
 def _test(call: Invocation, names: list[str], agent: str | None, timeout: float | None) -> int:

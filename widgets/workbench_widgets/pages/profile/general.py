@@ -1,11 +1,9 @@
 """The General tab, with its list of spaces."""
 
-from typing import Any
-
 import ipywidgets as widgets
 
 from workbench import Workbench
-from workbench.core.change import Perform
+from workbench.core.change import Change
 from workbench.profile.document import DEFAULT_SPACE, SPACE_KEYS
 from workbench.profile.spaces import SpaceInfo
 from workbench_widgets.markup import Markup, action, chip, join, tag
@@ -26,7 +24,13 @@ class GeneralPage(ProfilePage):
 
     def lay_out(self) -> list[widgets.Widget]:
         guard = self.session.guard
-        self.spaces = View(edit=guard(self._edit), perform=guard(lambda given: self._perform(*given)))
+        self.spaces = View(
+            edit=guard(self._edit),
+            up=guard(lambda space: self._review(self.workbench.move_space(space, -1))),
+            down=guard(lambda space: self._review(self.workbench.move_space(space, 1))),
+            delete=guard(lambda space: self._review(self.workbench.delete_space(space))),
+            use=guard(lambda space: self._review(self.workbench.use_space(space))),
+        )
         self.new_name = make(widgets.Text, "wb-text", placeholder="Name of a new space", tooltip="Name of a new space")
         adder = box("wb-fields", self.new_name, button("Add space", guard(self._add)))
         self.editor = RowList(self.session)
@@ -49,17 +53,14 @@ class GeneralPage(ProfilePage):
         self.editor.draw([self.workbench.get("profile", key) for key in edited])
 
     def _item(self, space: SpaceInfo, index: int, count: int) -> Markup:
-        def perform(label: str, verb: str, **arguments: Any) -> Markup:
-            return action("perform", [verb, {"space": space.id, **arguments}], "wb-button", label)
-
         return tag(
             "div",
             "wb-item",
             tag("div", "wb-grow wb-title", f"{space.icon} {space.name}", space.current and chip("current", "set")),
-            index > 0 and perform("Up", "move_space", by=-1),
-            index < count - 1 and perform("Down", "move_space", by=1),
-            space.id != DEFAULT_SPACE and perform("Delete", "delete_space"),
-            not space.current and perform("Use", "use_space"),
+            index > 0 and action("up", space.id, "wb-button", "Up"),
+            index < count - 1 and action("down", space.id, "wb-button", "Down"),
+            space.id != DEFAULT_SPACE and action("delete", space.id, "wb-button", "Delete"),
+            not space.current and action("use", space.id, "wb-button", "Use"),
             action("edit", space.id, "wb-button", "Close" if space.id == self._edited else "Edit"),
         )
 
@@ -68,8 +69,8 @@ class GeneralPage(ProfilePage):
         self._draw_spaces()
 
     def _add(self) -> None:
-        self._perform("add_space", {"name": self.new_name.value})
+        self._review(self.workbench.add_space(self.new_name.value))
         self.new_name.value = ""
 
-    def _perform(self, verb: str, arguments: dict[str, Any]) -> None:
-        self.session.emit("review", self.workbench.change([Perform("profile", verb, arguments)]), "Save")
+    def _review(self, change: Change) -> None:
+        self.session.emit("review", change, "Save")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.spend.logs import TRANSCRIPT, append, copy_recorded, jsonl, reply
 from workbench import Workbench
-from workbench.spend import priced_usage as books
+from workbench.spend import priced_usage
 from workbench.spend.records import GROUPS
 
 ANSWER = """
@@ -32,7 +32,7 @@ def test_small_batches_change_no_figure(box, monkeypatch, source):
         return [Workbench(home).usage(), *(Workbench(home).spend(**question) for question in questions)]
 
     whole = answers()
-    monkeypatch.setattr(books, "BATCH_ROWS", 2000 if source == "demo" else 1)
+    monkeypatch.setattr(priced_usage, "BATCH_ROWS", 2000 if source == "demo" else 1)
     for expected, found in zip(whole, answers(), strict=True):
         pd.testing.assert_frame_equal(expected, found)
         assert expected.attrs.get("notes") == found.attrs.get("notes")

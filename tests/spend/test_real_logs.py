@@ -22,7 +22,7 @@ from tests.spend.logs import (
     tokens,
     totals,
 )
-from workbench.spend import priced_usage as books
+from workbench.spend import priced_usage
 
 SUBAGENT = "~/.claude/projects/-shop/s1/subagents/agent-a1.jsonl"
 FORK = "~/.claude/projects/-shop/s2.jsonl"
@@ -48,9 +48,9 @@ def counted(box):
 
 
 @needs_shared
-@pytest.mark.parametrize("batch_rows", [books.BATCH_ROWS, 3000])
+@pytest.mark.parametrize("batch_rows", [priced_usage.BATCH_ROWS, 3000])
 def test_the_public_logs_give_their_known_totals(box, monkeypatch, batch_rows):
-    monkeypatch.setattr(books, "BATCH_ROWS", batch_rows)
+    monkeypatch.setattr(priced_usage, "BATCH_ROWS", batch_rows)
     with tarfile.open(SHARED / "public-logs/home.tar.xz") as archive:
         archive.extractall(box.home, filter="data")
     assert tokens(box.wb, agent="claude-code") == [852_967, 4_202_452, 2_230_433_847, 93_257_081]

@@ -48,7 +48,7 @@ class ConversationsService(Feature):
         from workbench.conversations.listing import conversations
 
         self.computer.spending.refresh(on_progress)
-        usage = self.computer.spending.books(fresh=False).usage
+        usage = self.computer.spending.priced_usage(fresh=False).usage
         billed = zip(usage.agents, usage.tags, strict=True)
         self._index.billed_subagents = {(agent, tags.session, tags.subagent) for agent, tags in billed if tags.subagent}
         self._index.refresh()
@@ -117,10 +117,10 @@ class ConversationsService(Feature):
         messages = [step for step in steps if step.message]
         compactions = [step.time for step in steps if step.kind == "compaction"]
         forked_at = shared_messages(messages, before)
-        books = self.computer.spending.books(fresh=False)
+        priced = self.computer.spending.priced_usage(fresh=False)
         session, _, subagent = row.id.partition("/")
-        usage = books.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
-        notes = structs.replace(books.notes, problems=self._bearing_on(row, books.notes.problems))
+        usage = priced.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
+        notes = structs.replace(priced.notes, problems=self._bearing_on(row, priced.notes.problems))
         shortfalls = notes.shortfalls(usage) if len(usage) else []
         tools = Counter(step.name for step in steps if step.kind == "tool")
         return ConversationOutline(
@@ -162,7 +162,7 @@ class ConversationsService(Feature):
     def _requests(self, row: Conversation) -> list[Request]:
         from workbench.conversations.requests import requests_of
 
-        usage = self.computer.spending.books(fresh=False).usage
+        usage = self.computer.spending.priced_usage(fresh=False).usage
         return requests_of(usage, row.agent, row.id, self._index.side_calls.get(row.agent, ""))
 
     def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:

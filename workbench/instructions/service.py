@@ -178,7 +178,7 @@ class InstructionsService(ContextFeature):
 
         since = datetime.now(UTC).date() - timedelta(_MONTH_DAYS - 1)
         places = {"user": None, "project": self.home.main_repository or self.home.cwd}
-        price = FixedSpending(self.computer.spending.books(fresh=True)).prompt_token_cost
+        price = FixedSpending(self.computer.spending.priced_usage(fresh=True)).prompt_token_cost
         return {
             agent: {scope: price(Query.of(since, agent=agent, project=place)) for scope, place in places.items()}
             for agent in agents

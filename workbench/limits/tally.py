@@ -59,17 +59,17 @@ class Tally:
 def take_tally(home: Home, now: float, agent: str = "", session: str = "") -> Tally:
     """Read what the logs have gained, and count."""
     day = datetime.fromtimestamp(now).astimezone().date()
-    keeper, (own, price_problems) = LedgerAccess(home), own_prices(home)
-    keeper.refresh()
-    tally = keeper.use(lambda ledger: _count(ledger, keeper, day, own, agent, session))
-    return replace(tally, unread=[*keeper.problems(), *price_problems])
+    access, (own, price_problems) = LedgerAccess(home), own_prices(home)
+    access.refresh()
+    tally = access.use(lambda ledger: _count(ledger, access, day, own, agent, session))
+    return replace(tally, unread=[*access.problems(), *price_problems])
 
 
-def _count(ledger: Ledger, keeper: LedgerAccess, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
+def _count(ledger: Ledger, access: LedgerAccess, day: date, own: dict[str, Any], agent: str, session: str) -> Tally:
     midnight = min(_span(day, zone)[0] for zone in (None, UTC))
     with ledger.transaction(writes=False):
         # Each host keeps to its own limits.
-        logs = [log for log in keeper.counted(ledger) if not (log.path or "").startswith(PULLED)]
+        logs = [log for log in access.counted(ledger) if not (log.path or "").startswith(PULLED)]
         outlines = ledger.outlines(logs)
         relations = Relations(outlines)
         recent = {outline.id for outline in outlines if outline.newest >= midnight}

@@ -178,7 +178,7 @@ def _inventory(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator
 
 
 def _spend(before: Snapshot, after: Snapshot) -> Iterator[SpendChange]:
-    usages = before.books.usage, after.books.usage
+    usages = before.priced_usage.usage, after.priced_usage.usage
     yield _moved("total", "", *(usage.totals if len(usage) else None for usage in usages))
     for group in _GROUPS:
         olds, news = ({row[group]: row for row in usage.grouped([group])} for usage in usages)
@@ -194,7 +194,7 @@ def _moved(by: str, name: str, *rows: dict[str, Any] | None) -> SpendChange:
 
 
 def _causes(before: Snapshot, after: Snapshot) -> dict[str, float]:
-    old, new = before.books.usage, after.books.usage
+    old, new = before.priced_usage.usage, after.priced_usage.usage
     kept, known = np.isin(old.rows["key"], new.rows["key"]), np.isin(new.rows["key"], old.rows["key"])
     causes = {
         "new_requests": np.nansum(new.prices.cost[~known]),

@@ -96,7 +96,7 @@ class Snapshot:
         return self._tariffs.get((provider, model, variant), Tariff())
 
     @cached_property
-    def books(self) -> PricedUsage:
+    def priced_usage(self) -> PricedUsage:
         from workbench.snapshots.usage_table import usage_of
 
         prices, tariff_for = self.prices, self.tariff_for

@@ -81,8 +81,8 @@ class _FrozenSpending(Spending):
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
-        return self._snapshot.books
+    def priced_usage(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
+        return self._snapshot.priced_usage
 
     @cached_property
     def team(self) -> "Team":

@@ -21,7 +21,7 @@ def open_source(places: Iterable[Any]) -> Source:
 
         return Team(snapshots)
     # Damage anywhere is refused now, and not by some later call.
-    _ = snapshots[0].settings, snapshots[0].inventory, snapshots[0].books
+    _ = snapshots[0].settings, snapshots[0].inventory, snapshots[0].priced_usage
     return Frozen(snapshots[0])
 
 

@@ -20,5 +20,5 @@ class SnapshotsService(Feature):
         from workbench.snapshots.taking import take
 
         spending = self.computer.spending
-        query = spending.resolved(query, spending.books(fresh=True)) if query.where else query
+        query = spending.resolved(query, spending.priced_usage(fresh=True)) if query.where else query
         return take(self.computer, query, person, aliases=aliases)

@@ -78,9 +78,9 @@ class Draft:
 
 def take(computer: "Computer", query: Query, person: str | None, *, aliases: bool | str) -> Draft:
     """`aliases` may be a phrase, which gives everyone who uses it the same alias for the same name."""
-    home, books, key = computer.home, computer.spending.books(fresh=True), _own_key(computer)
+    home, priced, key = computer.home, computer.spending.priced_usage(fresh=True), _own_key(computer)
     alias_key = _stretched(aliases) if isinstance(aliases, str) and aliases else key if aliases else None
-    safe = Redactor(home, [*computer.projects(), *books.usage.projects], key, alias_key)
+    safe = Redactor(home, [*computer.projects(), *priced.usage.projects], key, alias_key)
     zone = query.tz or _own_zone()
     query = structs.replace(query, tz=zone)
     own = ("someone", "computer") if home.sealed else (getpass.getuser(), socket.gethostname().partition(".")[0])
@@ -89,7 +89,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
     with fence.around(_repositories(computer)) as fenced:
         gatherer = Gatherer(computer, safe, fenced)
         settings, inventory = gatherer.settings(), gatherer.inventory()
-    usage, gaps = (with_thread_totals(table).select(query) for table in (books.usage, books.unitemised))
+    usage, gaps = (with_thread_totals(table).select(query) for table in (priced.usage, priced.unitemised))
     days = query.with_periods_as_days()
     changed = [row for page in (*settings.agents, settings.profile) for row in page.settings if row.file]
     contents = {
@@ -106,7 +106,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         FORMAT,
         VERSION,
         workbench=__version__,
-        as_of=datetime.fromtimestamp(books.now, UTC).replace(microsecond=0),
+        as_of=datetime.fromtimestamp(priced.now, UTC).replace(microsecond=0),
         time_zone=zone,
         person=names[0],
         machine=names[1],
@@ -120,7 +120,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
     tables = {
         name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
     }
-    return Draft(pack(manifest, settings, inventory, _price_list(books, safe, query), **tables))
+    return Draft(pack(manifest, settings, inventory, _price_list(priced, safe, query), **tables))
 
 
 def _repositories(computer: "Computer") -> set[Path]:
@@ -160,14 +160,14 @@ def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
     return replace(usage, tags=[safe_tags(each, safe) for each in usage.tags], agents=[*agents], projects=[*projects])
 
 
-def _price_list(books: PricedUsage, safe: Redactor, query: Query) -> PriceList:
+def _price_list(priced: PricedUsage, safe: Redactor, query: Query) -> PriceList:
     days = [f"{word} {day}" for word, day in (("from", query.since), ("until", query.until)) if day]
     chosen = " ".join([*(f"of one {group}" for group in query.where), *days])
-    problems = [*([f"{NARROWED} {chosen}"] if chosen else []), *map(safe.prose, books.notes.problems)]
-    used = {(t.provider, t.billed_model or t.model, t.variant) for t in (*books.usage.tags, *books.unitemised.tags)}
+    problems = [*([f"{NARROWED} {chosen}"] if chosen else []), *map(safe.prose, priced.notes.problems)]
+    used = {(t.provider, t.billed_model or t.model, t.variant) for t in (*priced.usage.tags, *priced.unitemised.tags)}
     return PriceList(
-        [(safe.name(a), safe.name(b), safe.name(c), books.tariff_for(a, b, c)) for a, b, c in sorted(used)],
-        structs.replace(books.notes, problems=problems),
-        {safe.name(agent): price for agent, price in books.plans.items()},
-        books.allowances,
+        [(safe.name(a), safe.name(b), safe.name(c), priced.tariff_for(a, b, c)) for a, b, c in sorted(used)],
+        structs.replace(priced.notes, problems=problems),
+        {safe.name(agent): price for agent, price in priced.plans.items()},
+        priced.allowances,
     )

@@ -64,7 +64,7 @@ class TeamSpending(Spending):
 
         return Engine(self._snapshots)
 
-    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
+    def priced_usage(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
         raise WorkbenchError(NEEDS_ONE)
 
     def report(self, query: Query, by: Sequence[str]) -> Report:
@@ -74,9 +74,9 @@ class TeamSpending(Spending):
         zone = zone_named(query.tz or self.time_zone)
         assert zone is not None  # noqa: S101
         usage, gaps = (self._sums(table, groups, query, zone) for table in ("usage", "unitemised"))
-        books = PricedUsage(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
-        query = self.resolved(query, books, **_owners([each.manifest for each in self._snapshots]))
-        report = report_of(books, query, by)
+        priced = PricedUsage(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
+        query = self.resolved(query, priced, **_owners([each.manifest for each in self._snapshots]))
+        report = report_of(priced, query, by)
         shared = int(usage.select(query).rows["shared"].sum())
         notes = [*report.notes]
         if shared:

@@ -1,4 +1,4 @@
-"""The books of this computer: the ledger, refreshed from the logs and priced."""
+"""The spending of this computer: the ledger, refreshed from the logs and priced."""
 
 import os
 import threading
@@ -14,8 +14,7 @@ from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import log_folders, read_choices
 from workbench.files.disk import is_dir
 from workbench.home import Home
-from workbench.spend import priced_usage as books
-from workbench.spend import tariffs
+from workbench.spend import priced_usage, tariffs
 from workbench.spend.ledger import Ledger, in_order, open_ledger
 from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.notes import Notes
@@ -31,12 +30,12 @@ __all__ = ["LocalSpending"]
 
 
 class LocalSpending(Spending):
-    """Keeps the books that it has drawn up until the ledger or the prices change."""
+    """Keeps the usage that it has priced until the ledger or the prices change."""
 
-    def __init__(self, home: Home, keeper: LedgerAccess | None = None) -> None:
+    def __init__(self, home: Home, access: LedgerAccess | None = None) -> None:
         self._home = home
         self._lock = threading.RLock()
-        self._keeper = keeper or LedgerAccess(home)
+        self._access = access or LedgerAccess(home)
         self._loaded: tuple[object, PricedUsage] | None = None
 
     def looked_in(self) -> list[str]:
@@ -53,10 +52,10 @@ class LocalSpending(Spending):
 
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         with self._lock:
-            self._keeper.refresh(on_progress, reread=reread)
+            self._access.refresh(on_progress, reread=reread)
 
-    def books(self, *, fresh: bool) -> PricedUsage:
-        return self._books(None, fresh=fresh)
+    def priced_usage(self, *, fresh: bool) -> PricedUsage:
+        return self._priced(None, fresh=fresh)
 
     def report(self, query: Query, by: Sequence[str]) -> Report:
         """A report needs only sums, so the requests of a large ledger are never all in memory."""
@@ -64,38 +63,38 @@ class LocalSpending(Spending):
         def summed(usage: Usage) -> Usage:
             return usage.select(Query(tz=query.tz)).summed(keeps_hours="window" in (*by, *query.where))
 
-        sums = self._books(summed, fresh=query.fresh)
+        sums = self._priced(summed, fresh=query.fresh)
         report = report_of(sums, self.resolved(query, sums), by)
         if excluded := read_choices(self._home)[0].excluded:
             report.notes.append(f"You excluded the logs in {', '.join(excluded)}.")
         return report
 
-    def _books(self, shrink: Callable[[Usage], Usage] | None, *, fresh: bool) -> PricedUsage:
+    def _priced(self, shrink: Callable[[Usage], Usage] | None, *, fresh: bool) -> PricedUsage:
         with self._lock:
             if fresh:
                 self.refresh()
             own, price_problems = own_prices(self._home)
-            found = self._keeper.use(partial(self._draw_up, own=own, shrink=shrink))
-            problems = [*self._keeper.problems(), *price_problems, *found.notes.problems]
+            found = self._access.use(partial(self._draw_up, own=own, shrink=shrink))
+            problems = [*self._access.problems(), *price_problems, *found.notes.problems]
             return replace(found, notes=Notes(found.notes.agents, problems), now=time.time())
 
     def _draw_up(self, ledger: Ledger, own: dict[str, Any], shrink: Callable[[Usage], Usage] | None) -> PricedUsage:
         with ledger.transaction(writes=False):
-            logs = self._keeper.counted(ledger)
+            logs = self._access.counted(ledger)
             state = (logs, own, tariffs.edition())
             if self._loaded and self._loaded[0] == state:
                 return self._loaded[1]
             self._loaded = None
-            if shrink and ledger.row_count() > books.BATCH_ROWS:
-                return books.draw_up(ledger, self._home, logs, own, shrink)
-            self._loaded = state, books.draw_up(ledger, self._home, logs, own)
+            if shrink and ledger.row_count() > priced_usage.BATCH_ROWS:
+                return priced_usage.draw_up(ledger, self._home, logs, own, shrink)
+            self._loaded = state, priced_usage.draw_up(ledger, self._home, logs, own)
         return self._loaded[1]
 
     def imports(self) -> list[ImportInfo]:
         from workbench.spend.import_store import list_imports
 
         with self._lock:
-            return self._keeper.use(list_imports)
+            return self._access.use(list_imports)
 
     def import_table(self, name: str, content: bytes, agent: str, **options: Any) -> ImportInfo:
         from workbench.spend.import_store import add_import
@@ -110,22 +109,22 @@ class LocalSpending(Spending):
 
     def own_rows(self) -> SharedRows:
         """What this computer used, for another's ledger."""
-        own = self.books(fresh=True)
+        own = self.priced_usage(fresh=True)
         projects = {tags.cwd: project for tags, project in zip(own.usage.tags, own.usage.projects, strict=False)}
 
         def shared(ledger: Ledger) -> SharedRows:
             with ledger.transaction(writes=False):
-                return SharedRows(rows_of(ledger, in_order(self._keeper.counted(ledger)), projects), own.notes.problems)
+                return SharedRows(rows_of(ledger, in_order(self._access.counted(ledger)), projects), own.notes.problems)
 
         with self._lock:
-            return self._keeper.use(shared)
+            return self._access.use(shared)
 
     def add_rows(self, key: str, name: str, shared: SharedRows) -> int:
         """Store another computer's rows under a key of its own, and return how many requests were new."""
         from workbench.spend.import_store import drop_pulled_imports
 
-        before = self.books(fresh=True).usage.rows["requests"].sum()
+        before = self.priced_usage(fresh=True).usage.rows["requests"].sum()
         with open_ledger(self._home) as ledger, ledger.transaction():
             drop_pulled_imports(ledger, key, [sent.agent for sent in shared.agents])
             store_rows(ledger, key, name, shared)
-        return int(self.books(fresh=False).usage.rows["requests"].sum()) - int(before)
+        return int(self.priced_usage(fresh=False).usage.rows["requests"].sum()) - int(before)

@@ -1,4 +1,4 @@
-"""Every question about spend, answered from one set of books wherever they are kept."""
+"""Every question about spend, answered from the priced usage of any source."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -47,7 +47,10 @@ class Spending(ABC):
     """The spend side of a Source."""
 
     @abstractmethod
-    def books(self, *, fresh: bool) -> PricedUsage: ...
+    def priced_usage(self, *, fresh: bool) -> PricedUsage: ...
+
+    def books(self, *, fresh: bool) -> PricedUsage:
+        return self.priced_usage(fresh=fresh)
 
     @served  # noqa: B027
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
@@ -73,11 +76,11 @@ class Spending(ABC):
         """Name the project that a folder belongs to, where there is a disk to look at."""
         return None
 
-    def resolved(self, query: Query, books: PricedUsage, **idle: Iterable[str]) -> Query:
-        """Spell each filter as the books do, or refuse it. `idle` has names that are right though nothing used them."""
-        where, idle = dict(query.where), {"agent": books.notes.agents, **idle}
+    def resolved(self, query: Query, priced: PricedUsage, **idle: Iterable[str]) -> Query:
+        """Spell each filter as the usage does, or refuse it. `idle` has valid names that nothing used."""
+        where, idle = dict(query.where), {"agent": priced.notes.agents, **idle}
         for group in (group for group in where if group not in PERIOD_LABELS):
-            tables = (usage.select(Query(tz=query.tz)) for usage in (books.usage, books.unitemised))
+            tables = (usage.select(Query(tz=query.tz)) for usage in (priced.usage, priced.unitemised))
             labels = dict.fromkeys(
                 [*(label for usage in tables for label in usage.labelled(group)[1]), *idle.get(group, ())]
             )
@@ -85,8 +88,8 @@ class Spending(ABC):
         return structs.replace(query, where=where)
 
     def _open(self, query: Query) -> tuple[PricedUsage, Query]:
-        books = self.books(fresh=query.fresh)
-        return books, self.resolved(query, books)
+        priced = self.priced_usage(fresh=query.fresh)
+        return priced, self.resolved(query, priced)
 
     @served
     def report(self, query: Query, by: Sequence[str]) -> Report:
@@ -94,8 +97,8 @@ class Spending(ABC):
 
     def requests(self, query: Query) -> dict[str, Array | tuple[Array, list[str]]]:
         """A column for each fact about a request, oldest first. Text comes as numbers with their labels."""
-        books, query = self._open(query)
-        usage = books.usage.select(query)
+        priced, query = self._open(query)
+        usage = priced.usage.select(query)
         usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
         rows, prices = usage.rows, usage.prices
 
@@ -121,10 +124,10 @@ class Spending(ABC):
     @served
     def audit(self, query: Query) -> Audit:
         """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
-        books, query = self._open(query.with_periods_as_days())
-        always, notes = books.usage.select(structs.replace(query, since=None, until=None)), books.notes
+        priced, query = self._open(query.with_periods_as_days())
+        always, notes = priced.usage.select(structs.replace(query, since=None, until=None)), priced.notes
         chosen = always.select(structs.replace(query, where={}))
-        today, first = now_in(always.zone, books.now).date(), explain.first_day(always)
+        today, first = now_in(always.zone, priced.now).date(), explain.first_day(always)
         has_data = first is not None and first <= today
         month = explain.between(always, today.replace(day=1), today)
         spent = explain.figure(month, notes, has_data=has_data)
@@ -141,9 +144,9 @@ class Spending(ABC):
             comparison=explain.compare(always, notes, since, until) if first else None,
             plans={
                 agent: (plan, explain.figure(month.select(Query(tz=query.tz, where={"agent": agent})), notes))
-                for agent, plan in books.plans.items()
+                for agent, plan in priced.plans.items()
             },
-            allowances=[info for agent in notes.agents for info in _allowances(books, agent)],
+            allowances=[info for agent in notes.agents for info in _allowances(priced, agent)],
             breakdown=explain.breakdown(chosen, always, until),
             problems=notes.problems,
         )
@@ -151,14 +154,14 @@ class Spending(ABC):
     @served
     def on_model(self, query: Query, model: str) -> Figure:
         """What the same tokens, on the same days, would cost on another model at its standard rates."""
-        books, query = self._open(query)
-        usage = books.usage.select(query)
-        tariff = books.tariff_for("", model, "")
+        priced, query = self._open(query)
+        usage = priced.usage.select(query)
+        tariff = priced.tariff_for("", model, "")
         if not any(period for periods in tariff.periods for period in periods):
-            priced = (
-                row["model"] for row in books.usage.grouped(["model"]) if row["cost_usd"] and row["model"] != model
+            with_price = (
+                row["model"] for row in priced.usage.grouped(["model"]) if row["cost_usd"] and row["model"] != model
             )
-            raise WorkbenchError(f"No price is known for {model}.{suggestion(model, priced)}")
+            raise WorkbenchError(f"No price is known for {model}.{suggestion(model, with_price)}")
         unreported = usage.rows | {"reported": np.full(len(usage), np.nan)}
         totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
         return Figure(totals["cost_usd"], totals["unpriced_requests"] > 0, totals["requests"])
@@ -166,8 +169,8 @@ class Spending(ABC):
     @served
     def prompt_token_cost(self, query: Query) -> float | None:
         """What one more token at the start of every prompt would have cost: from the cache where a request used it."""
-        books = self.books(fresh=query.fresh)
-        usage = books.usage.select(query)
+        priced = self.priced_usage(fresh=query.fresh)
+        usage = priced.usage.select(query)
         if not len(usage):
             return None
         rows = usage.rows
@@ -177,33 +180,33 @@ class Spending(ABC):
             name: rows[name] + (kind == name) * rows["requests"] for name in np.unique(kind).tolist()
         }
         longer["cache_write_1h"] = rows["cache_write_1h"] + ((kind == "cache_write") & (rows["cache_write_1h"] > 0))
-        before, after = (price(usage.tags, each, books.tariff_for).cost for each in (unreported, longer))
+        before, after = (price(usage.tags, each, priced.tariff_for).cost for each in (unreported, longer))
         return None if np.isnan(before).all() else float(np.nansum(after - before))
 
 
-def report_of(books: PricedUsage, query: Query, by: Sequence[str]) -> Report:
+def report_of(priced: PricedUsage, query: Query, by: Sequence[str]) -> Report:
     """Add up the requests that a resolved query picks, with what has to be said of the total."""
-    usage = books.usage.select(query)
-    gaps = books.unitemised.select(query)
+    usage = priced.usage.select(query)
+    gaps = priced.unitemised.select(query)
     beyond = {name: value for name, value in gaps.totals.items() if name.endswith(("_tokens", "_usd"))}
-    shortfalls = books.notes.shortfalls(usage)
+    shortfalls = priced.notes.shortfalls(usage)
     notes = [estimate_note(usage), *(f"At least: {reason}." for reason in shortfalls)]
-    notes += books.notes.remarks(usage, beyond if len(gaps) else None)
-    if not len(books.usage):
+    notes += priced.notes.remarks(usage, beyond if len(gaps) else None)
+    if not len(priced.usage):
         notes.append("No data: no usage was found.")
     elif query.where and not len(usage):
         notes.append("No data: no request matches all of these filters.")
     elif query.since and query.since < (
-        first := explain.first_day(books.usage.select(Query(tz=query.tz))) or query.since
+        first := explain.first_day(priced.usage.select(Query(tz=query.tz))) or query.since
     ):
         notes.append(f"No data before {first}: the logs begin then.")
     totals = usage.totals | {"at_least": bool(shortfalls or len(gaps)), "unitemised": beyond if len(gaps) else None}
     return Report(usage.grouped(by), totals, notes)
 
 
-def _allowances(books: PricedUsage, agent: str) -> list[AllowanceInfo]:
-    infos = [allowance_info(agent, allowance, books.now) for allowance in books.allowances.get(agent, ())]
-    return infos or ([AllowanceInfo(agent, "unknown")] if books.notes.agents[agent].has_logs else [])
+def _allowances(priced: PricedUsage, agent: str) -> list[AllowanceInfo]:
+    infos = [allowance_info(agent, allowance, priced.now) for allowance in priced.allowances.get(agent, ())]
+    return infos or ([AllowanceInfo(agent, "unknown")] if priced.notes.agents[agent].has_logs else [])
 
 
 # A shorter part of an id would match by chance.
@@ -236,8 +239,8 @@ def label_for(group: str, given: str, labels: Collection[str], project_at: Calla
 class FixedSpending(Spending):
     """It looks at no ledger, however many questions there are."""
 
-    def __init__(self, books: PricedUsage) -> None:
-        self._books = books
+    def __init__(self, priced: PricedUsage) -> None:
+        self._priced = priced
 
-    def books(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
-        return self._books
+    def priced_usage(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
+        return self._priced

@@ -31,17 +31,17 @@ def quick_report(
     home: Home, query: Query, by: Sequence[str], *, reread: bool = False
 ) -> tuple[Report, dict[str, list[Allowance]]]:
     """Read what is new in the logs, and give a report with each agent's allowances."""
-    keeper = LedgerAccess(home)
-    keeper.refresh(reread=reread)
+    access = LedgerAccess(home)
+    access.refresh(reread=reread)
 
     def state_of(ledger: Ledger) -> tuple[str, dict[str, list[Allowance]]]:
         with ledger.transaction(writes=False):
-            logs = keeper.counted(ledger)
+            logs = access.counted(ledger)
             allowances = allowances_of(ledger.notable(logs))
         zone = (os.environ.get("TZ"), time.tzname, time.timezone)
         basis = (
             logs,
-            keeper.problems(),
+            access.problems(),
             read_choices(home),
             own_prices(home),
             tariffs.edition(),
@@ -50,15 +50,15 @@ def quick_report(
         )
         return xxh3_64_hexdigest(ascii(basis).encode()), allowances
 
-    (state, allowances), question = keeper.use(state_of), ascii((query, by))
+    (state, allowances), question = access.use(state_of), ascii((query, by))
     file = home.data / "spend/reports.cache"
     reports = _read(file, state)
     # Which project a folder belongs to depends on the disk as it is now.
     if question not in reports or reread or "project" in (*by, *query.where):
         from workbench.spend.local import LocalSpending
 
-        reports[question] = LocalSpending(home, keeper).report(query, by)
-        if keeper.use(state_of)[0] == state:
+        reports[question] = LocalSpending(home, access).report(query, by)
+        if access.use(state_of)[0] == state:
             _write(file, state, dict([*reports.items()][-_REPORTS_KEPT:]))
     return reports[question], allowances
 

@@ -32,7 +32,7 @@ def test_every_feature_is_listed_with_its_own_type():
 
 def test_every_features_calls_commands_and_demo_are_listed():
     assert {*map(folder_of, workbench.Workbench.__bases__)} == folders_with("calls.py")
-    assert {*cli._FEATURES_WITH_COMMANDS} == folders_with("commands.py") - {"mcp.testing"}  # noqa: SLF001
+    assert {*cli._COMMANDS} == folders_with("commands.py") - {"mcp.testing"}  # noqa: SLF001
     assert {*map(folder_of, demo._PARTS)} == folders_with("demo.py")  # noqa: SLF001
 
 

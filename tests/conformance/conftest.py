@@ -3,8 +3,10 @@ import random
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.accounts.secret_service import secret_service
@@ -23,7 +25,12 @@ def loopback_only():
 
 @pytest.fixture
 def real(box):
-    return RealAgents(box, Path(os.environ["REAL_AGENTS"]))
+    yield RealAgents(box, Path(os.environ["REAL_AGENTS"]))
+    # Codex's terminal interface copies itself into the test's home, and leaves that copy running as a daemon.
+    for process in psutil.process_iter(["exe"]):
+        if Path(process.info["exe"] or "/").is_relative_to(box.root):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The public entry. It only delegates to the Source behind it."""
+"""`Workbench`, the public entry, which only delegates to the Source behind it."""
 
 from collections.abc import Iterable
 from pathlib import Path

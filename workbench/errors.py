@@ -28,7 +28,7 @@ class ConflictError(WorkbenchError):
 
 
 def message_of(error: WorkbenchError | OSError) -> str:
-    """The system's own refusals also name the file and the cause."""
-    return (
-        f"{error.filename or 'System error'}: {error.strerror or error}" if isinstance(error, OSError) else str(error)
-    )
+    """Word an error for the user, so that the system's own refusals also name the file and the cause."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'System error'}: {error.strerror or error}"
+    return str(error)

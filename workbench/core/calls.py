@@ -13,7 +13,7 @@ __all__ = ["Calls"]
 
 
 class Calls:
-    """A group only delegates to the source, and turns its answers into DataFrames and Changes."""
+    """The base of a group of calls, which delegates to the source and turns answers into DataFrames and Changes."""
 
     source: Source
 

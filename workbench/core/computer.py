@@ -82,7 +82,7 @@ class Computer(ABC):
     def agent(self, agent: str) -> Agent:
         if agent in BUILT_IN:
             return find_agent(agent)
-        return next((each for each in self.editable_agents() if each.id == agent), None) or find_agent(agent)
+        return next((adapter for adapter in self.editable_agents() if adapter.id == agent), None) or find_agent(agent)
 
     def stack(self, agent: str) -> Stack:
         return load_stack(self.agent(agent), self.home, Workspace())
@@ -95,13 +95,8 @@ class Computer(ABC):
     def context(self) -> Context:
         home = self.home
         project = str(home.cwd) if home.has_project else None
-        return Context(
-            "This computer",
-            str(home.path),
-            project,
-            home.is_demo,
-            _CAPABILITIES | {each.name for each in self.feature_kinds()},
-        )
+        capabilities = _CAPABILITIES | {kind.name for kind in self.feature_kinds()}
+        return Context("This computer", str(home.path), project, home.is_demo, capabilities)
 
     def at(self, project: str) -> "Computer":
         return type(self)(self.home.at(project))
@@ -119,7 +114,7 @@ class Computer(ABC):
         return [info for agent, info in infos if info.present or not agent.read_only]
 
     def present_agents(self) -> list[Agent]:
-        """Those that are installed, or have settings, skills, instructions or logs of their own."""
+        """List the agents that are installed, or have settings, skills, instructions or logs of their own."""
         return [find_agent(info.id) for info in self.agents() if info.present]
 
     @served

@@ -19,7 +19,7 @@ __all__ = ["AnyFeature", "Feature"]
 
 
 class Feature:
-    """Reached as `source.feature(Kind)`. Its own public methods take and return serialisable, masked data.
+    """The base of a feature's service, reached as `source.feature(Kind)`. Its data is serialisable and masked.
 
     It declares its changes with `action`, and what a host answers with `served`. Every `service.py` is imported for
     each save, so it leaves heavy imports to its methods.
@@ -53,7 +53,7 @@ class Feature:
         return []
 
     def findings(self) -> list[Finding]:
-        """Its part of `doctor`. This runs whenever the window opens, so it has to be quick."""
+        """Report what the feature adds to `doctor`. This runs whenever the window opens, so it has to be quick."""
         return []
 
     def annotate(self, page: SettingsPage) -> SettingsPage:
@@ -68,10 +68,10 @@ class Feature:
         return []
 
     def before_write(self, rewrites: list[Rewrite]) -> None:
-        """Runs under the journal's lock, just before a change or an undo is written."""
+        """Check a change or an undo just before it is written, under the journal's lock. Raise to stop it."""
 
     def after_write(self, rewrites: list[Rewrite]) -> None:
-        """Runs under the journal's lock, once a change or an undo has been written."""
+        """Follow up on a change or an undo that has been written, still under the journal's lock."""
 
 
 AnyFeature = TypeVar("AnyFeature", bound=Feature)

@@ -20,7 +20,7 @@ __all__ = ["Staging", "refuse_escape"]
 
 
 class Staging:
-    """Edit settings with `set_value`; other text through `files`; whole folders and links with `put`."""
+    """A change being staged: settings go through `set_value`, other text `files`, and folders and links `put`."""
 
     def __init__(self, computer: "Computer", requests: list[Request]) -> None:
         self.home = computer.home
@@ -57,21 +57,20 @@ class Staging:
         """Replace whatever is at `path`, which is kept for undo. A link there is replaced, not followed."""
         refuse_escape(self.home, path.parent / "entry")
         swap = Swap.planned(disk.real_path(path.parent) / path.name, content)
-        self.swaps = [each for each in self.swaps if each.path != swap.path] + [swap] * swap.changes_anything
+        self.swaps = [earlier for earlier in self.swaps if earlier.path != swap.path]
+        if swap.changes_anything:
+            self.swaps.append(swap)
 
     def owners(self) -> list[Agent]:
         """The agents that read any of the edited files."""
-        edited = self.files.edited()
         return [
             agent
             for agent in self._computer.editable_agents()
-            if any(
-                spec.file and self.files.real_path(spec.file) in edited for spec in agent.layers(self.home, self.files)
-            )
+            if self.files.edits_any(spec.file for spec in agent.layers(self.home, self.files))
         ]
 
     def agents(self) -> list[Agent]:
-        """Those too whose files in other projects are edited."""
+        """List the `owners`, and also the agents whose files in other projects are edited."""
         edited = [agent for agent, _, requests in self._touched.values() if requests]
         return [*dict.fromkeys([*self.owners(), *edited])]
 
@@ -94,13 +93,13 @@ class Staging:
             if any(file.is_relative_to(swap.path) for file in real_paths):
                 raise FileError(swap.path, "cannot be replaced and edited in one change")
         for agent, home, requests in self._touched.values():
-            before, after = (load_stack(agent, home, each) for each in (self.files.original(), self.files))
+            before, after = (load_stack(agent, home, files) for files in (self.files.original(), self.files))
             safeguards.refuse_new_problems(before, after, real_paths)
             self.risks += safeguards.loosened(before, after)
             self.notes += [note for request in requests for note in editing.notes_on(after, request)]
 
 
 def refuse_escape(home: Home, file: Path) -> None:
-    """A repository is someone else's text: a link in it must not steer a write to the user's own files."""
+    """Refuse a write that a link steers out of the project, since a repository is someone else's text."""
     if home.in_project(file) and (not home.in_project(target := disk.real_path(file)) or ".git" in target.parts):
         raise FileError(file, f"links out of the project's files, to {target}. Edit that file directly")

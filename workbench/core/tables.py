@@ -25,7 +25,7 @@ def setting_record(setting: Setting) -> dict[str, Any]:
 
 def setting_records(rows: Iterable[Setting]) -> list[dict[str, Any]]:
     """Each setting, followed by the entries of a map, since each of those has its own origin."""
-    return [setting_record(each) for setting in rows for each in (setting, *setting.entries)]
+    return [setting_record(row) for setting in rows for row in (setting, *setting.entries)]
 
 
 def _frame(records: list[dict[str, Any]], columns: Sequence[str], mixed: Collection[str]) -> "DataFrame":

@@ -54,7 +54,7 @@ class _Version(Struct, frozen=True):
 def read_file(computer: "Computer", name: str) -> FileText:
     file, files = computer.home.expand(name), Workspace()
     blocked = _blocked(computer, file, files)
-    version = _Version.of(files.document(file) or _empty(file))
+    version = _Version.of(files.document_or_empty(file))
     return FileText(str(file), version.text, version.seen, blocked)
 
 
@@ -63,27 +63,22 @@ def stage_text(computer: "Computer", files: Workspace, request: SetText) -> SetT
     file = computer.home.expand(request.file)
     if blocked := _blocked(computer, file, files):
         raise FileError(file, f"cannot be changed here: {blocked}")
-    existing = files.document(file)
-    original = existing or _empty(file)
+    original = files.document_or_empty(file)
     current = _Version.of(original)
     text = wanted = request.text
     seen = current.seen
     if request.seen is not None and request.seen != seen:
         # What is on disk comes first, so that an earlier edit of this change is not taken for someone else's.
-        on_disk = _Version.of(files.original().document(file) or _empty(file))
+        on_disk = _Version.of(files.original().document_or_empty(file))
         outside, own = Clashes(file, request.prefer), Clashes(file)
         wanted, seen = _merged(file, _opened(file, request.seen), wanted, on_disk, outside), on_disk.seen
         outside.refuse_outside()
         text = _merged(file, on_disk, wanted, current, own)
         own.refuse_own()
     text = _with_traits_of(original.text, unmask_text(text, original))
-    if existing or text:
+    if text or files.document(file):
         files.set_text(file, text, private=not computer.home.in_project(file))
     return SetText(request.file, wanted, seen)
-
-
-def _empty(file: Path) -> Document:
-    return Document(str(file), "", syntax_of(file))
 
 
 def _opened(file: Path, seen: str) -> _Version:
@@ -121,8 +116,8 @@ def _blocked(computer: "Computer", file: Path, files: Workspace) -> str | None:
     is_reachable = home.in_project(file) or file.is_relative_to(home.path)
     for agent in agents:
         specs = agent.layers(home, files)
-        for spec in (each for each in specs if each.file == file):
-            is_ours = is_reachable or any(each.preferred and each.scope == spec.scope for each in specs)
+        if spec := next((spec for spec in specs if spec.file == file), None):
+            is_ours = is_reachable or any(other.preferred and other.scope == spec.scope for other in specs)
             return spec.locked or (None if is_ours else "it is managed for the whole computer")
     if (file.suffix.lower() == ".md" and ".." not in file.parts and is_reachable) or str(file) in computer.files():
         refuse_escape(home, file)
@@ -131,7 +126,7 @@ def _blocked(computer: "Computer", file: Path, files: Workspace) -> str | None:
 
 
 def _with_traits_of(original: str, edited: str) -> str:
-    """A browser's text box knows no byte-order mark and no carriage return, so put them back."""
+    """Put back the byte-order mark and the carriage returns, which a browser's text box drops."""
     if "\r" not in edited and "\r\n" in original:
         endings = {line.removesuffix("\r"): line[len(line.removesuffix("\r")) :] for line in original.split("\n")[:-1]}
         *lines, last = edited.split("\n")

@@ -40,7 +40,7 @@ class Writer:
         self._journal = Journal(self._entries, self._after_write)
 
     def plan(self, requests: list[Request]) -> Plan:
-        """Writes none of the user's files, and is never made over a half-written change."""
+        """Work out what requests would do, writing none of the user's files. A half-written change refuses this."""
         entries, last_write = self._entries, self._entries.last_write()
         try:
             if not entries.unfinished:
@@ -72,9 +72,10 @@ class Writer:
         rows = []
         for entry_id in self._entries.ids()[:limit]:
             try:
-                rows += [self._history_entry(entry)] if (entry := self._entries.get(entry_id)) else []
+                if entry := self._entries.get(entry_id):
+                    rows.append(self._history_entry(entry))
             except FileError as error:
-                written = _written(self._entries.file(entry_id))
+                written = _time_written(self._entries.file(entry_id))
                 rows.append(HistoryEntry(entry_id, written, str(error), [], "unreadable"))
         return rows
 
@@ -90,7 +91,7 @@ class Writer:
             if not interrupted:
                 raise
             files, notes = Workspace(), []
-        diffs = [*_diffs(files), *(FileDiff(each.path, each.diff()) for each in entry.swaps)]
+        diffs = [*_diffs(files), *(FileDiff(swap.path, swap.diff()) for swap in entry.swaps)]
         if interrupted and not diffs:
             # Its files may be torn or edited since, and the undo has to be offered, since all else waits for it.
             diffs = [FileDiff(file, f"{file}: what the interrupted save left is cleared up\n") for file in entry.paths]
@@ -130,7 +131,7 @@ class Writer:
     def _undoable(self, entry_id: str | None) -> tuple[JournalEntry, list[str]]:
         """The change to take back, and a note on each later one that had to be passed over."""
         skipped = []
-        for entry in map(self._entries.get, (each for each in self._entries.ids() if entry_id in {None, each})):
+        for entry in (self._entries.get(listed) for listed in self._entries.ids() if entry_id in {None, listed}):
             if entry and self._entries.is_expired(entry):
                 skipped.append(f"“{entry.title}” cannot be undone, because what it replaced is no longer kept.")
             elif entry and entry.state != "undone":
@@ -181,7 +182,7 @@ class Writer:
         plan = Plan(
             title="; ".join(titles[:_TITLE_PARTS]) + more,
             requests=[request for request, _ in staged],
-            files=[*_diffs(staging.files), *(FileDiff(str(each.path), each.diff()) for each in staging.swaps)],
+            files=[*_diffs(staging.files), *(FileDiff(str(swap.path), swap.diff()) for swap in staging.swaps)],
             notes=[*dict.fromkeys([*staging.notes, *staging.failures, *undo_notes])],
             risks=[*dict.fromkeys([*staging.risks, *self._deletions(staging.files)])],
             follow_ups=staging.follow_ups,
@@ -209,7 +210,7 @@ class Writer:
 
 
 def _retried(write: Callable[[], Outcome]) -> Outcome:
-    """A running agent may rewrite its own file every second."""
+    """Try a write several times, since a running agent may rewrite its own file every second."""
     for _ in range(_ATTEMPTS - 1):
         with suppress(RewrittenMeanwhileError):
             return write()
@@ -224,13 +225,14 @@ def _refuse_unreviewed(plan: Plan, fresh: Plan) -> None:
     if unreviewed := [risk for risk in fresh.risks if risk not in plan.risks]:
         raise ConflictError(f"The files changed after the review. {unreviewed[0]} Nothing was written.")
     # A feature's action says what to do but not what it saw, so it is held to the lines that were reviewed.
-    if any(isinstance(each, Perform) for each in plan.requests) and _changed_lines(fresh) != _changed_lines(plan):
+    has_action = any(isinstance(request, Perform) for request in plan.requests)
+    if has_action and _changed_lines(fresh) != _changed_lines(plan):
         raise ConflictError(
             "The files changed after the review, so it would now do something else. Nothing was written."
         )
 
 
-def _written(file: Path) -> datetime:
+def _time_written(file: Path) -> datetime:
     try:
         return datetime.fromtimestamp(file.lstat().st_mtime, UTC)
     except OSError:

@@ -65,10 +65,10 @@ class Approvals:
         return [*filter(None, map(self.get, {file, files.real_path(file)}))]
 
     def all(self) -> list[Approval]:
-        return [each for each in self._read_all().values() if isinstance(each, Approval)]
+        return [found for found in self._read_all().values() if isinstance(found, Approval)]
 
     def damaged(self) -> dict[Path, FileError]:
-        return {record: each for record, each in self._read_all().items() if isinstance(each, FileError)}
+        return {record: found for record, found in self._read_all().items() if isinstance(found, FileError)}
 
     def _read_all(self) -> dict[Path, Approval | FileError | None]:
         found: dict[Path, Approval | FileError | None] = {}
@@ -82,10 +82,10 @@ class Approvals:
     def approve(self, file: Path, document: Document | None) -> None:
         earlier, text = self.get(file), text_of(document) or ""
         ranges = document_secrets(document) if document else []
-        edges = [0, *(edge for each in ranges for edge in each), len(text)]
+        edges = [0, *(edge for secret in ranges for edge in secret), len(text)]
         pieces = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)] if document else []
         secrets, state = [text[start:end] for start, end in ranges], digest(text_of(document))
-        marks = [digest([state, each]) for each in secrets]
+        marks = [digest([state, secret]) for secret in secrets]
         approval = Approval(FORMAT_VERSION, str(file), datetime.now(UTC), state, pieces, marks)
         self._home.private_folder(_FOLDER)
         if secrets:
@@ -122,13 +122,13 @@ class Approvals:
         if not known.keys() >= set(approval.secrets):
             with suppress(WorkbenchError):
                 kept = json.loads(self._vault.get(self._vault_name(approval)) or "[]")
-                known |= {digest([approval.state, each]): each for each in kept}
+                known |= {digest([approval.state, secret]): secret for secret in kept}
         fillers = [*(known.get(mark, MASK) for mark in approval.secrets), ""]
         text = "".join(piece + filler for piece, filler in zip(approval.pieces, fillers, strict=True))
         return Document(approval.file, text, syntax_of(Path(approval.file)))
 
     def hold(self, file: Path, files: Workspace) -> bool:
-        """For a file of our own: whether an outside change waits, in which case `files` gives the approved copy.
+        """Say whether an outside change to a file of ours waits, and if so have `files` give the approved copy.
 
         A file that has no copy yet is approved as it is, once it parses and says something.
         """

@@ -49,7 +49,7 @@ def real_path(file: Path) -> Path:
 
 
 def exists(path: Path) -> bool:
-    """Unlike `Path.exists`, this never raises for a folder that cannot be entered."""
+    """Say whether a path exists. Unlike `Path.exists`, this never raises for a folder that cannot be entered."""
     return not fence.refuses(path) and os.path.exists(path)  # noqa: PTH110
 
 
@@ -66,7 +66,7 @@ def is_link(path: Path) -> bool:
 
 
 def files_in(folder: Path, pattern: str) -> list[Path]:
-    """By name; none if the folder cannot be listed."""
+    """List what matches a pattern, sorted by name. A folder that cannot be listed gives nothing."""
     if fence.refuses(folder / pattern):
         return []
     try:
@@ -76,7 +76,7 @@ def files_in(folder: Path, pattern: str) -> list[Path]:
 
 
 def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes | None:
-    """None if there is no such file. A pipe is refused rather than waited on."""
+    """Read a file, or give None if there is none. A pipe is refused rather than waited on."""
     if fence.refuses(file):
         return None
     try:
@@ -109,7 +109,7 @@ def missing_folders(file: Path) -> list[Path]:
 
 
 def check_writable(file: Path) -> None:
-    """Replacing a file needs no permission on it, so respect a read-only one here."""
+    """Refuse a read-only file or folder. Replacing a file needs no permission on it, so the write would not."""
     target = real_path(file)
     if exists(target) and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
         raise FileError(file, "is read-only" if target == file else f"links to {target}, which is read-only")
@@ -216,7 +216,7 @@ def _replace(target: Path, content: bytes, new_mode: int, last_look: Callable[[]
 
 
 def _write_in_place(target: Path, content: bytes, last_look: Callable[[], object]) -> None:
-    """A rename would part a file from its hard links. Both texts wait beside it until it is whole again."""
+    """Overwrite a file that a rename would part from its hard links. Both texts wait beside it until it is whole."""
     rescue = _scratch(target, "rescue")
     try:
         _create(rescue, msgspec.msgpack.encode((target.read_bytes(), content)), 0o600)
@@ -228,7 +228,7 @@ def _write_in_place(target: Path, content: bytes, last_look: Callable[[], object
 
 
 def _overwrite(target: Path, content: bytes) -> None:
-    """Between any two steps the file is the old or the new text, with at most some blanks after it."""
+    """Write so that between any two steps the file is the old or the new text, with at most some blanks after it."""
     with target.open("r+b") as stream:
         size = stream.seek(0, os.SEEK_END)
         # Growing it first makes a full disk fail before any text is replaced.
@@ -241,7 +241,7 @@ def _overwrite(target: Path, content: bytes) -> None:
 
 
 def _rescue(target: Path, rescue: Path) -> None:
-    """Only a mixture of the two texts is put back; anything else is someone's own edit."""
+    """Put the old text back if the file is a mixture of the two. Anything else is someone's own edit."""
     # A rescue copy that is itself cut short means that the file was not touched yet.
     with suppress(msgspec.DecodeError):
         old, new = msgspec.msgpack.decode(rescue.read_bytes(), type=tuple[bytes, bytes])
@@ -249,5 +249,8 @@ def _rescue(target: Path, rescue: Path) -> None:
         if now not in (old, new) and min(len(old), len(new)) <= len(now) <= max(len(old), len(new)):
             sources = zip_longest(old, new, fillvalue=ord(_BLANK))
             if all(byte in pair for byte, pair in zip(now, sources, strict=False)):
-                os.truncate(target, len(old)) if now.startswith(old) else _overwrite(target, old)
+                if now.startswith(old):
+                    os.truncate(target, len(old))
+                else:
+                    _overwrite(target, old)
     rescue.unlink()

@@ -14,6 +14,7 @@ from workbench.files import jsonc, jsonc_edit, toml_edit
 from workbench.files.keys import MAX_DEPTH, KeyPath, Step, depth_of, digest, format_key, lookup, same, with_value
 from workbench.files.outline import Outline, Syntax, outline_of
 from workbench.files.spans import ParseError, Span
+from workbench.files.toml_edit import is_tabular
 
 __all__ = ["Document", "Syntax", "syntax_of"]
 
@@ -108,16 +109,11 @@ def _steps(path: KeyPath, old: Any, new: Any) -> Iterator[Step]:
         # Additions first, so that a table is never emptied out of existence on the way.
         for name in new | old:
             yield from _steps((*path, name), old.get(name, UNSET), new.get(name, UNSET))
-    elif isinstance(old, list) and isinstance(new, list) and _same_kind_of_items(old, new):
+    elif isinstance(old, list) and isinstance(new, list) and old and is_tabular(old) == is_tabular(new):
+        # TOML spells a list of tables differently, so a list that gains or loses that shape is rewritten whole.
         yield from _list_steps(path, old, new)
     else:
         yield Step(path, new)
-
-
-def _same_kind_of_items(old: list[Any], new: list[Any]) -> bool:
-    """TOML spells a list of tables differently, so a list that gains or loses that shape is rewritten."""
-    old_tables, new_tables = (bool(items) and all(isinstance(i, dict) for i in items) for items in (old, new))
-    return bool(old) and old_tables == new_tables
 
 
 def _list_steps(path: KeyPath, old: list[Any], new: list[Any]) -> Iterator[Step]:
@@ -140,10 +136,10 @@ def _holds_null(value: Any) -> bool:
 
 
 def _without_empty_tables(value: Any) -> Any:
-    """A TOML table that exists only through its keys goes with the last of them."""
+    """Drop the empty tables, since a TOML table that exists only through its keys goes with the last of them."""
     if isinstance(value, list):
-        return [_without_empty_tables(each) for each in value]
+        return [_without_empty_tables(item) for item in value]
     if not isinstance(value, dict):
         return value
-    kept = {name: _without_empty_tables(each) for name, each in value.items()}
-    return {name: each for name, each in kept.items() if each != {}}
+    kept = {name: _without_empty_tables(member) for name, member in value.items()}
+    return {name: member for name, member in kept.items() if member != {}}

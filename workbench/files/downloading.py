@@ -34,7 +34,7 @@ def download(url: str, most_bytes: int, seconds: float, accept: str = "*/*") -> 
 
 
 def search(url: str, parameters: dict[str, object], shape: type[Answer], kind: str) -> Answer:
-    """`kind` says what should be at that address."""
+    """Query a registry, and decode its answer as `shape`. `kind` names, for errors, what should be at that address."""
     if "" in parameters.values():
         raise WorkbenchError("Type what to search for.")
     answer = download(f"{url}?{urlencode(parameters)}", _MOST_ANSWER_BYTES, _SEARCH_SECONDS)

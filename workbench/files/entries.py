@@ -51,7 +51,7 @@ class JournalEntry(Struct):
 
     @property
     def needs_secrets(self) -> bool:
-        """Whether it cannot be undone without them."""
+        """Whether it cannot be undone without the secrets that it replaced."""
         return any(file.needs_secrets for file in self.files) or any(swap.is_all_sealed for swap in self.swaps)
 
     @property
@@ -64,11 +64,11 @@ class JournalEntry(Struct):
 
     @property
     def paths(self) -> list[str]:
-        return [*(each.file for each in self.files), *(each.path for each in self.swaps)]
+        return [*(reversal.file for reversal in self.files), *(swap.path for swap in self.swaps)]
 
 
 class JournalFolder:
-    """Only the user can read the folder.
+    """Reads and writes the journal's entries, in a folder that only the user can read.
 
     A marker names the change in hand from before its first write until after its last, so that whoever takes the lock
     next can finish what a dead process began.
@@ -83,11 +83,11 @@ class JournalFolder:
         self._stranded_secrets = self._folder / "in-progress.secrets"
 
     def ids(self) -> list[str]:
-        """Newest first."""
+        """List the ids of all changes, newest first."""
         return [file.stem for file in reversed(disk.files_in(self._folder, "*.json")) if _ID.fullmatch(file.stem)]
 
     def new_id(self) -> str:
-        number = max((int(each.partition("-")[0]) for each in self.ids()), default=0) + 1
+        number = max((int(entry_id.partition("-")[0]) for entry_id in self.ids()), default=0) + 1
         return f"{number:08}-{uuid.uuid4().hex[:8]}"
 
     def file(self, entry_id: str) -> Path:
@@ -101,7 +101,7 @@ class JournalFolder:
         disk.write_whole(self.file(entry.id), msgspec.json.encode(entry))
 
     def last_write(self) -> int | None:
-        """Moves whenever anyone saves or undoes."""
+        """Give a time stamp that moves whenever anyone saves or undoes."""
         return self._folder.stat().st_mtime_ns if disk.exists(self._folder) else None
 
     def lock(self) -> AbstractContextManager[None]:
@@ -129,7 +129,7 @@ class JournalFolder:
         return marked if _ID.fullmatch(marked) else "none"
 
     def interrupted(self) -> JournalEntry | None:
-        """Waits for a save that is under way."""
+        """Find the change that was cut short, if any. This waits for a save that is under way."""
         with suppress(WorkbenchError):
             if self.unfinished:
                 # Once we have the lock, nobody is still at work on it.
@@ -139,13 +139,13 @@ class JournalFolder:
         return None
 
     def keep_secrets(self, entry: JournalEntry, secrets: Secrets) -> None:
-        """Call it before the entry is saved."""
+        """Encrypt the replaced secrets into the entry, and store their key. Call it before the entry is saved."""
         self.vault.put(entry.vault_name, secrets.seal.key)
         entry.sealed = secrets.seal.close(json.dumps(secrets.values).encode()).decode()
         entry.has_secrets, entry.in_keyring = True, self.vault.has_keyring
 
     def secrets(self, entry: JournalEntry) -> Secrets | None:
-        """None if there are none, or they are no longer kept."""
+        """Decrypt the secrets that a change replaced. Give None if there are none, or they are no longer kept."""
         if not entry.has_secrets:
             return None
         if entry.in_keyring and not self.vault.has_keyring:
@@ -158,7 +158,7 @@ class JournalFolder:
         return Secrets(json.loads(stored), Seal()) if stored else None
 
     def holds_secrets(self, entry: JournalEntry) -> bool:
-        """Only a record of version 1 makes this ask the keyring, which may ask the user to unlock it."""
+        """Say whether its secrets are still kept. Only version 1 needs the keyring, which may ask to be unlocked."""
         if entry.state == "undone" or not entry.has_secrets:
             return False
         try:
@@ -177,7 +177,7 @@ class JournalFolder:
             self.vault.expire()
 
     def forget_secrets(self, entry: JournalEntry) -> None:
-        """Call it inside `lock`. The encrypted copies go too, in case the keyring keeps its key."""
+        """Delete a change's key, and the encrypted copies in case the keyring keeps it. Call it inside `lock`."""
         self.vault.delete(entry.vault_name)
         entry.sealed, entry.has_secrets, entry.in_keyring = "", False, False
         self.save(entry, entry.state)

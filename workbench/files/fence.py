@@ -1,4 +1,4 @@
-"""While a snapshot is taken, a path in a repository that leads out of it counts as not being there.
+"""A fence by which, while a snapshot is taken, a path that leads out of its repository counts as not being there.
 
 An agent would follow it, so the live tables do. But a snapshot is handed to others, and a repository must not get to
 choose which of the user's files they learn about.
@@ -28,11 +28,11 @@ class Fence:
         """The links that were found to lead out."""
 
     def repository_of(self, path: Path) -> Path | None:
-        """The innermost one that holds a path."""
+        """Find the innermost repository that holds a path."""
         return next(filter(None, (self._repositories.get(path.parts[:depth]) for depth in self._depths)), None)
 
     def refuses(self, path: Path, named_in: Path | None) -> bool:
-        """Each path is resolved once, since a snapshot asks about most of them many times."""
+        """Say whether a path leads out. Each is resolved once, since a snapshot asks about most of them many times."""
         if (path, named_in) not in self._verdicts:
             self._verdicts[path, named_in] = self._leads_out(path, named_in)
         return self._verdicts[path, named_in]

@@ -16,7 +16,7 @@ _MAX_BRACKETS = 200
 
 @dataclass(frozen=True)
 class FrontMatter:
-    """With an `error`, `fields` is what could still be made of the `block`, at first by reading it line by line."""
+    """A Markdown file's fields and body. With an `error`, `fields` is what could still be made of the `block`."""
 
     fields: dict[str, Any]
     body: str
@@ -79,7 +79,7 @@ def _loader() -> Any:
     import yaml
 
     class Loader(yaml.CSafeLoader):
-        """The agents do not mind a date that does not exist."""
+        """A loader that leaves dates as text, since the agents do not mind one that does not exist."""
 
     Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
     return Loader

@@ -27,7 +27,7 @@ _USERS_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYST
 
 
 class Commit(Struct, frozen=True):
-    """Git takes the author's name on trust."""
+    """A commit as `git log` tells of it. Git takes the author's name on trust."""
 
     id: str
     author: str
@@ -90,11 +90,6 @@ def commit_holding(file: Path, text: str | None) -> Commit | None:
     return Commit(*line.decode(errors="replace").rstrip("\n").split("\0", 3)) if line else None
 
 
-def _root_of(folder: Path) -> Path | None:
-    """The top of the checkout that a folder is in."""
-    return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
-
-
 def _data_folders(checkout: Path) -> tuple[Path, Path]:
     """The folder with a checkout's own HEAD and index, and the one that it shares with other worktrees."""
     own = checkout / ".git"
@@ -110,7 +105,7 @@ def _git_in(folder: Path) -> Iterator[Callable[..., bytes | None]]:
     """Gives a function that runs git on a folder's checkout, and returns its output or None."""
     import tempfile
 
-    root = _root_of(folder)
+    root = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
     if root is None:
         yield lambda *_: None
         return

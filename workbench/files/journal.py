@@ -29,7 +29,7 @@ class Done(NamedTuple):
 
 
 class Journal:
-    """A change stays marked until `on_written` has heard of it."""
+    """Writes changes and takes them back. A change stays marked until `on_written` has heard of it."""
 
     def __init__(self, entries: JournalFolder, on_written: Callable[[list[Rewrite]], object]) -> None:
         self._entries = entries
@@ -176,7 +176,7 @@ class Journal:
     def _clear_away(self, entry: JournalEntry) -> None:
         self._entries.drop_kept(entry.id, secrets=entry.has_secrets)
         parts: list[Reversal | Swapped] = [*entry.files, *entry.swaps]
-        for folder in sorted({folder for each in parts for folder in each.new_folders}, reverse=True):
+        for folder in sorted({folder for part in parts for folder in part.new_folders}, reverse=True):
             with suppress(OSError):
                 Path(folder).rmdir()
 
@@ -186,7 +186,7 @@ def _left_unfinished(error: WorkbenchError) -> WorkbenchError:
 
 
 def _as_left_by(entry: JournalEntry) -> list[Rewrite]:
-    """Those of its files that nobody else has touched."""
+    """List those of a change's files that nobody else has touched since."""
     rewrites, files = [], Workspace()
     for reversal in entry.files:
         with suppress(FileError):

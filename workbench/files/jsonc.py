@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from workbench.files.keys import MAX_DEPTH, depth_of, lookup, same, with_value
-from workbench.files.spans import BOM, ParseError, Span
+from workbench.files.spans import BOM, ParseError, Span, spliced
 
 __all__ = ["COMMENT", "Quirk", "is_blank", "parse", "quirk_ranges", "read", "scan"]
 
@@ -58,12 +58,9 @@ def read(text: str) -> tuple[Any, list[tuple[Quirk, int, int]]]:
     ranges = quirk_ranges(text)
     if any(quirk in {Quirk.EMPTY, Quirk.BLANK} for quirk, _, _ in ranges):
         return {}, ranges
-    pieces, position = [], 0
-    for quirk, start, end in ranges:
-        pieces += [text[position:start], _STAND_INS.get(quirk, "").ljust(end - start)]
-        position = end
+    strict = spliced(text, ((start, end, _STAND_INS.get(quirk, "").ljust(end - start)) for quirk, start, end in ranges))
     try:
-        data = json.loads("".join(pieces) + text[position:])
+        data = json.loads(strict)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         if error.pos >= len(text.rstrip()):
@@ -93,8 +90,8 @@ def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:
         elif kind == "close" and loose_comma is not None:
             found.append((Quirk.TRAILING_COMMA, loose_comma, loose_comma + 1))
         elif kind == "string" and "\\u" in token[0]:
-            halves = (each for each in _SURROGATE.finditer(text, *token.span()) if each[1])
-            found += [(Quirk.HALF_PAIR, *each.span()) for each in halves]
+            halves = (escape for escape in _SURROGATE.finditer(text, *token.span()) if escape[1])
+            found += [(Quirk.HALF_PAIR, *half.span()) for half in halves]
         elif kind == "word":
             _refuse_infinite(token)
         depth += (kind == "open") - (kind == "close")
@@ -104,7 +101,7 @@ def quirk_ranges(text: str) -> list[tuple[Quirk, int, int]]:
         previous = kind
     if previous is None:
         found.append((Quirk.BLANK if text.removeprefix(BOM) else Quirk.EMPTY, len(text), len(text)))
-    return sorted(found, key=lambda each: each[1])
+    return sorted(found, key=lambda quirk_range: quirk_range[1])
 
 
 def _refuse_infinite(token: re.Match[str]) -> None:

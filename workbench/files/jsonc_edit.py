@@ -32,7 +32,7 @@ class _Layout:
         """The last span on the way to `path`. Of duplicate keys, the last is the one in effect."""
         span = self.root
         for part in path:
-            child = next((each for each in reversed(span.children) if each.path[-1] == part), None)
+            child = next((member for member in reversed(span.children) if member.path[-1] == part), None)
             if child is None:
                 break
             span = child
@@ -52,7 +52,8 @@ class _Layout:
 
     @property
     def step(self) -> str:
-        return next((self.indent_at(c.anchor) for c in self.root.children if self.starts_line(c.anchor)), "  ")
+        anchors = (child.anchor for child in self.root.children)
+        return next((self.indent_at(anchor) for anchor in anchors if self.starts_line(anchor)), "  ")
 
     @property
     def colon(self) -> str:
@@ -65,7 +66,7 @@ class _Layout:
         return ", " if self.colon.endswith(" ") else ","
 
     def render(self, value: Any, indent: str | None) -> str:
-        """On one line if `indent` is None."""
+        """Write a value in the file's style, on one line if `indent` is None."""
         if indent is None:
             return json.dumps(value, ensure_ascii=False, separators=(self.comma, self.colon))
         text = json.dumps(value, ensure_ascii=False, indent=self.step, separators=(",", self.colon))

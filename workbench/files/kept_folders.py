@@ -37,7 +37,7 @@ class Secrets(NamedTuple):
 
 
 def holds_secrets(file: Path) -> bool:
-    """Judge only files of keys, variables and settings: code and prose are full of what merely looks like a secret."""
+    """Say whether a file of keys, variables or settings has a secret. Code and prose are too full of lookalikes."""
     if file.suffix in _EXAMPLE_SUFFIXES or not _PACKAGES.isdisjoint(file.parts):
         return False
     if _CREDENTIAL_FILE.fullmatch(file.name):

@@ -121,7 +121,7 @@ def with_value(data: Any, path: KeyPath, value: Any) -> Any:
     if isinstance(data, list) and isinstance(first, int):
         return [*data[:first], *([] if child is UNSET else [child]), *data[first + 1 :]]
     merged = {**(data if isinstance(data, dict) else {}), first: child}
-    return {name: each for name, each in merged.items() if each is not UNSET}
+    return {name: member for name, member in merged.items() if member is not UNSET}
 
 
 def same(left: Any, right: Any) -> bool:
@@ -133,7 +133,7 @@ def same(left: Any, right: Any) -> bool:
         if left is right or marshal.dumps(left, _PLAIN_MARSHAL) == marshal.dumps(right, _PLAIN_MARSHAL):
             return True
     if isinstance(left, dict) and isinstance(right, dict):
-        return all(same(each, right[name]) for name, each in left.items())
+        return all(same(member, right[name]) for name, member in left.items())
     if isinstance(left, list) and isinstance(right, list):
         return all(map(same, left, right))
     return isinstance(left, bool) == isinstance(right, bool)

@@ -57,7 +57,7 @@ class LineFormat(Generic[Record]):
 
 
 def regular_file(path: str) -> os.stat_result:
-    """Ask before opening a log: a pipe would be waited on for ever."""
+    """Give a log's status, or refuse what is no regular file: a pipe would be waited on for ever."""
     status = os.stat(path)  # noqa: PTH116 - a Path for each of many files is slow
     if not stat.S_ISREG(status.st_mode):
         raise OSError(0, "it is not a regular file" if os.access(path, os.R_OK) else "Permission denied")
@@ -80,7 +80,7 @@ def decode(data: Any, record: type[Record]) -> Record:
 
 
 def _decode_leniently(data: Any, record: type[Record], matters: Callable[[Any], bool]) -> Record | None:
-    """JavaScript writes half an emoji where it cuts a string, which only the standard parser accepts."""
+    """Decode with the standard parser, which alone accepts the half emoji that JavaScript leaves in a cut string."""
     try:
         value = json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, parse_constant=str)
         if not matters(value):
@@ -100,11 +100,11 @@ def lines_with(path: str, record: type[Record], *marks: str, on_bad: OnBadLine =
 
 
 def may_hold(path: str, words: str) -> bool:
-    """False only if no string in the log has all the words, in any case. Far quicker than decoding it."""
+    """Say whether a string in the log may have all the words, in any case. This is far quicker than decoding it."""
     # Punctuation, and letters outside ASCII, may have been written as escapes.
     spellings = [[word] if word.isascii() else [word, "\\u"] for word in re.findall(r"\w+", words)]
     return any(
-        all(any(block.utf8_uncased_search(each) >= 0 for each in word) for word in spellings)
+        all(any(block.utf8_uncased_search(spelling) >= 0 for spelling in word) for word in spellings)
         for block in _blocks(path, Cursor(), lambda *_: None)
     )
 
@@ -174,7 +174,7 @@ def _opened(path: str, offset: int) -> Iterator[RawIOBase]:
 
 @contextmanager
 def _spare_buffer() -> Iterator[bytearray]:
-    """One buffer for all files: fresh memory for each would cost more than the reading."""
+    """Lend one buffer to all files, since fresh memory for each would cost more than the reading."""
     buffer = _buffers.__dict__.pop("spare", None) or bytearray(_BLOCK_BYTES)
     try:
         yield buffer

@@ -29,7 +29,7 @@ def masked_hunks(before: Document | None, after: Document | None, groups: list[l
 
 
 def _range(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+    return f"{start + 1 if end > start else start},{end - start}"
 
 
 class _Side:

@@ -17,7 +17,7 @@ from workbench.files.keys import KeyPath, format_key, same
 from workbench.files.secrets.data import is_secret_number, secrets_in_items, secrets_in_value
 from workbench.files.secrets.names import declare_secret, declared_count, is_secret_name
 from workbench.files.secrets.values import Range
-from workbench.files.spans import Span
+from workbench.files.spans import Span, spliced
 
 __all__ = [
     "MASK",
@@ -50,17 +50,8 @@ def _merged(ranges: list[Range]) -> list[Range]:
     return merged
 
 
-def _cover(text: str, ranges: list[Range], covers: list[str]) -> str:
-    pieces, position = [], 0
-    for (start, end), cover in zip(ranges, covers, strict=True):
-        pieces += [text[position:start], cover]
-        position = end
-    return "".join(pieces) + text[position:]
-
-
 def _hidden(text: str, ranges: list[Range]) -> str:
-    merged = _merged(ranges)
-    return _cover(text, merged, [MASK] * len(merged))
+    return spliced(text, ((start, end, MASK) for start, end in _merged(ranges)))
 
 
 def mask(value: Any, path: KeyPath = (), *, certain: bool = False) -> Any:
@@ -83,16 +74,15 @@ def mask(value: Any, path: KeyPath = (), *, certain: bool = False) -> Any:
 def mask_lines(lines: list[str]) -> list[str]:
     """Mask lines as one text, since a secret may stand on the line after its name, and give as many back."""
     text = "\n".join(lines)
-    ranges = _merged(secrets_in_value(text, (), certain=False))
-    return _cover(text, ranges, [_line_for_line(text[start:end]) for start, end in ranges]).split("\n") if lines else []
+    return _hidden_line_for_line(text, _merged(secrets_in_value(text, (), certain=False))).split("\n") if lines else []
 
 
-def _line_for_line(secret: str) -> str:
-    return re.sub(r"[^\r\n]+", MASK, secret)
+def _hidden_line_for_line(text: str, ranges: list[Range]) -> str:
+    return spliced(text, ((start, end, re.sub(r"[^\r\n]+", MASK, text[start:end])) for start, end in ranges))
 
 
 def _masked_names(members: dict[str, Any]) -> dict[str, str]:
-    """Shown name to real name. A permission rule, say, can be a key and carry a token."""
+    """Map each name as it is shown to the real one. A permission rule, say, can be a key and carry a token."""
     names: dict[str, str] = {}
     for name in members:
         shown = mask(name, certain=True)
@@ -122,9 +112,9 @@ def unmask(new: Any, old: Any, path: KeyPath) -> Any:
         return old
     if isinstance(new, dict) and isinstance(old, dict):
         names = _masked_names(old)
-        real = {names.get(shown) or shown: each for shown, each in new.items()}
+        real = {names.get(shown) or shown: member for shown, member in new.items()}
         if not has_mask([*real]):
-            return {name: unmask(each, old.get(name, UNSET), (*path, name)) for name, each in real.items()}
+            return {name: unmask(member, old.get(name, UNSET), (*path, name)) for name, member in real.items()}
     elif isinstance(new, list) and isinstance(old, list):
         return _unmask_items(new, old, path)
     raise _stray_mask(path)
@@ -136,7 +126,7 @@ def _unmask_items(new: list[Any], old: list[Any], path: KeyPath) -> list[Any]:
         if not has_mask(item):
             restored.append(item)
             continue
-        originals = [real for real, each in zip(old, shown, strict=True) if each == item and same(each, item)]
+        originals = [real for real, masked in zip(old, shown, strict=True) if masked == item and same(masked, item)]
         if originals and len(originals) == new.count(item):
             restored.append(originals[new[:index].count(item)])
         elif not originals and len(new) == len(old) and shown[index] not in new:
@@ -179,7 +169,7 @@ def _whole_document_secrets(document: Document, certain: bool, _names_declared: 
 
 
 def _secrets_around(document: Document, stretches: list[Range], spans: list[Span], *, certain: bool) -> list[Range]:
-    """The text is read as it stands, for comments and what does not parse, and again value by value."""
+    """Find secrets in the text as it stands, for comments and what does not parse, and again value by value."""
     from workbench.files.secrets.text import secrets_in_text
 
     text = document.text
@@ -198,7 +188,7 @@ def _list_of(span: Span) -> KeyPath | None:
 
 
 def _secrets_in_spans(text: str, spans: list[Span], holder: KeyPath | None, *, certain: bool) -> Iterator[Range]:
-    """The spans are items of the list at `holder`, or else members of objects."""
+    """Find the secrets in some values, which are items of the list at `holder`, or else members of objects."""
     starts, strings = zip(*(_string_in(text, span) for span in spans), strict=True)
     if holder is None:
         found = [
@@ -224,11 +214,9 @@ def _string_in(text: str, span: Span) -> tuple[int, str]:
 def mask_document(document: Document, *, numbered: bool = False) -> str:
     """The text with its secrets hidden: line for line, or numbered so that `unmask_text` can restore them."""
     ranges = document_secrets(document)
-    covers = [
-        f"{MASK}({number})" if numbered else _line_for_line(document.text[start:end])
-        for number, (start, end) in enumerate(ranges, 1)
-    ]
-    return _cover(document.text, ranges, covers)
+    if not numbered:
+        return _hidden_line_for_line(document.text, ranges)
+    return spliced(document.text, ((start, end, f"{MASK}({number})") for number, (start, end) in enumerate(ranges, 1)))
 
 
 def unmask_text(edited: str, original: Document) -> str:

@@ -24,7 +24,7 @@ _VERSIONS_KEPT = 2
 
 
 class Outline:
-    """Each part is worked out when it is first asked for."""
+    """A text's data, quirks and spans, each worked out when it is first asked for."""
 
     def __init__(self, syntax: Syntax, text: str) -> None:
         self._syntax, self._text = syntax, text
@@ -39,7 +39,7 @@ class Outline:
         return frozen, quirks
 
     def data(self) -> Any:
-        """A new copy, so that no reader can change what the next one sees. Raises ParseError."""
+        """Give a new copy of the data, so that no reader can change what the next one sees. Raises ParseError."""
         with _collector_paused():
             frozen = self._parsed[0]
             try:
@@ -94,7 +94,7 @@ def _reaching(stretches: list[tuple[int, int]], offset: int) -> tuple[float, flo
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Parsed data has no cycles, and looking for them while a large file's is built takes most of the time."""
+    """Pause the search for cycles: parsed data has none, and it takes most of the time that a large file needs."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -105,7 +105,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def outline_of(name: str, syntax: Syntax, text: str) -> Outline:
-    """Found by the text itself, so it is never stale. A file that keeps changing pushes out only its own versions."""
+    """Look an outline up by its text, so it is never stale. A file's new versions push out only its own old ones."""
     return _versions(name, syntax)(text)
 
 

@@ -30,7 +30,7 @@ def encode_record(file: Path, record: object) -> bytes:
 
 
 def read_record(file: Path, kind: type[Record], version: int) -> Record | None:
-    """None if there is no such file. One of a later `version` is refused."""
+    """Read a record, or give None if there is no such file. One of a later `version` is refused."""
     if (content := disk.read_bytes(file, _MAX_BYTES)) is None:
         return None
     content = content.removeprefix(BOM_UTF8)

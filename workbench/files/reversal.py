@@ -13,6 +13,7 @@ from workbench.errors import ConflictError, FileError
 from workbench.files import disk
 from workbench.files.document import Document
 from workbench.files.keys import KeyPath, changed_paths, digest, lookup
+from workbench.files.line_changes import line_changes
 from workbench.files.masking import document_secrets, holds_secret, mask_key
 from workbench.files.workspace import Rewrite, Workspace, split_lines, text_of
 
@@ -35,14 +36,14 @@ class Hunk(Struct, frozen=True):
 
 
 class KeyReversal(Struct, frozen=True):
-    """`old` is JSON: the key's path, then its earlier value if it had one."""
+    """How to take one key back. `old` is JSON: the key's path, then its earlier value if it had one."""
 
     old: Kept
     written: str
 
 
 class Reversal(Struct, frozen=True):
-    """Hunks restore the very bytes; keys still work once the lines around them have changed."""
+    """How to take one file back. Hunks restore the very bytes; keys still work once the lines around have changed."""
 
     file: str
     before: str
@@ -54,7 +55,7 @@ class Reversal(Struct, frozen=True):
 
     @property
     def needs_secrets(self) -> bool:
-        """Whether neither its hunks nor its keys work without them."""
+        """Whether neither its hunks nor its keys work without the secrets that it replaced."""
         in_hunks, in_keys = (any(isinstance(part.old, int) for part in parts) for parts in (self.hunks, self.keys))
         return in_hunks and (in_keys or not self.keys)
 
@@ -107,7 +108,7 @@ def _differing_stretches(rewrite: Rewrite) -> list[tuple[_Place, int, int]]:
     """For each hunk, its place in the new text and the stretch of old text that belongs there."""
     old, new = rewrite.lines
     stretches, offsets = [], [0, *accumulate(map(len, old))]
-    for group in rewrite.line_changes(1):
+    for group in line_changes(old, new, 1):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
         was, now = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
         head = len(commonprefix([was, now]))  # noqa: RUF071 - characters are meant, not path parts
@@ -188,7 +189,7 @@ def _apply_hunks(text: str, hunks: list[Hunk], secrets: list[str], *, in_place: 
 
 
 def _only_our_keys_differ(current: Document | None, text: str, records: list[Any]) -> bool:
-    """Lines can match in the wrong place, so check what the hunks did to the data."""
+    """Check that the hunks changed no other keys than ours, since lines can match in the wrong place."""
     if current is None:
         return False
     now, restored = _data(current), _data(Document(current.name, text, current.syntax))

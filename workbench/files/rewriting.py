@@ -14,19 +14,20 @@ class RewrittenMeanwhileError(ConflictError):
 
 
 def write_all(rewrites: list[Rewrite]) -> None:
-    for each in rewrites:
-        disk.write_text(each.file, text_of(each.after), private=each.private, last_look=partial(_look, each))
+    for rewrite in rewrites:
+        last_look = partial(_refuse_if_rewritten, rewrite)
+        disk.write_text(rewrite.file, text_of(rewrite.after), private=rewrite.private, last_look=last_look)
 
 
-def _look(rewrite: Rewrite) -> None:
-    """Agents rewrite their own files, and take no lock of ours."""
+def _refuse_if_rewritten(rewrite: Rewrite) -> None:
+    """Raise if the file is no longer as we read it: agents rewrite their own files, and take no lock of ours."""
     if disk.read_text(rewrite.file) != text_of(rewrite.before):
         raise RewrittenMeanwhileError(f"{rewrite.file} changed while it was being saved. Nothing was written.")
 
 
 def put_back(rewrites: list[Rewrite]) -> None:
-    """Those that `write_all` got to."""
-    for each in reversed(rewrites):
-        disk.mend(each.file)
-        if disk.read_text(each.file) == text_of(each.after):
-            disk.write_text(each.file, text_of(each.before), private=each.private)
+    """Restore the files that `write_all` got to."""
+    for rewrite in reversed(rewrites):
+        disk.mend(rewrite.file)
+        if disk.read_text(rewrite.file) == text_of(rewrite.after):
+            disk.write_text(rewrite.file, text_of(rewrite.before), private=rewrite.private)

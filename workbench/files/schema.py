@@ -59,7 +59,7 @@ class Schema:
         """A node with its reference followed, and `X or null` reduced to X."""
         node = node if isinstance(node, dict) else {}
         for _ in range(_MAX_REFERENCE_HOPS):
-            options = [each for each in node.get("anyOf", ()) if each != {"type": "null"}]
+            options = [option for option in node.get("anyOf", ()) if option != {"type": "null"}]
             if "$ref" in node:
                 keyword, inner = "$ref", lookup(self.root, tuple(node["$ref"].split("/")[1:]))
             elif len(node.get("allOf", ())) == 1:
@@ -68,19 +68,19 @@ class Schema:
                 keyword, inner = "anyOf", options[0]
             else:
                 break
-            own = {name: each for name, each in node.items() if name != keyword}
+            own = {name: value for name, value in node.items() if name != keyword}
             node = (inner if isinstance(inner, dict) else {}) | own
         return dict(node)
 
     def options(self, node: Node) -> list[Node]:
         """The shapes that a node allows."""
         branches = node.get("anyOf") or node.get("oneOf")
-        return [option for each in branches for option in self.options(self.resolve(each))] if branches else [node]
+        return [option for branch in branches for option in self.options(self.resolve(branch))] if branches else [node]
 
     def types(self, node: Node) -> list[str]:
         names: list[str] = []
         for option in self.options(node):
-            declared = option.get("type") or [_type_of(each) for each in _listed_values(option)]
+            declared = option.get("type") or [_type_of(value) for value in _listed_values(option)]
             names += [declared] if isinstance(declared, str) else declared
         return [name for name in dict.fromkeys(names) if name != "null"]
 
@@ -100,7 +100,7 @@ class Schema:
             options = self.options(node)
             named = [option["properties"][part] for option in options if part in option.get("properties", ())]
             others = [option.get("additionalProperties") for option in options]
-            children = named or [each for each in others if isinstance(each, dict)]
+            children = named or [other for other in others if isinstance(other, dict)]
             if not children:
                 is_free_form = self.types(node) in ([], ["object"]) and not any("properties" in o for o in options)
                 return {} if is_free_form else None
@@ -120,11 +120,8 @@ class Schema:
             raise WorkbenchError(f"Not a usable JSON Schema: {str(error).splitlines()[0]}") from None
 
     def violations(self, data: Any) -> list[Violation]:
-        errors = (each for error in self._validator.iter_errors(data) for each in _most_specific(error))
-        found = {}
-        for path, message in errors:
-            found[path, message] = Violation(path, message, lookup(data, path))
-        return [*found.values()]
+        faults = (fault for error in self._validator.iter_errors(data) for fault in _most_specific(error))
+        return [Violation(path, message, lookup(data, path)) for path, message in dict.fromkeys(faults)]
 
 
 def _listed_values(node: Node) -> list[Any]:
@@ -142,10 +139,10 @@ def _most_specific(error: "ValidationError") -> Iterator[tuple[KeyPath, str]]:
     if not branches:
         yield path, _describe(error)
         return
-    near = [b for b in branches if not any(_misses_outright(each, path) for each in b)]
-    if near:
-        for each in min(near, key=lambda b: (sum(e.kind.name in {"const", "enum"} for e in b), len(b))):
-            yield from _most_specific(each)
+    if near := [branch for branch in branches if not any(_misses_outright(inner, path) for inner in branch)]:
+        closest = min(near, key=lambda branch: (sum(one.kind.name in {"const", "enum"} for one in branch), len(branch)))
+        for inner in closest:
+            yield from _most_specific(inner)
     else:
         wanted = (message.removeprefix("must be ") for branch in branches for _, message in _most_specific(branch[0]))
         yield path, "must be " + " or ".join(dict.fromkeys(wanted))

@@ -1,10 +1,11 @@
 """Where things are in a file's text; shared by the JSONC and TOML scanners."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from workbench.files.keys import MAX_DEPTH, KeyPath
 
-__all__ = ["BOM", "ParseError", "Span", "line_at", "line_start", "newline_of"]
+__all__ = ["BOM", "ParseError", "Span", "line_at", "line_start", "newline_of", "spliced"]
 
 BOM = "\ufeff"
 
@@ -43,6 +44,15 @@ def line_at(text: str, offset: int) -> int:
 
 def line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, offset) + 1
+
+
+def spliced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+    """Replace some sorted, separate stretches of a text, each given as its start, its end and its new text."""
+    pieces, position = [], 0
+    for start, end, new in replacements:
+        pieces += [text[position:start], new]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def newline_of(text: str) -> str:

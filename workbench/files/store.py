@@ -25,7 +25,7 @@ _LOCK_SECONDS = 30
 
 @dataclass(frozen=True)
 class JsonStore(Generic[Content]):
-    """The file holds `{"version": 1, key: content}`. `check` raises for content that makes no sense.
+    """A file that holds `{"version": 1, key: content}`. `check` raises for content that makes no sense.
 
     One that is written directly has a folder of its own, and is read as strict JSON, since a write replaces all of it.
     A table that is staged in a change is edited in place, like any settings file.

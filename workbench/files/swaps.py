@@ -71,8 +71,8 @@ def _describe(content: bytes) -> str:
 def _listing_of(content: Folder | Link | None) -> Listing:
     if not isinstance(content, Folder):
         return {".": f"link to {content.target}"} if content else {}
-    files = {PurePosixPath(name): file.content for name, file in content.files.items()}
-    listed = {str(name): _describe(each) for name, each in files.items() if _BYPRODUCTS.isdisjoint(name.parts)}
+    files = {PurePosixPath(name): file for name, file in content.files.items()}
+    listed = {str(name): _describe(file.content) for name, file in files.items() if _BYPRODUCTS.isdisjoint(name.parts)}
     return {".": "folder"} | listed
 
 
@@ -211,7 +211,7 @@ class Swapped(Struct, frozen=True):
         return secrets.seal.open(kept, Path(self.path, name))
 
     def take_back(self, secrets: Secrets | None) -> None:
-        """What is there stays, unless the swap left it. So does a file whose earlier secrets are no longer kept."""
+        """Put back what the swap replaced. Others' content stays, as does a file whose old secrets are not kept."""
         altered = {*self.withheld, *self.sealed}
 
         def restore(kept: Path, place: Path) -> None:
@@ -233,7 +233,7 @@ class Swapped(Struct, frozen=True):
 
 
 def _exchange(path: Path, build: Callable[[Path], None] | None) -> None:
-    """The new content is made whole beside `path` first, so that only renames can be seen."""
+    """Replace or remove what is at `path`. New content is built beside it first, so that only renames can be seen."""
     scratch = path.with_name(_SCRATCH_PREFIX + uuid.uuid4().hex[:8])
     new, old = scratch / "new", scratch / "old"
     try:
@@ -255,7 +255,7 @@ def _exchange(path: Path, build: Callable[[Path], None] | None) -> None:
 
 
 def _traded_places(one: Path, other: Path) -> bool:
-    """Most Linux file systems do this in one step. Elsewhere the path is empty between two renames."""
+    """Try to exchange two paths in one step, as most Linux file systems can. Elsewhere it takes two renames."""
     import ctypes
 
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None

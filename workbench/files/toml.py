@@ -37,9 +37,9 @@ def parse(text: str) -> Any:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _plain(member) for name, member in value.items()}
     if isinstance(value, list):
-        return [_plain(each) for each in value]
+        return [_plain(item) for item in value]
     if isinstance(value, dt.date | dt.time) or (isinstance(value, float) and not math.isfinite(value)):
         return str(value)
     return value

@@ -8,9 +8,9 @@ from msgspec import UNSET
 
 from workbench.files import toml
 from workbench.files.keys import KeyPath, Step, lookup, nest
-from workbench.files.spans import BOM, Span, line_start
+from workbench.files.spans import BOM, Span, line_start, spliced
 
-__all__ = ["edit"]
+__all__ = ["edit", "is_tabular"]
 
 _FILE_HEADER = re.compile(r"(?:#[^\n]*\n)+")
 _LINE_REST = re.compile(r"[ \t]*(?:(?P<comment>#[^\r\n]*)|\r?\n|\Z)")
@@ -45,20 +45,18 @@ def _own_line_pairs(text: str) -> dict[KeyPath, Span]:
 
 
 def _without_lines(text: str, pairs: list[Span]) -> str:
-    pieces, position = [], 0
+    cuts, first_line = [], len(BOM) if text.startswith(BOM) else 0
     for span in pairs:
         rest = _LINE_REST.match(text, span.end)
         if rest and rest["comment"]:
-            start, end = span.anchor, rest.start("comment")
+            cuts.append((span.anchor, rest.start("comment"), ""))
         else:
-            start, end = line_start(text, span.anchor) or text.startswith(BOM), rest.end() if rest else span.end
-        pieces.append(text[position:start])
-        position = end
-    return _with_ending_of(text, "".join(pieces) + text[position:]) if pairs else text
+            cuts.append((line_start(text, span.anchor) or first_line, rest.end() if rest else span.end, ""))
+    return _with_ending_of(text, spliced(text, cuts)) if pairs else text
 
 
 def _through_tomlrt(text: str, steps: list[Step]) -> str:
-    """A table that is removed takes the comment above it along."""
+    """Have tomlrt carry out steps. A table that is removed takes the comment above it along."""
     import tomlrt
 
     body = text.removeprefix(BOM)
@@ -84,13 +82,14 @@ def _put(document: Any, path: KeyPath, value: Any) -> None:
         parent, depth = child, depth + 1
     inline = isinstance(parent, list) or (depth > 0 and parent.is_inline)
     nested = nest(path[depth + 1 :], value)
-    if inline or not _is_tabular(nested):
+    if inline or not is_tabular(nested):
         parent[path[depth]] = nested
     else:
         _install(parent, path[depth : depth + 1], nested)
 
 
-def _is_tabular(value: Any) -> bool:
+def is_tabular(value: Any) -> bool:
+    """Say whether TOML writes a value as a table, or as a list of tables."""
     return isinstance(value, dict) or (
         isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
     )
@@ -103,12 +102,12 @@ def _install(table: Any, path: KeyPath, value: Any) -> None:
     if isinstance(value, list):
         table.install(path, tomlrt.AoT(value))
         return
-    plain = {name: each for name, each in value.items() if not _is_tabular(each)}
+    plain = {name: member for name, member in value.items() if not is_tabular(member)}
     if plain or not value or (len(path) == 1 and path[0] in table):
         table.install(path, tomlrt.Table.section(plain))
-    for name, each in value.items():
+    for name, member in value.items():
         if name not in plain:
-            _install(table, (*path, name), each)
+            _install(table, (*path, name), member)
 
 
 def _with_ending_of(original: str, edited: str) -> str:

@@ -10,7 +10,6 @@ from workbench.errors import WorkbenchError
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
-if TYPE_CHECKING:
     from workbench.home import Home
 
 __all__ = ["Vault"]
@@ -37,7 +36,7 @@ class Vault:
 
         chosen = keyring.get_keyring()
         candidates = getattr(chosen, "backends", [chosen])
-        return next((each for each in candidates if type(each).__module__ in SECURE_BACKENDS), None)
+        return next((backend for backend in candidates if type(backend).__module__ in SECURE_BACKENDS), None)
 
     @property
     def persistent(self) -> bool:

@@ -12,7 +12,7 @@ from workbench.errors import FileError
 from workbench.files import disk, fence
 from workbench.files.document import Document, Syntax, syntax_of
 from workbench.files.keys import KeyPath
-from workbench.files.line_changes import Opcode, line_changes
+from workbench.files.line_changes import line_changes
 from workbench.files.masked_diff import masked_hunks
 
 __all__ = ["Rewrite", "Workspace", "split_lines", "text_of"]
@@ -39,18 +39,15 @@ class Rewrite:
         """The old lines and the new."""
         return split_lines(text_of(self.before) or ""), split_lines(text_of(self.after) or "")
 
-    def line_changes(self, context: int) -> list[list[Opcode]]:
-        return line_changes(*self.lines, context)
-
     def diff(self) -> str:
         """A unified diff, found on the real lines so that a replaced secret shows, but printed masked."""
         lines = [f"--- {self.file if self.before else '(no file)'}", f"+++ {self.file if self.after else '(no file)'}"]
-        lines += masked_hunks(self.before, self.after, self.line_changes(_CONTEXT_LINES))
+        lines += masked_hunks(self.before, self.after, line_changes(*self.lines, _CONTEXT_LINES))
         return "".join(f"{line}\n" for line in lines)
 
 
 class Workspace:
-    """Reads each file once, so that one call sees one state of the disk."""
+    """Files with staged edits. Each is read once, so that one call sees one state of the disk."""
 
     def __init__(self) -> None:
         self._read: dict[Path, Document | None] = {}
@@ -95,6 +92,9 @@ class Workspace:
             return self._staged[real].after
         return self._stand_ins[real] if real in self._stand_ins else self._on_disk(file, real, syntax)
 
+    def document_or_empty(self, file: Path) -> Document:
+        return self.document(file) or Document(str(file), "", syntax_of(file))
+
     def on_disk(self, file: Path) -> Document | None:
         """The file itself, whatever is staged or stands in for it."""
         return None if fence.refuses(file) else self._on_disk(file, self.real_path(file), None)
@@ -117,7 +117,7 @@ class Workspace:
             return {}
 
     def set_value(self, file: Path, path: KeyPath, value: Any, *, private: bool = True) -> None:
-        document = self.document(file) or Document(str(file), "", syntax_of(file))
+        document = self.document_or_empty(file)
         edited = document.with_value(path, value)
         if edited.text != document.text:
             self._stage(file, edited, private=private)
@@ -148,8 +148,11 @@ class Workspace:
         """The real paths of the files that would change."""
         return {self.real_path(rewrite.file) for rewrite in self.rewrites()}
 
+    def edits_any(self, files: Iterable[Path | None]) -> bool:
+        return not self.edited().isdisjoint(self.real_path(file) for file in files if file)
+
     def rewrites(self) -> list[Rewrite]:
-        return [each for each in self._staged.values() if text_of(each.before) != text_of(each.after)]
+        return [rewrite for rewrite in self._staged.values() if text_of(rewrite.before) != text_of(rewrite.after)]
 
 
 def text_of(document: Document | None) -> str | None:

@@ -15,7 +15,7 @@ __all__ = ["RevealService"]
 
 
 class RevealService(Feature):
-    """Each call reads the files anew and keeps nothing."""
+    """Shows masked values on request. Each call reads the files anew and keeps nothing."""
 
     name = "reveal"
 

@@ -26,8 +26,8 @@ class SettingsCalls(Calls):
 
     def settings(self, agent: str | None = None) -> "DataFrame":
         """A row per key, of one agent or all: the value in effect, its file and line, and what it beat."""
-        agents = [agent] if agent else [each.id for each in self.source.agents()]
-        return tables.settings([setting for each in agents for setting in self.source.settings(each)])
+        agents = [agent] if agent else [info.id for info in self.source.agents()]
+        return tables.settings([setting for agent_id in agents for setting in self.source.settings(agent_id)])
 
     def get(self, agent: str, key: str) -> Setting:
         return self.source.setting(agent, key)
@@ -58,9 +58,10 @@ class SettingsCalls(Calls):
 
     def fix(self, finding: Finding | str) -> Change:
         """The repair of a finding, given whole or by its id."""
-        found = (
-            next((f for f in self.source.findings() if f.id == finding), None) if isinstance(finding, str) else finding
-        )
+        if isinstance(finding, str):
+            found = next((listed for listed in self.source.findings() if listed.id == finding), None)
+        else:
+            found = finding
         if found is None or found.fix is None:
             raise WorkbenchError("That finding is gone, or has no fix.")
         return self.change([found.request or ApplyFix(found.agent or "", found.id)])

@@ -32,8 +32,8 @@ class CustomFile(Agent):
         self._schema = Schema(shape if isinstance(shape, dict) else shape.model_json_schema())
         self._file = file
         for path, field in fields_of(self._schema).items():
-            for name, each in ((str(path[-1]), field), *((member.key, member) for member in field.fields)):
-                if each.control == "secret":
+            for name, described in ((str(path[-1]), field), *((member.key, member) for member in field.fields)):
+                if described.control == "secret":
                     declare_secret(name)
         self.id = str(file)
         self.name = self._schema.root.get("title") or file.name
@@ -61,7 +61,8 @@ class CustomFile(Agent):
         except ValidationError as failure:
             flagged = {violation.path for violation in self._schema.violations(data)}
             for error in failure.errors():
-                if error["type"] != "missing" and not any(error["loc"][: len(p)] == p for p in flagged if p):
-                    yield Problem(
-                        error["loc"], f"is refused: {error['msg'].removeprefix('Value error, ')}", Effect.REJECTS
-                    )
+                if error["type"] != "missing" and not any(
+                    error["loc"][: len(path)] == path for path in flagged if path
+                ):
+                    cause = error["msg"].removeprefix("Value error, ")
+                    yield Problem(error["loc"], f"is refused: {cause}", Effect.REJECTS)

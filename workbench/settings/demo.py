@@ -10,9 +10,7 @@ from workbench.agents.zidane import paths as zidane
 from workbench.core.demo_files import write_file
 from workbench.home import Home
 
-__all__ = [
-    "write",
-]
+__all__ = ["write"]
 
 _CLAUDE = {
     "model": "sonnet",

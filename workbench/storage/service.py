@@ -19,7 +19,6 @@ from workbench.shared.wording import plural, size_words
 
 __all__ = ["StorageService"]
 
-
 _GB = 10**9
 _RETENTION_ROW = "machine.delete_archived_after"
 _LOW_ROW, _CRITICAL_ROW = "project.low_disk_gb", "project.critical_disk_gb"
@@ -32,21 +31,20 @@ class _Reading:
     row: tuple[str, str]
     """The agent and key that drew the line in question."""
 
+    def finding(self) -> Finding:
+        agent, key = self.row
+        severity: Literal["error", "warning"] = "error" if self.level == "critical" else "warning"
+        return Finding(severity, agent, None, None, self.message, key, id="disk")
+
 
 class StorageService(Feature):
-    """It only reads: deleting is the agent's own doing."""
+    """Reports on archived agents and free space. It only reads: deleting is the agent's own doing."""
 
     name = "storage"
 
     def findings(self) -> list[Finding]:
         readings = (self._reading(agent, facet) for agent, facet in agents_with(Storage))
-        return [
-            Finding(
-                "error" if r.level == "critical" else "warning", r.row[0], None, None, r.message, r.row[1], id="disk"
-            )
-            for r in readings
-            if r and r.level != "ok"
-        ]
+        return [reading.finding() for reading in readings if reading and reading.level != "ok"]
 
     def annotate(self, page: SettingsPage) -> SettingsPage:
         remarks: dict[str, Remark] = {}
@@ -57,7 +55,7 @@ class StorageService(Feature):
             stack = self.computer.stack(agent.id)
             if self._is_here(stack, facet):
                 shorter = [days for days in facet.retention_choices if days < facet.days_kept(stack.merged)]
-                summary = archive_summary(*facet.archive(self.home), shorter)
+                summary = _archive_summary(*facet.archive(self.home), shorter)
                 remarks[_RETENTION_ROW if is_profile else facet.retention_key] = Remark(summary)
             if reading := self._reading(agent, facet):
                 rows = (_LOW_ROW, _CRITICAL_ROW) if is_profile else (facet.low_key, facet.critical_key)
@@ -65,25 +63,23 @@ class StorageService(Feature):
         return with_remarks(page, remarks)
 
     def deletions(self, files: Workspace) -> list[str]:
-        risks, edited = [], files.edited()
+        risks = []
         for agent, facet in agents_with(Storage):
-            if not any(
-                layer.file and files.real_path(layer.file) in edited for layer in agent.layers(self.home, files)
-            ):
+            if not files.edits_any(layer.file for layer in agent.layers(self.home, files)):
                 continue
             before, after = (facet.days_kept(load_stack(agent, self.home, f).merged) for f in (files.original(), files))
             if after < before:
-                risks.append(shortening_risk(agent.name, *facet.archive(self.home), after))
+                risks.append(_shortening_risk(agent.name, *facet.archive(self.home), after))
         return risks
 
     def _is_here(self, stack: Stack, facet: Storage) -> bool:
-        """A project's file does not count, since a clone brings it to anyone."""
+        """Say whether the user has the agent. A project's file does not count, since a clone brings it to anyone."""
         program = stack.agent.program
         is_configured = any(layer.exists and layer.spec.scope != "project" for layer in stack.layers)
         return is_configured or facet.has_run(self.home) or bool(program and program.location(self.home))
 
     def _reading(self, agent: Agent, facet: Storage) -> _Reading | None:
-        """None for someone who has drawn no line and does not have the agent."""
+        """Measure the free space against the lines. Give None if the user has drawn none and lacks the agent."""
         if self.home.is_demo:
             return None
         stack, wanted = self.computer.stack(agent.id), self.computer.stack(PROFILE.id).merged.get("project", {})
@@ -110,7 +106,7 @@ class StorageService(Feature):
         return _Reading("ok", f"{left}. It is low below {size_words(low)}.", row)
 
 
-def archive_summary(archived: list[Archived], unreadable: int, shorter_times: list[int]) -> str:
+def _archive_summary(archived: list[Archived], unreadable: int, shorter_times: list[int]) -> str:
     total = f"{_amount(archived)} on this computer." if archived else "No archived agents were found on this computer."
     parts = [
         f"{days} days would delete {len(old):,} ({_size(old)})"
@@ -120,7 +116,7 @@ def archive_summary(archived: list[Archived], unreadable: int, shorter_times: li
     return " ".join([total, *([f"{'; '.join(parts)}."] if parts else []), *_unknowns(archived, unreadable)])
 
 
-def shortening_risk(name: str, archived: list[Archived], unreadable: int, days: float) -> str:
+def _shortening_risk(name: str, archived: list[Archived], unreadable: int, days: float) -> str:
     old = _older(archived, days)
     effect = f"That deletes up to {_amount(old)} at once." if old else "None here is known to be that old yet."
     opening = f"{name} will delete archived agents after {days:g} days, for good."
@@ -129,11 +125,11 @@ def shortening_risk(name: str, archived: list[Archived], unreadable: int, days: 
 
 def _older(archived: list[Archived], days: float) -> list[Archived]:
     line = datetime.now(UTC) - timedelta(days)
-    return [each for each in archived if each.since and each.since <= line]
+    return [agent for agent in archived if agent.since and agent.since <= line]
 
 
 def _size(archived: list[Archived]) -> str:
-    return size_words(sum(each.size for each in archived))
+    return size_words(sum(agent.size for agent in archived))
 
 
 def _amount(archived: list[Archived]) -> str:
@@ -141,7 +137,7 @@ def _amount(archived: list[Archived]) -> str:
 
 
 def _unknowns(archived: list[Archived], unreadable: int) -> list[str]:
-    undated = [each for each in archived if each.since is None]
+    undated = [agent for agent in archived if agent.since is None]
     lines = [f"For {_amount(undated)} the date is not recorded, so more may go."] if undated else []
     if unreadable:
         lines.append(f"Whether {unreadable:,} more {'is' if unreadable == 1 else 'are'} archived cannot be read.")

@@ -16,7 +16,7 @@ __all__ = ["WatchCalls"]
 
 
 class WatchCalls(Calls):
-    """Keep or Undo. `seen`, from a row of `watched`, refuses a file that has changed again since."""
+    """Keep or undo outside changes. `seen`, from a row of `watched`, refuses a file that has changed again since."""
 
     def watched(self) -> "DataFrame":
         """Each watched file, with the masked diff and the commit of a change that waits."""

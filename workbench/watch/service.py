@@ -1,4 +1,4 @@
-"""Keep or Undo as a feature."""
+"""The service that watches files for outside changes, and keeps or undoes them."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = ["WatchService"]
 
-
+_LOST = "The workbench no longer keeps the approved secret"
 _NO_KEYRING = (
     "There is no keyring here, so its secrets are kept for Undo in the private undo store: until you Keep a change or "
     f"stop watching, and at most {DAYS_KEPT} days after the file was last seen to hold them."
@@ -35,7 +35,7 @@ _NO_KEYRING = (
 
 
 class WatchService(Feature):
-    """The profile's files are always watched; any other settings file once the user asks."""
+    """Watches files for outside changes: the profile's always, and any other settings file once the user asks."""
 
     name = "watch"
 
@@ -45,18 +45,22 @@ class WatchService(Feature):
 
     @served
     def watched(self) -> list[WatchedFile]:
-        """Those that wait come first. Another project's profile is listed only while it waits."""
+        """List the watched files, those that wait first. Another project's profile is listed only while it waits."""
         PROFILE.layers(self.home, Workspace())
-        # A project that is gone as a whole has nothing left to ask about.
-        approvals = (a for a in self._store.all() if not self._is_elsewhere(a) or disk.exists(Path(a.file).parents[1]))
-        rows = [row for a in approvals if (row := self._describe(a)).waiting or not self._is_elsewhere(a)]
+        rows = []
+        for approval in self._store.all():
+            if not self._is_elsewhere(approval):
+                rows.append(self._describe(approval))
+            # A project that is gone as a whole has nothing left to ask about.
+            elif disk.exists(Path(approval.file).parents[1]) and (row := self._describe(approval)).waiting:
+                rows.append(row)
         rows += self._damaged()
         return sorted(rows, key=lambda row: (not row.waiting, not row.own, row.file))
 
     @served
     def candidates(self) -> list[str]:
         """Files that could be watched, those that exist first."""
-        files, taken = self.computer.files(), {each.file for each in self._store.all()}
+        files, taken = self.computer.files(), {approval.file for approval in self._store.all()}
         free = (name for name in files if name not in taken and not is_profile_file(self.home, Path(name)))
         return sorted(free, key=lambda name: (not files[name], name))
 
@@ -119,7 +123,7 @@ class WatchService(Feature):
         return found
 
     def _findings(self) -> list[Finding]:
-        rows = (self._describe(each) for each in self._store.all() if not self._is_elsewhere(each))
+        rows = (self._describe(approval) for approval in self._store.all() if not self._is_elsewhere(approval))
         return [
             Finding("warning", None, row.file, None, row.summary, id=digest([row.file, row.seen]), page="watched")
             for row in (*rows, *self._damaged())
@@ -127,19 +131,17 @@ class WatchService(Feature):
         ]
 
     def _damaged(self) -> list[WatchedFile]:
-        """A record that cannot be read does not say which file it is for, so it is listed itself."""
+        """List each record that cannot be read under its own name, since it does not say which file it is for."""
         return [
-            WatchedFile(
-                str(record), "unreadable", own=True, approved=None, summary=f"This approved copy {error.cause}."
-            )
-            for record, error in self._store.damaged().items()
+            WatchedFile(str(file), "unreadable", own=True, approved=None, summary=f"This approved copy {error.cause}.")
+            for file, error in self._store.damaged().items()
         ]
 
     def review(self, staging: "Staging") -> None:
         self.before_write(staging.files.rewrites())
 
     def before_write(self, rewrites: list[Rewrite]) -> None:
-        """A save would approve the outside change along with itself, so only Undo may write a file that waits."""
+        """Let only Undo write a file that waits, since a save would approve the outside change along with itself."""
         for rewrite in rewrites:
             for approval in self._store.of(rewrite.file, Workspace()):
                 if not approval.matches(rewrite.before):
@@ -149,7 +151,7 @@ class WatchService(Feature):
 
     def after_write(self, rewrites: list[Rewrite]) -> None:
         for rewrite in rewrites:
-            files = {Path(each.file) for each in self._store.of(rewrite.file, Workspace())}
+            files = {Path(approval.file) for approval in self._store.of(rewrite.file, Workspace())}
             for file in files | ({rewrite.file} if is_profile_file(self.home, rewrite.file) else set()):
                 self._store.approve(file, rewrite.after)
 
@@ -206,9 +208,6 @@ def _present(approval: Approval, files: Workspace, seen: str | None) -> Document
     return present
 
 
-_LOST = "The workbench no longer keeps the approved secret"
-
-
 def restorable(
     approval: Approval, copy: Document | None, present: Document | None
 ) -> tuple[Document | None, list[str]]:
@@ -230,7 +229,7 @@ def restorable(
 
 
 def _masked_keys(value: object, path: KeyPath) -> list[KeyPath]:
-    """A list counts as one value, since its items may only make sense together."""
+    """List the keys that hold a mask. A list counts as one value, since its items may only make sense together."""
     if isinstance(value, dict) and MASK not in repr(path):
-        return [found for name, each in value.items() for found in _masked_keys(each, (*path, name))]
+        return [found for name, member in value.items() for found in _masked_keys(member, (*path, name))]
     return [path] if MASK in repr([path, value]) else []

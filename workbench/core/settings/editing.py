@@ -62,10 +62,9 @@ def _as_json(value: Any, path: KeyPath) -> Any:
 
 
 def _target(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer:
-    if layer := target_layer(stack, scope, path) if scope in scopes_of(stack) else None:
+    if scope in scopes_of(stack) and (layer := target_layer(stack, scope, path)):
         return layer
-    others = [each for each in scopes_of(stack) if target_layer(stack, each, path)]
-    if others:
+    if others := [other for other in scopes_of(stack) if target_layer(stack, other, path)]:
         raise WorkbenchError(
             f"{stack.agent.name} has no {scope} file for {mask_key(path)} here. Use the scope {' or '.join(others)}"
             + (", or name a project." if "project" not in others else ".")
@@ -78,9 +77,8 @@ def _target(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer:
 def unknown_key_message(stack: Stack, path: KeyPath) -> str:
     keys = [*map(format_key, rows_of(stack.schema))]
     close = get_close_matches(mask_key(path), keys, n=1, cutoff=0.8)
-    return f"{mask_key(path)} is not a known {stack.agent.name} setting." + (
-        f" Did you mean {close[0]}?" if close else ""
-    )
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return f"{mask_key(path)} is not a known {stack.agent.name} setting.{hint}"
 
 
 def notes_on(after: Stack, request: SetValue) -> list[str]:
@@ -92,9 +90,8 @@ def notes_on(after: Stack, request: SetValue) -> list[str]:
     key, setting = mask_key(path), setting_at(after, path, with_entries=False)
     notes = [] if setting.known else [unknown_key_message(after, path)]
     if layer.inactive or layer.withholds(path):
-        notes.append(
-            f"{key} will have no effect in {layer.spec.name}: {ignored_reason(after, layer, path).rstrip('.')}."
-        )
+        reason = ignored_reason(after, layer, path).rstrip(".")
+        notes.append(f"{key} will have no effect in {layer.spec.name}: {reason}.")
     elif any(origin.file == layer.spec.name for origin in setting.overridden) and setting.file != layer.spec.name:
         winner = f"the {setting.scope} value in {setting.file}" if setting.file else "a stronger file"
         notes.append(f"{key} will have no effect here: {winner} wins.")

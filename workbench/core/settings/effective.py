@@ -66,7 +66,7 @@ def setting_at(stack: Stack, path: KeyPath, *, with_entries: bool = True) -> Set
         merged=[_origin(layer, path, field) for layer in adding],
         ignored=ignored,
         entries=[setting_at(stack, (*path, name), with_entries=False) for name in value] if has_entries else [],
-        slots=slots_for(stack, path, lambda each: _shown(each, path, field)),
+        slots=slots_for(stack, path, lambda written: _shown(written, path, field)),
     )
 
 
@@ -95,7 +95,8 @@ def _adding_layers(stack: Stack, loaded: list[LoadedLayer], path: KeyPath) -> li
 
 def ignored_reason(stack: Stack, layer: LoadedLayer, path: KeyPath) -> str:
     """Why the agent does not take the value that `layer` has at `path`."""
-    dropped = (p for p in layer.problems if p.effect is Effect.DROPS_VALUE and p.path == path[: len(p.path)])
+    on_path = (problem for problem in layer.problems if problem.path == path[: len(problem.path)])
+    dropped = (problem for problem in on_path if problem.effect is Effect.DROPS_VALUE)
     unread = f"{stack.agent.name} is not known to read it in this form from this file"
     return layer.inactive or layer.withholds(path) or next(map(stack.describe, dropped), unread)
 

@@ -13,9 +13,9 @@ from workbench.files.keys import KeyPath, format_key
 from workbench.files.masking import is_secret_name
 from workbench.files.schema import Node, Schema
 
-__all__ = ["UNKNOWN_SECTION", "field_at", "fields_of", "read_value", "rows_of"]
+__all__ = ["field_at", "fields_of", "read_value", "rows_of"]
 
-UNKNOWN_SECTION = "Other keys in your files"
+_UNKNOWN_SECTION = "Other keys in your files"
 _OTHER_SECTION = "More"
 _MAX_ROW_DEPTH = 4
 _MAX_SEGMENTS, _MAX_SEGMENT_CHARACTERS = 4, 30
@@ -53,7 +53,7 @@ def field_at(schema: Schema, path: KeyPath, value: Any) -> Field:
         return _row_field(schema, path)
     node = schema.at(path)
     guessed = {"type": _JSON_TYPES[type(value)]} if type(value) in _JSON_TYPES else {}
-    return _field(schema, {"title": str(path[-1])} | (node or guessed), path, UNKNOWN_SECTION, known=node is not None)
+    return _field(schema, {"title": str(path[-1])} | (node or guessed), path, _UNKNOWN_SECTION, known=node is not None)
 
 
 def _walk(schema: Schema, parent: Node, path: KeyPath, section: str) -> Iterator[tuple[KeyPath, tuple[Node, str]]]:
@@ -87,9 +87,7 @@ def _field(schema: Schema, node: Node, path: KeyPath, section: str, *, known: bo
         maximum=maximum,
         step=node.get("x-step") or node.get("multipleOf"),
         unit=node.get("x-unit", ""),
-        fields=[_field(schema, schema.resolve(each), (name,), "") for name, each in members.items()]
-        if control == "object"
-        else [],
+        fields=[_field(schema, schema.resolve(members[name]), (name,), "") for name in members if control == "object"],
         known=known,
     )
 

@@ -1,7 +1,6 @@
 """What needs a look in one agent's settings."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from workbench.agents.contract import Effect, Fix, Problem
 from workbench.agents.layers import LoadedLayer, Stack
@@ -27,13 +26,13 @@ def findings_of(stack: Stack) -> list[Finding]:
     findings = [finding for layer in stack.layers if layer.exists for finding in _layer_findings(stack, layer)]
     if damage := stack.schema.root.get("x-damaged"):
         findings.append(Finding("warning", stack.agent.id, damage["file"], None, damage["message"], id=digest(damage)))
-    return by_severity([*{each.id: each for each in (*findings, *_unknown_keys(stack))}.values()])
+    return by_severity([*{found.id: found for found in (*findings, *_unknown_keys(stack))}.values()])
 
 
 def fix_for(stack: Stack, finding_id: str) -> Fix | None:
-    """None once the problem, or the value that it is about, has changed."""
-    problems = (p for layer in stack.layers for p in layer.problems if _problem_id(layer, p) == finding_id)
-    return next((problem.fix for problem in problems), None)
+    """Find a finding's repair. There is none once the problem, or the value that it is about, has changed."""
+    problems = ((layer, problem) for layer in stack.layers for problem in layer.problems)
+    return next((problem.fix for layer, problem in problems if _problem_id(layer, problem) == finding_id), None)
 
 
 def _problem_id(layer: LoadedLayer, problem: Problem) -> str:
@@ -53,10 +52,9 @@ def _layer_findings(stack: Stack, layer: LoadedLayer) -> Iterator[Finding]:
         is_fatal = problem.effect in {Effect.STOPS, Effect.DROPS_FILE} and not spec.skipped
         # A value that merely gives way to another is as harmless as one that is overridden.
         gives_way = problem.effect is Effect.SETS_ASIDE and not problem.fix
-        severity: Literal["error", "warning", "info"] = "error" if is_fatal else "info" if gives_way else "warning"
         is_writable = spec.scope in scopes_of(stack) and not spec.locked
         yield Finding(
-            severity,
+            "error" if is_fatal else "info" if gives_way else "warning",
             agent.id,
             spec.name,
             problem.line or layer.line_of(problem.path),
@@ -79,7 +77,5 @@ def _unknown_keys(stack: Stack) -> Iterator[Finding]:
         is_reported = any(problem.path == path for problem in layer.problems)
         if stack.schema.at(path) is None and not is_reported and path != ("$schema",):
             message = f"{unknown_key_message(stack, path)} It may be newer than our list, and is kept."
-            line, key = layer.line_of(path), mask_key(path)
-            yield Finding(
-                "info", stack.agent.id, layer.spec.name, line, message, key, id=digest([layer.spec.name, path])
-            )
+            file, line = layer.spec.name, layer.line_of(path)
+            yield Finding("info", stack.agent.id, file, line, message, mask_key(path), id=digest([file, path]))

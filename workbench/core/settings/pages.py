@@ -1,7 +1,5 @@
 """Gather all that an agent's page shows."""
 
-from typing import Literal
-
 from msgspec import structs
 
 from workbench.agents.layers import LoadedLayer, Stack
@@ -29,7 +27,7 @@ def settings_page(stack: Stack, home: Home) -> SettingsPage:
 
 
 def with_remarks(page: SettingsPage, remarks: dict[str, Remark]) -> SettingsPage:
-    """Each goes under the row with its key."""
+    """Put each remark under the row that has its key."""
     rows = [
         structs.replace(row, remarks=[*row.remarks, remarks[row.key]]) if row.key in remarks else row
         for row in page.settings
@@ -51,8 +49,7 @@ def agent_info(stack: Stack, home: Home) -> AgentInfo:
 
 
 def _layer_info(layer: LoadedLayer) -> LayerInfo:
-    spec = layer.spec
+    place = layer.spec.scope, layer.spec.name, format_key(layer.spec.root)
     if not layer.exists:
-        return LayerInfo(spec.scope, spec.name, format_key(spec.root), "missing", None)
-    state: Literal["active", "inactive"] = "inactive" if layer.inactive else "active"
-    return LayerInfo(spec.scope, spec.name, format_key(spec.root), state, layer.inactive or spec.caveat)
+        return LayerInfo(*place, "missing", None)
+    return LayerInfo(*place, "inactive" if layer.inactive else "active", layer.inactive or layer.spec.caveat)

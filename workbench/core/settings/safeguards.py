@@ -14,7 +14,6 @@ from workbench.files.masking import mask_key
 
 __all__ = ["loosened", "refuse_new_problems"]
 
-
 _WOULD = {
     Effect.STOPS: "would not start",
     Effect.DROPS_FILE: "would ignore the whole file",
@@ -24,7 +23,7 @@ _WOULD = {
 
 
 def refuse_new_problems(before: Stack, after: Stack, edited: set[Path]) -> None:
-    """Errors that an edited file already had do not block a save; only new ones do."""
+    """Refuse an edit that brings a new error. Those that an edited file already had do not block a save."""
     known = Counter(_identity(layer, problem) for layer in before.layers for problem in layer.problems)
     # What else was wrong in a file that did not parse could not be seen, so any repair of it is welcome.
     broken = {layer.spec.name for layer in before.layers if layer.unreadable}
@@ -41,7 +40,7 @@ def refuse_new_problems(before: Stack, after: Stack, edited: set[Path]) -> None:
 
 
 def _identity(layer: LoadedLayer, problem: Problem) -> tuple[Any, ...]:
-    """The same fault stays the same when list items move, but not when one wrong value replaces another."""
+    """Identify a fault, which stays the same when list items move, but not when one wrong value replaces another."""
     value = lookup(layer.written, problem.path)
     keys = tuple(part for part in problem.path if isinstance(part, str))
     return layer.spec.name, keys, problem.message, None if isinstance(value, dict) else digest(value)
@@ -75,7 +74,7 @@ def _is_looser(safeguard: Safeguard, old: Any, new: Any) -> bool:
     if isinstance(safeguard, tuple):
         # A value that is not listed ranks with leaving the key unset.
         old_rank, new_rank = (
-            next((rank for rank, each in enumerate(safeguard) if same(each, value)), safeguard.index(None))
+            next((rank for rank, level in enumerate(safeguard) if same(level, value)), safeguard.index(None))
             for value in (old, new)
         )
         return new_rank > old_rank

@@ -19,11 +19,11 @@ def search(settings: Iterable[Setting], query: str, *, changed_only: bool) -> li
         if changed_only and not (setting.changed or is_ignored):
             continue
         inner = [*(entry.key for entry in setting.entries), *(setting.choices if setting.control == "map" else ())]
-        label = setting.label + " ignored" * is_ignored
+        label = f"{setting.label} ignored" if is_ignored else setting.label
         places = [text.casefold() for text in (label, setting.key, setting.agent, setting.description, " ".join(inner))]
         ranks = [next((rank for rank, text in enumerate(places) if word in text), -1) for word in words]
         if -1 not in ranks:
             hit = SearchHit(setting.agent, setting.key, setting.label, setting.description, setting.changed, is_ignored)
             order = " ".join(words) not in places[:2], sum(ranks), not is_ignored, not setting.description
             ranked.append((order, hit))
-    return [hit for _, hit in sorted(ranked, key=lambda each: each[0])]
+    return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]

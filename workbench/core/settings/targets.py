@@ -24,9 +24,8 @@ def target_layer(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer | None:
     in_scope = [layer for layer in stack.layers if layer.spec.scope == scope]
     dedicated = [layer for layer in in_scope if path[0] in (layer.spec.keys or ())]
     claimed = any(path[0] in (layer.spec.keys or ()) for layer in stack.layers)
-    eligible = (
-        dedicated if claimed else [each for each in in_scope if each.spec.keys is None or path[0] in each.written]
-    )
+    general = [layer for layer in in_scope if layer.spec.keys is None or path[0] in layer.written]
+    eligible = dedicated if claimed else general
     usable = [layer for layer in reversed(eligible) if layer.spec.preferred or not layer.spec.skipped]
     if holder := next((layer for layer in usable if lookup(layer.written, path) is not UNSET), None):
         return holder
@@ -39,7 +38,7 @@ def target_layer(stack: Stack, scope: str, path: KeyPath) -> LoadedLayer | None:
 def fingerprint(value: Any) -> Any:
     """A value's digest, entry by entry, so that two people can change different entries of one map or list."""
     if isinstance(value, dict):
-        return {digest(name): fingerprint(each) for name, each in value.items()}
+        return {digest(name): fingerprint(member) for name, member in value.items()}
     if isinstance(value, list):
         return [digest(item) for item in value]
     return _ABSENT if value is UNSET else digest(value)

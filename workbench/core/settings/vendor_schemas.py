@@ -28,14 +28,14 @@ def update_schema(agent: Agent, home: Home, url: str) -> list[str]:
 
     file = agent.downloaded_schema(home)
     home.private_folder(file.parent.name)
-    package = agent.package
     # It replaces the earlier download only once it is known to work.
     trial = file.with_suffix(".trial")
     disk.write_text(trial, facts)
-    is_usable = "x-damaged" not in load_catalog(package, trial).root
+    is_usable = "x-damaged" not in load_catalog(agent.package, trial).root
     disk.write_text(trial, None)
     if not is_usable:
         raise WorkbenchError(f"{url}: is not a usable JSON Schema")
-    built_in = load_catalog(package, trial)
+    # With the trial file gone, this gives only the keys that we ship.
+    built_in = load_catalog(agent.package, trial)
     disk.write_text(file, facts)
     return [key for key in keys if built_in.at(parse_key(key)) is None]

@@ -25,7 +25,7 @@ _SHORTEST_TOKEN = 16
 
 
 def secrets_in_addresses(text: str, *, certain: bool, wary: bool) -> Iterator[Range]:
-    """With `wary`, an address is as likely as not to carry a credential, and only its plain words stay readable."""
+    """Find the secrets in a text's addresses. With `wary`, any may carry one, so only plain words stay readable."""
     for found in _ADDRESS.finditer(text):
         address, offset = trimmed(found["rest"]), found.start("rest")
         login = _login(address)

@@ -61,7 +61,7 @@ def _starts_command(text: str, start: re.Match[str]) -> bool:
 
 
 def _words(text: str, start: re.Match[str]) -> Iterator[re.Match[str]]:
-    """The first word may be an item of a printed list, and so have a quote before it or after it."""
+    """Split a command into words. The first may be an item of a printed list, with a quote before it or after it."""
     position = start.start()
     if start["option"] and text[position - 1 : position] in _QUOTES:
         position -= 1
@@ -74,7 +74,7 @@ def _words(text: str, start: re.Match[str]) -> Iterator[re.Match[str]]:
 
 
 def _content(word: re.Match[str]) -> str:
-    """An unquoted word ends at an escaped line break, which is how a log writes one."""
+    """Give a word without its quotes. An unquoted one ends at an escaped line break, which is how a log writes one."""
     if word["bare"]:
         return trimmed(word["bare"].partition("\\n")[0])
     return word["lead"] + word[word.lastgroup or 0]

@@ -31,7 +31,7 @@ _PROSE = re.compile(r"[a-z]++[.,:]?")
 
 
 def secrets_among(words: Sequence[str], *, certain: bool, prints_secret: bool = False) -> list[Tail]:
-    """`words` have no quotes, and a `|` among them starts another command.
+    """Find the secrets among a command's words. These have no quotes, and a `|` starts another command.
 
     A program may stand anywhere, since commands run others: `docker exec db mysql -pSECRET`.
     """
@@ -132,7 +132,8 @@ def _set_by_name(words: Sequence[str]) -> Iterator[Tail]:
         if is_pair and _may_be_secret(words[value]) and is_secret_value(words[name], words[value]):
             # "Set the variable" is also said in sentences, so plain words alone are not enough.
             signs = (is_configuring, not _PROSE.fullmatch(words[name]), not _PROSE.fullmatch(words[value]))
-            yield from [(value, 0)] if sum(signs) > 1 else []
+            if sum(signs) > 1:
+                yield value, 0
 
 
 def _by_position(words: Sequence[str], names: list[str]) -> Iterator[Tail]:
@@ -146,7 +147,7 @@ def _by_position(words: Sequence[str], names: list[str]) -> Iterator[Tail]:
 
 
 def _reads_a_secret(words: Sequence[str]) -> bool:
-    """Options such as `--password-stdin` and `--with-token` say so too."""
+    """Say whether a command takes a secret as its input, going also by options such as `--password-stdin`."""
     options = (word for word in words if word.startswith("--with-") or word.endswith("-stdin"))
     is_said = any(is_secret_name(option.removesuffix("-stdin")) for option in options)
     return is_said or not programs.READS_A_SECRET.isdisjoint(words)

@@ -38,7 +38,7 @@ def secrets_in_value(value: str, path: KeyPath, *, certain: bool) -> list[Range]
 
 
 def secrets_in_items(items: Sequence[str], path: KeyPath, *, certain: bool) -> list[list[Range]]:
-    """Those of each item of a list, which may be the words of a command.
+    """Find the secrets in each item of a list, which may be the words of a command.
 
     What stands beside the list is never looked at, so that it is masked alike wherever it is shown.
     """
@@ -57,19 +57,19 @@ def secrets_in_items(items: Sequence[str], path: KeyPath, *, certain: bool) -> l
 
 
 def _is_digest(value: str, path: KeyPath) -> bool:
-    """It is as random as a token, but its key, or that of its map, says what it is."""
+    """Say whether a value is a digest. It is as random as a token, but its key, or that of its map, tells."""
     is_hexadecimal = re.fullmatch(r"(?:sha256:)?[0-9a-f]{24,128}", value)
     return bool(is_hexadecimal) and any(re.search(_DIGEST_NAME, str(name)) for name in path[-2:])
 
 
 def _is_in_secret_map(path: KeyPath) -> bool:
-    """Some files write such a map as a list of `name` and `value` pairs."""
+    """Say whether a value is in a map of variables or headers, which may be a list of `name` and `value` pairs."""
     is_pair = len(path) > 2 and path[-1] == "value" and isinstance(path[-2], int)  # noqa: PLR2004
     return len(path) > 1 and path[-3 if is_pair else -2] in _SECRET_MAPS
 
 
 def _prints_secret(path: KeyPath) -> bool:
-    """The value is a helper's command, or part of the `command` and `args` under a key such as `auth`."""
+    """Say whether a value is a helper's command, or part of the `command` and `args` under a key such as `auth`."""
     names = [part for part in path[-3:] if isinstance(part, str)]
     if names[1:] and names[-1] in {"command", "args"}:
         return is_secret_name(names[-2])

@@ -44,14 +44,14 @@ def _sounds_secret(name: str) -> bool:
 
 
 def is_password_name(name: str) -> bool:
-    """A person chose such a value, so it may look like anything, a number or a path included."""
+    """Say whether a person chose the value, which may then look like anything, a number or a path included."""
     words = _words(name)
     return bool(words) and (words[-1] == "pin" or words[-1].endswith(("password", "passwd", "passphrase", "secret")))
 
 
 @lru_cache(maxsize=4096)
 def is_helper_name(name: str) -> bool:
-    """The value of such a key, like `apiKeyHelper`, is a command that prints a secret."""
+    """Say whether the value of a key, such as `apiKeyHelper`, is a command that prints a secret."""
     *subject, last = _words(name) or [""]
     return last in _HELPERS and (subject[-1:] == ["headers"] or _sounds_secret("_".join(subject)))
 

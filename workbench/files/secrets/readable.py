@@ -23,7 +23,7 @@ def readable_command(words: Sequence[str]) -> str:
 
 
 def _has_script(words: Sequence[str]) -> bool:
-    """A script can run any of the words around it. A lone reference to a variable is none."""
+    """Say whether a word is a script, which can run any of those around it. A lone reference to a variable is none."""
     return any(_TAKES_WORDS_AS_CODE.search(re.sub(r"^(?:\S*[=/:])?\$\{\w+\}", "", word)) for word in words)
 
 

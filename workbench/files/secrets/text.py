@@ -50,7 +50,7 @@ _PHRASES = {
 def secrets_in_text(
     text: str, *, certain: bool, wary: bool = False, prints_secret: bool = False, depth: int = 1
 ) -> list[Range]:
-    """The ranges may overlap. With `prints_secret`, the text is a command whose output is secret."""
+    """Find secrets, as ranges that may overlap. With `prints_secret`, the text is a command whose output is secret."""
     ranges = [*_named(text), *_shaped(text)]
     if prints_secret:
         ranges += [found.span() for found in re.finditer(_LITERAL, text)]
@@ -88,8 +88,8 @@ def _unescaped(text: str) -> tuple[str, list[int]]:
 def _shaped(text: str) -> Iterator[Range]:
     yield from (found.span(found.lastgroup or 0) for found in _SHAPED.finditer(text))
     for sign, phrase in _PHRASES.items():
-        for found in re.finditer(phrase, text) if sign in text else ():
-            yield from [] if is_harmless(found[1]) else [found.span(1)]
+        if sign in text:
+            yield from (found.span(1) for found in re.finditer(phrase, text) if not is_harmless(found[1]))
 
 
 def _named(text: str) -> Iterator[Range]:
@@ -114,7 +114,7 @@ def _named(text: str) -> Iterator[Range]:
 
 
 def _quoted(text: str, name: re.Match[str]) -> Range | None:
-    """A variable at the start of a line, as in a `.env` file, may go on for several."""
+    """Find the quoted value after a name. That of a variable, as in a `.env` file, may go on for several lines."""
     value = _QUOTED.match(text, name.end())
     if value and name["name"].isupper() and (lines := re.compile(_LINES).match(text, name.end())):
         return lines.span("lines")

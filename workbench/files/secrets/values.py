@@ -40,14 +40,14 @@ _compiled = cache(re.compile)
 
 
 def is_harmless(value: str) -> bool:
-    """It is a stock word, or only says where the value comes from."""
+    """Say whether a value is a stock word, or only tells where the real one comes from."""
     if value.lower() in _HARMLESS_VALUES:
         return True
     return ("$" in value or "{" in value or "%" in value) and bool(_compiled(_ONLY_REFERENCES).fullmatch(value))
 
 
 def is_plain(value: str) -> bool:
-    """It is a character or two, a small number, or a word that settings often have."""
+    """Say whether a value is a character or two, a small number, or a word that settings often have."""
     return bool(_compiled(_PLAIN_SETTING).fullmatch(value))
 
 
@@ -56,14 +56,14 @@ def is_path(value: str) -> bool:
 
 
 def is_secret_value(name: str, value: str) -> bool:
-    """The name says that it is secret, and it is neither a reference nor the path of the file that holds it."""
+    """Say whether the name is a secret one, and the value neither a reference nor the path of a file that holds it."""
     if not is_secret_name(name) or is_harmless(value):
         return False
     return is_password_name(name) or not ("/" in value[1:] or "\\" in value or "." in value) or not is_path(value)
 
 
 def is_readable(name: str, value: str) -> bool:
-    """Among variables and headers, where anything may be a credential, this one is a setting or a place."""
+    """Say whether a variable or header, of which any may be a credential, is only a setting or a place."""
     if default := re.fullmatch(r"\$\{\w++:-([^{}]++)\}", value):
         value = default[1]
     last_word = name.rpartition("_")[2].lower()

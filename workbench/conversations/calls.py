@@ -1,4 +1,4 @@
-"""Calls about conversations."""
+"""The Python calls that list, read and export conversations."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +25,7 @@ def conversations_of(calls: Calls) -> ConversationsService:
 
 
 class ConversationCalls(Calls):
-    """A conversation is named by its id, or by a part of it that no other has."""
+    """These calls read conversations. Each is named by its id, or by a part of it that no other has."""
 
     def conversations(self, search: str = "", *, in_text: bool = False) -> "DataFrame":
         """Every conversation, with its forks and subagents under it. `attrs` holds any problems.
@@ -39,8 +39,8 @@ class ConversationCalls(Calls):
 
     def transcript(self, conversation: str, start: int = 0) -> "DataFrame":
         """A page of steps, masked. `attrs["next"]` is the start of the next page, or None."""
-        feature = conversations_of(self)
-        page = feature.transcript(feature.find(conversation), start)
+        service = conversations_of(self)
+        page = service.transcript(service.find(conversation), start)
         frame = frame_of(page.steps, Step, without=["call"])
         frame.attrs = {"next": page.end if page.has_more else None}
         return frame
@@ -51,18 +51,18 @@ class ConversationCalls(Calls):
 
         from workbench.conversations.requests import chart
 
-        feature = conversations_of(self)
-        return Figure(chart(feature.outline(feature.find(conversation))))
+        service = conversations_of(self)
+        return Figure(chart(service.outline(service.find(conversation))))
 
     def resume_command(self, conversation: str) -> str | None:
         """What to type to take it up again in its own agent. Nothing is run."""
-        feature = conversations_of(self)
-        return feature.resume_command(feature.find(conversation))
+        service = conversations_of(self)
+        return service.resume_command(service.find(conversation))
 
     def export_conversation(self, conversation: str, file: str | Path) -> Path:
         """Write it to a new Markdown file, with secrets masked."""
-        feature, path = conversations_of(self), Path(file).expanduser().absolute()
-        content = feature.markdown(feature.find(conversation)).encode(errors="replace")
+        service, path = conversations_of(self), Path(file).expanduser().absolute()
+        content = service.markdown(service.find(conversation)).encode(errors="replace")
         with new_file(path) as stream:
             stream.write(content)
         return path

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.databases import signature
 from workbench.agents.facets.conversations import ConversationReader, Thread, thread_id
 from workbench.agents.facets.usage import UsageReader
@@ -27,7 +27,7 @@ def reading(log: str) -> Iterator[None]:
 
 
 class Index:
-    """`threads` are by agent and id. Only a log that has changed is looked into again."""
+    """Keeps the threads by agent and id. Only a log that has changed is looked into again."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -36,15 +36,12 @@ class Index:
         self.problems: list[str] = []
         self.billed_subagents: set[tuple[str, str, str]] = set()
         """The agent, session and name of each subagent in the ledger. Finding them in the logs would be slow."""
-        self.side_calls = {
-            agent.id: reader.side_calls for agent in all_agents() if (reader := agent.facet(ConversationReader))
-        }
+        self.side_calls = {agent.id: reader.side_calls for agent, reader in agents_with(ConversationReader)}
 
     def refresh(self) -> None:
         seen, threads, problems = {}, {}, []
-        for agent in all_agents():
-            reader, finder = agent.facet(ConversationReader), agent.facet(UsageReader)
-            if not (reader and finder):
+        for agent, reader in agents_with(ConversationReader):
+            if not (finder := agent.facet(UsageReader)):
                 continue
             found: list[Thread] = []
             for log in logs_of(agent.id, finder, self._home):
@@ -82,6 +79,6 @@ class Index:
 
 def _link_copies(threads: list[Thread]) -> None:
     earliest: dict[str, str] = {}
-    for thread in sorted((each for each in threads if each.origin and not each.subagent), key=attrgetter("started")):
+    for thread in sorted((copy for copy in threads if copy.origin and not copy.subagent), key=attrgetter("started")):
         source = earliest.setdefault(thread.origin, thread.id)
         thread.parent = "" if source == thread.id else source

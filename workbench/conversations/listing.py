@@ -10,6 +10,7 @@ from workbench.agents.facets.conversations import Thread, thread_id
 from workbench.agents.facets.usage import LATEST_SECOND
 from workbench.conversations.records import Conversation
 from workbench.spend.records import MEASURES
+from workbench.spend.rows import row_mask
 from workbench.spend.usage import Usage
 
 __all__ = ["conversations"]
@@ -41,7 +42,7 @@ def _moment(seconds: float) -> datetime | None:
 
 
 def _from_ledger(usage: Usage, side_calls: Mapping[str, str]) -> Iterator[Conversation]:
-    is_subagent = np.array([bool(each.subagent) for each in usage.tags], bool).take(usage.rows["tags"])
+    is_subagent = row_mask(usage.rows, [bool(tags.subagent) for tags in usage.tags])
     for part, groups in ((usage, ["agent", "session"]), (usage.take(is_subagent), ["agent", "session", "subagent"])):
         if not len(part):
             continue
@@ -68,14 +69,14 @@ def _from_ledger(usage: Usage, side_calls: Mapping[str, str]) -> Iterator[Conver
 
 
 def _spans(usage: Usage, *, by_subagent: bool) -> dict[str, tuple[float, float, int]]:
-    """The first and last time of each, and the tags of its last request, not counting a subagent's."""
+    """Give each thread's first and last time, and the tags of its last request, not counting a subagent's."""
     pairs = zip(usage.agents, usage.tags, strict=True)
     codes, names = usage.by_tags([f"{agent} {t.session} {t.subagent if by_subagent else ''}" for agent, t in pairs])
     times, tags = usage.rows["time"], usage.rows["tags"]
     first, last, latest = np.full(len(names), np.inf), np.zeros(len(names)), np.zeros(len(names))
     np.minimum.at(first, codes, times)
     np.maximum.at(last, codes, times)
-    rank = times + np.array([0 if each.subagent else 1e10 for each in usage.tags]).take(tags)
+    rank = times + np.array([0 if row_tags.subagent else 1e10 for row_tags in usage.tags]).take(tags)
     np.maximum.at(latest, codes, rank)
     chosen, is_latest = np.zeros(len(names), np.intp), rank == latest[codes]
     chosen[codes[is_latest]] = tags[is_latest]

@@ -22,7 +22,7 @@ PAGE_STEPS = 100
 
 
 class Conversation(Struct, kw_only=True):
-    """A conversation's figures include its subagents, as in spend by session. A cost of None is unknown."""
+    """One conversation, whose figures include its subagents, as in spend by session. A cost of None is unknown."""
 
     agent: str
     id: str
@@ -55,7 +55,7 @@ class Conversation(Struct, kw_only=True):
 
 
 class Listing(Struct, frozen=True):
-    """In the order of the tree: the latest family first, and each member under its parent."""
+    """The conversations in the order of their tree: the latest family first, and each member under its parent."""
 
     conversations: list[Conversation]
     problems: list[str]
@@ -82,7 +82,7 @@ class Mark(Struct, frozen=True):
 
 
 class ConversationOutline(Struct, frozen=True):
-    """What takes the whole log to know. `requests` are the thread's own, without its subagents'."""
+    """The facts that need a whole log read. `requests` are the thread's own, without its subagents'."""
 
     requests: list[Request]
     compactions: list[float]
@@ -108,7 +108,7 @@ class TranscriptPage(Struct, frozen=True):
 
 
 def matching(conversations: list[Conversation], search: str) -> list[Conversation]:
-    """Those with every word in their title, agent, project, branch, model or id."""
+    """Pick the conversations with every word in their title, agent, project, branch, model or id."""
     words = search.casefold().split()
 
     def matches(row: Conversation) -> bool:

@@ -9,21 +9,23 @@ from workbench.agents.facets.conversations import thread_id
 from workbench.conversations.records import ConversationOutline, Request
 from workbench.shared.charts import GRID, PALETTE, Spec, figure
 from workbench.shared.wording import money
+from workbench.spend.rows import row_mask
 from workbench.spend.usage import Usage
 
 __all__ = ["chart", "requests_of"]
 
 
 def requests_of(usage: Usage, agent: str, thread: str, side_calls: str) -> list[Request]:
-    """A cache miss reads less than half of what the request before it left in the cache and it could have used."""
-    pairs = zip(usage.agents, usage.tags, strict=True)
-    names = ((each, t.session if t.subagent == side_calls else thread_id(t.session, t.subagent)) for each, t in pairs)
-    is_own = np.array([name == (agent, thread) for name in names], bool)
-    own = usage.take(is_own.take(usage.rows["tags"]))
+    """List a thread's requests in order of time."""
+    threads = (thread_id(tags.session, "" if tags.subagent == side_calls else tags.subagent) for tags in usage.tags)
+    own = usage.take(
+        row_mask(usage.rows, [name == (agent, thread) for name in zip(usage.agents, threads, strict=True)])
+    )
     own = own.take(np.argsort(own.rows["time"], kind="stable"))
     rows = own.rows
     cached = rows["cache_read"] + rows["cache_write"]
     context = rows["input"] + cached
+    # A miss reads less than half of what the request before it left in the cache and it could have used.
     missed = np.zeros(len(own), bool)
     missed[1:] = 2 * rows["cache_read"][1:] < np.minimum(cached[:-1], context[1:])
     columns = (rows["time"], rows["tags"], context, rows["output"], own.prices.cost, missed)
@@ -36,10 +38,10 @@ def requests_of(usage: Usage, agent: str, thread: str, side_calls: str) -> list[
 
 
 def chart(outline: ConversationOutline) -> Spec:
-    """Numbers only, since a figure is widget state."""
+    """Draw context size and cost by request. It holds numbers only, since a figure is widget state."""
     requests = outline.requests
-    numbers, times = [*range(1, len(requests) + 1)], [each.time for each in requests]
-    sizes = [each.context_tokens for each in requests]
+    numbers, times = [*range(1, len(requests) + 1)], [request.time for request in requests]
+    sizes = [request.context_tokens for request in requests]
     misses = [number for number in numbers if requests[number - 1].cache_miss]
     # One that came before the first request was inherited from the parent.
     compactions = [number for time in outline.compactions if (number := bisect_right(times, time))]
@@ -52,7 +54,7 @@ def chart(outline: ConversationOutline) -> Spec:
     costs: Spec = {
         "type": "bar",
         "name": "Cost",
-        "y": [each.cost_usd for each in requests],
+        "y": [request.cost_usd for request in requests],
         "customdata": [money(request.cost_usd) for request in requests],
         "yaxis": "y2",
         "opacity": 0.35,

@@ -16,7 +16,7 @@ _PLAIN_ID = re.compile(r"\w[\w.-]*")
 
 
 def resume_command(home: Home, agent: Agent, thread: Thread) -> str | None:
-    """Give none where the agent could not find the log, as in a folder of copies."""
+    """Give the command, or None where the agent could not find the log, as in a folder of copies."""
     reader, finder, log = agent.facet(ConversationReader), agent.facet(UsageReader), Path(thread.log)
     if not (reader and finder and _PLAIN_ID.fullmatch(thread.id) and (words := reader.resume(thread.id))):
         return None

@@ -31,7 +31,7 @@ class Search:
         return False
 
     def _logs_behind(self, thread: Thread) -> Iterator[str]:
-        """A fork may only point to what it inherited."""
+        """Give a thread's log and its ancestors', since a fork may only point to what it inherited."""
         passed = {thread.id}
         yield thread.log
         while not thread.subagent and thread.parent in self._threads and thread.parent not in passed:

@@ -33,7 +33,7 @@ _LONGEST_SHOWN = 8000
 
 
 class ConversationsService(Feature):
-    """`listing`, `search`, `titles` and `find` look at the disk. The other calls take one of their rows."""
+    """Reads conversations. `listing`, `search`, `titles` and `find` look at the disk; the others take their rows."""
 
     name = "conversations"
     _last_read: tuple[object, list[Step]] = (None, [])
@@ -60,13 +60,13 @@ class ConversationsService(Feature):
         return Listing(rows, listing.problems)
 
     def titles(self, named: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
-        """For each agent and id; empty where the log is gone."""
+        """Give the title for each agent and id, which is empty where the log is gone."""
         self._index.refresh()
         threads = {key: self._index.threads.get(key[0], {}).get(key[1]) for key in named}
         return {key: thread.title if thread else "" for key, thread in threads.items()}
 
     def find(self, name: str) -> Conversation:
-        """By its id, or by a part of it that no other has."""
+        """Find a conversation by its id, or by a part of it that no other has."""
         rows = self.listing().conversations
         found = [row for row in rows if name in (row.id, f"{row.agent}:{row.id}")]
         found = found or [row for row in rows if name and name in row.id.rpartition("/")[2]]
@@ -80,7 +80,7 @@ class ConversationsService(Feature):
     def saying(
         self, rows: list[Conversation], search: str, on_progress: Callable[[int, int], object] | None = None
     ) -> list[Conversation]:
-        """Those with every word in one prompt or reply. What is masked is not found."""
+        """Pick the rows with every word in one prompt or reply. What is masked is not found."""
         from workbench.conversations.search import Search
 
         searches = {agent: Search(agent, threads, search) for agent, threads in self._index.threads.items()}
@@ -115,28 +115,25 @@ class ConversationsService(Feature):
                 before = [step for step in self._steps(row.agent, row.parent) if step.message]
         steps = self._steps(row.agent, row.id)
         messages = [step for step in steps if step.message]
-        compactions = [step.time for step in steps if step.kind == "compaction"]
-        forked_at = shared_messages(messages, before)
         priced = self.computer.spending.priced_usage(fresh=False)
         session, _, subagent = row.id.partition("/")
         usage = priced.usage.select(Query.of(agent=row.agent, session=session, subagent=subagent or None))
         notes = structs.replace(priced.notes, problems=self._bearing_on(row, priced.notes.problems))
-        shortfalls = notes.shortfalls(usage) if len(usage) else []
         tools = Counter(step.name for step in steps if step.kind == "tool")
         return ConversationOutline(
             requests=self._requests(row),
-            compactions=compactions,
+            compactions=[step.time for step in steps if step.kind == "compaction"],
             marks=minimap(messages),
             messages=len(messages),
             prompts=sum(step.kind == "user" for step in messages),
             tool_calls={headline(name): count for name, count in tools.most_common()},
             steps=len(steps),
-            forked_at=forked_at,
-            shortfalls=shortfalls,
+            forked_at=shared_messages(messages, before),
+            shortfalls=notes.shortfalls(usage) if len(usage) else [],
         )
 
     def markdown(self, row: Conversation) -> str:
-        """All of it, whatever the Interface settings hide."""
+        """Write out the whole conversation, whatever the Interface settings hide."""
         from workbench.conversations.steps import annotated
         from workbench.conversations.text import markdown
 
@@ -146,14 +143,14 @@ class ConversationsService(Feature):
         return markdown(row, annotated(steps, 0, len(steps), self._requests(row)))
 
     def resume_command(self, row: Conversation) -> str | None:
-        """For a POSIX shell, or PowerShell on Windows. None for a subagent, or where the agent has no such command."""
+        """Give a command for a POSIX shell, or PowerShell on Windows. A subagent has none, nor has every agent."""
         from workbench.conversations.resuming import resume_command
 
         thread = self._index.threads.get(row.agent, {}).get(row.id)
         return resume_command(self.home, find_agent(row.agent), thread) if thread else None
 
     def _bearing_on(self, row: Conversation, problems: list[str]) -> list[str]:
-        """Damage to another conversation's log takes nothing from this one's figures."""
+        """Leave out the problems of other conversations' logs, which take nothing from this one's figures."""
         threads = [thread for of_agent in self._index.threads.values() for thread in of_agent.values()]
         own = {thread.log for thread in threads if row.id in (thread.id, thread.session)}
         others = {thread.log for thread in threads} - own
@@ -166,7 +163,7 @@ class ConversationsService(Feature):
         return requests_of(usage, row.agent, row.id, self._index.side_calls.get(row.agent, ""))
 
     def _steps(self, agent: str, name: str, limit: float = math.inf) -> list[Step]:
-        """Not yet masked. The last one that was read to its end is kept, so that turning a page reads nothing."""
+        """Read a thread's steps, unmasked. The last one read to its end is kept, so turning a page reads nothing."""
         from workbench.agents.databases import signature
         from workbench.agents.facets.conversations import ConversationReader
         from workbench.conversations.index import reading

@@ -1,4 +1,4 @@
-"""From a log's events to numbered steps, their minimap, and what the ledger adds between them."""
+"""Turn a log's events into numbered steps, with their minimap and what the ledger adds between them."""
 
 import math
 from bisect import bisect_left
@@ -50,8 +50,8 @@ def minimap(messages: list[Step]) -> list[Mark]:
 
 
 def shared_messages(fork: list[Step], parent: list[Step]) -> int | None:
-    """Where copies keep their times, these tell a copy from the same words said again."""
-    copied, original = ([(step.text, step.time) for step in each] for each in (fork, parent))
+    """Find the last message that a fork shares with its parent. Times, where kept, tell a copy from a repeat."""
+    copied, original = ([(step.text, step.time) for step in steps] for steps in (fork, parent))
     if copied and copied[0] in original:
         # A fork of a compacted conversation can begin in the middle of it.
         start = original.index(copied[0])
@@ -63,7 +63,7 @@ def shared_messages(fork: list[Step], parent: list[Step]) -> int | None:
 
 def annotated(steps: list[Step], start: int, end: int, requests: list[Request]) -> Iterator[Step]:
     """`steps[start:end]`, with a notice at each cache miss and a receipt at the end of each run."""
-    times = [each.time for each in requests]
+    times = [request.time for request in requests]
 
     def between(since: float, until: float) -> list[Request]:
         return requests[bisect_left(times, since) : bisect_left(times, until)] if since else []
@@ -74,19 +74,19 @@ def annotated(steps: list[Step], start: int, end: int, requests: list[Request]) 
         following = steps[place + 1] if place + 1 < len(steps) else Step("user", "", time=math.inf)
         began = step.time if step.kind == "user" else began
         yield step
-        for each in between(step.time, following.time):
-            if each.cache_miss:
-                yield Step("cache", f"The prompt cache was missed, with {each.context_tokens:,} tokens of context.")
+        for request in between(step.time, following.time):
+            if request.cache_miss:
+                yield Step("cache", f"The prompt cache was missed, with {request.context_tokens:,} tokens of context.")
         if following.kind == "user" and (run := between(began, following.time)):
             yield _receipt(run, max(step.time, run[-1].time) - began)
 
 
 def _receipt(run: list[Request], seconds: float) -> Step:
-    costs = [each.cost_usd for each in run if each.cost_usd is not None]
+    costs = [request.cost_usd for request in run if request.cost_usd is not None]
     parts = (
-        ", ".join(dict.fromkeys(each.model for each in run)),
+        ", ".join(dict.fromkeys(request.model for request in run)),
         f"{seconds:,.0f} s" if seconds >= 1 else "",
         Figure(sum(costs) if costs else None, len(costs) < len(run), len(run)).in_words(),
-        f"{sum(each.tokens for each in run):,} tokens",
+        f"{sum(request.tokens for request in run):,} tokens",
     )
     return Step("receipt", " · ".join(filter(None, parts)))

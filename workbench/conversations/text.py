@@ -24,7 +24,7 @@ _AUTHORS = {"user": "You", "reply": "Reply"}
 
 
 def _start(text: str, length: int) -> str:
-    """Some more than `length`, and to the end of a word: half a secret might no longer look like one."""
+    """Cut text some way past `length`, at the end of a word, since half a secret might not look like one."""
     margin = _MARGIN.match(text, length)
     return text[: margin.end()] if margin else text
 
@@ -44,7 +44,7 @@ def headline(text: str) -> str:
 
 
 def masked(step: Step, limit: int | None = None) -> Step:
-    """With `limit`, each of its texts is cut to that many characters."""
+    """Mask a step's texts. With `limit`, each is cut to that many characters."""
     # As data, the names of arguments say what is secret, and no escape hides where a line begins.
     arguments = decoded(step.input, dict) if step.input else None
     try:
@@ -63,7 +63,7 @@ def masked(step: Step, limit: int | None = None) -> Step:
 
 
 def _masked_diff(diff: str, limit: int | None) -> str:
-    """A line's sign would disguise a secret that starts the line, or that spans several."""
+    """Mask a diff without its signs, which would disguise a secret that starts a line or spans several."""
     lines = diff.split("\n")
     signs = [line[:1] if line[:1] in "+- " else "" for line in lines]
     bare = "\n".join(line[len(sign) :] for sign, line in zip(signs, lines, strict=True))
@@ -94,7 +94,7 @@ def _blocks(step: Step) -> Iterator[str]:
 
 
 def _inert(text: str) -> str:
-    """Markdown stays Markdown, but HTML and remote images outside code become text."""
+    """Turn HTML and remote images outside code into text, and leave other Markdown as it is."""
     return _CODE_OR_LIVE_MARKUP.sub(lambda found: {"<": "&lt;", "!": "&#33;"}.get(found["live"], found[0]), text)
 
 

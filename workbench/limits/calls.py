@@ -1,4 +1,4 @@
-"""Spending limits."""
+"""The Python calls for spending limits."""
 
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ __all__ = ["LimitCalls"]
 
 
 class LimitCalls(Calls):
-    """Spending limits, and the guard that holds agents to them."""
+    """These calls set spending limits and hold agents to them."""
 
     def limits(self) -> "DataFrame":
         """Each limit in effect in this project, with what today has used and left of the daily ones."""

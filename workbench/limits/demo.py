@@ -12,6 +12,5 @@ __all__ = ["write"]
 
 def write(home: Home, projects: list[Path]) -> None:
     when, project = datetime.now(UTC) - timedelta(days=3), str(projects[1])
-    note_stop(
-        home, Stop(when, "claude-code", "demo-stopped", project, "cost_per_conversation", 5, 5.31, 5.31, 412_870, 2)
-    )
+    stop = Stop(when, "claude-code", "demo-stopped", project, "cost_per_conversation", 5, 5.31, 5.31, 412_870, 2)
+    note_stop(home, stop)

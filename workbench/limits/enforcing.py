@@ -8,14 +8,13 @@ from pprint import pformat
 
 from msgspec import structs
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.facets.guards import TIMEOUT_SECONDS, Guard, Launch
 from workbench.agents.facets.usage import UsageReader
 from workbench.agents.layers import load_stack
 from workbench.errors import FileError
 from workbench.files import disk
-from workbench.files.disk import exists
 from workbench.files.masking import mask
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -66,7 +65,7 @@ finally:
 '''
 
 
-class _Consulted(Mapping[str, str]):
+class _WatchedEnvironment(Mapping[str, str]):
     """An environment that keeps the variables which were asked for."""
 
     def __init__(self, environ: Mapping[str, str]) -> None:
@@ -91,10 +90,10 @@ def launch_for(home: Home, agent: Agent) -> Launch:
 
 
 def _script(home: Home, agent: Agent) -> str:
-    """One agent's environment need not say where the others log, so the variables that do are written in."""
-    environ = _Consulted(home.environ)
+    """Write the guard's script, with the variables that say where agents log, which another agent may not have."""
+    environ = _WatchedEnvironment(home.environ)
     watched = replace(home, environ=environ)
-    _ = watched.data, [reader.folders(watched) for each in all_agents() if (reader := each.facet(UsageReader))]
+    _ = watched.data, [reader.folders(watched) for _, reader in agents_with(UsageReader)]
     place = {
         "agent": agent.id,
         "home": str(home.path),
@@ -118,13 +117,13 @@ def remove(home: Home, files: Workspace, agent: Agent, guard: Guard) -> None:
 
 
 def enforcement(home: Home, agent: Agent, guard: Guard) -> Enforcement:
-    """Judged from the files alone: nothing is run."""
+    """Tell from the files alone whether an agent is held to the limits. Nothing is run."""
     files, launch = Workspace(), launch_for(home, agent)
     found = Enforcement(
         agent.id, agent.name, "not enforced", None, str(guard.file(home)), guard.ends_runs, guard.caveat
     )
     try:
-        if not (guard.is_installed(home, files, launch) or exists(launch.script)):
+        if not (guard.is_installed(home, files, launch) or disk.exists(launch.script)):
             return found
         reason = _obstacle(home, files, agent, guard, launch) or _profile_fault(home, files)
     except FileError as error:
@@ -139,7 +138,7 @@ def _obstacle(home: Home, files: Workspace, agent: Agent, guard: Guard, launch: 
             return f"{layer.spec.name} is not loaded: {layer.inactive.rstrip('.')}"
     if not guard.is_installed(home, files, launch):
         return f"its hook is no longer in {guard.file(home)}; enforce again"
-    if not exists(launch.script):
+    if not disk.exists(launch.script):
         return f"the guard's program, {launch.script}, is gone; enforce again"
     if reason := guard.obstacle(home, files, launch, settings):
         return reason

@@ -41,11 +41,8 @@ def main(place: dict[str, Any]) -> None:
 def judge(home: Home, agent: str, session: str, moment: Moment, now: float) -> str | None:
     """Why the agent has to stop, if it has. A running turn is ended only by the caps on a run."""
     files = Workspace()
-    limits = {
-        name: each
-        for name, each in limits_for(home, files).items()
-        if (RULES[name].span == "run") == (moment == "step")
-    }
+    in_effect = limits_for(home, files)
+    limits = {name: limit for name, limit in in_effect.items() if (RULES[name].span == "run") == (moment == "step")}
     start: float | None = now
     if moment == "prompt":
         # A budget holds even while the guard cannot keep its notes.

@@ -70,11 +70,10 @@ def note_stop(home: Home, stop: Stop) -> None:
 
 
 def stops(home: Home, now: float) -> list[Stop]:
-    """Those of the last 30 days, newest first."""
+    """List the stops of the last 30 days, newest first."""
     if not exists(_file(home)):
         return []
     with _opened(home) as database:
         rows = database.execute("SELECT * FROM stops WHERE time >= ? ORDER BY time DESC", (now - _KEPT_SECONDS,))
-        return [
-            msgspec.convert(dict(zip(Stop.__struct_fields__, row, strict=True)), Stop, strict=False) for row in rows
-        ]
+        named = [dict(zip(Stop.__struct_fields__, row, strict=True)) for row in rows]
+        return [msgspec.convert(fields, Stop, strict=False) for fields in named]

@@ -1,4 +1,4 @@
-"""What is said about limits."""
+"""Limits, what counts towards them and their enforcement, as plain data and in words."""
 
 from datetime import datetime
 from typing import Literal
@@ -94,6 +94,4 @@ def label(name: str) -> str:
 def amount(name: str, value: float) -> str:
     """A figure in the unit of the limit `name`."""
     measure = RULES[name].measure
-    if measure == "cost_usd":
-        return money(value)
-    return f"{int(value):,} {measure}"
+    return money(value) if measure == "cost_usd" else f"{int(value):,} {measure}"

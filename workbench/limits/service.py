@@ -1,4 +1,4 @@
-"""Spending limits as a feature."""
+"""Set spending limits, hold agents to them, and say where things stand."""
 
 import time
 from collections.abc import Iterator
@@ -9,13 +9,14 @@ from msgspec import UNSET
 from workbench.agents import all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.facets.guards import Guard, Limiting
+from workbench.agents.layers import load_stack
 from workbench.core.change import FollowUp, SetValue
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.workspace import Workspace
-from workbench.limits import guard_notes
+from workbench.limits import enforcing, guard_notes
 from workbench.limits.records import Enforcement, Limit, Spent, Standing, amount, assumption, label
 from workbench.profile.document import PROFILE, is_profile_file, limits_fault, limits_for, project_file
 from workbench.profile.limits import RULES
@@ -28,7 +29,7 @@ __all__ = ["LimitsService"]
 
 
 class LimitsService(Feature):
-    """The limits are rows of the profile. This holds agents to them, and says where things stand."""
+    """Holds agents to the limits, which are rows of the profile."""
 
     name = "limits"
 
@@ -40,8 +41,8 @@ class LimitsService(Feature):
             limit, used = limits.get(name), getattr(today, rule.measure) if rule.span == "day" else None
             left = None if limit is None or used is None else max(round(limit - used, 10), 0)
             rows.append(Limit(name, label(name), limit, used, left))
-        notes = [*_unpriced(limits, today), *self._gaps(agents), *(f"{each}." for each in tally.unread)]
-        if not limits and any(each.state == "on" for each in agents):
+        notes = [*_unpriced(limits, today), *self._gaps(agents), *(f"{problem}." for problem in tally.unread)]
+        if not limits and any(agent.state == "on" for agent in agents):
             notes.append("No limit is set here, so the enforced agents are refused nothing.")
         try:
             stops = guard_notes.stops(self.home, time.time())
@@ -51,9 +52,7 @@ class LimitsService(Feature):
 
     @served
     def enforcement(self) -> list[Enforcement]:
-        from workbench.limits.enforcing import enforcement
-
-        return [enforcement(self.home, agent, guard) for agent, guard in _guards()]
+        return [enforcing.enforcement(self.home, agent, guard) for agent, guard in _guards()]
 
     @served
     def own_limits(self) -> dict[str, list[str]]:
@@ -64,16 +63,16 @@ class LimitsService(Feature):
     def findings(self) -> list[Finding]:
         agents = self.enforcement()
         found = [
-            Finding("warning", each.agent, each.file, None, _is_off(each), id=f"limits-{each.agent}", page=self.name)
-            for each in agents
-            if each.state == "off"
+            Finding("warning", off.agent, off.file, None, _why_off(off), id=f"limits-{off.agent}", page=self.name)
+            for off in agents
+            if off.state == "off"
         ]
         notes = self._gaps(agents)
         return found + [Finding("warning", None, None, None, note, id="limits", page=self.name) for note in notes]
 
     @action
     def stage_set(self, staging: "Staging", limits: dict[str, float | None], scope: str = "user") -> str:
-        """None is no limit."""
+        """Set limits by name. None is no limit."""
         for name, value in limits.items():
             if name == "workflows":
                 agent, key = self._workflow_cap()
@@ -86,9 +85,6 @@ class LimitsService(Feature):
 
     @action
     def stage_enforce(self, staging: "Staging", agent: str) -> str:
-        from workbench.agents.layers import load_stack
-        from workbench.limits import enforcing
-
         adapter, guard = self._guard(agent)
         enforcing.install(self.home, staging.files, adapter, guard)
         staging.risks += [guard.consent] if guard.consent else []
@@ -102,8 +98,6 @@ class LimitsService(Feature):
 
     @action
     def stage_release(self, staging: "Staging", agent: str) -> str:
-        from workbench.limits import enforcing
-
         adapter, guard = self._guard(agent)
         enforcing.remove(self.home, staging.files, adapter, guard)
         return f"Release {adapter.name} from the limits"
@@ -113,23 +107,21 @@ class LimitsService(Feature):
         if not any(is_profile_file(self.home, rewrite.file) for rewrite in staging.files.rewrites()):
             return
         before, after = (limits_for(self.home, files) for files in (staging.files.original(), staging.files))
-        changed = {name: each for name, each in after.items() if each != before.get(name)}
-        if changed and all(each.state == "not enforced" for each in self.enforcement()):
+        changed = {name: limit for name, limit in after.items() if limit != before.get(name)}
+        if changed and all(agent.state == "not enforced" for agent in self.enforcement()):
             self._offer_enforcement(staging)
         if before and not after:
             self._offer_release(staging)
-        budgets = {name: each for name, each in changed.items() if RULES[name].span != "run"}
+        budgets = {name: limit for name, limit in changed.items() if RULES[name].span != "run"}
         try:
             staging.notes += self._already_passed(budgets) if budgets else []
         except WorkbenchError as error:
             staging.notes.append(f"Whether this limit is already passed is not known: {error}")
 
     def _offer_enforcement(self, staging: "Staging") -> None:
-        from workbench.limits.enforcing import launch_for
-
         present = self.computer.present_agents()
         agents = [agent for agent, _ in _guards() if agent in present]
-        unguarded = [agent for agent in agents if staging.files.document(launch_for(self.home, agent).script) is None]
+        unguarded = [agent for agent in agents if not self._has_script(staging, agent)]
         for agent in unguarded:
             request = LimitsService.stage_enforce.request(agent=agent.id)
             staging.follow_ups.append(FollowUp(f"Also enforce it in {agent.name}", request))
@@ -137,9 +129,7 @@ class LimitsService(Feature):
             staging.notes.append("A limit stops nothing until it is enforced in an agent.")
 
     def _offer_release(self, staging: "Staging") -> None:
-        from workbench.limits.enforcing import launch_for
-
-        guarded = [agent for agent, _ in _guards() if staging.files.document(launch_for(self.home, agent).script)]
+        guarded = [agent for agent, _ in _guards() if self._has_script(staging, agent)]
         for agent in guarded:
             request = LimitsService.stage_release.request(agent=agent.id)
             staging.follow_ups.append(FollowUp(f"Also remove the hook from {agent.name}", request))
@@ -150,11 +140,14 @@ class LimitsService(Feature):
                 f"Unless another project sets limits of its own, remove it with {commands}."
             )
 
+    def _has_script(self, staging: "Staging", agent: Agent) -> bool:
+        return staging.files.document(enforcing.launch_for(self.home, agent).script) is not None
+
     def _gaps(self, agents: list[Enforcement]) -> Iterator[str]:
         """Name the limits that were asked for and that no agent is held to."""
         files = Workspace()
         has_budget = any(RULES[name].span != "run" for name in limits_for(self.home, files))
-        if all(each.state == "not enforced" for each in agents):
+        if all(agent.state == "not enforced" for agent in agents):
             if has_budget:
                 yield "A spending limit is set, but it is enforced in no agent, so it stops nothing."
         elif self.home.has_project and (fault := limits_fault(files, project_file(self.home))):
@@ -170,7 +163,7 @@ class LimitsService(Feature):
                         f"Today has already used {amount(name, used)}, so at {shown} "
                         "enforced agents take no further prompt until midnight."
                     )
-            elif count := sum(getattr(each, measure) >= limit for each in self._conversations()):
+            elif count := sum(getattr(spent, measure) >= limit for spent in self._conversations()):
                 have = "conversation has" if count == 1 else "conversations have"
                 notes.append(f"{count:,} {have} already used {shown}, and will take no further prompt once enforced.")
         return [*notes, *_unpriced(limits, today)]
@@ -192,9 +185,9 @@ class LimitsService(Feature):
 
     def _guard(self, agent: str) -> tuple[Agent, Guard]:
         adapter = self.computer.agent(agent)
-        if found := next((each for each in _guards() if each[0] is adapter), None):
-            return found
-        choices = ", ".join(each.id for each, _ in _guards())
+        if isinstance(guard := adapter.facet(Limiting), Guard):
+            return adapter, guard
+        choices = ", ".join(guarded.id for guarded, _ in _guards())
         raise WorkbenchError(f"{adapter.name} has no hook that can refuse a prompt. Choose from: {choices}.")
 
     def _workflow_cap(self) -> tuple[str, str]:
@@ -208,8 +201,8 @@ def _guards() -> list[tuple[Agent, Guard]]:
     return [(agent, facet) for agent in all_agents() if isinstance(facet := agent.facet(Limiting), Guard)]
 
 
-def _is_off(each: Enforcement) -> str:
-    return f"Enforcement of spending limits is off in {each.name}: {each.reason}."
+def _why_off(agent: Enforcement) -> str:
+    return f"Enforcement of spending limits is off in {agent.name}: {agent.reason}."
 
 
 def _unpriced(limits: dict[str, float], today: Spent) -> Iterator[str]:

@@ -16,7 +16,7 @@ from workbench.spend.ledger_access import LedgerAccess
 from workbench.spend.pricing import price
 from workbench.spend.refresh import PULLED
 from workbench.spend.relations import Relations
-from workbench.spend.rows import Array
+from workbench.spend.rows import Array, row_mask
 from workbench.spend.tariff_book import TariffBook, own_prices
 
 __all__ = ["Tally", "take_tally"]
@@ -79,14 +79,12 @@ def _count(ledger: Ledger, access: LedgerAccess, day: date, own: dict[str, Any],
     cost = price(tags, billed, tariff_for).cost
     assumed = assume_costs(cost, tags, billed, tariff_for, models_in_use(outlines, midnight))
     tariff_for.store(ledger)
-    is_ours = [
-        bool(session) and (who, each.session) == (agent, session) for who, each in zip(agents, tags, strict=True)
-    ]
-    is_subagent = [bool(each.subagent) for each in tags]
-    masks = (np.array(each, bool).take(billed["tags"]) for each in (is_ours, is_subagent))
-    return Tally(day, [], billed, cost, assumed, *masks)
+    threads = zip(agents, (row_tags.session for row_tags in tags), strict=True)
+    in_conversation = row_mask(billed, [bool(session) and thread == (agent, session) for thread in threads])
+    is_subagent = row_mask(billed, [bool(row_tags.subagent) for row_tags in tags])
+    return Tally(day, [], billed, cost, assumed, in_conversation, is_subagent)
 
 
 def _span(day: date, zone: timezone | None) -> tuple[float, float]:
-    start, end = (datetime.combine(each, time.min, zone).timestamp() for each in (day, day + timedelta(1)))
+    start, end = (datetime.combine(edge, time.min, zone).timestamp() for edge in (day, day + timedelta(1)))
     return start, end

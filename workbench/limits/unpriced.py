@@ -11,7 +11,7 @@ from workbench.shared.wording import money
 from workbench.spend.ledger import LogOutline
 from workbench.spend.price_names import is_local
 from workbench.spend.pricing import TariffFor, price
-from workbench.spend.rows import Array
+from workbench.spend.rows import Array, row_mask
 from workbench.spend.tariffs import Tariff, with_own_prices
 
 __all__ = ["Assumed", "assume_costs", "models_in_use"]
@@ -22,7 +22,7 @@ _LAST_RESORT = {"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25
 
 
 class Assumed(NamedTuple):
-    """The guard names these rows, whose cost is assumed, with the rates that it took."""
+    """The rows whose cost is assumed, and the rates that were taken, in words."""
 
     rows: Array
     rates: str
@@ -39,9 +39,7 @@ def assume_costs(
     cost: Array, tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor, in_use: Iterable[tuple[str, str]]
 ) -> Assumed:
     """Fill in `cost` wherever a hosted model's request has none."""
-    is_hosted = np.array([not is_local(row_tags.provider, row_tags.model) for row_tags in tags], bool).take(
-        rows["tags"]
-    )
+    is_hosted = row_mask(rows, [not is_local(row_tags.provider, row_tags.model) for row_tags in tags])
     is_assumed = np.isnan(cost) & is_hosted
     if not is_assumed.any():
         return Assumed(is_assumed, "")

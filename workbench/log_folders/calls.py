@@ -1,4 +1,4 @@
-"""The folders that logs are read from."""
+"""The Python calls that show and change where logs are read from."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""What is told of the log folders: plain, serialisable data."""
+"""The log folders as plain, serialisable data."""
 
 from typing import Literal
 

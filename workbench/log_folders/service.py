@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from workbench.agents import find_agent
+from workbench.agents import name_of
+from workbench.agents.log_folders import FORMAT_VERSION, AddedFolder, FolderChoices, choices_file, read_choices
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
@@ -22,24 +23,21 @@ _LONGEST_ACCOUNT = 100
 
 
 class LogFoldersService(Feature):
-    """A `name` is an account's, or else a path as typed."""
+    """Lists, adds and excludes log folders. A `name` is an account's, or else a path as typed."""
 
     name = "folders"
 
     @served
     def listing(self) -> FolderListing:
-        from workbench.agents.log_folders import read_choices
         from workbench.log_folders.survey import Survey
 
         choices, problems = read_choices(self.home)
         survey = Survey(self.home, choices)
-        return FolderListing(survey.rows(), {agent: find_agent(agent).name for agent in survey.readers}, problems)
+        return FolderListing(survey.rows(), {agent: name_of(agent) for agent in survey.readers}, problems)
 
     @action
     def stage_add(self, staging: "Staging", agent: str, folder: str, account: str | None = None) -> str:
-        """Adding a folder that is read already gives its account another name."""
-        from workbench.agents.log_folders import AddedFolder
-
+        """Add a folder. Adding one that is read already gives its account another name."""
         survey, account = self._survey(staging), (account or "").strip()
         if agent not in survey.readers:
             raise WorkbenchError(f"No logs are read for {agent!r}. Choose from: {', '.join(survey.readers)}.")
@@ -84,7 +82,7 @@ class LogFoldersService(Feature):
 
     @action
     def stage_include(self, staging: "Staging", name: str) -> str:
-        """Where a folder above it was excluded, the others under that one stay so."""
+        """Count a folder again. Where a folder above it was excluded, the others under that one stay so."""
         from workbench.log_folders.survey import overlap
 
         survey = self._survey(staging)
@@ -101,7 +99,6 @@ class LogFoldersService(Feature):
 
     def _survey(self, staging: "Staging") -> "Survey":
         """Start from the choices as staged so far. A damaged file is refused, so that nothing in it is lost."""
-        from workbench.agents.log_folders import FolderChoices, choices_file, read_choices
         from workbench.log_folders.survey import Survey
 
         if problems := read_choices(self.home)[1]:
@@ -109,8 +106,6 @@ class LogFoldersService(Feature):
         return Survey(self.home, msgspec.convert(staging.files.data(choices_file(self.home)), FolderChoices))
 
     def _store(self, staging: "Staging", key: str, value: object) -> None:
-        from workbench.agents.log_folders import FORMAT_VERSION, choices_file
-
         staging.files.set_value(choices_file(self.home), ("version",), FORMAT_VERSION)
         staging.files.set_value(choices_file(self.home), (key,), msgspec.to_builtins(value))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from workbench.agents import facets_of, find_agent
+from workbench.agents import facets_of, name_of
 from workbench.agents.facets.usage import Progress, Reading, UsageReader
 from workbench.agents.log_folders import FolderChoices, LogFolder, log_folders, logs_in
 from workbench.errors import FileError, WorkbenchError
@@ -31,7 +31,7 @@ def overlap(one: str | Path, other: str | Path) -> bool:
 
 
 class Survey:
-    """Exclusions are compared as text when logs are counted, so links are settled here, once."""
+    """The log folders on disk. Exclusions are compared as text when logs are counted, so links are settled here."""
 
     def __init__(self, home: Home, choices: FolderChoices) -> None:
         self.home, self.choices, self.readers = home, choices, facets_of(UsageReader)
@@ -66,7 +66,7 @@ class Survey:
         return self._of_account(name.strip()) or self._spellings(self.path(name))
 
     def _of_account(self, name: str) -> list[Path]:
-        """A whole configuration folder is given where there is one, since its agent may add folders of logs to it."""
+        """Give an account's folders: a whole configuration folder if it has one, since its agent may add to that."""
         found: dict[Path, None] = {}
         for listed in self.folders:
             if (listed.account or USUAL_ACCOUNT) == name:
@@ -88,12 +88,11 @@ class Survey:
         if found or any(overlap(path, excluded) for excluded in self.choices.excluded) or self._has_counted(path):
             return [*dict.fromkeys(found)] or [path]
         accounts = ", ".join(dict.fromkeys(row.account for row in self.rows() if row.account)) or "none"
-        raise FileError(
-            path, f"no logs are read from there, and no account has that name. The accounts are: {accounts}"
-        )
+        cause = f"no logs are read from there, and no account has that name. The accounts are: {accounts}"
+        raise FileError(path, cause)
 
     def _has_counted(self, folder: Path) -> bool:
-        """A folder that was deleted, or is no longer read, still has its requests in the ledger."""
+        """Tell whether the ledger has requests from a folder, which may be deleted or no longer read."""
         under = FolderChoices(excluded=[str(folder)])
         logs = LedgerAccess(self.home).use(lambda ledger: ledger.logs())
         return any(under.excludes(log.path or log.last_path) for log in logs)
@@ -116,7 +115,7 @@ class Survey:
         return root, None
 
     def _refuse_without_logs(self, agent: str, root: Path) -> None:
-        """Agents' logs have like names, so only a request that can be read shows whose they are."""
+        """Refuse a folder with no request of this agent in it. Agents' logs have like names, so names show nothing."""
         reader = self.readers[agent]
         for folder in reader.folders_in(root):
             try:
@@ -130,7 +129,7 @@ class Survey:
                     reader.read(reading)
                 if reading.rows:
                     return
-        name, usual = find_agent(agent).name, reader.folders(self.home)[0]
+        name, usual = name_of(agent), reader.folders(self.home)[0]
         raise FileError(root, f"holds no log of {name} with a request in it. Name a folder like {usual}")
 
     def account_for(self, agent: str, root: Path) -> str:

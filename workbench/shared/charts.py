@@ -26,5 +26,5 @@ def figure(data: list[Spec], layout: Spec) -> Spec:
 
 
 def label(name: str) -> str:
-    """Plotly reads some HTML in labels."""
+    """Escape a name for a chart, since plotly reads some HTML in labels."""
     return escape(name, quote=False) or "unknown"

@@ -16,7 +16,7 @@ _HEADERS = {"accept-encoding": "identity", "user-agent": "agent-workbench"}
 
 
 class Limits(NamedTuple):
-    """An exchange may take no more than this."""
+    """The most that one exchange may take."""
 
     most_bytes: int
     seconds: float

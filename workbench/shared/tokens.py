@@ -63,7 +63,7 @@ def _marks(members: bytes) -> bytes:
 
 @cache
 def _scale(model: str, kind: Kind) -> float:
-    """An alias such as `opus`, with no release number, means the newest."""
+    """Give a model's tokens per o200k token. An alias such as `opus`, with no release number, means the newest."""
     if not _CLAUDE.search(model):
         return 1
     release = _RELEASE.search(model)

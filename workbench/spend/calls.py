@@ -1,4 +1,4 @@
-"""Calls about spend."""
+"""The Python calls for usage, cost, charts, imports and exports."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,7 @@ __all__ = ["SpendCalls"]
 
 
 class SpendCalls(Calls):
-    """Usage, cost, charts, imports and exports."""
+    """These calls say what the agents used and what it cost."""
 
     def spend(self, by: str | Sequence[str] = "day", **filters: Any) -> "DataFrame":
         """Requests, tokens and estimated cost. `attrs` holds the totals and the notes on them.

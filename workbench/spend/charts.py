@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import PurePath
 
-from workbench.agents import BUILT_IN, find_agent
+from workbench.agents import BUILT_IN, facets_of, name_of
 from workbench.agents.facets.usage import UsageReader
 from workbench.errors import WorkbenchError
 from workbench.shared.charts import GRID, PALETTE, Spec, figure, label
@@ -15,6 +15,7 @@ from workbench.spend.spending import Spending
 __all__ = ["CHARTS", "chart"]
 
 _DOLLARS = {"tickprefix": "$", "gridcolor": GRID, "zeroline": False, "automargin": True}
+_CATEGORIES = {"type": "category", "automargin": True}
 _TOKENS = {
     "cache_read_tokens": "Cache reads",
     "cache_write_tokens": "Cache writes",
@@ -31,8 +32,8 @@ def chart(spending: Spending, kind: str, query: Query) -> Spec:
     return figure(*CHARTS[kind](spending, query))
 
 
-def _name_of(agent: str) -> str:
-    return find_agent(agent).name if agent in BUILT_IN else agent
+def _shown_name(agent: str) -> str:
+    return name_of(agent) if agent in BUILT_IN else agent
 
 
 def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
@@ -40,12 +41,12 @@ def _over_time(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     for row in spending.report(query, ["day", "agent"]).rows:
         by_agent[row["agent"]].append(row)
     # An agent keeps its colour in periods that others are absent from.
-    logged = (agent for agent in BUILT_IN if find_agent(agent).facet(UsageReader))
+    logged = (agent for agent in facets_of(UsageReader) if agent in BUILT_IN)
     order = [*dict.fromkeys([*logged, *sorted(by_agent)])]
     traces = [
         {
             "type": "bar",
-            "name": label(_name_of(agent)),
+            "name": label(_shown_name(agent)),
             "x": [row["day"] for row in rows],
             "y": [row["cost_usd"] for row in rows],
             "customdata": [money(row["cost_usd"]) for row in rows],
@@ -71,12 +72,11 @@ def _token_mix(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
         }
         for measure, name in _TOKENS.items()
     ]
-    axes = {"xaxis": {"gridcolor": GRID, "automargin": True}, "yaxis": {"type": "category", "automargin": True}}
-    return traces, axes
+    return traces, {"xaxis": {"gridcolor": GRID, "automargin": True}, "yaxis": _CATEGORIES}
 
 
 def _calendar(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
-    """Days before the first log and after the last have no cell; a day between them without use cost nothing."""
+    """Draw a cell for each day from the first log to the last. A day between them without use cost nothing."""
     costs = {date.fromisoformat(row["day"]): row["cost_usd"] for row in spending.report(query, ["day"]).rows}
     if not costs:
         return [], {}
@@ -107,18 +107,16 @@ def _conversations(spending: Spending, query: Query) -> tuple[list[Spec], Spec]:
     # A conversation that moved between repositories is named for the one where it cost most.
     projects = {row["session"]: row["project"] for row in spending.report(query, ["session", "project"]).rows[::-1]}
     rows = [row for row in spending.report(query, ["session", "agent"]).rows if row["session"]][:_DEAREST][::-1]
-    labels = [
-        f"{PurePath(projects[row['session']]).name} · {_name_of(row['agent'])} · …{row['session'][-8:]}" for row in rows
-    ]
+    names = [(PurePath(projects[row["session"]]).name, _shown_name(row["agent"]), row["session"][-8:]) for row in rows]
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": [*map(label, labels)],
+        "y": [label(f"{project} · {agent} · …{session}") for project, agent, session in names],
         "x": [row["cost_usd"] for row in rows],
         "customdata": [money(row["cost_usd"]) for row in rows],
         "hovertemplate": "%{customdata}<extra></extra>",
     }
-    return [trace], {"xaxis": _DOLLARS, "yaxis": {"type": "category", "automargin": True}}
+    return [trace], {"xaxis": _DOLLARS, "yaxis": _CATEGORIES}
 
 
 CHARTS = {"time": _over_time, "tokens": _token_mix, "calendar": _calendar, "conversations": _conversations}

@@ -1,4 +1,4 @@
-"""From all the rows that the logs hold to each billed request once."""
+"""Reduce all the rows that the logs hold to each billed request once."""
 
 from collections import defaultdict
 
@@ -17,7 +17,7 @@ from workbench.agents.facets.usage import (
 )
 from workbench.spend.ledger import Ledger, Log, in_order
 from workbench.spend.marks import settle_keys
-from workbench.spend.rows import COUNTS, Array, among, columns, joined, rows_by_name, take, unpack, winners
+from workbench.spend.rows import COUNTS, Array, among, columns, joined, row_mask, rows_by_name, take, unpack, winners
 
 __all__ = ["count_logs"]
 
@@ -27,7 +27,7 @@ def count_logs(ledger: Ledger, logs: list[Log]) -> tuple[list[Tags], list[str], 
     logs = in_order(logs)
     parts = [unpack(ledger.part(log.id), log) for log in logs]
     agents = [log.agent for log, (tags, _) in zip(logs, parts, strict=True) for _ in tags]
-    tags, rows = joined([tags for tags, _ in parts], [rows for _, rows in parts])
+    tags, rows = joined(parts)
     del parts
     rows, totals = _count_once(tags, agents, rows)
     return tags, agents, columns(rows), totals
@@ -48,7 +48,7 @@ def _count_once(tags: list[Tags], agents: list[str], rows: Array) -> tuple[Array
     if present & CUMULATIVE:
         billed = _as_increases(tags, billed)
     if present & LINK:
-        attribute_to_pull_requests(tags, agents, billed, take(rows, keep & (flags & LINK > 0)))
+        _attribute_to_pull_requests(tags, agents, billed, take(rows, keep & (flags & LINK > 0)))
     return billed, take(rows, keep & (flags & (RUNNING_TOTAL | LINK) == RUNNING_TOTAL))
 
 
@@ -58,13 +58,13 @@ def _rows_by_thread(tags: list[Tags], rows: Array, places: Array) -> dict[str, A
 
 
 def _inherited(tags: list[Tags], rows: Array, keys: Array, places: Array) -> Array:
-    """Old logs of forks and subagents repeat their parent's counts, under new times."""
+    """Mark the rows in which an old log of a fork or subagent repeats its parent's counts, under new times."""
     threads = _rows_by_thread(tags, rows, places)
     contents = {thread: keys[group] ^ np.uint64(hashed(thread)) for thread, group in threads.items()}
     copied = np.zeros(len(rows), bool)
     # Where the parent's own log was never seen, its first child stands in for it.
     stand_ins: defaultdict[str, list[Array]] = defaultdict(list)
-    for thread, group in sorted(threads.items(), key=lambda each: rows["time"][each[1][0]]):
+    for thread, group in sorted(threads.items(), key=lambda item: rows["time"][item[1][0]]):
         parent = tags[rows["tags"][group[0]]].parent
         if parent and parent != thread:
             earlier = [contents[parent]] if parent in contents else stand_ins[parent]
@@ -77,8 +77,8 @@ def _inherited(tags: list[Tags], rows: Array, keys: Array, places: Array) -> Arr
 def _bill_at_parents_model(tags: list[Tags], agents: list[str], rows: Array) -> None:
     places = np.flatnonzero(rows["flags"] & PARENTS_MODEL)
     parents = {tags[index].parent for index in rows["tags"][places]}
-    is_parent = np.array([(each.subagent or each.session) in parents for each in tags], bool)
-    threads = _rows_by_thread(tags, rows, np.flatnonzero(is_parent[rows["tags"]]))
+    is_parent = row_mask(rows, [(row_tags.subagent or row_tags.session) in parents for row_tags in tags])
+    threads = _rows_by_thread(tags, rows, np.flatnonzero(is_parent))
     for place in places:
         own = tags[rows["tags"][place]]
         earlier = threads.get(own.parent, places[:0])
@@ -100,19 +100,18 @@ def _as_increases(tags: list[Tags], rows: Array) -> Array:
     return take(rows, ~is_cumulative | (sum(rows[name] for name in COUNTS) > 0))
 
 
-def attribute_to_pull_requests(tags: list[Tags], agents: list[str], rows: Array, links: Array) -> None:
-    """Work counts for the next pull request that is linked, or else the last. `tags` and `agents` grow."""
+def _attribute_to_pull_requests(tags: list[Tags], agents: list[str], rows: Array, links: Array) -> None:
+    """Count work for the next pull request that is linked, or else the last. `tags` and `agents` grow."""
     links = take(links, np.argsort(links["time"], kind="stable"))
     linked: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
     for time, index in zip(links["time"].tolist(), links["tags"].tolist(), strict=True):
         linked[tags[index].session].append((time, tags[index].pull_request))
     sessions = [row_tags.session for row_tags in tags]
-    is_linked = np.array([session in linked for session in sessions], bool).take(rows["tags"])
+    is_linked = row_mask(rows, [session in linked for session in sessions])
     for session, places in rows_by_name(sessions, rows, np.flatnonzero(is_linked)).items():
         times, names = zip(*linked[session], strict=True)
-        for name, span in zip(
-            names, np.split(places, np.searchsorted(rows["time"][places], times[:-1], "right")), strict=True
-        ):
+        spans = np.split(places, np.searchsorted(rows["time"][places], times[:-1], "right"))
+        for name, span in zip(names, spans, strict=True):
             indexes = rows["tags"][span].tolist()
             renamed = {index: len(tags) + number for number, index in enumerate(dict.fromkeys(indexes))}
             rows["tags"][span] = [renamed[index] for index in indexes]

@@ -23,7 +23,7 @@ def unitemised(usage: Usage, totals: Array) -> Usage:
 
 def _gaps(usage: Usage, totals: Array) -> tuple[Array, Array]:
     pairs: dict[tuple[str, str], int] = {}
-    pair_of = np.array([pairs.setdefault((each.session, each.model), len(pairs)) for each in usage.tags], np.intp)
+    pair_of = np.array([pairs.setdefault((tags.session, tags.model), len(pairs)) for tags in usage.tags], np.intp)
     totals = take(totals, np.lexsort((totals["output"], totals["time"])))
     figures = np.column_stack([totals[name] for name in _COMPARED]).astype(float)
     history: defaultdict[int, list[int]] = defaultdict(list)
@@ -32,8 +32,8 @@ def _gaps(usage: Usage, totals: Array) -> tuple[Array, Array]:
 
     codes, counted = pair_of.take(usage.rows["tags"]), usage.rows["flags"] & UNCOUNTED_BY_AGENT == 0
     measures = [*(usage.rows[name] for name in _COMPARED[:-1]), usage.prices.cost]
-    itemised = np.column_stack([np.bincount(codes, np.where(counted, each, 0), len(pairs)) for each in measures])
-    sessions, names = usage.by_tags([each.session for each in usage.tags])
+    itemised = np.column_stack([np.bincount(codes, np.where(counted, column, 0), len(pairs)) for column in measures])
+    sessions, names = usage.labelled("session")
     first_request = np.full(len(names), np.inf)
     np.minimum.at(first_request, sessions, usage.rows["time"])
     started = dict(zip(names, first_request.tolist(), strict=True))
@@ -48,7 +48,7 @@ def _gaps(usage: Usage, totals: Array) -> tuple[Array, Array]:
             beyond[row] = 0
         elif tags.parent:
             theirs = history.get(pairs.get((tags.parent, tags.model), -1), [])
-            inherited = [each for each in theirs if totals["time"][each] < started[tags.session]]
+            inherited = [earlier for earlier in theirs if totals["time"][earlier] < started[tags.session]]
             beyond[row] -= figures[inherited[-1]] if inherited else 0
     has_gap = (beyond[:, :-1] > 0).any(axis=1) & (beyond[:, :-1] >= 0).all(axis=1)
     gaps = take(totals, lasts[has_gap])

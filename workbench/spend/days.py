@@ -8,7 +8,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.spend.rows import Array
 
-__all__ = ["day_from_number", "day_number", "local_days", "now_in", "zone_named"]
+__all__ = ["day_from_number", "day_number", "local_days", "local_time", "zone_named"]
 
 _DAY_SECONDS = 86_400
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -17,14 +17,14 @@ _FIRST_DAY, _LAST_DAY = 2, 84_000
 
 
 def zone_named(name: str | None) -> tzinfo | None:
-    """None stands for this computer's zone."""
+    """Find a time zone by its name. None stands for this computer's."""
     try:
         return ZoneInfo(name) if name else None
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise WorkbenchError(f"{name!r} is not a time zone. Use a name such as Europe/Paris or UTC.") from None
 
 
-def now_in(zone: tzinfo | None, moment: float) -> datetime:
+def local_time(zone: tzinfo | None, moment: float) -> datetime:
     return datetime.fromtimestamp(moment, zone).astimezone(zone)
 
 
@@ -44,5 +44,4 @@ def local_days(times: Array, is_calendar_day: Array, zone: tzinfo | None) -> Arr
     for number in {*present.tolist(), *(present + 1).tolist()}:
         midnights[number] = datetime.combine(day_from_number(number), time.min, zone).timestamp()
     shift = (times >= midnights.take(utc_days + 1)).astype(np.intp) - (times < midnights.take(utc_days))
-    days: Array = utc_days + shift * ~is_calendar_day
-    return days
+    return np.where(is_calendar_day, utc_days, utc_days + shift)

@@ -51,6 +51,10 @@ class _Request:
     write: int
 
     @property
+    def whole_input(self) -> int:
+        return self.fresh + self.write + self.read
+
+    @property
     def stamp(self) -> str:
         return self.time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
@@ -82,11 +86,11 @@ class _Conversation:
 
 def write(home: Home, projects: list[Path]) -> None:
     conversations = [*_conversations(projects, datetime.now(UTC))]
-    for each in conversations:
-        if log_of := {"claude-code": _claude, "codex": _codex, "gemini-cli": _gemini}.get(each.agent):
-            file, lines = log_of(home.path, each)
+    for talk in conversations:
+        if log_of := {"claude-code": _claude, "codex": _codex, "gemini-cli": _gemini}.get(talk.agent):
+            file, lines = log_of(home.path, talk)
             write_file(file, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
-    _opencode(home, [each for each in conversations if each.agent == "opencode"])
+    _opencode(home, [talk for talk in conversations if talk.agent == "opencode"])
 
 
 def _conversations(projects: list[Path], now: datetime) -> Iterator[_Conversation]:
@@ -106,11 +110,8 @@ def _conversations(projects: list[Path], now: datetime) -> Iterator[_Conversatio
                 time += timedelta(seconds=dice.randint(400, 1500) if is_pause else dice.randint(8, 60))
                 added, read = dice.randint(500, 5000) if context else 18_000, 0 if is_pause else context
                 context = min(context + added, 190_000)
-                requests.append(
-                    _Request(
-                        new_id(), min(time, now), dice.randint(3, 60), dice.randint(80, 1800), read, context - read
-                    )
-                )
+                request_id, fresh, output = new_id(), dice.randint(3, 60), dice.randint(80, 1800)
+                requests.append(_Request(request_id, min(time, now), fresh, output, read, context - read))
             (project,) = dice.choices(projects, (5, 3, 1))
             name, model, branch = new_id(), dice.choice(_MODELS[agent]), dice.choice(_BRANCHES)
             yield _Conversation(name, agent, model, project, branch, requests, age, is_for_work=project == projects[1])
@@ -120,21 +121,23 @@ def _claude(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
     place = {"sessionId": talk.id, "cwd": str(talk.project), "gitBranch": talk.branch, "version": talk.version}
     prompt = {"role": "user", "content": talk.prompt}
     lines: list[Any] = [{"type": "user", "timestamp": talk.requests[0].stamp, "message": prompt, **place}]
-    for each in talk.requests:
+    for request in talk.requests:
         usage = {
-            "input_tokens": each.fresh,
-            "output_tokens": each.output,
-            "cache_read_input_tokens": each.read,
-            "cache_creation_input_tokens": each.write,
+            "input_tokens": request.fresh,
+            "output_tokens": request.output,
+            "cache_read_input_tokens": request.read,
+            "cache_creation_input_tokens": request.write,
         }
         message = {
-            "id": f"msg_{each.id}",
+            "id": f"msg_{request.id}",
             "role": "assistant",
             "model": talk.model,
             "stop_reason": "end_turn",
             "usage": usage,
         }
-        lines.append({"type": "assistant", "timestamp": each.stamp, "message": message, "effort": talk.effort, **place})
+        lines.append(
+            {"type": "assistant", "timestamp": request.stamp, "message": message, "effort": talk.effort, **place}
+        )
     if number := _BRANCHES.index(talk.branch):
         link = {"prNumber": 40 + number, "prRepository": f"example/{talk.project.name}", "sessionId": talk.id}
         lines.append({"type": "pr-link", "timestamp": talk.requests[-1].stamp, **link})
@@ -150,21 +153,19 @@ def _codex(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
         (first, "turn_context", {"model": talk.model, "effort": talk.effort}),
         (first, "event_msg", {"type": "user_message", "message": talk.prompt}),
     ]
-    for each in talk.requests:
+    for request in talk.requests:
         usage = {
-            "input_tokens": each.fresh + each.write + each.read,
-            "cached_input_tokens": each.read,
-            "output_tokens": each.output,
+            "input_tokens": request.whole_input,
+            "cached_input_tokens": request.read,
+            "output_tokens": request.output,
         }
-        events.append(
-            (each, "token_usage_record", {"response_id": f"resp_{each.id}", "model": talk.model, "usage": usage})
-        )
+        record = {"response_id": f"resp_{request.id}", "model": talk.model, "usage": usage}
+        events.append((request, "token_usage_record", record))
     weekly = {"used_percent": 38.0, "window_minutes": 10_080, "resets_at": int(last.time.timestamp()) + 400_000}
     events.append((last, "event_msg", {"type": "token_count", "info": None, "rate_limits": {"primary": weekly}}))
-    file = (
-        home / ".codex/sessions" / f"{first.time:%Y/%m/%d}" / f"rollout-{first.time:%Y-%m-%dT%H-%M-%S}-{talk.id}.jsonl"
-    )
-    return file, [{"timestamp": each.stamp, "type": kind, "payload": payload} for each, kind, payload in events]
+    folder = home / ".codex/sessions" / f"{first.time:%Y/%m/%d}"
+    file = folder / f"rollout-{first.time:%Y-%m-%dT%H-%M-%S}-{talk.id}.jsonl"
+    return file, [{"timestamp": request.stamp, "type": kind, "payload": payload} for request, kind, payload in events]
 
 
 def _gemini(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
@@ -172,13 +173,13 @@ def _gemini(home: Path, talk: _Conversation) -> tuple[Path, list[Any]]:
     write_file(folder / ".project_root", str(talk.project))
     replies = [
         {
-            "id": each.id,
-            "timestamp": each.stamp,
+            "id": request.id,
+            "timestamp": request.stamp,
             "type": "gemini",
             "model": talk.model,
-            "tokens": {"input": each.fresh + each.write + each.read, "cached": each.read, "output": each.output},
+            "tokens": {"input": request.whole_input, "cached": request.read, "output": request.output},
         }
-        for each in talk.requests
+        for request in talk.requests
     ]
     prompt = {"id": talk.id, "timestamp": talk.requests[0].stamp, "type": "user", "content": [{"text": talk.prompt}]}
     name = f"session-{talk.requests[0].time:%Y-%m-%dT%H-%M}-{talk.id[:8]}.jsonl"
@@ -191,14 +192,14 @@ def _opencode(home: Home, conversations: list[_Conversation]) -> None:
     with closing(sqlite3.connect(file)) as database, database:
         database.executescript(_OPENCODE_TABLES)
         for talk in conversations:
-            times, session = [int(each.time.timestamp() * 1000) for each in talk.requests], f"ses_{talk.id}"
+            times, session = [int(request.time.timestamp() * 1000) for request in talk.requests], f"ses_{talk.id}"
             row = (session, times[0], talk.prompt, str(talk.project))
             database.execute("INSERT INTO session VALUES (?, NULL, ?, ?, ?)", row)
             asked = (f"msg_{talk.id}", session, times[0], times[0], json.dumps({"role": "user"}))
             database.execute("INSERT INTO message VALUES (?, ?, ?, ?, ?)", asked)
             said = (f"prt_{talk.id}", asked[0], session, json.dumps({"type": "text", "text": talk.prompt}))
             database.execute("INSERT INTO part VALUES (?, ?, ?, ?)", said)
-            for each, time in zip(talk.requests, times, strict=True):
+            for request, time in zip(talk.requests, times, strict=True):
                 data = {
                     "role": "assistant",
                     "modelID": talk.model,
@@ -207,12 +208,10 @@ def _opencode(home: Home, conversations: list[_Conversation]) -> None:
                     "providerID": "anthropic" if talk.model.startswith("claude") else "house",
                     "path": {"cwd": str(talk.project)},
                     "tokens": {
-                        "input": each.fresh,
-                        "output": each.output,
-                        "cache": {"read": each.read, "write": each.write},
+                        "input": request.fresh,
+                        "output": request.output,
+                        "cache": {"read": request.read, "write": request.write},
                     },
                 }
-                database.execute(
-                    "INSERT INTO message VALUES (?, ?, ?, ?, ?)",
-                    (f"msg_{each.id}", session, time, time, json.dumps(data)),
-                )
+                reply = (f"msg_{request.id}", session, time, time, json.dumps(data))
+                database.execute("INSERT INTO message VALUES (?, ?, ?, ?, ?)", reply)

@@ -10,7 +10,7 @@ from workbench.spend.days import day_from_number, day_number
 from workbench.spend.notes import Notes
 from workbench.spend.pricing import LIST, LIST_WITHOUT_VARIANT, OWN
 from workbench.spend.records import Breakdown, Comparison, Figure
-from workbench.spend.rows import Array
+from workbench.spend.rows import Array, row_mask
 from workbench.spend.usage import Usage
 
 __all__ = ["between", "breakdown", "cache_expiry", "cache_savings", "compare", "figure", "first_day", "projection"]
@@ -29,7 +29,7 @@ def first_day(usage: Usage) -> date | None:
 
 
 def figure(usage: Usage, notes: Notes, *, has_data: bool = True) -> Figure:
-    """With `has_data`, a period without requests cost nothing; without, nothing is known of it."""
+    """Add up the cost. With `has_data`, a period without requests cost nothing; without, nothing is known of it."""
     if not len(usage):
         return Figure(0.0 if has_data else None)
     return Figure(usage.totals["cost_usd"], bool(notes.shortfalls(usage)), usage.totals["requests"])
@@ -58,16 +58,17 @@ def _known_sum(amounts: Array) -> float | None:
 def breakdown(chosen: Usage, always: Usage, until: date) -> Breakdown:
     def costs(usage: Usage, *groups: str) -> list[tuple[tuple[str, ...], float]]:
         rows = (row for row in usage.grouped(groups) if (row["cost_usd"] or 0) > 0)
-        return sorted(((tuple(row[g] for g in groups), row["cost_usd"]) for row in rows), key=lambda each: -each[1])
+        dearest_first = sorted(rows, key=lambda row: -row["cost_usd"])
+        return [(tuple(row[group] for group in groups), row["cost_usd"]) for row in dearest_first]
 
     costliest = {group: costs(chosen, group) for group in ("day", "agent", "model", "project")}
-    costliest["session"] = [each for each in costs(chosen, "session", "agent") if each[0][0]]
+    costliest["session"] = [(labels, usd) for labels, usd in costs(chosen, "session", "agent") if labels[0]]
     amounts = {name: chosen.rows[name] * chosen.prices.rate(name) for name in ("input", "output", "cache_read")}
     has_rates = np.isin(chosen.prices.basis, (LIST, LIST_WITHOUT_VARIANT, OWN))
     recent = costs(between(always, until - timedelta(_USUAL_DAYS - 1), until), "day")
     return Breakdown(
-        {group: each[:_NAMED_OF_EACH_KIND] for group, each in costliest.items()},
-        {name: float(each[has_rates].sum()) for name, each in (amounts | {"cache_write": _write_cost(chosen)}).items()},
+        {group: ranked[:_NAMED_OF_EACH_KIND] for group, ranked in costliest.items()},
+        {name: float(usd[has_rates].sum()) for name, usd in (amounts | {"cache_write": _write_cost(chosen)}).items()},
         len(costliest["day"]),
         median(usd for _, usd in recent) if recent[1:] else None,
     )
@@ -82,13 +83,11 @@ def cache_savings(usage: Usage) -> Figure:
 
 def cache_expiry(usage: Usage) -> Figure:
     """The extra paid for context that was sent again after a pause longer than the cache lives."""
-    streams, _ = usage.by_tags(
-        [f"{t.session} {t.subagent} {t.model}" if t.grain == "request" else "" for t in usage.tags]
-    )
-    is_request = np.array([each.grain == "request" for each in usage.tags], bool).take(usage.rows["tags"])
-    places = np.flatnonzero(is_request & (usage.rows["requests"] > 0))
-    places = places[np.lexsort((usage.rows["time"][places], streams[places]))]
     rows = usage.rows
+    names = [f"{tags.session} {tags.subagent} {tags.model}" if tags.grain == "request" else "" for tags in usage.tags]
+    streams, _ = usage.by_tags(names)
+    places = np.flatnonzero(row_mask(rows, [tags.grain == "request" for tags in usage.tags]) & (rows["requests"] > 0))
+    places = places[np.lexsort((rows["time"][places], streams[places]))]
     uses_long_cache = np.bincount(streams, rows["cache_write_1h"]) > 0 if len(usage) else np.zeros(0, bool)
     before, after = places[:-1], places[1:]
     lifetime = np.where(uses_long_cache[streams[after]], _LONG_CACHE_SECONDS, _SHORT_CACHE_SECONDS)
@@ -99,7 +98,7 @@ def cache_expiry(usage: Usage) -> Figure:
     earlier_prompt = earlier.rows["input"] + earlier.rows["cache_read"] + earlier.rows["cache_write"]
     # A provider may keep a cache longer than it promises; only a read that fell short shows an expiry.
     expired = later.rows["cache_read"] < earlier.rows["cache_read"] + earlier.rows["cache_write"]
-    lost = np.minimum(earlier_prompt - later.rows["cache_read"], sent_anew) * expired
+    lost = np.where(expired, np.minimum(earlier_prompt - later.rows["cache_read"], sent_anew), 0)
     paid_per_token = (later.rows["input"] * later.prices.rate("input") + _write_cost(later)) / np.maximum(sent_anew, 1)
     extra = float(np.nansum(lost * (paid_per_token - later.prices.rate("cache_read"))))
     return Figure(None if _known_sum(usage.prices.rate("input")) is None else extra, requests=int((lost > 0).sum()))
@@ -120,6 +119,6 @@ def compare(usage: Usage, notes: Notes, since: date, until: date) -> Comparison:
 
 
 def _movers(kind: str, now: Usage, before: Usage) -> list[tuple[str, str, float]]:
-    new, old = ({row[kind]: row["cost_usd"] or 0 for row in each.grouped([kind])} for each in (now, before))
+    new, old = ({row[kind]: row["cost_usd"] or 0 for row in usage.grouped([kind])} for usage in (now, before))
     changes = [(kind, name, new.get(name, 0) - old.get(name, 0)) for name in new | old]
-    return sorted((each for each in changes if each[2]), key=lambda each: -abs(each[2]))[:_NAMED_OF_EACH_KIND]
+    return sorted((change for change in changes if change[2]), key=lambda change: -abs(change[2]))[:_NAMED_OF_EACH_KIND]

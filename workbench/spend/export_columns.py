@@ -86,7 +86,7 @@ def columns_of(row: list[Any]) -> dict[str, int]:
 
 
 def _is_total_of_money(heading: str, names: list[str]) -> bool:
-    """A column called Total is as often one of tokens, so it needs a unit or a price beside it."""
+    """Tell a Total of money, which needs a unit or a price beside it, from the equally common one of tokens."""
     signs = {*_HEADINGS["price"].split(), *_HEADINGS["quantity"].split(), "currency"}
     return "token" not in heading.lower() and bool(_UNIT_IN_HEADING.match(heading) or signs.intersection(names))
 

@@ -49,14 +49,14 @@ class ExportRow(NamedTuple):
 
 
 class Row:
-    """One row's cells. One that cannot be read raises an error that names the row and the column."""
+    """Reads one row's cells. The error for one that cannot be read names the row and the column."""
 
     def __init__(self, file: str, number: int, cells: list[Any], layout: Layout) -> None:
         self._file, self._number, self._layout = file, number, layout
         self._cells = {key: cells[index] for key, index in layout.columns.items()}
         self._current = "date"
 
-    def entry(self) -> ExportRow:
+    def read(self) -> ExportRow:
         try:
             when = self._when(day_first=self._layout.day_first)
             counts = {key: self._count(key) for key in (*COUNT_COLUMNS, "total_tokens") if key in self._cells}

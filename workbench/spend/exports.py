@@ -1,4 +1,4 @@
-"""The files that exports go to."""
+"""Create the file that an export goes to."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ __all__ = ["new_file"]
 
 @contextmanager
 def new_file(file: Path) -> Iterator[BinaryIO]:
-    """It never replaces a file, and leaves none if the writing fails."""
+    """Open a file for writing. It never replaces one, and leaves none if the writing fails."""
     try:
         stream = file.open("xb")
         try:

@@ -18,7 +18,7 @@ _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"
 
 
 def report_frame(report: Report, by: Sequence[str]) -> pd.DataFrame:
-    """With a column for each other unit. `attrs` holds the totals and notes."""
+    """Make a table of a report, with a column for each other unit. `attrs` holds the totals and notes."""
     frame = pd.DataFrame(report.rows, columns=[*by, *MEASURES]).astype({"cost_usd": float})
     for unit in report.totals["other_units"]:
         frame[f"cost_{unit.lower()}"] = pd.Series([row["other_units"].get(unit) for row in report.rows], dtype=float)

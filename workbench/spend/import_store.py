@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec import Struct, structs
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.facets.usage import Progress, UsageReader
 from workbench.errors import WorkbenchError
 from workbench.home import Home
@@ -48,7 +48,7 @@ def add_import(home: Home, name: str, content: bytes, agent: str, **options: Any
     agent = agent.strip()
     if not re.fullmatch(r"\w[\w .-]{0,39}", agent):
         raise WorkbenchError("Name the tool in up to 40 letters, digits, spaces, dots or dashes.")
-    if known := _logged_agents().get(_tool(agent)):
+    if known := _logged_agents().get(_tool_key(agent)):
         raise WorkbenchError(f"{known}'s own logs are read already, so an import would count it twice.")
     export = Export(name, content, agent, **options)
     log = Log(0, IMPORTED + export.id, agent, 1, encodable(Path(name).name))
@@ -66,20 +66,19 @@ def remove_import(home: Home, import_id: str) -> bool:
 
 def drop_pulled_imports(ledger: Ledger, key: str, agents: Iterable[str]) -> None:
     """Forget a host's imports of these tools: it sends them whole each time, and may have replaced some rows."""
-    tools = {*map(_tool, agents)} - _logged_agents().keys()
+    tools = {*map(_tool_key, agents)} - _logged_agents().keys()
     for log in _logs(ledger, f"{PULLED}{key}-"):
-        if _tool(log.agent) in tools:
+        if _tool_key(log.agent) in tools:
             ledger.remove(log.id)
 
 
-def _tool(name: str) -> str:
+def _tool_key(name: str) -> str:
     """Reduce a tool's name to what is the same in each spelling of it."""
     return re.sub(r"[\W_]", "", name).casefold()
 
 
 def _logged_agents() -> dict[str, str]:
-    logged = (agent for agent in all_agents() if agent.facet(UsageReader))
-    return {_tool(spelling): agent.id for agent in logged for spelling in (agent.id, agent.name)}
+    return {_tool_key(name): agent.id for agent, _ in agents_with(UsageReader) for name in (agent.id, agent.name)}
 
 
 def _logs(ledger: Ledger, start: str) -> Iterator[Log]:
@@ -90,7 +89,7 @@ def _make_room(ledger: Ledger, export: "Export", agent: str) -> dict[str, int]:
     """Take out the rows that the export supersedes, and count them by file. The rest get the tool's new spelling."""
     replaced, pulled = Counter[str](), {*_logs(ledger, PULLED)}
     for log in _logs(ledger, IMPORTED):
-        if log in pulled or _tool(log.agent) != _tool(agent):
+        if log in pulled or _tool_key(log.agent) != _tool_key(agent):
             continue
         (tags, rows), details = unpack(ledger.part(log.id)), _details(ledger, log)
         is_kept = ~replaced_by(export.period, export.origin, rows, details.origin)
@@ -131,7 +130,7 @@ def _listed(ledger: Ledger, log: Log) -> ImportInfo:
 def _report(info: ImportInfo, export: "Export", replaced: dict[str, int]) -> ImportInfo:
     first, last = (pick(day for day, _ in export.period.days) for pick in (min, max))
     used = (
-        heading if _tool(meaning) in _tool(heading) else f"{heading} ({meaning})"
+        heading if _tool_key(meaning) in _tool_key(heading) else f"{heading} ({meaning})"
         for heading, meaning in export.columns.items()
     )
     unused = [*dict.fromkeys(export.unused_columns)]

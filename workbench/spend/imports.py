@@ -37,7 +37,7 @@ _NOT_BILLED = "(no charge)"
 
 
 class Export:
-    """A file's rows. One unreadable cell refuses the whole file."""
+    """An exported file, read into ledger rows. One unreadable cell refuses the whole file."""
 
     def __init__(  # noqa: PLR0913
         self,
@@ -68,30 +68,29 @@ class Export:
         for problem in self._reading.progress.problems:
             raise FileError(name, problem.removesuffix(", and is left out"))
         if not self._reading.rows:
-            raise FileError(
-                name, "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows"
-            )
+            cause = "has no usage: it needs a header with a date, and tokens, a cost or credits, then rows"
+            raise FileError(name, cause)
         self.id = f"{hashed(repr(sorted(self._seen.items()))):016x}"[:10]
-        """The same data always gets the same one."""
+        """The same data always gets the same id."""
         self.part = Part(msgspec.msgpack.encode([*self._reading.tags]), bytes(self._reading.rows))
 
     def _read_table(self, header: list[Any], rows: Iterable[_Numbered]) -> None:
         columns = columns_of(header)
         body = [*self._body(header, columns, rows)]
         layout = self._layout(header, columns, body)
-        entries = self._without_subtotals(body, [Row(self._name, *row, layout).entry() for row in body])
+        records = self._without_subtotals(body, [Row(self._name, *row, layout).read() for row in body])
         self._note_source(header, layout, body)
-        if not entries:
+        if not records:
             return
-        grain, is_daily = _grain(header, columns, entries)
-        holds_cache = _input_holds_cache(columns, entries)
+        grain, is_daily = _grain(header, columns, records)
+        holds_cache = _input_holds_cache(columns, records)
         if holds_cache is not None:
             cached, fresh = header[columns.get("cached", columns.get("cache_read", 0))], header[columns["input"]]
             self.assumptions.append(f"{cached} is counted {'as part of' if holds_cache else 'on top of'} {fresh}.")
-        if free := sum(entry.is_free for entry in entries):
+        if free := sum(record.is_free for record in records):
             self.assumptions.append(f"The file marks {plural(free, 'row')} as not charged.")
-        for entry in entries:
-            self._add(entry, layout, grain, is_daily=is_daily, holds_cache=bool(holds_cache))
+        for record in records:
+            self._add(record, layout, grain, is_daily=is_daily, holds_cache=bool(holds_cache))
 
     def _body(self, header: list[Any], columns: dict[str, int], rows: Iterable[_Numbered]) -> Iterator[_Numbered]:
         """Give the rows of data, each with its number and no shorter than the header."""
@@ -123,29 +122,28 @@ class Export:
             given.decimal or sheets.decimal_mark([row[place] for _, row in body for place in money]),
         )
 
-    def _without_subtotals(self, body: list[_Numbered], entries: list[ExportRow]) -> list[ExportRow]:
-        """A dated row called Total is a project's or a user's, unless it adds up its day's rows or all of them."""
+    def _without_subtotals(self, body: list[_Numbered], records: list[ExportRow]) -> list[ExportRow]:
+        """Drop each dated row called Total that adds up its day's rows or all. Others are a project's or a user's."""
         is_called_total = [any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in row) for _, row in body]
         if not any(is_called_total):
-            return entries
+            return records
         sums: defaultdict[date | None, list[float]] = defaultdict(lambda: [0, 0])
-        for entry, is_total in zip(entries, is_called_total, strict=True):
-            for scope in () if is_total else (_day_of(entry.when), None):
-                sums[scope][0] += sum(entry.counts.values())
-                sums[scope][1] += entry.cost or 0
+        marked = [*zip(records, is_called_total, strict=True)]
+        for record, is_total in marked:
+            for scope in () if is_total else (_day_of(record.when), None):
+                sums[scope][0] += sum(record.counts.values())
+                sums[scope][1] += record.cost or 0
 
-        def adds_up(entry: ExportRow) -> bool:
-            own = sum(entry.counts.values())
-            others = (sums[scope] for scope in (_day_of(entry.when), None) if scope in sums)
+        def adds_up(record: ExportRow) -> bool:
+            own = sum(record.counts.values())
+            others = (sums[scope] for scope in (_day_of(record.when), None) if scope in sums)
             return any(
-                own in {0, tokens} and math.isclose(entry.cost or 0, cost, rel_tol=0.005, abs_tol=0.01)
+                own in {0, tokens} and math.isclose(record.cost or 0, cost, rel_tol=0.005, abs_tol=0.01)
                 for tokens, cost in others
             )
 
-        kept = [
-            entry for entry, is_total in zip(entries, is_called_total, strict=True) if not (is_total and adds_up(entry))
-        ]
-        self.left_out += Counter({"a total": len(entries) - len(kept)})
+        kept = [record for record, is_total in marked if not (is_total and adds_up(record))]
+        self.left_out += Counter({"a total": len(records) - len(kept)})
         return kept
 
     def _note_source(self, header: list[Any], layout: Layout, body: list[_Numbered]) -> None:
@@ -160,27 +158,27 @@ class Export:
         origin.digest = f"{hashed(f'{origin.digest} {cells}'):016x}"
         origin.owner_heading = next((plain(header[columns[key]]) for key in ("user", "account") if key in columns), "")
 
-    def _add(self, entry: ExportRow, layout: Layout, grain: _Grain, *, is_daily: bool, holds_cache: bool) -> None:
+    def _add(self, record: ExportRow, layout: Layout, grain: _Grain, *, is_daily: bool, holds_cache: bool) -> None:
         def dated(when: date) -> date:
             return _day_of(when) if is_daily else when
 
-        given = defaultdict(int, entry.counts)
+        given = defaultdict(int, record.counts)
         read = given["cache_read"] + given["cached"]
         fresh = given["uncached"] + max(given["input"] - (read if holds_cache else 0), 0)
         output, write = given["output"], given["cache_write"] + given["cache_write_1h"]
-        is_timed, second = isinstance(dated(entry.when), datetime), second_of(dated(entry.when))
+        is_timed, second = isinstance(dated(record.when), datetime), second_of(dated(record.when))
         tags = Tags(
-            entry.model,
-            entry.session,
-            cwd=entry.project,
-            billed_model=_NOT_BILLED if entry.is_free else "",
-            grain=grain if is_timed and entry.requests == 1 else "import",
-            unit=entry.unit,
+            record.model,
+            record.session,
+            cwd=record.project,
+            billed_model=_NOT_BILLED if record.is_free else "",
+            grain=grain if is_timed and record.requests == 1 else "import",
+            unit=record.unit,
         )
         # A row is known by its content, as in earlier releases' snapshots; equal rows in one file are numbered.
-        names = f"{entry.model} {entry.project} {entry.session}"
-        figures = f"{[fresh, output, read, write]} {entry.cost} {entry.unit}"
-        content = f"{self._tool} {second} {names} {figures} {entry.owner}".rstrip()
+        names = f"{record.model} {record.project} {record.session}"
+        figures = f"{[fresh, output, read, write]} {record.cost} {record.unit}"
+        content = f"{self._tool} {second} {names} {figures} {record.owner}".rstrip()
         self._seen[content] += 1
         self._reading.add(
             hashed(f"{content} {self._seen[content]}"),
@@ -188,18 +186,18 @@ class Export:
             tags,
             (fresh, output, read, write),
             cache_write_1h=given["cache_write_1h"],
-            reported=entry.cost,
-            requests=entry.requests,
-            flags=(0 if is_timed else CALENDAR_DAY) | (NAMES_USER if entry.owner and "user" in layout.columns else 0),
+            reported=record.cost,
+            requests=record.requests,
+            flags=(0 if is_timed else CALENDAR_DAY) | (NAMES_USER if record.owner and "user" in layout.columns else 0),
         )
-        self.origin.owners.append(hashed(entry.owner) if entry.owner else 0)
-        zone = entry.when.tzinfo if isinstance(entry.when, datetime) else layout.zone
-        self.period.include(_day_of(entry.when), zone, second if is_timed else None)
-        if entry.swapped:
-            if entry.swapped != entry.when:
+        self.origin.owners.append(hashed(record.owner) if record.owner else 0)
+        zone = record.when.tzinfo if isinstance(record.when, datetime) else layout.zone
+        self.period.include(_day_of(record.when), zone, second if is_timed else None)
+        if record.swapped:
+            if record.swapped != record.when:
                 self.origin.day_first = layout.day_first
-            cost = str(math.nan if entry.cost is None else entry.cost)
-            self.period.swapped |= {(second_of(when), output, cost) for when in (entry.swapped, dated(entry.swapped))}
+            cost = str(math.nan if record.cost is None else record.cost)
+            self.period.swapped |= {(second_of(when), output, cost) for when in (record.swapped, dated(record.swapped))}
 
 
 def _tidy(row: list[Any]) -> list[Any]:
@@ -211,7 +209,7 @@ def _day_of(when: date) -> date:
 
 
 def _swallows_cells(row: list[Any], width: int) -> bool:
-    """After a quote that is never closed, the rest of the row and the rows below are read as one cell."""
+    """Detect a quote left open, after which the rest of the row and the rows below are read as one cell."""
 
     def has(line: str, delimiters: int) -> bool:
         return delimiters in map(line.count, sheets.DELIMITERS) and bool(re.search(r"\d", line))
@@ -222,7 +220,7 @@ def _swallows_cells(row: list[Any], width: int) -> bool:
 
 
 def _why_not_data(row: list[Any], columns: dict[str, int]) -> str | None:
-    """Whatever a row begins with, it is data if it has a date and a figure."""
+    """Say why a row is left out. Whatever it begins with, it is data if it has a date and a figure."""
     first, *others = (cell for cell in row if cell != "")
     if _is_summary(first) and not _is_date(row[columns["date"]]):
         return "a note" if first.startswith("#") else "a total"
@@ -243,9 +241,9 @@ def _is_date(cell: Any) -> bool:
         return False
 
 
-def _grain(header: list[Any], columns: dict[str, int], entries: list[ExportRow]) -> tuple[_Grain, bool]:
+def _grain(header: list[Any], columns: dict[str, int], records: list[ExportRow]) -> tuple[_Grain, bool]:
     """Tell what a row with a time of day stands for, and whether the times are only those at which days begin."""
-    moments = [entry.when for entry in entries if isinstance(entry.when, datetime)]
+    moments = [record.when for record in records if isinstance(record.when, datetime)]
     clocks = {moment.time() for moment in moments}
     if clocks <= {time.min}:
         return "import", True
@@ -255,16 +253,19 @@ def _grain(header: list[Any], columns: dict[str, int], entries: list[ExportRow])
         return "import", False
     # Cursor, known by its heading, sums all the calls of one turn in a row.
     is_by_turn = "uncached" in columns and plain(header[columns["uncached"]]) == "inputwocachewrite"
-    is_too_large = any(max(entry.counts.values(), default=0) > _LARGEST_PROMPT for entry in entries)
+    is_too_large = any(max(record.counts.values(), default=0) > _LARGEST_PROMPT for record in records)
     return "run" if is_by_turn or is_too_large else "request", False
 
 
-def _input_holds_cache(columns: dict[str, int], entries: list[ExportRow]) -> bool | None:
-    """Vendors count Cached tokens within the input and Cache Read beside it, unless the file's figures deny that."""
+def _input_holds_cache(columns: dict[str, int], records: list[ExportRow]) -> bool | None:
+    """Tell whether the input includes what was read from the cache.
+
+    Vendors count Cached tokens within the input and Cache Read beside it, unless the file's figures deny that.
+    """
     key = next((key for key in ("cached", "cache_read") if key in columns), None)
     if key is None or "input" not in columns:
         return None
-    rows = [entry.counts for entry in entries if entry.counts[key]]
+    rows = [record.counts for record in records if record.counts[key]]
     if any(counts[key] > counts["input"] for counts in rows):
         return False
     if rows and all(counts.get("total_tokens") for counts in rows):

@@ -70,7 +70,7 @@ class Part(NamedTuple):
 
 
 class LogOutline(NamedTuple):
-    """Of one log's rows: the latest time, the tags, and the packed keys."""
+    """What tells whether a question needs a log: its latest time, its tags and its packed keys."""
 
     id: int
     newest: float
@@ -87,7 +87,7 @@ def _keys(rows: bytes) -> bytes:
 
 
 def in_order(logs: list[Log]) -> list[Log]:
-    """A fixed order, so that which of two equal copies counts does not depend on when each was read."""
+    """Sort logs, so that which of two equal copies counts does not depend on when each was read."""
     return sorted(logs, key=lambda log: (log.account, log.path is None, log.path or "", -log.id))
 
 
@@ -103,7 +103,7 @@ def new_database() -> sqlite3.Connection:
 
 
 def _create(file: Path) -> None:
-    """The file appears whole, so that an empty one can only mean damage."""
+    """Create the ledger's file whole, so that an empty one can only mean damage."""
     scratch = file.with_name(f".{file.name}.{os.urandom(4).hex()}.tmp")
     try:
         with closing(new_database()) as empty:
@@ -139,7 +139,7 @@ def open_ledger(home: Home) -> Iterator["Ledger"]:
 
 
 class Ledger:
-    """Every write is one transaction, so a process killed at any point leaves whole logs or none."""
+    """Reads and writes the tables. Every write is one transaction, so a killed process leaves whole logs or none."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -178,10 +178,10 @@ class Ledger:
         return len(self._database.execute("SELECT id, agent FROM logs").fetchall())
 
     def ids(self, order: Literal["ASC", "DESC"]) -> list[int]:
-        """As far as they can be read."""
+        """List the logs' ids, as far as they can be read."""
         found: list[int] = []
         with suppress(sqlite3.Error):
-            found.extend(each for (each,) in self._database.execute(f"SELECT id FROM logs ORDER BY id {order}"))  # noqa: S608
+            found.extend(log for (log,) in self._database.execute(f"SELECT id FROM logs ORDER BY id {order}"))  # noqa: S608
         return found
 
     def id_of(self, path: str) -> int | None:
@@ -238,10 +238,9 @@ class Ledger:
         row = self._database.execute("SELECT * FROM logs WHERE id = ?", (number,)).fetchone() or ()
         # Between these lie the seal, the progress and whether that is notable.
         fields, part = (*row[:5], *row[8:]), self.part(number)
-        is_outdated = len(fields) < len(Log._fields)
-        return msgspec.convert(fields, Log), Part(
-            part.tags, ledger_format.with_marks(part.rows)
-        ) if is_outdated else part
+        if len(fields) < len(Log._fields):
+            part = Part(part.tags, ledger_format.with_marks(part.rows))
+        return msgspec.convert(fields, Log), part
 
     def copy_log(self, source: "Ledger", number: int) -> None:
         log, part = source.salvaged(number)
@@ -266,7 +265,7 @@ class Ledger:
         self._database.executemany("INSERT OR IGNORE INTO folders VALUES (?, ?)", pairs)
 
     def tariffs(self, edition: str) -> dict[str, bytes]:
-        """Each is stored with its digest in the edition, so that a damaged one is only looked up again."""
+        """Give the stored tariffs of an edition. One that fails its digest is left out, and so looked up again."""
         rows = self._database.execute("SELECT name, edition, CAST(tariff AS BLOB) FROM tariffs")
         return {name: tariff for name, of, tariff in rows if of == digest(f"{edition} {name}".encode(), tariff or b"")}
 

@@ -11,8 +11,6 @@ from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
-from workbench.agents import facets_of
-from workbench.agents.facets.usage import UsageReader
 from workbench.agents.log_folders import read_choices
 from workbench.errors import FileError
 from workbench.files import disk
@@ -21,9 +19,7 @@ from workbench.spend import price_lists, tariffs
 from workbench.spend.ledger import Ledger, LedgerError, Log, ledger_file, new_database, open_ledger
 from workbench.spend.refresh import OnProgress, refresh
 
-__all__ = [
-    "LedgerAccess",
-]
+__all__ = ["LedgerAccess"]
 
 Answer = TypeVar("Answer")
 
@@ -56,7 +52,7 @@ class LedgerAccess:
             self._recover(error, read)
 
     def use(self, work: Callable[[Ledger], Answer]) -> Answer:
-        """`work` is run again if the ledger fails under it."""
+        """Give the answer of `work`, which is run again if the ledger fails under it."""
         try:
             return self._run(work)
         except LedgerError as error:
@@ -78,22 +74,20 @@ class LedgerAccess:
 
     def _read(self, ledger: Ledger, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         def warm_up() -> None:
-            """What counting and pricing need loads slowly, so it is loaded while the workers are busy."""
+            """Load what counting and pricing need, which is slow, while the workers are busy."""
             import_module("workbench.spend.local")
             update = price_lists.update_in_use(self._home)
             if not ledger.tariffs(tariffs.edition(update)):
                 tariffs.list_tariff("", "warm up", "", update)
 
-        readers = facets_of(UsageReader)
-        self._unread = refresh(ledger, self._home, readers, on_progress=on_progress, meanwhile=warm_up, reread=reread)
+        self._unread = refresh(ledger, self._home, on_progress, warm_up, reread=reread)
 
     def _recover(self, error: LedgerError, read: Callable[[Ledger], None]) -> None:
         if self._copy is None or error.is_damage:
             self._drop_copy()
             self._copy = new_database()
-            lost = (
-                "" if _salvage(self._file, Ledger(self._copy)) else ", and requests whose logs are gone may be missing"
-            )
+            is_whole = _salvage(self._file, Ledger(self._copy))
+            lost = "" if is_whole else ", and requests whose logs are gone may be missing"
             self._trouble = [f"{error}. The logs on disk are counted, but what is new is not being kept{lost}"]
         read(Ledger(self._copy))
         if error.is_damage and self._replace_with(self._copy):
@@ -108,7 +102,7 @@ class LedgerAccess:
         self._drop_copy()
 
     def _replace_with(self, copy: sqlite3.Connection) -> bool:
-        """The damaged file is set aside first, under a name that a second try gives it too."""
+        """Set the damaged file aside, under a name that a second try gives it too, and put the copy in its place."""
         try:
             damaged = self._file.read_bytes()
             disk.write_whole(self._file.with_name(_SET_ASIDE.format(xxh3_64_hexdigest(damaged)[:8])), damaged)
@@ -136,7 +130,7 @@ def _salvage(file: Path, copy: Ledger) -> bool:
 
 
 def _copy_logs(source: Ledger, copy: Ledger) -> bool:
-    """A damaged page ends a scan, so the ids are scanned from both ends, and those between are tried one by one."""
+    """Copy the logs by id. A damaged page ends a scan, so scan from both ends and try each id between them."""
     rising, falling = source.ids("ASC"), source.ids("DESC")
     between = range(max(rising, default=0) + 1, min(falling, default=0))[:_MOST_GUESSED_IDS]
     numbers = sorted({*rising, *between, *falling})

@@ -2,7 +2,6 @@
 
 import sqlite3
 import struct
-from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
@@ -53,10 +52,9 @@ def create(database: sqlite3.Connection) -> None:
 
 
 def upgrade(database: sqlite3.Connection) -> None:
-    """Call it inside a transaction."""
-    functions: dict[str, Any] = {"digest": digest, "with_marks": with_marks}
-    for name, function in functions.items():
-        database.create_function(name, -1, function)
+    """Bring a ledger of version 3 up to date. Call it inside a transaction."""
+    database.create_function("digest", 2, digest)
+    database.create_function("with_marks", 1, with_marks)
     _run(database, *_FROM_VERSION_3)
 
 

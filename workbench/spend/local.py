@@ -58,7 +58,7 @@ class LocalSpending(Spending):
         return self._priced(None, fresh=fresh)
 
     def report(self, query: Query, by: Sequence[str]) -> Report:
-        """A report needs only sums, so the requests of a large ledger are never all in memory."""
+        """Answer from sums, so that the requests of a large ledger are never all in memory."""
 
         def summed(usage: Usage) -> Usage:
             return usage.select(Query(tz=query.tz)).summed(keeps_hours="window" in (*by, *query.where))
@@ -74,11 +74,13 @@ class LocalSpending(Spending):
             if fresh:
                 self.refresh()
             own, price_problems = own_prices(self._home)
-            found = self._access.use(partial(self._draw_up, own=own, shrink=shrink))
+            found = self._access.use(partial(self._price_ledger, own=own, shrink=shrink))
             problems = [*self._access.problems(), *price_problems, *found.notes.problems]
             return replace(found, notes=Notes(found.notes.agents, problems), now=time.time())
 
-    def _draw_up(self, ledger: Ledger, own: dict[str, Any], shrink: Callable[[Usage], Usage] | None) -> PricedUsage:
+    def _price_ledger(
+        self, ledger: Ledger, own: dict[str, Any], shrink: Callable[[Usage], Usage] | None
+    ) -> PricedUsage:
         with ledger.transaction(writes=False):
             logs = self._access.counted(ledger)
             state = (logs, own, tariffs.edition())
@@ -86,8 +88,8 @@ class LocalSpending(Spending):
                 return self._loaded[1]
             self._loaded = None
             if shrink and ledger.row_count() > priced_usage.BATCH_ROWS:
-                return priced_usage.draw_up(ledger, self._home, logs, own, shrink)
-            self._loaded = state, priced_usage.draw_up(ledger, self._home, logs, own)
+                return priced_usage.price_logs(ledger, self._home, logs, own, shrink)
+            self._loaded = state, priced_usage.price_logs(ledger, self._home, logs, own)
         return self._loaded[1]
 
     def imports(self) -> list[ImportInfo]:

@@ -16,7 +16,7 @@ def problems_of(notable: list[tuple[Log, Progress]]) -> list[str]:
 
 
 def allowances_of(notable: list[tuple[Log, Progress]]) -> dict[str, list[Allowance]]:
-    """Each agent's latest. Accounts have plans of their own, so another's counts only if the usual one has none."""
+    """Give each agent's latest allowances. Another account's count only if the usual one states none."""
     stated = [(log, progress.allowances) for log, progress in notable if progress.allowances]
     stated.sort(key=lambda found: (not found[0].account, found[1][0].seen))
     return {log.agent: allowances for log, allowances in stated}

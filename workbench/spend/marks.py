@@ -19,7 +19,7 @@ def settle_keys(rows: Array) -> None:
 
 
 def _reused_keys(copies: Array) -> Array:
-    """A key is reused if its firm marks differ, or if its marks and its prompts both do."""
+    """Find the keys of several requests: those whose firm marks differ, or whose marks and prompts both do."""
     firm = take(copies, copies["flags"] & FIRM_MARK > 0)
     original = take(copies, (copies["mark"] > 0) & (copies["flags"] & REPLAYABLE == 0))
     by_marks = _keys_that_vary(original["key"], original["mark"])
@@ -41,7 +41,7 @@ def _prompts(rows: Array) -> Array:
 
 
 def _marks_for_all(rows: Array) -> Array:
-    """A row from before there were marks is the request that has its key and its prompt, if one has."""
+    """Give each row a mark. One from before there were marks takes that of a row with its key and its prompt."""
     marks: Array = rows["mark"].copy()
     if len(unmarked := np.flatnonzero(marks == 0)):
         names = [*zip(rows["key"].tolist(), _prompts(rows).tolist(), strict=True)]

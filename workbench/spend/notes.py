@@ -33,31 +33,33 @@ class AgentNotes(Struct, frozen=True):
 
 
 class Notes(Struct, frozen=True):
-    """`problems` are logs, or lines of them, that could not be read."""
+    """What is known of each agent's logs. `problems` are logs, or lines of them, that could not be read."""
 
     agents: dict[str, AgentNotes]
     problems: list[str]
 
     def shortfalls(self, usage: Usage) -> list[str]:
         """Why the true figure may be higher."""
-        reasons = [f"{each.name}: {each.unlogged}" for each in self._of(usage) if each.unlogged]
+        reasons = [f"{agent.name}: {agent.unlogged}" for agent in self._agents_in(usage) if agent.unlogged]
         is_incomplete = usage.rows["flags"] & INCOMPLETE > 0
-        reasons += [f"{each.name}: {each.incomplete}" for each in self._of(usage, is_incomplete)]
+        reasons += [f"{agent.name}: {agent.incomplete}" for agent in self._agents_in(usage, is_incomplete)]
         for basis, reason in (
             (UNPRICED, "No price is known for {}; the tokens are counted, and you can give a price"),
             (LIST_WITHOUT_VARIANT, "No price is listed for the tier or speed of {}; the nearest one is used"),
         ):
             if (among := usage.prices.basis == basis).any():
                 reasons.append(reason.format(_models(usage, among)))
-        if (searched := usage.rows["web_searches"] > 0).any() and (
-            usage.prices.rate("web_search")[searched] == 0
-        ).any():
+        searched = usage.rows["web_searches"] > 0
+        if searched.any() and (usage.prices.rate("web_search")[searched] == 0).any():
             reasons.append("Some web searches have no listed price")
+        reasons += self.problems[:_LISTED_PROBLEMS]
         more = len(self.problems) - _LISTED_PROBLEMS
-        return reasons + self.problems[:_LISTED_PROBLEMS] + [f"{more} more logs have problems"] * (more > 0)
+        return [*reasons, f"{more} more logs have problems"] if more > 0 else reasons
 
     def remarks(self, usage: Usage, gaps: dict[str, Any] | None) -> list[str]:
-        remarks = [f"{each.name}: {each.remark}." for each in self.agents.values() if each.remark and each.has_logs]
+        remarks = [
+            f"{agent.name}: {agent.remark}." for agent in self.agents.values() if agent.remark and agent.has_logs
+        ]
         if gaps:
             tokens, cost = sum(gaps[f"{name}_tokens"] for name in COUNTS), gaps["cost_usd"]
             amount = f"{tokens:,} tokens" + ("" if cost is None else f" (about {money(cost)})")
@@ -69,7 +71,7 @@ class Notes(Struct, frozen=True):
             remarks.append(f"Also {amounts}, never converted or added to dollars.")
         return remarks
 
-    def _of(self, usage: Usage, among: Array | slice = slice(None)) -> list[AgentNotes]:
+    def _agents_in(self, usage: Usage, among: Array | slice = slice(None)) -> list[AgentNotes]:
         agents = {usage.agents[index] for index in _tags_in(usage, among)}
         return [self.agents.get(agent) or AgentNotes(agent) for agent in sorted(agents)]
 

@@ -50,7 +50,7 @@ _SCHEMA = Schema(
 
 
 class OwnPrices(Agent):
-    """Not an agent, but reached by the same `get`, `set`, forms and undo."""
+    """Presents the user's prices as an agent, so that the same `get`, `set`, forms and undo reach them."""
 
     id = "prices"
     name = "Prices"
@@ -76,9 +76,8 @@ class OwnPrices(Agent):
                 try:
                     date.fromisoformat(day)
                 except ValueError:
-                    yield Problem(
-                        ("models", model, "from", day), "must be a date such as 2026-06-01", self.on_bad_value
-                    )
+                    path = ("models", model, "from", day)
+                    yield Problem(path, "must be a date such as 2026-06-01", self.on_bad_value)
 
 
 PRICES = OwnPrices()

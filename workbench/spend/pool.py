@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import BinaryIO, NamedTuple, cast
@@ -41,7 +42,7 @@ def read_all(work: list[tuple[Task, int]], meanwhile: Callable[[], object]) -> G
     """Read tasks, each given with the bytes to expect. `meanwhile` runs while workers start."""
     batches: list[list[Task]] = [[]]
     filled = total = 0
-    for task, size in sorted(work, key=lambda each: -each[1]):
+    for task, size in sorted(work, key=itemgetter(1), reverse=True):
         if filled >= _BATCH_BYTES:
             batches.append([])
             filled = 0
@@ -82,7 +83,7 @@ def _in_workers(batches: list[list[Task]], meanwhile: Callable[[], object]) -> G
 
 
 def _spawned() -> _Worker:
-    """Not by `multiprocessing`, which would run the caller's main script again."""
+    """Start a worker as a new program, since `multiprocessing` would run the caller's main script again."""
     command = [sys.executable, "-P", "-m", "workbench.spend.worker"]
     # In a session of its own, a worker does not get the Ctrl+C that is meant for us.
     child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)  # noqa: S603

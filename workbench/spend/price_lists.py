@@ -32,7 +32,7 @@ MOST_BYTES = 50_000_000
 
 
 class PriceUpdate(msgspec.Struct, frozen=True):
-    """An update has this many models, of which some are new and some have other standard prices than before."""
+    """What an update held: how many models, how many new ones, and how many with other standard prices."""
 
     models: int
     new: int

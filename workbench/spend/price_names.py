@@ -18,7 +18,7 @@ _USUAL_SELLERS = {"glm-": "zai", "anthropic.": "aws"}
 
 
 class PriceListEntry(NamedTuple):
-    """`model` is the library's. It is the provider's own if the log names both as the list does."""
+    """A model of the library's list. It is the provider's own if the log names both as the list does."""
 
     model: Any
     is_providers_own: bool = False
@@ -31,7 +31,7 @@ def is_local(provider: str, model: str) -> bool:
 
 
 def find_entry(snapshot: Any, provider: str, model: str) -> PriceListEntry | None:
-    """Drop the settings from the end of a name, one by one, unless the list has them as a part of the name."""
+    """Find a model, dropping settings from the end of its name one by one, unless they are part of a listed name."""
     nearest = None
     for name, is_fast in _shortenings(model.lower().removesuffix("[1m]")):
         ending = _SETTING.fullmatch(name)

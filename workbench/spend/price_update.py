@@ -17,7 +17,7 @@ _SECONDS = 60
 
 
 def update_prices(home: Home, url: str | None) -> PriceUpdate:
-    """Keep the list only once every price in it has been read, so that a bad one changes nothing."""
+    """Download a list, and keep it only once every price in it has been read, so that a bad one changes nothing."""
     if url is None:
         from genai_prices import UpdatePrices
 

@@ -1,4 +1,4 @@
-"""Draw up the books from the ledger: count each request once and price it, a batch of logs at a time."""
+"""Count each request of the ledger once and price it, a batch of logs at a time."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,16 +19,16 @@ from workbench.spend.tariff_book import TariffBook
 from workbench.spend.unpriced_models import remember_unpriced
 from workbench.spend.usage import Usage
 
-__all__ = ["BATCH_ROWS", "draw_up"]
+__all__ = ["BATCH_ROWS", "price_logs"]
 
 # Counting holds a batch several times over, so this bounds the memory.
 BATCH_ROWS = 200_000
 
 
-def draw_up(
+def price_logs(
     ledger: Ledger, home: Home, logs: list[Log], own: dict[str, Any], shrink: Callable[[Usage], Usage] | None = None
 ) -> PricedUsage:
-    """Call it inside a reading transaction. `shrink` is given each batch, and gives what is to be kept of it."""
+    """Price these logs, inside a reading transaction. `shrink` gives what is to be kept of each batch."""
     tariff_for, repositories = TariffBook(ledger, own), Repositories(ledger, home)
     batches = [{log.id for log in logs}]
     if ledger.row_count() > BATCH_ROWS:

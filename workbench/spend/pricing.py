@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.agents.facets.usage import Tags
-from workbench.spend.rows import Array
+from workbench.spend.rows import Array, numbered, row_mask
 from workbench.spend.tariffs import RATE_NAMES, Tariff
 
 __all__ = ["BASES", "LIST_WITHOUT_VARIANT", "OTHER_UNIT", "REPORTED", "UNPRICED", "Prices", "TariffFor", "price"]
@@ -37,13 +37,12 @@ class Prices:
 
 
 def price(tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor) -> Prices:
-    names: dict[tuple[str, str, str], int] = {}
-    codes = [names.setdefault((t.provider, t.billed_model or t.model, t.variant), len(names)) for t in tags]
+    codes, names = numbered((named.provider, named.billed_model or named.model, named.variant) for named in tags)
     tariffs = [tariff_for(*name) for name in names]
-    tariff_of = np.array(codes, np.min_scalar_type(len(names))).take(rows["tags"])
+    tariff_of = codes.astype(np.min_scalar_type(len(names))).take(rows["tags"])
     # A total of many requests says nothing of the size of each, so it never gets a long-context price.
-    is_request = np.array([each.grain == "request" for each in tags], bool).take(rows["tags"])
-    prompt = (rows["input"] + rows["cache_read"] + rows["cache_write"]) * is_request
+    is_request = row_mask(rows, [row_tags.grain == "request" for row_tags in tags])
+    prompt = np.where(is_request, rows["input"] + rows["cache_read"] + rows["cache_write"], 0)
 
     rate_index = np.zeros(len(tariff_of), np.intp)
     rates, bases = [(np.nan,) * len(RATE_NAMES)], [UNPRICED]
@@ -58,16 +57,19 @@ def price(tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor) -> Pr
                 tiers = np.searchsorted(period.thresholds, prompt[members]) - 1 if period.thresholds[1:] else 0
                 rate_index[members] = len(rates) + tiers
                 rates += period.rates
-                bases += [OWN if period.is_own else LIST + period.lacks_variant] * len(period.rates)
+                listed = LIST_WITHOUT_VARIANT if period.lacks_variant else LIST
+                bases += [OWN if period.is_own else listed] * len(period.rates)
 
     prices = Prices(np.zeros(len(rate_index)), np.array(bases, np.uint8).take(rate_index), rate_index, np.array(rates))
-    quantities = (rows["input"], rows["output"], rows["cache_read"], rows["cache_write"] - rows["cache_write_1h"])
-    for name, quantity in zip(
-        RATE_NAMES, (*quantities, rows["cache_write_1h"], rows["web_searches"], rows["requests"]), strict=True
-    ):
-        if name == "input" or quantity.any():
-            np.add(prices.cost, quantity * prices.rate(name), out=prices.cost)
-    _use_reported(prices, tags, rows, np.array([t.is_providers_own for t in tariffs], bool).take(tariff_of))
+    quantities = rows | {
+        "cache_write": rows["cache_write"] - rows["cache_write_1h"],
+        "web_search": rows["web_searches"],
+        "request": rows["requests"],
+    }
+    for name in RATE_NAMES:
+        if name == "input" or quantities[name].any():
+            np.add(prices.cost, quantities[name] * prices.rate(name), out=prices.cost)
+    _use_reported(prices, tags, rows, np.array([tariff.is_providers_own for tariff in tariffs], bool).take(tariff_of))
     return prices
 
 
@@ -79,11 +81,11 @@ def _periods(tariff: Tariff, times: Array, group: Array) -> Array:
 
 
 def _use_reported(prices: Prices, tags: list[Tags], rows: dict[str, Array], is_providers_own: Array) -> None:
-    """An agent's own figure beats a price found by the model's name alone. Other units are never converted."""
+    """Take an agent's own figure over a price found by the model's name alone. Other units are never converted."""
     has_figure = ~np.isnan(rows["reported"])
     if not has_figure.any():
         return
-    is_usd = np.array([each.unit == "USD" for each in tags], bool).take(rows["tags"])
+    is_usd = row_mask(rows, [row_tags.unit == "USD" for row_tags in tags])
     is_better = (prices.basis == UNPRICED) | ((prices.basis != OWN) & ~is_providers_own)
     reported, foreign = has_figure & is_usd & is_better, has_figure & ~is_usd
     prices.cost[reported], prices.basis[reported] = rows["reported"][reported], REPORTED

@@ -45,7 +45,7 @@ _WEEK_MINUTES, _DAY_MINUTES = 10_080, 1440
 
 
 class Query(Struct, frozen=True):
-    """Which requests. Both days are included, in `tz` or else this computer's zone."""
+    """The requests that a question is about. Both days are included, in `tz` or else this computer's zone."""
 
     since: date | None = None
     until: date | None = None
@@ -71,7 +71,7 @@ class Query(Struct, frozen=True):
 
     @classmethod
     def of(cls, since: Any = None, until: Any = None, tz: Any = None, *, fresh: bool = True, **where: Any) -> "Query":
-        """From what people pass: days as dates or text, one name or several, and None for no filter."""
+        """Make a query of what people pass: days as dates or text, one name or several, and None for no filter."""
         wanted = {group: _wanted(group, value) for group, value in where.items() if value is not None}
         return cls(_day(since), _day(until), str(tz) if tz else None, wanted, fresh)
 
@@ -101,7 +101,7 @@ def _day(value: Any) -> date | None:
 
 
 class Report(Struct, frozen=True):
-    """Rows and totals have MEASURES. A cost of None is unknown, never free."""
+    """Spend by group and in all. Rows and totals have MEASURES. A cost of None is unknown, never free."""
 
     rows: list[dict[str, Any]]
     totals: dict[str, Any]
@@ -138,7 +138,7 @@ class Comparison(Struct, frozen=True):
 
 
 class AllowanceInfo(Struct, frozen=True):
-    """`state` is `available`, `rate-limited`, `reset` (the window has ended since) or `unknown`."""
+    """What is left of a plan. `state` is `available`, `rate-limited`, `reset` (its window has ended) or `unknown`."""
 
     agent: str
     state: str
@@ -148,7 +148,7 @@ class AllowanceInfo(Struct, frozen=True):
     as_of: datetime | None = None
 
     def in_words(self, now: datetime) -> str:
-        """Such as `28% left this week · resets Sun 20:39 · as of 14:02`, in the zone of `now`."""
+        """Word it as `28% left this week · resets Sun 20:39 · as of 14:02`, in the zone of `now`."""
 
         def when(moment: datetime) -> str:
             local = moment.astimezone(now.tzinfo)

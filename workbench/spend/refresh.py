@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
+from workbench.agents import facets_of
 from workbench.agents.databases import signature
 from workbench.agents.facets.usage import CUMULATIVE, UsageReader
 from workbench.agents.log_folders import FolderChoices, log_folders, logs_in, read_choices
@@ -26,7 +27,7 @@ _COMMIT_SECONDS = 0.5
 _SIGNATURE = re.compile(r"([0-9]+) ([0-9]+) ")
 
 
-class _Change(NamedTuple):
+class _ChangedLog(NamedTuple):
     log: Log
     before: Log | None
     task: Task
@@ -34,21 +35,15 @@ class _Change(NamedTuple):
 
 
 def refresh(
-    ledger: Ledger,
-    home: Home,
-    readers: dict[str, UsageReader],
-    *,
-    on_progress: OnProgress | None = None,
-    meanwhile: Callable[[], object] = bool,
-    reread: bool = False,
+    ledger: Ledger, home: Home, on_progress: OnProgress | None, meanwhile: Callable[[], object], *, reread: bool
 ) -> list[str]:
     """Read what is new, and return a message for each log that could not be read."""
     known = {log.path: log for log in ledger.logs() if log.path and not log.path.startswith(IMPORTED)}
-    changes: dict[str, _Change] = {}
+    changes: dict[str, _ChangedLog] = {}
     choices, errors = read_choices(home)
     seen: set[str] = set()
     renamed: dict[int, str] = {}
-    for agent, reader in readers.items():
+    for agent, reader in facets_of(UsageReader).items():
         for path, account, size, stamp in _on_disk(agent, reader, home, choices, errors):
             if path in seen:
                 continue
@@ -57,7 +52,7 @@ def refresh(
             is_stale = before is not None and (reread or before.reader != reader.version)
             if before is None or is_stale or before.signature != stamp:
                 log = Log(0, path, agent, reader.version, stamp, account=account)
-                changes[path] = _change(ledger, log, before, size, reread=is_stale)
+                changes[path] = _changed_log(ledger, log, before, size, reread=is_stale)
             elif before.account != account:
                 renamed[before.id] = account
     if renamed:
@@ -90,24 +85,24 @@ def _on_disk(
             yield path, account, found[0], " ".join(map(str, found))
 
 
-def _change(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _Change:
+def _changed_log(ledger: Ledger, log: Log, before: Log | None, size: int, *, reread: bool) -> _ChangedLog:
     task = Task(log.agent, log.path or "", size, reread=reread)
     if before is None or not (known := _SIGNATURE.match(before.signature)):
-        return _Change(log, before, task, size)
+        return _ChangedLog(log, before, task, size)
     old_size, is_same_file = int(known[1]), known[2] == log.signature.split()[1]
     may_have_only_grown = size > old_size or before.signature == log.signature or task.path.endswith(".db")
     if not (is_same_file and may_have_only_grown):
-        return _Change(log, before, task, size)
+        return _ChangedLog(log, before, task, size)
     task.seal, task.progress = ledger.resumption(before.id)
-    return _Change(log, before, task, size if reread else max(size - old_size, 0))
+    return _ChangedLog(log, before, task, size if reread else max(size - old_size, 0))
 
 
 def _read_and_store(
-    ledger: Ledger, changes: dict[str, _Change], on_progress: OnProgress | None, meanwhile: Callable[[], object]
+    ledger: Ledger, changes: dict[str, _ChangedLog], on_progress: OnProgress | None, meanwhile: Callable[[], object]
 ) -> list[str]:
-    total, done, stored_at = sum(each.expected_bytes for each in changes.values()), 0, time.monotonic()
+    total, done, stored_at = sum(change.expected_bytes for change in changes.values()), 0, time.monotonic()
     errors: list[str] = []
-    unstored: list[tuple[_Change, Result]] = []
+    unstored: list[tuple[_ChangedLog, Result]] = []
 
     def commit() -> None:
         if taken := unstored[::-1]:
@@ -118,7 +113,7 @@ def _read_and_store(
 
     from workbench.spend.pool import read_all
 
-    batches = read_all([(each.task, each.expected_bytes) for each in changes.values()], meanwhile)
+    batches = read_all([(change.task, change.expected_bytes) for change in changes.values()], meanwhile)
     try:
         with closing(batches):
             for tasks, results in batches:
@@ -138,7 +133,7 @@ def _read_and_store(
     return sorted(errors)
 
 
-def _store(ledger: Ledger, change: _Change, result: Result) -> None:
+def _store(ledger: Ledger, change: _ChangedLog, result: Result) -> None:
     before = change.before
     if ledger.id_of(change.task.path) != (before.id if before else None):
         # Another process has stored this log since we looked, unless the index of paths is damaged.
@@ -153,16 +148,14 @@ def _store(ledger: Ledger, change: _Change, result: Result) -> None:
     ledger.add(change.log, part, result.seal, result.progress, notable=result.notable)
 
 
-def _combine(stored: Part, found: Part, change: _Change, *, intact: bool) -> tuple[Part, Part]:
+def _combine(stored: Part, found: Part, change: _ChangedLog, *, intact: bool) -> tuple[Part, Part]:
     """The log's rows from now on, and earlier ones that it no longer holds but that were paid for."""
-    import numpy as np
-
-    from workbench.spend.rows import among, identities, joined, pack, take, unpack, winners
+    from workbench.spend.rows import among, identities, joined, pack, row_mask, take, unpack, winners
 
     task, is_unchanged = change.task, change.before and change.before.signature == change.log.signature
     (old_tags, old), (new_tags, new) = unpack(stored), unpack(found)
     if intact and not task.reread:
-        tags, rows = joined([new_tags, old_tags], [found.rows, stored.rows])
+        tags, rows = joined([(new_tags, new), (old_tags, old)])
         return pack(tags, take(rows, winners(rows))), Part(b"", b"")
     absent = ~among(identities(old), identities(new))
     if task.reread and intact and not task.path.endswith(".db"):
@@ -170,8 +163,8 @@ def _combine(stored: Part, found: Part, change: _Change, *, intact: bool) -> tup
     elif task.reread and (is_unchanged or task.path.endswith(".db")):
         # The corrected reader has the last word on every conversation that it still finds, unless that was rewritten.
         sessions = {tags.session for tags in new_tags} - {""}
-        covered = np.array([tags.session in sessions for tags in old_tags], bool)
-        absent &= ~covered[old["tags"]] | (old["flags"] & CUMULATIVE > 0)
+        is_covered = row_mask(old, [tags.session in sessions for tags in old_tags])
+        absent &= ~is_covered | (old["flags"] & CUMULATIVE > 0)
     return found, pack(old_tags, take(old, absent))
 
 

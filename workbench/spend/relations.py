@@ -33,7 +33,7 @@ _decode_threads = msgspec.msgpack.Decoder(list[_Threads]).decode
 
 
 class Relations:
-    """Answers from the ledger's outlines, without loading any request."""
+    """Finds related logs from the ledger's outlines, without loading any request."""
 
     def __init__(self, outlines: list[LogOutline]) -> None:
         self._outlines = {outline.id: outline for outline in outlines}

@@ -15,7 +15,7 @@ _INNER_WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/]|gemini[\\/])?worktrees[\\/]
 
 
 class Repositories:
-    """Each is stored once found, since a worktree is usually deleted when its work is merged."""
+    """Finds each folder's repository and stores it, since a worktree is usually deleted when its work is merged."""
 
     def __init__(self, ledger: Ledger, home: Home) -> None:
         self._home = home

@@ -1,7 +1,7 @@
 """The ledger's records as NumPy arrays, and which copy of a request is the true one."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,7 +20,9 @@ __all__ = [
     "contested",
     "identities",
     "joined",
+    "numbered",
     "pack",
+    "row_mask",
     "rows_by_name",
     "take",
     "unpack",
@@ -28,6 +30,7 @@ __all__ = [
 ]
 
 Array = NDArray[Any]
+Label = TypeVar("Label")
 
 ROW = np.dtype([(name, f"<{code}") for name, code in ROW_FIELDS.items()])
 COUNTS = ("input", "output", "cache_read", "cache_write")
@@ -38,7 +41,7 @@ _decode_tags = msgspec.msgpack.Decoder(list[Tags]).decode
 
 
 def unpack(part: Part, log: Log | None = None) -> tuple[list[Tags], Array]:
-    """With `log`, the tags name its account."""
+    """Decode a part into its tags and rows. With `log`, the tags name its account."""
     tags = _decode_tags(part.tags)
     if log and log.account:
         tags = [structs.replace(row_tags, account=log.account) for row_tags in tags]
@@ -46,7 +49,7 @@ def unpack(part: Part, log: Log | None = None) -> tuple[list[Tags], Array]:
 
 
 def pack(tags: Sequence[Tags], rows: Array) -> Part:
-    """Rows with only the tags that they use, each once."""
+    """Encode rows with only the tags that they use, each once."""
     used: dict[Tags, int] = {}
     numbers = np.zeros(len(tags), np.uint32)
     # Not `np.unique`, whose first call imports masked arrays and so holds up the spending guard.
@@ -57,13 +60,23 @@ def pack(tags: Sequence[Tags], rows: Array) -> Part:
     return Part(msgspec.msgpack.encode([*used]), rows.tobytes())
 
 
-def joined(tag_lists: Sequence[list[Tags]], records: Sequence[bytes | Array]) -> tuple[list[Tags], Array]:
-    """Several logs' rows as one array over one list of tags."""
-    raw = [record if isinstance(record, bytes) else record.view(np.uint8).data for record in records]
-    rows = np.frombuffer(bytearray().join(raw), ROW)
-    starts = np.cumsum([0, *map(len, tag_lists)], dtype=np.uint32)[:-1]
-    rows["tags"] += np.repeat(starts, [len(record) // ROW.itemsize for record in raw])
-    return [tags for each in tag_lists for tags in each], rows
+def joined(parts: Sequence[tuple[list[Tags], Array]]) -> tuple[list[Tags], Array]:
+    """Join several logs' rows into one array over one list of tags."""
+    rows = np.frombuffer(bytearray().join(own_rows.view(np.uint8).data for _, own_rows in parts), ROW)
+    starts = np.cumsum([0, *(len(tags) for tags, _ in parts)], dtype=np.uint32)[:-1]
+    rows["tags"] += np.repeat(starts, [len(own_rows) for _, own_rows in parts])
+    return [row_tags for tags, _ in parts for row_tags in tags], rows
+
+
+def row_mask(rows: Array | dict[str, Array], by_tags: list[bool]) -> Array:
+    """Spread a truth given for each of the tags over the rows that have them."""
+    return np.array(by_tags, bool).take(rows["tags"])
+
+
+def numbered(labels: Iterable[Label]) -> tuple[Array, list[Label]]:
+    """Give a number for each label, the same for equal ones, and the label of each number."""
+    numbers: dict[Label, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp), [*numbers]
 
 
 def take(rows: Array, chosen: Array) -> Array:
@@ -73,7 +86,7 @@ def take(rows: Array, chosen: Array) -> Array:
 
 
 def columns(rows: Array) -> dict[str, Array]:
-    """Each field on its own, since arithmetic on a field inside records is several times slower."""
+    """Copy each field to an array of its own, since arithmetic on a field inside records is several times slower."""
     names = [name for name in ROW_FIELDS if name not in _ONLY_FOR_COUNTING]
     found = {name: np.empty(len(rows), np.intp if name == "tags" else ROW[name]) for name in names}
     for start in range(0, len(rows), _CACHED_ROWS):
@@ -84,7 +97,7 @@ def columns(rows: Array) -> dict[str, Array]:
 
 
 def among(values: Array, wanted: Array) -> Array:
-    """As `np.isin`, whose first call imports masked arrays and so holds up every short command."""
+    """Mark the values that are wanted. The first call of `np.isin` imports masked arrays, which slows commands."""
     if not len(wanted):
         return np.zeros(len(values), bool)
     ordered = np.sort(wanted)
@@ -122,9 +135,9 @@ def winners(rows: Array) -> Array:
 
 def rows_by_name(names: Sequence[str], rows: Array, places: Array) -> dict[str, Array]:
     """Group `places` by a name given for each of the tags, each group in order of time."""
-    numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)[rows["tags"][places]]
+    numbers, labels = numbered(names)
+    codes = numbers[rows["tags"][places]]
     order = np.lexsort((rows["time"][places], codes))
     starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    labels, groups = [*numbers], np.split(places[order], starts[1:])
+    groups = np.split(places[order], starts[1:])
     return {labels[code]: group for code, group in zip(codes[order[starts]].tolist(), groups, strict=False)}

@@ -14,7 +14,7 @@ __all__ = ["SpendService"]
 
 
 class SpendService(Feature):
-    """Spend itself is asked of `source.spending`."""
+    """Looks after prices. Spend itself is asked of `source.spending`."""
 
     name = "spend"
 

@@ -19,7 +19,7 @@ _UNMARKED_BYTES = ROW.itemsize - ROW["mark"].itemsize
 
 
 class AgentRows(Struct, frozen=True):
-    """As in the ledger, except that each `cwd` is the repository."""
+    """One agent's rows as in the ledger, except that each `cwd` is the repository."""
 
     agent: str
     tags: list[Tags]
@@ -29,44 +29,42 @@ class AgentRows(Struct, frozen=True):
 
 
 class SharedRows(Struct, frozen=True):
-    """`problems` are logs that could not be read."""
+    """What one computer hands to another. `problems` are logs that could not be read."""
 
     agents: list[AgentRows]
     problems: list[str]
 
 
 def rows_of(ledger: Ledger, logs: list[Log], projects: dict[str, str]) -> list[AgentRows]:
-    """Without what was itself pulled, which would otherwise travel round for ever."""
+    """Gather the rows to hand over, less what was itself pulled, which would otherwise travel round for ever."""
     parts = defaultdict(list)
     for log in logs:
         if not (log.path or "").startswith(PULLED):
             parts[log.agent].append(unpack(ledger.part(log.id), log))
     shared = []
-    for agent, each in parts.items():
-        tags, rows = joined([tags for tags, _ in each], [rows for _, rows in each])
-        tags = [structs.replace(one, cwd=projects.get(one.cwd, one.cwd)) for one in tags]
+    for agent, own_parts in parts.items():
+        tags, rows = joined(own_parts)
+        tags = [structs.replace(row_tags, cwd=projects.get(row_tags.cwd, row_tags.cwd)) for row_tags in tags]
         tags, rows = unpack(pack(tags, take(rows, winners(rows))))
         shared.append(AgentRows(agent, tags, _without_marks(rows), rows["mark"].tobytes()))
     return shared
 
 
 def store_rows(ledger: Ledger, key: str, name: str, shared: SharedRows) -> None:
-    """Rows of earlier pulls stay, as those of a deleted log do. Call it inside a transaction."""
+    """Store a host's rows, inside a transaction. Rows of earlier pulls stay, as those of a deleted log do."""
     problems = [f"on {name}, {problem}" for problem in shared.problems]
-    for each in shared.agents:
-        if (sent := _sound_rows(each)) is None:
+    for agent_rows in shared.agents:
+        if (sent := _sound_rows(agent_rows)) is None:
             raise WorkbenchError(f"{name} sent usage with impossible figures. Nothing was added.")
         # Named for the host, so that its folders are never looked for on this computer.
-        tags = [structs.replace(one, cwd=f"{name}: {one.cwd}") for one in each.tags]
-        path, tag_lists, records = f"{PULLED}{key}-{each.agent}", [tags], [sent.tobytes()]
+        tags = [structs.replace(row_tags, cwd=f"{name}: {row_tags.cwd}") for row_tags in agent_rows.tags]
+        path, parts = f"{PULLED}{key}-{agent_rows.agent}", [(tags, sent)]
         if earlier := ledger.id_of(path):
-            part = ledger.part(earlier)
-            tag_lists.append(unpack(part)[0])
-            records.append(part.rows)
+            parts.append(unpack(ledger.part(earlier)))
             ledger.remove(earlier)
-        tags, rows = joined(tag_lists, records)
+        tags, rows = joined(parts)
         progress = msgspec.msgpack.encode(Progress(problems=problems))
-        log = Log(0, path, each.agent, 1, f"Host {name}")
+        log = Log(0, path, agent_rows.agent, 1, f"Host {name}")
         ledger.add(log, pack(tags, take(rows, winners(rows))), "", progress, notable=bool(problems))
         problems = []
 

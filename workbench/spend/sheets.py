@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -44,7 +46,7 @@ def tables(name: str, content: bytes) -> Iterator[Iterable[list[Any]]]:
 
         try:
             book = load_workbook(io.BytesIO(content))
-            for sheet in (book.get_sheet_by_name(each, load_merged_cells=False) for each in book.sheet_names):
+            for sheet in (book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names):
                 if (sheet.total_height + 1) * (sheet.total_width + 1) > _MAX_CELLS:
                     raise FileError(name, f"its sheet {sheet.name} spans more than the limit of {_MAX_CELLS:,} cells")
                 yield sheet.to_python(skip_empty_area=False)
@@ -108,7 +110,7 @@ def read_number(cell: Any, mark: str | None, *, whole: bool = False) -> tuple[fl
 
 
 def dates_are_day_first(cells: Sequence[Any]) -> bool | None:
-    """What a column's own values show; None if they could all go either way."""
+    """Tell from a column's own values whether days come first; None if they could all go either way."""
     for cell in cells:
         if isinstance(cell, str) and (found := _NUMERIC_DATE.match(cell)):
             if found[2] == "." or int(found[1]) > _MONTHS:
@@ -119,16 +121,14 @@ def dates_are_day_first(cells: Sequence[Any]) -> bool | None:
 
 
 def read_moment(cell: Any, *, day_first: bool | None) -> date | datetime:
-    """A date if the cell gives no time of day."""
+    """Read a cell as a datetime, or as a date if it gives no time of day."""
     if isinstance(cell, date):
         return cell
     text = str(cell)
     readers: tuple[Callable[[str], date], ...] = (date.fromisoformat, datetime.fromisoformat, _from_number)
     for reader in readers:
-        try:
+        with suppress(ValueError):
             return reader(text)
-        except ValueError:
-            continue
     found = _NUMERIC_DATE.match(text)
     if found and day_first is None and int(found[1]) != int(found[3]):
         raise CellError("could be day-first or month-first; say which")
@@ -147,8 +147,6 @@ def _from_number(text: str) -> date:
 
 
 def _from_words(text: str, *, day_first: bool) -> date:
-    import warnings
-
     from dateutil import parser
 
     try:

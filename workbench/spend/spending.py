@@ -15,7 +15,7 @@ from workbench.core.declaring import served
 from workbench.errors import WorkbenchError
 from workbench.shared.names import known_name, suggestion
 from workbench.spend import explain
-from workbench.spend.days import now_in
+from workbench.spend.days import local_time
 from workbench.spend.log_notes import allowance_info
 from workbench.spend.notes import Notes, estimate_note
 from workbench.spend.pricing import BASES, TariffFor, price
@@ -26,13 +26,14 @@ from workbench.spend.usage import Usage
 
 __all__ = ["FixedSpending", "PricedUsage", "Spending", "report_of"]
 
-
 _COMPARED_DAYS = 30
+# A shorter part of an id would match by chance.
+_SHORTEST_PART = 4
 
 
 @dataclass(frozen=True)
 class PricedUsage:
-    """Everything that is known at one moment."""
+    """All priced requests at one moment, with what is needed to explain them and to price others."""
 
     usage: Usage
     unitemised: Usage
@@ -44,7 +45,7 @@ class PricedUsage:
 
 
 class Spending(ABC):
-    """The spend side of a Source."""
+    """Answers questions about spend for a Source, from the priced usage that a subclass gives."""
 
     @abstractmethod
     def priced_usage(self, *, fresh: bool) -> PricedUsage: ...
@@ -81,10 +82,9 @@ class Spending(ABC):
         where, idle = dict(query.where), {"agent": priced.notes.agents, **idle}
         for group in (group for group in where if group not in PERIOD_LABELS):
             tables = (usage.select(Query(tz=query.tz)) for usage in (priced.usage, priced.unitemised))
-            labels = dict.fromkeys(
-                [*(label for usage in tables for label in usage.labelled(group)[1]), *idle.get(group, ())]
-            )
-            where[group] = [label_for(group, given, labels, self.project_at) for given in query.wanted(group)]
+            used = (label for usage in tables for label in usage.labelled(group)[1])
+            labels = dict.fromkeys([*used, *idle.get(group, ())])
+            where[group] = [_label_for(group, given, labels, self.project_at) for given in query.wanted(group)]
         return structs.replace(query, where=where)
 
     def _open(self, query: Query) -> tuple[PricedUsage, Query]:
@@ -101,14 +101,10 @@ class Spending(ABC):
         usage = priced.usage.select(query)
         usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
         rows, prices = usage.rows, usage.prices
-
-        def tag(name: str) -> tuple[Array, list[str]]:
-            return usage.by_tags([getattr(each, name) for each in usage.tags])
-
         return {
             "time": rows["time"],
             **{group: usage.labelled(group) for group in ("day", "agent", "model", "project", "branch")},
-            **{name: tag(name) for name in ("session", "subagent")},
+            **{group: usage.labelled(group) for group in ("session", "subagent")},
             "requests": rows["requests"].astype(np.int64),
             **{f"{name}_tokens": rows[name] for name in (*COUNTS, "cache_write_1h", "reasoning")},
             "web_searches": rows["web_searches"].astype(np.int64),
@@ -116,18 +112,18 @@ class Spending(ABC):
             "price_basis": (prices.basis, [*BASES]),
             "at_least": rows["flags"] & INCOMPLETE > 0,
             "reported_cost": rows["reported"],
-            **{name: tag(name) for name in ("unit", "provider", "variant", "grain", "cwd")},
+            **{name: usage.by_tag(name) for name in ("unit", "provider", "variant", "grain", "cwd")},
             **{group: usage.labelled(group) for group in ("account", "effort", "version", "pull_request")},
-            "billed_model": usage.by_tags([each.billed_model or each.model for each in usage.tags]),
+            "billed_model": usage.by_tags([tags.billed_model or tags.model for tags in usage.tags]),
         }
 
     @served
     def audit(self, query: Query) -> Audit:
-        """The cache figures are for the query's days; the comparison is too, or else for the last 30."""
+        """Explain the bill. The cache figures are for the query's days, as is the comparison, or else the last 30."""
         priced, query = self._open(query.with_periods_as_days())
         always, notes = priced.usage.select(structs.replace(query, since=None, until=None)), priced.notes
         chosen = always.select(structs.replace(query, where={}))
-        today, first = now_in(always.zone, priced.now).date(), explain.first_day(always)
+        today, first = local_time(always.zone, priced.now).date(), explain.first_day(always)
         has_data = first is not None and first <= today
         month = explain.between(always, today.replace(day=1), today)
         spent = explain.figure(month, notes, has_data=has_data)
@@ -158,9 +154,8 @@ class Spending(ABC):
         usage = priced.usage.select(query)
         tariff = priced.tariff_for("", model, "")
         if not any(period for periods in tariff.periods for period in periods):
-            with_price = (
-                row["model"] for row in priced.usage.grouped(["model"]) if row["cost_usd"] and row["model"] != model
-            )
+            by_model = priced.usage.grouped(["model"])
+            with_price = (row["model"] for row in by_model if row["cost_usd"] and row["model"] != model)
             raise WorkbenchError(f"No price is known for {model}.{suggestion(model, with_price)}")
         unreported = usage.rows | {"reported": np.full(len(usage), np.nan)}
         totals = replace(usage, prices=price(usage.tags, unreported, lambda *_: tariff)).totals
@@ -176,11 +171,10 @@ class Spending(ABC):
         rows = usage.rows
         kind = np.where(rows["cache_read"] > 0, "cache_read", np.where(rows["cache_write"] > 0, "cache_write", "input"))
         unreported = rows | {"reported": np.full(len(usage), np.nan)}
-        longer = unreported | {
-            name: rows[name] + (kind == name) * rows["requests"] for name in np.unique(kind).tolist()
-        }
+        added = {name: np.where(kind == name, rows["requests"], 0) for name in np.unique(kind).tolist()}
+        longer = unreported | {name: rows[name] + tokens for name, tokens in added.items()}
         longer["cache_write_1h"] = rows["cache_write_1h"] + ((kind == "cache_write") & (rows["cache_write_1h"] > 0))
-        before, after = (price(usage.tags, each, priced.tariff_for).cost for each in (unreported, longer))
+        before, after = (price(usage.tags, columns, priced.tariff_for).cost for columns in (unreported, longer))
         return None if np.isnan(before).all() else float(np.nansum(after - before))
 
 
@@ -196,9 +190,7 @@ def report_of(priced: PricedUsage, query: Query, by: Sequence[str]) -> Report:
         notes.append("No data: no usage was found.")
     elif query.where and not len(usage):
         notes.append("No data: no request matches all of these filters.")
-    elif query.since and query.since < (
-        first := explain.first_day(priced.usage.select(Query(tz=query.tz))) or query.since
-    ):
+    elif query.since and (first := explain.first_day(priced.usage.select(Query(tz=query.tz)))) and query.since < first:
         notes.append(f"No data before {first}: the logs begin then.")
     totals = usage.totals | {"at_least": bool(shortfalls or len(gaps)), "unitemised": beyond if len(gaps) else None}
     return Report(usage.grouped(by), totals, notes)
@@ -209,11 +201,7 @@ def _allowances(priced: PricedUsage, agent: str) -> list[AllowanceInfo]:
     return infos or ([AllowanceInfo(agent, "unknown")] if priced.notes.agents[agent].has_logs else [])
 
 
-# A shorter part of an id would match by chance.
-_SHORTEST_PART = 4
-
-
-def label_for(group: str, given: str, labels: Collection[str], project_at: Callable[[str], str | None]) -> str:
+def _label_for(group: str, given: str, labels: Collection[str], project_at: Callable[[str], str | None]) -> str:
     """Find the one label that is meant. A project may go by its folder's name, and an id by a part of it."""
     if given in labels or not given:
         return given
@@ -223,9 +211,8 @@ def label_for(group: str, given: str, labels: Collection[str], project_at: Calla
             return project
         # The logs may come from another system, and a Windows path takes either separator.
         path = PureWindowsPath(given)
-        meant = [
-            label for label in labels if path.parts and PureWindowsPath(label).parts[-len(path.parts) :] == path.parts
-        ]
+        if parts := path.parts:
+            meant = [label for label in labels if PureWindowsPath(label).parts[-len(parts) :] == parts]
         if not meant:
             names = (PureWindowsPath(label).name for label in labels)
             raise WorkbenchError(f"Unknown project {given!r}.{suggestion(path.name, names)}")
@@ -237,7 +224,7 @@ def label_for(group: str, given: str, labels: Collection[str], project_at: Calla
 
 
 class FixedSpending(Spending):
-    """It looks at no ledger, however many questions there are."""
+    """Answers from usage that is priced already, so that many questions need no look at the ledger."""
 
     def __init__(self, priced: PricedUsage) -> None:
         self._priced = priced

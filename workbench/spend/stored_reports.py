@@ -39,15 +39,8 @@ def quick_report(
             logs = access.counted(ledger)
             allowances = allowances_of(ledger.notable(logs))
         zone = (os.environ.get("TZ"), time.tzname, time.timezone)
-        basis = (
-            logs,
-            access.problems(),
-            read_choices(home),
-            own_prices(home),
-            tariffs.edition(),
-            zone,
-            _code_edition(),
-        )
+        editions = (tariffs.edition(), _code_edition())
+        basis = (logs, access.problems(), read_choices(home), own_prices(home), zone, editions)
         return xxh3_64_hexdigest(ascii(basis).encode()), allowances
 
     (state, allowances), question = access.use(state_of), ascii((query, by))
@@ -64,7 +57,7 @@ def quick_report(
 
 
 def _code_edition() -> tuple[str, int]:
-    """A checkout changes without a new version number."""
+    """Tell editions of this code apart, since a checkout changes without a new version number."""
     with os.scandir(Path(__file__).parent) as modules:
         return __version__, max(module.stat().st_mtime_ns for module in modules if module.is_file())
 
@@ -78,7 +71,7 @@ def _read(file: Path, state: str) -> dict[str, Report]:
 
 
 def _write(file: Path, state: str, reports: dict[str, Report]) -> None:
-    """A torn or stale file fails its check and is simply not used, so it needs no care in writing."""
+    """Store the reports without care, since a torn or stale file fails its check and is not used."""
     with suppress(OSError, UnicodeError):
         content = msgspec.json.encode(reports)
         file.write_bytes(_check(state, content) + b"\n" + content)

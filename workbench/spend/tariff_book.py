@@ -32,7 +32,7 @@ def own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
 
 
 def _is_absent(file: Path) -> bool:
-    """Most people have no prices of their own, and what reads them is slow to import."""
+    """Tell cheaply that there is no such file, as for most people, since what reads it is slow to import."""
     try:
         file.lstat()
     except OSError as error:
@@ -53,7 +53,7 @@ def _read_own_prices(home: Home) -> tuple[dict[str, Any], list[str]]:
 
 
 class TariffBook:
-    """List prices are kept in the ledger, so that the slow price list is loaded only for a new model."""
+    """Gives a model's tariff. List prices are kept in the ledger, so the slow list is loaded only for a new model."""
 
     def __init__(self, ledger: "Ledger | None", own: dict[str, Any]) -> None:
         self._update: str = own.get("update", "")

@@ -41,7 +41,7 @@ class Period(Struct, frozen=True, array_like=True):
 
 
 class Tariff(Struct, frozen=True, array_like=True):
-    """`periods[i][j]` holds from `starts[i]`, each day from `day_starts[j]` seconds after midnight UTC."""
+    """Rates over time: `periods[i][j]` holds from `starts[i]`, each day from second `day_starts[j]` of the UTC day."""
 
     starts: tuple[float, ...] = (float("-inf"),)
     day_starts: tuple[float, ...] = (0.0,)
@@ -68,48 +68,47 @@ def list_tariff(provider: str, model: str, variant: str, update: str = "") -> Ta
 
 def tariff_of(entry: PriceListEntry, variant: str) -> Tariff:
     """Lay out an entry's prices by date and by time of day."""
-    info = entry.model
-    conditional = info.prices if isinstance(info.prices, list) else []
-    constraints = [each.constraint for each in (*conditional, *(info.price_variants or ())) if each.constraint]
-    days = sorted({each.start_date for each in constraints if hasattr(each, "start_date")})
-    times = [
-        moment for each in constraints if hasattr(each, "start_time") for moment in (each.start_time, each.end_time)
-    ]
-    day_starts = sorted({0.0, *(_midnight(date(2000, 1, 1), moment) % _DAY_SECONDS for moment in times)})
-    starts = [_midnight(day) for day in days]
+    model = entry.model
+    conditional = model.prices if isinstance(model.prices, list) else []
+    constraints = [price.constraint for price in (*conditional, *(model.price_variants or ())) if price.constraint]
+    days = sorted({constraint.start_date for constraint in constraints if hasattr(constraint, "start_date")})
+    daily = (constraint for constraint in constraints if hasattr(constraint, "start_time"))
+    times = [moment for constraint in daily for moment in (constraint.start_time, constraint.end_time)]
+    day_starts = sorted({0.0, *(_timestamp(date(2000, 1, 1), moment) % _DAY_SECONDS for moment in times)})
+    starts = [_timestamp(day) for day in days]
     context = dict(condition.partition("=")[::2] for condition in variant.split(",") if condition)
     if entry.is_fast:
-        context |= _fast_condition(info)
+        context |= _fast_condition(model)
     by_time_of_day = (
-        _periods(info, [datetime.fromtimestamp(start + offset, UTC) for start in (0.0, *starts)], context)
+        _periods(model, [datetime.fromtimestamp(start + offset, UTC) for start in (0.0, *starts)], context)
         for offset in day_starts
     )
     periods = tuple(zip(*by_time_of_day, strict=True))
     return Tariff((float("-inf"), *starts), tuple(day_starts), periods, entry.is_providers_own)
 
 
-def _midnight(day: date, moment: time = time.min) -> float:
+def _timestamp(day: date, moment: time = time.min) -> float:
     return datetime.combine(day, moment, moment.tzinfo or UTC).timestamp()
 
 
-def _fast_condition(info: Any) -> dict[str, str]:
-    """Anthropic sells speed as `speed=fast`, and OpenAI as a service tier."""
-    conditions = (dict(variant.when) for variant in info.price_variants or ())
+def _fast_condition(model: Any) -> dict[str, str]:
+    """Find the condition under which a model is fast: Anthropic has `speed=fast`, and OpenAI a service tier."""
+    conditions = (dict(variant.when) for variant in model.price_variants or ())
     return next((when for when in conditions if {*when.values()} <= {"fast", "priority"}), {"speed": "fast"})
 
 
-def _periods(info: Any, moments: list[datetime], context: dict[str, str]) -> list[Period | None]:
+def _periods(model: Any, moments: list[datetime], context: dict[str, str]) -> list[Period | None]:
     """Extend a tier's earliest listed markup to the days before it.
 
     The list dates a tier from the day on which its makers checked it, which can be months after it went on sale.
     """
-    periods = [_period(info, moment, context) for moment in moments]
+    periods = [_period(model, moment, context) for moment in moments]
     for number, (period, moment) in enumerate(zip(periods, moments, strict=True)):
         if period and not period.lacks_variant:
-            standard = number and _period(info, moment, {})
+            standard = number and _period(model, moment, {})
             if standard:
                 factors = [*map(_ratio, period.rates[0], standard.rates[0])]
-                periods[:number] = [_marked_up(_period(info, earlier, {}), factors) for earlier in moments[:number]]
+                periods[:number] = [_marked_up(_period(model, earlier, {}), factors) for earlier in moments[:number]]
             break
     return periods
 
@@ -125,8 +124,8 @@ def _marked_up(period: Period | None, factors: list[float]) -> Period | None:
     return Period(period.thresholds, tuple(rates), lacks_variant=True)
 
 
-def _period(info: Any, moment: datetime, context: dict[str, str]) -> Period | None:
-    prices = info.get_prices(moment, context)
+def _period(model: Any, moment: datetime, context: dict[str, str]) -> Period | None:
+    prices = model.get_prices(moment, context)
     listed = [getattr(prices, name, None) for name in _LIBRARY_NAMES]
     if listed[0] is None and listed[1] is None:
         return None
@@ -138,7 +137,7 @@ def _period(info: Any, moment: datetime, context: dict[str, str]) -> Period | No
         return float(next((tier.price for tier in reversed(price.tiers) if tier.start <= threshold), price.base))
 
     # The library silently gives the standard price for a variant that it lacks.
-    active = (v for v in info.price_variants or () if v.constraint is None or v.constraint.active(moment))
+    active = (v for v in model.price_variants or () if v.constraint is None or v.constraint.active(moment))
     lacking = context.items() - {condition for variant in active for condition in variant.when.items()}
     factor = _US_ONLY_FACTOR if _US_ONLY in lacking else 1
     rates = (
@@ -157,9 +156,9 @@ def _rates(prices: dict[str, float | None], token_factor: float = 1) -> tuple[fl
 
 
 def with_own_prices(listed: Tariff, own: dict[str, Any]) -> Tariff:
-    """The user's prices hold throughout; dated ones hold from their day, and leave what came before."""
+    """Lay the user's prices over the list's. Dated ones hold from their day, and leave what came before."""
     schedule = {float("-inf"): own if "input" in own else None}
-    schedule |= {_midnight(date.fromisoformat(day)): prices for day, prices in own.get("from", {}).items()}
+    schedule |= {_timestamp(date.fromisoformat(day)): prices for day, prices in own.get("from", {}).items()}
     starts = sorted({*listed.starts, *schedule})
     periods = []
     for start in starts:
@@ -170,7 +169,7 @@ def with_own_prices(listed: Tariff, own: dict[str, Any]) -> Tariff:
 
 
 def _own_period(prices: dict[str, Any], listed: Period | None) -> Period:
-    """A cache price that is left out keeps the list's ratio, and a search keeps the list's price."""
+    """Complete the user's prices: a missing cache price keeps the list's ratio, and a search the list's price."""
     if listed:
         rates = dict(zip(RATE_NAMES, listed.rates[0], strict=True))
         prices = {"web_search": rates["web_search"] * 1e3} | prices

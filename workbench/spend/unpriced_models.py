@@ -27,7 +27,7 @@ _VERSION = 1
 
 
 class _Note(msgspec.Struct):
-    """`models` has a provider, a model and the time of its last request without a price at those `prices`."""
+    """The provider, model and last time of the requests that had no price at those `prices`."""
 
     version: int = _VERSION
     prices: str = ""
@@ -39,7 +39,7 @@ def _file(home: Home) -> Path:
 
 
 def _read(home: Home) -> _Note:
-    """A note that cannot be used is only written again."""
+    """Read the note. One that cannot be used counts as empty, and is written again."""
     with suppress(FileError):
         return read_record(_file(home), _Note, _VERSION) or _Note()
     return _Note()
@@ -50,7 +50,7 @@ def _digest(own: dict[str, Any]) -> str:
 
 
 def remember_unpriced(home: Home, usage: "Usage", own: dict[str, Any]) -> None:
-    """Take note of all of this computer's usage, once it is priced."""
+    """Note the models without a price, given all of this computer's usage."""
     import numpy as np
 
     from workbench.spend.pricing import UNPRICED

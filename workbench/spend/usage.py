@@ -10,10 +10,10 @@ import numpy as np
 
 from workbench.agents.facets.usage import CALENDAR_DAY, LATEST_SECOND, Tags
 from workbench.errors import WorkbenchError
-from workbench.spend.days import day_from_number, day_number, local_days, now_in, zone_named
+from workbench.spend.days import day_from_number, day_number, local_days, local_time, zone_named
 from workbench.spend.pricing import OTHER_UNIT, UNPRICED, Prices
 from workbench.spend.records import GROUPS, PERIOD_LABELS, USUAL_ACCOUNT, Query
-from workbench.spend.rows import COUNTS, Array
+from workbench.spend.rows import COUNTS, Array, numbered, row_mask
 
 __all__ = ["Usage"]
 
@@ -29,7 +29,7 @@ _LISTS = ("tags", "agents", "projects")
 
 @dataclass(frozen=True)
 class Usage:
-    """`agents` and `projects` run parallel to `tags`, which the rows index."""
+    """A table of priced requests. `agents` and `projects` run parallel to `tags`, which the rows index."""
 
     tags: list[Tags]
     agents: list[str]
@@ -72,11 +72,8 @@ class Usage:
         firsts = self.take(order[starts])
 
         def sums(column: Array) -> Array:
-            return (
-                np.add.reduceat(column[order], starts, dtype=float if column.dtype == float else np.int64)
-                if len(order)
-                else column
-            )
+            kind = float if column.dtype == float else np.int64
+            return np.add.reduceat(column[order], starts, dtype=kind) if len(order) else column
 
         summed = firsts.rows | {name: sums(rows[name]) for name in _SUMMED}
         return replace(firsts, rows=summed, prices=replace(firsts.prices, cost=sums(prices.cost)))
@@ -100,9 +97,11 @@ class Usage:
 
     def by_tags(self, values: Sequence[str]) -> Labelled:
         """Label each row by something given for each of the tags."""
-        numbers: dict[str, int] = {}
-        codes = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
-        return codes.take(self.rows["tags"]), [*numbers]
+        codes, labels = numbered(values)
+        return codes.take(self.rows["tags"]), labels
+
+    def by_tag(self, name: str) -> Labelled:
+        return self.by_tags([getattr(tags, name) for tags in self.tags])
 
     def labelled(self, group: str) -> Labelled:
         if group not in GROUPS:
@@ -111,19 +110,18 @@ class Usage:
             return self._windows()
         if spell := PERIOD_LABELS.get(group):
             present = np.flatnonzero(np.bincount(self.days))
-            numbers: dict[str, int] = {}
             codes = np.zeros(present.max(initial=0) + 1, np.intp)
-            codes[present] = [numbers.setdefault(spell(day_from_number(day)), len(numbers)) for day in present.tolist()]
-            return codes.take(self.days), [*numbers]
+            codes[present], labels = numbered(spell(day_from_number(day)) for day in present.tolist())
+            return codes.take(self.days), labels
         if group == "account":
             return self.by_tags([tags.account or USUAL_ACCOUNT for tags in self.tags])
         own = {"agent": self.agents, "project": self.projects}.get(group)
-        return self.by_tags(own if own is not None else [getattr(each, group) for each in self.tags])
+        return self.by_tag(group) if own is None else self.by_tags(own)
 
     def _windows(self) -> Labelled:
-        """An agent's window opens on the hour of its first request since the last one closed."""
+        """Label rows by five-hour window. An agent's opens on the hour of its first request since the last closed."""
         agents, names = self.labelled("agent")
-        is_timed = np.array([each.grain in {"request", "run"} for each in self.tags], bool).take(self.rows["tags"])
+        is_timed = row_mask(self.rows, [tags.grain in {"request", "run"} for tags in self.tags])
         codes, labels = np.zeros(len(self), np.intp), {"": 0}
         for agent in range(len(names)):
             places = np.flatnonzero((agents == agent) & is_timed)
@@ -132,9 +130,8 @@ class Usage:
             while first < len(times):
                 start = times[first] // _HOUR * _HOUR
                 end = int(np.searchsorted(times, start + _WINDOW_SECONDS))
-                codes[places[first:end]] = labels.setdefault(
-                    now_in(self.zone, start).isoformat(" ", "minutes"), len(labels)
-                )
+                label = local_time(self.zone, start).isoformat(" ", "minutes")
+                codes[places[first:end]] = labels.setdefault(label, len(labels))
                 first = end
         return codes, [*labels]
 

@@ -16,7 +16,7 @@ from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = ["AGENT"]
+__all__ = ["AGENT", "trusts_any"]
 
 _NEED_TRUST = (("permissions", "allow"), ("permissions", "additionalDirectories"))
 # These beat settings of other names, and the `env` of any file beats them.
@@ -27,7 +27,7 @@ _VARIABLES = (
 
 
 class ClaudeCode(Agent):
-    """Strict JSON in five layers; most mistakes cost the whole file."""
+    """Claude Code reads strict JSON in five layers, and most mistakes cost the whole file."""
 
     id = "claude-code"
     name = NAME
@@ -103,7 +103,8 @@ class ClaudeCode(Agent):
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
         if isinstance(env := data.get("env"), dict):
-            data = data | {"env": {k: v if isinstance(v, str) else json.dumps(v) for k, v in env.items()}}
+            as_text = {name: value if isinstance(value, str) else json.dumps(value) for name, value in env.items()}
+            data = data | {"env": as_text}
         if data.get("attribution") is False:
             data = data | {"attribution": {"commit": "", "pr": "", "sessionUrl": False}}
         if lookup(data, ("permissions", "defaultMode")) == "manual":
@@ -119,6 +120,12 @@ class ClaudeCode(Agent):
     def text_files(self, home: Home) -> list[Path]:
         in_project = [home.project_root / "CLAUDE.md"] if home.has_project else []
         return [paths.config_folder(home) / "CLAUDE.md", *in_project]
+
+
+def trusts_any(home: Home, files: Workspace, *folders: Path) -> bool:
+    """Say whether the user has accepted the trust dialog in one of these folders."""
+    state = files.data(paths.state_file(home))
+    return any(lookup(state, ("projects", folder.as_posix(), "hasTrustDialogAccepted")) is True for folder in folders)
 
 
 def _project_layers(home: Home, files: Workspace) -> list[Layer]:
@@ -139,13 +146,10 @@ def _project_layers(home: Home, files: Workspace) -> list[Layer]:
 
 def _until_trusted(home: Home, files: Workspace, file: Path) -> tuple[tuple[KeyPath, str], ...]:
     granting = [path for path in _NEED_TRUST if lookup(files.data(file), path)]
-    state = files.data(paths.state_file(home)) if granting else {}
-    folders = (home.cwd, home.main_repository or home.project_root)
-    if any(lookup(state, ("projects", each.as_posix(), "hasTrustDialogAccepted")) is True for each in folders):
+    if not granting or trusts_any(home, files, home.cwd, home.main_repository or home.project_root):
         return ()
-    return tuple(
-        (path, "Claude Code takes it from a project only once you have trusted the folder") for path in granting
-    )
+    reason = "Claude Code takes it from a project only once you have trusted the folder"
+    return tuple((path, reason) for path in granting)
 
 
 AGENT = ClaudeCode()

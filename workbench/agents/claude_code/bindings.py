@@ -62,8 +62,7 @@ def _write_effort(level: str, held: Held) -> dict[str, Any]:
 
 
 def _read_effort(held: Held) -> Any:
-    settings = held.settings("model", "env", "effortLevel", "maxEffortLevel", "modelSettings")
-    return effort.level_in(settings)
+    return effort.level_in(held.settings("model", "env", "effortLevel", "maxEffortLevel", "modelSettings"))
 
 
 def _beats_effort(level: str, held: Held) -> list[str]:
@@ -119,20 +118,15 @@ def _subagents(count: int) -> str:
 
 
 def _attempts(retries: Any) -> Any:
-    number = number_in(retries)
-    return 0 if retries is None else None if number is None else number + 1
+    if retries is None:
+        return 0
+    return None if (number := number_in(retries)) is None else number + 1
 
 
 FACET = Bindings(
     (
         beatable(_model("agent.default_model", "model"), "env.ANTHROPIC_MODEL", when=_is_other_model),
-        Binding(
-            "agent.effort",
-            ("effortLevel", "modelSettings"),
-            _write_effort,
-            _read_effort,
-            beaten_by=_beats_effort,
-        ),
+        Binding("agent.effort", ("effortLevel", "modelSettings"), _write_effort, _read_effort, beaten_by=_beats_effort),
         _model("agent.text_model", "env.ANTHROPIC_DEFAULT_HAIKU_MODEL", "this also becomes what the alias haiku means"),
         _model("features.subagent_model", "env.CLAUDE_CODE_SUBAGENT_MODEL"),
         beatable(

@@ -11,7 +11,7 @@ from msgspec import UNSET
 from workbench.agents.claude_code import paths
 from workbench.agents.contract import Effect, Fix, Layer, Problem
 from workbench.errors import FileError
-from workbench.files.keys import KeyPath, format_key, lookup, parse_key, same
+from workbench.files.keys import KeyPath, format_key, items_at, lookup, parse_key, same
 from workbench.files.masking import holds_secret
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
@@ -88,8 +88,7 @@ def inspect(home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]
             allowed = "managed settings" if path in _MANAGED_ONLY else "user or managed settings"
             yield Problem(path, f"counts only in {allowed}", Effect.DROPS_VALUE)
     for name in _RULE_LISTS:
-        rules = lookup(data, ("permissions", name))
-        for index, rule in enumerate(rules if isinstance(rules, list) else ()):
+        for index, rule in enumerate(items_at(data, ("permissions", name))):
             if isinstance(rule, str) and (fault := _rule_fault(rule, name)):
                 yield Problem(("permissions", name, index), fault, Effect.DROPS_VALUE)
     if "mcpServers" in data and layer.file:

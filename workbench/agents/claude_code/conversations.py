@@ -84,7 +84,7 @@ class _Name(Struct, rename="camel"):
 
 
 class ClaudeCodeConversations(ConversationReader):
-    """A fork copies lines, and each copied reply names who paid for it. The last of those is its parent."""
+    """Reads transcripts. A fork copies replies, which name who paid for them; the last one named is its parent."""
 
     side_calls = "model-calls"
     nests_subagents = True
@@ -118,13 +118,13 @@ class ClaudeCodeConversations(ConversationReader):
         return ["claude", "--resume", session]
 
     def config_folder_of(self, log: Path) -> Path | None:
-        """Claude Desktop runs its sessions in a machine of its own, so only it can take them up again."""
+        """Give the folder to resume from; none for Claude Desktop, whose sessions run in a machine of its own."""
         projects = log.parent.parent
         return projects.parent if projects.name == "projects" and DESKTOP_SESSIONS not in log.parts else None
 
 
 def _nested_events(thread: Thread) -> Iterator[Event]:
-    """Older releases log a subagent only in its parent's `progress` lines."""
+    """Give a subagent's events from its parent's `progress` lines, the only place where older releases log them."""
 
     def events_of(line: _ProgressLine) -> Iterator[Event]:
         data = line.data
@@ -143,11 +143,11 @@ def _thread(log: str, line: _Line) -> Thread:
 
 def _prompt(line: _Line) -> str:
     steps = _events(line, is_subagent=True)
-    return next((each.text for each in steps if isinstance(each, Step) and each.kind == "user"), "")
+    return next((step.text for step in steps if isinstance(step, Step) and step.kind == "user"), "")
 
 
 def _given_name(thread: Thread) -> str:
-    """A subagent's task is in a file beside its log; a name that the user gave is near the log's end."""
+    """Find a subagent's task in the file beside its log, or the name that the user gave near a log's end."""
     if thread.subagent:
         with suppress(OSError):
             return (decoded(read_whole(thread.log.removesuffix(".jsonl") + ".meta.json"), _Name) or _Name()).description
@@ -181,7 +181,7 @@ def _contents(line: _Line, time: float) -> Iterator[Event]:
         elif block.thinking:
             yield Step("thinking", block.thinking, time=time)
         elif block.text and line.type == "user":
-            yield from _typed(block.text, time)
+            yield from _user_events(block.text, time)
         elif block.text:
             yield Step("notice" if line.message.model == "<synthetic>" else "reply", block.text, time=time)
 
@@ -194,8 +194,8 @@ def _call(block: _Block, time: float) -> Step:
     return Step("subagent", step.text, name, step.input, time=time, call=block.id)
 
 
-def _typed(text: str, time: float) -> Iterator[Event]:
-    """The program logs commands, their output and its own reminders as the user's messages, in tags."""
+def _user_events(text: str, time: float) -> Iterator[Event]:
+    """Read a user's message, in which the program also logs commands, their output and its reminders, in tags."""
     if not _WRAPPED.match(text):
         yield Step("user", text, time=time)
         return

@@ -32,7 +32,7 @@ _DIVERTS = re.compile(
 
 
 class ClaudeCredentials(Credentials):
-    """The `env` of its settings beats the environment that it is started in."""
+    """Says where keys go. The `env` of the settings beats the environment that Claude Code is started in."""
 
     sign_in = "claude auth login"
     helper_key = "apiKeyHelper"
@@ -67,16 +67,15 @@ class ClaudeCredentials(Credentials):
     def helper_routes(self, home: Home, stack: Stack) -> list[Route]:
         route = variable_route(home, _KEY, "anthropic", _ADDRESS)
         # A helper is not shown a project's variables. One named beside the address runs only with that file loaded.
-        holders = [each for each in stack.active if _ADDRESS in keys_at(each.taken, ("env",))]
+        holders = [layer for layer in stack.active if _ADDRESS in keys_at(layer.taken, ("env",))]
         if holders and holders[-1].spec.scope == "local" and self.helper_key in holders[-1].taken:
-            own = [each.taken["env"][_ADDRESS] for each in holders if each.spec.scope == "user"]
+            own = [layer.taken["env"][_ADDRESS] for layer in holders if layer.spec.scope == "user"]
             return [] if route.address in (None, *own) else [route]
         return [route]
 
     def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:  # noqa: ARG002
         if option := first_option(arguments, r"--(?:managed-)?settings|--setting-sources|--worktree|-w"):
             return f"{option} changes which settings it loads"
-
         for layer in stack.layers:
             if layer.spec.scope not in {"project", "local"} or layer.spec.skipped:
                 continue

@@ -1,7 +1,5 @@
 """Where Claude Code logs."""
 
-import re
-
 from workbench.agents.claude_code import paths
 from workbench.agents.facets.diagnostics import Diagnostics, Place
 from workbench.home import Home
@@ -10,7 +8,7 @@ __all__ = ["FACET"]
 
 
 class ClaudeCodeDiagnostics(Diagnostics):
-    """A debug log is written only with `--debug`; MCP logs always are, for each folder."""
+    """Finds the debug logs, written only with `--debug`, and the MCP logs, always written for each folder."""
 
     def files(self, home: Home) -> list[Place]:
         cache = {
@@ -18,7 +16,7 @@ class ClaudeCodeDiagnostics(Diagnostics):
             "macos": home.path / "Library/Caches/claude-cli-nodejs",
             "windows": home.app_data("Local") / "claude-cli-nodejs/Cache",
         }[home.platform]
-        project = re.sub(r"[^A-Za-z0-9]", "-", str(home.cwd)) if home.has_project else "*"
+        project = paths.slug_of(home.cwd) if home.has_project else "*"
         return [("", paths.config_folder(home) / "debug", "*.txt"), ("mcp", cache, f"{project}/mcp-logs-*/*")]
 
 

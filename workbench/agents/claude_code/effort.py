@@ -12,7 +12,7 @@ from workbench.files.keys import KeyPath, lookup
 from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 
-__all__ = ["LEVELS", "VARIABLE", "ignores_own_level", "level_in", "per_model_paths", "unused_levels"]
+__all__ = ["LEVELS", "VARIABLE", "level_in", "per_model_paths", "unused_levels"]
 
 LEVELS = ("low", "medium", "high", "xhigh", "max")
 VARIABLE = "CLAUDE_CODE_EFFORT_LEVEL"
@@ -26,7 +26,7 @@ class _Source(NamedTuple):
     level: Any
 
 
-def ignores_own_level(model: str) -> bool:
+def _ignores_own_level(model: str) -> bool:
     """Whether the model disregards `effortLevel` at the top of the user's file, as the newer ones do."""
     found = re.fullmatch(r"claude-([a-z]+)-(\d)(?:-(\d))?", model)
     if found is None or found[1] not in _FIRST_TO_IGNORE:
@@ -37,7 +37,7 @@ def ignores_own_level(model: str) -> bool:
 def per_model_paths(model: str) -> list[KeyPath]:
     """Where the user's file needs the level for it to reach this model, and those that the aliases mean."""
     models = dict.fromkeys([model, *LATEST.values()])
-    return [("modelSettings", name, _LEVEL) for name in models if ignores_own_level(name)]
+    return [("modelSettings", name, _LEVEL) for name in models if _ignores_own_level(name)]
 
 
 def _paths(data: dict[str, Any], merged: dict[str, Any], key: str) -> list[KeyPath]:
@@ -71,10 +71,10 @@ def unused_levels(
     usable = [
         source
         for source in levels
-        if not (source.layer.scope == "user" and source.path == (_LEVEL,) and ignores_own_level(model))
+        if not (source.layer.scope == "user" and source.path == (_LEVEL,) and _ignores_own_level(model))
     ]
     forced = lookup(merged, ("env", VARIABLE))
-    winner = (("env", VARIABLE), forced) if forced else next(((each.path, each.level) for each in usable), None)
+    winner = (("env", VARIABLE), forced) if forced else next(((source.path, source.level) for source in usable), None)
     for source in levels:
         if winner is None:
             message = f"does not reach {model} from your own file, where it has to be under modelSettings"
@@ -91,8 +91,7 @@ def unused_levels(
 
 
 def _set_per_model(source: _Source, model: str) -> Fix | None:
-    file = source.layer.file
-    if file is None:
+    if (file := source.layer.file) is None:
         return None
 
     def stage(files: Workspace) -> None:

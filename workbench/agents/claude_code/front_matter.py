@@ -12,7 +12,7 @@ _TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 def recovered(matter: FrontMatter) -> FrontMatter:
-    """It quotes each value that holds a sign of YAML's, even the `>` that opens a folded one, and tries once more."""
+    """Read it again as Claude Code does: with each value quoted that holds a sign of YAML's, even a folding `>`."""
     if not matter.error:
         return matter
     as_written = repaired(matter, matter.block, takes_repeats=True)

@@ -24,7 +24,7 @@ _WRAPPER = "CLAUDE_CODE_SHELL_PREFIX"
 
 
 class ClaudeCodeGuard(CommandHooks):
-    """A refused tool call would only make the model try again, so a run is ended after a batch of them."""
+    """Refuses a prompt, or ends a run after a batch of tool calls: one refused call would only be tried again."""
 
     events = {"prompt": "UserPromptSubmit", "step": "PostToolBatch"}
     caveat = "Its log can lag by one reply, so a run may pass a cap by that much."
@@ -46,9 +46,8 @@ class ClaudeCodeGuard(CommandHooks):
             are_hooks_reserved = "hooks" in reserved if isinstance(reserved, list) else reserved is True
             if are_hooks_reserved or managed.taken.get("allowManagedHooksOnly") is True:
                 return f"{managed.spec.name} allows no hooks of your own"
-        return switched_off(settings, ("disableAllHooks",), by=True) or next(
-            _variables_in_the_way(home, settings), None
-        )
+        disabled = switched_off(settings, ("disableAllHooks",), by=True)
+        return disabled or next(_variables_in_the_way(home, settings), None)
 
     def refusal(self, moment: Moment, reason: str) -> dict[str, Any]:
         if moment == "prompt":

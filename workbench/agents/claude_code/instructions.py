@@ -28,27 +28,27 @@ _BOTH = ("pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instruction
 
 
 class ClaudeCodeInstructions(Instructions):
-    """CLAUDE.md and rules from every folder above, their imports, and AGENTS.md as a fallback."""
+    """Claude Code loads CLAUDE.md and rules from every folder above, their imports, and AGENTS.md as a fallback."""
 
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
     usual_model = "claude"
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        return _Walk(scene).parts()
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        return _Walk(surroundings).parts()
 
-    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, surroundings: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         # An import and not a link, since other agents read this file too and would get the text twice.
         if scope == "user":
-            line = f"@~/{shared.relative_to(scene.home.path).as_posix()}"
-            return [AddImport(paths.config_folder(scene.home) / "CLAUDE.md", line)]
+            line = f"@~/{shared.relative_to(surroundings.home.path).as_posix()}"
+            return [AddImport(paths.config_folder(surroundings.home) / "CLAUDE.md", line)]
         return [AddImport(shared.with_name("CLAUDE.md"), f"@{shared.name}")]
 
 
 class _Walk:
-    def __init__(self, scene: Surroundings) -> None:
-        self._scene, self._home = scene, scene.home
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings, self._home = surroundings, surroundings.home
         self._seen: set[Path] = set()
-        self._excluded = scene.texts("claudeMdExcludes")
+        self._excluded = surroundings.texts("claudeMdExcludes")
 
     def parts(self) -> Iterator[Part]:
         home, config = self._home, paths.config_folder(self._home)
@@ -56,13 +56,9 @@ class _Walk:
             yield from self._load([managed / "CLAUDE.md"], "managed")
         yield from self._load([config / "CLAUDE.md", *_rules(config)], "user")
         folders = home.ancestors()[::-1]
-        own = [
-            file
-            for folder in folders
-            for file in (folder / "CLAUDE.md", folder / ".claude/CLAUDE.md", folder / "CLAUDE.local.md")
-        ]
+        own = [folder / name for folder in folders for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")]
         hider = next((file for file in reversed(own) if is_file(file) and file != config / "CLAUDE.md"), None)
-        takes_both = lookup(self._scene.settings, _BOTH) == "claude-md-and-agents-md"
+        takes_both = lookup(self._surroundings.settings, _BOTH) == "claude-md-and-agents-md"
         takes_shared = hider is None or takes_both
         shared = {folder: [folder / "AGENTS.md", folder / ".claude/AGENTS.md"] for folder in folders}
         for folder in folders:
@@ -70,22 +66,18 @@ class _Walk:
             yield from self._load(files, "project")
             yield from self._load([folder / "CLAUDE.local.md"], "local")
             yield from self._load(shared[folder] if takes_shared else [], "project")
-        for part in self._scene.parts((file for each in shared.values() for file in each), "project"):
+        for part in self._surroundings.parts((file for files in shared.values() for file in files), "project"):
             if not takes_shared and real_path(part.file or config) not in self._seen:
                 yield part.skipped(f"AGENTS.md is only a fallback, and {hider} exists.")
         yield from self._memory(config)
-        for part in self._scene.below("CLAUDE.md", "CLAUDE.local.md", *["AGENTS.md"] * takes_shared):
+        for part in self._surroundings.below("CLAUDE.md", "CLAUDE.local.md", *(["AGENTS.md"] if takes_shared else [])):
             if real_path(part.file or config) not in self._seen:
                 yield part.skipped("It loads once a file in its folder is read.", later=True)
 
     def _load(self, files: list[Path], scope: str, via: Path | None = None, hops: int = 0) -> Iterator[Part]:
+        kind = "import" if via else "instructions"
         for file in files:
-            part = (
-                None
-                if real_path(file) in self._seen
-                else self._scene.part(file, scope, "import" if via else "instructions")
-            )
-            if part is None:
+            if real_path(file) in self._seen or (part := self._surroundings.part(file, scope, kind)) is None:
                 continue
             matter = recovered(front_matter(part.text))
             text = _FENCE_OR_COMMENT.sub(lambda found: "" if found["closed"] else found[0], matter.body)
@@ -101,15 +93,10 @@ class _Walk:
             return part.skipped(f"It is import number {hops} in a chain, and only {_HOPS} are followed.", is_fault=True)
         if part.scope != "managed" and self._is_excluded(file):
             return part.skipped("claudeMdExcludes leaves it out.")
-        if (
-            part.via
-            and part.scope != "user"
-            and not file.is_relative_to(self._home.cwd)
-            and not self._takes_outside_imports()
-        ):
-            return part.skipped(
-                "It is imported from outside the working folder, which has not been approved.", is_fault=True
-            )
+        is_outside = part.via and part.scope != "user" and not file.is_relative_to(self._home.cwd)
+        if is_outside and not self._takes_outside_imports():
+            reason = "It is imported from outside the working folder, which has not been approved."
+            return part.skipped(reason, is_fault=True)
         if "rules" in file.parts and not part.via:
             part = replace(part, kind="rule")
             globs = [patterns] if isinstance(patterns, str) else patterns if isinstance(patterns, list) else []
@@ -139,22 +126,16 @@ class _Walk:
         start, close, rest = text.rpartition("-->")
         for target in dict.fromkeys(_IMPORT.findall(_CODE.sub(" ", start + close + rest.replace("<!--", "<")))):
             name = target.replace("\\ ", " ")
-            yield Path(
-                os.path.normpath(self._home.expand(name) if name.startswith("~/") else real_path(file).parent / name)
-            )
+            path = self._home.expand(name) if name.startswith("~/") else real_path(file).parent / name
+            yield Path(os.path.normpath(path))
 
     def _memory(self, config: Path) -> Iterator[Part]:
-        scene, project = self._scene, self._home.main_repository or self._home.cwd
-        moved = scene.setting("autoMemoryDirectory", "")
-        folder = (
-            self._home.expand(moved)
-            if moved
-            else config / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
-        )
-        for part in scene.parts([folder / "MEMORY.md"], "user", "memory"):
-            is_on = scene.setting("autoMemoryEnabled", default=True) and not scene.is_on(
-                "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
-            )
+        surroundings, project = self._surroundings, self._home.main_repository or self._home.cwd
+        moved = surroundings.setting("autoMemoryDirectory", "")
+        folder = self._home.expand(moved) if moved else config / "projects" / paths.slug_of(project) / "memory"
+        is_enabled = surroundings.setting("autoMemoryEnabled", default=True)
+        is_on = is_enabled and not surroundings.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+        for part in surroundings.parts([folder / "MEMORY.md"], "user", "memory"):
             kept = part.cut_to("".join(part.text.splitlines(keepends=True)[:_MEMORY_LINES]))
             yield kept if is_on else part.skipped("Automatic memory is off.")
 

@@ -12,7 +12,7 @@ __all__ = ["FACET"]
 
 
 class ClaudeKeymap(Keymap):
-    """Blocks of keys by context; null unbinds."""
+    """Reads a block of keys for each context, in which null unbinds a key."""
 
     about = "Its defaults are not known here, so only your own shortcuts are listed and compared."
     rejected_quirks = AGENT.rejected_quirks

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from workbench.agents.claude_code import paths
 from workbench.agents.facets.mcp import Key, Server, Servers, model_name, string_map, strings
@@ -30,8 +30,9 @@ def _tool_prefix(entry: ServerEntry) -> str:
     return f"mcp__{model_name(_full_name(entry))}__"
 
 
-def _rules(scene: ServerFiles, key: str) -> list[dict[str, Any]] | None:
-    return [each for each in rules if isinstance(each, dict)] if isinstance(rules := scene.setting(key), list) else None
+def _rules(server_files: ServerFiles, key: str) -> list[dict[str, Any]] | None:
+    rules = server_files.setting(key)
+    return [rule for rule in rules if isinstance(rule, dict)] if isinstance(rules, list) else None
 
 
 def _covers(rule: dict[str, Any], entry: ServerEntry) -> bool:
@@ -41,10 +42,10 @@ def _covers(rule: dict[str, Any], entry: ServerEntry) -> bool:
     return is_its_url or is_its_command or rule.get("serverName") == _full_name(entry)
 
 
-def _blocked(scene: ServerFiles, entry: ServerEntry) -> str | None:
-    if any(_covers(rule, entry) for rule in _rules(scene, _DENIED) or ()):
+def _blocked(server_files: ServerFiles, entry: ServerEntry) -> str | None:
+    if any(_covers(rule, entry) for rule in _rules(server_files, _DENIED) or ()):
         return f"It is listed in {_DENIED}."
-    if (allowed := _rules(scene, _ALLOWED)) is None:
+    if (allowed := _rules(server_files, _ALLOWED)) is None:
         return None
     # Once any rule names a command, a name admits no local server; and likewise for URLs.
     exact = [rule for rule in allowed if ("serverCommand" if "command" in entry.data else "serverUrl") in rule]
@@ -52,18 +53,18 @@ def _blocked(scene: ServerFiles, entry: ServerEntry) -> str | None:
 
 
 class ClaudeCodeServers(Servers):
-    """Local beats project beats user. Its switch is for one project; a list in settings blocks a name in all."""
+    """A local server beats a project's, which beats the user's. A switch is for one project, a denial for all."""
 
     is_strict_json = True
     # A client's secret goes with its credentials, under a name that only the program can work out.
-    oauth_keys: ClassVar = {
+    oauth_keys = {
         "client_id": Key(("oauth", "clientId")),
         "callback_port": Key.port("oauth", "callbackPort"),
         "scopes": Key(("oauth", "scopes")),
     }
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        home, state = scene.home, paths.state_file(scene.home)
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        home, state = server_files.home, paths.state_file(server_files.home)
         return [
             Place("local", state, (*_this_project(home), "mcpServers"), preferred=True),
             *(
@@ -84,53 +85,56 @@ class ClaudeCodeServers(Servers):
         is_untyped = "url" in entry.data and "command" not in entry.data and "type" not in entry.data
         return 'A remote server needs a type, "http" or "sse".' if is_untyped else super().fault(entry)
 
-    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
-        if reason := _blocked(scene, entry):
+    def off(self, server_files: ServerFiles, entry: ServerEntry) -> str | None:
+        if reason := _blocked(server_files, entry):
             return reason
-        state = scene.files.data(paths.state_file(scene.home))
-        if _full_name(entry) in strings(lookup(state, (*_this_project(scene.home), "disabledMcpServers"))):
+        state = server_files.files.data(paths.state_file(server_files.home))
+        if _full_name(entry) in strings(lookup(state, (*_this_project(server_files.home), "disabledMcpServers"))):
             return "It is switched off in this project."
-        is_declined = entry.name in strings(scene.setting("disabledMcpjsonServers"))
+        is_declined = entry.name in strings(server_files.setting("disabledMcpjsonServers"))
         from_file = entry.place.scope in {"project", "parent folder"} and not entry.place.plugin
         return "It is listed in disabledMcpjsonServers." if is_declined and from_file else None
 
-    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:  # noqa: ARG002
+    def actions(self, server_files: ServerFiles, entry: ServerEntry) -> set[str]:  # noqa: ARG002
         is_everywhere = entry.place.scope == "user" and not entry.place.plugin and model_name(entry.name) == entry.name
         return {"switch here", "tools"} | ({"switch"} if is_everywhere else set())
 
-    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        scene.set_member(scene.settings_file("user"), (_DENIED,), {"serverName": entry.name}, present=not on)
+    def switch(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        file = server_files.settings_file("user")
+        server_files.set_member(file, (_DENIED,), {"serverName": entry.name}, present=not on)
 
-    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        path = (*_this_project(scene.home), "disabledMcpServers")
-        scene.set_member(paths.state_file(scene.home), path, _full_name(entry), present=not on)
+    def switch_here(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        path = (*_this_project(server_files.home), "disabledMcpServers")
+        server_files.set_member(paths.state_file(server_files.home), path, _full_name(entry), present=not on)
         if on:
-            scene.remove_from_settings(("disabledMcpjsonServers",), entry.name)
+            server_files.remove_from_settings(("disabledMcpjsonServers",), entry.name)
 
-    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
-        prefix = _tool_prefix(entry)
-        return None, [rule.removeprefix(prefix) for rule in strings(scene.setting(*_DENY)) if rule.startswith(prefix)]
+    def tools(self, server_files: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
+        prefix, denials = _tool_prefix(entry), strings(server_files.setting(*_DENY))
+        return None, [rule.removeprefix(prefix) for rule in denials if rule.startswith(prefix)]
 
-    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, server_files: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         rule = _tool_prefix(entry) + model_name(tool)
         if on:
-            scene.remove_from_settings(_DENY, rule)
+            server_files.remove_from_settings(_DENY, rule)
         else:
-            file = scene.settings_file("local" if entry.place.scope in {"project", "local"} else "user")
-            scene.set_member(file, _DENY, rule, present=True)
+            file = server_files.settings_file("local" if entry.place.scope in {"project", "local"} else "user")
+            server_files.set_member(file, _DENY, rule, present=True)
 
-    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
-        return {"": False, "true": False, "false": True}.get(self.variables(scene, entry).get("ENABLE_TOOL_SEARCH", ""))
+    def up_front(self, server_files: ServerFiles, entry: ServerEntry) -> bool | None:
+        searches_tools = self.variables(server_files, entry).get("ENABLE_TOOL_SEARCH", "")
+        return {"": False, "true": False, "false": True}.get(searches_tools)
 
-    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:  # noqa: ARG002
-        return {**scene.home.environ, **string_map(scene.setting("env"))}
+    def variables(self, server_files: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:  # noqa: ARG002
+        return {**server_files.home.environ, **string_map(server_files.setting("env"))}
 
-    def project_variables(self, scene: ServerFiles) -> set[str]:
-        files = (layer.file for layer in scene.layers if layer.scope in {"project", "local"} and not layer.skipped)
-        return {name for file in files if file for name in keys_at(scene.files.data(file), ("env",))}
+    def project_variables(self, server_files: ServerFiles) -> set[str]:
+        layers = (layer for layer in server_files.layers if layer.scope in {"project", "local"} and not layer.skipped)
+        settings = (server_files.files.data(layer.file) for layer in layers if layer.file)
+        return {name for data in settings for name in keys_at(data, ("env",))}
 
-    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path:
-        scene.put(file := scene.settings_file("user"), ("env", name), value)
+    def store_secret(self, server_files: ServerFiles, name: str, value: str) -> Path:
+        server_files.put(file := server_files.settings_file("user"), ("env", name), value)
         return file
 
 

@@ -10,7 +10,7 @@ __all__ = ["FACET"]
 
 
 class ClaudeCodeModels(OneProviderRows):
-    """An alias means the latest of a family, unless a variable pins it."""
+    """Reads model names, where an alias means the latest of a family unless a variable pins it."""
 
     lists = ("fallbackModel", "availableModels")
     rows = dict.fromkeys(("model", "advisorModel", "teammateDefaultModel", *lists))

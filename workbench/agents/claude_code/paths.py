@@ -1,10 +1,11 @@
 """Where Claude Code keeps its files."""
 
+import re
 from pathlib import Path
 
 from workbench.home import Home
 
-__all__ = ["DESKTOP_SESSIONS", "config_folder", "desktop_sessions", "managed_folder", "state_file"]
+__all__ = ["DESKTOP_SESSIONS", "config_folder", "desktop_sessions", "managed_folder", "slug_of", "state_file"]
 
 DESKTOP_SESSIONS = "local-agent-mode-sessions"
 
@@ -14,8 +15,13 @@ def config_folder(home: Home) -> Path:
 
 
 def state_file(home: Home) -> Path:
-    """Program state, and the MCP servers of the user and local scopes."""
+    """The file that holds the program's state, and the MCP servers of the user and local scopes."""
     return (home.variable_path("CLAUDE_CONFIG_DIR") or home.path) / ".claude.json"
+
+
+def slug_of(project: Path) -> str:
+    """Name the folder in which Claude Code keeps a project's logs and memory."""
+    return re.sub(r"[^A-Za-z0-9]", "-", str(project))
 
 
 def desktop_sessions(home: Home) -> list[Path]:

@@ -1,5 +1,6 @@
 """Claude Code's permission rules: deny, then ask, then allow, across all layers; then the mode."""
 
+import operator
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -33,16 +34,16 @@ _SAFE_VARIABLES = frozenset({"NODE_ENV", "LANG", "TZ", "NO_COLOR", "RUST_LOG", "
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _ParsedRule:
     verdict: Answer
     tool: str
     argument: str
     anchor: Path
-    rule: Rule
+    source: Rule
 
 
 class ClaudePermissions(Permissions):
-    """Hooks, the sandbox and command-line flags can change an answer, and are not followed."""
+    """Judges a call by the rules and the mode. Hooks, the sandbox and flags can change that, and are not followed."""
 
     tools = {
         "Bash": "a command",
@@ -64,33 +65,30 @@ class _Judge:
         self.mode = lookup(stack.merged, _MODE)
         if self.mode == "bypassPermissions" and lookup(stack.merged, ("permissions", "disableBypassPermissionsMode")):
             self.mode = "default"
-        self.entries: list[_Entry] = []
+        self.rules: list[_ParsedRule] = []
         managed_only = stack.merged.get("allowManagedPermissionRulesOnly")
         for verdict in _ORDER:
             for text, layer, line in rules_at(stack, ("permissions", verdict)):
-                scope, rule = layer.spec.scope, Rule(text, layer.spec.name, line)
+                scope, source = layer.spec.scope, Rule(text, layer.spec.name, line)
                 if managed_only and scope != "managed":
                     continue
                 tool, _, argument = text.removesuffix(")").partition("(")
                 anchor = paths.config_folder(home) if scope == "user" else home.cwd
-                self.entries.append(_Entry(verdict, tool, "" if argument == "*" else argument, anchor, rule))
+                self.rules.append(_ParsedRule(verdict, tool, "" if argument == "*" else argument, anchor, source))
 
     def steps(self, tool: str, text: str) -> list[Step]:
         if tool == "Bash":
             return self._line(text)
         if tool in _READERS or tool in _EDITORS:
             return [self._file(text, tool)]
-        matched = self._match(
-            text,
-            (tool,),
-            lambda each: domain_matches(each.argument, text) if tool == "WebFetch" else each.argument == text,
-        )
+        matches = domain_matches if tool == "WebFetch" else operator.eq
+        matched = self._match(text, (tool,), lambda rule: matches(rule.argument, text))
         return [matched or Step(text, "ask", "No rule matches.")]
 
     def in_mode(self, step: Step) -> Step:
-        mode = setting_rule(self.stack, _MODE)
         if step.verdict != "ask":
             return step
+        mode = setting_rule(self.stack, _MODE)
         if self.mode == "dontAsk":
             reason = f"{step.reason} The dontAsk mode denies what it would ask about."
             return Step(step.subject, "deny", reason, step.rule or mode)
@@ -102,15 +100,15 @@ class _Judge:
             return Step(step.subject, "ask", f"{step.reason} In this mode a model may answer in your place.", mode)
         return step
 
-    def _match(self, subject: str, tools: tuple[str, ...], fits: Callable[[_Entry], bool]) -> Step | None:
-        for entry in self.entries:
-            if any(tool_matches(entry.tool, tool) for tool in tools) and (not entry.argument or fits(entry)):
-                return Step(subject, entry.verdict, f"It matches a rule under {entry.verdict}.", entry.rule)
+    def _match(self, subject: str, tools: tuple[str, ...], fits: Callable[[_ParsedRule], bool]) -> Step | None:
+        for rule in self.rules:
+            if any(tool_matches(rule.tool, tool) for tool in tools) and (not rule.argument or fits(rule)):
+                return Step(subject, rule.verdict, f"It matches a rule under {rule.verdict}.", rule.source)
         return None
 
     def _line(self, text: str) -> list[Step]:
         chain = split_chain(text)
-        whole = self._match(text, ("Bash",), lambda each: _fits_line(each, text.strip()))
+        whole = self._match(text, ("Bash",), lambda rule: _fits_line(rule, text.strip()))
         steps = [step for command in chain.commands for step in self._command(command)]
         if whole:
             return [whole, *(step for step in steps if step.rule and step.verdict != "allow")]
@@ -126,14 +124,16 @@ class _Judge:
             words = words[wrapper[0].count(" ") :]
         bare, program = " ".join(words), "".join(words[:1]) if is_plain else ""
 
-        def fits(entry: _Entry) -> bool:
-            spellings = (command.text, bare) if is_plain or entry.verdict != "allow" else (command.text,)
-            return any(command_matches(entry.argument, each) for each in spellings)
+        def fits(rule: _ParsedRule) -> bool:
+            spellings = (command.text, bare) if is_plain or rule.verdict != "allow" else (command.text,)
+            return any(command_matches(rule.argument, spelling) for spelling in spellings)
 
         matched = self._match(command.text, ("Bash",), fits)
-        operands = [word for word in words[1:] if not word.startswith("-")][program == "grep" :]
+        operands = [word for word in words[1:] if not word.startswith("-")]
+        if program == "grep":
+            operands = operands[1:]
         tool = "Read" if program in _READS_FILES else "Edit" if program in _WRITES_FILES else None
-        files = [self._file(each, tool) for each in operands] if tool else []
+        files = [self._file(operand, tool) for operand in operands] if tool else []
         if matched:
             yield from (matched, *(step for step in files if step.verdict == "deny"))
         elif tool == "Read" or (is_plain and _HARMLESS.fullmatch(bare)):
@@ -144,18 +144,18 @@ class _Judge:
         else:
             yield from (step for step in files if step.verdict == "deny")
             yield Step(command.text, "ask", "No rule matches, and it is not a command known to be read-only.")
-        yield from (self._file(each, "Edit", redirects=True) for _, each in command.writes)
-        yield from (self._file(each, "Read") for each in command.reads)
+        yield from (self._file(target, "Edit", redirects=True) for _, target in command.writes)
+        yield from (self._file(target, "Read") for target in command.reads)
 
     def _file(self, text: str, tool: str, *, redirects: bool = False) -> Step:
         home, writes = self.home, tool in _EDITORS
         file = Path(os.path.normpath(home.expand(text)))
         spellings = (file, real_path(file))
 
-        def fits(entry: _Entry) -> bool:
-            restricts = entry.verdict != "allow"
-            hits = (path_matches(entry.argument, each, home, entry.anchor, restricts=restricts) for each in spellings)
-            return entry.tool in {"Read", "Edit"} and (any(hits) if restricts else all(hits))
+        def fits(rule: _ParsedRule) -> bool:
+            restricts = rule.verdict != "allow"
+            hits = (path_matches(rule.argument, path, home, rule.anchor, restricts=restricts) for path in spellings)
+            return rule.tool in {"Read", "Edit"} and (any(hits) if restricts else all(hits))
 
         read = self._match(text, ("Read",) if writes else ("Read", tool), fits)
         edit = self._match(text, ("Edit", tool), fits)
@@ -163,8 +163,8 @@ class _Judge:
         if matched and (matched.verdict != "allow" or not writes):
             return matched
         extra = lookup(self.stack.merged, ("permissions", "additionalDirectories")) or []
-        folders = [home.cwd, *(real_path(home.expand(each)) for each in extra)]
-        is_inside = "$" not in text and any(spellings[1].is_relative_to(each) for each in folders)
+        folders = [home.cwd, *(real_path(home.expand(folder)) for folder in extra)]
+        is_inside = "$" not in text and any(spellings[1].is_relative_to(folder) for folder in folders)
         if not writes:
             inside = Step(text, "allow", "Files in the working folders are read unasked.")
             return inside if is_inside else Step(text, "ask", "It is outside the working folders.")
@@ -172,15 +172,14 @@ class _Judge:
         if _PROTECTED.intersection(file.parts) or is_planning:
             return Step(text, "ask", "It is an edit in plan mode." if is_planning else "The path is protected.")
         if is_inside and self.mode == "acceptEdits" and not matched:
-            return Step(
-                text, "allow", "This mode accepts edits in the working folders.", setting_rule(self.stack, _MODE)
-            )
+            mode = setting_rule(self.stack, _MODE)
+            return Step(text, "allow", "This mode accepts edits in the working folders.", mode)
         return matched or Step(text, "ask", "No rule allows writing it.")
 
 
-def _fits_line(entry: _Entry, line: str) -> bool:
-    """A wildcard never allows a whole chain, though the chain's exact text does."""
-    return entry.argument == line if entry.verdict == "allow" else command_matches(entry.argument, line)
+def _fits_line(rule: _ParsedRule, line: str) -> bool:
+    """Match a whole command line. A wildcard never allows a chain, though the chain's exact text does."""
+    return rule.argument == line if rule.verdict == "allow" else command_matches(rule.argument, line)
 
 
 FACET = ClaudePermissions()

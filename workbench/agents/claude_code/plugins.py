@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from workbench.agents.claude_code import paths
-from workbench.agents.claude_code.adapter import AGENT
+from workbench.agents.claude_code.adapter import AGENT, trusts_any
 from workbench.agents.facets.plugin_files import claude_layout, filled, first_wins, folders_in
 from workbench.agents.facets.plugin_marketplace import MANIFEST, MARKETPLACE, Listed, listed_in
 from workbench.agents.facets.plugins import Arrival, Option, Plugin, Plugins
 from workbench.errors import FileError
 from workbench.files.disk import read_bytes, real_path
-from workbench.files.keys import KeyPath, format_key, keys_at, lookup
+from workbench.files.keys import KeyPath, format_key, items_at, keys_at, lookup
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -39,9 +39,8 @@ def _secrets_file(home: Home) -> Path:
     return paths.config_folder(home) / ".credentials.json"
 
 
-def _items(data: Any, *path: str) -> list[dict[str, Any]]:
-    found = lookup(data, path)
-    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+def _records_of(data: Any, plugin_id: str) -> list[dict[str, Any]]:
+    return [record for record in items_at(data, ("plugins", plugin_id)) if isinstance(record, dict)]
 
 
 def _applies(record: dict[str, Any], home: Home) -> bool:
@@ -70,7 +69,7 @@ def _from_marketplaces(home: Home, files: Workspace) -> Iterator[Plugin]:
     marketplace = cache(partial(_marketplace, home, files))
     for key in keys_at(data, ("plugins",)):
         name, _, market = key.partition("@")
-        for record in reversed(_items(data, "plugins", key)):
+        for record in reversed(_records_of(data, key)):
             if _applies(record, home) and isinstance(record.get("installPath"), str):
                 cached, (entries, local) = Path(record["installPath"]), marketplace(market)
                 listed = entries.get(name)
@@ -81,9 +80,7 @@ def _from_marketplaces(home: Home, files: Workspace) -> Iterator[Plugin]:
 
 
 def _untrusted(home: Home, files: Workspace) -> str | None:
-    state = files.data(paths.state_file(home))
-    folders = (home.cwd, home.project_root, home.main_repository or home.cwd)
-    trusted = any(lookup(state, ("projects", each.as_posix(), "hasTrustDialogAccepted")) is True for each in folders)
+    trusted = trusts_any(home, files, home.cwd, home.project_root, home.main_repository or home.cwd)
     return None if trusted else "Claude Code loads a project's plugins only once you have trusted the folder."
 
 
@@ -101,13 +98,14 @@ def _configured(plugin: Plugin, home: Home, settings: dict[str, Any], files: Wor
     switch = lookup(settings, ("enabledPlugins", plugin.id))
     enabled = plugin.enabled and plugin.market == _LOOSE if switch is UNSET else bool(switch)
     options = tuple(map(with_value, plugin.options))
-    values = {each.key: each.default if each.value is None else each.value for each in options if not each.secret}
-    servers = filled(plugin.servers, {f"user_config.{key}": each for key, each in values.items() if each is not None})
+    shown = (option for option in options if not option.secret)
+    values = {f"user_config.{option.key}": option.default if option.value is None else option.value for option in shown}
+    servers = filled(plugin.servers, {name: value for name, value in values.items() if value is not None})
     return replace(plugin, enabled=enabled and not plugin.held, options=options, servers=servers)
 
 
 class ClaudeCodePlugins(Plugins):
-    """A new plugin goes into a skills folder, where it needs no marketplace and no install record."""
+    """Installs a new plugin into a skills folder, where it needs no marketplace and no install record."""
 
     formats = (_FORMAT,)
     per_project = True
@@ -123,9 +121,8 @@ class ClaudeCodePlugins(Plugins):
             for scope, shelf in self.shelves(home, "plugin").items()
             for folder in folders_in(shelf, MANIFEST)
         ]
-        return first_wins(
-            _configured(each, home, settings, files) for each in [*_from_marketplaces(home, files), *loose]
-        )
+        plugins = [*_from_marketplaces(home, files), *loose]
+        return first_wins(_configured(plugin, home, settings, files) for plugin in plugins)
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
         staging.set_key(AGENT.id, format_key(("enabledPlugins", plugin.id)), on, scope)
@@ -150,7 +147,7 @@ class ClaudeCodePlugins(Plugins):
             _uninstall(staging, plugin)
         _unset(staging, ("enabledPlugins", plugin.id), {plugin.scope})
         copies = [found for found in self.installed(staging.home, {}) if found.id == plugin.id]
-        if not copies[1:] and not _items(staging.files.data(_records_file(staging.home)), "plugins", plugin.id):
+        if not copies[1:] and not _records_of(staging.files.data(_records_file(staging.home)), plugin.id):
             _unset(staging, ("enabledPlugins", plugin.id), {"user", "local"})
             _unset(staging, ("pluginConfigs", plugin.id), {"user", "local", plugin.scope})
             _remove_secrets(staging, plugin)
@@ -163,7 +160,7 @@ def _unset(staging: "Staging", path: KeyPath, scopes: set[str]) -> None:
 
 
 def _remove_secrets(staging: "Staging", plugin: Plugin) -> None:
-    """Those of its servers are kept as `id/server`."""
+    """Remove a plugin's secrets, and those of its servers, which are kept as `id/server`."""
     file = _secrets_file(staging.home)
     data = staging.files.data(file)
     for name in keys_at(data, (_SECRETS,)):
@@ -178,10 +175,10 @@ def _uninstall(staging: "Staging", plugin: Plugin) -> None:
     data = staging.files.data(file)
     if data.get("version") != _RECORDS_VERSION or plugin.scope == "managed":
         raise FileError(file, f"cannot be changed from here. Run claude plugin uninstall {plugin.id}")
-    records = _items(data, "plugins", plugin.id)
-    kept = [each for each in records if each.get("scope") != plugin.scope or not _applies(each, home)]
+    records = _records_of(data, plugin.id)
+    kept = [record for record in records if record.get("scope") != plugin.scope or not _applies(record, home)]
     staging.files.set_value(file, ("plugins", plugin.id), kept or UNSET)
-    still_used = any(each.get("installPath") == str(plugin.place) for each in kept)
+    still_used = any(record.get("installPath") == str(plugin.place) for record in kept)
     if plugin.place and not still_used and real_path(file.parent / "cache") in real_path(plugin.place.parent).parents:
         staging.put(plugin.place, None)
 

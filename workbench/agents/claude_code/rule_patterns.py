@@ -16,7 +16,7 @@ _GLOB = re.compile(r"(?s)(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[^\]\[]+\]|\\?.")
 
 
 def _wildcard(pattern: str, text: str) -> bool:
-    """Only `*` is special."""
+    """Match a pattern in which only `*` is special."""
     if "*" not in pattern and "\\" not in pattern:
         return pattern == text
     return fnmatchcase(text, _LITERAL.sub(lambda found: f"[{found[1] or found[2]}]", pattern))
@@ -29,7 +29,8 @@ def tool_matches(name: str, tool: str) -> bool:
 
 def command_matches(pattern: str, command: str) -> bool:
     pattern = pattern.strip()
-    pattern = pattern.removesuffix(":*") + " *" if pattern.endswith(":*") else pattern
+    if pattern.endswith(":*"):
+        pattern = pattern.removesuffix(":*") + " *"
     takes_bare = pattern.endswith(" *") and pattern.count("*") == 1
     return _wildcard(pattern, command) or (takes_bare and _wildcard(pattern.removesuffix(" *"), command))
 
@@ -43,15 +44,15 @@ def domain_matches(pattern: str, url: str) -> bool:
 
 
 def path_matches(pattern: str, file: Path, home: Home, anchor: Path, *, restricts: bool) -> bool:
-    """As in .gitignore. `//` starts at the root, `~/` at home, and `/` at `anchor`."""
+    """Match a path as .gitignore does. `//` starts at the root, `~/` at home, and `/` at `anchor`."""
     roots = {"//": Path(file.anchor), "~/": home.path, "/": anchor}
-    prefix = next((each for each in roots if pattern.startswith(each)), "")
+    prefix = next((start for start in roots if pattern.startswith(start)), "")
     root, glob = roots.get(prefix, home.cwd), pattern.removeprefix(prefix or "./").rstrip("/")
     if not file.is_relative_to(root):
         return False
     # A rule that restricts takes `folder/**` at any depth; one that allows takes it only at the top.
     floats = not prefix and "/" not in (glob.removesuffix("/**") if restricts else glob)
-    regex = f"(?is)^{'(?:.*/)?' * floats}{_GLOB.sub(_translate, glob)}(?:/.*)?$"
+    regex = f"(?is)^{'(?:.*/)?' if floats else ''}{_GLOB.sub(_translate, glob)}(?:/.*)?$"
     try:
         return rust_regex(regex)(file.relative_to(root).as_posix())
     except PatternError:

@@ -25,15 +25,15 @@ _SMALL_MODELS = re.compile(r"haiku|claude-3|-4(?:-[0-5])?(?:-\d{8})?$")
 
 
 class ClaudeCodeSkills(Skills):
-    """The folder names a skill, any text will do for one, and commands are listed with the skills."""
+    """Claude Code names a skill for its folder, takes any text as one, and lists commands with the skills."""
 
     checked = True
     commands_are_skills = True
     switch_scopes = ("user", "project", "local")
 
-    def roots(self, scene: Surroundings) -> Iterator[Root]:
-        home, own = scene.home, config_folder(scene.home)
-        plugins = active_plugins(AGENT, home, scene.settings)
+    def roots(self, surroundings: Surroundings) -> Iterator[Root]:
+        home, own = surroundings.home, config_folder(surroundings.home)
+        plugins = active_plugins(AGENT, home, surroundings.settings)
         if managed := managed_folder(home):
             yield Root(managed / ".claude/skills", "managed")
         yield Root(own / "skills", "user")
@@ -57,66 +57,65 @@ class ClaudeCodeSkills(Skills):
 
     def description_of(self, found: Found) -> str:
         matter = found.definition.matter
-        said = (
-            found.definition.description or matter.body.strip().partition("\n")[0].strip("# \r")[:_LONGEST_FIRST_LINE]
-        )
+        first_line = matter.body.strip().partition("\n")[0].strip("# \r")
+        said = found.definition.description or first_line[:_LONGEST_FIRST_LINE]
         when = matter.fields.get("when_to_use")
         return f"{said} - {when}" if isinstance(when, str) else said
 
     def fault(self, found: Found) -> str | None:  # noqa: ARG002
         return None
 
-    def is_on_request(self, scene: Surroundings, found: Found) -> bool:
+    def is_on_request(self, surroundings: Surroundings, found: Found) -> bool:
         definition = found.definition
         # The body's first line does not do for a plugin's.
         is_described = definition.description or definition.matter.fields.get("when_to_use")
         if found.root.plugin and found.root.kind != "subagent" and not is_described:
             return True
-        return definition.is_manual or _override(scene, found) == "user-invocable-only"
+        return definition.is_manual or _override(surroundings, found) == "user-invocable-only"
 
-    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
-        return lambda found: _override(scene, found) == "off"
+    def switched_off(self, surroundings: Surroundings) -> Callable[[Found], bool]:
+        return lambda found: _override(surroundings, found) == "off"
 
     def can_switch(self, found: Found) -> bool:
         return _takes_override(found)
 
-    def switch(self, wish: Switch) -> Edits:
-        is_off_here = _override(wish.written, wish.skill) == "off"
-        return [(format_key((_OVERRIDES, wish.skill.name)), "off" if not wish.on else UNSET if is_off_here else "on")]
+    def switch(self, request: Switch) -> Edits:
+        is_off_here = _override(request.written, request.skill) == "off"
+        when_on = UNSET if is_off_here else "on"
+        return [(format_key((_OVERRIDES, request.skill.name)), when_on if request.on else "off")]
 
-    def listing(self, scene: Surroundings, listed: list[Found]) -> str:
-        longest = scene.setting("skillListingMaxDescChars", _LONGEST_DESCRIPTION)
-
-        lines = [
-            f"- {each.name} ({each.label})"
-            if each.root.kind == "skill" and each.label != each.stem
-            else f"- {each.name}"
-            for each in listed
-        ]
+    def listing(self, surroundings: Surroundings, listed: list[Found]) -> str:
+        longest = surroundings.setting("skillListingMaxDescChars", _LONGEST_DESCRIPTION)
+        lines = [_name_line(found) for found in listed]
         # Every name is sent; descriptions only while there is room.
-        room = _budget(scene) - sum(len(line) + 1 for line in lines)
-        for index, each in enumerate(listed):
-            description = f": {self.description_of(each)[:longest]}"
-            if len(description) <= room and _override(scene, each) != "name-only":
+        room = _budget(surroundings) - sum(len(line) + 1 for line in lines)
+        for index, found in enumerate(listed):
+            description = f": {self.description_of(found)[:longest]}"
+            if len(description) <= room and _override(surroundings, found) != "name-only":
                 lines[index] += description
                 room -= len(description)
         return "\n".join(lines)
 
 
-def _budget(scene: Surroundings) -> float:
-    """In characters: a share of the context window, less what the built-in skills take."""
-    model = scene.setting("model", "")
+def _name_line(found: Found) -> str:
+    has_own_label = found.root.kind == "skill" and found.label != found.stem
+    return f"- {found.name} ({found.label})" if has_own_label else f"- {found.name}"
+
+
+def _budget(surroundings: Surroundings) -> float:
+    """Give the listing's room in characters: a share of the context window, less what the built-in skills take."""
+    model = surroundings.setting("model", "")
     window = _SMALL_WINDOW if _SMALL_MODELS.search(model) and "[1m]" not in model else _LARGE_WINDOW
-    built_in = 0 if scene.setting("disableBundledSkills", default=False) else _BUILT_IN_CHARACTERS
-    return float(window * scene.setting("skillListingBudgetFraction", 0.01) - built_in)
+    built_in = 0 if surroundings.setting("disableBundledSkills", default=False) else _BUILT_IN_CHARACTERS
+    return float(window * surroundings.setting("skillListingBudgetFraction", 0.01) - built_in)
 
 
 def _takes_override(found: Found) -> bool:
     return not found.root.plugin and found.root.kind != "subagent"
 
 
-def _override(scene: Surroundings, found: Found) -> object:
-    overrides = scene.settings.get(_OVERRIDES)
+def _override(surroundings: Surroundings, found: Found) -> object:
+    overrides = surroundings.settings.get(_OVERRIDES)
     return overrides.get(found.name) if isinstance(overrides, dict) and _takes_override(found) else None
 
 

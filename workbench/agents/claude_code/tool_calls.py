@@ -45,7 +45,7 @@ class _Line(Struct):
 
     @property
     def content(self) -> str | list[_Block]:
-        """A subagent's reply may be logged only inside a `progress` line of its parent."""
+        """The line's content, or that of a subagent's reply that is logged only inside this `progress` line."""
         nested = self.data.message if isinstance(self.data, _Progress) else None
         return (nested if isinstance(nested, _Nested) else self).message.content
 

@@ -1,4 +1,4 @@
-"""Claude Code's transcripts."""
+"""Token usage in Claude Code's transcripts."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -123,7 +123,7 @@ class _Progress(Struct, rename="camel", gc=False):
 
 
 class _Line(Struct, rename="camel", gc=False):
-    """The fields are in the order of a reply's line, which is the order that decodes fastest."""
+    """A line of a transcript, with its fields in the order of a reply's line, which decodes fastest."""
 
     parent_uuid: str | None = None
     is_sidechain: bool | None = False
@@ -177,7 +177,7 @@ _RECORD = LineFormat(_Line, ('"model_call"',), lambda _: True)
 
 
 class ClaudeCodeUsage(UsageReader):
-    """One reply is a line per content block, and forks copy lines, so the message id is the key.
+    """Counts each reply once by its message id, since it has a line for each block and forks copy lines.
 
     A gateway may give every reply the same id, so each also gets a mark of its own.
     """
@@ -205,7 +205,7 @@ class ClaudeCodeUsage(UsageReader):
 
 
 def _desktop_projects(folder: str, depth: int) -> Iterator[str]:
-    """Each session has a configuration folder of its own. Its `audit.jsonl`, beside that, repeats the requests."""
+    """Find the transcripts in each Desktop session's own folder. The `audit.jsonl` beside it only repeats them."""
     if is_dir(projects := os.path.join(folder, ".claude", "projects")):  # noqa: PTH118 - there are many sessions
         yield projects
     elif depth:
@@ -378,7 +378,7 @@ def _variant(speed: str | None, tier: str | None, region: str | None) -> str:
 
 
 def _add_running_total(reading: Reading, line: _Line, state: _State) -> None:
-    """The line has no time of its own, so it takes that of the last reply."""
+    """Add the program's own totals. Their line has no time, so they take that of the last reply."""
     for model, total in (line.model_usage or {}).items() if state.time else ():
         counts = (
             total.input_tokens,

@@ -8,10 +8,10 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.codex import FACETS, NAME, requirements
-from workbench.agents.codex.paths import codex_home
+from workbench.agents.codex.paths import codex_home, config_file, marked_root
 from workbench.agents.contract import GRANTS, Agent, Effect, Fix, Layer, Problem
 from workbench.agents.installation import Program
-from workbench.files.disk import exists, files_in
+from workbench.files.disk import files_in
 from workbench.files.keys import keys_at, lookup, parse_key
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
@@ -31,7 +31,7 @@ _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 class Codex(Agent):
-    """TOML layers; a project's count only once it is trusted."""
+    """Codex reads layers of TOML, and a project's count only once it is trusted."""
 
     id = "codex"
     name = NAME
@@ -58,7 +58,7 @@ class Codex(Agent):
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
         system = requirements.system_folder(home)
         layers = [Layer("system", system / "config.toml")] if system else []
-        layers.append(Layer("user", codex_home(home) / "config.toml", preferred=True))
+        layers.append(Layer("user", config_file(home), preferred=True))
         above_projects = [files.data(layer.file) for layer in reversed(layers) if layer.file]
         for file in files_in(codex_home(home), "*.config.toml"):
             name = file.name.removesuffix(".config.toml")
@@ -117,7 +117,7 @@ class Codex(Agent):
         return data | {"approval_policy": "on-request"} if data.get("approval_policy") == "on-failure" else data
 
     def known_projects(self, home: Home, files: Workspace) -> list[str]:
-        return keys_at(files.data(codex_home(home) / "config.toml"), ("projects",))
+        return keys_at(files.data(config_file(home)), ("projects",))
 
     def own_paths(self, home: Home) -> list[Path]:
         return [codex_home(home), home.project_root / ".codex"]
@@ -144,7 +144,7 @@ def trust_level(home: Home, configs: list[dict[str, Any]], folder: Path, root: P
 
 
 def _displaced_sandboxes(taken: Sequence[tuple[Layer, dict[str, Any]]]) -> Iterator[tuple[Layer, Problem]]:
-    """Two keys choose the sandbox. The stronger file decides, and within a file `default_permissions` does."""
+    """Name each sandbox key that loses: to a stronger file, or within a file to `default_permissions`."""
     choices = [(layer, key) for layer, data in taken for key in ("sandbox_mode", "default_permissions") if key in data]
     for layer, key in choices:
         if key != (winner := choices[-1][1]):
@@ -153,8 +153,7 @@ def _displaced_sandboxes(taken: Sequence[tuple[Layer, dict[str, Any]]]) -> Itera
 
 def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
     markers = next((data["project_root_markers"] for data in configs if "project_root_markers" in data), None)
-    markers = [str(marker) for marker in markers] if isinstance(markers, list) else [".git"]
-    root = next((folder for folder in home.ancestors() if any(exists(folder / m) for m in markers)), home.cwd)
+    root = marked_root(home, markers if isinstance(markers, list) else [".git"])
     layers = []
     for folder in home.folders_down_from(root):
         trust = trust_level(home, configs, folder, root)

@@ -55,7 +55,7 @@ def _read_sandbox(held: Held) -> bool | None:
 
 
 def _fixed_network(held: Held) -> str | None:
-    """The network key counts only in workspace-write."""
+    """Give the network access that the sandbox decides by itself; the network key counts only in workspace-write."""
     return {"read-only": "deny", "danger-full-access": "allow"}.get(str(_mode(held)))
 
 

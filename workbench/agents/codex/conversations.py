@@ -71,7 +71,7 @@ class _Line(Struct, gc=False):
 
 
 class CodexConversations(ConversationReader):
-    """A fork points into its parent's file. Prompts are taken from events, since items also hold injected context."""
+    """Reads rollouts; a fork's points into its parent's. Prompts come from events, as items hold injected text too."""
 
     folder_variable, usual_folder = "CODEX_HOME", ".codex"
 
@@ -85,7 +85,8 @@ class CodexConversations(ConversationReader):
         starter = meta.parent_thread_id or text_of(lookup(spawn, ("parent_thread_id",)))
         session = meta.session_id or starter or meta.id
         subagent = "" if session == meta.id else meta.id
-        title = text_of(lookup(spawn, ("agent_path",))) or next(filter(None, (_prompt(e.payload) for e in lines)), "")
+        prompts = (_prompt(line.payload) for line in lines)
+        title = text_of(lookup(spawn, ("agent_path",))) or next(filter(None, prompts), "")
         parent = thread_id(session, starter) if subagent else meta.forked_from_id or ""
         yield Thread(log, session, subagent, title, parent, meta.cwd or "", seconds(header.timestamp))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex.paths import codex_home
+from workbench.agents.codex.paths import codex_home, config_file
 from workbench.agents.facets.credentials import (
     Credentials,
     Route,
@@ -34,7 +34,7 @@ _OVERRIDE = re.compile(r"""(?:-c=?|--config=)?\s*["']?(model_providers?|openai_b
 
 
 class CodexCredentials(Credentials):
-    """Only the chosen provider is called, and a project's file cannot choose or define one."""
+    """Says where keys go. Only the chosen provider is called, and a project's file cannot choose or define one."""
 
     sign_in = "codex login"
     header_setting = "the provider's http_headers"
@@ -48,7 +48,7 @@ class CodexCredentials(Credentials):
             yield SignIn("OpenAI", "API key")
 
     def unseen(self, home: Home, files: Workspace) -> str | None:
-        store = files.data(codex_home(home) / "config.toml").get("cli_auth_credentials_store")
+        store = files.data(config_file(home)).get("cli_auth_credentials_store")
         return "It keeps its sign-in in the keyring, which is not read." if store in ("keyring", "auto") else None
 
     def routes(self, home: Home, stack: Stack) -> Iterator[Route]:

@@ -20,7 +20,7 @@ FROM logs WHERE rowid > ? ORDER BY rowid DESC LIMIT ?
 
 
 class CodexDiagnostics(Diagnostics):
-    """Newer releases log to a database."""
+    """Finds the log files, and reads the database to which newer releases log."""
 
     def files(self, home: Home) -> list[Place]:
         return [("", codex_home(home) / "log", "*.log*")]

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents.codex.paths import codex_home
+from workbench.agents.codex.paths import codex_home, config_file
 from workbench.agents.codex.requirements import requirements_file
 from workbench.agents.facets.guards import CommandHooks, Launch, Moment, prune, switched_off
 from workbench.files.disk import real_path
-from workbench.files.keys import keys_at, lookup
+from workbench.files.keys import items_at, keys_at, lookup
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 
@@ -25,7 +25,7 @@ _STATE = ("hooks", "state")
 
 
 class CodexGuard(CommandHooks):
-    """Trust is kept by a hook's position, so removing ours moves the entries of the hooks after it."""
+    """Installs and trusts the hook. Trust is kept by position, so removing ours moves the entries after it."""
 
     events = {"prompt": _EVENT}
     ends_runs = False
@@ -38,18 +38,18 @@ class CodexGuard(CommandHooks):
     def install(self, home: Home, files: Workspace, launch: Launch) -> None:
         super().install(home, files, launch)
         entry = (*_STATE, self._key(home, *self.places(home, files, launch, _EVENT)[0]))
-        files.set_value(_config(home), (*entry, "trusted_hash"), self._hash(home, launch))
-        if lookup(files.data(_config(home)), (*entry, "enabled")) is False:
-            files.set_value(_config(home), (*entry, "enabled"), UNSET)
+        files.set_value(config_file(home), (*entry, "trusted_hash"), self._hash(home, launch))
+        if lookup(files.data(config_file(home)), (*entry, "enabled")) is False:
+            files.set_value(config_file(home), (*entry, "enabled"), UNSET)
 
     def remove(self, home: Home, files: Workspace, launch: Launch) -> None:
-        file, config = self.file(home), _config(home)
+        file, config = self.file(home), config_file(home)
         ours, before = self.places(home, files, launch, _EVENT), self._positions(home, files)
         super().remove(home, files, launch)
         if not ours:
             return
         state = lookup(files.data(config), _STATE)
-        staying = [each for each in before if each not in ours]
+        staying = [position for position in before if position not in ours]
         moves = dict(zip(self._positions(home, files), staying, strict=True))
         for position in before:
             key = self._key(home, *position)
@@ -67,7 +67,7 @@ class CodexGuard(CommandHooks):
         if fault := fault_in(text_of(files.document(self.file(home))) or ""):
             return f"Codex ignores all of {self.file(home)} ({fault})"
         key = self._key(home, *self.places(home, files, launch, _EVENT)[0])
-        entry = lookup(files.data(_config(home)), (*_STATE, key))
+        entry = lookup(files.data(config_file(home)), (*_STATE, key))
         if lookup(entry, ("trusted_hash",)) is UNSET:
             return "Codex does not trust the hook; enforce again"
         if lookup(entry, ("enabled",)) is False:
@@ -81,9 +81,9 @@ class CodexGuard(CommandHooks):
         return {"decision": "block", "reason": reason}
 
     def _positions(self, home: Home, files: Workspace) -> list[tuple[int, int]]:
-        groups = lookup(files.data(self.file(home)), ("hooks", _EVENT))
-        handlers = [lookup(group, ("hooks",)) for group in groups] if isinstance(groups, list) else []
-        return [(n, place) for n, each in enumerate(handlers) if isinstance(each, list) for place in range(len(each))]
+        groups = items_at(files.data(self.file(home)), ("hooks", _EVENT))
+        sizes = [len(items_at(group, ("hooks",))) for group in groups]
+        return [(group, place) for group, size in enumerate(sizes) for place in range(size)]
 
     def _key(self, home: Home, group: int, place: int) -> str:
         # Codex resolves links in a folder that its variable names, and takes the default one as it is.
@@ -94,10 +94,6 @@ class CodexGuard(CommandHooks):
         identity = {"event_name": _EVENT_KEY, "hooks": [self.handler(home, launch, "prompt") | {"async": False}]}
         text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         return f"sha256:{sha256(text.encode()).hexdigest()}"
-
-
-def _config(home: Home) -> Path:
-    return codex_home(home) / "config.toml"
 
 
 FACET = CodexGuard()

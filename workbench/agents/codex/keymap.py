@@ -12,7 +12,7 @@ _ROOT = ("tui", "keymap")
 
 
 class CodexKeymap(Keymap):
-    """An action has one key or a list; an empty list unbinds it."""
+    """Reads each action's key or list of keys. An empty list unbinds the action."""
 
     about = "Its defaults are not known here, so only your own shortcuts, from [tui.keymap], are listed and compared."
 
@@ -21,10 +21,9 @@ class CodexKeymap(Keymap):
             for context in keys_at(layer.taken, _ROOT):
                 for action in keys_at(layer.taken, (*_ROOT, context)):
                     path = (*_ROOT, context, action)
+                    source, line = layer.spec.name, layer.line_of(path)
                     for index, keys in enumerate(listed(lookup(layer.taken, path)) or [""]):
-                        yield KeyEntry(
-                            action, str(keys), context, "", layer.spec.name, layer.line_of(path), replaces=not index
-                        )
+                        yield KeyEntry(action, str(keys), context, "", source, line, replaces=not index)
 
 
 FACET = CodexKeymap()

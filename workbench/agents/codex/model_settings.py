@@ -10,7 +10,7 @@ __all__ = ["FACET"]
 
 
 class CodexModels(OneProviderRows):
-    """Every row's model is asked of the one `model_provider`."""
+    """Reads model names, all of which are asked of the one `model_provider`."""
 
     rows = {
         **dict.fromkeys(("model", "memories.consolidation_model", "memories.extract_model")),

@@ -21,7 +21,7 @@ _DECISIONS = ("allow", "prompt", "forbidden")
 
 
 class CodexPermissions(Permissions):
-    """Whether Codex asks also depends on its sandbox, so there are no verdicts."""
+    """Lists and revokes grants. It gives no verdicts, since whether Codex asks also depends on its sandbox."""
 
     def rule_files(self, stack: Stack, home: Home) -> Iterator[RuleFile]:
         for layer in stack.layers:
@@ -31,13 +31,13 @@ class CodexPermissions(Permissions):
 
     def grants_in(self, document: Document, source: RuleFile) -> Iterator[Grant]:
         calls = (node for node in ast.walk(_parse(document)) if isinstance(node, ast.Call))
-        for call in sorted(calls, key=lambda each: (each.lineno, each.col_offset)):
+        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             if text := _allowed(document, call):
                 place = (call.lineno, call.col_offset)
                 yield Grant(text, source.file, place, call.lineno, source.project, source.inactive)
 
     def revoke(self, files: Workspace, grant: Grant) -> None:
-        """Only a rule with lines of its own can go without changing what the others mean."""
+        """Remove a rule that has lines of its own; no other can go without changing what the rest mean."""
         document = files.document(grant.file)
         lines = document.text.encode().splitlines(keepends=True) if document else []
         for statement in _parse(document).body if document else ():
@@ -67,7 +67,8 @@ def _allowed(document: Document, call: ast.Call) -> str | None:
     name = call.func.id if isinstance(call.func, ast.Name) else ""
     if name not in _PARAMETERS:
         return None
-    arguments = dict(zip(_PARAMETERS[name], call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
+    arguments = dict(zip(_PARAMETERS[name], call.args, strict=False))
+    arguments |= {str(keyword.arg): keyword.value for keyword in call.keywords}
     decision = _literal(arguments["decision"]) if "decision" in arguments else "allow"
     if name == "prefix_rule" and decision not in (*_DECISIONS, None):
         raise FileError(document.name, f"has an unknown decision at line {call.lineno}", call.lineno)

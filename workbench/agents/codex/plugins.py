@@ -23,7 +23,7 @@ _FORMAT = claude_layout((".codex-plugin/plugin.json", ".claude-plugin/plugin.jso
 _KEY = re.compile(r"(\w[\w.-]{0,200})@(\w[\w.-]{0,200})")
 
 
-def _newest(folder: Path) -> tuple[bool, list[int]]:
+def _version_order(folder: Path) -> tuple[bool, list[int]]:
     return folder.name == "local", [int(number) for number in re.findall(r"\d+", folder.name)]
 
 
@@ -33,7 +33,7 @@ def _read(home: Home, key: str, *, enabled: bool) -> Plugin:
     name, market = parts.groups()
     place = codex_home(home) / "plugins/cache" / market / name
     if versions := folders_in(place):
-        plugin = _FORMAT.read(max(versions, key=_newest), "user")
+        plugin = _FORMAT.read(max(versions, key=_version_order), "user")
     else:
         plugin = Plugin(name, "user", None, broken=f"It is not installed: run codex plugin add {key}.")
     managed = f"It comes from a marketplace: update it with codex plugin add {key}."
@@ -41,7 +41,7 @@ def _read(home: Home, key: str, *, enabled: bool) -> Plugin:
 
 
 class CodexPlugins(Plugins):
-    """Listed, switched and removed here; only Codex itself installs them."""
+    """Lists, switches and removes plugins; only Codex itself installs them."""
 
     per_project = True
     no_install = "It takes plugins only from a marketplace: use codex plugin add."

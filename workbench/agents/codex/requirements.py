@@ -69,7 +69,8 @@ def requirements_layers(home: Home, files: Workspace, weaker: list[Layer]) -> li
         return [Layer("managed", file, locked=locked)]
     settings = [files.data(layer.file) for layer in reversed(weaker) if layer.file and not layer.skipped]
     forced = {key: required[key] for key in _FIXED if key in required}
-    forced |= {"features": required["feature_requirements"]} if "feature_requirements" in required else {}
+    if "feature_requirements" in required:
+        forced["features"] = required["feature_requirements"]
     for key, choice in _CHOICES.items():
         wanted = _respelled(next((data[key] for data in settings if key in data), choice.default))
         allowed = _allowed(required, choice)
@@ -121,8 +122,7 @@ def _respelled(value: Any) -> Any:
 
 
 def _allowed(required: dict[str, Any], choice: _Choice) -> list[Any]:
-    listed = required.get(choice.allowed_by)
-    if not isinstance(listed, list):
+    if not isinstance(listed := required.get(choice.allowed_by), list):
         return []
     # Switching web search off is always allowed.
     return [*map(_respelled, listed), *({"disabled"} & {*choice.values})]

@@ -1,4 +1,4 @@
-"""Codex's rollouts, current and old."""
+"""Token usage in Codex's rollouts, current and old."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -29,7 +29,7 @@ from workbench.files.keys import lookup
 from workbench.files.lines import Cursor, LineFormat, read_lines
 from workbench.home import Home
 
-__all__ = ["FACET", "CodexUsage"]
+__all__ = ["FACET"]
 
 _Seconds = Annotated[float, Meta(ge=0, le=LATEST_SECOND)]
 _NEEDED = ("session_meta", "turn_context", "token_usage_record", "token_count", "thread_settings_applied", "compacted")
@@ -134,7 +134,7 @@ class _State(Struct):
 
 
 class CodexUsage(UsageReader):
-    """Each response has a record. Old logs have only running counts, which forks copy."""
+    """Counts each response's record. Old logs have only running counts, which forks copy."""
 
     version = 3
 
@@ -172,9 +172,8 @@ class _Rollout:
     def read(self) -> None:
         state, limits = self._state, None
         form, path = LineFormat(_Line, self._wants, _matters), self._reading.path
-        for line in (
-            read_lines(path, form, Cursor(), lambda *_: None) if self._is_replay else self._reading.records(form)
-        ):
+        lines = read_lines(path, form, Cursor(), lambda *_: None) if self._is_replay else self._reading.records(form)
+        for line in lines:
             payload = line.payload
             if payload is None:
                 continue
@@ -196,12 +195,12 @@ class _Rollout:
             self._reading.progress.allowances = _allowances(*limits)
 
     def _mark_replayed(self) -> None:
-        """Only now is it known that the counts so far were the parent's, so they are given again as such."""
+        """Give the counts so far again as the parent's, which only now they are known to be."""
         if self._state.total != _Usage():
             _Rollout(self._reading, _State(), is_replay=True).read()
 
     def _starts_own_turns(self, started: object) -> bool:
-        """An old fork or subagent first replays its parent's turns, which keep the times at which they started."""
+        """Say whether a turn is the first of its own: an old fork or subagent replays its parent's, times kept."""
         state = self._state
         is_dated = isinstance(started, int | float)
         is_first = isinstance(started, int | float) and 0 < state.replays_until <= started
@@ -243,9 +242,9 @@ class _Rollout:
         state = self._state
         if record.usage is None:
             return
-        tags = (
-            state.tags if record.model in (None, state.tags.model) else structs.replace(state.tags, model=record.model)
-        )
+        tags = state.tags
+        if record.model not in (None, tags.model):
+            tags = structs.replace(tags, model=record.model)
         state.last = _Response(record.response_id or f"{tags.session} {time}", time, tags, record.usage, state.searches)
         state.total = record.thread_token_usage or state.total
         state.recorded, state.awaits_first_reply, state.searches = True, False, 0
@@ -265,7 +264,7 @@ class _Rollout:
         if usage.input_tokens or usage.output_tokens:
             if not state.tags.session:
                 state.tags = structs.replace(state.tags, session=Path(self._reading.path).name.partition(".")[0])
-            counts = [count or 0 for each in (total, usage) for count in structs.astuple(each)]
+            counts = [count or 0 for tokens in (total, usage) for count in structs.astuple(tokens)]
             key = hashed(str(counts)) ^ hashed(state.tags.subagent or state.tags.session)
             response = _Response("", seconds(moment), state.tags, usage, state.searches)
             flags, rank = (REPLAYED, 0) if self._is_replay else (0, 1)
@@ -310,7 +309,7 @@ def _text(value: object) -> str:
 
 
 def _creation(line: _Line, meta: _Payload) -> float:
-    """In whole seconds, as the start of a turn is given. The line itself is written a little later."""
+    """Give a thread's creation in whole seconds, like the start of a turn. Its line is written a little later."""
     try:
         return seconds(datetime.fromisoformat(_text(meta.timestamp))) // 1
     except ValueError:
@@ -323,7 +322,7 @@ def _increase(before: _Usage, after: _Usage) -> _Usage:
 
 
 def _is_the_plans(limits: _RateLimits | None) -> TypeGuard[_RateLimits]:
-    """Some models have an allowance of their own, under another id."""
+    """Say whether these are the plan's limits. Some models have an allowance of their own, under another id."""
     return bool(limits and limits.limit_id in (None, "codex") and (limits.primary or limits.secondary))
 
 
@@ -333,8 +332,8 @@ def _allowances(limits: _RateLimits, moment: datetime | None) -> list[Allowance]
             return seconds(moment) + window.resets_in_seconds
         return seconds(window.resets_at) if isinstance(window.resets_at, datetime) else window.resets_at
 
-    windows = filter(None, (limits.primary, limits.secondary))
-    return [Allowance(seconds(moment), each.used_percent, each.window_minutes, resets_at(each)) for each in windows]
+    time, windows = seconds(moment), filter(None, (limits.primary, limits.secondary))
+    return [Allowance(time, window.used_percent, window.window_minutes, resets_at(window)) for window in windows]
 
 
 FACET = CodexUsage()

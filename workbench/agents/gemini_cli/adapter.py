@@ -18,9 +18,7 @@ from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
-__all__ = [
-    "AGENT",
-]
+__all__ = ["AGENT", "why_untrusted"]
 
 _SETTINGS = ".gemini/settings.json"
 _UNITED = (
@@ -32,7 +30,7 @@ _VARIABLE = re.compile(r"\$\w|\$\{")
 
 
 class GeminiCli(Agent):
-    """JSON with comments, in four layers; the project's counts only in a trusted folder."""
+    """Gemini CLI reads JSON with comments in four layers, and a project's counts only in a trusted folder."""
 
     id = "gemini-cli"
     name = NAME
@@ -73,16 +71,7 @@ class GeminiCli(Agent):
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
         defaults, system = _system_layers(home)
         user = Layer("user", gemini_folder(home) / "settings.json", preferred=True)
-        project = []
-        if home.has_project:
-            loaded = [files.data(each.file) for each in (*system, user, *defaults) if each.file and not each.skipped]
-            untrusted = None if _is_trusted(home, files, loaded) else f"{home.cwd} is not a trusted folder"
-            project = [
-                Layer("project", home.cwd / _SETTINGS, skipped=untrusted, untrusted=bool(untrusted), preferred=True)
-            ]
-            if home.project_root != home.cwd:
-                reason = "Gemini CLI reads the file of the folder it starts in, not the repository root's"
-                project.insert(0, Layer("project", home.project_root / _SETTINGS, skipped=reason))
+        project = _project_layers(home, files, [*system, user, *defaults]) if home.has_project else []
         layers = [*defaults, user, *project, *system]
         if model := home.environ.get("GEMINI_MODEL"):
             text = json.dumps({"model": {"name": model}})
@@ -119,6 +108,22 @@ class GeminiCli(Agent):
         return [gemini_folder(home) / "GEMINI.md", *([home.project_root / "GEMINI.md"] if home.has_project else [])]
 
 
+def why_untrusted(home: Home) -> str | None:
+    """Say in a sentence why nothing of the project's is loaded, if that is so."""
+    layers = AGENT.layers(home, Workspace())
+    return next((f"{layer.skipped}." for layer in layers if layer.preferred and layer.skipped), None)
+
+
+def _project_layers(home: Home, files: Workspace, strongest_first: list[Layer]) -> list[Layer]:
+    loaded = [files.data(layer.file) for layer in strongest_first if layer.file and not layer.skipped]
+    untrusted = None if _is_trusted(home, files, loaded) else f"{home.cwd} is not a trusted folder"
+    own = Layer("project", home.cwd / _SETTINGS, skipped=untrusted, untrusted=bool(untrusted), preferred=True)
+    if home.project_root == home.cwd:
+        return [own]
+    reason = "Gemini CLI reads the file of the folder it starts in, not the repository root's"
+    return [Layer("project", home.project_root / _SETTINGS, skipped=reason), own]
+
+
 def _system_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
     system = home.variable_path("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or home.system(
         linux="etc/gemini-cli/settings.json",
@@ -137,7 +142,7 @@ def _system_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
 def _exposed(home: Home, file: Path) -> str | None:
     if home.platform == "windows" or not exists(file):
         return None
-    shared = (p for p in (file, *real_path(file).parents) if p.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
+    shared = (path for path in (file, *real_path(file).parents) if path.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
     return next((f"other users can write to {path}" for path in shared), None)
 
 
@@ -149,12 +154,13 @@ def _is_trusted(home: Home, files: Workspace, strongest_first: list[dict[str, An
     if not next((switch for switch in switches if isinstance(switch, bool)), True):
         return True
     file = home.variable_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or gemini_folder(home) / "trustedFolders.json"
+    levels = files.data(file)
     rules = [
-        (rule, level)
-        for rule, level in files.data(file).items()
+        rule
+        for rule, level in levels.items()
         if home.cwd.is_relative_to(real_path(Path(rule).parent if level == "TRUST_PARENT" else Path(rule)))
     ]
-    return bool(rules) and max(rules, key=lambda each: len(each[0]))[1] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return bool(rules) and levels[max(rules, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
 
 
 AGENT = GeminiCli()

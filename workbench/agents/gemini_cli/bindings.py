@@ -55,6 +55,10 @@ def _write_sandbox(on: Any, held: Held) -> dict[str, Any]:
     return {_TOOL_SANDBOX: on} | ({_WHOLE_SANDBOX: False} if not on and _in_whole_sandbox(held) else {})
 
 
+def _allows_any_command(approvals: str, tools: Any) -> bool:
+    return approvals == "ask" and isinstance(tools, list) and "run_shell_command" in tools
+
+
 FACET = Bindings(
     (
         own_model("agent.default_model", "model.name", lambda _: "google", aliases=r"|auto.*|pro|flash(-lite)?"),
@@ -66,9 +70,7 @@ FACET = Bindings(
                 otherwise="no model approves for it, and full access is only a command-line option",
             ),
             "tools.allowed",
-            when=lambda approvals, tools: (
-                approvals == "ask" and isinstance(tools, list) and "run_shell_command" in tools
-            ),
+            when=_allows_any_command,
         ),
         Binding(
             "agent.sandbox",

@@ -18,19 +18,19 @@ def flattened(entry: Entry) -> Iterator[Entry]:
     """An entry, and the messages that it holds if it is a change of metadata or a whole log of the older kind."""
     pending: list[Any] = [entry]
     while pending:
-        each = pending.pop()
-        yield each
-        pending += [*filter(None, [each.changes]), *reversed(each.messages or ())]
+        current = pending.pop()
+        yield current
+        pending += [*filter(None, [current.changes]), *reversed(current.messages or ())]
 
 
 def session_and_subagent(log: Path, own_id: str) -> tuple[str, str]:
-    """A subagent's log is in a folder named for its conversation."""
+    """Give a log's conversation and subagent. A subagent's log is in a folder named for its conversation."""
     own = own_id or log.stem
     return (own, "") if log.parent.name == "chats" else (log.parent.name, own)
 
 
 def project_of(log: Path) -> str:
-    folder = next(each for each in log.parents if each.name == "chats").parent
+    folder = next(parent for parent in log.parents if parent.name == "chats").parent
     with suppress(FileError):
         if root := disk.read_text(folder / ".project_root"):
             return root.removeprefix("\ufeff").strip()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -23,6 +23,8 @@ from workbench.files.keys import lookup
 from workbench.files.lines import decode, lines_with, read_whole
 
 __all__ = ["FACET"]
+
+_KINDS: dict[str | None, Literal["user", "reply"]] = {"user": "user", "gemini": "reply"}
 
 
 class _Thought(Struct):
@@ -53,7 +55,7 @@ class _Entry(Struct, rename="camel"):
 
 
 class GeminiCliConversations(ConversationReader):
-    """An imported session is a fork: it copies messages with their ids."""
+    """Reads chat logs. An imported session is a fork, which copies messages with their ids."""
 
     def threads(self, log: str) -> Iterator[Thread]:
         file = Path(log)
@@ -61,7 +63,8 @@ class GeminiCliConversations(ConversationReader):
         own, started, first = "", 0.0, None
         for entry in entries:
             own, started = own or entry.session_id or "", started or seconds(entry.start_time)
-            if first := next((each for each in flattened(entry) if each.type == "user" and _said(each)), None):
+            prompts = (message for message in flattened(entry) if message.type == "user" and _said(message))
+            if first := next(prompts, None):
                 break
         session, subagent = session_and_subagent(file, own)
         title, origin = (_said(first), first.id or "") if first else ("", "")
@@ -74,7 +77,7 @@ class GeminiCliConversations(ConversationReader):
         def keep(entry: _Entry) -> Iterable[Event]:
             if entry.rewind_to:
                 latest[f"rewind {len(latest)}"] = _Entry(type="info", content="Rewound to an earlier message.")
-            latest.update((each.id, each) for each in flattened(entry) if each.id)
+            latest.update((message.id, message) for message in flattened(entry) if message.id)
             return ()
 
         if thread.log.endswith(".json"):
@@ -104,9 +107,7 @@ def _events(message: _Entry) -> Iterator[Event]:
     for thought in message.thoughts or ():
         yield Step("thinking", "\n".join(filter(None, (thought.subject, thought.description))), time=time)
     if text := _said(message):
-        yield Step(
-            "user" if message.type == "user" else "reply" if message.type == "gemini" else "notice", text, time=time
-        )
+        yield Step(_KINDS.get(message.type) or "notice", text, time=time)
     for call in message.tool_calls or ():
         step = tool_step(call.name, call.args, time, call.id)
         if call.name == "invoke_agent":

@@ -29,7 +29,7 @@ _DIVERTS = "https?_proxy|NODE_TLS_REJECT_UNAUTHORIZED|GOOGLE_GENAI_USE_VERTEXAI"
 
 
 class GeminiCredentials(Credentials):
-    """The environment beats a `.env`. Which `.env` it loads turns on trust, so each that it might is checked."""
+    """Says where keys go. The environment beats a `.env`; as trust decides which one loads, all are checked."""
 
     sign_in = "/auth, inside gemini"
 
@@ -47,7 +47,7 @@ class GeminiCredentials(Credentials):
         in_files = [
             Route(variable, provider, env_values(text).get(name, "?") or None, str(file), name)
             for file, text in _env_files(home)
-            for _ in mention.findall(text)[:1]
+            if mention.search(text)
         ]
         use_files = in_files and not home.environ.get(name)
         yield from in_files if use_files else [variable_route(home, variable, provider, name)]

@@ -9,7 +9,7 @@ __all__ = ["FACET"]
 
 
 class GeminiCliDiagnostics(Diagnostics):
-    """It keeps no log unless a variable names a file."""
+    """Finds the log, which is kept only if a variable names a file."""
 
     def files(self, home: Home) -> list[Place]:
         file = home.variable_path("GEMINI_DEBUG_LOG_FILE")

@@ -16,7 +16,7 @@ __all__ = ["FACET"]
 
 
 class GeminiCliGuard(CommandHooks):
-    """A prompt is refused before the agent starts: by the first model call, its router has been billed."""
+    """Refuses a prompt before the agent starts, since by the first model call its router has been billed."""
 
     events = {"prompt": "BeforeAgent", "step": "BeforeModel"}
     timeout = TIMEOUT_SECONDS * 1000

@@ -13,14 +13,13 @@ __all__ = ["FACET"]
 _CONTEXT = re.compile(r"suggest|nav|extension|history\.search(?!\.start)|background(?!\.toggle$)")
 
 
-def _place(command: str) -> tuple[str, str]:
-    """Its context and its group."""
+def _context_and_group(command: str) -> tuple[str, str]:
     context = _CONTEXT.match(command)
     return context[0] if context else "main", command.partition(".")[0]
 
 
 class GeminiKeymap(Keymap):
-    """Entries add to the defaults; a minus before the command unbinds."""
+    """Reads entries that add to the defaults. A minus before the command unbinds the key."""
 
     about = "Defaults are those of release 0.72.0. Binding a key does not take it from another command."
 
@@ -29,14 +28,14 @@ class GeminiKeymap(Keymap):
 
     def defaults(self) -> Iterator[KeyEntry]:
         for command, shortcuts in load_defaults(__file__).items():
-            yield from (KeyEntry(command, keys, *_place(command)) for keys in shortcuts)
+            yield from (KeyEntry(command, keys, *_context_and_group(command)) for keys in shortcuts)
 
     def read(self, file: KeyFile) -> Iterator[KeyEntry]:
         for index, item in enumerate(file.expect(file.data, list, ())):
             written = file.expect(file.expect(item, dict, (index,)).get("command"), str, (index, "command"))
             command = written.removeprefix("-")
-            context, group = _place(command)
-            for keys in [each for name in ("key", "keys") if name in item for each in listed(item[name])] or [None]:
+            context, group = _context_and_group(command)
+            for keys in [keys for name in ("key", "keys") if name in item for keys in listed(item[name])] or [None]:
                 text = file.expect(keys, str, (index, "key"))
                 yield file.entry((index,), command, text, context, group=group, unbinds=written != command)
 

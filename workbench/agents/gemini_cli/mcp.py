@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import UNSET
 
@@ -24,44 +24,45 @@ def _port_in(address: Any) -> str:
     return found[1] if (found := re.fullmatch(_CALLBACK.format(r"(\d+)"), str(address))) else ""
 
 
-def _switches(scene: ServerFiles) -> Path:
-    return gemini_folder(scene.home) / "mcp-server-enablement.json"
+def _switches_file(server_files: ServerFiles) -> Path:
+    return gemini_folder(server_files.home) / "mcp-server-enablement.json"
 
 
-def _untrusted(scene: ServerFiles) -> bool:
-    return any("not a trusted" in (layer.skipped or "") for layer in scene.layers)
+def _untrusted(server_files: ServerFiles) -> bool:
+    return any("not a trusted" in (layer.skipped or "") for layer in server_files.layers)
 
 
-def _own_env_files(scene: ServerFiles) -> list[Path]:
-    return [gemini_folder(scene.home) / ".env", scene.home.path / ".env"]
+def _own_env_files(server_files: ServerFiles) -> list[Path]:
+    return [gemini_folder(server_files.home) / ".env", server_files.home.path / ".env"]
 
 
-def _first(scene: ServerFiles, files: list[Path]) -> Path | None:
-    return next((file for file in files if is_file(file) or (not exists(file) and scene.values_text(file))), None)
+def _first_present(server_files: ServerFiles, files: list[Path]) -> Path | None:
+    present = (file for file in files if is_file(file) or (not exists(file) and server_files.values_text(file)))
+    return next(present, None)
 
 
-def _env_file(scene: ServerFiles) -> Path | None:
-    folders = [] if _untrusted(scene) else scene.home.ancestors()
+def _env_file(server_files: ServerFiles) -> Path | None:
+    folders = [] if _untrusted(server_files) else server_files.home.ancestors()
     nearer = (folder / name for folder in folders for name in (".gemini/.env", ".env"))
-    return _first(scene, [*nearer, *_own_env_files(scene)])
+    return _first_present(server_files, [*nearer, *_own_env_files(server_files)])
 
 
 class GeminiServers(Servers):
-    """Entries have no `enabled` key; a file of switches and two lists decide."""
+    """Reads and writes servers. They have no `enabled` key; a file of switches and two lists decide."""
 
     syntax = re.compile(r"\$\{(\w+(?::-[^}]{,1000}+)?)\}|\$([A-Za-z_]\w*)")
     has_cwd = True
     address_keys = ("type", "url", "httpUrl")
     tool_keys = ("includeTools", "excludeTools")
-    oauth_keys: ClassVar = {
+    oauth_keys = {
         "client_id": Key(("oauth", "clientId")),
         "client_secret": Key(("oauth", "clientSecret")),
         "callback_port": Key(("oauth", "redirectUri"), _CALLBACK.format, _port_in),
         "scopes": Key(("oauth", "scopes"), str.split),
     }
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        return scene.settings_places("mcpServers")
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        return server_files.settings_places("mcpServers")
 
     def read(self, data: dict[str, Any]) -> Server:
         return super().read(data | {"url": data["httpUrl"], "type": "http"} if data.get("httpUrl") else data)
@@ -70,44 +71,46 @@ class GeminiServers(Servers):
         data = super().write(server)
         return data | {"oauth": {"enabled": True} | data["oauth"]} if server.oauth else data
 
-    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
-        allowed = scene.setting("mcp", "allowed")
-        if lookup(scene.files.data(_switches(scene)), (entry.name.lower(), "enabled")) is False:
+    def off(self, server_files: ServerFiles, entry: ServerEntry) -> str | None:
+        allowed = server_files.setting("mcp", "allowed")
+        if lookup(server_files.files.data(_switches_file(server_files)), (entry.name.lower(), "enabled")) is False:
             return "It is switched off."
-        if entry.name in strings(scene.setting(*_EXCLUDED)):
+        if entry.name in strings(server_files.setting(*_EXCLUDED)):
             return "It is listed in mcp.excluded."
         return "It is not listed in mcp.allowed." if strings(allowed) and entry.name not in allowed else None
 
-    def holds_all(self, scene: ServerFiles) -> str | None:
-        return "No server starts in a folder that is not trusted." if _untrusted(scene) else None
+    def holds_all(self, server_files: ServerFiles) -> str | None:
+        return "No server starts in a folder that is not trusted." if _untrusted(server_files) else None
 
-    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
-        here = {"switch here"} if scene.home.has_project and not _untrusted(scene) else set()
-        return super().actions(scene, entry) | {"switch"} | here
+    def actions(self, server_files: ServerFiles, entry: ServerEntry) -> set[str]:
+        here = {"switch here"} if server_files.home.has_project and not _untrusted(server_files) else set()
+        return super().actions(server_files, entry) | {"switch"} | here
 
-    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        scene.put(_switches(scene), (entry.name.lower(),), UNSET if on else {"enabled": False})
+    def switch(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        server_files.put(_switches_file(server_files), (entry.name.lower(),), UNSET if on else {"enabled": False})
         if on:
-            scene.set_member(scene.settings_file("user"), _EXCLUDED, entry.name, present=False)
+            server_files.set_member(server_files.settings_file("user"), _EXCLUDED, entry.name, present=False)
 
-    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        scene.set_member(scene.settings_file("project"), _EXCLUDED, entry.name, present=not on)
+    def switch_here(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        server_files.set_member(server_files.settings_file("project"), _EXCLUDED, entry.name, present=not on)
 
-    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool:  # noqa: ARG002
+    def up_front(self, server_files: ServerFiles, entry: ServerEntry) -> bool:  # noqa: ARG002
         return True
 
-    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:  # noqa: ARG002
-        return {**(env_values(scene.values_text(file)) if (file := _env_file(scene)) else {}), **scene.home.environ}
+    def variables(self, server_files: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:  # noqa: ARG002
+        file = _env_file(server_files)
+        return {**(env_values(server_files.values_text(file)) if file else {}), **server_files.home.environ}
 
-    def project_variables(self, scene: ServerFiles) -> set[str]:
-        file = _env_file(scene)
-        is_theirs = file and file not in _own_env_files(scene)
-        return env_values(scene.values_text(file)).keys() - scene.home.environ.keys() if file and is_theirs else set()
+    def project_variables(self, server_files: ServerFiles) -> set[str]:
+        file = _env_file(server_files)
+        if file is None or file in _own_env_files(server_files):
+            return set()
+        return env_values(server_files.values_text(file)).keys() - server_files.home.environ.keys()
 
-    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path:
+    def store_secret(self, server_files: ServerFiles, name: str, value: str) -> Path:
         # Only one such file is read, so a new one would hide the one that is there.
-        file = _first(scene, _own_env_files(scene)) or _own_env_files(scene)[0]
-        scene.store_in_env_file(file, name, value)
+        file = _first_present(server_files, _own_env_files(server_files)) or _own_env_files(server_files)[0]
+        server_files.store_in_env_file(file, name, value)
         return file
 
 

@@ -9,7 +9,7 @@ __all__ = ["FACET"]
 
 
 class GeminiModels(OneProviderRows):
-    """With `auto`, a router chooses for each prompt."""
+    """Reads model names. `auto` names none, since a router then chooses for each prompt."""
 
     rows = dict.fromkeys(("model.name", "agents.browser.visualModel"))
     main = "model.name"

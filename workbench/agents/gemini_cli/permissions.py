@@ -14,6 +14,7 @@ from workbench.agents.layers import Stack
 from workbench.errors import FileError
 from workbench.files import disk
 from workbench.files.document import Document
+from workbench.files.keys import items_at
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -21,7 +22,7 @@ __all__ = ["FACET"]
 
 
 class _Rule(Struct, rename="camel"):
-    """One rule that does not fit costs the whole file."""
+    """The shape of a policy's rule. One that does not fit it costs the whole file."""
 
     tool_name: str | list[str]
     decision: Literal["allow", "deny", "ask_user"]
@@ -38,14 +39,14 @@ class _Policy(Struct):
 
 
 class GeminiPermissions(Permissions):
-    """Its built-in policies are not known here, so there are no verdicts."""
+    """Lists and revokes grants. It gives no verdicts, since the built-in policies are not known here."""
 
     safelist_key = ("tools", "allowed")
 
     def rule_files(self, stack: Stack, home: Home) -> Iterator[RuleFile]:
         for layer in stack.layers:
-            project, named = project_of(layer, home), layer.taken.get("policyPaths")
-            places = [home.expand(each) for each in named if isinstance(each, str)] if isinstance(named, list) else []
+            project, named = project_of(layer, home), items_at(layer.taken, ("policyPaths",))
+            places = [home.expand(path) for path in named if isinstance(path, str)]
             if layer.spec.scope == "user":
                 reason = "policyPaths names other files instead" if places else None
                 yield from _policies(gemini_folder(home) / "policies", None, reason)

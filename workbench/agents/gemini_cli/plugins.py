@@ -68,6 +68,12 @@ class _Switch(Struct):
     overrides: list[str]
 
 
+def _option(setting: _Setting, extension: str) -> Option:
+    in_keychain = f"Gemini CLI keeps it in its keychain: set it with gemini extensions config {extension}."
+    key, locked = setting.env_var, in_keychain if setting.sensitive else None
+    return Option(key, setting.name or key, setting.description, secret=setting.sensitive, locked=locked)
+
+
 def _parse(plugin: Plugin, folder: Path) -> Plugin:
     file = folder / _MANIFEST
     manifest = decode(file, _Manifest, bom=False)
@@ -80,9 +86,9 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
             context.append(inside(folder, name))
     # An extension may not exempt its own servers from approval.
     servers = {
-        name: {k: v for k, v in each.items() if k != "trust"} for name, each in (manifest.mcp_servers or {}).items()
+        name: {key: value for key, value in server.items() if key != "trust"}
+        for name, server in (manifest.mcp_servers or {}).items()
     }
-    keychain = f"Gemini CLI keeps it in its keychain: set it with gemini extensions config {manifest.name}."
     hooks = hooks_in(folder / "hooks/hooks.json")
     return replace(
         plugin,
@@ -90,7 +96,7 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
         version=str(manifest.version),
         description=manifest.description or "",
         skill_folders=(folder / "skills",) if is_dir(folder / "skills") else (),
-        instruction_files=tuple(each for each in context if is_file(each)),
+        instruction_files=tuple(filter(is_file, context)),
         servers=filled(servers, {"extensionPath": folder, "/": os.sep, "pathSeparator": os.sep}),
         servers_file=file if servers else None,
         others={
@@ -100,11 +106,7 @@ def _parse(plugin: Plugin, folder: Path) -> Plugin:
             "policy file": names_in([folder / "policies"], ".toml"),
         },
         hooks=tuple(hooks),
-        options=tuple(
-            Option(each.env_var, each.name or each.env_var, each.description, secret=each.sensitive, locked=locked)
-            for each in manifest.settings or ()
-            for locked in [keychain if each.sensitive else None]
-        ),
+        options=tuple(_option(setting, manifest.name) for setting in manifest.settings or ()),
     )
 
 
@@ -162,13 +164,15 @@ def _read(place: Path, home: Home, settings: dict[str, Any], switches: dict[str,
     is_link = record.type == "link"
     plugin = _FORMAT.read(Path(record.source) if is_link else place, "user", place=place, name=place.name)
     values = _stored_values(_shelf(home) / plugin.name / _VALUES) if plugin.options else {}
-    options = tuple(each if each.secret else replace(each, value=values.get(each.key)) for each in plugin.options)
-    placeholders = {each.key: each.value for each in options if each.value is not None} | {"workspacePath": home.cwd}
+    options = tuple(
+        option if option.secret else replace(option, value=values.get(option.key)) for option in plugin.options
+    )
+    placeholders = {option.key: option.value for option in options if option.value is not None}
     return replace(
         plugin,
         enabled=_is_on(switches[plugin.name].overrides if plugin.name in switches else [], home),
         options=options,
-        servers=filled(plugin.servers, placeholders),
+        servers=filled(plugin.servers, placeholders | {"workspacePath": home.cwd}),
         origin=record.source + (f"#{record.ref}" if record.ref else "") if record.type in {"git", "local"} else None,
         managed={
             "link": f"It is read in place from {record.source}.",
@@ -178,7 +182,7 @@ def _read(place: Path, home: Home, settings: dict[str, Any], switches: dict[str,
 
 
 class GeminiExtensions(Plugins):
-    """All are the user's; a project only switches them."""
+    """Installs extensions for the user; a project can only switch them."""
 
     formats = (_FORMAT,)
     per_project = True
@@ -191,7 +195,7 @@ class GeminiExtensions(Plugins):
         switches = {}
         with suppress(FileError):
             switches = decode(_switches_file(home), dict[str, _Switch], bom=False)
-        places = (each for each in folders_in(_shelf(home)) if each.suffix != ".lock")
+        places = (folder for folder in folders_in(_shelf(home)) if folder.suffix != ".lock")
         return first_wins(_read(place, home, settings, switches) for place in places)
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
@@ -201,7 +205,7 @@ class GeminiExtensions(Plugins):
             decode(file, dict[str, _Switch], bom=False)
         rule = _slashed(home.path if scope == "user" else home.cwd) + "*"
         old = lookup(staging.files.data(file), (plugin.name, "overrides")) or []
-        rules = [each for each in old if not _covers(rule, each.strip("!*"))] + [rule if on else f"!{rule}"]
+        rules = [earlier for earlier in old if not _covers(rule, earlier.strip("!*"))] + [rule if on else f"!{rule}"]
         staging.files.set_value(file, (plugin.name, "overrides"), rules)
         if _is_on(rules, home) != on:
             staging.notes.append(f"The user's switch covers only folders in {home.path}. Use the project scope here.")
@@ -212,7 +216,7 @@ class GeminiExtensions(Plugins):
         if quote is None or not re.fullmatch(r"[A-Za-z_]\w*", option.key) or re.search(r"[\r\n]", str(value)):
             raise FileError(file, f"cannot hold this value of {option.key}: it needs one line, without both ' and `")
         stored = _stored_values(file)
-        if any(each.secret and each.key in stored and not is_secret_name(each.key) for each in plugin.options):
+        if any(other.secret and other.key in stored and not is_secret_name(other.key) for other in plugin.options):
             raise FileError(file, f"holds a secret that would show. Use gemini extensions config {plugin.name}")
         document = staging.files.document(file)
         lines = split_lines(document.text if document else "")

@@ -1,4 +1,4 @@
-"""Gemini CLI's chat logs."""
+"""Token usage in Gemini CLI's chat logs."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -13,7 +13,7 @@ from workbench.agents.gemini_cli.paths import gemini_folder
 from workbench.files.lines import LineFormat, read_whole
 from workbench.home import Home
 
-__all__ = ["FACET", "GeminiCliUsage"]
+__all__ = ["FACET"]
 
 
 class _Tokens(Struct):
@@ -49,7 +49,7 @@ _LINES = LineFormat(_Entry, _wants, lambda line: line.get("type") == "gemini" or
 
 
 class GeminiCliUsage(UsageReader):
-    """A reply is written several times and copied by imports, always under one id. Rewound ones were paid for."""
+    """Counts a reply once by its id, though it is rewritten and copied by imports. Rewound ones were paid for."""
 
     version = 2
     unlogged = "it never logs its model router, retries, compression and other side calls"
@@ -68,7 +68,7 @@ class GeminiCliUsage(UsageReader):
             entries = reading.records(_LINES)
         cwd = project_of(file)
         # An imported session is named for a time in milliseconds, and holds copies of another's replies.
-        rank = 1 + file.name.removeprefix("session-")[:10].isdigit()
+        rank = 2 if file.name.removeprefix("session-")[:10].isdigit() else 1
         for entry in entries:
             state.session = state.session or entry.session_id or ""
             session, subagent = session_and_subagent(file, state.session)

@@ -14,7 +14,7 @@ from workbench.agents.opencode.agent_files import agent_layers
 from workbench.files import fence
 from workbench.files.disk import exists
 from workbench.files.jsonc import Quirk
-from workbench.files.keys import KeyPath, lookup
+from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -32,7 +32,7 @@ def config_folder(home: Home) -> Path:
 
 
 class OpenCode(Agent):
-    """JSONC in many layers, all merged, with no trust step."""
+    """OpenCode merges many layers of JSON with comments, and has no trust step."""
 
     id = "opencode"
     name = NAME
@@ -83,9 +83,7 @@ class OpenCode(Agent):
 
     def judge(self, layer: Layer, violation: Violation) -> Problem | None:
         path, value = violation.path, violation.value
-        if isinstance(value, str) and _PLACEHOLDER.search(value):
-            return None
-        if path[:2] == ("mcp", "servers"):
+        if path[:2] == ("mcp", "servers") or (isinstance(value, str) and _PLACEHOLDER.search(value)):
             return None
         return super().judge(layer, violation)
 
@@ -93,12 +91,13 @@ class OpenCode(Agent):
         for key in _MOVED_TO_TUI:
             if key in data:
                 yield Problem((key,), "is now read from tui.json", Effect.DROPS_VALUE)
-        servers = data.get("mcp")
-        for name, server in servers.items() if isinstance(servers, dict) else ():
-            if isinstance(server, dict) and layer.file:
+        if layer.file is None:
+            return
+        for name in keys_at(data, ("mcp",)):
+            if isinstance(server := data["mcp"][name], dict):
                 yield from _server_problems(layer.file, name, server)
-        for path, target in _file_references(data) if layer.file else ():
-            file = home.expand(target) if target.startswith("~") else (layer.file or home.cwd).parent / target
+        for path, target in _file_references(data):
+            file = home.expand(target) if target.startswith("~") else layer.file.parent / target
             if not fence.refuses(file, layer.file) and not exists(file):
                 yield Problem(path, f"refers to {file}, which does not exist", Effect.STOPS)
 
@@ -109,8 +108,8 @@ class OpenCode(Agent):
             if isinstance(data.get(newer), dict):
                 data[older] = data.pop(newer) | data.get(older, {})
         if isinstance(servers := lookup(data, ("mcp", "servers")), dict) and "type" not in servers:
-            older_servers = {name: each for name, each in data["mcp"].items() if name != "servers"}
-            data["mcp"] = {name: _with_enabled(each) for name, each in servers.items()} | older_servers
+            older_servers = {name: server for name, server in data["mcp"].items() if name != "servers"}
+            data["mcp"] = {name: _with_enabled(server) for name, server in servers.items()} | older_servers
         if isinstance(data.get("permission"), str):
             data["permission"] = {"*": data["permission"]}
         return data
@@ -144,9 +143,8 @@ def _project_layers(home: Home) -> tuple[list[Layer], list[Layer]]:
 def _server_problems(file: Path, name: str, server: dict[str, Any]) -> Iterator[Problem]:
     if "enabled" in server and "type" not in server:
         for key in server.keys() - {"enabled"}:
-            yield Problem(
-                ("mcp", name, key), "belongs to an entry with no type, read as a bare switch", Effect.DROPS_VALUE
-            )
+            message = "belongs to an entry with no type, read as a bare switch"
+            yield Problem(("mcp", name, key), message, Effect.DROPS_VALUE)
     elif "env" in server:
 
         def rename(files: Workspace) -> None:
@@ -160,17 +158,16 @@ def _server_problems(file: Path, name: str, server: dict[str, Any]) -> Iterator[
 def _with_enabled(server: Any) -> Any:
     if not isinstance(server, dict) or "disabled" not in server:
         return server
-    return {key: each for key, each in server.items() if key != "disabled"} | {"enabled": not server["disabled"]}
+    return {key: value for key, value in server.items() if key != "disabled"} | {"enabled": not server["disabled"]}
 
 
 def _file_references(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(value, str):
-        yield from (
-            (path, target) for kind, target in _PLACEHOLDER.findall(value) if kind == "file" and "{" not in target
-        )
+        found = _PLACEHOLDER.findall(value)
+        yield from ((path, target) for kind, target in found if kind == "file" and "{" not in target)
     elif isinstance(value, dict | list):
-        for part, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _file_references(each, (*path, part))
+        for part, member in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _file_references(member, (*path, part))
 
 
 AGENT = OpenCode()

@@ -78,7 +78,7 @@ def _write_verdict(held: Held, tools: tuple[str, ...], verdict: str) -> dict[str
 
 
 def _with_verdict(rules: dict[str, Any], tool: str, verdict: str) -> dict[str, Any]:
-    """The tool's entry goes behind any that would beat it, and its narrower patterns behind its own `*`."""
+    """Set a tool's verdict behind any entry that would beat it, with its narrower patterns behind its own `*`."""
     entry: Any = verdict
     if isinstance(patterns := rules.get(tool), dict) and verdict != "deny":
         entry = patterns | {"*": verdict} if "*" in patterns else {"*": verdict} | patterns
@@ -108,7 +108,7 @@ def _searches(held: Held) -> bool:
 
 
 def _default_model() -> Binding:
-    """The default agent's own model beats the one at the top level."""
+    """Bind the default model, which the default agent's own model beats."""
     binding = model_id("agent.default_model", "model", ITS_PROVIDERS)
 
     def beaten_by(value: str, held: Held) -> list[str]:

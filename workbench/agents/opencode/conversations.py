@@ -62,7 +62,7 @@ class _Part(Struct):
 
 
 class OpenCodeConversations(ConversationReader):
-    """A fork's copied messages are older than the fork. Its parent is the session that wrote the last of them."""
+    """Reads sessions. A fork's copied messages are older than it, and its parent wrote the last of them."""
 
     def threads(self, log: str) -> Iterator[Thread]:
         if log.endswith(".json"):

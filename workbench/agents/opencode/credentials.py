@@ -33,7 +33,7 @@ _REFERENCE = re.compile(r"\{env:(\w+)\}")
 
 
 class OpenCodeCredentials(Credentials):
-    """Any provider can be picked once it runs, and a project's file can redefine each of them."""
+    """Says where keys go. Any provider can be picked once it runs, and a project's file can redefine each."""
 
     sign_in = "opencode auth login"
     header_setting = "the provider's options.headers"
@@ -57,16 +57,17 @@ class OpenCodeCredentials(Credentials):
                 if path[2:3] == ("env",) or path[2:] == ("options", "apiKey")
             ]
             for route in _addresses(home, stack, name):
-                yield from [replace(route, variable=_BUILT_IN[name])] if name in _BUILT_IN else []
+                if name in _BUILT_IN:
+                    yield replace(route, variable=_BUILT_IN[name])
                 yield from (replace(route, variable=variable, named_at=path) for variable, path in named)
 
     def unchecked(self, home: Home, stack: Stack, arguments: Sequence[str]) -> str | None:
         if option := first_option(arguments, "--dir|--cwd"):
             return f"{option} changes which settings it loads"
         # A prompt can be too long for a file name, which `Path.is_dir` raises on.
-        for each in arguments:
-            if os.path.isdir(home.cwd / each) and not (home.cwd / each).samefile(home.cwd):  # noqa: PTH112
-                return f"{each} is another folder, whose settings it would load"
+        for argument in arguments:
+            if os.path.isdir(home.cwd / argument) and not (home.cwd / argument).samefile(home.cwd):  # noqa: PTH112
+                return f"{argument} is another folder, whose settings it would load"
         for layer in stack.layers:
             if layer.exists and layer.inactive:
                 return f"{layer.spec.name} has an error"
@@ -86,7 +87,7 @@ def _addresses(home: Home, stack: Stack, name: str) -> list[Route]:
     entry, provider = ("provider", name), name if name in _BUILT_IN else None
 
     def route(found: tuple[str, str]) -> Route:
-        return Route("", provider, _REFERENCE.sub(lambda each: home.environ.get(each[1], ""), found[0]), found[1])
+        return Route("", provider, _REFERENCE.sub(lambda named: home.environ.get(named[1], ""), found[0]), found[1])
 
     if main := setting(stack, (*entry, "options", "baseURL")):
         first = [route(main)]

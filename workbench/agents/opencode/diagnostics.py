@@ -7,7 +7,7 @@ __all__ = ["FACET"]
 
 
 class OpenCodeDiagnostics(Diagnostics):
-    """One appended file; older releases wrote one for each start."""
+    """Finds the one log file, or the file for each start that older releases wrote."""
 
     def files(self, home: Home) -> list[Place]:
         return [("", home.xdg("data") / "opencode/log", "*.log*")]

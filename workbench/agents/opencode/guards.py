@@ -57,7 +57,7 @@ export const WorkbenchLimits = async ({ client, directory }) => {
 
 
 class OpenCodeGuard(Guard):
-    """It has no command hooks. A plugin in its folder loads unlisted, and stops a request by throwing."""
+    """Installs a plugin, as OpenCode has no command hooks. It loads unlisted, and stops a request by throwing."""
 
     caveat = "Started with --pure, it skips all plugins, this one included."
 

@@ -16,66 +16,62 @@ _MOST_MATCHES = 1_000
 
 
 class OpenCodeInstructions(Instructions):
-    """Every AGENTS.md up to the project's root, nearest first; CLAUDE.md only if there is none."""
+    """OpenCode loads every AGENTS.md up to the project's root, nearest first, and CLAUDE.md only if there is none."""
 
     names = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
         seen: set[Path | str] = set()
-        for part in _parts(scene):
+        for part in _parts(surroundings):
             if (identity := part.file or part.label) not in seen:
                 seen.add(identity)
                 yield part if part.text or not part.file else part.skipped("It is empty.")
 
-    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
-        name = f"~/{shared.relative_to(scene.home.path).as_posix()}" if scope == "user" else shared.name
+    def routes(self, surroundings: Surroundings, shared: Path, scope: str) -> list[Route] | str:
+        name = f"~/{shared.relative_to(surroundings.home.path).as_posix()}" if scope == "user" else shared.name
         return [AddToSetting("instructions", name)]
 
 
-def _parts(scene: Surroundings) -> Iterator[Part]:
-    home, config = scene.home, config_folder(scene.home)
-    reads_claude = not (
-        scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE") or scene.is_on("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
-    )
-    names = ["AGENTS.md", *["CLAUDE.md"] * reads_claude, "CONTEXT.md"]
-    upwards = (
-        []
-        if scene.is_on("OPENCODE_DISABLE_PROJECT_CONFIG")
-        else home.folders_down_from(home.git_root or home.ancestors()[-1])[::-1]
-    )
+def _parts(surroundings: Surroundings) -> Iterator[Part]:
+    home, config = surroundings.home, config_folder(surroundings.home)
+    names, own_files = ["AGENTS.md", "CONTEXT.md"], [config / "AGENTS.md"]
+    if not any(map(surroundings.is_on, ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"))):
+        names.insert(1, "CLAUDE.md")
+        own_files.append(home.path / ".claude/CLAUDE.md")
+    downwards = home.folders_down_from(home.git_root or home.ancestors()[-1])
+    upwards = [] if surroundings.is_on("OPENCODE_DISABLE_PROJECT_CONFIG") else downwards[::-1]
 
     prompts = [
         replace(part, text=front_matter(part.text).body)
-        for part in scene.parts([config / "agents/build.md"], "user", "system prompt")
+        for part in surroundings.parts([config / "agents/build.md"], "user", "system prompt")
     ]
-    if not prompts and (text := scene.setting("agent.build.prompt", "")):
+    if not prompts and (text := surroundings.setting("agent.build.prompt", "")):
         prompts = [Part(None, "user", text, "system prompt", "(the setting agent.build.prompt)")]
     yield from prompts
-    own = [*first_of(scene.parts([config / "AGENTS.md", *[home.path / ".claude/CLAUDE.md"] * reads_claude], "user"))]
-    by_name = [found for name in names if (found := scene.parts((folder / name for folder in upwards), "project"))]
-    loaded = [*own[:1], *(part for found in by_name[:1] for part in found)]
-    yield from loaded
-    yield from _listed(scene, upwards)
+    own = [*first_of(surroundings.parts(own_files, "user"))]
+    of_each_name = (surroundings.parts((folder / name for folder in upwards), "project") for name in names)
+    by_name = [found for found in of_each_name if found]
+    yield from own[:1]
+    yield from by_name[0] if by_name else ()
+    yield from _listed(surroundings, upwards)
     yield from own[1:]
     for part in (part for found in by_name[1:] for part in found):
         yield part.skipped(f"It is only a fallback, and {by_name[0][0].file} exists.")
-    yield from (
-        part.skipped("It is attached once a file in its folder is read.", later=True) for part in scene.below(*names)
-    )
+    for part in surroundings.below(*names):
+        yield part.skipped("It is attached once a file in its folder is read.", later=True)
 
 
-def _listed(scene: Surroundings, upwards: list[Path]) -> Iterator[Part]:
+def _listed(surroundings: Surroundings, upwards: list[Path]) -> Iterator[Part]:
     """The `instructions` setting: paths and globs in its order, then addresses."""
-    entries = scene.texts("instructions")
-    addresses = [each for each in entries if each.startswith(("http://", "https://"))]
-    for entry in (each for each in entries if each not in addresses):
-        is_rooted = entry.startswith("~/") or Path(entry).is_absolute()
-        places = (
-            [(scene.home.expand(entry).parent, Path(entry).name)] if is_rooted else [(each, entry) for each in upwards]
-        )
-        for folder, pattern in places:
-            yield from scene.parts(_matches(folder, pattern), "user" if is_rooted else "project")
-    yield from (Part(None, "user", "", "address", each) for each in addresses)
+    entries = surroundings.texts("instructions")
+    addresses = [entry for entry in entries if entry.startswith(("http://", "https://"))]
+    for entry in entries:
+        if entry.startswith("~/") or Path(entry).is_absolute():
+            yield from surroundings.parts(_matches(surroundings.home.expand(entry).parent, Path(entry).name), "user")
+        elif entry not in addresses:
+            for folder in upwards:
+                yield from surroundings.parts(_matches(folder, entry), "project")
+    yield from (Part(None, "user", "", "address", address) for address in addresses)
 
 
 def _matches(folder: Path, pattern: str) -> list[Path]:
@@ -86,9 +82,8 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
     # Unlike the standard library's, this `**` enters no link, so a loop of links does not hold it up.
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.NODIR
     with suppress(OSError, ValueError):
-        return sorted(
-            folder / name for name in islice(glob.iglob(pattern, root_dir=folder, flags=flags), _MOST_MATCHES)
-        )
+        names = glob.iglob(pattern, root_dir=folder, flags=flags)
+        return sorted(folder / name for name in islice(names, _MOST_MATCHES))
     return []
 
 

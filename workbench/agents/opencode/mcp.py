@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import UNSET
 
@@ -24,7 +24,7 @@ def _tool_prefix(entry: ServerEntry) -> str:
 
 
 class OpenCodeServers(Servers):
-    """Entries of one name merge across layers, and `{"enabled": false}` alone is a switch."""
+    """Reads and writes servers. Those of one name merge across layers, and `{"enabled": false}` alone is a switch."""
 
     syntax = re.compile(r"\{env:([^}]{1,1000}+)\}|\{(file:[^}]{1,1000}+)\}")
     has_fallbacks = False
@@ -32,15 +32,15 @@ class OpenCodeServers(Servers):
     when_unset = "empty"
     other_keys = ("command", "environment", "headers", "disabled")
     enabled_key = "enabled"
-    oauth_keys: ClassVar = {
+    oauth_keys = {
         "client_id": Key(("oauth", "clientId")),
         "client_secret": Key(("oauth", "clientSecret")),
         "callback_port": Key.port("oauth", "callbackPort"),
         "scopes": Key(("oauth", "scope")),
     }
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        return scene.settings_places("mcp")
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        return server_files.settings_places("mcp")
 
     def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         older = {entry.name: entry for entry in super().entries(place, root)}
@@ -70,41 +70,42 @@ class OpenCodeServers(Servers):
     def is_overlay(self, entry: ServerEntry) -> bool:
         return "type" not in entry.data
 
-    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
-        can_overlay = scene.home.has_project and entry.place.scope == "user"
-        return super().actions(scene, entry) | {"tools"} | ({"switch here"} if can_overlay else set())
+    def actions(self, server_files: ServerFiles, entry: ServerEntry) -> set[str]:
+        can_overlay = server_files.home.has_project and entry.place.scope == "user"
+        return super().actions(server_files, entry) | {"tools"} | ({"switch here"} if can_overlay else set())
 
-    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+    def switch(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         if entry.path[-2] == "servers":
-            scene.set_in(entry, "disabled", UNSET if on else True)
+            server_files.set_in(entry, "disabled", UNSET if on else True)
         else:
-            super().switch(scene, entry, on=on)
+            super().switch(server_files, entry, on=on)
 
-    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        file, path = scene.settings_file("project"), ("mcp", entry.name)
-        if on and entry.data.get("enabled") is not False and keys_at(scene.root(file), path) in ([], ["enabled"]):
-            scene.put(file, path, UNSET)
+    def switch_here(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        file, path = server_files.settings_file("project"), ("mcp", entry.name)
+        is_only_a_switch = keys_at(server_files.root(file), path) in ([], ["enabled"])
+        if on and entry.data.get("enabled") is not False and is_only_a_switch:
+            server_files.put(file, path, UNSET)
         else:
-            scene.put(file, (*path, "enabled"), on)
+            server_files.put(file, (*path, "enabled"), on)
 
-    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, server_files: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         prefix = _tool_prefix(entry)
-        named = (name for name in keys_at(scene.settings, ("tools",)) if name.startswith(prefix))
-        return None, [name.removeprefix(prefix) for name in named if scene.setting("tools", name) is False]
+        named = (name for name in keys_at(server_files.settings, ("tools",)) if name.startswith(prefix))
+        return None, [name.removeprefix(prefix) for name in named if server_files.setting("tools", name) is False]
 
-    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, server_files: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         path = ("tools", _tool_prefix(entry) + model_name(tool))
         if not on:
-            scene.put(entry.place.file or scene.settings_file("user"), path, value=False)
-        for place in scene.settings_places() if on else ():
-            if place.file and not place.locked and lookup(scene.files.data(place.file), path) is False:
-                scene.put(place.file, path, UNSET)
+            server_files.put(entry.place.file or server_files.settings_file("user"), path, value=False)
+        for place in server_files.settings_places() if on else ():
+            if place.file and not place.locked and lookup(server_files.files.data(place.file), path) is False:
+                server_files.put(place.file, path, UNSET)
 
-    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool:  # noqa: ARG002
+    def up_front(self, server_files: ServerFiles, entry: ServerEntry) -> bool:  # noqa: ARG002
         return True
 
-    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:
-        home, values = scene.home, dict(scene.home.environ)
+    def variables(self, server_files: ServerFiles, entry: ServerEntry) -> Mapping[str, str]:
+        home, values = server_files.home, dict(server_files.home.environ)
         for name in (found["name"] for found in self.read(entry.data).references()):
             if name.startswith(_FILE) and entry.place.file:
                 target = name.removeprefix(_FILE)
@@ -112,7 +113,7 @@ class OpenCodeServers(Servers):
                 if fence.refuses(file, entry.place.file):
                     values[name] = MASK
                 elif is_file(file) and (not home.sealed or file.is_relative_to(home.path) or home.in_project(file)):
-                    values[name] = scene.values_text(file).strip()
+                    values[name] = server_files.values_text(file).strip()
         return values
 
 

@@ -14,7 +14,7 @@ _OURS = {its: ours for ours, its in ITS_PROVIDERS.items()}
 
 
 class OpenCodeModels(ModelRows):
-    """A provider of your own names the AI SDK package that talks to it."""
+    """Reads model rows and adds providers, each of which names the AI SDK package that talks to it."""
 
     rows = {
         "model": None,
@@ -38,7 +38,7 @@ class OpenCodeModels(ModelRows):
             Endpoint(
                 _OURS.get(name, name),
                 lookup(block, ("options", "baseURL")) or None,
-                [_model(*each) for each in members(block.get("models"))],
+                [_model(model_id, entry) for model_id, entry in members(block.get("models"))],
             )
             for name, block in members(settings.get("provider"))
         ]
@@ -53,7 +53,7 @@ class OpenCodeModels(ModelRows):
             values[*block, "options", "apiKey"] = f"{{env:{endpoint.variable}}}"
             notes.append(f"OpenCode reads the key from {endpoint.variable}, which `workbench run` sets.")
         kept = dict(members(lookup(settings, (*block, "models"))))
-        added = {each.id: _entry(each) for each in endpoint.models if each.id not in kept}
+        added = {model.id: _entry(model) for model in endpoint.models if model.id not in kept}
         if not all(added.values()):
             notes.append("OpenCode takes a model's context and output limits only together, so some have neither.")
         return values | {(*block, "models", name): entry for name, entry in added.items()}

@@ -13,10 +13,10 @@ __all__ = ["FACET"]
 
 
 class OpenCodePermissions(Permissions):
-    """OpenCode allows most calls by default, so revoking an entry turns it into `ask` rather than removing it."""
+    """Lists grants, and revokes one by turning it into `ask`, since OpenCode allows most calls by default."""
 
     def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterator[Grant]:
-        found = [(layer, *each) for layer in stack.layers for each in _allowing(layer.written)]
+        found = [(layer, root, names) for layer in stack.layers for root, names in _allowing(layer.written)]
         # The order of a project's entries, which decides, follows from the user's files too.
         is_project = any(layer.spec.scope != "user" for layer, _, _ in found)
         merged = (load_stack(stack.agent, home, files) if is_project else stack).merged
@@ -40,7 +40,7 @@ def _allowing(data: dict[str, Any]) -> Iterator[tuple[KeyPath, tuple[str, ...]]]
 
 
 def _beaten(permissions: Any, names: tuple[str, ...]) -> str | None:
-    """The last entry that matches decides, so a later `*` hides everything before it."""
+    """Say why an `allow` has no effect. The last entry that matches decides, so a later `*` hides all before it."""
     for name in names:
         if not isinstance(permissions, dict) or name not in permissions:
             return "a stronger file replaces it"

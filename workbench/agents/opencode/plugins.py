@@ -82,11 +82,8 @@ def _read_entry(entry: Any, file: Path, scope: str) -> Plugin:
         name = spec[:1] + name
         others = {"script": [spec]}
         return Plugin(name, scope, None, version=at and version, others=others, place=file, origin=f"npm:{name}")
-    path = Path(
-        os.path.normpath(
-            file.parent / (unquote(re.sub(r"^file://(/(?=\w:))?", "", spec)) if spec[:5] == "file:" else spec)
-        )
-    )
+    target = unquote(re.sub(r"^file://(/(?=\w:))?", "", spec)) if spec.startswith("file:") else spec
+    path = Path(os.path.normpath(file.parent / target))
     if fence.refuses(path, file) or is_file(path):
         return Plugin(path.stem, scope, None, others={"script": [str(path)]}, place=file)
     return _FORMAT.read(path, scope, place=file)
@@ -97,40 +94,38 @@ def _scripts(folder: Path, scope: str) -> Iterator[Plugin]:
         script = Path(file.name.removesuffix(_OFF))
         if script.suffix in _SCRIPTS:
             broken = None if is_file(file) else f"{file} does not lead to a file."
-            others = {"script": [script.name]}
+            is_on, others = file.suffix != _OFF, {"script": [script.name]}
             managed = "It is a script of your own."
-            yield Plugin(
-                script.stem, scope, None, file.suffix != _OFF, broken, others=others, place=file, managed=managed
-            )
+            yield Plugin(script.stem, scope, None, is_on, broken, others=others, place=file, managed=managed)
 
 
 def _is_script(file: Path) -> bool:
     return file.suffix in {*_SCRIPTS, _OFF}
 
 
-def _lists(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
-    """A settings file's entries, by whether they are on."""
+def _entries_by_state(staging: "Staging", file: Path) -> dict[bool, list[Any]]:
+    """Give a settings file's entries that are on under True, and those that are off under False."""
     parked = _parked(staging.home).staged(staging.files)
     return {True: items_at(staging.files.data(file), _LIST), False: items_at(parked, (str(file),))}
 
 
-def _save(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
-    before = _lists(staging, file)
+def _stage_entries(staging: "Staging", file: Path, lists: dict[bool, list[Any]]) -> None:
+    before = _entries_by_state(staging, file)
     if lists[True] != before[True]:
         staging.files.set_value(file, _LIST, lists[True] or UNSET, private=not staging.home.in_project(file))
     if lists[False] != before[False]:
-        if holds_secret([each for each in lists[False] if each not in before[False]], certain=True):
+        if holds_secret([entry for entry in lists[False] if entry not in before[False]], certain=True):
             raise FileError(file, "gives it a secret, which would have to wait in our folder. Remove it instead")
         _parked(staging.home).stage(staging.files, str(file), lists[False] or None)
 
 
-def _is(entry: Any, plugin: Plugin, file: Path) -> bool:
+def _names_plugin(entry: Any, plugin: Plugin, file: Path) -> bool:
     found = _read_entry(entry, file, plugin.scope)
     return (found.name, found.folder) == (plugin.name, plugin.folder)
 
 
 class OpenCodePlugins(Plugins):
-    """A package from npm is listed at its version, for OpenCode to fetch with its dependencies. Others are copied."""
+    """Lists an npm package at its version, for OpenCode to fetch with its dependencies, and copies any other."""
 
     formats = (_FORMAT,)
 
@@ -142,16 +137,16 @@ class OpenCodePlugins(Plugins):
         files = Workspace()
         parked = files.data(_parked(home).file)
         found, folders = [], set()
-        for file, layer in {each.file: each for each in AGENT.layers(home, files) if each.file}.items():
+        for file, layer in {layer.file: layer for layer in AGENT.layers(home, files) if layer.file}.items():
             for entry in items_at(files.data(file), _LIST):
                 unread = None if entry in items_at(settings, _LIST) else f"The list in {file} is not in effect."
                 found.append(_read_entry(entry, file, layer.scope).hold(layer.skipped or unread))
             off = (_read_entry(entry, file, layer.scope) for entry in items_at(parked, ("off", str(file))))
-            found += [replace(each, enabled=False) for each in off]
+            found += [replace(plugin, enabled=False) for plugin in off]
             own = (config_folder(home), home.variable_path("OPENCODE_CONFIG_DIR"))
             if (file.parent in own or file.parent.name == ".opencode") and file.parent not in folders:
                 folders.add(file.parent)
-                found += [each.hold(layer.skipped) for each in _scripts(file.parent, layer.scope)]
+                found += [plugin.hold(layer.skipped) for plugin in _scripts(file.parent, layer.scope)]
         return found
 
     def switch(self, staging: "Staging", plugin: Plugin, scope: str, *, on: bool) -> None:
@@ -159,9 +154,10 @@ class OpenCodePlugins(Plugins):
         if file is None or scope != plugin.scope:
             raise WorkbenchError(f"OpenCode's plugins can be switched only where they are: the {plugin.scope} scope.")
         if not _is_script(file):
-            lists = _lists(staging, file)
-            moved = [each for each in lists[not on] if _is(each, plugin, file)]
-            _save(staging, file, {on: lists[on] + moved, not on: [each for each in lists[not on] if each not in moved]})
+            lists = _entries_by_state(staging, file)
+            moved = [entry for entry in lists[not on] if _names_plugin(entry, plugin, file)]
+            staying = [entry for entry in lists[not on] if entry not in moved]
+            _stage_entries(staging, file, {on: lists[on] + moved, not on: staying})
         elif on != plugin.enabled:
             renamed = file.with_suffix("") if on else file.with_name(file.name + _OFF)
             if os.path.lexists(renamed):
@@ -174,17 +170,17 @@ class OpenCodePlugins(Plugins):
 
     def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
         old, layers = arrival.old, staging.stack(AGENT.id).layers
-        mine = [each for each in layers if each.spec.scope == arrival.plugin.scope and each.spec.file]
+        mine = [layer for layer in layers if layer.spec.scope == arrival.plugin.scope and layer.spec.file]
         # Of the user's files only the last list counts, so an existing one is extended.
-        layer = max(reversed(mine), key=lambda each: ("plugin" in each.written, each.exists, each.spec.preferred))
+        layer = max(reversed(mine), key=lambda layer: ("plugin" in layer.written, layer.exists, layer.spec.preferred))
         file = (old.place if old else layer.spec.file) or place
         spec = arrival.package or "./" + Path(os.path.relpath(place, file.parent)).as_posix()
-        lists = _lists(staging, file)
+        lists = _entries_by_state(staging, file)
         for entries in lists.values():
             for index, entry in enumerate(entries):
-                if old and _is(entry, old, file):
+                if old and _names_plugin(entry, old, file):
                     entries[index] = [spec, *entry[1:]] if isinstance(entry, list) else spec
-        _save(staging, file, lists if old else lists | {True: [*lists[True], spec]})
+        _stage_entries(staging, file, lists if old else lists | {True: [*lists[True], spec]})
         if not arrival.package:
             staging.put(place, arrival.files)
         elif old and old.folder == place:
@@ -195,8 +191,9 @@ class OpenCodePlugins(Plugins):
         if file is None or _is_script(file):
             super().remove(staging, plugin)
             return
-        lists = _lists(staging, file)
-        _save(staging, file, {on: [e for e in entries if not _is(e, plugin, file)] for on, entries in lists.items()})
+        lists = _entries_by_state(staging, file)
+        kept = {on: [entry for entry in lists[on] if not _names_plugin(entry, plugin, file)] for on in lists}
+        _stage_entries(staging, file, kept)
         if plugin.folder and plugin.folder.parent in self.shelves(staging.home, plugin.kind).values():
             staging.put(plugin.folder, None)
 

@@ -35,7 +35,7 @@ def spelt_out(permission: Any) -> dict[str, Any]:
 
 def agent_paths(settings: dict[str, Any], name: str | None = None) -> list[KeyPath]:
     """The blocks that configure one agent, or every agent that is switched on, weakest first."""
-    blocks = [(key, each) for key in ("agent", "mode") for each in keys_at(settings, (key,)) if name in (None, each)]
+    blocks = [(key, agent) for key in ("agent", "mode") for agent in keys_at(settings, (key,)) if name in (None, agent)]
     return [block for block in blocks if lookup(settings, (*block, "disable")) is not True]
 
 

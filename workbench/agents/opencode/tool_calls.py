@@ -39,7 +39,7 @@ def _rows(log: str) -> Iterator[list[object]]:
 
 
 def _older_rows(message: Path) -> Iterator[list[object]]:
-    """Older releases kept a file for each part, in a folder named for the message."""
+    """Read the file that older releases kept for each part, in a folder named for the message."""
     for file in files_under(message.parents[2] / "part" / message.stem, (".json",)):
         with suppress(OSError):
             part = decoded(read_whole(file), dict)

@@ -1,4 +1,4 @@
-"""OpenCode's database, and the JSON files of older releases."""
+"""Token usage in OpenCode's database, and in the JSON files of older releases."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ from workbench.agents.facets.usage import (
 from workbench.files.lines import read_whole
 from workbench.home import Home
 
-__all__ = ["FACET", "OpenCodeUsage", "root_session"]
+__all__ = ["FACET", "root_session"]
 
 # Messages that undo has deleted. Their last state survives only among the events.
 _UNDONE = """
@@ -78,7 +78,7 @@ class _State(Struct):
 
 
 class OpenCodeUsage(UsageReader):
-    """A fork copies messages under new ids but keeps their time, so time, model and counts are the key."""
+    """Counts a reply once by its time, model and counts, since a fork copies messages under new ids."""
 
     version = 2
     unlogged = "it never logs the request that titles each new conversation"
@@ -108,9 +108,8 @@ def _read_database(reading: Reading, database: sqlite3.Connection) -> None:
     created = {session: time for session, _, time in sessions}
     undone = database.execute(_UNDONE) if columns_of(database, "event") else ()
     has_parts = bool(columns_of(database, "part"))
-    for message_id, session, data in typed(
-        chain(database.execute(_CHANGED, (state.updated,)), undone), str, str, object
-    ):
+    rows = chain(database.execute(_CHANGED, (state.updated,)), undone)
+    for message_id, session, data in typed(rows, str, str, object):
         message = reading.decode(data, _Message, f"message {message_id}")
         if message is None or message.role != "assistant":
             continue
@@ -121,7 +120,7 @@ def _read_database(reading: Reading, database: sqlite3.Connection) -> None:
         is_copy = (message.time.created or 0) < created.get(session, 0)
         root = root_session(session, parents)
         thread = root, "" if root == session else session
-        _add(reading, message, steps if len(steps) > 1 else [message], thread, rank=1 + is_copy)
+        _add(reading, message, steps if len(steps) > 1 else [message], thread, rank=2 if is_copy else 1)
     state.updated = resume_point(database, "message", "time_updated")
     if "type" in columns_of(database, "session_message"):
         query = "SELECT 1 FROM session_message WHERE type = 'assistant' LIMIT 1"

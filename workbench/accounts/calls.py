@@ -1,8 +1,9 @@
-"""Providers and their keys."""
+"""Calls about providers and their keys."""
 
 from typing import TYPE_CHECKING
 
 from workbench.accounts.records import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
+from workbench.accounts.service import AccountsService
 from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
@@ -33,15 +34,15 @@ class AccountCalls(Calls):
         return self.services.accounts.save(provider, name, key=key, endpoint=endpoint, fields=fields)
 
     def use_credential(self, credential: str) -> None:
-        """Make it its provider's credential in use."""
+        """Make a credential the one that its provider uses."""
         self.services.accounts.use(credential)
 
     def remove_credential(self, credential: str) -> None:
-        """Delete it and its key. This cannot be undone."""
+        """Delete a credential and its key. This cannot be undone."""
         self.services.accounts.remove(credential)
 
     def check_credential(self, credential: str, timeout: float = TIMEOUT_SECONDS) -> Check:
-        """Ask its endpoint whether it works, with a request that costs nothing."""
+        """Ask a credential's endpoint whether it works, with a request that costs nothing."""
         return self.services.accounts.check(credential, timeout)
 
     def agent_sign_ins(self) -> "DataFrame":
@@ -50,6 +51,4 @@ class AccountCalls(Calls):
 
     def key_helper(self, agent: str, *, on: bool = True) -> Change:
         """Have an agent ask the workbench for its key, as Claude Code does through `apiKeyHelper`."""
-        from workbench.accounts.service import AccountsService
-
         return self.change([AccountsService.stage_helper.request(agent, on=on)])

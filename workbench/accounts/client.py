@@ -78,7 +78,7 @@ def request(
     response, content = _exchange(saved, key, f"{path}?{urlencode(query)}" if query else path, body, timeout)
     try:
         # A server that echoes the key must not get it onto a page.
-        reply = _without(msgspec.json.decode(content), key)
+        reply = _without_key(msgspec.json.decode(content), key)
     except (ValueError, RecursionError):
         reply = None
     # LM Studio answers an unknown path with 200 and an error.
@@ -116,19 +116,19 @@ def _headers(saved: Connection, key: str | None) -> dict[str, str]:
     return headers
 
 
-def _without(value: Any, key: str | None) -> Any:
+def _without_key(value: Any, key: str | None) -> Any:
     # Local servers take any word as a key, and such a word may well be part of a model's name.
     if not key or len(key) < _SHORTEST_REAL_KEY:
         return value
     if isinstance(value, dict):
-        return {_without(name, key): _without(each, key) for name, each in value.items()}
+        return {_without_key(name, key): _without_key(member, key) for name, member in value.items()}
     if isinstance(value, list):
-        return [_without(each, key) for each in value]
+        return [_without_key(member, key) for member in value]
     return value.replace(key, MASK) if isinstance(value, str) else value
 
 
 def _shown(text: str, key: str | None) -> str:
-    hidden = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", MASK, _without(text, key)) if key else text
+    hidden = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", MASK, _without_key(text, key)) if key else text
     words = printable(hidden[: _LONGEST_REASON * 4]).split()
     return str(mask(" ".join(words)))[:_LONGEST_REASON]
 
@@ -170,7 +170,7 @@ def list_models(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS
         reply = request(home, connection, _LIST_PATHS[provider.dialect], query=page_size | cursors[-1], timeout=timeout)
         # Together AI sends the list with nothing around it.
         reply = {"data": reply} if isinstance(reply, list) and reply else reply
-        page = _entries(reply, provider.dialect)
+        page = _model_entries(reply, provider.dialect)
         models |= {model.id: model for model in map(_model, filter(_can_chat, page))}
         if token := reply.get("nextPageToken"):
             cursor = {"pageToken": str(token)}
@@ -185,18 +185,18 @@ def list_models(home: Home, connection: str, *, timeout: float = TIMEOUT_SECONDS
     raise ProviderError("failed", f"The list of models repeats itself, or is longer than {MAX_PAGES} pages.")
 
 
-def _entries(reply: Any, dialect: str) -> list[dict[str, Any]]:
+def _model_entries(reply: Any, dialect: str) -> list[dict[str, Any]]:
     holder, name = ("models", "name") if dialect == "google" else ("data", "id")
     if isinstance(reply, dict) and (holder in reply or (dialect == "google" and not reply)):
         # With no models, Ollama sends null and Google leaves the list out.
         entries = reply.get(holder) or []
-        if isinstance(entries, list) and all(isinstance(e, dict) and isinstance(e.get(name), str) for e in entries):
+        if isinstance(entries, list) and all(isinstance(lookup(entry, (name,)), str) for entry in entries):
             return entries
     raise ProviderError("failed", "The reply is not a list of models. Check the endpoint.")
 
 
 def _can_chat(entry: dict[str, Any]) -> bool:
-    """Mistral and Google also list their models for embeddings and the like, and say which those are."""
+    """Say whether a model chats. Mistral and Google also list, and mark, those for embeddings and the like."""
     methods = entry.get("supportedGenerationMethods")
     if isinstance(methods, list):
         return "generateContent" in methods
@@ -207,7 +207,7 @@ def _model(entry: dict[str, Any]) -> ListedModel:
     inner = [entry[name] for name in ("top_provider", "meta") if isinstance(entry.get(name), dict)]
 
     def limit(*names: str) -> int | None:
-        values = (each.get(name) for name in names for each in (entry, *inner))
+        values = (holder.get(name) for name in names for holder in (entry, *inner))
         return next((value for value in values if type(value) is int and value > 0), None)
 
     model = entry["id"] if isinstance(entry.get("id"), str) else entry["name"].removeprefix("models/")

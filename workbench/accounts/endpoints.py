@@ -38,8 +38,11 @@ def clean_endpoint(address: str) -> str:
 
 
 def same_endpoint(one: str, other: str) -> bool:
-    """Paths count, since gateways part tenants by them. Only a closing API version may differ."""
-    first, second = (re.sub(r"(?<!/)/v1(?:beta1?)?$", "", _normal(each) or "") for each in (one, other))
+    """Say whether two addresses are one endpoint.
+
+    Paths count, since gateways part tenants by them. Only a closing API version may differ.
+    """
+    first, second = (re.sub(r"(?<!/)/v1(?:beta1?)?$", "", _normal(address) or "") for address in (one, other))
     return bool(first) and first == second
 
 

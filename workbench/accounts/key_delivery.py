@@ -70,21 +70,26 @@ def address_of(route: Route) -> str | None:
 def handovers(home: Home, agent: Agent, arguments: Sequence[str] = (), use: Sequence[str] = ()) -> list[Handover]:
     """The keys in use that the agent takes, or only those of `use`. Raises if any could go astray."""
     facet, store = _facet_of(agent), Store(home)
-    stack, named = load_stack(agent, home, Workspace()), [store.find(each) for each in use]
-    routes, offered = [*facet.routes(home, stack)], [each for each in named or store.all() if each.slot]
+    stack, named = load_stack(agent, home, Workspace()), [*map(store.find, use)]
+    routes, offered = [*facet.routes(home, stack)], [saved for saved in named or store.all() if saved.slot]
     found = []
     for variable in dict.fromkeys(route.variable for route in routes):
         own = [route for route in routes if route.variable == variable]
-        if wanted := [each for each in offered if _is_wanted(each, own, chosen=bool(named))]:
-            saved = next((each for each in wanted if not _astray(each, own)), wanted[0])
+        if wanted := [saved for saved in offered if _is_wanted(saved, own, chosen=bool(named))]:
+            saved = next((candidate for candidate in wanted if not _stray_route(candidate, own)), wanted[0])
             _refuse_astray(agent, saved, own)
-            _refuse_unchecked(agent, facet.unchecked(home, stack, arguments) or _mention(home, stack, facet, own))
+            if reason := facet.unchecked(home, stack, arguments) or _use_in_project(home, stack, facet, own):
+                raise WorkbenchError(
+                    f"Where {agent.name} would send a key cannot be checked: {mask(reason, certain=True)}. "
+                    "No key was handed over."
+                )
             carriers = facet.header_variables(home, stack, saved.headers) if saved.headers else {}
             notes = [] if carriers else unsent_headers(saved, stack)
             if saved.address != saved.endpoint:
                 notes.append(f"With an API key, {agent.name} does not use the location's host, {saved.address}.")
-            found.append(Handover(saved, variable, _key(store, saved), _companions(saved, own) | carriers, notes))
-    if unused := [each.id for each in named if all(each != one.connection for one in found)]:
+            key = _stored_key(store, saved)
+            found.append(Handover(saved, variable, key, _companions(saved, own) | carriers, notes))
+    if unused := [saved.id for saved in named if all(saved != handover.connection for handover in found)]:
         raise WorkbenchError(f"{agent.name} takes no key from {unused[0]} with its present settings.")
     if not found:
         variables = mask(", ".join(dict.fromkeys(route.variable for route in routes))) or "no variable"
@@ -107,15 +112,15 @@ def _is_wanted(saved: Connection, routes: list[Route], *, chosen: bool) -> bool:
         return True
     if is_default and any(route.provider == saved.provider and not route.named_at for route in routes):
         return True
-    return chosen and all(route.provider is None for route in routes) and not _astray(saved, routes)
+    return chosen and all(route.provider is None for route in routes) and not _stray_route(saved, routes)
 
 
-def _astray(saved: Connection, routes: list[Route]) -> Route | None:
+def _stray_route(saved: Connection, routes: list[Route]) -> Route | None:
     return next((route for route in routes if not same_endpoint(address_of(route) or "", saved.endpoint)), None)
 
 
 def _refuse_astray(agent: Agent, saved: Connection, routes: list[Route]) -> None:
-    if route := _astray(saved, routes):
+    if route := _stray_route(saved, routes):
         address = ascii(mask(address_of(route)))[1:-1][:200] if address_of(route) else "an address that is not known"
         raise WorkbenchError(
             f"{saved.id} was saved for {saved.endpoint}, but here {agent.name} would send it to {address} "
@@ -123,16 +128,8 @@ def _refuse_astray(agent: Agent, saved: Connection, routes: list[Route]) -> None
         )
 
 
-def _refuse_unchecked(agent: Agent, reason: str | None) -> None:
-    if reason:
-        raise WorkbenchError(
-            f"Where {agent.name} would send a key cannot be checked: {mask(reason, certain=True)}. "
-            "No key was handed over."
-        )
-
-
-def _mention(home: Home, stack: Stack, facet: Credentials, routes: list[Route]) -> str | None:
-    """A project could have the variable filled into a server's address or header."""
+def _use_in_project(home: Home, stack: Stack, facet: Credentials, routes: list[Route]) -> str | None:
+    """Say where a project uses the key's variable, which could fill it into a server's address or header."""
     variable, expected = routes[0].variable, {route.named_at for route in routes}
     word = re.compile(rf"(?i)(?:^|\$\{{?|env:|%){re.escape(variable)}(?!\w)")
     for file, data in _project_data(home, stack, facet):
@@ -143,11 +140,11 @@ def _mention(home: Home, stack: Stack, facet: Credentials, routes: list[Route]) 
 
 
 def _project_data(home: Home, stack: Stack, facet: Credentials) -> Iterator[tuple[str, object]]:
-    yield from ((each.spec.name, each.written) for each in stack.layers if each.spec.scope in {"project", "local"})
+    yield from ((layer.spec.name, layer.written) for layer in stack.layers if layer.spec.scope in {"project", "local"})
     yield from ((str(file), Workspace().data(file)) for file in facet.project_files(home))
 
 
-def _key(store: Store, saved: Connection) -> str:
+def _stored_key(store: Store, saved: Connection) -> str:
     if key := store.key(saved):
         return key
     why = "Enter it again." if store.vault.persistent else _NO_KEYRING
@@ -155,9 +152,9 @@ def _key(store: Store, saved: Connection) -> str:
 
 
 def _companions(saved: Connection, routes: list[Route]) -> dict[str, str]:
-    extras = PROVIDERS[saved.provider].fields
-    fields = {each.variable: saved.fields[each.name] for each in extras if each.variable and each.name in saved.fields}
-    return fields | {each.address_variable: each.address for each in routes if each.address_variable and each.address}
+    extras = [extra for extra in PROVIDERS[saved.provider].fields if extra.name in saved.fields]
+    addresses = {route.address_variable: route.address for route in routes if route.address_variable and route.address}
+    return {extra.variable: saved.fields[extra.name] for extra in extras if extra.variable} | addresses
 
 
 def unsent_headers(saved: Connection, stack: Stack) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET
 
@@ -17,15 +17,13 @@ from workbench.agents.facets.credentials import Credentials, Route, strings_in
 from workbench.agents.layers import load_stack
 from workbench.core.change import Request
 from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import ConflictError, WorkbenchError
 from workbench.files import git
 from workbench.files.keys import KeyPath, digest, lookup, matches
 from workbench.files.masking import mask, mask_key
 from workbench.files.workspace import Workspace
 from workbench.home import Home
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["Move", "findings_of", "stage_move"]
 
@@ -69,7 +67,7 @@ def _plain_keys(home: Home, agent: Agent, files: Workspace) -> Iterator[_PlainKe
     facet = agent.facet(Credentials)
     if facet is None or not facet.key_settings:
         return
-    for layer in {(each.file, each.root): each for each in reversed(agent.layers(home, files))}.values():
+    for layer in {(spec.file, spec.root): spec for spec in reversed(agent.layers(home, files))}.values():
         data = lookup(files.data(layer.file), layer.root) if layer.file else UNSET
         for path, text in strings_in(data):
             is_key = len(text) >= _SHORTEST_KEY and not _REFERENCE.search(text)
@@ -115,7 +113,7 @@ def _route(home: Home, plain: _PlainKey, files: Workspace) -> Route | None:
         raise WorkbenchError(f"{agent.name} does not use it.")
     route = facet.route_of(home, stack, plain.path)
     if route and not plain.is_own:
-        others = {each.spec.name for each in stack.layers if each.spec.scope in {"project", "local"}} - {layer.name}
+        others = {other.spec.name for other in stack.layers if other.spec.scope in {"project", "local"}} - {layer.name}
         reason = f"{route.origin} sets its endpoint" if route.origin in others else facet.unchecked(home, stack, ())
         if reason:
             raise WorkbenchError(f"It is not moved, since {mask(reason, certain=True)}.")
@@ -136,38 +134,32 @@ def _destination(home: Home, plain: _PlainKey, files: Workspace, store: Store) -
                 raise WorkbenchError(f"Give it to {saved.id} under Accounts, and remove it here.")
     clean_key(plain.key)
     endpoint = clean_endpoint(address)
-    known = (
-        each
-        for each in PROVIDERS.values()
-        if not is_loopback(endpoint) and same_endpoint(each.endpoint or "", endpoint)
-    )
-    provider = PROVIDERS[route.provider] if route.provider else next(known, PROVIDERS["compatible"])
+    known = (name for name, provider in PROVIDERS.items() if same_endpoint(provider.endpoint or "", endpoint))
+    provider = PROVIDERS[route.provider or ("compatible" if is_loopback(endpoint) else next(known, "compatible"))]
     # Agents differ in whether an address ends in the API's version; our requests go by the dialect.
     return provider.id, endpoint if provider.dialect == "openai" else re.sub(r"/v1(?:beta)?$", "", endpoint)
 
 
-def stage_move(staging: "Staging", store: Store, agent: Agent, finding: str, earlier: list[Move]) -> Move:
+def stage_move(staging: Staging, store: Store, agent: Agent, finding: str, earlier: list[Move]) -> Move:
     home, files = staging.home, staging.files
-    plain = next((each for each in _plain_keys(home, agent, files) if each.id == finding), None)
+    plain = next((found for found in _plain_keys(home, agent, files) if found.id == finding), None)
     if plain is None or plain.layer.file is None:
         raise ConflictError("That key is not in its file any more. Nothing was written.")
     provider, endpoint = _destination(home, plain, files, store)
-    move = Move(
-        provider, _free_name(home, plain, (provider, endpoint), store, earlier), endpoint, plain.key, plain.is_own
-    )
-    connection, facet = f"{provider}/{move.name}", plain.facet
+    name = _free_name(home, plain, (provider, endpoint), store, earlier)
+    connection, facet = f"{provider}/{name}", plain.facet
     staging.notes.append(f"The key goes to the keyring as {connection}, for {endpoint} only.")
     edits: dict[KeyPath, Any]
     if facet.helper_key:
         edits = {(facet.helper_key,): helper_command(home, agent, connection), plain.path: UNSET}
     else:
-        edits = facet.reference(plain.path, variable_for(move.name))
+        edits = facet.reference(plain.path, variable_for(name))
         command = agent.program.commands[0] if agent.program else agent.id
         staging.risks.append(f"{agent.name} then gets this key only when started with `workbench run -- {command}`.")
     staging.stack(agent.id)
     for path, value in edits.items():
         files.set_value(plain.layer.file, (*plain.layer.root, *path), value)
-    return move
+    return Move(provider, name, endpoint, plain.key, plain.is_own)
 
 
 def _free_name(home: Home, plain: _PlainKey, destination: tuple[str, str], store: Store, earlier: list[Move]) -> str:
@@ -176,9 +168,9 @@ def _free_name(home: Home, plain: _PlainKey, destination: tuple[str, str], store
     words += [] if plain.facet.helper_key else [str(plain.path[1])]
     stem = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower())[:_NAME_LENGTH].strip("-")
     others = [
-        each.name
-        for each in store.all()
-        if (each.provider, each.endpoint) != destination or store.key(each) != plain.key.strip()
+        saved.name
+        for saved in store.all()
+        if (saved.provider, saved.endpoint) != destination or store.key(saved) != plain.key.strip()
     ]
     taken = {variable_for(name) for name in (*others, *(move.name for move in earlier))}
     names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))

@@ -24,7 +24,7 @@ class ExtraField(Struct, frozen=True):
 
 
 class Provider(Struct, frozen=True):
-    """An `openai` endpoint ends in its version, as `/v1`; the other dialects put theirs in each path."""
+    """A service that runs models. An `openai` endpoint ends in its version, as `/v1`; others have it in each path."""
 
     id: str
     name: str

@@ -6,14 +6,7 @@ from msgspec import Struct
 
 from workbench.agents.facets.credentials import SignIn
 
-__all__ = [
-    "TIMEOUT_SECONDS",
-    "AgentAccount",
-    "Check",
-    "ConnectionInfo",
-    "Failure",
-    "KeySource",
-]
+__all__ = ["TIMEOUT_SECONDS", "AgentAccount", "Check", "ConnectionInfo", "Failure", "KeySource"]
 
 TIMEOUT_SECONDS = 15
 

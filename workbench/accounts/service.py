@@ -1,7 +1,7 @@
-"""Accounts as a feature."""
+"""Save and check credentials, and move keys out of agents' settings files."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from msgspec import UNSET, structs
@@ -10,7 +10,7 @@ from workbench.accounts import key_delivery, plaintext
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.records import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo, KeySource
 from workbench.accounts.store import Connection, Store
-from workbench.agents import all_agents
+from workbench.agents import agents_with, all_agents
 from workbench.agents.contract import Agent
 from workbench.agents.facets.credentials import Credentials
 from workbench.agents.facets.model_settings import ListedModel
@@ -18,18 +18,16 @@ from workbench.core.change import SetValue
 from workbench.core.declaring import action
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.workspace import Rewrite, Workspace
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["AccountsService"]
 
 
 class AccountsService(Feature):
-    """A connection is named `provider/name`, or by its provider alone for the one in use."""
+    """The user's credentials. A connection is named `provider/name`, or by its provider alone for the one in use."""
 
     name = "accounts"
 
@@ -43,28 +41,30 @@ class AccountsService(Feature):
         return WeakKeyDictionary()
 
     def persistent(self) -> bool:
-        """False without a secure keyring: a key then ends with this process."""
+        """Say whether keys outlast this process, which takes a secure keyring."""
         return self._store.vault.persistent
 
     def connections(self) -> list[ConnectionInfo]:
-        """By provider: its saved credentials, then its keys in the environment."""
-        infos = [self._info(each) for each in self._store.all()] + [
-            ConnectionInfo(
-                f"{each.id}/${name}", each.id, f"${name}", "", in_use=False, key="environment", variable=name
-            )
-            for each in PROVIDERS.values()
-            for name in each.variables
-            if self.home.environ.get(name)
-        ]
+        """List each provider's saved credentials, and then its keys in the environment."""
+        infos = [*map(self._info, self._store.all()), *self._in_environment()]
         return sorted(infos, key=lambda info: [*PROVIDERS].index(info.provider))
 
     def find(self, connection: str) -> ConnectionInfo:
         return self._info(self._store.find(connection))
 
     def providers_with_credentials(self) -> set[str]:
-        """Saved or in the environment. The keyring is not asked, so this never brings up its prompt."""
-        in_environment = {each.id for each in PROVIDERS.values() if any(map(self.home.environ.get, each.variables))}
-        return in_environment | {each.provider for each in self._store.all()}
+        """Name the providers with a credential, saved or in the environment, without bringing up a keyring prompt."""
+        return {info.provider for info in self._in_environment()} | {saved.provider for saved in self._store.all()}
+
+    def _in_environment(self) -> list[ConnectionInfo]:
+        return [
+            ConnectionInfo(
+                f"{provider}/${name}", provider, f"${name}", "", in_use=False, key="environment", variable=name
+            )
+            for provider in PROVIDERS
+            for name in PROVIDERS[provider].variables
+            if self.home.environ.get(name)
+        ]
 
     def _info(self, saved: Connection) -> ConnectionInfo:
         source: KeySource = "none"
@@ -109,8 +109,7 @@ class AccountsService(Feature):
     def agent_accounts(self) -> list[AgentAccount]:
         """For each agent here: the kind and expiry of its own sign-ins, and how it can get a stored key."""
         files, present = Workspace(), self.computer.present_agents()
-        facets = ((agent, agent.facet(Credentials)) for agent in all_agents())
-        accounts = ((agent, self._account(agent, facet, files)) for agent, facet in facets if facet)
+        accounts = ((agent, self._account(agent, facet, files)) for agent, facet in agents_with(Credentials))
         return [account for agent, account in accounts if account.sign_ins or agent in present]
 
     def _account(self, agent: Agent, facet: Credentials, files: Workspace) -> AgentAccount:
@@ -118,7 +117,7 @@ class AccountsService(Feature):
         if facet.helper_key:
             command = self.computer.stack(agent.id).merged.get(facet.helper_key)
             helper = "ours" if key_delivery.is_our_helper(command) else "other" if command else "unset"
-        sign_ins = [structs.replace(each, provider=mask(each.provider)) for each in facet.sign_ins(self.home, files)]
+        sign_ins = [structs.replace(found, provider=mask(found.provider)) for found in facet.sign_ins(self.home, files)]
         run = f"workbench run -- {agent.program.commands[0]}" if agent.program and facet.takes_keys else None
         return AgentAccount(agent.id, agent.name, sign_ins, facet.sign_in, facet.unseen(self.home, files), run, helper)
 
@@ -130,7 +129,7 @@ class AccountsService(Feature):
         return [*self.store_findings(self._store.file), *plain]
 
     @action
-    def stage_helper(self, staging: "Staging", agent: str, *, on: bool = True) -> str:
+    def stage_helper(self, staging: Staging, agent: str, *, on: bool = True) -> str:
         """Have the agent ask us for the key in use, or stop that."""
         adapter = self.computer.agent(agent)
         key = key_delivery.helper_setting(adapter)
@@ -147,14 +146,14 @@ class AccountsService(Feature):
         return f"{adapter.name}: ask the workbench for its key"
 
     @action
-    def stage_move_key(self, staging: "Staging", agent: str, finding: str) -> str:
+    def stage_move_key(self, staging: Staging, agent: str, finding: str) -> str:
         adapter, moves = self.computer.agent(agent), self._moves.setdefault(staging.files, [])
         moves.append(plaintext.stage_move(staging, self._store, adapter, finding, moves))
         return f"{adapter.name}: move a key to the keyring"
 
     def before_write(self, rewrites: list[Rewrite]) -> None:
-        """A key is in the keyring, and has been read back from it, before it leaves its file."""
+        """Put each moved key in the keyring, and read it back, before it leaves its file."""
         for files, moves in [*self._moves.items()]:
-            if any(staged is each for staged in files.rewrites() for each in rewrites):
+            if any(staged is rewrite for staged in files.rewrites() for rewrite in rewrites):
                 for move in moves:
                     self._store.save(move.provider, move.name, move.key, move.endpoint, may_be_used=move.is_own)

@@ -50,12 +50,12 @@ class Connection(Struct, frozen=True, omit_defaults=True):
 
     @property
     def address(self) -> str:
-        """The workbench sends its requests here, which on Vertex AI follows the location."""
+        """Where the workbench sends its requests, which on Vertex AI follows the location."""
         return vertex_endpoint(self.endpoint, self.fields) if self.provider == "vertex" else self.endpoint
 
     @property
     def headers(self) -> dict[str, str]:
-        """These carry its extra fields in every request."""
+        """The request headers that carry its extra fields."""
         extras = PROVIDERS[self.provider].fields
         return {field.header: self.fields[field.name] for field in extras if field.header and field.name in self.fields}
 
@@ -77,7 +77,7 @@ def clean_key(key: str) -> str:
 
 
 def _endpoint_for(provider: Provider, address: str) -> str:
-    """Ollama and LM Studio print their address without the path of their OpenAI-compatible API."""
+    """Clean an address, and add the path of the OpenAI-compatible API, which Ollama and LM Studio do not print."""
     endpoint = clean_endpoint(address)
     return f"{endpoint}/v1" if provider.local and not urlsplit(endpoint).path else endpoint
 
@@ -113,13 +113,13 @@ def _changed(
 
 
 def _check(connections: list[Connection]) -> None:
-    for each in connections:
-        find_provider(each.provider)
-        clean_endpoint(each.endpoint)
+    for connection in connections:
+        find_provider(connection.provider)
+        clean_endpoint(connection.endpoint)
 
 
 class Store:
-    """Reads the file at each call, since commands and kernels share it."""
+    """The saved credentials. The file is read at each call, since commands and kernels share it."""
 
     def __init__(self, home: Home) -> None:
         self.file = JsonStore(home.data / "accounts/connections.json", "connections", list[Connection], _check)
@@ -129,12 +129,12 @@ class Store:
         return self.file.read()
 
     def find(self, connection: str) -> Connection:
-        """By `provider/name`; a provider alone means the one in use."""
+        """Give the credential named `provider/name`; a provider alone means the one in use."""
         saved = self.all()
-        found = (each for each in saved if each.id == connection or (each.provider == connection and each.in_use))
-        if match := next(found, None):
-            return match
-        names = ", ".join(each.id for each in saved) or "none"
+        for known in saved:
+            if known.id == connection or (known.provider == connection and known.in_use):
+                return known
+        names = ", ".join(known.id for known in saved) or "none"
         raise WorkbenchError(f"There is no saved credential {mask(connection)}. Saved: {names}.")
 
     def key(self, connection: Connection) -> str | None:
@@ -156,15 +156,15 @@ class Store:
             raise WorkbenchError("A name is up to 60 letters, digits, spaces or . @ + - _, and never the key itself.")
         with ExitStack() as on_failure:
             with self.file.editing() as saved:
-                siblings = [each for each in saved if each.provider == provider.id]
-                old = next((each for each in siblings if each.name == name), None)
+                siblings = [other for other in saved if other.provider == provider.id]
+                old = next((other for other in siblings if other.name == name), None)
                 new = _changed(provider, old or Connection(provider.id, name, ""), key, endpoint, fields or {})
-                if may_be_used and not any(each.in_use for each in siblings):
+                if may_be_used and not any(other.in_use for other in siblings):
                     new = structs.replace(new, in_use=True)
                 if key:
                     on_failure.callback(self.vault.delete, new.vault_name)
                     self._keep(new, key)
-                saved[:] = [new if each is old else each for each in saved] if old else [*saved, new]
+                saved[:] = [new if other is old else other for other in saved] if old else [*saved, new]
             on_failure.pop_all()
         # The old key goes last, so that a failure on the way leaves it in place.
         if key and old and old.slot:
@@ -174,17 +174,19 @@ class Store:
     def use(self, connection: str) -> None:
         with self.file.editing() as saved:
             chosen = self.find(connection)
-            saved[:] = [structs.replace(c, in_use=c == chosen) if c.provider == chosen.provider else c for c in saved]
+            for place, other in enumerate(saved):
+                if other.provider == chosen.provider:
+                    saved[place] = structs.replace(other, in_use=other == chosen)
 
     def remove(self, connection: str) -> None:
-        """If it was in use, the provider's next credential takes over."""
+        """Delete a credential and its key. If it was in use, the provider's next credential takes over."""
         with self.file.editing() as saved:
             gone = self.find(connection)
             # A locked keyring raises here, and a full disk below, both while the key is still there.
             self.key(gone)
             saved.remove(gone)
-            heir = next((each for each in saved if each.provider == gone.provider and gone.in_use), None)
-            saved[:] = [structs.replace(each, in_use=True) if each is heir else each for each in saved]
+            heir = next((other for other in saved if other.provider == gone.provider and gone.in_use), None)
+            saved[:] = [structs.replace(other, in_use=True) if other is heir else other for other in saved]
         if gone.slot:
             self.vault.delete(gone.vault_name)
         if self.key(gone):

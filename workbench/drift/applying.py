@@ -10,18 +10,18 @@ from workbench.core.staging import Staging
 from workbench.drift.comparing import Survey, compare, refuse_in_project
 from workbench.drift.key_writer import KeyWriter, writable_file
 from workbench.drift.leftovers import Trace, Traces, stored_traces
-from workbench.drift.reading import agrees, held_by, holder_of, overriding, path_of, wished_bindings
+from workbench.drift.reading import agrees, held_by, holder_of, overriding, path_of, wanted_bindings
 from workbench.drift.records import spell
 from workbench.drift.retention import shortened
 from workbench.drift.wanted_values import (
     SCOPES,
-    Wish,
-    Wishes,
+    WantedRows,
+    WantedValue,
     bound_rows,
     caveats_of,
     faults_of,
     unknown_rows,
-    wishes_of,
+    wanted_in,
 )
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask, mask_key
@@ -32,7 +32,7 @@ __all__ = ["Applier", "note_entries"]
 
 
 class Applier:
-    """For one change. With `rows`, only those are written."""
+    """Stages the profile's rows for one change. With `rows`, only those are written."""
 
     def __init__(self, staging: Staging, survey: Survey, rows: Collection[str] | None = None) -> None:
         self._staging = staging
@@ -43,26 +43,26 @@ class Applier:
         self._refused: set[tuple[str, str]] = set()
 
     def apply(self, scopes: Collection[str]) -> None:
-        """Your rows to your files, and the project's rows to the project's."""
+        """Write your rows to your files, and the project's rows to the project's."""
         home, files = self._staging.home, self._staging.files
         profile = load_stack(PROFILE, home, files)
-        for file, fault in faults_of(profile, [each for scope in scopes for each in SCOPES[scope]]):
+        for file, fault in faults_of(profile, [source for scope in scopes for source in SCOPES[scope]]):
             raise FileError(file, f"{fault} Correct it before applying.")
-        chosen: Wishes = {}
+        chosen: WantedRows = {}
         for scope in scopes:
-            wishes = wishes_of(profile, SCOPES[scope])
+            wanted_rows = wanted_in(profile, SCOPES[scope])
             self._staging.notes += [f"{file}: {fault}" for file, fault in unknown_rows(profile)]
             if scope == "user":
-                self._take_back(wishes)
-            chosen |= {row: wish for row, wish in wishes.items() if self._wants(row)}
-            for agent in [stack.agent for stack in self._survey.stacks(home, wishes)]:
+                self._take_back(wanted_rows)
+            chosen |= {row: wanted for row, wanted in wanted_rows.items() if self._is_chosen(row)}
+            for agent in [stack.agent for stack in self._survey.stacks(home, wanted_rows)]:
                 stack = load_stack(agent, self._home_for(scope, home), files)
-                for binding, wish in wished_bindings(stack, wishes):
-                    if self._wants(binding.row):
-                        stack = self._put(stack, home, scope, binding, wish)
+                for binding, wanted in wanted_bindings(stack, wanted_rows):
+                    if self._is_chosen(binding.row):
+                        stack = self._stage_row(stack, home, scope, binding, wanted)
             if scope == "user":
-                note_entries(self._survey, home, wishes)
-        if unbound := [wish.field.label for row, wish in chosen.items() if row not in bound_rows()]:
+                note_entries(self._survey, home, wanted_rows)
+        if unbound := [wanted.field.label for row, wanted in chosen.items() if row not in bound_rows()]:
             self._staging.notes.append(
                 f"No agent has a known key for these; set them in the app: {', '.join(unbound)}."
             )
@@ -78,40 +78,40 @@ class Applier:
             if faults := faults_of(profile):
                 self._staging.notes += [f"{file}: {fault} Nothing is fixed there." for file, fault in faults]
                 continue
-            wishes, own_wishes = wishes_of(profile), wishes_of(profile, SCOPES["user"])
+            wanted_rows, own_rows = wanted_in(profile), wanted_in(profile, SCOPES["user"])
             self._staging.notes += [f"{file}: {fault}" for file, fault in unknown_rows(profile)]
-            self._take_back(own_wishes)
-            for agent in [stack.agent for stack in self._survey.stacks(home, wishes)]:
-                self._fix_agent(agent, home, wishes)
-            note_entries(self._survey, home, own_wishes)
-            self._note_what_remains(home, wishes)
+            self._take_back(own_rows)
+            for agent in [stack.agent for stack in self._survey.stacks(home, wanted_rows)]:
+                self._fix_agent(agent, home, wanted_rows)
+            note_entries(self._survey, home, own_rows)
+            self._note_what_remains(home, wanted_rows)
         self._staging.risks += shortened(files, homes)
 
-    def _fix_agent(self, agent: Agent, home: Home, wishes: Wishes) -> None:
+    def _fix_agent(self, agent: Agent, home: Home, wanted_rows: WantedRows) -> None:
         files = self._staging.files
         stack = load_stack(agent, home, files)
-        for binding, wish in wished_bindings(stack, wishes):
-            if not self._wants(binding.row) or not _drifts(stack, home, wish):
+        for binding, wanted in wanted_bindings(stack, wanted_rows):
+            if not self._is_chosen(binding.row) or not _drifts(stack, home, wanted):
                 continue
-            if wish.scope == "project" or not target_layer(stack, "user", path_of(binding.keys[0])):
-                stack = self._put(stack, home, "project", binding, wish)
+            if wanted.scope == "project" or not target_layer(stack, "user", path_of(binding.keys[0])):
+                stack = self._stage_row(stack, home, "project", binding, wanted)
             else:
-                self._put(load_stack(agent, self._own_home, files), home, "user", binding, wish)
+                self._stage_row(load_stack(agent, self._own_home, files), home, "user", binding, wanted)
                 stack = load_stack(agent, home, files)
             for scope in ("local", "project"):
                 trusted = once_trusted(stack)
-                if _drifts(stack, home, wish) and _has_a_say(trusted, scope, binding, wish):
-                    self._put(trusted, home, scope, binding, wish)
+                if _drifts(stack, home, wanted) and _has_a_say(trusted, scope, binding, wanted):
+                    self._stage_row(trusted, home, scope, binding, wanted)
                     stack = load_stack(agent, home, files)
 
-    def _take_back(self, wishes: Wishes) -> None:
+    def _take_back(self, wanted_rows: WantedRows) -> None:
         """Remove from the user's files what a space or a deleted entry has left there."""
         home, files = self._own_home, self._staging.files
         # The profile may be losing an entry in this very change.
-        note_entries(self._survey, home, wishes_of(load_stack(PROFILE, home, files.original()), SCOPES["user"]))
+        note_entries(self._survey, home, wanted_in(load_stack(PROFILE, home, files.original()), SCOPES["user"]))
         for stack in [*self._survey.stacks(home, (), also=stored_traces(home).staged(files))]:
-            for trace in Traces(stack, home, files).outdated(wishes):
-                if self._wants(trace.row):
+            for trace in Traces(stack, home, files).outdated(wanted_rows):
+                if self._is_chosen(trace.row):
                     self._take_back_one(load_stack(stack.agent, home, files), trace)
 
     def _take_back_one(self, stack: Stack, trace: Trace) -> None:
@@ -127,75 +127,75 @@ class Applier:
         else:
             traces.forget(trace)
 
-    def _wants(self, row: str) -> bool:
+    def _is_chosen(self, row: str) -> bool:
         return self._rows is None or row in self._rows
 
     def _home_for(self, scope: str, home: Home) -> Home:
-        """Your own files are judged without the project that you happen to be in."""
+        """Give the home that judges a scope: your own files go without the project that you happen to be in."""
         return self._own_home if scope == "user" else home
 
-    def _put(self, stack: Stack, home: Home, scope: str, binding: Binding, wish: Wish) -> Stack:
+    def _stage_row(self, stack: Stack, home: Home, scope: str, binding: Binding, wanted: WantedValue) -> Stack:
         agent, home = stack.agent, self._home_for(scope, home)
         try:
             held = held_by(stack, scope)
-            if agrees(binding, wish.value, held) and _stands_alone(stack, scope, binding, wish):
+            if agrees(binding, wanted.value, held) and _stands_alone(stack, scope, binding, wanted):
                 return stack
             if scope == "project":
-                refuse_in_project(stack, home, binding, wish)
-            values = binding.write(wish.value, held)
+                refuse_in_project(stack, home, binding, wanted)
+            values = binding.write(wanted.value, held)
             after = self._writer.stage(stack, home, scope, values)
         except WorkbenchError as reason:
             self._refused.add((agent.id, binding.row))
-            self._staging.notes.append(f"{_about(agent, wish)} is left out: {str(reason).rstrip('.')}.")
+            self._staging.notes.append(f"{_about(agent, wanted)} is left out: {str(reason).rstrip('.')}.")
             return stack
-        if (wish.scope, scope) == ("space", "user"):
-            Traces(stack, home, self._staging.files).note_space(binding, wish.value, values)
+        if (wanted.scope, scope) == ("space", "user"):
+            Traces(stack, home, self._staging.files).note_space(binding, wanted.value, values)
         if binding.caveat and after is not stack:
-            self._staging.notes.append(f"{_about(agent, wish)} is not exact: {binding.caveat}.")
+            self._staging.notes.append(f"{_about(agent, wanted)} is not exact: {binding.caveat}.")
         return after
 
-    def _note_what_remains(self, home: Home, chosen: Wishes) -> None:
+    def _note_what_remains(self, home: Home, chosen: WantedRows) -> None:
         profile = load_stack(PROFILE, home, self._staging.files)
-        wishes = wishes_of(profile)
+        wanted_rows = wanted_in(profile)
         self._staging.notes += [f"{file}: {caveat}" for file, caveat in caveats_of(profile).items()]
         for stack in self._survey.stacks(home, chosen):
-            for each in compare(stack, home, wishes):
-                is_ours = self._wants(each.setting) and chosen.get(each.setting) == wishes[each.setting]
-                if each.state == "drift" and is_ours and (each.agent, each.setting) not in self._refused:
-                    cause = each.note.rstrip(".") or f"it comes from {each.file or 'its default'}"
+            for found in compare(stack, home, wanted_rows):
+                is_ours = self._is_chosen(found.setting) and chosen.get(found.setting) == wanted_rows[found.setting]
+                if found.state == "drift" and is_ours and (found.agent, found.setting) not in self._refused:
+                    cause = found.note.rstrip(".") or f"it comes from {found.file or 'its default'}"
                     self._staging.notes.append(
-                        f"{stack.agent.name}: {each.label} stays {spell(each.actual)} in {home.cwd}: {cause}."
+                        f"{stack.agent.name}: {found.label} stays {spell(found.actual)} in {home.cwd}: {cause}."
                     )
 
 
-def note_entries(survey: Survey, home: Home, wishes: Wishes) -> None:
+def note_entries(survey: Survey, home: Home, wanted_rows: WantedRows) -> None:
     """Record which entries of the user's maps the agents have too, so that deleting one here removes it there."""
-    maps = [row for row in wishes if any(binding.entries for _, binding in bound_rows().get(row, ()))]
+    maps = [row for row in wanted_rows if any(binding.entries for _, binding in bound_rows().get(row, ()))]
     own_home = home.at(home.path)
     for stack in survey.stacks(own_home, maps):
-        Traces(stack, own_home, survey.files).note_entries(wishes)
+        Traces(stack, own_home, survey.files).note_entries(wanted_rows)
 
 
-def _about(agent: Agent, wish: Wish) -> str:
-    return f"{agent.name}: {wish.field.label} ({spell(mask(wish.value, path_of(wish.field.key)))})"
+def _about(agent: Agent, wanted: WantedValue) -> str:
+    return f"{agent.name}: {wanted.field.label} ({spell(mask(wanted.value, path_of(wanted.field.key)))})"
 
 
-def _drifts(stack: Stack, home: Home, wish: Wish) -> bool:
-    return any(each.state == "drift" for each in compare(stack, home, {wish.field.key: wish}))
+def _drifts(stack: Stack, home: Home, wanted: WantedValue) -> bool:
+    return any(found.state == "drift" for found in compare(stack, home, {wanted.field.key: wanted}))
 
 
-def _has_a_say(stack: Stack, scope: str, binding: Binding, wish: Wish) -> bool:
+def _has_a_say(stack: Stack, scope: str, binding: Binding, wanted: WantedValue) -> bool:
     """Whether a file of this scope sets the row's keys, or one that beats them."""
-    beating = overriding(binding, wish.value, held_by(stack))
+    beating = overriding(binding, wanted.value, held_by(stack))
     holders = (holder_of(stack, [key]) for key in (*binding.keys, *beating))
     return any(holder and holder.spec.scope == scope for holder in holders)
 
 
-def _stands_alone(stack: Stack, scope: str, binding: Binding, wish: Wish) -> bool:
-    """A team's baseline has to hold without your own files, and yours without a variable of this shell."""
+def _stands_alone(stack: Stack, scope: str, binding: Binding, wanted: WantedValue) -> bool:
+    """Say whether a row holds by this scope alone: a team's without your files, yours without a shell's variable."""
     held = held_by(stack, scope, alone=True)
     try:
-        binding.write(wish.value, held)
+        binding.write(wanted.value, held)
     except (InexpressibleError, BlockedError):
         return True
-    return agrees(binding, wish.value, held)
+    return agrees(binding, wanted.value, held)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
+from workbench.drift.records import Comparison, Importable, Todo
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,14 +18,12 @@ Names = str | Path | Iterable[str | Path] | None
 
 
 class DriftCalls(Calls):
-    """Agents default to those present, and repositories to this project and those that the agents know."""
+    """Calls about drift. Agents default to those present, and repositories to this project and those they know."""
 
     def drift(self, repositories: Names = None, agents: Names = None, *, everything: bool = False) -> "DataFrame":
         """A row per repository, agent and setting that differs from the profile; with `everything`, the rest too."""
-        from workbench.drift.records import Comparison
-
         found = self.services.drift.compare(_names(repositories), _names(agents))
-        return tables.frame_of([each for each in found if everything or each.fails], Comparison)
+        return tables.frame_of([row for row in found if everything or row.fails], Comparison)
 
     def fix_drift(self, repositories: Names = None, agents: Names = None, rows: Names = None) -> Change:
         """End drift in the file where it arises, which may be a repository's."""
@@ -33,21 +32,17 @@ class DriftCalls(Calls):
         return self.change([DriftService.stage_fix.request(_names(repositories), _names(agents), _names(rows))])
 
     def apply_profile(self, agents: Names = None, rows: Names = None, scope: str | None = None) -> Change:
-        """Your rows into your files, and this project's rows into its files; `scope` picks one of the two."""
+        """Write your rows into your files, and this project's rows into its files; `scope` picks one of the two."""
         from workbench.drift.service import DriftService
 
         return self.change([DriftService.stage_apply.request(_names(agents), _names(rows), _names(scope))])
 
     def checklist(self) -> "DataFrame":
         """The rows that you set and have to set in the app too, since no agent has a known key for them."""
-        from workbench.drift.records import Todo
-
         return tables.frame_of(self.services.drift.checklist(), Todo)
 
     def importable(self, agent: str, scope: str = "user") -> "DataFrame":
         """The rows that the agent's files have a value for."""
-        from workbench.drift.records import Importable
-
         return tables.frame_of(self.services.drift.importable(agent, scope), Importable)
 
     def import_profile(self, agent: str, rows: Names = None, scope: str = "user") -> Change:

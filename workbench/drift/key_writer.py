@@ -24,7 +24,7 @@ __all__ = ["KeyWriter", "writable_file"]
 
 
 class KeyWriter:
-    """It serves one change, and asks each agent only once whether it is busy."""
+    """Stages agents' keys for one change, and asks each agent only once whether it is busy."""
 
     def __init__(self, staging: Staging) -> None:
         self._staging = staging
@@ -60,7 +60,7 @@ class KeyWriter:
             path = path[:-1]
 
     def _put_in_order(self, agent: Agent, home: Home, request: SetValue) -> None:
-        """An edit leaves a map's entries where they are, but in some agents the last match decides."""
+        """Reorder a map's entries. An edit leaves them where they are, but in some agents the last match decides."""
         staging, scope = self._staging, request.scope
         written = held_by(load_stack(agent, home, staging.files), scope).own(request.key)
         for path, value in _out_of_place(written, request.value, path_of(request.key)):
@@ -77,7 +77,7 @@ def writable_file(stack: Stack, home: Home, scope: str, key: str) -> Path:
     if layer is None or layer.spec.file is None:
         raise InexpressibleError(f"{key} belongs to a project, so set it in a project's profile")
     file = layer.spec.file
-    fatal = next((each for each in layer.problems if each.effect in {Effect.STOPS, Effect.DROPS_FILE}), None)
+    fatal = next((problem for problem in layer.problems if problem.effect in {Effect.STOPS, Effect.DROPS_FILE}), None)
     if reason := layer.spec.locked or (fatal and stack.describe(fatal)):
         raise FileError(file, reason)
     disk.check_writable(file)

@@ -12,7 +12,7 @@ from msgspec import UNSET, Struct
 from workbench.agents.facets.bindings import Binding, BlockedError
 from workbench.agents.layers import Stack
 from workbench.drift.reading import held_by
-from workbench.drift.wanted_values import Wishes, bindings_of
+from workbench.drift.wanted_values import WantedRows, bindings_of
 from workbench.files.keys import changed_paths, lookup, same, with_value
 from workbench.files.store import JsonStore
 from workbench.files.workspace import Workspace
@@ -30,11 +30,11 @@ class EntryTrace(Struct, frozen=True, tag="entry"):
     name: str
     written: Any
 
-    def is_wanted(self, wishes: Wishes) -> bool:
-        return self.row in wishes and self.name in wishes[self.row].value
+    def is_wanted(self, wanted_rows: WantedRows) -> bool:
+        return self.row in wanted_rows and self.name in wanted_rows[self.row].value
 
     def taken_back(self, current: Any) -> Any:
-        return _less(current, self.written)
+        return _added_to(current, self.written)
 
 
 class SpaceTrace(Struct, frozen=True, tag="space"):
@@ -47,11 +47,11 @@ class SpaceTrace(Struct, frozen=True, tag="space"):
     written: Any
     before: Any = UNSET
 
-    def is_wanted(self, wishes: Wishes) -> bool:
-        return self.row in wishes and same(wishes[self.row].value, self.value)
+    def is_wanted(self, wanted_rows: WantedRows) -> bool:
+        return self.row in wanted_rows and same(wanted_rows[self.row].value, self.value)
 
     def taken_back(self, current: Any) -> Any:
-        """A value that has been changed since is the user's own, and stays."""
+        """Give the value as it was before. One that has been changed since is the user's own, and stays."""
         paths = [*changed_paths(self.before, self.written)]
         if all(_includes(lookup(current, path), lookup(self.written, path)) for path in paths):
             for path in paths:
@@ -72,13 +72,13 @@ class Traces:
     def __init__(self, stack: Stack, home: Home, files: Workspace) -> None:
         self._stack, self._home, self._files = stack, home, files
 
-    def outdated(self, wishes: Wishes) -> list[Trace]:
-        """Those that the profile no longer asks for, the latest first."""
-        return [trace for trace in reversed(self._read()) if not trace.is_wanted(wishes)]
+    def outdated(self, wanted_rows: WantedRows) -> list[Trace]:
+        """List the traces that the profile no longer asks for, the latest first."""
+        return [trace for trace in reversed(self._read()) if not trace.is_wanted(wanted_rows)]
 
-    def left_behind(self, wishes: Wishes) -> list[Trace]:
-        """Of the outdated ones, those whose value is still in the agent's file."""
-        return [trace for trace in self.outdated(wishes) if self.removal(trace)]
+    def left_behind(self, wanted_rows: WantedRows) -> list[Trace]:
+        """List the outdated traces whose value is still in the agent's file."""
+        return [trace for trace in self.outdated(wanted_rows) if self.removal(trace)]
 
     def removal(self, trace: Trace) -> dict[str, Any]:
         """The key and value to write so that nothing of the trace remains. It is empty if nothing does."""
@@ -99,9 +99,9 @@ class Traces:
         ]
         self._write([*self._read(), *added])
 
-    def note_entries(self, wishes: Wishes) -> None:
+    def note_entries(self, wanted_rows: WantedRows) -> None:
         """Record the entries that the agent shares with the profile, whichever of them had one first."""
-        shared = {trace.key: trace for trace in _shared_entries(self._stack, wishes)}
+        shared = {trace.key: trace for trace in _shared_entries(self._stack, wanted_rows)}
         if shared:
             kept = [shared.pop(trace.key, trace) for trace in self._read()]
             self._write([*kept, *shared.values()])
@@ -113,10 +113,10 @@ class Traces:
         stored_traces(self._home).stage(self._files, self._stack.agent.id, traces or None)
 
 
-def _shared_entries(stack: Stack, wishes: Wishes) -> Iterator[EntryTrace]:
+def _shared_entries(stack: Stack, wanted_rows: WantedRows) -> Iterator[EntryTrace]:
     held = held_by(stack)
     for binding in bindings_of(stack.agent):
-        entries = wishes[binding.row].value if binding.entries and binding.row in wishes else {}
+        entries = wanted_rows[binding.row].value if binding.entries and binding.row in wanted_rows else {}
         for name, entry in entries.items():
             with suppress(BlockedError):
                 for key, written in binding.write({name: entry}, held).items():
@@ -133,10 +133,10 @@ def _includes(current: Any, written: Any) -> bool:
     return same(current, written)
 
 
-def _less(current: Any, written: Any) -> Any:
+def _added_to(current: Any, written: Any) -> Any:
     """What others have added to a value, or UNSET if they have added nothing."""
     if isinstance(current, dict) and isinstance(written, dict):
-        members = {name: _less(member, written.get(name, UNSET)) for name, member in current.items()}
+        members = {name: _added_to(member, written.get(name, UNSET)) for name, member in current.items()}
         return {name: member for name, member in members.items() if member is not UNSET} or UNSET
     if isinstance(current, list) and isinstance(written, list):
         return [item for item in current if item not in written] or UNSET

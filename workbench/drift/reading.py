@@ -11,11 +11,11 @@ from workbench.agents.facets.bindings import Binding, BlockedError, Held, Inexpr
 from workbench.agents.layers import LoadedLayer, Stack
 from workbench.core.settings.fields import fields_of
 from workbench.core.settings.targets import target_layer
-from workbench.drift.wanted_values import BEATEN_BY, Wish, Wishes, bindings_of
+from workbench.drift.wanted_values import BEATEN_BY, WantedRows, WantedValue, bindings_of
 from workbench.files.keys import KeyPath, lookup, parse_key, same
 from workbench.files.masking import mask
 
-__all__ = ["agrees", "held_by", "holder_of", "overriding", "path_of", "shown_value", "wished_bindings"]
+__all__ = ["agrees", "held_by", "holder_of", "overriding", "path_of", "shown_value", "wanted_bindings"]
 
 path_of = cache(parse_key)
 
@@ -66,28 +66,28 @@ def shown_value(binding: Binding, held: Held) -> Any:
     return mask(held.get(binding.keys[0]) if value is None else value, path_of(binding.row))
 
 
-def wished_bindings(stack: Stack, wishes: Wishes) -> Iterator[tuple[Binding, Wish]]:
+def wanted_bindings(stack: Stack, wanted_rows: WantedRows) -> Iterator[tuple[Binding, WantedValue]]:
     """The agent's bindings for rows that are set, less those that lose their key to another row."""
-    wished = {binding.row: binding for binding in bindings_of(stack.agent) if binding.row in wishes}
+    bindings = {binding.row: binding for binding in bindings_of(stack.agent) if binding.row in wanted_rows}
     for weaker, stronger in BEATEN_BY.items():
-        if weaker in wished and stronger in wished and set(wished[weaker].keys) <= set(wished[stronger].keys):
+        if weaker in bindings and stronger in bindings and set(bindings[weaker].keys) <= set(bindings[stronger].keys):
             try:
-                wished[stronger].write(wishes[stronger].value, held_by(stack))
+                bindings[stronger].write(wanted_rows[stronger].value, held_by(stack))
             except InexpressibleError:
                 continue
-            is_closer = wishes[weaker].scope == "project" != wishes[stronger].scope
-            del wished[stronger if is_closer else weaker]
+            is_closer = wanted_rows[weaker].scope == "project" != wanted_rows[stronger].scope
+            del bindings[stronger if is_closer else weaker]
     named = [
         (*path_of(binding.keys[0]), name)
-        for row, binding in wished.items()
+        for row, binding in bindings.items()
         if binding.entries
-        for name in wishes[row].value
+        for name in wanted_rows[row].value
     ]
-    return ((_excusing(binding, named) if named else binding, wishes[row]) for row, binding in wished.items())
+    return ((_excusing(binding, named) if named else binding, wanted_rows[row]) for row, binding in bindings.items())
 
 
 def _excusing(binding: Binding, entries: list[KeyPath]) -> Binding:
-    """An entry that the profile itself names is an exception on purpose."""
+    """Have a binding overlook the entries that the profile itself names, which are exceptions on purpose."""
 
     def beaten_by(value: Any, held: Held) -> Iterator[str]:
         for key in binding.beaten_by(value, held):

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from itertools import groupby
 from typing import Any
 
 from msgspec import UNSET
@@ -26,18 +25,11 @@ _NOTHING = Held(lambda _: None, lambda _: None)
 
 def reference() -> str:
     fields = [field for path, field in fields_of(Schema(Profile.model_json_schema())).items() if len(path) > 1]
-    tabs = [*Profile.model_fields]
     lines = [_INTRODUCTION]
-    for index, rows in groupby(
-        sorted(fields, key=lambda field: tabs.index(_tab(field))), lambda field: tabs.index(_tab(field))
-    ):
-        lines += [f"\n## {Profile.model_fields[tabs[index]].title}\n", "| Row | Default | Choices | Bindings |"]
-        lines += ["|---|---|---|---|", *map(_row, rows)]
+    for name, tab in Profile.model_fields.items():
+        if rows := [_row(field) for field in fields if field.key.startswith(f"{name}.")]:
+            lines += [f"\n## {tab.title}\n", "| Row | Default | Choices | Bindings |", "|---|---|---|---|", *rows]
     return "\n".join(lines) + "\n"
-
-
-def _tab(field: Field) -> str:
-    return field.key.partition(".")[0]
 
 
 def _code(value: Any) -> str:
@@ -46,9 +38,8 @@ def _code(value: Any) -> str:
 
 def _row(field: Field) -> str:
     has_range = field.minimum is not None and field.maximum is not None
-    choices = ", ".join(map(_code, field.choices)) or (
-        f"{field.minimum} to {field.maximum}" if has_range else field.type
-    )
+    kind = f"{field.minimum} to {field.maximum}" if has_range else field.type
+    choices = ", ".join(map(_code, field.choices)) or kind
     bindings = [f"**{agent.name}** {_binding(binding, field)}" for agent, binding in bound_rows().get(field.key, ())]
     unbound = "Used by the workbench" if field.key in FOR_THE_WORKBENCH else "Set this in the app"
     cells = f"{field.label}<br>`{field.key}`", _code(field.default), choices, "<br>".join(bindings) or unbound
@@ -65,14 +56,11 @@ def _binding(binding: Binding, field: Field) -> str:
         else:
             if not written or any(spelling != value for spelling in written):
                 conversions.append(f"{_code(value)} → {' + '.join(map(_code, written)) or 'unset'}")
-    if len(conversions) == len(field.choices) and all(each.startswith("not ") for each in conversions):
-        conversions = []
-    keys = ", ".join(f"`{key}`" for key in binding.keys)
-    return (
-        keys
-        + (f": {', '.join(conversions)}" if conversions else "")
-        + (f" ({binding.caveat})" if binding.caveat else "")
-    )
+    text = ", ".join(f"`{key}`" for key in binding.keys)
+    takes_no_choice = len(conversions) == len(field.choices) and all(words.startswith("not ") for words in conversions)
+    if conversions and not takes_no_choice:
+        text += f": {', '.join(conversions)}"
+    return f"{text} ({binding.caveat})" if binding.caveat else text
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import UNSET
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.facets.bindings import Bindings
 from workbench.agents.layers import load_stack
@@ -33,11 +33,10 @@ def endangers_logs(rewrites: list[Rewrite], homes: Iterable[Home]) -> bool:
 def _concerned(rewrites: list[Rewrite]) -> list[tuple[Agent, Bindings]]:
     """The agents with a retention key in an edited file: mending a file can bring one into force untouched."""
     documents = [document for rewrite in rewrites for document in (rewrite.before, rewrite.after)]
-    facets = ((agent, agent.facet(Bindings)) for agent in all_agents())
     return [
         (agent, facet)
-        for agent, facet in facets
-        if facet and any(_value(each, key) is not UNSET for key in facet.retention_keys for each in documents)
+        for agent, facet in agents_with(Bindings)
+        if any(_value(document, key) is not UNSET for key in facet.retention_keys for document in documents)
     ]
 
 
@@ -53,7 +52,7 @@ def shortened(files: Workspace, homes: Iterable[Home]) -> Iterator[str]:
     agents = _concerned(files.rewrites())
     for home in homes:
         for agent, facet in agents:
-            old, new = (facet.retention(held_by(load_stack(agent, home, each))) for each in (files.original(), files))
+            old, new = (facet.retention(held_by(load_stack(agent, home, state))) for state in (files.original(), files))
             if any(after < before for before, after in zip(old, new, strict=True)):
                 yield (
                     f"This shortens how long {agent.name} keeps its logs. It deletes older conversations when it next "

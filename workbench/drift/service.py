@@ -1,11 +1,10 @@
-"""Apply, drift and import as a feature."""
+"""Apply the profile to agents, compare them with it, and import their values into it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from msgspec import UNSET, structs
+from msgspec import structs
 
 from workbench.agents import all_agents, find_agent
 from workbench.agents.contract import Effect
@@ -15,6 +14,7 @@ from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.core.records import SettingsPage
 from workbench.core.settings.fields import fields_of
+from workbench.core.staging import Staging
 from workbench.drift import remarks, retention
 from workbench.drift.applying import Applier, note_entries
 from workbench.drift.comparing import Survey
@@ -24,13 +24,13 @@ from workbench.drift.records import Comparison, Importable, Todo
 from workbench.drift.wanted_values import (
     BEATEN_BY,
     SCOPES,
-    Wishes,
+    WantedRows,
     bindings_of,
     bound_rows,
     faults_of,
     has_profile,
     profile_rows,
-    wishes_of,
+    wanted_in,
 )
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import real_path
@@ -41,24 +41,20 @@ from workbench.home import Home
 from workbench.profile.document import PROFILE, project_file, user_file
 from workbench.profile.service import ProfileService
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["DriftService"]
-
 
 Names = Sequence[str] | None
 
 
 class DriftService(Feature):
-    """Agents default to those present; repositories to this project and those that the agents know."""
+    """Apply, drift and import. Agents default to those present; repositories to this one and those they know."""
 
     name = "drift"
 
     @served
     def compare(self, repositories: Names = None, agents: Names = None) -> list[Comparison]:
         survey = _survey(Workspace(), agents)
-        return [each for home in self._homes(repositories) for each in survey.comparisons(home)]
+        return [comparison for home in self._homes(repositories) for comparison in survey.comparisons(home)]
 
     @served
     def checklist(self) -> list[Todo]:
@@ -67,32 +63,30 @@ class DriftService(Feature):
         profile = self.computer.stack(PROFILE.id)
         # A preset's own rows were not set one by one.
         return [
-            Todo(row, wish.field.label, mask(wish.value, path_of(row)), wish.scope)
-            for row, wish in wishes_of(profile).items()
+            Todo(row, wanted.field.label, mask(wanted.value, path_of(row)), wanted.scope)
+            for row, wanted in wanted_in(profile).items()
             if row not in bound_rows()
-            and any(lookup(layer.written, path_of(row)) == wish.value for layer in profile.active)
+            and any(lookup(layer.written, path_of(row)) == wanted.value for layer in profile.active)
         ]
 
     @served
     def importable(self, agent: str, scope: str = "user") -> list[Importable]:
-        """From the agent's user files for your profile, or from the project's files for the project's."""
+        """List what the agent's user files offer your profile, or what the project's files offer the project's."""
         return self._importable(Workspace(), agent, scope)
 
     @action
-    def stage_apply(self, staging: "Staging", agents: Names = None, rows: Names = None, scopes: Names = None) -> str:
+    def stage_apply(self, staging: Staging, agents: Names = None, rows: Names = None, scopes: Names = None) -> str:
         Applier(staging, _survey(staging.files, agents), self._known(rows)).apply([*map(_scope, scopes or SCOPES)])
         return "Apply the profile"
 
     @action
-    def stage_fix(
-        self, staging: "Staging", repositories: Names = None, agents: Names = None, rows: Names = None
-    ) -> str:
+    def stage_fix(self, staging: Staging, repositories: Names = None, agents: Names = None, rows: Names = None) -> str:
         Applier(staging, _survey(staging.files, agents), self._known(rows)).fix(self._homes(repositories))
         return "Fix drift from the profile"
 
     @action
-    def stage_import(self, staging: "Staging", agent: str, rows: Names = None, scope: str = "user") -> str:
-        offered = {each.setting: each for each in self._importable(staging.files, agent, scope)}
+    def stage_import(self, staging: Staging, agent: str, rows: Names = None, scope: str = "user") -> str:
+        offered = {offer.setting: offer for offer in self._importable(staging.files, agent, scope)}
         name = find_agent(agent).name
         for row in offered if rows is None else rows:
             if row not in offered:
@@ -117,7 +111,7 @@ class DriftService(Feature):
     def deletions(self, files: Workspace) -> list[str]:
         return [*retention.shortened(files, self._vantage_points())]
 
-    def review(self, staging: "Staging") -> None:
+    def review(self, staging: Staging) -> None:
         edited = {real_path(rewrite.file) for rewrite in staging.files.rewrites()}
         if edited & {real_path(user_file(self.home)), real_path(project_file(self.home))}:
             self._offer_apply(staging)
@@ -127,17 +121,15 @@ class DriftService(Feature):
             self.computer.spending.refresh()
 
     def _vantage_points(self) -> list[Home]:
-        """A project's own value may hide what a change does everywhere else."""
+        """Give this project and the home folder, since a project's value may hide what a change does elsewhere."""
         return [self.home, self.home.at(self.home.path)]
 
-    def _offer_apply(self, staging: "Staging") -> None:
-        """Only for the rows being saved, each in its own scope, so that nobody else's rows come along."""
-        before, after = (load_stack(PROFILE, self.home, each) for each in (staging.files.original(), staging.files))
-        applied = [
-            each.arguments.get("scopes") or SCOPES
-            for each in staging.requests
-            if isinstance(each, Perform) and (each.feature, each.action) == (self.name, DriftService.stage_apply.name)
-        ]
+    def _offer_apply(self, staging: Staging) -> None:
+        """Offer to apply the rows being saved, each in its own scope, so that nobody else's rows come along."""
+        before, after = (load_stack(PROFILE, self.home, files) for files in (staging.files.original(), staging.files))
+        ours = [asked for asked in staging.requests if isinstance(asked, Perform) and asked.feature == self.name]
+        applies = [asked for asked in ours if asked.action == DriftService.stage_apply.name]
+        applied = {scope for asked in applies for scope in asked.arguments.get("scopes") or SCOPES}
         # An import, say, is not meant to change any agent.
         is_row_edit = all(
             isinstance(request, SetValue) or (isinstance(request, Perform) and request.feature == ProfileService.name)
@@ -145,18 +137,18 @@ class DriftService(Feature):
         )
         survey = Survey(staging.files, all_agents())
         for scope, sources in SCOPES.items():
-            old, new = wishes_of(before, sources), wishes_of(after, sources)
+            old, new = wanted_in(before, sources), wanted_in(after, sources)
             changed = [row for row in old | new if old.get(row) != new.get(row)]
             saved = [row for row in changed if row in new]
             left = self._left_behind(survey, old, new) if scope == "user" and changed and not faults_of(after) else {}
             names = [stack.agent.name for stack in survey.stacks(self.home, saved, also=left)]
-            if names and not any(scope in scopes for scopes in applied):
+            if names and scope not in applied:
                 label = f"Apply to {', '.join(names)}" + (" in this project" if scope == "project" else "")
                 rows = [row for row in changed if row in new or any(row in found for found in left.values())]
                 request = DriftService.stage_apply.request(rows=rows, scopes=[scope])
                 staging.follow_ups.append(FollowUp(label, request, expected=scope == "user" and is_row_edit))
 
-    def _left_behind(self, survey: Survey, old: Wishes, new: Wishes) -> dict[str, set[str]]:
+    def _left_behind(self, survey: Survey, old: WantedRows, new: WantedRows) -> dict[str, set[str]]:
         """By agent, the rows whose earlier value this edit of the profile would leave in its files."""
         left: dict[str, set[str]] = defaultdict(set)
         # A damaged record must not keep the profile from being saved. Drift reports it.
@@ -179,7 +171,7 @@ class DriftService(Feature):
 
     def _importable(self, files: Workspace, agent: str, scope: str) -> list[Importable]:
         home = self.home.at(self.home.path) if _scope(scope) == "user" else self.home
-        return importable(load_stack(find_agent(agent), home, files), load_stack(PROFILE, home, files), scope)
+        return _importable_rows(load_stack(find_agent(agent), home, files), load_stack(PROFILE, home, files), scope)
 
 
 def _survey(files: Workspace, agents: Names) -> Survey:
@@ -192,14 +184,14 @@ def _scope(scope: str) -> str:
     return scope
 
 
-def importable(stack: Stack, profile: Stack, scope: str) -> list[Importable]:
+def _importable_rows(stack: Stack, profile: Stack, scope: str) -> list[Importable]:
     """Values that a file sets, that the profile can hold, and that carry no secret."""
-    held, wishes, found = held_by(stack), wishes_of(profile, SCOPES[scope]), {}
+    held, wanted_rows, found = held_by(stack), wanted_in(profile, SCOPES[scope]), {}
     # The same agent with no files: a key that serves several rows says nothing of those it leaves at the default.
     bare = held_by(Stack(stack.agent, stack.schema, [], {}))
     for binding in bindings_of(stack.agent):
         path, value, holder = path_of(binding.row), binding.read(held), holder_of(stack, binding.keys)
-        if holder is None and (holder := _setting_aside(stack, binding.keys)):
+        if holder is None and (holder := _layer_setting_aside(stack, binding.keys)):
             value = binding.read(held_by(stack, holder.spec.scope, alone=True))
         if holder is None or value is None or (scope == "project" and holder.spec.scope != "project"):
             continue
@@ -207,23 +199,23 @@ def importable(stack: Stack, profile: Stack, scope: str) -> list[Importable]:
         if (is_shared and same(value, binding.read(bare))) or not same(mask(value, path), value):
             continue
         if not any(profile.schema.violations(nest(path, value))):
-            current = wishes[binding.row].value if binding.row in wishes else UNSET
+            current = wanted_rows.get(binding.row)
             found[binding.row] = Importable(
                 binding.row,
                 fields_of(profile.schema)[path].label,
                 value,
-                None if current is UNSET else mask(current, path),
+                mask(current.value, path) if current else None,
                 ", ".join(binding.keys),
                 holder.spec.name,
             )
     for weaker, stronger in BEATEN_BY.items():
         if weaker in found and stronger in found and found[weaker].keys in found[stronger].keys:
-            del found[weaker if stronger in wishes else stronger]
+            del found[weaker if stronger in wanted_rows else stronger]
     return [*found.values()]
 
 
-def _setting_aside(stack: Stack, keys: tuple[str, ...]) -> LoadedLayer | None:
-    """A value that the agent does not use still says what the user wanted."""
+def _layer_setting_aside(stack: Stack, keys: tuple[str, ...]) -> LoadedLayer | None:
+    """Find a file whose value the agent does not use, since that still says what the user wanted."""
     paths = [*map(path_of, keys)]
     for layer in reversed(stack.active):
         if any(problem.effect is Effect.SETS_ASIDE and problem.path in paths for problem in layer.problems):

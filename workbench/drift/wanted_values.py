@@ -26,8 +26,8 @@ __all__ = [
     "BEATEN_BY",
     "FOR_THE_WORKBENCH",
     "SCOPES",
-    "Wish",
-    "Wishes",
+    "WantedRows",
+    "WantedValue",
     "bindings_of",
     "bound_rows",
     "caveats_of",
@@ -35,21 +35,22 @@ __all__ = [
     "has_profile",
     "profile_rows",
     "unknown_rows",
-    "wishes_of",
+    "wanted_in",
 ]
 
 SCOPES = {"user": ("user", "space"), "project": ("project",)}
 """For each scope of the agents' files, the profile's scopes that write it."""
+_EVERY_SCOPE = (*SCOPES["user"], *SCOPES["project"])
 BEATEN_BY = {
     "agent.auto_compact_threshold": "features.compaction_threshold",
     "agent.text_model": "features.thread_summary_model",
 }
-"""Where both rows are set and an agent has one key for them."""
+"""The row that beats each of these, where both are set and an agent has one key for them."""
 FOR_THE_WORKBENCH = frozenset({"version", "spaces", "general.use_spaces", "general.space", *BUDGETS})
 
 
 @dataclass(frozen=True)
-class Wish:
+class WantedValue:
     """A row, with its value and the scope that sets it."""
 
     field: Field
@@ -57,11 +58,11 @@ class Wish:
     scope: str
 
 
-Wishes = dict[str, Wish]
+WantedRows = dict[str, WantedValue]
 
 
 def has_profile(home: Home, files: Workspace) -> bool:
-    """Asked first, since the profile's schema is slow to load."""
+    """Say whether there is a profile at all. It is asked first, since the profile's schema is slow to load."""
     return any(layer.locked or (layer.file and exists(layer.file)) for layer in PROFILE.layers(home, files))
 
 
@@ -83,31 +84,28 @@ def bound_rows() -> dict[str, list[tuple[Agent, Binding]]]:
     return rows
 
 
-def wishes_of(profile: Stack, scopes: Collection[str] = ("user", "space", "project")) -> Wishes:
-    wishes: Wishes = {}
+def wanted_in(profile: Stack, scopes: Collection[str] = _EVERY_SCOPE) -> WantedRows:
+    wanted_rows: WantedRows = {}
     for layer in profile.active:
         for path, field in fields_of(profile.schema).items() if layer.spec.scope in scopes else ():
             if (value := lookup(layer.taken, path)) not in (UNSET, None, "") and field.key not in FOR_THE_WORKBENCH:
-                wishes[field.key] = Wish(field, value, layer.spec.scope)
-    for key, wish in [*wishes.items()]:
-        needs = wish.field.needs
-        above = wishes.get(needs.key) if needs else None
+                wanted_rows[field.key] = WantedValue(field, value, layer.spec.scope)
+    for key, wanted in [*wanted_rows.items()]:
+        needs = wanted.field.needs
+        above = wanted_rows.get(needs.key) if needs else None
+        if not (needs and above) or above.value in needs.values:
+            continue
         # A project's row must not change what your own rows say, since those are written to your files.
-        if (
-            needs
-            and above
-            and above.value not in needs.values
-            and (above.scope == "project") == (wish.scope == "project")
-        ):
+        if (above.scope == "project") == (wanted.scope == "project"):
             # Under a switch that is off, a switch is off too, and any other row says nothing.
-            if isinstance(wish.value, bool):
-                wishes[key] = Wish(wish.field, value=False, scope=wish.scope)
+            if isinstance(wanted.value, bool):
+                wanted_rows[key] = WantedValue(wanted.field, value=False, scope=wanted.scope)
             else:
-                del wishes[key]
-    return wishes
+                del wanted_rows[key]
+    return wanted_rows
 
 
-def faults_of(profile: Stack, scopes: Collection[str] = ("user", "space", "project")) -> list[tuple[str, str]]:
+def faults_of(profile: Stack, scopes: Collection[str] = _EVERY_SCOPE) -> list[tuple[str, str]]:
     """Each file with something that cannot be used, and why."""
     layers = [layer for layer in profile.layers if layer.spec.scope in scopes]
     return [(layer.spec.name, f"{layer.spec.skipped}.") for layer in layers if layer.spec.skipped] + [
@@ -130,7 +128,7 @@ def unknown_rows(profile: Stack) -> Iterator[tuple[str, str]]:
 
 
 def _first_row(data: dict[str, Any], path: KeyPath) -> KeyPath:
-    """A misspelt table is named by its first row, for which there is a close match to suggest."""
+    """Name a misspelt table by its first row, for which there is a close match to suggest."""
     return (*path, *keys_at(data, path)[:1])
 
 

@@ -21,7 +21,7 @@ class HostCalls(Calls):
         return tables.frame_of(self.services.hosts.hosts(), HostInfo)
 
     def add_host(self, name: str, destination: str, command: str = DEFAULT_COMMAND) -> HostInfo:
-        """`destination` is what you would give ssh; `command` starts the workbench there."""
+        """Save a host. `destination` is what you would give ssh; `command` starts the workbench there."""
         return self.services.hosts.add(name, destination, command)
 
     def test_host(self, name: str) -> HostInfo:

@@ -22,12 +22,12 @@ _MISSED_BEATS = 8
 
 
 class Channel:
-    """Whoever waits on it gets None when it ends."""
+    """One ssh process, whose answers go to a queue for each call. When it ends, every queue gets None."""
 
     def __init__(self, command: list[str]) -> None:
         pipe = subprocess.PIPE
         try:
-            # In a session of its own, so that interrupting a cell does not cut the line.
+            # In a session of its own, so that interrupting a cell does not cut the connection.
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)  # noqa: S603
         except OSError as error:
             raise HostError(f"ssh cannot be started: {error.strerror}. Install the OpenSSH client.") from None
@@ -40,7 +40,7 @@ class Channel:
         self._numbers = itertools.count()
         self._sending = threading.Lock()
         self._printed: deque[bytes] = deque(maxlen=30)
-        self._readers = [threading.Thread(target=each, daemon=True) for each in (self._read, self._read_errors)]
+        self._readers = [threading.Thread(target=read, daemon=True) for read in (self._read, self._read_errors)]
         for reader in self._readers:
             reader.start()
 
@@ -72,9 +72,7 @@ class Channel:
     def _read(self) -> None:
         try:
             with self._out as out, suppress(ValueError, RecursionError, msgspec.DecodeError):
-                first = next(
-                    (each for each in iter(lambda: out.readline(_CHUNK), b"") if each.startswith(GREETING)), b""
-                )
+                first = next((line for line in _lines(out) if line.startswith(GREETING)), b"")
                 self.hello.put(msgspec.json.decode(first.removeprefix(GREETING), type=Hello))
                 threading.Thread(target=self._watch, daemon=True).start()
                 for message in self._messages():
@@ -113,5 +111,9 @@ class Channel:
 
     def _read_errors(self) -> None:
         with self._err as err:
-            for line in iter(lambda: err.readline(_CHUNK), b""):
+            for line in _lines(err):
                 self._printed.append(line)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.readline(_CHUNK), b"")

@@ -22,80 +22,80 @@ __all__ = ["Connection"]
 _OPEN_SECONDS = 30
 _SILENT_SECONDS = 300
 _WRITES = {("source", "apply"), ("source", "undo")}
+_WHOLE_OR_NOT = " The change is written whole or not at all: connect again, and History there says which."
 
 
 class Connection:
-    """It can be opened again after a drop, so that what stands on it, such as pending edits, goes on working."""
+    """A session with one host. It can be opened again after a drop, so that pending edits go on working."""
 
     def __init__(self, home: Home, host: Host) -> None:
         self.host = host
         self.version = ""
         self._home = home
-        self._line: Channel | None = None
+        self._channel: Channel | None = None
         self._failure = ""
         self._opening = threading.Lock()
 
     @property
     def is_open(self) -> bool:
-        return self._line is not None and not self._line.ended
+        return self._channel is not None and not self._channel.ended
 
     @property
     def failure(self) -> str:
-        return self._failure or ("The connection was lost." if self._line and self._line.ended else "")
+        return self._failure or ("The connection was lost." if self._channel and self._channel.ended else "")
 
     def open(self) -> None:
         with self._opening:
             if self.is_open:
                 return
             try:
-                line = Channel(ssh.command_line(self._home, self.host))
-                self.version = self._greet(line)
+                channel = Channel(ssh.command_line(self._home, self.host))
+                self.version = self._greet(channel)
             except HostError as error:
                 self._failure = str(error)
                 raise HostError(f"Cannot connect to {self.host.name}. {error}") from None
-            self._line, self._failure = line, ""
+            self._channel, self._failure = channel, ""
 
-    def _greet(self, line: Channel) -> str:
+    def _greet(self, channel: Channel) -> str:
         try:
-            hello = line.hello.get(timeout=_OPEN_SECONDS)
+            hello = channel.hello.get(timeout=_OPEN_SECONDS)
         except Empty:
             hello = None
         if hello and hello.protocol == PROTOCOL:
             return printable(hello.version[:40])
-        line.close()
+        channel.close()
         if hello is None:
-            raise HostError(ssh.explain(self.host, *line.last_words()))
+            raise HostError(ssh.explain(self.host, *channel.last_words()))
         older = "there" if hello.protocol < PROTOCOL else "here"
         raise HostError(f"It speaks protocol {hello.protocol}, and this is {PROTOCOL}. Upgrade the workbench {older}.")
 
     def close(self) -> None:
-        line, self._line, self._failure = self._line, None, ""
-        if line:
-            line.close()
+        channel, self._channel, self._failure = self._channel, None, ""
+        if channel:
+            channel.close()
 
     def call(self, project: str | None, target: str, name: str, method: Method, arguments: dict[str, Any]) -> Any:
-        line, host = self._line, self.host.name
-        if line is None or line.ended:
+        channel, host = self._channel, self.host.name
+        if channel is None or channel.ended:
             raise HostError(f"The connection to {host} is closed. Connect again; nothing was sent.")
         callbacks: dict[str, Callable[..., object]] = {
             key: value for key, value in arguments.items() if key in method.callbacks and value
         }
         plain = {key: value for key, value in arguments.items() if key not in method.callbacks}
-        number, answers = line.expect()
+        number, answers = channel.expect()
         call = {"id": number, "project": project, "target": target, "method": name}
         try:
-            line.send(_encoded(call | {"arguments": plain | dict.fromkeys(callbacks)}))
+            channel.send(_encoded(call | {"arguments": plain | dict.fromkeys(callbacks)}))
             while (answer := answers.get(timeout=_SILENT_SECONDS)) and answer.kind == "callback":
                 if answer.name in callbacks:
                     callbacks[answer.name](*self._decoded(answer, method.callbacks[answer.name]))
         except Empty:
-            line.close()
+            channel.close()
             answer = None
         finally:
-            line.forget(number)
+            channel.forget(number)
         if answer is None:
-            outcome = " The change is written whole or not at all: connect again, and History there says which."
-            raise HostError(f"The connection to {host} was lost." + outcome * ((target, name) in _WRITES))
+            raise HostError(f"The connection to {host} was lost.{_WHOLE_OR_NOT if (target, name) in _WRITES else ''}")
         if answer.kind == "result":
             return self._decoded(answer, method.types["return"])
         kind = ConflictError if answer.kind == "conflict" else WorkbenchError

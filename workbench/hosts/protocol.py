@@ -29,7 +29,7 @@ GREETING = b"agent-workbench "
 """Starts the first line, so that whatever a login script prints before it can be passed over."""
 MAX_BYTES = 500_000_000
 BEAT_SECONDS = 1.0
-"""The host sends an empty line this often, so that a dead line is told from a slow call."""
+"""The host sends an empty line this often, so that a dead connection is told from a slow call."""
 
 
 class Hello(Struct, frozen=True):
@@ -40,7 +40,7 @@ class Hello(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
-    """An argument that is a function is sent as null, and its calls come back as answers."""
+    """A request to run one method. An argument that is a function is sent as null, and its calls come as answers."""
 
     id: int
     project: str | None
@@ -50,7 +50,7 @@ class Call(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """Any number of `callback`s, each with its argument's `name`, and then one of the other kinds."""
+    """A reply to a call: any number of `callback`s, each with its argument's `name`, then one of the other kinds."""
 
     id: int
     kind: Literal["result", "error", "conflict", "callback"]
@@ -60,7 +60,7 @@ class Answer(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Method:
-    """`callbacks` has, for each argument that is a function, the tuple that it is called with."""
+    """A served method's types. `callbacks` has, for each argument that is a function, the tuple that it takes."""
 
     signature: inspect.Signature
     types: dict[str, Any]
@@ -79,9 +79,9 @@ def method_of(owner: type, name: str) -> Method | None:
         return None
     types = get_type_hints(function)
     callbacks = {
-        argument: tuple[*get_args(each)[0]]  # type: ignore[misc]
+        argument: tuple[*get_args(option)[0]]  # type: ignore[misc]
         for argument, hint in types.items()
-        for each in (hint, *get_args(hint))
-        if get_origin(each) is Callable
+        for option in (hint, *get_args(hint))
+        if get_origin(option) is Callable
     }
     return Method(inspect.signature(function), types, callbacks)

@@ -18,7 +18,7 @@ class HostError(WorkbenchError):
 
 
 class Host(Struct, frozen=True):
-    """`destination` is what ssh takes. `command` starts the workbench in the host's shell."""
+    """A saved host. `destination` is what ssh takes, and `command` starts the workbench in the host's shell."""
 
     name: str
     destination: str
@@ -26,14 +26,14 @@ class Host(Struct, frozen=True):
 
 
 class HostInfo(Host, frozen=True, kw_only=True):
-    """`detail` has the host's version once it is connected, or why it failed."""
+    """A host with its state. `detail` has its version once it is connected, or why it failed."""
 
     state: Literal["connected", "not connected", "failed"]
     detail: str
 
 
 class Pulled(Struct, frozen=True):
-    """`new_requests` leaves out those that were counted here already."""
+    """What came of pulling a host's usage. `new_requests` leaves out those that were counted here already."""
 
     host: str
     new_requests: int

@@ -52,7 +52,7 @@ class Proxy:
 
 
 class Remote(Proxy):
-    """Every call is answered by the host, from its files as they are then."""
+    """A host as a Source. It answers every call from its files as they are then."""
 
     def __init__(self, connection: Connection, features: frozenset[str], project: str | None = None) -> None:
         super().__init__(connection, project, "source", Computer)

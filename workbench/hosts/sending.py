@@ -14,7 +14,7 @@ __all__ = ["profile_plan"]
 
 
 def profile_plan(here: Computer, there: Source) -> Plan:
-    """Row by row, so that the host keeps its comments and the rows that only it sets."""
+    """Plan the change row by row, so that the host keeps its comments and the rows that only it sets."""
     layer = here.stack(PROFILE.id).layers[0]
     for problem in layer.problems:
         raise FileError(layer.spec.name, problem.cause)

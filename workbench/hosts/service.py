@@ -1,4 +1,4 @@
-"""Saved hosts as a feature. Nothing connects until someone asks."""
+"""Save hosts, and connect to them. Nothing connects until someone asks."""
 
 import re
 from pathlib import Path
@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 
 __all__ = ["HostsService"]
 
+_LOCAL = "This computer"
+_LONGEST_NAME = 40
+# No part may start with a dash or hold a shell's characters: ssh puts them into a ProxyCommand.
+_DESTINATION = re.compile(
+    r"(?:\w[\w.@-]*@)?(?:\w[\w.-]*|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*)"
+    r"|ssh://(?:\w[\w.-]*@)?(?:\w[\w.-]*|\[[\da-fA-F:.]+\])(?::\d{1,5})?",
+    re.ASCII,
+)
 
-# Of the process, since each project has a Computer of its own.
+# They belong to the process, since each project has a Computer of its own.
 _connections: "dict[tuple[Path, str, str, str], Connection]" = {}
 
 
 class HostsService(Feature):
-    """It is never served itself, so one host cannot be reached through another."""
+    """The saved hosts. This service is never served itself, so one host cannot be reached through another."""
 
     name = "hosts"
 
@@ -53,7 +61,7 @@ class HostsService(Feature):
         return self._info(new)
 
     def remove(self, name: str) -> None:
-        """Nothing on the host changes, and usage pulled from it stays until it is forgotten."""
+        """Forget a host. Nothing on it changes, and usage pulled from it stays until it is forgotten."""
         with saved_hosts(self.home).editing() as hosts:
             hosts.remove(host := self._find(name))
         if connection := _connections.pop(self._key(host), None):
@@ -71,7 +79,7 @@ class HostsService(Feature):
         return cast("Source", Remote(connection, served_features(self.computer)))
 
     def test(self, name: str) -> HostInfo:
-        """A failure is an answer here, not an error."""
+        """Connect to a host and give its state. A failure is an answer here, not an error."""
         host = self._find(name)
         try:
             self.connect(name)
@@ -81,7 +89,7 @@ class HostsService(Feature):
         return self._info(host)
 
     def profile_plan(self, name: str) -> Plan:
-        """To be applied by the host."""
+        """Plan the change that gives a host this computer's profile. The host applies it."""
         from workbench.hosts.sending import profile_plan
 
         return profile_plan(self.computer, self.connect(name))
@@ -113,16 +121,6 @@ class HostsService(Feature):
             return HostInfo(*saved, state="connected", detail=f"Agent Workbench {connection.version}")
         failure = connection.failure if connection else ""
         return HostInfo(*saved, state="failed" if failure else "not connected", detail=failure)
-
-
-_LOCAL = "This computer"
-_LONGEST_NAME = 40
-# No part may start with a dash or hold a shell's characters: ssh puts them into a ProxyCommand.
-_DESTINATION = re.compile(
-    r"(?:\w[\w.@-]*@)?(?:\w[\w.-]*|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*)"
-    r"|ssh://(?:\w[\w.-]*@)?(?:\w[\w.-]*|\[[\da-fA-F:.]+\])(?::\d{1,5})?",
-    re.ASCII,
-)
 
 
 def saved_hosts(home: Home) -> JsonStore[list[Host]]:

@@ -21,7 +21,7 @@ _KINDS: dict[str, _Kind] = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
 
 
 class Column(Struct, frozen=True):
-    """With `labels`, the numbers index them."""
+    """One column of usage as bytes. With `labels`, the numbers index them."""
 
     kind: _Kind
     data: bytes
@@ -29,7 +29,7 @@ class Column(Struct, frozen=True):
 
 
 class UsageExport:
-    """The host's side."""
+    """The host's usage, in the forms that it sends."""
 
     def __init__(self, computer: Computer) -> None:
         self._computer = computer
@@ -45,11 +45,11 @@ class UsageExport:
             return Column(kind, numbers.astype(kind).tobytes(), labels)
 
         found = self._computer.spending.requests(query)
-        return {name: column(*each) if isinstance(each, tuple) else column(each) for name, each in found.items()}
+        return {name: column(*data) if isinstance(data, tuple) else column(data) for name, data in found.items()}
 
 
 class RemoteSpending(Proxy):
-    """The host adds up, with its own prices, so only the answers travel."""
+    """A host's spending. The host adds up, with its own prices, so only the answers travel."""
 
     def requests(self, query: Query) -> dict[str, Array | tuple[Array, list[str]]]:
         def array(column: Column) -> Array | tuple[Array, list[str]]:
@@ -57,6 +57,6 @@ class RemoteSpending(Proxy):
             return numbers if column.labels is None else (numbers, column.labels)
 
         try:
-            return {name: array(each) for name, each in self.part("usage", UsageExport).columns(query).items()}
+            return {name: array(column) for name, column in self.part("usage", UsageExport).columns(query).items()}
         except ValueError:
             raise HostError(f"{self._connection.host.name} sent usage that cannot be read.") from None

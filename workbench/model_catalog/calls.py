@@ -17,16 +17,16 @@ __all__ = ["ModelCalls"]
 
 
 class ModelCalls(Calls):
-    """A model is named provider/model, and a connection provider/name."""
+    """Calls that list, price and test models. A model is named provider/model, and a connection provider/name."""
 
     def models(
         self, text: str = "", provider: str | None = None, source: str | None = None, agent: str | None = None
     ) -> "DataFrame":
-        """`source` is discovered, settings or price list. With an agent, only the models that it can name."""
+        """Search the models, or those that `agent` can name. `source` is discovered, settings or price list."""
         return tables.frame_of(self.services.model_catalog.matching(text, provider, source, agent), Model)
 
     def model_details(self, model: str) -> ModelDetails:
-        """Its limits, its rates, and what your typical request would cost."""
+        """Give a model's limits, its rates, and what your typical request would cost."""
         return self.services.model_catalog.details(model)
 
     def discover_models(self, connection: str) -> "DataFrame":

@@ -1,42 +1,40 @@
 """Write a saved local or compatible connection into an agent's settings."""
 
-from typing import TYPE_CHECKING
+from msgspec import structs
 
 from workbench.accounts.endpoints import same_endpoint
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.records import ConnectionInfo
 from workbench.agents.facets.model_settings import Endpoint, ListedModel, ModelRows
 from workbench.core.change import SetValue
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.keys import format_key
 from workbench.files.masking import mask
 from workbench.model_catalog.catalog import provider_id
 from workbench.model_catalog.discovered import is_model_name, recall
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["chosen_models", "stage_connection"]
 
 
 def chosen_models(
-    staging: "Staging", connection: ConnectionInfo, names: list[str], context: int | None
+    staging: Staging, connection: ConnectionInfo, names: list[str], context: int | None
 ) -> list[ListedModel]:
-    """With no names, all that were discovered. `context` is for those whose endpoint states none."""
+    """Give the named models, or else all that were discovered. `context` is for those whose endpoint states none."""
     if context is not None and context <= 0:
         raise WorkbenchError("A context window is a number of tokens above 0.")
-    known = {each.id: each for each in recall(staging.home, connection)}
+    known = {model.id: model for model in recall(staging.home, connection)}
     names = names or [*known] or [*filter(None, [connection.fields.get("model")])]
     if not names:
         raise WorkbenchError(f"No models are known for {connection.id}. Test the connection first, or name some.")
     if not all(map(is_model_name, names)):
         raise WorkbenchError("A model's name is one line, with no braces, quotes or dollar signs.")
     listed = (known.get(name, ListedModel(name, name)) for name in dict.fromkeys(names))
-    return [ListedModel(each.id, each.name, each.context or context, each.output) for each in listed]
+    return [structs.replace(model, context=model.context or context) for model in listed]
 
 
 def stage_connection(
-    staging: "Staging", agent: str, rows: ModelRows, connection: ConnectionInfo, models: list[ListedModel]
+    staging: Staging, agent: str, rows: ModelRows, connection: ConnectionInfo, models: list[ListedModel]
 ) -> None:
     provider = rows.endpoint_id(provider_id(connection))
     # An agent may derive a variable from the id, even for a connection with no key.
@@ -50,7 +48,7 @@ def stage_connection(
     stack = staging.stack(agent)
     # What a repository says about a provider must not be copied into the user's own file.
     own = [layer.written for layer in stack.active if layer.spec.scope == "user"]
-    holders = [(data, each) for data in own for each in rows.endpoints(data) if each.provider == provider]
+    holders = [(data, found) for data in own for found in rows.endpoints(data) if found.provider == provider]
     settings, old = holders[-1] if holders else ({}, None)
     if old and old.address and not same_endpoint(old.address, connection.endpoint):
         staging.risks.append(

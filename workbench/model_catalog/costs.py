@@ -20,10 +20,10 @@ _DAY_SECONDS = 86_400
 _TOKEN_RATES = 5
 
 
-def details(model: Model, books: PricedUsage) -> ModelDetails:
+def details(model: Model, priced: PricedUsage) -> ModelDetails:
     provider, name = "local" if model.local else price_provider(model.provider), model.id.partition("/")[2]
-    tariff = books.tariff_for(provider, name, "")
-    rates = [*_rates(tariff, "", books.now)]
+    tariff = priced.tariff_for(provider, name, "")
+    rates = [*_rates(tariff, "", priced.now)]
     if not rates:
         note = "It runs on your own server, so it has no list price." if model.local else "Its price is unknown."
     elif any(period and period.is_own for periods in tariff.periods for period in periods):
@@ -31,10 +31,10 @@ def details(model: Model, books: PricedUsage) -> ModelDetails:
     elif tariff.is_providers_own:
         note = "List prices, from genai-prices."
         for variant in variants(model.provider, name):
-            rates += _rates(books.tariff_for(provider, name, variant), variant, books.now)
+            rates += _rates(priced.tariff_for(provider, name, variant), variant, priced.now)
     else:
         note = f"The list price of a model by this name. {model.provider} may charge otherwise."
-    return ModelDetails(model, sorted(rates, key=lambda rate: not rate.current), note, _typical(books, tariff))
+    return ModelDetails(model, sorted(rates, key=lambda rate: not rate.current), note, _typical(priced, tariff))
 
 
 def _rates(tariff: Tariff, variant: str, now: float) -> Iterator[Rate]:
@@ -43,11 +43,11 @@ def _rates(tariff: Tariff, variant: str, now: float) -> Iterator[Rate]:
     spans = pairwise([*(tariff.starts[n] for n in changes), inf])
     for number, (start, end) in zip(changes, spans, strict=True):
         periods = tariff.periods[number]
-        hours = [f"{_clock(a)}–{_clock(b)} UTC" for a, b in pairwise([*tariff.day_starts, _DAY_SECONDS])]
+        hours = [f"{_clock(first)}–{_clock(last)} UTC" for first, last in pairwise([*tariff.day_starts, _DAY_SECONDS])]
         for period in dict.fromkeys(periods):
             if period is None or period.lacks_variant:
                 continue
-            own_hours = [each for each, other in zip(hours, periods, strict=True) if other == period]
+            own_hours = [hour for hour, other in zip(hours, periods, strict=True) if other == period]
             for threshold, rates in zip(period.thresholds, period.rates, strict=True):
                 fresh, output, read, write, long_write = (round(rate * 1e6, 6) for rate in rates[:_TOKEN_RATES])
                 yield Rate(
@@ -69,15 +69,15 @@ def _day(moment: float) -> date | None:
     return datetime.fromtimestamp(moment, UTC).date() if isfinite(moment) else None
 
 
-def _typical(books: PricedUsage, tariff: Tariff) -> TypicalRequest | None:
-    """A mean, since a median would hide the few requests that write the cache and cost the most."""
-    usage = books.usage
-    single = np.flatnonzero(np.array([each.grain == "request" for each in usage.tags], bool).take(usage.rows["tags"]))
+def _typical(priced: PricedUsage, tariff: Tariff) -> TypicalRequest | None:
+    """Price the mean of the latest requests. A median would hide the few that write the cache and cost the most."""
+    usage = priced.usage
+    single = np.flatnonzero(np.array([tags.grain == "request" for tags in usage.tags], bool).take(usage.rows["tags"]))
     if not len(single):
         return None
     rows = usage.take(single[np.argsort(usage.rows["time"][single])[-_LATEST_REQUESTS:]]).rows
     count = len(rows["time"])
-    today = rows | {"reported": np.full(count, np.nan), "time": np.full(count, books.now)}
+    today = rows | {"reported": np.full(count, np.nan), "time": np.full(count, priced.now)}
     cost = float(price(usage.tags, today, lambda *_: tariff).cost.mean())
     fresh, output, read, write = (round(rows[n].mean()) for n in ("input", "output", "cache_read", "cache_write"))
     return TypicalRequest(count, fresh, output, read, write, cost if isfinite(cost) else None)

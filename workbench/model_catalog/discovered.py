@@ -27,14 +27,14 @@ def _stored(home: Home, connection: ConnectionInfo) -> JsonStore[list[ListedMode
 
 
 def remember(home: Home, connection: ConnectionInfo, models: list[ListedModel]) -> None:
-    """A damaged list is replaced, and one of a newer release is not."""
+    """Keep a connection's list of models. A damaged list is replaced, and one of a newer release is not."""
     stored = _stored(home, connection)
     stored.read_replaceable()
     stored.write(models)
 
 
 def recall(home: Home, connection: ConnectionInfo) -> list[ListedModel]:
-    """A list that cannot be read counts as none, since another test brings it all back."""
+    """Give the list that was kept. One that cannot be read counts as none, since another test brings it all back."""
     with suppress(FileError):
         return _stored(home, connection).read()
     return []

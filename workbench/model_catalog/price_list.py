@@ -25,18 +25,18 @@ _SPELLINGS = {
     "mistral": r"[a-z]+(-[a-z]+|-\d+b)?-(latest|\d{4})|mistral-(\d-[a-z]+|large-\d)|zai-.+",
     "deepseek": r"deepseek(-v\d)?-[a-z]+",
 }
-_ITS_NAMES = {"vertex": "google", "xai": "x-ai"}
+_PROVIDER_IDS = {"vertex": "google", "xai": "x-ai"}
 _NOT_FOR_CHAT = re.compile(
     r"embed|tts|transcribe|whisper|image|moderation|realtime|audio|voice|-live|ocr|turbo-instruct"
 )
 
 
 def price_provider(provider: str) -> str:
-    return _ITS_NAMES.get(provider, provider)
+    return _PROVIDER_IDS.get(provider, provider)
 
 
 def _version(name: str) -> list[int]:
-    """Only to put later models first. Dates and sizes are longer numbers, or have a unit."""
+    """Give a key that puts later models first. Dates and sizes are longer numbers, or have a unit."""
     return [int(digit) for digit in re.findall(r"(?<![\d/])\d(?![\dbkmx])", name)]
 
 
@@ -72,6 +72,6 @@ def variants(provider: str, name: str) -> list[str]:
     """Ways of asking that have rates of their own, such as batches, as a tariff names them."""
     with suppress(LookupError):
         model = get_snapshot().find_provider_model(name, None, price_provider(provider), None)[1]
-        spelled = (",".join(f"{key}={value}" for key, value in v.when.items()) for v in model.price_variants or ())
-        return [*dict.fromkeys(spelled)]
+        conditions = (variant.when.items() for variant in model.price_variants or ())
+        return [*dict.fromkeys(",".join(f"{key}={value}" for key, value in when) for when in conditions)]
     return []

@@ -15,7 +15,7 @@ from workbench.model_catalog.records import ModelTest
 
 __all__ = ["send_prompt"]
 
-_PROMPT = "Reply with OK."
+_QUESTION = "Reply with OK."
 # The least that the Responses API takes.
 _MOST_TOKENS = 16
 _REASON_NAMES = {"finish_reason", "stop_reason", "finishReason", "reason", "blockReason"}
@@ -26,8 +26,8 @@ _THOUGHT_ONLY = f" It used the test's {_MOST_TOKENS} tokens before it wrote any 
 _LONGEST_REASON = 40
 
 
-class _Way(NamedTuple):
-    """A model can be asked in this way, and `holder` is then the part of the reply with its text."""
+class _Prompt(NamedTuple):
+    """One way to ask a model. `holder` is the part of the reply with its text."""
 
     path: str
     body: dict[str, Any]
@@ -35,14 +35,14 @@ class _Way(NamedTuple):
 
 
 def send_prompt(home: Home, connection: ConnectionInfo, model: str, timeout: float, *, responses: bool) -> ModelTest:
-    way, others = _ways(connection, model.partition("/")[2], responses=responses)
+    prompt, others = _prompts(connection, model.partition("/")[2], responses=responses)
     while True:
         started = time.perf_counter()
         try:
-            remark = _judge(request(home, connection.id, way.path, way.body, timeout=timeout), way.holder)
+            remark = _judge(request(home, connection.id, prompt.path, prompt.body, timeout=timeout), prompt.holder)
         except ProviderError as error:
             if advised := next((words for words in others if words in str(error)), None):
-                way = others.pop(advised)
+                prompt = others.pop(advised)
                 continue
             if _OUT_OF_TOKENS_ERROR not in str(error):
                 return ModelTest(model, error.kind, f"{model} failed at {connection.id}: {error}", None, connection.id)
@@ -64,17 +64,17 @@ def _judge(reply: Any, holder: str) -> str:
     raise ProviderError("failed", f"the reply holds no answer{why}.")
 
 
-def _ways(connection: ConnectionInfo, name: str, *, responses: bool) -> tuple[_Way, dict[str, _Way]]:
+def _prompts(connection: ConnectionInfo, name: str, *, responses: bool) -> tuple[_Prompt, dict[str, _Prompt]]:
     """Return the first way to ask, and other ways by the words with which a refusal advises them."""
     dialect = PROVIDERS[connection.provider].dialect
-    chat = {"model": name, "messages": [{"role": "user", "content": _PROMPT}]}
+    chat = {"model": name, "messages": [{"role": "user", "content": _QUESTION}]}
     if dialect == "anthropic":
-        return _Way("/v1/messages", chat | {"max_tokens": _MOST_TOKENS}, "content"), {}
+        return _Prompt("/v1/messages", chat | {"max_tokens": _MOST_TOKENS}, "content"), {}
     if dialect == "openai":
-        body = {"model": name, "input": _PROMPT, "max_output_tokens": _MOST_TOKENS, "store": False}
-        by_responses = _Way("/responses", body, "output")
-        newer = _Way("/chat/completions", chat | {"max_completion_tokens": _MOST_TOKENS}, "choices")
-        older = _Way("/chat/completions", chat | {"max_tokens": _MOST_TOKENS}, "choices")
+        body = {"model": name, "input": _QUESTION, "max_output_tokens": _MOST_TOKENS, "store": False}
+        by_responses = _Prompt("/responses", body, "output")
+        newer = _Prompt("/chat/completions", chat | {"max_completion_tokens": _MOST_TOKENS}, "choices")
+        older = _Prompt("/chat/completions", chat | {"max_tokens": _MOST_TOKENS}, "choices")
         if responses:
             return by_responses, {}
         if connection.provider == "openai":
@@ -85,5 +85,6 @@ def _ways(connection: ConnectionInfo, name: str, *, responses: bool) -> tuple[_W
         path = vertex_path(connection.endpoint, connection.fields, name, "generateContent")
     else:
         path = f"/v1beta/models/{name}:generateContent"
-    contents = [{"role": "user", "parts": [{"text": _PROMPT}]}]
-    return _Way(path, {"contents": contents, "generationConfig": {"maxOutputTokens": _MOST_TOKENS}}, "candidates"), {}
+    contents = [{"role": "user", "parts": [{"text": _QUESTION}]}]
+    generation = {"maxOutputTokens": _MOST_TOKENS}
+    return _Prompt(path, {"contents": contents, "generationConfig": generation}, "candidates"), {}

@@ -16,7 +16,7 @@ SOURCES = ("discovered", "settings", "price list")
 
 
 class Model(Struct, frozen=True):
-    """Limits are in tokens, and None where nobody states them."""
+    """A model that can be chosen. Limits are in tokens, and None where nobody states them."""
 
     id: str
     """`provider/model`."""
@@ -50,7 +50,7 @@ class Rate(Struct, frozen=True):
 
     @property
     def shown(self) -> list[str]:
-        """In the order of RATE_TITLES. Few providers have a price for keeping the cache an hour."""
+        """The rates as text, in the order of RATE_TITLES. Few providers have a price for keeping the cache an hour."""
         longer = money(self.cache_write_1h, exact=True) if self.cache_write_1h != self.cache_write else "–"
         rates = (self.input, self.output, self.cache_read, self.cache_write)
         return [*(money(rate, exact=True) for rate in rates), longer]
@@ -64,7 +64,7 @@ class Rate(Struct, frozen=True):
             self.since and f"from {self.since}",
             self.until and f"until {self.until}",
         )
-        return ", ".join(str(each) for each in parts if each) or "standard"
+        return ", ".join(str(part) for part in parts if part) or "standard"
 
 
 def tokens(count: int | None) -> str:
@@ -83,7 +83,7 @@ class TypicalRequest(Struct, frozen=True):
 
 
 class ModelDetails(Struct, frozen=True):
-    """With no `rates`, the price is unknown, which is not free."""
+    """A model with what it costs. With no `rates`, the price is unknown, which is not free."""
 
     model: Model
     rates: list[Rate]
@@ -106,14 +106,14 @@ class ModelTest(Struct, frozen=True):
 
 
 def search(models: list[Model], text: str = "", provider: str | None = None, source: str | None = None) -> list[Model]:
-    """Those whose id or name holds every word."""
+    """Keep the models whose id or name holds every word."""
     if source:
         known_name(source, SOURCES, "source")
     words = text.casefold().split()
     return [
-        each
-        for each in models
-        if (not provider or each.provider == provider)
-        and (not source or source in each.sources)
-        and all(word in f"{each.id} {each.name}".casefold() for word in words)
+        model
+        for model in models
+        if (not provider or model.provider == provider)
+        and (not source or source in model.sources)
+        and all(word in f"{model.id} {model.name}".casefold() for word in words)
     ]

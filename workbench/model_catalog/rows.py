@@ -36,9 +36,9 @@ def rows_of(agent: Agent) -> ModelRows | None:
 
 
 def meanings(rows: ModelRows, settings: Settings, key: str) -> list[Meaning]:
-    """None where the agent chooses for itself."""
+    """List the models that a row comes to. There are none where the agent chooses for itself."""
     value: Any = lookup(settings, parse_key(key))
-    named = [model for each in (value if isinstance(value, list) else [value]) if (model := rows.read(each, settings))]
+    named = [model for item in (value if isinstance(value, list) else [value]) if (model := rows.read(item, settings))]
     if not named and (followed := rows.rows[key]):
         inherited = meanings(rows, settings, followed)
         return [Meaning(model, f"Unset, so it follows {followed}. {how}".strip()) for model, how in inherited]
@@ -50,7 +50,7 @@ def _without_alias(rows: ModelRows, model: str) -> Meaning:
     if pattern := rows.family(name):
         from workbench.model_catalog.price_list import priced_models
 
-        found = [match for each in priced_models().get(provider, ()) if (match := re.fullmatch(pattern, each.id))]
+        found = [match for listed in priced_models().get(provider, ()) if (match := re.fullmatch(pattern, listed.id))]
         if latest := max(found, key=lambda match: [*map(int, re.findall(r"\d+", match[1]))], default=None):
             return Meaning(f"{provider}/{latest[0]}", f"The alias {name} is taken as the latest in the price list.")
     return Meaning(model, "")

@@ -14,6 +14,7 @@ from workbench.core.declaring import action
 from workbench.core.feature import Feature
 from workbench.core.records import SettingsPage
 from workbench.core.settings.pages import with_remarks
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import mask
@@ -23,7 +24,6 @@ from workbench.shared.names import known_name
 from workbench.shared.remark import Remark
 
 if TYPE_CHECKING:
-    from workbench.core.staging import Staging
     from workbench.model_catalog.catalog import Catalog
 
 __all__ = ["PROMPT_SECONDS", "ModelCatalogService"]
@@ -33,7 +33,7 @@ PROMPT_SECONDS = 60
 
 
 class ModelCatalogService(Feature):
-    """A model is named provider/model. Only `discover` and the tests use the network, through a saved connection.
+    """The models, named provider/model. Only `discover` and the tests use the network, through a saved connection.
 
     `pending` are edits that are not saved yet, which count as if they were.
     """
@@ -52,23 +52,24 @@ class ModelCatalogService(Feature):
         return rows
 
     def _settings(self, agent: str, pending: Sequence[SetValue] = ()) -> Settings:
-        from workbench.core.staging import Staging
-
         staging = Staging(self.computer, [])
         for request in pending:
             staging.set_value(request)
         return staging.stack(agent).merged
 
     def _catalog(self, rows: ModelRows | None = None, settings: Settings | None = None) -> "Catalog":
-        """As one agent sees it; or else with the providers of your own that any agent declares."""
+        """Build the catalog as one agent sees it, or else with the providers of your own that any agent declares."""
         from workbench.model_catalog.catalog import Catalog
 
         if rows and settings is not None and (rows.takes_endpoints or rows.only_provider(settings)):
             declared = rows.endpoints(settings)
         else:
-            everyone = (self._rows(agent).endpoints(self._settings(agent)) for agent in self.writable_agents())
             # One agent's gateway to a known provider is not the way there for others.
-            declared = [e._replace(address=None) if e.provider in PROVIDERS else e for each in everyone for e in each]
+            declared = [
+                endpoint._replace(address=None) if endpoint.provider in PROVIDERS else endpoint
+                for agent in self.writable_agents()
+                for endpoint in self._rows(agent).endpoints(self._settings(agent))
+            ]
         try:
             return Catalog(self.home, self._accounts.connections(), declared)
         except FileError:
@@ -88,17 +89,17 @@ class ModelCatalogService(Feature):
         return {agent.id: agent.name for agent in agents if (rows := rows_of(agent)) and rows.takes_endpoints}
 
     def connections(self) -> list[ConnectionInfo]:
-        return [each for each in self._accounts.connections() if each.saved]
+        return [info for info in self._accounts.connections() if info.saved]
 
     def can_be_written(self, connection: ConnectionInfo) -> bool:
-        """Agents know the other providers by themselves."""
+        """Say whether agents need to be told of a connection. They know the other providers by themselves."""
         provider = PROVIDERS[connection.provider]
         return provider.local or provider.endpoint is None
 
     def models(self, agent: str | None = None, pending: Sequence[SetValue] = ()) -> list[Model]:
-        """With an agent, only those that its rows can name."""
+        """List the models; with an agent, only those that its rows can name."""
         only = self._rows(agent).only_provider(self._settings(agent, pending)) if agent else None
-        return [each for each in self._catalog_for(agent, pending).models if only in (None, each.provider)]
+        return [model for model in self._catalog_for(agent, pending).models if only in (None, model.provider)]
 
     def matching(self, text: str, provider: str | None, source: str | None, agent: str | None) -> list[Model]:
         """Search the models. A provider that has none yet gives none, and one that does not exist is refused."""
@@ -110,22 +111,22 @@ class ModelCatalogService(Feature):
         from workbench.model_catalog.costs import details
 
         catalog = self._catalog_for(agent)
-        found = structs.replace(catalog.find(_whole(model)), context=catalog.window(model))
+        found = structs.replace(catalog.find(_with_provider(model)), context=catalog.window(model))
         return details(found, self.computer.spending.books(fresh=True))
 
     def value_for(self, agent: str, key: str, model: str, current: Any, pending: Sequence[SetValue] = ()) -> Any:
         """What a row has to hold to name a model. A list gains it."""
         rows, settings = self._rows(agent, key), self._settings(agent, pending)
-        provider, name = _whole(model).partition("/")[0], self.computer.agent(agent).name
+        provider, name = _with_provider(model).partition("/")[0], self.computer.agent(agent).name
         if (only := rows.only_provider(settings)) not in (None, provider):
             raise WorkbenchError(f"{name} runs only {only} models.")
-        declared = {each.provider for each in rows.endpoints(settings)}
+        declared = {endpoint.provider for endpoint in rows.endpoints(settings)}
         if rows.takes_endpoints and not only and provider not in {*PROVIDERS, *declared}:
             raise WorkbenchError(f"{name} does not know {provider} yet. Write it into {name} on the Models page.")
         if key not in rows.lists:
             return rows.write(model, current)
         kept = current if isinstance(current, list) else []
-        return kept if model in [rows.read(each, settings) for each in kept] else [*kept, rows.write(model, None)]
+        return kept if model in [rows.read(item, settings) for item in kept] else [*kept, rows.write(model, None)]
 
     def discover(self, connection: str, timeout: float = TIMEOUT_SECONDS) -> list[ListedModel]:
         """Test a connection by listing its models, which the picker offers from then on."""
@@ -133,25 +134,24 @@ class ModelCatalogService(Feature):
 
         saved = self._accounts.find(connection)
         # Where anyone may list the models, the list says nothing of the key.
-        if (
-            PROVIDERS[saved.provider].check_path
-            and (check := self._accounts.check(saved.id, timeout)).result != "works"
-        ):
+        check = self._accounts.check(saved.id, timeout) if PROVIDERS[saved.provider].check_path else None
+        if check and check.result != "works":
             raise WorkbenchError(check.detail)
-        models = [each for each in self._accounts.models(saved.id, timeout) if is_model_name(each.id)]
+        models = [model for model in self._accounts.models(saved.id, timeout) if is_model_name(model.id)]
         remember(self.home, saved, models)
         return models
 
     def test(self, model: str, timeout: float = PROMPT_SECONDS, agent: str | None = None) -> ModelTest:
-        """Ask through the credential that lists it; with an agent, by the endpoint and the API that it would use."""
+        """Send a model one prompt through the credential that lists it, or by the endpoint and API of `agent`."""
         responses = agent is not None and self._rows(agent).uses_responses
         catalog = self._catalog_for(agent)
-        return self._test(catalog, model, timeout, responses=responses, through=catalog.find(_whole(model)).connection)
+        through = catalog.find(_with_provider(model)).connection
+        return self._test(catalog, model, timeout, responses=responses, through=through)
 
     def test_row(
         self, agent: str, key: str, pending: Sequence[SetValue] = (), timeout: float = PROMPT_SECONDS
     ) -> list[ModelTest]:
-        """One for each model that the row names or falls back to, through the credential that the agent would get."""
+        """Test each model that the row names or falls back to, through the credential that the agent would get."""
         rows, settings = self._rows(agent, key), self._settings(agent, pending)
         catalog, results = self._catalog(rows, settings), []
         for model, how in meanings(rows, settings, key):
@@ -170,31 +170,31 @@ class ModelCatalogService(Feature):
             return ModelTest(None, "no model", f"{mask(model)} is not written as provider/model.")
         if connection := next((saved for saved in catalog.connections(provider) if through in (None, saved.id)), None):
             return send_prompt(self.home, connection, model, timeout, responses=responses)
-        where, others = mask(catalog.address(provider) or provider), [each.id for each in self.connections()]
+        where, others = mask(catalog.address(provider) or provider), [saved.id for saved in self.connections()]
         only = f", only {', '.join(others)}" if others else ""
         message = f"{model} was not tested: no connection is saved for {where}{only}. Add one under Accounts."
         return ModelTest(model, "no key", message)
 
     @action
     def stage_connect(
-        self, staging: "Staging", connection: str, agents: list[str], models: list[str], context: int | None = None
+        self, staging: Staging, connection: str, agents: list[str], models: list[str], context: int | None = None
     ) -> str:
         from workbench.model_catalog.connecting import chosen_models, stage_connection
 
-        saved, hosts = self._accounts.find(connection), self.writable_agents()
+        saved, writable = self._accounts.find(connection), self.writable_agents()
         if not self.can_be_written(saved):
             raise WorkbenchError(f"Agents know {PROVIDERS[saved.provider].name} already; it needs only its key.")
-        if not agents or not hosts.keys() >= {*agents}:
-            raise WorkbenchError(f"A connection can be written into: {', '.join(hosts)}.")
+        if not agents or not writable.keys() >= {*agents}:
+            raise WorkbenchError(f"A connection can be written into: {', '.join(writable)}.")
         chosen = chosen_models(staging, saved, models, context)
         for agent in dict.fromkeys(agents):
             stage_connection(staging, agent, self._rows(agent), saved, chosen)
-        return f"Write {saved.id} into {', '.join(hosts[agent] for agent in agents)}"
+        return f"Write {saved.id} into {', '.join(writable[agent] for agent in agents)}"
 
-    def _on_compaction(self, rows: ModelRows, settings: Settings) -> Remark | None:
+    def _compaction_remark(self, rows: ModelRows, settings: Settings) -> Remark | None:
         if not rows.main or not rows.compaction or not lookup(settings, parse_key(rows.compaction)):
             return None
-        models = [each.model for key in (rows.main, rows.compaction) for each in meanings(rows, settings, key)[:1]]
+        models = [model for key in (rows.main, rows.compaction) for model, _ in meanings(rows, settings, key)[:1]]
         if len({*models}) <= 1:
             return None
         main, small = map(self._catalog(rows, settings).window, models)
@@ -208,20 +208,20 @@ class ModelCatalogService(Feature):
         rows = rows_of(self.computer.agent(page.agent.id))
         if rows is None or not any(row.key == rows.compaction and row.value for row in page.settings):
             return page
-        remark = self._on_compaction(rows, self._settings(page.agent.id))
+        remark = self._compaction_remark(rows, self._settings(page.agent.id))
         return with_remarks(page, {rows.compaction: remark}) if rows.compaction and remark else page
 
-    def review(self, staging: "Staging") -> None:
-        edits = [each for each in staging.requests if isinstance(each, SetValue)]
-        for agent in dict.fromkeys(each.agent for each in edits):
+    def review(self, staging: Staging) -> None:
+        edits = [edit for edit in staging.requests if isinstance(edit, SetValue)]
+        for agent in dict.fromkeys(edit.agent for edit in edits):
             rows = rows_of(self.computer.agent(agent))
             watched = (f"{rows.main}.", f"{rows.compaction}.") if rows and rows.compaction else ()
-            if rows and any(each.agent == agent and f"{each.key}.".startswith(watched) for each in edits):
-                remark = self._on_compaction(rows, staging.stack(agent).merged)
+            if rows and any(edit.agent == agent and f"{edit.key}.".startswith(watched) for edit in edits):
+                remark = self._compaction_remark(rows, staging.stack(agent).merged)
                 staging.notes += [remark.text] if remark and remark.tone else []
 
 
-def _whole(model: str) -> str:
+def _with_provider(model: str) -> str:
     if not all(model.partition("/")):
         raise WorkbenchError("Write the model as provider/model, such as anthropic/claude-sonnet-4-5.")
     return model

@@ -48,12 +48,12 @@ def project_file(home: Home) -> Path:
 
 
 def is_profile_file(home: Home, file: Path) -> bool:
-    """Yours, or that of any project."""
+    """Say whether a file is your profile, or that of any project."""
     return file == user_file(home) or file.match(_IN_PROJECT)
 
 
-def _held(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
-    """What a layer says of itself while its approved copy stands in for the file."""
+def _hold(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
+    """Have the approved copy stand in for a file that waits for approval, and give what its layer then says."""
     try:
         is_held = Approvals(home).hold(file, files)
     except FileError as error:
@@ -69,7 +69,7 @@ def limits_for(home: Home, files: Workspace) -> dict[str, float]:
 
 
 def _in_effect(home: Home, files: Workspace, file: Path) -> dict[str, Any]:
-    _held(home, files, file)
+    _hold(home, files, file)
     data = files.data(file)
     return data if data.get("version", FORMAT_VERSION) == FORMAT_VERSION else {}
 
@@ -110,7 +110,7 @@ def _schema() -> Schema:
 
 
 class ProfileDocument(Agent):
-    """Not an agent, but reached by the same `get`, `set`, search, forms and undo."""
+    """The profile as an adapter, so that it has the same `get`, `set`, search, forms and undo as an agent."""
 
     id = "profile"
     name = "Profile"
@@ -121,14 +121,13 @@ class ProfileDocument(Agent):
     )
 
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
-        held = _held(home, files, user_file(home))
+        held = _hold(home, files, user_file(home))
         layers = [Layer("user", user_file(home), preferred=True, **held)]
         if space := current_space(files.data(user_file(home))):
             layers.append(Layer("space", user_file(home), ("spaces", space, "settings"), preferred=True, **held))
         if home.has_project:
-            layers.append(
-                Layer("project", project_file(home), preferred=True, **_held(home, files, project_file(home)))
-            )
+            file = project_file(home)
+            layers.append(Layer("project", file, preferred=True, **_hold(home, files, file)))
         return layers
 
     def schema(self, home: Home) -> Schema:  # noqa: ARG002
@@ -140,20 +139,20 @@ class ProfileDocument(Agent):
         return super().judge(layer, violation)
 
     def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterator[Problem]:
-        for path in _PERSONAL if layer.scope == "project" else ():
-            if path[-1] in keys_at(data, path[:-1]):
-                yield Problem(path, "is personal, so a project cannot set it", Effect.DROPS_VALUE)
-        for name in _loosened(home, data) if layer.scope == "project" else ():
-            yield Problem(
-                ("agent", name), "is above your own limit, which a project can only lower", Effect.DROPS_VALUE
-            )
+        if layer.scope == "project":
+            for path in _PERSONAL:
+                if path[-1] in keys_at(data, path[:-1]):
+                    yield Problem(path, "is personal, so a project cannot set it", Effect.DROPS_VALUE)
+            for name in _loosened(home, data):
+                cause = "is above your own limit, which a project can only lower"
+                yield Problem(("agent", name), cause, Effect.DROPS_VALUE)
         for tab in data if layer.scope == "space" else ():
             for key in keys_at(data, (tab,)):
                 if tab != "agent" or key not in SPACE_KEYS:
                     yield Problem((tab, key), "cannot be set by a space", Effect.DROPS_VALUE)
 
     def normalize(self, data: dict[str, Any]) -> dict[str, Any]:
-        """A preset stands for its rows, wherever the same file does not set them itself."""
+        """Expand a preset into its rows, wherever the same file does not set them itself."""
         preset = lookup(data, ("interface", "preset"))
         return data | {"interface": PRESETS[preset] | data["interface"]} if preset in [*PRESETS] else data
 

@@ -59,5 +59,5 @@ def _is_amount(value: Any) -> bool:
 
 
 def tightest(files: Iterable[dict[str, Any]]) -> dict[str, float]:
-    each = [*map(limits_in, files)]
-    return {name: min(found) for name in RULES if (found := [limits[name] for limits in each if name in limits])}
+    by_file = [*map(limits_in, files)]
+    return {name: min(found) for name in RULES if (found := [limits[name] for limits in by_file if name in limits])}

@@ -26,7 +26,10 @@ class Group:
         self._name = name
 
     def row(self, default: Any, label: str, description: str, **keywords: Any) -> Any:
-        """`keywords` are limits such as `ge`; `control`, `unit`, `step` or `suggestions`; or `when=needs(...)`."""
+        """Declare a row.
+
+        `keywords` are limits such as `ge`; `control`, `unit`, `step` or `suggestions`; or `when=needs(...)`.
+        """
         ours = {
             f"x-{name}": keywords.pop(name)
             for name in ("control", "unit", "step", "suggestions", "labels")
@@ -36,7 +39,7 @@ class Group:
         return Field(default, title=label, description=description, json_schema_extra=extra, **keywords)
 
     def choice(self, default: Any, label: str, description: str, options: Mapping[Any, str], **keywords: Any) -> Any:
-        """`options` gives each stored value its label, and becomes the field's `enum`."""
+        """Declare a row with choices. `options` gives each stored value its label, and becomes the field's `enum`."""
         keywords.setdefault("control", "choice")
         when = {"enum": [*options], **keywords.pop("when", {})}
         return self.row(default, label, description, labels=[*options.values()], when=when, **keywords)

@@ -1,12 +1,14 @@
-"""The profile as a feature."""
+"""Change the profile's spaces and presets, and say which environments this computer has."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.contract import Agent
 from workbench.agents.installation import Program
+from workbench.agents.layers import load_stack
 from workbench.core.change import SetValue
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.workspace import Workspace
 from workbench.home import Home
@@ -15,10 +17,9 @@ from workbench.profile.document import PROFILE
 from workbench.profile.presets import PRESETS
 from workbench.profile.records import Environment
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["ProfileService"]
+
+_SANDBOXES = {"linux": "bwrap", "macos": "sandbox-exec"}
 
 
 class ProfileService(Feature):
@@ -31,7 +32,7 @@ class ProfileService(Feature):
 
     @served
     def spaces(self) -> list[spaces.SpaceInfo]:
-        return spaces.listed(self._own(Workspace()))
+        return spaces.listed(self._user_data(Workspace()))
 
     @served
     def environments(self) -> list[Environment]:
@@ -40,8 +41,6 @@ class ProfileService(Feature):
     @served
     def interface(self, pending: list[SetValue] | None = None) -> dict[str, Any]:
         """The Interface tab's values, as they would be with the pending edits."""
-        from workbench.core.staging import Staging
-
         staging = Staging(self.computer, [])
         for request in pending or ():
             staging.set_value(request)
@@ -50,44 +49,38 @@ class ProfileService(Feature):
         return {key: row.get("default") for key, row in rows.items()} | dict(stack.merged.get("interface", {}))
 
     @action
-    def stage_add_space(self, staging: "Staging", name: str) -> str:
-        return _stage(staging, spaces.adding(self._own(staging.files), name), "add a space")
+    def stage_add_space(self, staging: Staging, name: str) -> str:
+        return _stage(staging, spaces.adding(self._user_data(staging.files), name), "add a space")
 
     @action
-    def stage_move_space(self, staging: "Staging", space: str, by: int) -> str:
-        return _stage(staging, spaces.moving(self._own(staging.files), space, by), "reorder the spaces")
+    def stage_move_space(self, staging: Staging, space: str, by: int) -> str:
+        return _stage(staging, spaces.moving(self._user_data(staging.files), space, by), "reorder the spaces")
 
     @action
-    def stage_use_space(self, staging: "Staging", space: str) -> str:
-        return _stage(staging, spaces.using(self._own(staging.files), space), f"use the space {space}")
+    def stage_use_space(self, staging: Staging, space: str) -> str:
+        return _stage(staging, spaces.using(self._user_data(staging.files), space), f"use the space {space}")
 
     @action
-    def stage_delete_space(self, staging: "Staging", space: str) -> str:
-        return _stage(staging, spaces.deleting(self._own(staging.files), space), f"delete the space {space}")
+    def stage_delete_space(self, staging: Staging, space: str) -> str:
+        return _stage(staging, spaces.deleting(self._user_data(staging.files), space), f"delete the space {space}")
 
     @action
-    def stage_use_preset(self, staging: "Staging", preset: str, scope: str = "user") -> str:
-        """The preset's rows are removed, so that none of them goes on beating it."""
+    def stage_use_preset(self, staging: Staging, preset: str, scope: str = "user") -> str:
+        """Choose a preset, and remove its rows so that none of them goes on beating it."""
         if preset not in PRESETS:
             raise WorkbenchError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
+        choice = SetValue(PROFILE.id, "interface.preset", preset, scope)
         removals = [SetValue(PROFILE.id, f"interface.{key}", scope=scope) for key in PRESETS[preset]]
-        return _stage(
-            staging, [SetValue(PROFILE.id, "interface.preset", preset, scope), *removals], f"use the {preset} preset"
-        )
+        return _stage(staging, [choice, *removals], f"use the {preset} preset")
 
-    def _own(self, files: Workspace) -> dict[str, Any]:
-        from workbench.agents.layers import load_stack
-
+    def _user_data(self, files: Workspace) -> dict[str, Any]:
         return load_stack(PROFILE, self.home, files).layers[0].written
 
 
-def _stage(staging: "Staging", requests: list[SetValue], title: str) -> str:
+def _stage(staging: Staging, requests: list[SetValue], title: str) -> str:
     for request in requests:
         staging.set_value(request)
     return f"{PROFILE.name}: {title}"
-
-
-_SANDBOXES = {"linux": "bwrap", "macos": "sandbox-exec"}
 
 
 def environments(home: Home) -> list[Environment]:

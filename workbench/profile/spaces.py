@@ -15,7 +15,7 @@ __all__ = ["SpaceInfo", "adding", "deleting", "listed", "moving", "using"]
 
 
 class SpaceInfo(Struct, frozen=True):
-    """`key` is where its name, icon and settings sit in the profile."""
+    """One space. `key` is where its name, icon and settings sit in the profile."""
 
     id: str
     key: str
@@ -35,19 +35,12 @@ def listed(data: dict[str, Any]) -> list[SpaceInfo]:
         found = lookup(data, ("spaces", space, name))
         return found if isinstance(found, kind) else kind()
 
-    ids = sorted(
-        dict.fromkeys([DEFAULT_SPACE, *keys_at(data, ("spaces",))]), key=lambda each: value(each, "order", int)
-    )
-    return [
-        SpaceInfo(
-            each,
-            _key(each),
-            value(each, "name", str) or each.title(),
-            value(each, "icon", str),
-            each == current_space(data),
-        )
-        for each in ids
-    ]
+    def info(space: str) -> SpaceInfo:
+        name = value(space, "name", str) or space.title()
+        return SpaceInfo(space, _key(space), name, value(space, "icon", str), space == current_space(data))
+
+    ids = dict.fromkeys([DEFAULT_SPACE, *keys_at(data, ("spaces",))])
+    return [info(space) for space in sorted(ids, key=lambda space: value(space, "order", int))]
 
 
 def _in_order(ids: list[str]) -> list[SetValue]:
@@ -55,7 +48,7 @@ def _in_order(ids: list[str]) -> list[SetValue]:
 
 
 def _ids_with(data: dict[str, Any], space: str) -> list[str]:
-    ids = [each.id for each in listed(data)]
+    ids = [info.id for info in listed(data)]
     if space not in ids:
         raise WorkbenchError(f"There is no space {space!r}. Choose from: {', '.join(ids)}.")
     return ids
@@ -65,7 +58,8 @@ def adding(data: dict[str, Any], name: str) -> list[SetValue]:
     if not name.strip():
         raise WorkbenchError("A space needs a name.")
     ids, slug = _ids_with(data, DEFAULT_SPACE), "-".join(re.findall(r"\w+", name.lower())) or "space"
-    space = next(each for number in count(1) if (each := slug if number == 1 else f"{slug}-{number}") not in ids)
+    candidates = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
+    space = next(candidate for candidate in candidates if candidate not in ids)
     return [SetValue("profile", _key(space, "name"), name.strip()), *_in_order([*ids, space])]
 
 
@@ -86,5 +80,5 @@ def deleting(data: dict[str, Any], space: str) -> list[SetValue]:
     _ids_with(data, space)
     if space == DEFAULT_SPACE:
         raise WorkbenchError("The default space can be renamed, but not deleted.")
-    was_chosen = lookup(data, ("general", "space")) == space
-    return [SetValue("profile", _key(space)), *[SetValue("profile", "general.space")] * was_chosen]
+    keys = [_key(space), "general.space"] if lookup(data, ("general", "space")) == space else [_key(space)]
+    return [SetValue("profile", key) for key in keys]

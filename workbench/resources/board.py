@@ -26,13 +26,17 @@ from workbench.shared.safe_text import encodable
 
 __all__ = ["POLL_SECONDS", "Board", "Holder", "Ticket", "positions"]
 
+POLL_SECONDS = 0.1
 
 # Less than one tick of the kernel's clock.
 _SAME_START_SECONDS = 0.005
+_LONGEST_LABEL = 120
+# Seconds since 1970, within what a date can show.
+_Moment = Annotated[float, Meta(ge=0, le=10**10)]
 
 
 class Holder(Struct, frozen=True):
-    """`realm` is where the id means something: a machine, and on Linux a namespace."""
+    """A process that has a ticket. `realm` is where the id means something: a machine, and on Linux a namespace."""
 
     pid: Annotated[int, Meta(ge=1, lt=2**32)]
     started: float
@@ -44,7 +48,7 @@ class Holder(Struct, frozen=True):
         return cls(process.pid, _start_of(process), _realm())
 
     def is_alive(self) -> bool:
-        """One that cannot be seen from here counts as alive, so that its place is never given away twice."""
+        """Say whether it runs. One that cannot be seen counts as alive, so its place is never given away twice."""
         if self.realm != _realm():
             return True
         try:
@@ -69,13 +73,6 @@ def _realm() -> str:
     return ""
 
 
-POLL_SECONDS = 0.1
-
-_LONGEST_LABEL = 120
-# Seconds since 1970, within what a date can show.
-_Moment = Annotated[float, Meta(ge=0, le=10**10)]
-
-
 class Ticket(Struct):
     """A place in the line, which becomes a lease once it is `granted`. It lasts while any of its holders lives."""
 
@@ -96,12 +93,18 @@ class Ticket(Struct):
     def is_over(self, now: float) -> bool:
         return self.expires is not None and now >= self.expires
 
+    def keeps_place(self, now: float) -> bool:
+        return not self.is_over(now - self.grace) and now <= (self.lapses or now)
+
     def is_alive(self) -> bool:
         return any(holder.is_alive() for holder in self.holders)
 
 
 class Board:
-    """Whoever looks first drops what has ended and grants what is due, under a lock that dies with its process."""
+    """The tickets of all processes.
+
+    Whoever looks first drops what has ended and grants what is due, under a lock that dies with its process.
+    """
 
     def __init__(self, data: Path) -> None:
         self._declarations = data / FILE_NAME
@@ -115,7 +118,7 @@ class Board:
         return declared.get(key_of(name)) or BUILT_IN.get(key_of(name)) or find(declared, name)
 
     def tickets(self, *, thorough: bool = True) -> list[Ticket]:
-        """Unless `thorough`, a dead waiter stays until its turn: polling then costs little however long the line."""
+        """List the tickets. Unless `thorough`, a dead waiter stays until its turn, so polling a long line is cheap."""
         stored = self._stored.read()
         before = msgspec.json.encode(stored)
         if msgspec.json.encode(self._settled(stored, thorough=thorough)) == before:
@@ -124,7 +127,7 @@ class Board:
             return tickets
 
     def ticket(self, ticket_id: str) -> Ticket | None:
-        return next((each for each in self.tickets(thorough=False) if each.id == ticket_id), None)
+        return next((ticket for ticket in self.tickets(thorough=False) if ticket.id == ticket_id), None)
 
     def join(
         self, name: str, who: str, minutes: float | None = None, *, grace: float = 0, patience: float | None = None
@@ -165,12 +168,12 @@ class Board:
         return ticket
 
     def release(self, ticket_id: str) -> None:
-        """By its owner, whose work is done."""
+        """Give up a ticket, as its owner does once the work is done."""
         with self._editing() as tickets:
-            tickets[:] = [each for each in tickets if each.id != ticket_id]
+            tickets[:] = [ticket for ticket in tickets if ticket.id != ticket_id]
 
     def end(self, ticket_id: str) -> Ticket:
-        """By someone else: end a lease, or take a waiter out of the line."""
+        """End someone else's lease, or take a waiter out of the line."""
         with self._editing() as tickets:
             ticket, now = _named(tickets, ticket_id), time.time()
             if ticket.granted is None:
@@ -188,9 +191,9 @@ class Board:
             # While the file is broken, nothing is granted and nobody loses their place.
             declared = None
         now = time.time()
-        current = [each for each in tickets if not each.is_over(now - each.grace) and now <= (each.lapses or now)]
-        current = [each for each in current if not (thorough or each.granted) or each.is_alive()]
-        held, kept = Counter(each.resource for each in current if each.granted), []
+        current = [ticket for ticket in tickets if ticket.keeps_place(now)]
+        current = [ticket for ticket in current if not (thorough or ticket.granted) or ticket.is_alive()]
+        held, kept = Counter(ticket.resource for ticket in current if ticket.granted), []
         for ticket in current:
             if not ticket.granted and declared is not None:
                 declaration = declared.get(ticket.resource)
@@ -214,7 +217,7 @@ class Board:
 def positions(tickets: list[Ticket]) -> dict[str, int]:
     """For each waiter's ticket, its place in its line, from 1."""
     lines: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
-    return {each.id: next(lines[each.resource]) for each in tickets if not each.granted}
+    return {ticket.id: next(lines[ticket.resource]) for ticket in tickets if not ticket.granted}
 
 
 def _named(tickets: list[Ticket], ticket_id: str) -> Ticket:

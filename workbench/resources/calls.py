@@ -16,7 +16,7 @@ __all__ = ["ResourceCalls"]
 
 
 class ResourceCalls(Calls):
-    """With `agent`, a call is about the resources that this agent keeps by itself."""
+    """Calls about shared resources; with `agent`, about those that this agent keeps by itself."""
 
     def resources(self) -> "DataFrame":
         """Each resource, declared or found on this computer, with how many hold it and how many wait."""
@@ -36,7 +36,7 @@ class ResourceCalls(Calls):
         return self.change([ResourcesService.stage_declare.request(name, fields, agent, new=new)])
 
     def remove_resource(self, name: str, *, agent: str | None = None) -> Change:
-        """Those who hold it may finish."""
+        """Remove a declared resource. Those who hold it may finish."""
         return self.change([ResourcesService.stage_remove.request(name, agent)])
 
     def end_lease(self, ticket: str) -> Lease:
@@ -49,7 +49,7 @@ class ResourceCalls(Calls):
 
 
 def _table(rows: list[Any], kind: type[Any], survey: Survey) -> "DataFrame":
-    """Files that cannot be read are named in `attrs["notes"]`, or raise if there is nothing else to show."""
+    """Make a table, with unreadable files named in `attrs["notes"]`. They raise if there is nothing else to show."""
     if survey.problems and not rows:
         raise WorkbenchError(survey.problems[0])
     frame = tables.frame_of(rows, kind)

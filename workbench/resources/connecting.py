@@ -1,18 +1,15 @@
 """Add our MCP server to the agents."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.mcp import Server, Servers
 from workbench.agents.facets.resources import OwnResources
+from workbench.core.staging import Staging
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 from workbench.mcp import editing
 from workbench.mcp.listing import Listing
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["SERVER_NAME", "can_connect", "connect", "is_connected", "server_for"]
 
@@ -24,7 +21,7 @@ def server_for(home: Home) -> Server:
 
 
 def can_connect(agent: Agent) -> bool:
-    """One with resources of its own already has tools of these names."""
+    """Say whether an agent can take our server. One with resources of its own already has tools of these names."""
     return bool(agent.facet(Servers)) and not agent.read_only and not agent.facet(OwnResources)
 
 
@@ -33,11 +30,12 @@ def is_connected(agent: Agent, home: Home) -> bool:
     row = listing.named(SERVER_NAME)
     if row is None or listing.reason(row):
         return False
-    return (listing.server(row).command, listing.server(row).args) == (ours.command, ours.args)
+    server = listing.server(row)
+    return (server.command, server.args) == (ours.command, ours.args)
 
 
-def connect(staging: "Staging", agent: Agent) -> None:
-    """An entry left by another installation is pointed at this one."""
+def connect(staging: Staging, agent: Agent) -> None:
+    """Stage our server in an agent's user file. An entry left by another installation is pointed at this one."""
     listing, ours = Listing(agent, staging.home, staging.files), server_for(staging.home)
     row = listing.named(SERVER_NAME, "user")
     if row is None:

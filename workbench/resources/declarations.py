@@ -47,7 +47,7 @@ def checked(name: str, fields: object) -> Declaration:
 
 
 class Declarations(OwnResources):
-    """The same contract as an agent's own, so that both are edited alike."""
+    """Our own declarations, under the same contract as an agent's, so that both are edited alike."""
 
     def file(self, home: Home) -> Path:
         return home.data / FILE_NAME
@@ -69,7 +69,7 @@ class Declarations(OwnResources):
         return declared
 
     def write(self, file: Path, files: Workspace, name: str, fields: dict[str, Any] | None) -> None:
-        written = (each for each in files.data(file).get("resources", ()) if key_of(each) == key_of(name))
+        written = (table for table in files.data(file).get("resources", ()) if key_of(table) == key_of(name))
         path = ("resources", next(written, key_of(name)))
         if fields is None:
             files.set_value(file, path, UNSET)

@@ -15,7 +15,7 @@ _BROWSERS = {
     "Firefox": (Program(("firefox", "firefox-esr"), mac_app="Firefox.app"), "Mozilla Firefox"),
     "Safari": (Program(mac_app="Safari.app"), None),
 }
-"""Each with its folder on Windows, where browsers are not on the PATH."""
+"""Each browser with its folder on Windows, where browsers are not on the PATH."""
 
 # Any of these can be leased, found or not: processes differ in their environment, and must agree on the line.
 BUILT_IN = {
@@ -29,7 +29,7 @@ BUILT_IN = {
 
 def found_on(home: Home) -> dict[str, Declaration]:
     names = [f"browser:{name.lower()}" for name, browser in _BROWSERS.items() if _is_installed(home, *browser)]
-    return {name: BUILT_IN[name] for name in [_SCREEN] * _has_screen(home) + names}
+    return {name: BUILT_IN[name] for name in ([_SCREEN, *names] if _has_screen(home) else names)}
 
 
 def _has_screen(home: Home) -> bool:

@@ -19,8 +19,8 @@ _UNDECLARED = Declaration("No longer declared. Those who hold it may finish.", h
 
 
 def resources_of(home: Home, declared: dict[str, Declaration], tickets: list[Ticket]) -> list[Resource]:
-    """Ours: the declared first, then those found on this computer, and any other that someone still has."""
-    counts = Counter((each.resource, bool(each.granted)) for each in tickets)
+    """List our resources: the declared, then those found on this computer, then any other that someone still has."""
+    counts = Counter((ticket.resource, bool(ticket.granted)) for ticket in tickets)
     return [
         structs.replace(
             resource_of(name, declared.get(name) or BUILT_IN.get(name, _UNDECLARED)),
@@ -28,7 +28,7 @@ def resources_of(home: Home, declared: dict[str, Declaration], tickets: list[Tic
             waiting=counts[name, False],
             found=name in BUILT_IN and name not in declared,
         )
-        for name in dict.fromkeys([*declared, *found_on(home), *(each.resource for each in tickets)])
+        for name in dict.fromkeys([*declared, *found_on(home), *(ticket.resource for ticket in tickets)])
     ]
 
 

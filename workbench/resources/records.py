@@ -24,7 +24,7 @@ class Lease(Struct, frozen=True):
 
 
 class Resource(Struct, frozen=True):
-    """With an `agent`, it is that agent's own, and its leases are not known here."""
+    """Something to take turns with. With an `agent`, it is that agent's own, and its leases are not known here."""
 
     name: str
     description: str
@@ -40,7 +40,7 @@ class Resource(Struct, frozen=True):
 
 
 class Survey(Struct, frozen=True):
-    """Everything at one moment, masked."""
+    """All resources and leases at one moment, masked."""
 
     resources: list[Resource]
     leases: list[Lease]

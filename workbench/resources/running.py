@@ -77,7 +77,7 @@ def _wait_for_turn(board: Board, ticket: Ticket, tell: Tell) -> Ticket:
 
 
 def _start(board: Board, ticket: Ticket, command: list[str]) -> "subprocess.Popen[bytes]":
-    """The command holds the lease too, from before it runs, so killing only this process frees no place."""
+    """Start the command, which holds the lease too from before it runs, so killing only us frees no place."""
     sign_in = (lambda: board.share(ticket.id)) if os.name == "posix" else None
     try:
         child = subprocess.Popen(command, close_fds=False, preexec_fn=sign_in)  # noqa: S603, PLW1509 - no threads here
@@ -90,7 +90,7 @@ def _start(board: Board, ticket: Ticket, command: list[str]) -> "subprocess.Pope
 
 
 def _watch(board: Board, ticket: Ticket, child: "subprocess.Popen[bytes]") -> str | None:
-    """How the lease was lost, if that comes before the command's end."""
+    """Wait for the command's end, or say how the lease was lost if that comes first."""
     while True:
         with suppress(subprocess.TimeoutExpired):
             child.wait(2 * POLL_SECONDS)
@@ -104,7 +104,7 @@ def _watch(board: Board, ticket: Ticket, child: "subprocess.Popen[bytes]") -> st
 
 
 def _stop(child: "subprocess.Popen[bytes]") -> None:
-    """With all that it started, which may be what uses the resource."""
+    """Stop the command with all that it started, which may be what uses the resource."""
     with suppress(psutil.NoSuchProcess):
         head = psutil.Process(child.pid)
         stop_all([head, *head.children(recursive=True)], _STOPPING_SECONDS)
@@ -113,7 +113,7 @@ def _stop(child: "subprocess.Popen[bytes]") -> None:
 
 @contextmanager
 def _passing_on_signals() -> "Iterator[Callable[[subprocess.Popen[bytes]], None]]":
-    """Gives a function to name the receiver. Signals that come before that are kept for it."""
+    """Pass signals on to the command that is given to the function yielded. Earlier ones are kept for it."""
     receivers: list[subprocess.Popen[bytes]] = []
     early: list[int] = []
 
@@ -130,7 +130,7 @@ def _passing_on_signals() -> "Iterator[Callable[[subprocess.Popen[bytes]], None]
 
     numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
     # One that is ignored, as under nohup, has to stay so for the command.
-    before = {each: signal.signal(each, handle) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}
+    before = {number: signal.signal(number, handle) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
     try:
         yield pass_on
     finally:
@@ -139,7 +139,7 @@ def _passing_on_signals() -> "Iterator[Callable[[subprocess.Popen[bytes]], None]
 
 
 def _has_terminal() -> bool:
-    """If so, Ctrl-C has reached the command already, and a second one often means "do not clean up"."""
+    """Say whether Ctrl-C reaches the command by itself. A second one often means "do not clean up"."""
     with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
         return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     return os.name != "posix"

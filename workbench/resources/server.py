@@ -42,7 +42,7 @@ def _errors_for_agents() -> Iterator[None]:
 
 
 class _Tools:
-    """Subagents share one server, so a turn is known by its ticket and not by the connection."""
+    """The server's tools. Subagents share one server, so a turn is known by its ticket and not by the connection."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
@@ -54,7 +54,7 @@ class _Tools:
             tickets = self._board.tickets()
             resources = resources_of(Home.locate(), self._board.declared(), tickets)
         line = positions(tickets)
-        leases = [to_builtins(lease_of(each, line)) | {"yours": each.id in self._issued} for each in tickets]
+        leases = [to_builtins(lease_of(ticket, line)) | {"yours": ticket.id in self._issued} for ticket in tickets]
         return {"resources": to_builtins(resources), "leases": leases}
 
     async def lease(
@@ -107,8 +107,8 @@ class _Tools:
         advice = "Go ahead. Release it when you are done, or renew it before it expires."
         if not ticket.granted:
             advice = f"Do not use it yet. Call lease with this ticket within {_PATIENCE_SECONDS} seconds."
-            held = (each for each in tickets if each.granted and each.resource == ticket.resource)
-            if own := [each.id for each in held if each.id in self._issued]:
+            held = (other for other in tickets if other.granted and other.resource == ticket.resource)
+            if own := [other.id for other in held if other.id in self._issued]:
                 advice += f" You or a subagent already hold it, as {', '.join(own)}."
         return {**to_builtins(lease_of(ticket, positions(tickets))), "next": advice}
 
@@ -116,7 +116,8 @@ class _Tools:
 def build_server(data: Path) -> MCPServer:
     board, lines = Board(data), [_INSTRUCTIONS]
     with suppress(WorkbenchError):
-        lines += [f"- {each.name}: {each.description}" for each in resources_of(Home.locate(), board.declared(), [])]
+        resources = resources_of(Home.locate(), board.declared(), [])
+        lines += [f"- {resource.name}: {resource.description}" for resource in resources]
     server = MCPServer("workbench-resources", instructions="\n".join(lines), version=__version__, log_level="WARNING")
     tools = _Tools(board)
     server.add_tool(tools.list_resources, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))

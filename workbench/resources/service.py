@@ -1,4 +1,4 @@
-"""Shared resources as a feature."""
+"""Declare shared resources, show and end their leases, and connect agents to our server."""
 
 import os
 from collections.abc import Callable
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec.structs import asdict
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.facets.resources import Declaration, OwnResources
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask, unmask
 from workbench.files.workspace import Workspace
@@ -21,7 +22,6 @@ from workbench.resources.declarations import DECLARATIONS, checked, find, key_of
 from workbench.resources.records import Lease, Survey
 
 if TYPE_CHECKING:
-    from workbench.core.staging import Staging
     from workbench.resources.board import Board, Ticket
 
 __all__ = ["ResourcesService"]
@@ -30,13 +30,13 @@ _Read = TypeVar("_Read")
 
 
 class ResourcesService(Feature):
-    """Wherever there is an `agent`, it means that agent's own resources instead of ours."""
+    """The shared resources. Wherever there is an `agent`, it means that agent's own resources instead of ours."""
 
     name = "resources"
 
     @served
     def survey(self) -> Survey:
-        """One broken file does not hide what the others hold."""
+        """List all resources and leases. One broken file does not hide what the others hold."""
         from workbench.resources.board import positions
         from workbench.resources.listing import lease_of, resource_of, resources_of
 
@@ -49,21 +49,21 @@ class ResourcesService(Feature):
                 problems.append(str(error))
                 return otherwise
 
-        board, keepers = self._board(), self._keepers()
+        board = self._board()
         tickets: list[Ticket] = read(board.tickets, [])
         resources, agents = resources_of(self.home, read(board.declared, {}), tickets), {}
-        for agent, (facet, file) in keepers.items():
+        for agent, (facet, file) in self._declaring_files().items():
             if agent:
                 own: dict[str, Declaration] = read(partial(facet.read, file, Workspace()), {})
-                resources += [resource_of(name, each, agent) for name, each in own.items()]
+                resources += [resource_of(name, declared, agent) for name, declared in own.items()]
                 agents[agent] = self.computer.agent(agent).name
         line = positions(tickets)
-        return Survey(resources, [lease_of(each, line) for each in tickets], agents, problems)
+        return Survey(resources, [lease_of(ticket, line) for ticket in tickets], agents, problems)
 
     @served
     def declaration(self, name: str, agent: str | None = None) -> Declaration:
-        """For a form: masked, and with the lengths that are not set left blank."""
-        facet, file = self._keeper(agent)
+        """Give a declaration for a form: masked, and with the lengths that are not set left blank."""
+        facet, file = self._declaring_file(agent)
         declared = find(facet.read(file, Workspace()), name)
         return Declaration(**asdict(declared) | {"description": mask(declared.description)})
 
@@ -79,16 +79,15 @@ class ResourcesService(Feature):
         """For the name of each agent here that can take our server, whether it starts it."""
         from workbench.resources.connecting import can_connect, is_connected
 
-        return {
-            each.name: is_connected(each, self.home) for each in self.computer.present_agents() if can_connect(each)
-        }
+        agents = filter(can_connect, self.computer.present_agents())
+        return {agent.name: is_connected(agent, self.home) for agent in agents}
 
     @action
     def stage_declare(
-        self, staging: "Staging", name: str, fields: dict[str, Any], agent: str | None = None, *, new: bool = False
+        self, staging: Staging, name: str, fields: dict[str, Any], agent: str | None = None, *, new: bool = False
     ) -> str:
-        """Fields that are not given stay as they are. With `new`, a name that is taken is refused."""
-        facet, file = self._keeper(agent)
+        """Declare or edit a resource. Fields not given stay as they are; with `new`, a taken name is refused."""
+        facet, file = self._declaring_file(agent)
         name, before = name.strip(), facet.read(file, staging.files).get(key_of(name))
         if before and new:
             raise WorkbenchError(f"{mask(name)} is already declared. Edit it, or choose another name.")
@@ -101,8 +100,8 @@ class ResourcesService(Feature):
         return f"{'Edit' if before else 'Declare'} the resource {mask(key_of(name))}"
 
     @action
-    def stage_remove(self, staging: "Staging", name: str, agent: str | None = None) -> str:
-        facet, file = self._keeper(agent)
+    def stage_remove(self, staging: Staging, name: str, agent: str | None = None) -> str:
+        facet, file = self._declaring_file(agent)
         find(facet.read(file, staging.files), name)
         facet.write(file, staging.files, key_of(name), None)
         line = "" if agent else " Those who wait for it are turned away."
@@ -110,12 +109,12 @@ class ResourcesService(Feature):
         return f"Remove the resource {mask(key_of(name))}"
 
     @action
-    def stage_connect(self, staging: "Staging", agents: list[str]) -> str:
-        """With no agent named, every one that is here; one that cannot take it is then left out."""
+    def stage_connect(self, staging: Staging, agents: list[str]) -> str:
+        """Add our server to the named agents, or else to every one here that can take it."""
         from workbench.resources.connecting import can_connect, connect
 
         named = [self.computer.agent(agent) for agent in agents]
-        if refusing := [each.name for each in named if not can_connect(each)]:
+        if refusing := [agent.name for agent in named if not can_connect(agent)]:
             raise WorkbenchError(f"The resources server cannot be added to {', '.join(refusing)}.")
         chosen = named or [*filter(can_connect, self.computer.present_agents())]
         if not chosen:
@@ -123,7 +122,7 @@ class ResourcesService(Feature):
         # Last first: an agent that also reads a later one's file then needs no entry of its own.
         for agent in reversed(chosen):
             try:
-                trial = type(staging)(self.computer, [])
+                trial = Staging(self.computer, [])
                 connect(trial, agent)
                 trial.check()
             except WorkbenchError as error:
@@ -134,15 +133,15 @@ class ResourcesService(Feature):
                 connect(staging, agent)
         return "Add the resources server to the agents"
 
-    def review(self, staging: "Staging") -> None:
-        """The text editor must not save declarations that would stall the line."""
+    def review(self, staging: Staging) -> None:
+        """Keep the text editor from saving declarations that would stall the line."""
         file = DECLARATIONS.file(self.home)
-        if any(each.file == file for each in staging.files.rewrites()):
+        if any(rewrite.file == file for rewrite in staging.files.rewrites()):
             DECLARATIONS.read(file, staging.files)
 
     def findings(self) -> list[Finding]:
         found = []
-        for agent, (facet, file) in self._keepers().items():
+        for agent, (facet, file) in self._declaring_files().items():
             try:
                 facet.read(file, Workspace())
             except FileError as error:
@@ -159,11 +158,12 @@ class ResourcesService(Feature):
 
         return Board(self.home.data)
 
-    def _keepers(self) -> dict[str | None, tuple[OwnResources, Path]]:
-        facets = [(None, DECLARATIONS), *((agent.id, agent.facet(OwnResources)) for agent in all_agents())]
-        return {agent: (facet, file) for agent, facet in facets if facet and (file := facet.file(self.home))}
+    def _declaring_files(self) -> dict[str | None, tuple[OwnResources, Path]]:
+        """Give each file of declarations, with what reads it, by agent id. Ours is under None."""
+        facets = [(None, DECLARATIONS), *((agent.id, facet) for agent, facet in agents_with(OwnResources))]
+        return {agent: (facet, file) for agent, facet in facets if (file := facet.file(self.home))}
 
-    def _keeper(self, agent: str | None) -> tuple[OwnResources, Path]:
-        if agent is not None and agent not in self._keepers():
+    def _declaring_file(self, agent: str | None) -> tuple[OwnResources, Path]:
+        if agent is not None and agent not in self._declaring_files():
             raise WorkbenchError(f"{self.computer.agent(agent).name} keeps no resources of its own here.")
-        return self._keepers()[agent]
+        return self._declaring_files()[agent]

@@ -16,7 +16,7 @@ from workbench.core.feature import Feature
 from workbench.core.records import Finding
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.workspace import Workspace
-from workbench.limits import enforcing, guard_notes
+from workbench.limits import guard_notes
 from workbench.limits.records import Enforcement, Limit, Spent, Standing, amount, assumption, label
 from workbench.profile.document import PROFILE, is_profile_file, limits_fault, limits_for, project_file
 from workbench.profile.limits import RULES
@@ -52,6 +52,8 @@ class LimitsService(Feature):
 
     @served
     def enforcement(self) -> list[Enforcement]:
+        from workbench.limits import enforcing
+
         return [enforcing.enforcement(self.home, agent, guard) for agent, guard in _guards()]
 
     @served
@@ -85,6 +87,8 @@ class LimitsService(Feature):
 
     @action
     def stage_enforce(self, staging: "Staging", agent: str) -> str:
+        from workbench.limits import enforcing
+
         adapter, guard = self._guard(agent)
         enforcing.install(self.home, staging.files, adapter, guard)
         staging.risks += [guard.consent] if guard.consent else []
@@ -98,6 +102,8 @@ class LimitsService(Feature):
 
     @action
     def stage_release(self, staging: "Staging", agent: str) -> str:
+        from workbench.limits import enforcing
+
         adapter, guard = self._guard(agent)
         enforcing.remove(self.home, staging.files, adapter, guard)
         return f"Release {adapter.name} from the limits"
@@ -141,6 +147,8 @@ class LimitsService(Feature):
             )
 
     def _has_script(self, staging: "Staging", agent: Agent) -> bool:
+        from workbench.limits import enforcing
+
         return staging.files.document(enforcing.launch_for(self.home, agent).script) is not None
 
     def _gaps(self, agents: list[Enforcement]) -> Iterator[str]:

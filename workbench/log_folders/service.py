@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from workbench.agents import name_of
-from workbench.agents.log_folders import FORMAT_VERSION, AddedFolder, FolderChoices, choices_file, read_choices
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
@@ -29,6 +28,7 @@ class LogFoldersService(Feature):
 
     @served
     def listing(self) -> FolderListing:
+        from workbench.agents.log_folders import read_choices
         from workbench.log_folders.survey import Survey
 
         choices, problems = read_choices(self.home)
@@ -38,6 +38,8 @@ class LogFoldersService(Feature):
     @action
     def stage_add(self, staging: "Staging", agent: str, folder: str, account: str | None = None) -> str:
         """Add a folder. Adding one that is read already gives its account another name."""
+        from workbench.agents.log_folders import AddedFolder
+
         survey, account = self._survey(staging), (account or "").strip()
         if agent not in survey.readers:
             raise WorkbenchError(f"No logs are read for {agent!r}. Choose from: {', '.join(survey.readers)}.")
@@ -99,6 +101,7 @@ class LogFoldersService(Feature):
 
     def _survey(self, staging: "Staging") -> "Survey":
         """Start from the choices as staged so far. A damaged file is refused, so that nothing in it is lost."""
+        from workbench.agents.log_folders import FolderChoices, choices_file, read_choices
         from workbench.log_folders.survey import Survey
 
         if problems := read_choices(self.home)[1]:
@@ -106,6 +109,8 @@ class LogFoldersService(Feature):
         return Survey(self.home, msgspec.convert(staging.files.data(choices_file(self.home)), FolderChoices))
 
     def _store(self, staging: "Staging", key: str, value: object) -> None:
+        from workbench.agents.log_folders import FORMAT_VERSION, choices_file
+
         staging.files.set_value(choices_file(self.home), ("version",), FORMAT_VERSION)
         staging.files.set_value(choices_file(self.home), (key,), msgspec.to_builtins(value))
 

@@ -1,1 +1,1 @@
-"""What agents load into their context: instructions, skills, MCP servers and plugins."""
+"""What instructions, skills, MCP servers and plugins share: loading, fetching sources, and counting calls."""

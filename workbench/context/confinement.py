@@ -1,4 +1,4 @@
-"""Behind the fence, a repository's imports and settings reach no file that the user's own setup does not."""
+"""Keep a fenced repository's imports and settings from reaching any file that the user's own setup does not."""
 
 from dataclasses import replace
 
@@ -14,19 +14,19 @@ from workbench.home import Home
 __all__ = ["confined", "confined_roots"]
 
 
-def confined(agent: Agent, facet: Instructions, scene: Surroundings) -> Surroundings:
-    """The scene in which to look for an agent's instructions."""
-    home = scene.home
+def confined(agent: Agent, facet: Instructions, surroundings: Surroundings) -> Surroundings:
+    """Narrow an agent's surroundings to the instruction files that it may be shown."""
+    home = surroundings.home
     if not fence.encloses(home.project_root):
-        return scene
+        return surroundings
     alone = _without_the_repository(agent, home)
     own = {part.file for part in with_unread(facet, alone, agent.name, [*facet.parts(alone)])}
-    return replace(scene, admits=lambda file: home.in_project(file) or file in own)
+    return replace(surroundings, admits=lambda file: home.in_project(file) or file in own)
 
 
-def confined_roots(agent: Agent, facet: Skills, scene: Surroundings) -> list[Root]:
+def confined_roots(agent: Agent, facet: Skills, surroundings: Surroundings) -> list[Root]:
     """The folders in which to look for an agent's skills. A repository may switch on a plugin that is installed."""
-    home, roots = scene.home, [*facet.roots(scene)]
+    home, roots = surroundings.home, [*facet.roots(surroundings)]
     if not fence.encloses(home.project_root):
         return roots
     own = {root.folder for root in facet.roots(_without_the_repository(agent, home))}

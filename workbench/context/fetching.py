@@ -44,7 +44,7 @@ _LIKENESS = 0.65
 
 @dataclass(frozen=True)
 class Origin:
-    """`location` is an absolute path or a URL that git takes; `github` is owner/repo, if it is there."""
+    """Where a source is. `location` is an absolute path or a URL that git takes; `github` is any owner/repo."""
 
     kind: Literal["folder", "git"]
     location: str
@@ -54,7 +54,7 @@ class Origin:
 
 
 def parse_origin(source: str, home: Home) -> Origin:
-    """A folder, a git URL, owner/repo[/subfolder] or a GitHub page. Git sources take `#ref` or `#ref:subfolder`."""
+    """Read a folder, a git URL, owner/repo[/subfolder] or a GitHub page. Git takes `#ref` or `#ref:subfolder`."""
     source = source.strip()
     folder = home.expand(source.removesuffix("SKILL.md") or ".")
     if source and os.path.isdir(folder):  # noqa: PTH112 (a long URL would make Path raise)
@@ -74,7 +74,7 @@ def parse_origin(source: str, home: Home) -> Origin:
 
 
 def _refuse_mistyped_folder(source: str, home: Home) -> None:
-    """A slip of the finger must not send a folder's name to GitHub, and install what a stranger keeps under it."""
+    """Refuse a slip in a folder's name, which would go to GitHub and install what a stranger keeps under it."""
     if "/" not in source or ":" in source:
         return
     meant = _nearest_folder(home.cwd, Path(source).parts)
@@ -95,7 +95,7 @@ def _nearest_folder(folder: Path, parts: tuple[str, ...]) -> Path | None:
 
 
 def safe_name(name: str) -> str:
-    """A name from a source, if it can only ever be one plain folder's name."""
+    """Refuse a name from a source unless it can only ever be one plain folder's name."""
     if not _NAME.fullmatch(name):
         raise WorkbenchError(f"{name[:100]!r} cannot be a folder's name: use letters, digits, dots, - and _.")
     return name
@@ -119,19 +119,19 @@ class Fetched:
         return [f"Not copied, since git ignores them: {mask(', '.join(names[:_MOST_NAMED]))}{more}."] if names else []
 
     def names(self, subfolder: str = "") -> list[str]:
-        """Files and links at any depth."""
+        """Name the files and links at any depth of a folder."""
         return [name for name in self._entries if not subfolder or name.startswith(f"{subfolder}/")]
 
     def read(self, name: str) -> bytes | None:
         return self.read_all([name]).get(name)
 
     def read_all(self, names: list[str]) -> dict[str, bytes]:
-        """Several files in one go. Those that do not exist are left out."""
+        """Read several files in one go. Those that do not exist are left out."""
         found = {name: entry for name in names if (entry := self._entries.get(self._resolve(name)))}
         return dict(zip(found, self._load_within_limit(found), strict=True))
 
     def folder(self, subfolder: str = "") -> Folder:
-        """A copy in which links have become what they lead to. One that leads out of the source is refused."""
+        """Copy a folder, with links replaced by what they lead to. One that leads out of the source is refused."""
         found: dict[str, TreeItem] = {}
         for name, entry in self._walk(self._resolve(subfolder), ()):
             found[name] = entry
@@ -182,7 +182,7 @@ class Fetched:
 
 
 def fetch(source: str | Origin, home: Home, *, revision: str | None = None) -> Fetched:
-    """The source as it is now. With the `revision` of an earlier fetch, that same commit, without the network."""
+    """Fetch a source as it is now; with the `revision` of an earlier fetch, that commit, without the network."""
     origin = parse_origin(source, home) if isinstance(source, str) else source
     if origin.kind == "folder":
         top = Path(origin.location)
@@ -251,9 +251,7 @@ def _folder_entries(top: Path, ignored: set[str], prefix: str = "") -> Iterator[
 
 def _read_files(entries: list[TreeItem]) -> list[bytes]:
     try:
-        return [
-            os.fsencode(Path(each.key).readlink()) if stat.S_ISLNK(each.mode) else Path(each.key).read_bytes()
-            for each in entries
-        ]
+        files = ((Path(entry.key), stat.S_ISLNK(entry.mode)) for entry in entries)
+        return [os.fsencode(file.readlink()) if is_link else file.read_bytes() for file, is_link in files]
     except OSError as error:
         raise FileError(error.filename, f"cannot be read: {error.strerror}") from None

@@ -82,7 +82,7 @@ class Store:
         return self._git("rev-parse", f"{kept_as}^{{commit}}").decode().strip()
 
     def _clear_up(self) -> None:
-        """What a fetch that was cut short left behind would fill the disk, or block the next one."""
+        """Remove stores long unused, and what a fetch cut short left, which would fill the disk or block the next."""
         for leftover in (*files_in(self._folder, "**/*.lock"), *files_in(self._folder, "objects/pack/tmp_*")):
             leftover.unlink()
         for other in files_in(self._folder.parent, "*"):
@@ -98,7 +98,7 @@ class Store:
                 yield name, TreeItem(int(mode, 8), int(size), key)
 
     def read(self, entries: list[TreeItem]) -> list[bytes]:
-        output = self._git("cat-file", "--batch", given="".join(f"{each.key}\n" for each in entries).encode())
+        output = self._git("cat-file", "--batch", given="".join(f"{entry.key}\n" for entry in entries).encode())
         contents, end = [], -1
         for entry in entries:
             start = output.index(b"\n", end + 1) + 1

@@ -16,34 +16,28 @@ _KNOWN_NAMES = (
 )
 
 
-def with_unread(facet: Instructions, scene: Surroundings, name: str, parts: list[Part]) -> list[Part]:
+def with_unread(facet: Instructions, surroundings: Surroundings, name: str, parts: list[Part]) -> list[Part]:
     """The agent's own parts, each file once, then the files around here that it never looks at."""
     taken = {part.file for part in parts if part.reason is None}
     parts = [part for part in parts if part.reason is None or part.file not in taken]
     seen = {real_path(part.file) for part in parts if part.file}
-    for part in _around(scene):
+    for part in _around(surroundings):
         if part.file and real_path(part.file) not in seen:
             seen.add(real_path(part.file))
-            is_its_name = any(part.file.match(each) for each in facet.names)
-            parts.append(
-                part.skipped(
-                    f"{name} does not look " + ("there from here." if is_its_name else f"for {part.file.name}.")
-                )
-            )
+            is_its_name = any(part.file.match(pattern) for pattern in facet.names)
+            where = "there from here" if is_its_name else f"for {part.file.name}"
+            parts.append(part.skipped(f"{name} does not look {where}."))
     return parts
 
 
-def _around(scene: Surroundings) -> Iterator[Part]:
-    home = scene.home
-    folders = [
-        folder
-        for folder in home.ancestors()
-        if folder.is_relative_to(home.project_root) or folder.is_relative_to(home.path)
-    ]
+def _around(surroundings: Surroundings) -> Iterator[Part]:
+    home = surroundings.home
+    tops = (home.project_root, home.path)
+    folders = [folder for folder in home.ancestors() if any(map(folder.is_relative_to, tops))]
     for folder in reversed(folders):
         scope = "user" if folder == home.path else "project"
-        yield from scene.parts((folder / name for name in _KNOWN_NAMES), scope)
-    yield from scene.parts(scene.tree.files, "project")
+        yield from surroundings.parts((folder / name for name in _KNOWN_NAMES), scope)
+    yield from surroundings.parts(surroundings.tree.files, "project")
 
 
 def reason_for(part: Part) -> str | None:

@@ -37,14 +37,14 @@ class Shareable(Struct, frozen=True):
 
 
 def finding(page: str, agent: str | None, file: Path | str | None, message: str, **details: Any) -> Finding:
-    """A warning, unless `details` give another `severity`; they may also give its `line` and `key`."""
+    """Make a warning, unless `details` give another `severity`; they may also give its `line` and `key`."""
     place, details = str(file) if file else None, {"severity": "warning", "line": None} | details
     identity = digest([agent, place, details["line"], message])
     return Finding(agent=agent, file=place, message=message, id=identity, page=page, **details)
 
 
 def file_finding(page: str, file: Path | str, cause: str, loss: str) -> Finding:
-    """`loss` says what follows from it. It offers no file to open, since the editor could not."""
+    """Report a file that cannot be read, and the `loss` that follows. The editor could not open it either."""
     return finding(page, None, None, f"{file} {cause}. {loss}")
 
 

@@ -15,7 +15,7 @@ __all__ = ["ExternalAgentCalls"]
 
 
 class ExternalAgentCalls(Calls):
-    """A command is a list of words, or one line."""
+    """Calls about an editor's external agents. A command is a list of words, or one line."""
 
     def external_agents(self) -> "DataFrame":
         return tables.frame_of(self.services.external_agents.agents(), ExternalAgent, without=["seen"])
@@ -27,7 +27,7 @@ class ExternalAgentCalls(Calls):
     def add_external_agent(
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None
     ) -> Change:
-        """With no command, `name` is an id in the registry."""
+        """Add an agent to the editor. With no command, `name` is an id in the registry."""
         from workbench.external_agents.service import ExternalAgentsService
 
         return self.change([ExternalAgentsService.stage_add.request(name, entry=_entry(command, env))])
@@ -35,7 +35,7 @@ class ExternalAgentCalls(Calls):
     def edit_external_agent(
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None, seen: Any = None
     ) -> Change:
-        """What is not given stays as it is."""
+        """Change an agent's command or variables. What is not given stays as it is."""
         from workbench.external_agents.service import ExternalAgentsService
 
         return self.change([ExternalAgentsService.stage_edit.request(name, _entry(command, env), seen)])
@@ -49,9 +49,9 @@ class ExternalAgentCalls(Calls):
         self, name: str, timeout: float = DEFAULT_TIMEOUT, *, download: bool = False, registry: str = PUBLIC_REGISTRY
     ) -> Handshake:
         """Start it and shake hands. One from the registry needs `download`, since its package is fetched and run."""
-        feature = self.services.external_agents
-        is_fetched = download and feature.find(name).kind == "registry"
-        return feature.test(name, timeout, feature.download_for(name, registry) if is_fetched else None)
+        service = self.services.external_agents
+        is_fetched = download and service.find(name).kind == "registry"
+        return service.test(name, timeout, service.download_for(name, registry) if is_fetched else None)
 
 
 def _entry(command: Sequence[str], env: Mapping[str, str] | None) -> dict[str, Any]:

@@ -21,12 +21,11 @@ from workbench.files.masking import is_secret_name
 from workbench.home import Home
 from workbench.mcp.records import Launch
 from workbench.mcp.testing.processes import Family, StderrTail
-from workbench.mcp.testing.results import cleaned, secrets_of
+from workbench.mcp.testing.results import cleaned, secrets_of, stderr_tail
 
 __all__ = ["shake_hands"]
 
 _POLL_SECONDS = 0.05
-_STDERR_LINES = 40
 _EXITED = "It exited before it answered."
 
 # Otherwise the SDK's tracebacks reach the terminal, quoting what an agent printed.
@@ -36,7 +35,7 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 def shake_hands(
     home: Home, name: str, entry: ConfiguredAgent, timeout: float, report: Callable[[float, float], None]
 ) -> Handshake:
-    """If `report` raises, or on an interrupt, the agent is ended first."""
+    """Test one agent. If `report` raises, or on an interrupt, the agent is ended first."""
     stop, family, started = threading.Event(), Family(), time.perf_counter()
     own_home = {"USERPROFILE" if home.platform == "windows" else "HOME": str(home.path)}
     env = {**acp.default_environment(), **home.environ, **own_home, **entry.env, **family.mark}
@@ -58,7 +57,7 @@ def shake_hands(
 
     inherited = [value for variable, value in home.environ.items() if is_secret_name(variable)]
     secrets = secrets_of(Launch("stdio", command=entry.command, args=entry.args, env=entry.env), inherited)
-    printed = "\n".join(cleaned(printed, secrets).splitlines()[-_STDERR_LINES:])
+    printed = stderr_tail(printed, secrets)
     if answer is None:
         return Handshake(name, ok=False, message=cleaned(failure, secrets), stderr=printed)
     info, is_ok = answer.agent_info, answer.protocol_version == acp.PROTOCOL_VERSION

@@ -26,7 +26,7 @@ class ExternalAgent(Struct, frozen=True):
 
 
 class RegistryAgent(Struct, frozen=True):
-    """`command` is empty for one that comes only as an archive."""
+    """An agent that the registry lists. `command` is empty for one that comes only as an archive."""
 
     id: str
     name: str

@@ -51,7 +51,7 @@ def fetch_registry(address: str) -> list[RegistryAgent]:
         # One odd entry must not hide the others.
         with suppress(ValueError):
             agents.append(_listed(msgspec.json.decode(raw, type=_Agent)))
-    return [each for each in agents if REGISTRY_ID.fullmatch(each.id)]
+    return [agent for agent in agents if REGISTRY_ID.fullmatch(agent.id)]
 
 
 def _listed(agent: _Agent) -> RegistryAgent:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -14,13 +14,11 @@ from workbench.core.feature import Feature
 from workbench.core.records import Finding
 from workbench.core.settings.findings import findings_of
 from workbench.core.settings.targets import fingerprint
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.external_agents.records import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 from workbench.files.keys import format_key, lookup
 from workbench.files.masking import mask, unmask
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["ExternalAgentsService"]
 
@@ -28,7 +26,7 @@ _LONGEST_TIMEOUT = 3600
 
 
 class ExternalAgentsService(Feature):
-    """The registry is read, and a command run, only on request."""
+    """An editor's external agents. The registry is read, and a command run, only on request."""
 
     name = "external-agents"
 
@@ -37,7 +35,7 @@ class ExternalAgentsService(Feature):
         return next((agent.id, host) for agent in self.computer.editable_agents() if (host := agent.facet(AgentHost)))
 
     def agents(self) -> list[ExternalAgent]:
-        """Those that the editor loads. A project's entries have no effect there, and are never run from here."""
+        """List the agents that the editor loads. A project's have no effect there, and are never run from here."""
         editor, host = self._host
         stack, listed = self.computer.stack(editor), []
         _refuse_unreadable(stack)
@@ -54,11 +52,11 @@ class ExternalAgentsService(Feature):
     def problems(self) -> list[Finding]:
         """What keeps the editor from loading its settings, or one of these entries."""
         editor, host = self._host
-        found = findings_of(self.computer.stack(editor))
-        return [each for each in found if (each.key or "").split(".")[0] == host.key or each.severity == "error"]
+        findings = findings_of(self.computer.stack(editor))
+        return [found for found in findings if (found.key or "").split(".")[0] == host.key or found.severity == "error"]
 
     def find(self, name: str) -> ExternalAgent:
-        if found := next((each for each in self.agents() if each.name == name), None):
+        if found := next((agent for agent in self.agents() if agent.name == name), None):
             return found
         raise WorkbenchError(f"There is no external agent {name}. `workbench external-agents list` shows them.")
 
@@ -69,7 +67,7 @@ class ExternalAgentsService(Feature):
 
     def download_for(self, name: str, address: str = PUBLIC_REGISTRY) -> RegistryAgent:
         """What a test of a registry's agent would download and run. Show it, then pass it to `test`."""
-        listed = next((each for each in self.registry(address) if each.id == name), None)
+        listed = next((agent for agent in self.registry(address) if agent.id == name), None)
         if listed is None:
             raise WorkbenchError(f"The registry has no agent {name}.")
         if not listed.command:
@@ -83,7 +81,7 @@ class ExternalAgentsService(Feature):
         download: RegistryAgent | None = None,
         report: Callable[[float, float], None] = lambda *_: None,
     ) -> Handshake:
-        """No prompt is sent. `report` may raise, to cancel."""
+        """Start an agent and shake hands with it. No prompt is sent. `report` may raise, to cancel."""
         from workbench.external_agents.handshake import shake_hands
 
         if not 0 < timeout <= _LONGEST_TIMEOUT:
@@ -99,7 +97,7 @@ class ExternalAgentsService(Feature):
         return shake_hands(self.home, name, entry, timeout, report)
 
     @action
-    def stage_add(self, staging: "Staging", name: str, entry: dict[str, Any]) -> str:
+    def stage_add(self, staging: Staging, name: str, entry: dict[str, Any]) -> str:
         editor, host = self._host
         if name in staging.stack(editor).merged.get(host.key, {}):
             raise WorkbenchError(f"There is already an external agent {name}. Edit that one.")
@@ -109,8 +107,8 @@ class ExternalAgentsService(Feature):
         return f"Add the external agent {name}"
 
     @action
-    def stage_edit(self, staging: "Staging", name: str, entry: dict[str, Any], seen: Any = None) -> str:
-        """Parts that `entry` leaves out stay as they are."""
+    def stage_edit(self, staging: Staging, name: str, entry: dict[str, Any], seen: Any = None) -> str:
+        """Change an agent. The parts that `entry` leaves out stay as they are."""
         (editor, host), found = self._host, self.find(name)
         path = (host.key, name)
         written: Any = lookup(_holder(staging.stack(editor), path).written, path)
@@ -121,7 +119,7 @@ class ExternalAgentsService(Feature):
         return f"Edit the external agent {name}"
 
     @action
-    def stage_remove(self, staging: "Staging", name: str) -> str:
+    def stage_remove(self, staging: Staging, name: str) -> str:
         editor, host = self._host
         path = (host.key, self.find(name).name)
         # An entry may be spread over several blocks of the file.
@@ -130,7 +128,7 @@ class ExternalAgentsService(Feature):
                 staging.files.set_value(layer.spec.file, (*layer.spec.root, *path), msgspec.UNSET)
         return f"Remove the external agent {name}"
 
-    def _write(self, staging: "Staging", name: str, entry: ConfiguredAgent, written: dict[str, Any], seen: Any) -> None:
+    def _write(self, staging: Staging, name: str, entry: ConfiguredAgent, written: dict[str, Any], seen: Any) -> None:
         from workbench.external_agents.registry import REGISTRY_ID
 
         editor, host = self._host

@@ -22,8 +22,8 @@ class InstructionCalls(Calls):
         """
         from workbench.instructions.records import InstructionPart
 
-        feature = self.services.instructions
-        frame = tables.frame_of(feature.parts([agent] if agent else [*feature.agents()], cost=cost), InstructionPart)
+        service = self.services.instructions
+        frame = tables.frame_of(service.parts([agent] if agent else [*service.agents()], cost=cost), InstructionPart)
         return frame.astype({"usd_per_month": float, "loaded": bool, "tokens": int, "lost_from_line": "Int64"})
 
     def create_system_prompt(self, agent: str, file: str) -> Change:

@@ -1,4 +1,4 @@
-"""Instructions as plain data."""
+"""The parts of an agent's instructions, as plain data."""
 
 from msgspec import Struct
 

@@ -1,10 +1,9 @@
-"""Instructions as a feature."""
+"""List the instructions that each agent sends, and give all agents the same AGENTS.md."""
 
 import hashlib
 import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Merge
 from workbench.agents.facets.instructions import (
@@ -25,6 +24,7 @@ from workbench.core.change import SetValue
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
 from workbench.core.settings.targets import target_layer
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, is_file, real_path
 from workbench.files.document import Document
@@ -37,9 +37,6 @@ from workbench.home import Home
 from workbench.instructions.records import InstructionPart
 from workbench.shared.tokens import estimate_tokens
 from workbench.skills.survey import Survey
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["InstructionsService"]
 
@@ -67,18 +64,19 @@ class InstructionsService(ContextFeature):
         tree, survey, rows = self._tree(), Survey(self.computer), []
         prices = self._token_prices(agents) if cost else {}
         for agent in agents:
-            adapter, (facet, scene) = self.computer.agent(agent), self._scene(agent, tree)
-            parts = with_unread(facet, scene, adapter.name, _sent(facet, scene, survey.listing(agent)))
-            model = model_of(adapter, scene.settings)
-            parts.sort(key=lambda each: each.reason is not None)
+            adapter, (facet, surroundings) = self.computer.agent(agent), self._surroundings(agent, tree)
+            parts = with_unread(facet, surroundings, adapter.name, _sent(facet, surroundings, survey.listing(agent)))
+            model = model_of(adapter, surroundings.settings)
+            parts.sort(key=lambda part: part.reason is not None)
             rows += [_row(agent, part, estimate_tokens(part.text, model), prices.get(agent, {})) for part in parts]
         return rows
 
     @served
     def text(self, agent: str, path: str) -> str:
         """What one part sends, masked. Only a part of this agent can be asked for."""
-        facet, scene = self._scene(agent, self._tree())
-        for part in with_unread(facet, scene, agent, _sent(facet, scene, Survey(self.computer).listing(agent))):
+        facet, surroundings = self._surroundings(agent, self._tree())
+        sent = _sent(facet, surroundings, Survey(self.computer).listing(agent))
+        for part in with_unread(facet, surroundings, agent, sent):
             if _path(part) == path:
                 return mask_document(Document(path, part.text, "text"))
         raise FileError(path, f"is not among the instructions of {agent}")
@@ -91,12 +89,12 @@ class InstructionsService(ContextFeature):
     @served
     def system_prompt_places(self, agent: str) -> list[str]:
         """Where a system prompt could be created; nowhere if there is one."""
-        facet, scene = self._scene(agent)
-        files = facet.system_prompt_files(scene)
+        facet, surroundings = self._surroundings(agent)
+        files = facet.system_prompt_files(surroundings)
         return [] if any(exists(file) for file in files) else [*map(str, files)]
 
     @action
-    def stage_create_system_prompt(self, staging: "Staging", agent: str, file: str) -> str:
+    def stage_create_system_prompt(self, staging: Staging, agent: str, file: str) -> str:
         if file not in self.system_prompt_places(agent):
             raise FileError(file, f"is not a free place for a system prompt of {agent}")
         path = self.home.expand(file)
@@ -116,13 +114,13 @@ class InstructionsService(ContextFeature):
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         parts = {agent: self._own_parts(agent) for agent in agents if self.computer.agent(agent).facet(Instructions)}
-        loaded = {agent: {real_path(p.file) for p in each if p.file and not p.reason} for agent, each in parts.items()}
-        shared = {scope: file for scope, file in shared_files(self.home).items() if is_file(file)}
-        everything = {real_path(file) for file in shared.values()}.union(*loaded.values())
-        grid = {
-            agent: Reach("counted", len(loaded[agent]), len(everything)) if agent in loaded else Reach("unknown")
-            for agent in agents
+        loaded = {
+            agent: {real_path(part.file) for part in parts[agent] if part.file and not part.reason} for agent in parts
         }
+        shared = {scope: file for scope, file in _shared_files(self.home).items() if is_file(file)}
+        everything = {real_path(file) for file in shared.values()}.union(*loaded.values())
+        grid = dict.fromkeys(agents, Reach("unknown"))
+        grid |= {agent: Reach("counted", len(files), len(everything)) for agent, files in loaded.items()}
         writable = [agent for agent in parts if not self.computer.agent(agent).read_only]
         offers = [
             Shareable(scope, str(file), [agent for agent in writable if not loads(parts[agent], file)])
@@ -131,45 +129,43 @@ class InstructionsService(ContextFeature):
         return grid, [offer for offer in offers if offer.missing]
 
     @action
-    def stage_share(self, staging: "Staging", item: str) -> str:
-        """`item` is the scope whose AGENTS.md is shared."""
-        shared = shared_files(self.home).get(item)
-        if shared is None:
-            raise WorkbenchError(
-                f"There is no {item} AGENTS.md here. Choose from: {', '.join(shared_files(self.home))}."
-            )
+    def stage_share(self, staging: Staging, item: str) -> str:
+        """Make every agent load the AGENTS.md of the scope `item`."""
+        by_scope = _shared_files(self.home)
+        if (shared := by_scope.get(item)) is None:
+            raise WorkbenchError(f"There is no {item} AGENTS.md here. Choose from: {', '.join(by_scope)}.")
         if not is_file(shared):
             raise FileError(shared, "does not exist; write it first")
         for agent in self.computer.present_agents():
             if not agent.facet(Instructions) or loads(self._own_parts(agent.id), shared):
                 continue
-            facet, scene = self._scene(agent.id)
-            routes = "it is read-only here" if agent.read_only else facet.routes(scene, shared, item)
+            facet, surroundings = self._surroundings(agent.id)
+            routes = "it is read-only here" if agent.read_only else facet.routes(surroundings, shared, item)
             if isinstance(routes, str):
                 staging.notes.append(f"{agent.name} is left out: {routes}.")
                 continue
             try:
                 for route in routes:
-                    stage_route(staging, agent.id, route, shared, item)
+                    _stage_route(staging, agent.id, route, shared, item)
             except FileError as error:
                 staging.notes.append(f"{agent.name} is left out: {error}.")
         return f"Share the {item} AGENTS.md with every agent"
 
-    def _scene(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Surroundings]:
+    def _surroundings(self, agent: str, tree: Tree | None = None) -> tuple[Instructions, Surroundings]:
         adapter = self.computer.agent(agent)
         facet = adapter.facet(Instructions)
         if facet is None:
             raise WorkbenchError(f"Which instructions {agent} loads is not known.")
-        scene = Surroundings(self.home, self.computer.stack(agent).merged, tree or Tree(None))
-        return facet, confined(adapter, facet, scene)
+        surroundings = Surroundings(self.home, self.computer.stack(agent).merged, tree or Tree(None))
+        return facet, confined(adapter, facet, surroundings)
 
     def _tree(self) -> Tree:
         return Tree(self.home.cwd if self.home.has_project else None)
 
     def _own_parts(self, agent: str) -> list[Part]:
-        """Without a search of the folders below, which a quick answer cannot wait for."""
-        facet, scene = self._scene(agent)
-        return [*facet.parts(scene)]
+        """Give an agent's parts without a search of the folders below, which a quick answer cannot wait for."""
+        facet, surroundings = self._surroundings(agent)
+        return [*facet.parts(surroundings)]
 
     def _token_prices(self, agents: list[str]) -> dict[str, dict[str, float | None]]:
         """What one more token at the start of every request would have cost in the last month."""
@@ -185,8 +181,8 @@ class InstructionsService(ContextFeature):
         }
 
 
-def _sent(facet: Instructions, scene: Surroundings, skill_listing: str) -> list[Part]:
-    parts = [*facet.parts(scene)]
+def _sent(facet: Instructions, surroundings: Surroundings, skill_listing: str) -> list[Part]:
+    parts = [*facet.parts(surroundings)]
     if skill_listing:
         place, reason = facet.skill_listing(parts)
         parts.insert(place, Part(None, "user", skill_listing, "skills", _SKILL_LISTING, reason))
@@ -218,13 +214,13 @@ def _row(agent: str, part: Part, tokens: int, prices: dict[str, float | None]) -
     )
 
 
-def shared_files(home: Home) -> dict[str, Path]:
+def _shared_files(home: Home) -> dict[str, Path]:
     """The file that all agents can have in common, by scope."""
     in_project = {"project": home.project_root / "AGENTS.md"} if home.has_project else {}
     return {"user": home.path / ".agents/AGENTS.md"} | in_project
 
 
-def stage_route(staging: "Staging", agent: str, route: Route, shared: Path, scope: str) -> None:
+def _stage_route(staging: Staging, agent: str, route: Route, shared: Path, scope: str) -> None:
     match route:
         case AddLink(path):
             staging.put(path, Link(os.path.relpath(shared, os.path.realpath(path.parent))))
@@ -238,7 +234,7 @@ def stage_route(staging: "Staging", agent: str, route: Route, shared: Path, scop
             _add_item(staging, agent, key, item, scope)
 
 
-def _add_item(staging: "Staging", agent: str, key: str, item: str, scope: str) -> None:
+def _add_item(staging: Staging, agent: str, key: str, item: str, scope: str) -> None:
     stack, path = staging.stack(agent), parse_key(key)
     layer = target_layer(stack, scope, path)
     own = lookup(layer.written, path) if layer else None

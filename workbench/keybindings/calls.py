@@ -20,6 +20,5 @@ class KeybindingCalls(Calls):
         from workbench.keybindings.resolve import Shortcut
 
         keymaps = self.services.keybindings.keymaps(agent)
-        return tables.frame_of(
-            [row for each in keymaps for row in each.search(query, clashes_only=clashes_only)], Shortcut
-        )
+        shortcuts = [row for keymap in keymaps for row in keymap.search(query, clashes_only=clashes_only)]
+        return tables.frame_of(shortcuts, Shortcut)

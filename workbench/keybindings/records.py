@@ -19,4 +19,4 @@ class AgentKeys(Struct, frozen=True):
     problems: list[Finding]
 
     def search(self, query: str, *, clashes_only: bool = False) -> list[Shortcut]:
-        return [each for each in self.shortcuts if (each.clashes or not clashes_only) and each.matches(query)]
+        return [row for row in self.shortcuts if (row.clashes or not clashes_only) and row.matches(query)]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -37,8 +38,8 @@ _NAMES = {
 
 
 def normalise(keys: str, meta: str = "cmd") -> str:
-    """Such as `ctrl+shift+k ctrl+s`. Agents differ on which key `meta` is."""
-    return " ".join(_stroke(each, meta) for each in re.sub(r"(?<=\w) ?\+ ?(?=\w)", "+", keys).split())
+    """Spell keys in one way, such as `ctrl+shift+k ctrl+s`. Agents differ on which key `meta` is."""
+    return " ".join(_stroke(stroke, meta) for stroke in re.sub(r"(?<=\w) ?\+ ?(?=\w)", "+", keys).split())
 
 
 def _stroke(text: str, meta: str) -> str:
@@ -70,7 +71,7 @@ class Shortcut(Struct, frozen=True):
     clashes: list[str]
 
     def matches(self, query: str) -> bool:
-        """By its keys in any spelling, or by words."""
+        """Whether a query names its keys, in any spelling, or only words that it holds."""
         words = f"{self.agent} {self.group} {self.action} {self.keys} {self.context}".lower()
         return normalise(query) == self.keys or all(word in words for word in query.lower().split())
 
@@ -96,22 +97,22 @@ def _apply(keymap: Keymap, entries: list[KeyEntry]) -> list[_Row]:
     by_action: dict[tuple[str, str], list[_Row]] = defaultdict(list)
     for entry in entries:
         row = _Row(entry, normalise(entry.keys, keymap.meta), "active" if entry.keys else "no key")
-        same_keys = [each for each in by_keys[entry.context, row.keys] if each.state == "active"]
+        same_keys = [earlier for earlier in by_keys[entry.context, row.keys] if earlier.state == "active"]
         if entry.unbinds:
-            hits = [each for each in same_keys if entry.action in {"", each.entry.action}]
-            for each in hits:
-                each.state, each.ended_by = "unbound", entry
+            hits = [earlier for earlier in same_keys if entry.action in {"", earlier.entry.action}]
+            for earlier in hits:
+                earlier.state, earlier.ended_by = "unbound", entry
             rows += [] if hits else [_Row(entry, row.keys, "unbound")]
             continue
-        for each in by_action[entry.context, entry.action] if entry.replaces else ():
-            each.state = "replaced"
-        for each in same_keys:
-            if each.entry.action == entry.action:
-                each.state = "replaced"
+        for earlier in by_action[entry.context, entry.action] if entry.replaces else ():
+            earlier.state = "replaced"
+        for earlier in same_keys:
+            if earlier.entry.action == entry.action:
+                earlier.state = "replaced"
             elif keymap.last_wins:
-                each.state = "replaced"
-                each.clashes.append(f"loses to {entry.action}")
-                row.clashes.append(f"takes the keys of {each.entry.action}")
+                earlier.state = "replaced"
+                earlier.clashes.append(f"loses to {entry.action}")
+                row.clashes.append(f"takes the keys of {earlier.entry.action}")
         rows.append(row)
         by_keys[entry.context, row.keys].append(row)
         by_action[entry.context, entry.action].append(row)
@@ -119,18 +120,18 @@ def _apply(keymap: Keymap, entries: list[KeyEntry]) -> list[_Row]:
 
 
 def _mark_clashes(rows: list[_Row]) -> None:
-    """Defaults share keys on purpose, by conditions that no file shows, so a clash takes one key of the user's."""
+    """Mark the clashes that take a key of the user's. Defaults share keys on purpose, by conditions no file shows."""
     defaults = {(row.entry.action, row.keys) for row in rows if not row.entry.file}
     active: dict[str, list[_Row]] = defaultdict(list)
     for row in rows:
         if row.state == "active":
             active[row.keys].append(row)
-    for row in (each for same in active.values() for each in same):
+    for row in chain.from_iterable(active.values()):
         strokes = row.keys.split()
         starts = (" ".join(strokes[:length]) for length in range(1, len(strokes) + 1))
-        for other in (each for start in starts for each in active.get(start, ())):
+        for other in (bound for start in starts for bound in active.get(start, ())):
             contexts = {row.entry.context, other.entry.context}
-            by_design = all((each.entry.action, each.keys) in defaults for each in (row, other))
+            by_design = all((side.entry.action, side.keys) in defaults for side in (row, other))
             if other.entry.action == row.entry.action or by_design or (len(contexts) > 1 and "" not in contexts):
                 continue
             if other.keys == row.keys:
@@ -142,8 +143,7 @@ def _mark_clashes(rows: list[_Row]) -> None:
 
 def _shortcut(agent: str, row: _Row) -> Shortcut:
     entry, place = row.entry, row.ended_by or row.entry
-    group, action, keys, context = map(
-        mask, (entry.group or entry.context or "General", entry.action, row.keys, entry.context)
-    )
-    clashes = [mask(each) for each in row.clashes]
+    group = entry.group or entry.context or "General"
+    group, action, keys, context = map(mask, (group, entry.action, row.keys, entry.context))
+    clashes = [mask(clash) for clash in row.clashes]
     return Shortcut(agent, group, action, keys, context, row.state, not entry.file, place.file, place.line, clashes)

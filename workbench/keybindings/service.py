@@ -1,4 +1,4 @@
-"""Keybindings as a feature."""
+"""List every agent's shortcuts, and refuse an edit that would break a keybindings file."""
 
 from pathlib import Path
 
@@ -20,14 +20,14 @@ __all__ = ["KeybindingsService"]
 
 
 class KeybindingsService(Feature):
-    """Read afresh at each call."""
+    """Every agent's shortcuts, read afresh at each call."""
 
     name = "keybindings"
 
     @served
     def keymaps(self, agent: str | None = None) -> list[AgentKeys]:
         wanted = self.computer.agent(agent) if agent else None
-        return [self._keys(each, keymap) for each, keymap in agents_with(Keymap) if wanted in {None, each}]
+        return [self._keys(adapter, keymap) for adapter, keymap in agents_with(Keymap) if wanted in {None, adapter}]
 
     def _keys(self, agent: Agent, keymap: Keymap) -> AgentKeys:
         entries, problems = self._read_all(agent, keymap)
@@ -36,7 +36,7 @@ class KeybindingsService(Feature):
             stack = self.computer.stack(agent.id)
             entries += keymap.in_settings(stack)
             files = [layer.spec.name for layer in stack.layers if layer.spec.preferred and layer.spec.scope == "user"]
-            files = [*dict.fromkeys([*files, *(each.file for each in entries if each.file)])]
+            files = [*dict.fromkeys([*files, *(entry.file for entry in entries if entry.file)])]
         return AgentKeys(agent.id, agent.name, keymap.about, files, resolve(agent.id, keymap, entries), problems)
 
     def _read_all(self, agent: Agent, keymap: Keymap) -> tuple[list[KeyEntry], list[Finding]]:
@@ -60,7 +60,9 @@ class KeybindingsService(Feature):
     def review(self, staging: Staging) -> None:
         edited = staging.files.edited()
         for _, keymap in agents_with(Keymap):
-            for file in (each for each in keymap.files(self.home) if staging.files.real_path(each) in edited):
+            for file in keymap.files(self.home):
+                if staging.files.real_path(file) not in edited:
+                    continue
                 try:
                     _read(keymap, staging.files, file)
                 except FileError as error:

@@ -3,24 +3,21 @@
 import re
 from collections import Counter
 from functools import cache
-from typing import TYPE_CHECKING
 
 from workbench.context.call_counts import Counts, Report, logged_calls
-
-if TYPE_CHECKING:
-    from workbench.core.computer import Computer
+from workbench.core.computer import Computer
+from workbench.mcp.service import McpService
 
 __all__ = ["server_calls"]
 
 
-def server_calls(computer: "Computer", report: Report | None = None) -> Counts:
-    """By agent id and server name: as configured, or as logged for a server that is not configured here."""
-    from workbench.mcp.service import McpService
-
+def server_calls(computer: Computer, report: Report | None = None) -> Counts:
+    """Count calls by agent id and server name: as configured, or as logged for one that is not configured here."""
     servers = computer.feature(McpService).servers()
     counts: Counter[tuple[str, str]] = Counter()
     for agent, reader, calls in logged_calls(computer, report):
-        names = sorted({each.name for each in servers if each.agent == agent}, key=lambda name: (-len(name), name))
+        configured = {server.name for server in servers if server.agent == agent}
+        names = sorted(configured, key=lambda name: (-len(name), name))
         for (kind, name), count in Counter((call.kind, call.name) for call in calls).items():
             if server := _server_of(kind, name, reader.separator, names):
                 counts[agent, server] += count
@@ -37,5 +34,5 @@ def _server_of(kind: str, logged: str, separator: str, configured: list[str]) ->
 
 @cache
 def _plain(name: str) -> str:
-    """Agents replace what a model's API refuses in a tool's name, each by its own rule."""
+    """Level a name, since agents replace what a model's API refuses in a tool's name, each by its own rule."""
     return re.sub(r"[^A-Za-z0-9]", "_", name)

@@ -40,10 +40,10 @@ class McpCalls(Calls):
         verify: bool = False,
         **fields: str | Mapping[str, str],
     ) -> Change:
-        """`target` is a URL, a command line, its words, or a registry's draft. With `verify`, it has to answer first.
+        """Add a server. `target` is a URL, a command line, its words, or a registry's draft.
 
-        `fields` are `transport`, `env`, `headers`, `oauth` and `cwd`. Write a variable as `${NAME}`, whatever the
-        agent's own spelling.
+        With `verify`, it has to answer first. `fields` are `transport`, `env`, `headers`, `oauth` and `cwd`. Write a
+        variable as `${NAME}`, whatever the agent's own spelling.
         """
         from workbench.mcp.service import McpService
 
@@ -91,7 +91,7 @@ class McpCalls(Calls):
         *,
         server_id: str | None = None,
     ) -> Change:
-        """Write it in the dialect of `to`, in its `scope`. The notes list what is lost."""
+        """Copy a server into a `scope` of the agent `to`, in that agent's dialect. The notes list what is lost."""
         from workbench.mcp.service import McpService
 
         server = server_id or self.services.mcp.find(source, name)

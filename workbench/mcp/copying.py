@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.agents.facets.mcp import REFERENCE, Server, reference, spelled
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.keys import keys_at
 from workbench.files.masking import holds_secret, mask
@@ -13,23 +14,20 @@ from workbench.mcp import editing
 from workbench.mcp.drafts import is_reference
 from workbench.mcp.listing import Listing, Row, readable_target
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["copy_of", "stage_copy"]
 
 
 def stage_copy(
-    staging: "Staging", source: Listing, row: Row, target: Listing, into: tuple[str, str], *, whole: bool
+    staging: Staging, source: Listing, row: Row, target: Listing, into: tuple[str, str], *, whole: bool
 ) -> None:
-    """The copy of a server that is off is off too. With `whole`, refuse a copy that cannot be."""
+    """Stage a copy, which is off if the server is. With `whole`, refuse a copy that cannot be off."""
     scope, name = into
     editing.stage_additions(staging, target, [copy_of(source, row, target, into, whole=whole)])
     after, agent = target.again(), target.agent.name
     if not source.off(row) or (copy := after.named(name, scope)) is None or after.off(copy):
         return
     facet = after.facet
-    actions = facet.actions(after.scene, copy.written)
+    actions = facet.actions(after.server_files, copy.written)
     if not actions & {"switch", "switch here"}:
         if whole:
             raise WorkbenchError(f"{agent} has no switch, and would start a server that is off.")
@@ -39,14 +37,14 @@ def stage_copy(
     if any(not target.off(namesake) for namesake in target.all_named(name)):
         raise WorkbenchError(f"{agent} would switch off its other {name} with this one. Choose another name.")
     is_everywhere = "switch here" not in actions or (scope == "user" and "switch" in actions)
-    (facet.switch if is_everywhere else facet.switch_here)(after.scene, copy.written, on=False)
+    (facet.switch if is_everywhere else facet.switch_here)(after.server_files, copy.written, on=False)
     editing.note_state(staging, after.again(), name, scope)
 
 
 def copy_of(source: Listing, row: Row, target: Listing, into: tuple[str, str], *, whole: bool) -> editing.Addition:
-    """`into` is a scope and a name. With `whole`, refuse a copy whose references would stay as text."""
+    """Make the copy for `into`, a scope and a name. With `whole`, refuse one whose references would stay as text."""
     scope, name = into
-    place, constants = editing.free_place(target, scope, name), source.facet.constants(source.scene.home)
+    place, constants = editing.free_place(target, scope, name), source.facet.constants(source.home)
     server = source.server(row).mapped(lambda text: REFERENCE.sub(lambda f: constants.get(f["name"], f[0]), text))
     if not (server.command or server.url):
         raise WorkbenchError(f"{mask(row.name)} has no command or URL to copy.")
@@ -57,7 +55,7 @@ def copy_of(source: Listing, row: Row, target: Listing, into: tuple[str, str], *
     data, lost, unfilled = editing.entry_for(target, server)
     editing.refuse_unfilled(target, unfilled if whole else [])
     lost += [*_unknown_options(source, row, target, data), *_switches(source, row, target, data)]
-    lost += [f"filling in {mask(each)} (it stays as text)" for each in unfilled]
+    lost += [f"filling in {mask(variable)} (it stays as text)" for variable in unfilled]
     copy = editing.addition(target, place, name, data, lost)
     if variables:
         copy.notes.append(f"A project's file gets no secret, so it refers to {', '.join(variables)} instead.")
@@ -69,7 +67,7 @@ def copy_of(source: Listing, row: Row, target: Listing, into: tuple[str, str], *
 
 
 def _without_literals(server: Server, name: str) -> tuple[Server, list[str]]:
-    """What may be secret among its named values becomes a reference."""
+    """Turn the named values that may be secret into references, and give the variables that they refer to."""
     variables = []
 
     def hidden(kind: str, key: str, text: str) -> str:
@@ -79,13 +77,14 @@ def _without_literals(server: Server, name: str) -> tuple[Server, list[str]]:
         variables.append(key if kind == "env" else re.sub(r"\W", "_", f"{name}_{key}").upper())
         return ("Bearer " if text.startswith("Bearer ") else "") + reference(variables[-1])
 
-    named = {"env": server.env, "headers": server.headers, "oauth": server.oauth}
-    env, headers, oauth = ({key: hidden(kind, key, text) for key, text in each.items()} for kind, each in named.items())
+    env = {key: hidden("env", key, text) for key, text in server.env.items()}
+    headers = {key: hidden("headers", key, text) for key, text in server.headers.items()}
+    oauth = {key: hidden("oauth", key, text) for key, text in server.oauth.items()}
     return replace(server, env=env, headers=headers, oauth=oauth), variables
 
 
 def _unknown_options(source: Listing, row: Row, target: Listing, data: dict[str, Any]) -> Iterator[str]:
-    """Add them to `data` if the agent is the same, and else name them."""
+    """Carry the options that we do not know into `data` if the agent is the same, and name those that are lost."""
     facet, entry = source.facet, row.taken.data
     rewritten = facet.write(source.server(row))
     known = {*facet.address_keys, *facet.other_keys, *(facet.tool_keys or ()), facet.enabled_key, facet.shared_key}
@@ -100,13 +99,13 @@ def _unknown_options(source: Listing, row: Row, target: Listing, data: dict[str,
 
 
 def _switches(source: Listing, row: Row, target: Listing, data: dict[str, Any]) -> Iterator[str]:
-    """Add to `data` those that the target has keys for, and name the rest."""
+    """Carry into `data` the switches that the target has keys for, and name the rest."""
     theirs, ours, entry = source.facet, target.facet, row.taken
-    only, off = theirs.tools(source.scene, entry)
+    only, off = theirs.tools(source.server_files, entry)
     switches = (
         (only, ours.tool_keys and ours.tool_keys[0], "its list of the only tools to offer"),
         (off or None, ours.tool_keys and ours.tool_keys[1], f"the switches of its tools ({', '.join(off)} will be on)"),
-        (theirs.is_shared(source.scene, entry) or None, ours.shared_key, "the shared flag"),
+        (theirs.is_shared(source.server_files, entry) or None, ours.shared_key, "the shared flag"),
     )
     if ours.enabled_key and source.off(row):
         data[ours.enabled_key] = False

@@ -1,8 +1,8 @@
 """A few more MCP servers, in files of their own."""
 
-import json
 from pathlib import Path
 
+from workbench.core.demo_files import write_file
 from workbench.home import Home
 
 __all__ = ["write"]
@@ -14,4 +14,4 @@ _SERVERS = {
 
 
 def write(_: Home, projects: list[Path]) -> None:
-    (projects[0] / ".mcp.json").write_text(json.dumps({"mcpServers": _SERVERS}, indent=2) + "\n", encoding="utf-8")
+    write_file(projects[0] / ".mcp.json", {"mcpServers": _SERVERS})

@@ -1,4 +1,4 @@
-"""Between what a person types and a server."""
+"""Turn what a person types into a server, and a server into what a form shows."""
 
 import re
 import shlex
@@ -32,7 +32,7 @@ def split_command(line: str) -> list[str]:
 
 
 def is_reference(text: str) -> bool:
-    """Whether it holds nothing of its own that could be secret."""
+    """Whether a value only refers to variables, and so holds nothing of its own that could be secret."""
     has_fallback = any(found["fallback"] for found in REFERENCE.finditer(text))
     return REFERENCE.sub("", text) in {"", "Bearer ", "Basic "} and not has_fallback
 
@@ -56,7 +56,7 @@ def typed(server: Server) -> Server:
 
 
 def server_of(draft: Draft, old: Server | None = None) -> Server:
-    """Check a draft. Its masks keep what they hide in `old`."""
+    """Check a draft and make a server of it. Its masks keep what they hide in `old`."""
     before = (old or Server(draft.transport)).mapped(spelled)
     env, headers = _restored("env", draft.env, before.env), _restored("headers", draft.headers, before.headers)
     oauth = _restored("oauth", _oauth(draft), before.oauth)
@@ -81,7 +81,7 @@ def server_of(draft: Draft, old: Server | None = None) -> Server:
 
 
 def _restored(kind: str, given: dict[str, str], kept: dict[str, str]) -> dict[str, str]:
-    """A value that is still as the form showed it, masked whole or in part, is the one that was there."""
+    """Put back the real values of those that are still as the form showed them, masked whole or in part."""
     untouched = {key for key, text in kept.items() if given.get(key) in {MASK, mask(text, (kind, key))}}
     return {key: kept[key] if key in untouched else text for key, text in given.items()}
 
@@ -97,13 +97,13 @@ def _oauth(draft: Draft) -> dict[str, str]:
 
 
 def patched(written: Any, before: Any, after: Any) -> Any:
-    """`written` with only what differs between the other two, so that all else keeps its spelling."""
+    """Apply to `written` only what differs between `before` and `after`, so that all else keeps its spelling."""
     if same(before, after):
         return written
-    if all(isinstance(each, dict) for each in (written, before, after)):
+    if all(isinstance(value, dict) for value in (written, before, after)):
         kept = {key: value for key, value in written.items() if key in after or key not in before}
         changed = (key for key in after if not same(before.get(key), after[key]))
         return kept | {key: patched(written.get(key), before.get(key, {}), after[key]) for key in changed}
-    if all(isinstance(each, list) for each in (written, before, after)) and len(written) == len(before):
+    if all(isinstance(value, list) for value in (written, before, after)) and len(written) == len(before):
         return [written[before.index(item)] if item in before else item for item in after]
     return after

@@ -1,20 +1,18 @@
 """Stage a server's entry: new, changed or removed."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import UNSET
 
 from workbench.agents.facets.mcp import OAUTH_FIELDS, REFERENCE, Server, reference, spelled
 from workbench.agents.facets.mcp_places import Place, ServerEntry
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk
 from workbench.files.masking import holds_secret, mask
 from workbench.mcp.drafts import check_name, patched, typed
 from workbench.mcp.listing import Listing, Row, target_of
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = [
     "Addition",
@@ -106,19 +104,19 @@ def addition(listing: Listing, place: Place, name: str, data: dict[str, Any], lo
     return Addition(place, name, data, _losses(listing, name, lost), _risks(listing, listing.facet.read(data)))
 
 
-def stage_additions(staging: "Staging", listing: Listing, additions: list[Addition]) -> None:
-    """Each file is edited once, however many there are."""
+def stage_additions(staging: Staging, listing: Listing, additions: list[Addition]) -> None:
+    """Stage new entries, editing each file once however many there are."""
     for place in listing.places:
-        if place.file and (entries := {each.name: each.data for each in additions if each.place is place}):
-            listing.facet.add(listing.scene, place.file, place, entries)
+        if place.file and (entries := {added.name: added.data for added in additions if added.place is place}):
+            listing.facet.add(listing.server_files, place.file, place, entries)
     after = listing.again()
-    for each in additions:
-        staging.notes += each.notes
-        staging.risks += each.risks
-        note_state(staging, after, each.name, each.place.scope)
+    for added in additions:
+        staging.notes += added.notes
+        staging.risks += added.risks
+        note_state(staging, after, added.name, added.place.scope)
 
 
-def note_state(staging: "Staging", listing: Listing, name: str, scope: str) -> None:
+def note_state(staging: Staging, listing: Listing, name: str, scope: str) -> None:
     """Say what would still keep a server from working."""
     if row := listing.named(name, scope):
         info = listing.info(row)
@@ -136,7 +134,7 @@ def _risks(listing: Listing, server: Server) -> list[str]:
     return [f"{listing.agent.name} will run this command: {target_of(server)}"] if server.command else []
 
 
-def add(staging: "Staging", listing: Listing, scope: str, name: str, server: Server) -> None:
+def add(staging: Staging, listing: Listing, scope: str, name: str, server: Server) -> None:
     place = free_place(listing, scope, name)
     refuse_secret(place, server)
     data, lost, unfilled = entry_for(listing, server)
@@ -144,7 +142,7 @@ def add(staging: "Staging", listing: Listing, scope: str, name: str, server: Ser
     stage_additions(staging, listing, [addition(listing, place, name, data, lost)])
 
 
-def edit(staging: "Staging", listing: Listing, row: Row, server: Server) -> None:
+def edit(staging: Staging, listing: Listing, row: Row, server: Server) -> None:
     facet, entry = listing.facet, row.written
     assert entry.place.file  # noqa: S101
     old = typed(facet.read(entry.data))
@@ -160,21 +158,21 @@ def edit(staging: "Staging", listing: Listing, row: Row, server: Server) -> None
     if (old.transport, old.url) != (server.transport, server.url):
         data = {key: value for key, value in data.items() if key not in facet.address_keys or key in after}
         data |= {key: after[key] for key in facet.address_keys if key in after}
-    listing.scene.put(entry.place.file, entry.path, data)
+    listing.server_files.put(entry.place.file, entry.path, data)
     # A folder's switch may repeat the address.
-    if any(each.data.get("enabled") is False and each.data.keys() & {"command", "url"} for each in row.overlays):
-        facet.switch_here(listing.scene, entry, on=True)
-        facet.switch_here(listing.scene, replace(entry, data=data), on=False)
+    if any(over.data.get("enabled") is False and over.data.keys() & {"command", "url"} for over in row.overlays):
+        facet.switch_here(listing.server_files, entry, on=True)
+        facet.switch_here(listing.server_files, replace(entry, data=data), on=False)
     staging.risks += _risks(listing, server) if server != old else []
     note_state(staging, listing.again(), row.name, row.place.scope)
 
 
-def remove(staging: "Staging", listing: Listing, row: Row) -> None:
-    beaten = next((each for each in listing.rows if each.beaten_by is row), None)
+def remove(staging: Staging, listing: Listing, row: Row) -> None:
+    beaten = next((other for other in listing.rows if other.beaten_by is row), None)
     # Left alone, an overlay would be half an entry, which can stop the agent.
     for entry in (row.written, *([] if beaten else row.overlays)):
         if entry.place.file and not entry.place.locked:
-            listing.scene.put(entry.place.file, entry.path, UNSET if entry.path else [])
+            listing.server_files.put(entry.place.file, entry.path, UNSET if entry.path else [])
     if beaten:
         staging.notes.append(f"The entry of that name in {beaten.place.file} takes its place.")
     elif listing.all_named(row.name) == [row]:
@@ -182,10 +180,10 @@ def remove(staging: "Staging", listing: Listing, row: Row) -> None:
 
 
 def _clear_switches(listing: Listing, row: Row) -> None:
-    """A switch that is kept by name, apart from the entry, would hold for the next server of that name."""
-    facet, scene = listing.facet, listing.scene
+    """Take back the switches that are kept by name, which would hold for the next server of that name."""
+    facet, server_files = listing.facet, listing.server_files
     if not facet.enabled_key and listing.off(row):
-        actions = facet.actions(scene, row.written)
+        actions = facet.actions(server_files, row.written)
         for action, switch in (("switch", facet.switch), ("switch here", facet.switch_here)):
             if action in actions:
-                switch(scene, row.written, on=True)
+                switch(server_files, row.written, on=True)

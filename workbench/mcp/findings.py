@@ -13,7 +13,7 @@ __all__ = ["findings_of"]
 
 
 def findings_of(listing: Listing) -> Iterator[Finding]:
-    agent, files = listing.agent, listing.scene.files
+    agent, files = listing.agent, listing.files
     for place, error in listing.unreadable:
         if not place.is_settings:
             message = f"{agent.name} gets no server from it: it {error.cause}."
@@ -23,7 +23,7 @@ def findings_of(listing: Listing) -> Iterator[Finding]:
             document = files.document(row.place.file) if row.place.file and not row.place.plugin else None
             line = document.line_of(row.written.path) if document else None
             yield finding("mcp", agent.id, row.place.file, message, line=line, key=row.id)
-    for file, error in listing.scene.unreadable.items():
+    for file, error in listing.server_files.unreadable.items():
         yield file_finding("mcp", file, error.cause, f"{agent.name}'s servers get no variable from it.")
     yield from _tracked_secrets(listing)
 
@@ -37,12 +37,12 @@ def _problems(listing: Listing, row: Row) -> Iterator[str]:
     if row.fault:
         yield f"{agent} cannot start {name}. {row.fault}"
     missing = listing.launch(row.taken).missing if listing.server(row).references() else []
-    if missing and not listing.facet.off(listing.scene, row.taken):
+    if missing and not listing.facet.off(listing.server_files, row.taken):
         yield f"{name} needs {', '.join(missing)}, not set for {agent}."
 
 
 def _tracked_secrets(listing: Listing) -> Iterator[Finding]:
-    files = listing.scene.files
+    files = listing.files
     for file in {row.place.file for row in listing.rows if row.from_project and not row.place.is_settings}:
         document = files.document(file) if file else None
         secrets = document_secrets(document, certain=True) if document else []

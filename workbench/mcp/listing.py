@@ -24,7 +24,7 @@ __all__ = ["Listing", "Row", "readable_target", "server_origins", "target_of"]
 
 
 def server_origins(home: Home) -> JsonStore[dict[str, str]]:
-    """Origins are kept by the digest of a `target_of`, so that a copy has the same, and a changed entry has none."""
+    """Give the store of origins, by the digest of a `target_of`: a copy has the same, and a changed entry none."""
     return JsonStore(home.data / "server-origins.json", "servers", dict[str, str])
 
 
@@ -65,53 +65,50 @@ class Row:
 
 
 class Listing:
-    """It sees what is staged in `files` at the time it is made."""
+    """One agent's server entries, ranked by its rules, with what is staged in `files` when it is made."""
 
     def __init__(self, agent: Agent, home: Home, files: Workspace) -> None:
         facet = agent.facet(Servers)
         if facet is None:
             raise WorkbenchError(f"Where {agent.name} keeps its MCP servers is not known.")
         stack = load_stack(agent, home, files)
-        self.agent, self.facet = agent, facet
-        self.scene = ServerFiles(
-            home, files, stack.merged, [replace(each.spec, skipped=each.inactive) for each in stack.layers]
-        )
+        self.agent, self.facet, self.home, self.files = agent, facet, home, files
+        layers = [replace(layer.spec, skipped=layer.inactive) for layer in stack.layers]
+        self.server_files = ServerFiles(home, files, stack.merged, layers)
         self.unreadable: list[tuple[Place, FileError]] = []
-        self.places = [*facet.places(self.scene), *self._plugin_places()]
+        self.places = [*facet.places(self.server_files), *self._plugin_places()]
         self.rows = [row for place in self.places for row in self._rows_in(place)]
         self._by_name: dict[str, list[Row]] = {}
         self._rank()
 
     def again(self) -> "Listing":
-        """With what has been staged since."""
-        return Listing(self.agent, self.scene.home, self.scene.files)
+        """List the servers again, with what has been staged since."""
+        return Listing(self.agent, self.home, self.files)
 
     def _plugin_places(self) -> Iterator[Place]:
-        for plugin in active_plugins(self.agent, self.scene.home, self.scene.settings):
+        for plugin in active_plugins(self.agent, self.home, self.server_files.settings):
             locked = f"it comes with the plugin {plugin.name}"
             yield Place(plugin.scope, plugin.servers_file, locked=locked, plugin=plugin.name, inline=plugin.servers)
 
     def _rows_in(self, place: Place) -> list[Row]:
         file = place.file if place.inline is None else None
         try:
-            entries = [*self.facet.entries(place, self.scene.root(file) if file else {})]
+            entries = [*self.facet.entries(place, self.server_files.root(file) if file else {})]
         except FileError as error:
             self.unreadable.append((place, error))
             return []
-        document = self.scene.files.document(file) if file and self.facet.is_strict_json and entries else None
+        document = self.files.document(file) if file and self.facet.is_strict_json and entries else None
         quirks = document.quirks if document else {}
-        void = next(
-            (FileError(file, f"has {q}", line) for q, line in quirks.items() if q in self.agent.rejected_quirks), None
-        )
+        rejected = (quirk for quirk in quirks if quirk in self.agent.rejected_quirks)
+        void = next((FileError(file, f"has {quirk}", quirks[quirk]) for quirk in rejected), None)
         if self.facet.one_fault_voids_file and file and not void:
-            faults = ((entry, self.facet.fault(entry)) for entry in entries)
-            void = next((FileError(file, f"has a bad entry, {mask(e.name)}") for e, fault in faults if fault), None)
+            faulty = (entry for entry in entries if self.facet.fault(entry))
+            void = next((FileError(file, f"has a bad entry, {mask(entry.name)}") for entry in faulty), None)
         if void:
             self.unreadable.append((place, void))
-            entries = [replace(each, place=replace(place, skipped=f"it {void.cause}")) for each in entries]
-        home = self.scene.home
+            entries = [replace(entry, place=replace(place, skipped=f"it {void.cause}")) for entry in entries]
         theirs = place.scope not in {"user", "local", "managed", "system", "system defaults", "custom"}
-        theirs = theirs or bool(place.file and home.in_project(place.file))
+        theirs = theirs or bool(place.file and self.home.in_project(place.file))
         return [Row(entry, entry, from_project=theirs) for entry in entries]
 
     def _rank(self) -> None:
@@ -144,7 +141,7 @@ class Listing:
         return self.facet.read(row.taken.data)
 
     def off(self, row: Row) -> str | None:
-        return self.facet.off(self.scene, row.taken)
+        return self.facet.off(self.server_files, row.taken)
 
     def reason(self, row: Row) -> str | None:
         """Why the agent does not start it here."""
@@ -154,23 +151,23 @@ class Listing:
             return f"Its file is not loaded: {row.place.skipped.rstrip('.')}."
         if row.beaten_by:
             return f"The entry in {row.beaten_by.place.file} wins."
-        if off := self.off(row) or self.facet.holds_all(self.scene):
+        if off := self.off(row) or self.facet.holds_all(self.server_files):
             return off
         missing = self.launch(row.taken).missing if self.facet.when_unset == "left out" else []
         return f"It is left out until {', '.join(missing)} is set." if missing else None
 
     @cached_property
     def _project_variables(self) -> set[str]:
-        return self.facet.project_variables(self.scene)
+        return self.facet.project_variables(self.server_files)
 
     @cached_property
     def _origins(self) -> dict[str, str]:
-        return server_origins(self.scene.home).known()
+        return server_origins(self.home).known()
 
     def launch(self, entry: ServerEntry) -> Launch:
-        server, constants = self.facet.read(entry.data), self.facet.constants(self.scene.home)
+        server, constants = self.facet.read(entry.data), self.facet.constants(self.home)
         references = server.references()
-        known = self.facet.variables(self.scene, entry) if references else {}
+        known = self.facet.variables(self.server_files, entry) if references else {}
         values = {**(known or {}), **constants}
         used = {found["name"]: values[found["name"]] for found in references if values.get(found["name"])}
         unset = (found["name"] for found in references if found["name"] not in used and found["fallback"] is None)
@@ -189,7 +186,7 @@ class Listing:
             filled.command,
             filled.args,
             filled.env,
-            str(self.scene.home.expand(filled.cwd)),
+            str(self.home.expand(filled.cwd)),
             filled.url,
             filled.headers,
             missing=[] if known is None else [*dict.fromkeys(unset)],
@@ -202,10 +199,12 @@ class Listing:
         facet, server, reason = self.facet, self.server(row), self.reason(row)
         has_address, target = bool(server.command or server.url), target_of(server)
         names = dict.fromkeys(found["name"] for found in server.references())
-        only, off = facet.tools(self.scene, row.taken)
-        actions = set() if self.agent.read_only else facet.actions(self.scene, row.written)
-        actions |= {"copy"} if has_address else set()
-        actions |= set() if self.agent.read_only or row.place.locked else {"edit"}
+        only, off = facet.tools(self.server_files, row.taken)
+        actions = set() if self.agent.read_only else facet.actions(self.server_files, row.written)
+        if has_address:
+            actions.add("copy")
+        if not (self.agent.read_only or row.place.locked):
+            actions.add("edit")
         return ServerInfo(
             id=row.id,
             agent=self.agent.id,
@@ -218,11 +217,11 @@ class Listing:
             headers=[*mask(server.headers)],
             enabled=reason is None,
             reason=reason,
-            shared=facet.is_shared(self.scene, row.taken),
+            shared=facet.is_shared(self.server_files, row.taken),
             from_project=row.from_project or bool(names and names.keys() & self._project_variables),
-            up_front=facet.up_front(self.scene, row.taken),
+            up_front=facet.up_front(self.server_files, row.taken),
             plugin=row.place.plugin,
-            variables=[name for name in names if name not in facet.constants(self.scene.home)],
+            variables=[name for name in names if name not in facet.constants(self.home)],
             missing=self.launch(row.taken).missing if names else [],
             only_tools=only,
             off_tools=off,
@@ -249,17 +248,17 @@ class Listing:
         return [row for row in self._by_name.get(name, ()) if scope in {None, row.place.scope}]
 
     def named(self, name: str, scope: str | None = None) -> Row | None:
-        """The entry that counts, or else the strongest."""
+        """Give the entry of that name that counts, or else the strongest."""
         return min(self.all_named(name, scope), key=lambda row: bool(row.place.skipped or row.beaten_by), default=None)
 
     def shareable(self) -> list[Row]:
-        """Those that it starts, apart from its plugins'."""
+        """Give the servers that the agent starts, apart from its plugins'."""
         return [row for row in self.rows if not row.place.plugin and not self.reason(row)]
 
     def scopes(self) -> list[str]:
         """Where a new server can go."""
         open_to = {place.scope for place in self.places if place.preferred and not place.locked}
-        return [] if self.agent.read_only else [each for each in ("user", "project", "local") if each in open_to]
+        return [] if self.agent.read_only else [scope for scope in ("user", "project", "local") if scope in open_to]
 
 
 def _merged(weaker: Any, stronger: Any) -> Any:

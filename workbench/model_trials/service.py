@@ -18,11 +18,9 @@ from workbench.shared.remark import Remark
 __all__ = ["ModelTrial", "ModelTrialsService"]
 
 _PROFILE = "profile"
-_EXACT, _SHARE, _PARAMETERS = (
-    "features.compaction_threshold",
-    "agent.auto_compact_threshold",
-    "features.model_parameters",
-)
+_EXACT = "features.compaction_threshold"
+_SHARE = "agent.auto_compact_threshold"
+_PARAMETERS = "features.model_parameters"
 
 
 class ModelTrial(Struct, frozen=True):
@@ -37,13 +35,13 @@ class ModelTrial(Struct, frozen=True):
 
 
 class ModelTrialsService(Feature):
-    """The profile's rows follow the rules of the agent that they come from."""
+    """What settings come to for a model. The profile's rows follow the rules of the agent that they come from."""
 
     name = "model-trials"
 
     @served
     def trial(self, model: str | None = None, threshold: str | int | None = None) -> ModelTrial:
-        """The agent's own settings, with another model or threshold if given."""
+        """Work out the agent's own settings, with another model or threshold if given."""
         if model and "/" not in model:
             raise WorkbenchError("Write the model as provider/model, such as anthropic/claude-sonnet-4-5.")
         rules, stack = self._rules()
@@ -58,7 +56,7 @@ class ModelTrialsService(Feature):
     def annotate(self, page: SettingsPage) -> SettingsPage:
         if page.agent.id == _PROFILE:
             remarks = self._on_profile({row.key: row.value for row in page.settings})
-        elif rules := next((each for agent, each in agents_with(ModelRules) if agent.id == page.agent.id), None):
+        elif rules := next((facet for agent, facet in agents_with(ModelRules) if agent.id == page.agent.id), None):
             stack = self.computer.stack(page.agent.id)
             settings = rules.settings(stack)
             trial = _trial(rules, stack, settings)

@@ -7,7 +7,7 @@ __all__ = ["context_window"]
 
 @lru_cache(maxsize=256)
 def context_window(model: str) -> int | None:
-    """For provider/model. Where the provider does not list it, the model's name alone decides."""
+    """Look up the window of a provider/model. Where the provider does not list it, the model's name alone decides."""
     from genai_prices.data_snapshot import get_snapshot
 
     provider, _, name = model.partition("/")

@@ -57,19 +57,20 @@ def list_entries(agents: list[Agent], home: Home, projects: list[str]) -> list[S
                     found[identity] = SafelistEntry(
                         entry, agent.id, grant.project, mask(grant.text), str(grant.file), grant.line, grant.inactive
                     )
-    return sorted(found.values(), key=lambda each: each.project or "")
+    return sorted(found.values(), key=lambda listed: listed.project or "")
 
 
 def stage_revocation(staging: Staging, agent: Agent, entry: str, projects: list[str]) -> str | None:
-    """The title of the change; None if there is no such entry."""
+    """Stage the removal of a safelist's entry, and give the change's title; None if there is no such entry."""
     files, facet, digits = staging.files, agent.facet(Permissions), entry.rpartition(":")[2]
     for place in _places(staging.home, projects):
         grants = _grants(agent, place, files) if place.mark == digits[:_PLACE_DIGITS] else ()
-        copies = [each for each in grants if _identity(agent, each, files)[:_GRANT_DIGITS] == digits[_PLACE_DIGITS:]]
+        wanted = digits[_PLACE_DIGITS:]
+        copies = [grant for grant in grants if _identity(agent, grant, files)[:_GRANT_DIGITS] == wanted]
         if facet and copies:
             staging.stack(agent.id, place.home)
             # The last first, so that the others stay where they are.
-            for grant in reversed({each.path: each for each in copies}.values()):
+            for grant in reversed({copy.path: copy for copy in copies}.values()):
                 facet.revoke(files, grant)
             return f"{agent.name}: revoke {mask(copies[0].text)}"
     return None

@@ -1,4 +1,4 @@
-"""Tool permissions as a feature."""
+"""Give agents' verdicts, tool profiles and safelists, and review the edits that bear on them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +28,7 @@ _STRICTNESS = ("deny", "ask", "allow")
 
 
 class PermissionsService(Feature):
-    """Nothing that is typed here is ever run."""
+    """Every agent's permission rules. Nothing that is typed here is ever run."""
 
     name = "permissions"
 
@@ -44,16 +44,16 @@ class PermissionsService(Feature):
 
     @served
     def verdict(self, agent: str, text: str, tool: str | None = None) -> Verdict:
-        """Without a tool, `text` is a shell command."""
+        """Say what an agent would answer to a call. Without a tool, `text` is a shell command."""
         facet = self.computer.agent(agent).facet(Permissions)
         if facet is None or not facet.tools:
-            raise WorkbenchError(f"Verdicts are known only for: {', '.join(each.agent for each in self.judges())}.")
+            raise WorkbenchError(f"Verdicts are known only for: {', '.join(judge.agent for judge in self.judges())}.")
         tool = tool or next(iter(facet.tools))
         if len(text) > _LONGEST_INPUT or "\0" in text:
             raise WorkbenchError(f"An input is limited to {_LONGEST_INPUT:,} characters, and no null character.")
         if not text.strip() and facet.tools.get(tool, "nothing") != "nothing":
             raise WorkbenchError(f"{tool} takes {facet.tools[tool]}.")
-        if meant := next((each for each in facet.tools if each != tool and each.lower() == tool.lower()), None):
+        if meant := next((known for known in facet.tools if known != tool and known.lower() == tool.lower()), None):
             raise WorkbenchError(f"The tool is spelt {meant}.")
         stack = self.computer.stack(agent)
         steps = [_masked(step) for step in facet.judge(stack, self.home, tool, text)]
@@ -75,9 +75,9 @@ class PermissionsService(Feature):
 
     @served
     def safelist(self, agent: str | None = None) -> list[SafelistEntry]:
-        """Of the user and of every known project. A file that cannot be read is among the findings."""
+        """List what runs unasked, for the user and in every known project. An unreadable file is among the findings."""
         wanted = self.computer.agent(agent) if agent else None
-        agents = [each for each, _ in agents_with(Permissions) if wanted in {None, each}]
+        agents = [adapter for adapter, _ in agents_with(Permissions) if wanted in {None, adapter}]
         return list_entries(agents, self.home, self.computer.projects())
 
     @served
@@ -96,7 +96,8 @@ class PermissionsService(Feature):
 
     def _rule_files(self, home: Home, files: Workspace) -> Iterator[tuple[Agent, Permissions, RuleFile]]:
         for agent, facet in agents_with(Permissions):
-            yield from ((agent, facet, each) for each in facet.rule_files(load_stack(agent, home, files, SCOPES), home))
+            for source in facet.rule_files(load_stack(agent, home, files, SCOPES), home):
+                yield agent, facet, source
 
     @served
     def findings(self) -> list[Finding]:
@@ -111,18 +112,11 @@ class PermissionsService(Feature):
                 grants_in(facet, source, files)
             except FileError as error:
                 faults.append((agent, f"This safelist file {error.cause}.", Rule("", str(source.file), error.line)))
-        return [
-            Finding(
-                "error",
-                agent.id,
-                rule.file,
-                rule.line,
-                mask(message),
-                id=digest([rule.file, rule.line, message]),
-                page=self.name,
-            )
-            for agent, message, rule in faults
-        ]
+        return [self._finding(*fault) for fault in faults]
+
+    def _finding(self, agent: Agent, message: str, rule: Rule) -> Finding:
+        identity = digest([rule.file, rule.line, message])
+        return Finding("error", agent.id, rule.file, rule.line, mask(message), id=identity, page=self.name)
 
     def review(self, staging: Staging) -> None:
         for agent in staging.owners():
@@ -136,13 +130,13 @@ class PermissionsService(Feature):
             self._review_rule_files(staging)
 
     def _review_rule_files(self, staging: Staging) -> None:
-        """As for settings: an edit may not break the file, and what it newly allows has to be confirmed."""
+        """Refuse an edit that breaks a rule file, and have what it newly allows confirmed, as for settings."""
         files, edited = staging.files, staging.files.edited()
         for agent, facet, source in self._rule_files(self.home, files):
             if files.real_path(source.file) in edited:
-                allowed = {(each.project, each.text) for each in grants_in(facet, source, files)}
+                allowed = {(grant.project, grant.text) for grant in grants_in(facet, source, files)}
                 with suppress(FileError):
-                    allowed -= {(each.project, each.text) for each in grants_in(facet, source, files.original())}
+                    allowed -= {(grant.project, grant.text) for grant in grants_in(facet, source, files.original())}
                 staging.risks += sorted(f"This lets {agent.name} run {mask(text)} unasked." for _, text in allowed)
 
 

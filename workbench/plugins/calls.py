@@ -14,7 +14,7 @@ __all__ = ["PluginCalls"]
 
 
 class PluginCalls(Calls):
-    """A source is a folder, a git URL, owner/repo or `npm:NAME`. Where two plugins share a name, give the row's key."""
+    """Calls about plugins. A source is a folder, a git URL, owner/repo or `npm:NAME`; a row's key is a `name` too."""
 
     def plugins(self, agent: str | None = None) -> "DataFrame":
         """Plugins and extensions with what each brings. Broken ones are listed with the reason."""
@@ -31,7 +31,7 @@ class PluginCalls(Calls):
 
     def plugin_options(self, agent: str, name: str) -> dict[str, Any]:
         """The options that a plugin declares, masked. None is not set, or kept where it cannot be read."""
-        return {each.field.key: each.value for each in self.services.plugins.row(agent, name).options}
+        return {option.field.key: option.value for option in self.services.plugins.row(agent, name).options}
 
     def configure_plugin(self, agent: str, name: str, values: dict[str, Any]) -> Change:
         """Set some of its options. None unsets one."""
@@ -40,7 +40,7 @@ class PluginCalls(Calls):
         return self.change([PluginsService.stage_configure.request(agent, name, values)])
 
     def switch_plugin(self, agent: str, name: str, *, on: bool, scope: str | None = None) -> Change:
-        """By default in the scope where it is installed."""
+        """Switch a plugin on or off, by default in the scope where it is installed."""
         from workbench.plugins.service import PluginsService
 
         return self.change([PluginsService.stage_switch.request(agent, name, on=on, scope=scope)])
@@ -69,7 +69,7 @@ class PluginCalls(Calls):
         return self.change([PluginsService.stage_update.request(agent, name, source, revision)])
 
     def create_plugin(self, agent: str, name: str, *, scope: str = "user", kind: str | None = None) -> Change:
-        """A starter. `kind` is `plugin` or `extension`, for an agent that has both."""
+        """Create a starter plugin. `kind` is `plugin` or `extension`, for an agent that has both."""
         from workbench.plugins.service import PluginsService
 
         return self.change([PluginsService.stage_create.request(agent, name, kind, scope=scope)])

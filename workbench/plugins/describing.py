@@ -19,7 +19,7 @@ _WANTED = {"string": "text", "number": "a number", "boolean": "true or false", "
 
 
 def brings(plugin: Plugin) -> dict[str, list[str]]:
-    """Names, by singular noun."""
+    """Name what a plugin brings, under the singular noun for each kind of thing."""
     patterns = ("SKILL.md", "*/SKILL.md")
     skills = {
         file.parent for folder in plugin.skill_folders for pattern in patterns for file in files_in(folder, pattern)
@@ -39,7 +39,7 @@ def summary(brought: dict[str, list[str]]) -> str:
 def what_it_runs(plugin: Plugin) -> list[str]:
     """Say, in a sentence each, what its local servers and its hooks run, for the person who is asked to install it."""
     local = (entry for entry in plugin.servers.values() if "command" in entry)
-    words = ([each["command"], *(args if isinstance(args := each.get("args"), list) else [])] for each in local)
+    words = ([entry["command"], *(args if isinstance(args := entry.get("args"), list) else [])] for entry in local)
     sentences = [f"It runs: {readable_command([*map(str, command)])}." for command in words]
     for hook in dict.fromkeys(plugin.hooks):
         command = f": {readable_command(hook.words)}" if hook.words else ""
@@ -73,7 +73,7 @@ def checked_value(option: Option, value: Any) -> Any:
         "string": isinstance(value, str),
         "boolean": isinstance(value, bool),
         "number": type(value) in {int, float} and math.isfinite(value),
-        "list": isinstance(value, list) and all(isinstance(each, str) for each in value),
+        "list": isinstance(value, list) and all(isinstance(item, str) for item in value),
     }
     if not fits[option.type]:
         raise WorkbenchError(f"{option.key} must be {_WANTED[option.type]}.")
@@ -86,7 +86,7 @@ def checked_value(option: Option, value: Any) -> Any:
 
 def _from_text(kind: str, text: str) -> Any:
     if kind == "list":
-        return [each.strip() for each in text.split(",") if each.strip()]
+        return [item.strip() for item in text.split(",") if item.strip()]
     if kind == "boolean":
         return {"true": True, "false": False}.get(text.lower())
     try:

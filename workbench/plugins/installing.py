@@ -29,7 +29,7 @@ class Installer:
     facet: Plugins
 
     def create(self, name: str, kind: str | None, scope: str) -> str:
-        layout = next((each for each in self.facet.formats if kind in {None, each.kind}), None)
+        layout = next((form for form in self.facet.formats if kind in {None, form.kind}), None)
         if layout is None:
             raise WorkbenchError(f"{self.agent.name} takes no new {kind or 'plugin'} here. {self.facet.no_install}")
         files = Folder({path: File(text.encode()) for path, text in layout.template(folder_name(name)).items()})
@@ -42,7 +42,7 @@ class Installer:
         return f"{self.agent.name}: create {layout.kind} {name}"
 
     def install(self, tree: Tree, picks: list[str], scope: str) -> str:
-        """One pick that fails does not stop the rest."""
+        """Install the picked plugins of a source. One that fails does not stop the rest."""
         found = [*candidates(tree, self.facet.formats)]
         done, failures = [], []
         for pick in picks or [self._only(tree, found)]:
@@ -59,13 +59,13 @@ class Installer:
         return f"{self.agent.name}: install {', '.join(done)}"
 
     def replace(self, tree: Tree, old: Plugin, place: Path) -> None:
-        """Nothing is staged unless the new copy would load."""
+        """Put a source's copy in the place of a plugin. Nothing is staged unless the new copy would load."""
         record = plugin_origins(self.staging.home).known().get(str(place))
-        found = [*candidates(tree, tuple(each for each in self.facet.formats if each.kind == old.kind))]
-        same_path = [each for each in found if record and (record.source, record.path) == (tree.address, each.path)]
+        found = [*candidates(tree, tuple(layout for layout in self.facet.formats if layout.kind == old.kind))]
+        same_path = [new for new in found if record and (record.source, record.path) == (tree.address, new.path)]
         # A copy that does not load may not have told its name.
         is_nameless = len(same_path) == 1 and same_path[0].offer.problem
-        known = next((each.offer.id for each in same_path if is_nameless or each.plugin.name == old.name), None)
+        known = next((new.offer.id for new in same_path if is_nameless or new.plugin.name == old.name), None)
         chosen = self._pick(tree, found, known or old.name)
         if os.path.lexists(place) and place not in (old.place, old.folder):
             raise FileError(place, "is in the way")
@@ -80,22 +80,24 @@ class Installer:
     def _only(self, tree: Tree, found: list[Candidate]) -> str:
         working = _usable(found)
         if len(working) != 1:
-            raise WorkbenchError(f"{self._contents(tree, working)}{' Name those to install.' * bool(working)}")
+            advice = " Name those to install." if working else ""
+            raise WorkbenchError(self._contents(tree, working) + advice)
         return working[0].offer.id
 
     def _contents(self, tree: Tree, found: list[Candidate]) -> str:
-        names = ", ".join(each.plugin.name for each in found) or f"nothing that {self.agent.name} loads"
+        names = ", ".join(candidate.plugin.name for candidate in found) or f"nothing that {self.agent.name} loads"
         return f"{mask(tree.address)} holds {names}."
 
     def _pick(self, tree: Tree, found: list[Candidate], pick: str) -> Candidate:
-        matching = [each for each in found if pick in {each.offer.id, each.plugin.name}]
-        working = [each for each in matching if not each.offer.problem]
+        matching = [candidate for candidate in found if pick in {candidate.offer.id, candidate.plugin.name}]
+        working = [candidate for candidate in matching if not candidate.offer.problem]
         if not matching:
             raise WorkbenchError(f"{pick} is not there: {self._contents(tree, _usable(found))}")
         if not working:
             raise WorkbenchError(f"{matching[0].plugin.name} would not load. {matching[0].offer.problem}")
         if working[1:]:
-            raise WorkbenchError(f"Several are named {pick}. Pick from {', '.join(each.offer.id for each in working)}.")
+            ids = ", ".join(candidate.offer.id for candidate in working)
+            raise WorkbenchError(f"Several are named {pick}. Pick from {ids}.")
         return working[0]
 
     def _free_place(self, plugin: Plugin) -> Path:
@@ -107,7 +109,7 @@ class Installer:
             )
         place = shelf / folder_name(plugin.name)
         present = self.facet.installed(staging.home, staging.stack(self.agent.id).merged)
-        if any((each.name, each.kind, each.scope) == (plugin.name, plugin.kind, plugin.scope) for each in present):
+        if any((other.name, other.kind, other.scope) == (plugin.name, plugin.kind, plugin.scope) for other in present):
             raise WorkbenchError(f"{plugin.name} is installed already. Update it, or change its origin.")
         if os.path.lexists(place) or any(swap.path.name == place.name for swap in staging.swaps):
             raise WorkbenchError(f"{place} is taken.")
@@ -133,7 +135,7 @@ class Installer:
 
 
 def _usable(found: list[Candidate]) -> list[Candidate]:
-    """Those that would load; or all, if none would."""
+    """Give the candidates that would load; or all, if none would."""
     return [candidate for candidate in found if not candidate.offer.problem] or found
 
 

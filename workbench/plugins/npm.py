@@ -41,7 +41,7 @@ class Package:
 
 
 def fetch_package(spec: str, home: Home, version: str | None = None) -> Package:
-    """`spec` is a name, with `@` and an exact version or a tag. `version` overrides that."""
+    """Fetch the package that `spec` names, with `@` and an exact version or a tag. `version` overrides that."""
     if not (parts := _SPEC.fullmatch(spec)):
         raise WorkbenchError(f"{mask(spec)!r} is not an npm package: give NAME, NAME@VERSION or NAME@TAG.")
     registry, name = _registry(home, parts["scope"]), parts["name"]
@@ -53,7 +53,7 @@ def fetch_package(spec: str, home: Home, version: str | None = None) -> Package:
 
 
 def _registry(home: Home, scope: str | None) -> str:
-    """A project's own .npmrc is someone else's text, and is not read."""
+    """Give the registry that the user has set. A project's own .npmrc is someone else's text, and is not read."""
     text = (disk.read_text(home.path / ".npmrc") or "").removeprefix("\ufeff")
     config = dict(re.findall(r"""(?m)^[ \t]*([^\s=]+)[ \t]*=[ \t]*["']?([^\s"']+)""", text))
     variables = {name.lower(): value for name, value in home.environ.items()}
@@ -92,7 +92,7 @@ def _too_large(label: str) -> FileError:
 
 def _verify(label: str, tarball: bytes, dist: dict[str, Any]) -> None:
     claims = str(dist.get("integrity", "")).split()
-    algorithm = next((name for name in ("sha512", "sha256") if any(each.startswith(name) for each in claims)), None)
+    algorithm = next((name for name in ("sha512", "sha256") if any(claim.startswith(name) for claim in claims)), None)
     if algorithm:
         matches = f"{algorithm}-{base64.b64encode(hashlib.new(algorithm, tarball).digest()).decode()}" in claims
     else:

@@ -13,7 +13,7 @@ __all__ = ["Record", "content_digest", "plugin_origins"]
 
 
 class Record(Struct, frozen=True):
-    """`path` is its folder within the source, and `content` the digest of its files as installed."""
+    """A plugin's origin. `path` is its folder in the source, and `content` the digest of its files as installed."""
 
     source: str
     path: str
@@ -22,11 +22,11 @@ class Record(Struct, frozen=True):
 
 
 def plugin_origins(home: Home) -> JsonStore[dict[str, Record]]:
-    """Origins are kept by the folder that a plugin was installed as."""
+    """Give the store of origins, which are kept by the folder that a plugin was installed as."""
     return JsonStore(home.data / "plugin-origins.json", "plugins", dict[str, Record])
 
 
 def content_digest(folder: Folder) -> str:
-    """Hidden files at the top are left out: agents keep their own records and a user's options there."""
+    """Digest a plugin's files, but not the hidden ones at the top: agents keep records and a user's options there."""
     own = {name: file for name, file in folder.files.items() if "/" in name or not name.startswith(".")}
     return digest({name: hashlib.sha256(file.content).hexdigest() for name, file in own.items()})

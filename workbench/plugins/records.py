@@ -10,7 +10,7 @@ __all__ = ["Offer", "Offers", "OptionRow", "PluginRow", "Target"]
 
 
 class OptionRow(Struct, frozen=True):
-    """`value` is None while it is not set. `locked` says why it can be neither read nor set here."""
+    """One option of a plugin. `value` is None while unset; `locked` says why it cannot be read or set here."""
 
     field: Field
     value: object

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import UNSET
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.facets.plugins import Plugin, Plugins
 from workbench.agents.facets.skills import Skills
 from workbench.context.records import ContextFeature, Reach, Shareable, finding, origin_findings
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.disk import is_file, real_path
 from workbench.files.keys import digest
@@ -23,8 +24,8 @@ from workbench.plugins.origins import Record, plugin_origins
 from workbench.plugins.records import Offers, PluginRow, Target
 
 if TYPE_CHECKING:
-    from workbench.core.staging import Staging
     from workbench.plugins.installing import Installer
+    from workbench.plugins.sources import Tree
 
 __all__ = ["PluginsService"]
 
@@ -35,8 +36,16 @@ def _key(plugin: Plugin) -> str:
     return digest([plugin.id, plugin.scope, str(plugin.place), str(plugin.folder)])[:_KEY_LENGTH]
 
 
+def _problem(plugin: Plugin) -> str | None:
+    if plugin.broken:
+        return f"does not load. {plugin.broken}"
+    needed = (option for option in plugin.options if option.required and not option.locked)
+    unset = [option.key for option in needed if option.value is None and option.default is None]
+    return f"needs a value for {', '.join(unset)}." if unset else None
+
+
 class PluginsService(ContextFeature):
-    """Wherever a method takes a `name`, a row's `key` does too."""
+    """Every agent's plugins. Wherever a method takes a `name`, a row's `key` does too."""
 
     name = "plugins"
     title = "Plugins"
@@ -46,25 +55,25 @@ class PluginsService(ContextFeature):
     def targets(self) -> list[Target]:
         """The agents here that have plugins."""
         present = {agent.id for agent in self.computer.present_agents()}
-        return [
-            Target(
-                agent.id, agent.name, kinds, [*facet.shelves(self.home, kinds[0])] if kinds else [], facet.no_install
-            )
-            for agent in all_agents()
-            if (facet := agent.facet(Plugins)) and (agent.id in present or self._found(agent, alone=True))
-            for kinds in [[each.kind for each in facet.formats]]
-        ]
+        targets = []
+        for agent, facet in agents_with(Plugins):
+            if agent.id in present or self._found(agent, alone=True):
+                kinds = [layout.kind for layout in facet.formats]
+                scopes = [*facet.shelves(self.home, kinds[0])] if kinds else []
+                targets.append(Target(agent.id, agent.name, kinds, scopes, facet.no_install))
+        return targets
 
     @served
     def rows(self, agent: str | None = None) -> list[PluginRow]:
         records = plugin_origins(self.home).known()
-        agents = [self._facet(agent)[0]] if agent else [self.computer.agent(each.agent) for each in self.targets()]
-        return [self._row(each, plugin, records) for each in agents for plugin in self._found(each)]
+        ids = [agent] if agent else [target.agent for target in self.targets()]
+        adapters = [self._facet(agent_id)[0] for agent_id in ids]
+        return [self._row(adapter, plugin, records) for adapter in adapters for plugin in self._found(adapter)]
 
     @served
     def total(self) -> int:
         """How many distinct names there are."""
-        return len({each.name for agent in all_agents() for each in self._found(agent, alone=True)})
+        return len({plugin.name for agent, _ in agents_with(Plugins) for plugin in self._found(agent, alone=True)})
 
     @served
     def row(self, agent: str, name: str) -> PluginRow:
@@ -73,38 +82,34 @@ class PluginsService(ContextFeature):
     @served
     def offers(self, agent: str, source: str) -> Offers:
         """What a source holds for an agent. This uses the network, unless it is a folder."""
-        from workbench.plugins.sources import candidates, open_source
+        from workbench.plugins.sources import candidates
 
         facet = self._taking_new(agent)[1]
-        tree = open_source(source, self.home)
+        tree = self._open(source)
         offers = (candidate.offer for candidate in candidates(tree, facet.formats))
         return Offers(tree.revision, sorted(offers, key=lambda offer: bool(offer.problem)))
 
     @served
     def latest(self, agent: str, source: str | None, name: str | None = None) -> str | None:
         """Fetch a source, or else the origin of a plugin, and give its revision for a change to be held to."""
-        from workbench.plugins.sources import open_source
-
         origin = self._origin(agent, self._find(agent, name), source)[0] if name else source
-        return open_source(origin or "", self.home).revision
+        return self._open(origin or "").revision
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
         adapters = [*map(self.computer.agent, agents)]
         found = {agent.id: self._found(agent) for agent in adapters if agent.facet(Plugins)}
-        total = len({each.name for plugins in found.values() for each in plugins})
-        reached = {
-            agent: Reach("counted", len({each.name for each in plugins if each.enabled and not each.broken}), total)
-            for agent, plugins in found.items()
-        }
-        return {a.id: reached.get(a.id) or Reach("unknown" if a.read_only else "no way in") for a in adapters}, []
+        total = len({plugin.name for plugins in found.values() for plugin in plugins})
+        grid = {agent.id: Reach("unknown" if agent.read_only else "no way in") for agent in adapters}
+        for agent, plugins in found.items():
+            working = {plugin.name for plugin in plugins if plugin.enabled and not plugin.broken}
+            grid[agent] = Reach("counted", len(working), total)
+        return grid, []
 
     def findings(self) -> list[Finding]:
         found = origin_findings(self.name, plugin_origins(self.home))
-        for agent in all_agents():
+        for agent, _ in agents_with(Plugins):
             for plugin in self._found(agent, alone=True):
-                unset = [e.key for e in plugin.options if e.required and not e.locked and e.value is e.default is None]
-                lacking = f"needs a value for {', '.join(unset)}." if unset and plugin.enabled else None
-                if problem := f"does not load. {plugin.broken}" if plugin.broken and plugin.enabled else lacking:
+                if plugin.enabled and (problem := _problem(plugin)):
                     # A finding's file is one that can be opened, so a folder is named in the message instead.
                     file = plugin.place if plugin.place and is_file(plugin.place) else None
                     where = f" in {plugin.place}" if plugin.place and not file else ""
@@ -113,11 +118,11 @@ class PluginsService(ContextFeature):
         return found
 
     @action
-    def stage_share(self, staging: "Staging", item: str) -> str:  # noqa: ARG002
+    def stage_share(self, staging: Staging, item: str) -> str:  # noqa: ARG002
         raise WorkbenchError(f"Agents differ in their plugin formats. Install {item} for each one that it supports.")
 
     @action
-    def stage_switch(self, staging: "Staging", agent: str, name: str, *, on: bool, scope: str | None = None) -> str:
+    def stage_switch(self, staging: Staging, agent: str, name: str, *, on: bool, scope: str | None = None) -> str:
         (adapter, facet), plugin = self._facet(agent), self._find(agent, name)
         if on and (reason := plugin.broken or plugin.held):
             raise WorkbenchError(mask(f"{plugin.id} cannot be switched on. {reason}"))
@@ -133,10 +138,10 @@ class PluginsService(ContextFeature):
         return f"{adapter.name}: switch {mask(plugin.id)} {'on' if on else 'off'}"
 
     @action
-    def stage_configure(self, staging: "Staging", agent: str, name: str, values: dict[str, Any]) -> str:
-        """None unsets an option."""
+    def stage_configure(self, staging: Staging, agent: str, name: str, values: dict[str, Any]) -> str:
+        """Set some of a plugin's options. None unsets one."""
         (adapter, facet), plugin = self._facet(agent), self._find(agent, name)
-        options = {each.key: each for each in plugin.options}
+        options = {option.key: option for option in plugin.options}
         for key, value in values.items():
             if key not in options:
                 raise WorkbenchError(f"{plugin.id} has no option {mask(key)}. It has {', '.join(options) or 'none'}.")
@@ -149,32 +154,28 @@ class PluginsService(ContextFeature):
 
     @action
     def stage_install(
-        self, staging: "Staging", *, agent: str, source: str, revision: str | None, picks: list[str], scope: str
+        self, staging: Staging, *, agent: str, source: str, revision: str | None, picks: list[str], scope: str
     ) -> str:
-        from workbench.plugins.sources import open_source
-
         with self._for_one_agent(staging, agent):
-            return self._installer(staging, agent).install(open_source(source, self.home, revision), picks, scope)
+            return self._installer(staging, agent).install(self._open(source, revision), picks, scope)
 
     @action
-    def stage_update(self, staging: "Staging", agent: str, name: str, source: str | None, revision: str | None) -> str:
-        """With a `source`, that becomes its origin."""
-        from workbench.plugins.sources import open_source
-
+    def stage_update(self, staging: Staging, agent: str, name: str, source: str | None, revision: str | None) -> str:
+        """Replace a plugin with the copy at its origin; or at `source`, which then becomes its origin."""
         plugin, installer = self._find(agent, name), self._installer(staging, agent)
         origin, place = self._origin(agent, plugin, source)
         with self._for_one_agent(staging, agent):
-            installer.replace(open_source(origin, self.home, revision), plugin, place)
+            installer.replace(self._open(origin, revision), plugin, place)
         self._note_other_readers(staging, agent, place)
         return f"{installer.agent.name}: {'change the origin of' if source else 'update'} {plugin.id}"
 
     @action
-    def stage_create(self, staging: "Staging", agent: str, name: str, kind: str | None, scope: str) -> str:
+    def stage_create(self, staging: Staging, agent: str, name: str, kind: str | None, scope: str) -> str:
         with self._for_one_agent(staging, agent):
             return self._installer(staging, agent).create(name, kind, scope)
 
     @action
-    def stage_remove(self, staging: "Staging", agent: str, name: str) -> str:
+    def stage_remove(self, staging: Staging, agent: str, name: str) -> str:
         (adapter, facet), plugin = self._facet(agent), self._find(agent, name)
         with self._for_one_agent(staging, agent):
             facet.remove(staging, plugin)
@@ -185,8 +186,8 @@ class PluginsService(ContextFeature):
         return f"{adapter.name}: remove {mask(plugin.id)}"
 
     @contextmanager
-    def _for_one_agent(self, staging: "Staging", agent: str) -> Iterator[None]:
-        """The skills in the folders that are staged within do not reach other agents that search there."""
+    def _for_one_agent(self, staging: Staging, agent: str) -> Iterator[None]:
+        """Keep the skills in the folders that this block stages from the other agents that search there."""
         from workbench.skills.of_plugins import keep_from
         from workbench.skills.survey import Survey
 
@@ -203,7 +204,12 @@ class PluginsService(ContextFeature):
             return adapter, facet
         raise WorkbenchError(f"{adapter.name} has no plugins that are known here.")
 
-    def _installer(self, staging: "Staging", agent: str) -> "Installer":
+    def _open(self, source: str, revision: str | None = None) -> "Tree":
+        from workbench.plugins.sources import open_source
+
+        return open_source(source, self.home, revision)
+
+    def _installer(self, staging: Staging, agent: str) -> "Installer":
         from workbench.plugins.installing import Installer
 
         return Installer(staging, *self._taking_new(agent))
@@ -215,30 +221,30 @@ class PluginsService(ContextFeature):
         return adapter, facet
 
     def _found(self, agent: Agent, *, alone: bool = False) -> list[Plugin]:
-        """`alone` leaves out what an absent agent would make of a shared folder."""
+        """List an agent's plugins. `alone` leaves out what an absent agent would make of a shared folder."""
         facet = agent.facet(Plugins)
         if facet is None:
             return []
         stack = self.computer.stack(agent.id)
         plugins = facet.installed(self.home, stack.merged)
         if alone and not any(layer.exists for layer in stack.layers):
-            return [each for each in plugins if not (each.broken and each.place and ".agents" in each.place.parts)]
+            return [found for found in plugins if not (found.broken and found.place and ".agents" in found.place.parts)]
         return plugins
 
     def _find(self, agent: str, name: str) -> Plugin:
         adapter = self._facet(agent)[0]
         plugins = self._found(adapter)
-        matching = [each for each in plugins if name in {each.id, each.name, _key(each)}]
+        matching = [plugin for plugin in plugins if name in {plugin.id, plugin.name, _key(plugin)}]
         if not matching:
-            names = ", ".join(each.id for each in plugins) or "none"
+            names = ", ".join(plugin.id for plugin in plugins) or "none"
             raise WorkbenchError(mask(f"{adapter.name} has no plugin {name}. It has {names}."))
         if matching[1:]:
-            keys = ", ".join(f"{_key(each)} ({each.scope} {each.kind} {each.id})" for each in matching)
+            keys = ", ".join(f"{_key(plugin)} ({plugin.scope} {plugin.kind} {plugin.id})" for plugin in matching)
             raise WorkbenchError(mask(f"Several are named {name}. Use one of {keys}."))
         return matching[0]
 
     def _place(self, facet: Plugins, plugin: Plugin) -> Path | None:
-        """Its folder; for one that is only listed in a file, where a copy of ours is or would go."""
+        """Give a plugin's folder; for one that is only listed in a file, where a copy of ours is or would go."""
         if plugin.place == plugin.folder or plugin.managed:
             return plugin.place
         shelf = facet.shelves(self.home, plugin.kind).get(plugin.scope)
@@ -255,10 +261,10 @@ class PluginsService(ContextFeature):
             return origin, place
         raise WorkbenchError(f"It is not known where {plugin.id} came from. Give it an origin.")
 
-    def _note_other_readers(self, staging: "Staging", agent: str, place: Path) -> None:
+    def _note_other_readers(self, staging: Staging, agent: str, place: Path) -> None:
         real = real_path(place.parent) / place.name
         for other in self.computer.present_agents():
-            folders = (each.folder for each in self._found(other) if each.enabled and not each.broken)
+            folders = (plugin.folder for plugin in self._found(other) if plugin.enabled and not plugin.broken)
             if other.id != agent and any(folder and real in (folder, real_path(folder)) for folder in folders):
                 staging.notes.append(f"{other.name} loads the same folder.")
 

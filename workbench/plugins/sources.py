@@ -72,7 +72,7 @@ def open_source(source: str, home: Home, revision: str | None = None) -> Tree:
 
 
 def folder_name(name: str) -> str:
-    """A package's scope becomes part of it."""
+    """Give the name of a plugin's folder, of which a package's scope becomes part."""
     return safe_name(name.removeprefix("@").replace("/", "-") if name.startswith("@") else name)
 
 
@@ -87,7 +87,7 @@ def try_out(layout: Format, name: str, files: Folder) -> tuple[Plugin, dict[str,
 
 
 def candidates(tree: Tree, layouts: tuple[Format, ...]) -> Iterator[Candidate]:
-    """Those that a marketplace lists, then the rest, outermost first. What lies inside a working one is part of it."""
+    """Find a marketplace's plugins, then the rest, outermost first. What lies inside a working one is part of it."""
     for layout in layouts:
         listed = [*_from_marketplace(tree, layout)] if MANIFEST in layout.markers else []
         yield from listed
@@ -125,7 +125,8 @@ def _check_count(tree: Tree, layout: Format, count: int) -> None:
 def _marked(tree: Tree, layout: Format) -> list[str]:
     paths = set()
     for name in tree.names:
-        if marker := max((each for each in layout.markers if f"/{name}".endswith(f"/{each}")), key=len, default=None):
+        markers = (marker for marker in layout.markers if f"/{name}".endswith(f"/{marker}"))
+        if marker := max(markers, key=len, default=None):
             path = name.removesuffix(marker).rstrip("/")
             if "node_modules" not in path.split("/") and not posixpath.basename(path).startswith("."):
                 paths.add(path)
@@ -134,7 +135,7 @@ def _marked(tree: Tree, layout: Format) -> list[str]:
 
 
 def _own_name(tree: Tree, path: str, files: Folder) -> str:
-    """For formats that go by the folder's name. A source's top has none of its own, so its package's is taken."""
+    """Name a plugin for the formats that go by its folder's name. A source's top takes its package's name."""
     if not path and "package.json" in files.files:
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             return str(json.loads(files.files["package.json"].content)["name"]).rpartition("/")[2]
@@ -154,9 +155,9 @@ def _examine(tree: Tree, layout: Format, path: str, listed: Listed | None = None
     except WorkbenchError as error:
         name = listed.name if listed else Path(path or tree.address).name
         plugin, brought = Plugin(name, "user", None, broken=str(error), kind=layout.kind), {}
-    return replace(_candidate(path, plugin, brought), listed=listed)
+    return _candidate(path, plugin, brought, listed)
 
 
-def _candidate(path: str, plugin: Plugin, brought: dict[str, list[str]]) -> Candidate:
+def _candidate(path: str, plugin: Plugin, brought: dict[str, list[str]], listed: Listed | None = None) -> Candidate:
     facts = mask([plugin.version, plugin.description, brought, plugin.broken or plugin.held])
-    return Candidate(path, plugin, Offer(plugin.name, plugin.kind, path, *facts))
+    return Candidate(path, plugin, Offer(plugin.name, plugin.kind, path, *facts), listed)

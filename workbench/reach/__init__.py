@@ -1,1 +1,1 @@
-"""All context at a glance."""
+"""Which agent gets which instructions, skills, servers and plugins, at a glance."""

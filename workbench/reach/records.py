@@ -11,7 +11,7 @@ __all__ = ["Cell", "Grid", "OtherFile"]
 
 
 class Cell(Struct, frozen=True):
-    """`checked` is false where an agent's rules come only from its documentation."""
+    """How much of one kind an agent gets. `checked` is false where its rules come only from its documentation."""
 
     kind: str
     agent: str
@@ -22,7 +22,7 @@ class Cell(Struct, frozen=True):
 
 
 class Grid(Struct, frozen=True):
-    """`kinds` and `agents` give the title of each id."""
+    """The overview of all agents and kinds of context. `kinds` and `agents` give the title of each id."""
 
     kinds: dict[str, str]
     agents: dict[str, str]

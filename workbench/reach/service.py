@@ -26,41 +26,34 @@ _KNOWN = {
 
 
 class ReachService(Feature):
-    """It only gathers what the four kinds of context say."""
+    """The overview, which gathers what the four kinds of context say."""
 
     name = "context"
 
     @served
     def grid(self) -> Grid:
         agents = self.computer.present_agents()
-        kinds = sorted(
-            (each for each in self.computer.features() if isinstance(each, ContextFeature)), key=lambda each: each.order
-        )
+        names = {agent.id: agent.name for agent in agents}
+        kinds = [feature for feature in self.computer.features() if isinstance(feature, ContextFeature)]
+        kinds.sort(key=lambda kind: kind.order)
         cells, shareable = [], {}
         for kind in kinds:
-            reached, shareable[kind.name] = kind.reach([agent.id for agent in agents])
-            cells += [
-                Cell(kind.name, agent.id, (each := reached[agent.id]).state, each.got, each.total, not agent.read_only)
-                for agent in agents
-            ]
+            reached, shareable[kind.name] = kind.reach([*names])
+            for agent in agents:
+                reach = reached[agent.id]
+                cells.append(Cell(kind.name, agent.id, reach.state, reach.got, reach.total, not agent.read_only))
         findings = [finding for kind in kinds for finding in kind.findings()]
-        return Grid(
-            {kind.name: kind.title for kind in kinds}, {a.id: a.name for a in agents}, cells, shareable, findings
-        )
+        return Grid({kind.name: kind.title for kind in kinds}, names, cells, shareable, findings)
 
     @served
     def other_files(self) -> list[OtherFile]:
         """What the `.agents` folders hold besides instructions, skills, servers and plugins."""
         home = self.home
         folders = {"user": home.path, **({"project": home.project_root} if home.has_project else {})}
-        return [
-            OtherFile(
-                scope,
-                str(entry),
-                entry.stat().st_size if is_file(entry) else None,
-                *_KNOWN.get(entry.name, ("", None)),
-            )
-            for scope, folder in folders.items()
-            for entry in files_in(folder, ".agents/*")
-            if entry.name not in _ON_OTHER_PAGES
-        ]
+        files = []
+        for scope, folder in folders.items():
+            for entry in files_in(folder, ".agents/*"):
+                if entry.name not in _ON_OTHER_PAGES:
+                    size = entry.stat().st_size if is_file(entry) else None
+                    files.append(OtherFile(scope, str(entry), size, *_KNOWN.get(entry.name, ("", None))))
+        return files

@@ -1,4 +1,4 @@
-"""Skills, commands and subagent definitions."""
+"""Calls about skills, commands and subagent definitions."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ __all__ = ["SkillCalls"]
 
 
 class SkillCalls(Calls):
-    """A `skill` is a name, or the path of its file or folder."""
+    """Calls about skills. A `skill` is a name, or the path of its file or folder."""
 
     def skills(self, agent: str | None = None, *, calls: bool = False) -> "DataFrame":
         """Each skill, command, prompt and subagent as each agent sees it, with its description and body sized apart.
@@ -27,7 +27,7 @@ class SkillCalls(Calls):
         return tables.frame_of(self.services.skills.skills(agent, calls=calls), Skill).astype({"calls": "Int64"})
 
     def read_skill(self, skill: str) -> str:
-        """Its whole file, with secrets masked."""
+        """Give a skill's whole file, with secrets masked."""
         return self.services.skills.text(skill)
 
     def switch_skill(self, skill: str, agent: str, *, on: bool, scope: str = "user") -> Change:
@@ -80,7 +80,7 @@ class SkillCalls(Calls):
             return self.change([SkillsService.stage_update.request(skills[0], revision)])
         updates = self.services.skills.check_updates([*skills])
         due = [SkillsService.stage_update.request(row.file, row.revision) for row in updates if row.available]
-        failures = [f"{each.name} is not updated: {each.error}" for each in updates if each.error]
+        failures = [f"{row.name} is not updated: {row.error}" for row in updates if row.error]
         if failures and len(failures) == len(updates):
             raise WorkbenchError(" ".join(failures))
         change = self.change(due)

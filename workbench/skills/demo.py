@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from workbench.core.demo_files import write_file
 from workbench.home import Home
 
 __all__ = ["write"]
@@ -36,11 +37,10 @@ _OTHERS = {
 
 
 def write(home: Home, projects: list[Path]) -> None:
-    files = {home.path / name: text for name, text in _OTHERS.items()}
+    for name, text in _OTHERS.items():
+        write_file(home.path / name, text)
     for top, skills in ((home.path, _OWN | _TO_INSTALL), (projects[0], _IN_PROJECT)):
         for name, (description, steps) in skills.items():
             body = "".join(f"{step + 1}. {_STEPS[step % len(_STEPS)]}\n" for step in range(steps))
-            files[top / name / "SKILL.md"] = f"---\nname: {Path(name).name}\ndescription: {description}\n---\n\n{body}"
-    for file, text in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, encoding="utf-8")
+            matter = f"name: {Path(name).name}\ndescription: {description}"
+            write_file(top / name / "SKILL.md", f"---\n{matter}\n---\n\n{body}")

@@ -11,7 +11,7 @@ from workbench.context.records import file_finding, finding
 from workbench.core.change import Request
 from workbench.core.records import Finding
 from workbench.files.masking import mask
-from workbench.skills.survey import Survey
+from workbench.skills.survey import ON_STATES, Survey
 
 __all__ = ["findings_of"]
 
@@ -25,7 +25,7 @@ _OUTCOMES = {
 def findings_of(survey: Survey, agents: list[Agent], switch_off: Callable[[str, str], Request]) -> list[Finding]:
     """Report what is wrong. `switch_off` makes the request that turns a skill's file off in an agent."""
     found = [*_flaws(survey, agents), *_clashes(survey, agents), *_strays(survey, agents, switch_off)]
-    return found + [file_finding("skills", *each, "No skill in it is found.") for each in survey.unreadable.items()]
+    return found + [file_finding("skills", *fault, "No skill in it is found.") for fault in survey.unreadable.items()]
 
 
 def _finding(found: Found, message: str, *, is_serious: bool) -> Finding:
@@ -58,7 +58,7 @@ def _strays(survey: Survey, agents: list[Agent], switch_off: Callable[[str, str]
     for agent in agents:
         for found in survey.found(agent.id):
             is_stray = found.root.plugin and found.root not in survey.roots(agent.id)
-            if not is_stray or found.state not in {"listed", "on request"}:
+            if not is_stray or found.state not in ON_STATES:
                 continue
             message = f"{agent.name} takes the skill {found.name} from {found.root.plugin}, another agent's plugin."
             stray = _finding(found, message, is_serious=True)

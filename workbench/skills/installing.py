@@ -4,10 +4,10 @@ import os
 import posixpath
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.agents.facets.skills import Definition
 from workbench.context.fetching import Fetched, as_it_is, fetch, safe_name
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.masking import mask
 from workbench.files.swaps import Folder
@@ -17,9 +17,6 @@ from workbench.skills import origins
 from workbench.skills.records import Offer, Offered, Update
 from workbench.skills.survey import SKILL_FILE, definition_of, shared_folder
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["check_updates", "offer", "stage_install", "stage_update"]
 
 _PARALLEL_FETCHES = 8
@@ -27,7 +24,7 @@ _POWERS = {"hooks": "declares hooks, which run commands", "allowed-tools": "lets
 
 
 def _skills_in(fetched: Fetched) -> dict[str, tuple[str, Definition]]:
-    """The folder and definition by name. Of several with one name, the plainest folder's is kept."""
+    """Give each skill's folder and definition, by name. Of several with one name, the plainest folder's is kept."""
     files = [name for name in fetched.names(fetched.origin.subfolder) if posixpath.basename(name) == SKILL_FILE]
     try:
         contents = fetched.read_all(files)
@@ -57,24 +54,17 @@ def _problem(name: str, definition: Definition) -> str | None:
 
 def offer(home: Home, source: str) -> Offer:
     fetched = fetch(source, home)
-    skills = [
-        Offered(
-            name,
-            folder,
-            mask(each.description),
-            estimate_tokens(each.description),
-            estimate_tokens(each.matter.body),
-            _problem(name, each),
-        )
-        for name, (folder, each) in sorted(_skills_in(fetched).items())
-    ]
+    skills = []
+    for name, (folder, definition) in sorted(_skills_in(fetched).items()):
+        tokens = estimate_tokens(definition.description), estimate_tokens(definition.matter.body)
+        skills.append(Offered(name, folder, mask(definition.description), *tokens, _problem(name, definition)))
     if not skills:
         raise FileError(source, f"holds no {SKILL_FILE}")
     return Offer(source, fetched.revision, skills)
 
 
-def stage_install(staging: "Staging", fetched: Fetched, names: list[str], scope: str) -> dict[Path, Definition]:
-    """Each skill's new folder. One that fails is noted; if all do, that is the error."""
+def stage_install(staging: Staging, fetched: Fetched, names: list[str], scope: str) -> dict[Path, Definition]:
+    """Stage skills, and give their definitions by new folder. One that fails is noted; if all do, that is the error."""
     available, root = _skills_in(fetched), shared_folder(staging.home, scope)
     installed, failures = {}, []
     for name in dict.fromkeys(names):
@@ -107,7 +97,7 @@ def _take(
     return subfolder, definition, fetched.folder(subfolder)
 
 
-def _warn(staging: "Staging", name: str, definition: Definition, folder: Folder) -> None:
+def _warn(staging: Staging, name: str, definition: Definition, folder: Folder) -> None:
     staging.risks += [
         f"{name} {power}, once it is used." for key, power in _POWERS.items() if key in definition.matter.fields
     ]
@@ -132,7 +122,7 @@ def _hash_now(installed: origins.Record) -> str | None:
 
 
 def check_updates(home: Home, installed: dict[str, origins.Record]) -> list[Update]:
-    """Each source is fetched once, and one that fails does not stop the rest."""
+    """Compare skills with their origins. Each source is fetched once, and one that fails does not stop the rest."""
 
     def attempt(source: str) -> Fetched | WorkbenchError:
         try:
@@ -140,23 +130,23 @@ def check_updates(home: Home, installed: dict[str, origins.Record]) -> list[Upda
         except WorkbenchError as error:
             return error
 
-    def compare(file: str, each: origins.Record, fetched: Fetched | WorkbenchError) -> Update:
+    def compare(file: str, record: origins.Record, fetched: Fetched | WorkbenchError) -> Update:
         if isinstance(fetched, WorkbenchError):
-            return Update(each.name, file, mask(each.source), available=False, revision=None, error=str(fetched))
+            return Update(record.name, file, mask(record.source), available=False, revision=None, error=str(fetched))
         try:
-            latest = origins.folder_hash(_upstream(fetched, each)[1], each.scope)
+            latest = origins.folder_hash(_upstream(fetched, record)[1], record.scope)
         except WorkbenchError as error:
-            return compare(file, each, error)
-        is_new = latest not in {each.hash, _hash_now(each)}
-        return Update(each.name, file, mask(each.source), is_new, fetched.revision, None)
+            return compare(file, record, error)
+        is_new = latest not in {record.hash, _hash_now(record)}
+        return Update(record.name, file, mask(record.source), is_new, fetched.revision, None)
 
-    sources = sorted({each.source for each in installed.values()})
+    sources = sorted({record.source for record in installed.values()})
     with ThreadPoolExecutor(_PARALLEL_FETCHES) as pool:
         fetches = dict(zip(sources, pool.map(attempt, sources), strict=True))
-    return [compare(file, each, fetches[each.source]) for file, each in installed.items()]
+    return [compare(file, record, fetches[record.source]) for file, record in installed.items()]
 
 
-def stage_update(staging: "Staging", installed: origins.Record, revision: str | None) -> None:
+def stage_update(staging: Staging, installed: origins.Record, revision: str | None) -> None:
     home, name = staging.home, installed.name
     fetched = fetch(installed.source, home, revision=revision)
     subfolder, folder = _upstream(fetched, installed)

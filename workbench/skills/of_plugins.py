@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import Found, Root
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.files.disk import real_path
 from workbench.files.swaps import Folder, Swap
 from workbench.skills.survey import SKILL_FILE, Survey, definition_of
 from workbench.skills.switching import forget_switch, switch
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["keep_from"]
 
 
-def keep_from(survey: Survey, agent: Agent, swaps: list[Swap], staging: "Staging") -> None:
+def keep_from(survey: Survey, agent: Agent, swaps: list[Swap], staging: Staging) -> None:
     """Switch off the skills that come with these folders, and take back the switches of those that go."""
 
     def is_theirs(found: Found) -> bool:
@@ -29,7 +26,7 @@ def keep_from(survey: Survey, agent: Agent, swaps: list[Swap], staging: "Staging
     strays = [found for found in survey.found(agent.id) if found.root.kind == "skill" and found.root.deep]
     before = {found.name: found for found in strays if is_theirs(found)}
     others = {found.name for found in strays if not is_theirs(found)}
-    after = {found.name: found for swap in swaps for found in _met(survey, agent, swap)}
+    after = {found.name: found for swap in swaps for found in _arriving(survey, agent, swap)}
     for name in sorted(before.keys() - after.keys() - others):
         forget_switch(survey, agent, before[name], staging)
     switched = []
@@ -48,7 +45,7 @@ def keep_from(survey: Survey, agent: Agent, swaps: list[Swap], staging: "Staging
         staging.notes.append(f"{agent.name} searches that folder too, so these are off there: {', '.join(switched)}.")
 
 
-def _met(survey: Survey, agent: Agent, swap: Swap) -> Iterator[Found]:
+def _arriving(survey: Survey, agent: Agent, swap: Swap) -> Iterator[Found]:
     """The skills that an agent will take from a folder once it is in place."""
     facet = survey.rules(agent.id)[0]
     files = swap.content.files if isinstance(swap.content, Folder) else {}

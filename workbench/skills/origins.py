@@ -30,7 +30,7 @@ _HASH_KEYS = {"user": "skillFolderHash", "project": "computedHash"}
 
 
 def _commits(home: Home) -> JsonStore[dict[str, str]]:
-    """The lock files have no key for a commit, so we keep the commit of each hash ourselves."""
+    """Give our own store of each hash's commit, for which the lock files have no key."""
     return JsonStore(home.data / "skill-commits.json", "commits", dict[str, str])
 
 
@@ -63,7 +63,7 @@ def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def records(home: Home) -> dict[str, Record]:
-    """By the real path of each SKILL.md."""
+    """Read the lock files' entries, by the real path of each SKILL.md."""
     files, found = Workspace(), {}
     commits = _commits(home).known()
     for scope in _scopes(home):
@@ -96,7 +96,7 @@ def findings(home: Home) -> list[Finding]:
 def record(
     files: Workspace, home: Home, target: tuple[str, str], fetched: "Fetched", subfolder: str, folder: Folder
 ) -> None:
-    """`target` is the scope and the name."""
+    """Stage the lock file's entry for an installed skill. `target` is its scope and its name."""
     (scope, name), origin = target, fetched.origin
     lock, digest = _lock_file(home, scope), folder_hash(folder, scope)
     entry = {
@@ -131,7 +131,7 @@ def _set(files: Workspace, home: Home, scope: str, name: str, entry: Any) -> Non
 
 
 def folder_hash(folder: Folder, scope: str) -> str:
-    """Yours is git's id of the tree; a project's is the SHA-256 of each name and content in turn."""
+    """Hash a skill as its lock file does: the user's by git's tree id, a project's by SHA-256 of names and content."""
     if scope == "user":
         return _tree_id(folder.files).hex()
     ordered = sorted(folder.files.items(), key=lambda item: (item[0].lower(), item[0].swapcase()))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from workbench.agents.facets.instructions import model_of
 from workbench.agents.facets.skills import Found
+from workbench.core.computer import Computer
 from workbench.core.settings.targets import scopes_of
 from workbench.files.masking import mask
 from workbench.shared.tokens import estimate_tokens
@@ -13,30 +13,27 @@ from workbench.skills.origins import records
 from workbench.skills.records import Skill
 from workbench.skills.survey import Survey
 
-if TYPE_CHECKING:
-    from workbench.core.computer import Computer
-
 __all__ = ["rows_of"]
 
 _NOT_READ = "This agent does not look there."
 
 
-def rows_of(computer: "Computer", agents: list[str], others: list[str], *, calls: bool) -> Iterator[Skill]:
-    """After an agent's own come the skills that only `others` find."""
+def rows_of(computer: Computer, agents: list[str], others: list[str], *, calls: bool) -> Iterator[Skill]:
+    """Give each agent's rows: its own skills, then those that only `others` find."""
     survey, installed = Survey(computer), records(computer.home)
     masked, estimate = cache(mask), cache(estimate_tokens)
     counts, logged = _calls(computer) if calls else ({}, set())
-    everything = {each.definition.file: each for each in survey.everywhere(others) if each.is_own_skill}
+    everything = {skill.definition.file: skill for skill in survey.everywhere(others) if skill.is_own_skill}
     not_read = {
-        file: Found(each.root, each.path, each.place, each.definition, each.label, "not read", _NOT_READ)
-        for file, each in everything.items()
+        file: Found(skill.root, skill.path, skill.place, skill.definition, skill.label, "not read", _NOT_READ)
+        for file, skill in everything.items()
     }
     for agent in agents:
-        (facet, scene), own = survey.rules(agent), survey.found(agent)
-        model, writable = model_of(computer.agent(agent), scene.settings), scopes_of(computer.stack(agent))
+        (facet, surroundings), own = survey.rules(agent), survey.found(agent)
+        model, writable = model_of(computer.agent(agent), surroundings.settings), scopes_of(computer.stack(agent))
         scopes = [scope for scope in facet.switch_scopes if scope in writable]
-        files = {each.definition.file for each in own}
-        for found in (*own, *(each for file, each in not_read.items() if file not in files)):
+        files = {skill.definition.file for skill in own}
+        for found in (*own, *(skill for file, skill in not_read.items() if file not in files)):
             description, body = facet.description_of(found), found.definition.matter.body
             record = installed.get(found.definition.file)
             is_counted = agent in logged and found.is_live and found.root.kind == "skill"
@@ -62,7 +59,7 @@ def rows_of(computer: "Computer", agents: list[str], others: list[str], *, calls
             )
 
 
-def _calls(computer: "Computer") -> tuple[dict[tuple[str, str], int], set[str]]:
+def _calls(computer: Computer) -> tuple[dict[tuple[str, str], int], set[str]]:
     from workbench.context.call_counts import agents_with_call_logs, skill_calls
 
     return skill_calls(computer), agents_with_call_logs(computer)

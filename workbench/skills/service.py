@@ -1,18 +1,17 @@
-"""Skills as a feature."""
+"""List every agent's skills, and stage the changes to them."""
 
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import SHARED, Definition, Found, Skills
 from workbench.context.records import ContextFeature, Reach, Shareable
-from workbench.core.change import Request
 from workbench.core.declaring import action, served
 from workbench.core.records import Finding
+from workbench.core.staging import Staging
 from workbench.errors import FileError, WorkbenchError
 from workbench.files.disk import exists, real_path
 from workbench.files.document import Document
@@ -23,17 +22,14 @@ from workbench.skills.findings import findings_of
 from workbench.skills.records import Hit, Offer, Skill, Update
 from workbench.skills.rows import rows_of
 from workbench.skills.sharing import stage_links
-from workbench.skills.survey import Survey
+from workbench.skills.survey import ON_STATES, SKILL_FILE, Survey
 from workbench.skills.switching import arrive, switch
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["SkillsService"]
 
 
 class SkillsService(ContextFeature):
-    """Wherever a `skill` is asked for, it is a name, or the path of its file or folder."""
+    """Every agent's skills. Wherever a `skill` is asked for, it is a name, or the path of its file or folder."""
 
     name = "skills"
     title = "Skills"
@@ -42,7 +38,7 @@ class SkillsService(ContextFeature):
     @served
     def skills(self, agent: str | None = None, *, calls: bool = False) -> list[Skill]:
         """A row for each agent and file. `calls` reads the agents' logs."""
-        present = [each.id for each in self._present()]
+        present = self._present_ids()
         return [*rows_of(self.computer, [agent] if agent else present, present, calls=calls)]
 
     @served
@@ -53,18 +49,18 @@ class SkillsService(ContextFeature):
     @served
     def total(self) -> int:
         """How many distinct skills there are, without commands and subagents."""
-        found = Survey(self.computer).everywhere([agent.id for agent in self._present()])
-        return len({each.definition.file for each in found if each.root.kind == "skill"})
+        everything = Survey(self.computer).everywhere(self._present_ids())
+        return len({found.definition.file for found in everything if found.root.kind == "skill"})
 
     @served
     def text(self, skill: str) -> str:
-        """The whole file, masked."""
+        """Give a skill's whole file, masked."""
         definition = self._pick(self._everywhere(), skill).definition
         return mask_document(Document(definition.file, definition.text, "text"))
 
     def text_files(self, home: Home) -> list[Path]:  # noqa: ARG002
-        """Commands and subagents in TOML; the editor opens Markdown anyway."""
-        return Survey(self.computer).toml_files([agent.id for agent in all_agents()])
+        """Give the commands and subagents that are in TOML; the editor opens Markdown anyway."""
+        return Survey(self.computer).toml_files()
 
     @served
     def search(self, query: str, marketplace: str | None = None) -> list[Hit]:
@@ -84,41 +80,42 @@ class SkillsService(ContextFeature):
         """Fetch the origin of these skills, or of all that have one."""
         from workbench.skills.installing import check_updates
 
-        installed = {file: each for file, each in origins.records(self.home).items() if exists(Path(file))}
+        installed = {file: record for file, record in origins.records(self.home).items() if exists(Path(file))}
         return check_updates(self.home, dict(map(self._installed, skills)) if skills else installed)
 
     def findings(self) -> list[Finding]:
-        def switch_off(skill: str, agent: str) -> Request:
-            return SkillsService.stage_switch.request(skill, agent, on=False)
-
+        switch_off = partial(SkillsService.stage_switch.request, on=False)
         return [*findings_of(Survey(self.computer), self._present(), switch_off), *origins.findings(self.home)]
 
     def reach(self, agents: list[str]) -> tuple[dict[str, Reach], list[Shareable]]:
-        """A plugin's skills are counted with the plugins."""
+        """Count and offer the user's and the project's own skills. A plugin's are counted with the plugins."""
         survey = Survey(self.computer)
         known = [agent for agent in agents if survey.knows(agent)]
-        everything = {each.label: each for each in reversed(survey.everywhere(known)) if each.is_own_skill}
+        everything = {found.label: found for found in reversed(survey.everywhere(known)) if found.is_own_skill}
         grid = dict.fromkeys(agents, Reach("unknown"))
         missing: dict[str, list[str]] = {label: [] for label in sorted(everything)}
         for agent in known:
             own, facet = survey.own_skills(agent), survey.rules(agent)[0]
-            got = {each.label for each in own if each.state in {"listed", "on request"}}
+            got = {found.label for found in own if found.state in ON_STATES}
             grid[agent] = Reach("counted", len(got), len(everything))
-            for label in () if self.computer.agent(agent).read_only else everything.keys() - {e.label for e in own}:
-                if not everything[label].definition.unreadable and not facet.fault(
-                    facet.meet(replace(everything[label]))
-                ):
+            if self.computer.agent(agent).read_only:
+                continue
+            for label in everything.keys() - {found.label for found in own}:
+                skill = everything[label]
+                if not skill.definition.unreadable and not facet.fault(facet.meet(replace(skill))):
                     missing[label].append(agent)
         return grid, [Shareable(everything[label].path, label, ids) for label, ids in missing.items() if ids]
 
     @action
-    def stage_share(self, staging: "Staging", item: str) -> str:
+    def stage_share(self, staging: Staging, item: str) -> str:
         survey, agents = Survey(self.computer), self._present()
-        skill = self._pick([each for each in survey.everywhere([a.id for a in agents]) if each.is_own_skill], item)
-        lacking = [a for a in agents if all(each.label != skill.label for each in survey.own_skills(a.id))]
-        states = {found.state for a in agents for found in survey.own_skills(a.id) if found.label == skill.label}
+        everything = survey.everywhere([agent.id for agent in agents])
+        skill = self._pick([found for found in everything if found.is_own_skill], item)
+        own = {agent.id: survey.own_skills(agent.id) for agent in agents}
+        lacking = [agent for agent in agents if all(found.label != skill.label for found in own[agent.id])]
+        states = {found.state for skills in own.values() for found in skills if found.label == skill.label}
         folder = Path(skill.path).parent
-        if "off" in states and states.isdisjoint({"listed", "on request"}):
+        if "off" in states and states.isdisjoint(ON_STATES):
             for agent, found in stage_links(staging, survey, lacking, skill.root.scope, folder, skill.definition):
                 self._keep_off(staging, survey, agent, found)
         else:
@@ -126,20 +123,20 @@ class SkillsService(ContextFeature):
         return f"Share the skill {skill.label} with every agent"
 
     @action
-    def stage_switch(self, staging: "Staging", skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
+    def stage_switch(self, staging: Staging, skill: str, agent: str, *, on: bool, scope: str = "user") -> str:
         survey, adapter = Survey(self.computer), self.computer.agent(agent)
-        found = self._pick([each for each in survey.found(agent) if each.state != "shadowed"], skill)
+        found = self._pick([met for met in survey.found(agent) if met.state != "shadowed"], skill)
         switch(staging, survey, adapter, found, scope, on=on)
         return f"Switch {found.name} {'on' if on else 'off'} for {adapter.name}"
 
     @action
-    def stage_switch_everywhere(self, staging: "Staging", item: str, *, on: bool) -> str:
-        """In the user's settings of each agent, for whichever skills of that name it takes."""
+    def stage_switch_everywhere(self, staging: Staging, item: str, *, on: bool) -> str:
+        """Switch whichever skills of that name each agent takes, in its user settings."""
         survey, agents = Survey(self.computer), self._present()
         everything = survey.everywhere([agent.id for agent in agents])
-        name = item if any(each.label == item for each in everything) else self._pick(everything, item).label
+        name = item if any(found.label == item for found in everything) else self._pick(everything, item).label
 
-        def switch_for(agent: Agent, into: "Staging") -> None:
+        def switch_for(agent: Agent, into: Staging) -> None:
             for found in survey.found(agent.id):
                 if found.label == name and found.is_live and (found.state == "off") == on:
                     switch(into, survey, agent, found, "user", on=on)
@@ -149,12 +146,12 @@ class SkillsService(ContextFeature):
         return f"Switch {name} {'on' if on else 'off'} in every agent"
 
     @action
-    def stage_import(self, staging: "Staging", source: str, to: str) -> str:
+    def stage_import(self, staging: Staging, source: str, to: str) -> str:
         """Link each skill that `source` takes and `to` lacks. Nothing is copied, so they stay one."""
         survey, target = Survey(self.computer), self.computer.agent(to)
-        held, links = {each.label for each in survey.own_skills(to)}, len(staging.swaps)
+        held, links = {found.label for found in survey.own_skills(to)}, len(staging.swaps)
         for skill in survey.own_skills(source):
-            if skill.state in {"listed", "on request"} and skill.label not in held:
+            if skill.state in ON_STATES and skill.label not in held:
                 held.add(skill.label)
                 self._hand_out(staging, survey, [target], skill.root.scope, Path(skill.path).parent, skill.definition)
         if any(swap.path.parent.match(SHARED) for swap in staging.swaps[links:]):
@@ -163,9 +160,9 @@ class SkillsService(ContextFeature):
 
     @action
     def stage_install(
-        self, staging: "Staging", source: str, names: list[str], scope: str = "user", revision: str | None = None
+        self, staging: Staging, source: str, names: list[str], scope: str = "user", revision: str | None = None
     ) -> str:
-        """Into the shared folder, with a link for each agent here that does not read it."""
+        """Install skills into the shared folder, with a link for each agent here that does not read it."""
         from workbench.context.fetching import fetch
         from workbench.skills.installing import stage_install
 
@@ -176,7 +173,7 @@ class SkillsService(ContextFeature):
         return f"Install {', '.join(folder.name for folder in installed)}"
 
     @action
-    def stage_update(self, staging: "Staging", skill: str, revision: str | None = None) -> str:
+    def stage_update(self, staging: Staging, skill: str, revision: str | None = None) -> str:
         from workbench.skills.installing import stage_update
 
         _, installed = self._installed(skill)
@@ -184,18 +181,17 @@ class SkillsService(ContextFeature):
         return f"Update the skill {installed.name}"
 
     @action
-    def stage_remove(self, staging: "Staging", skill: str) -> str:
-        """Every link to it goes too. A folder that is only linked to, from outside the agents' folders, stays."""
-        survey, agents = Survey(self.computer), [each.id for each in all_agents() if each.facet(Skills)]
+    def stage_remove(self, staging: Staging, skill: str) -> str:
+        """Remove a skill and every link to it. A folder outside the agents' own, which is only linked to, stays."""
+        survey, agents = Survey(self.computer), [agent.id for agent, _ in agents_with(Skills)]
         first = self._pick(survey.everywhere(agents), skill)
-        places = [each for each in survey.paths_to(first.definition, agents) if each.is_own]
+        places = [found for found in survey.paths_to(first.definition, agents) if found.is_own]
         if not places:
-            raise FileError(
-                first.path, f"comes with {first.root.plugin or first.root.scope + ' skills'}, and is not removed alone"
-            )
-        entries = {Path(each.path).parent if each.root.kind == "skill" else Path(each.path): each for each in places}
-        for entry, each in entries.items():
-            if entry == each.root.folder:
+            owner = first.root.plugin or f"{first.root.scope} skills"
+            raise FileError(first.path, f"comes with {owner}, and is not removed alone")
+        roots = {Path(way.path).parent if way.root.kind == "skill" else Path(way.path): way.root for way in places}
+        for entry, root in roots.items():
+            if entry == root.folder:
                 raise FileError(entry, "is a whole folder of skills, and is not removed")
             staging.put(entry, None)
         if installed := origins.records(self.home).get(first.definition.file):
@@ -204,14 +200,14 @@ class SkillsService(ContextFeature):
         return f"Remove the {first.root.kind} {first.label}"
 
     def _hand_out(
-        self, staging: "Staging", survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
+        self, staging: Staging, survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
     ) -> None:
         for agent, found in stage_links(staging, survey, agents, scope, folder, definition):
-            facet, scene = survey.rules(agent.id)
-            if facet.switched_off(scene)(found):
+            facet, surroundings = survey.rules(agent.id)
+            if facet.switched_off(surroundings)(found):
                 self._unless_refused(staging, agent.name, partial(arrive, survey, agent, found))
 
-    def _keep_off(self, staging: "Staging", survey: Survey, agent: Agent, found: Found) -> None:
+    def _keep_off(self, staging: Staging, survey: Survey, agent: Agent, found: Found) -> None:
         if survey.rules(agent.id)[0].can_switch(found):
             switch(staging, survey, agent, found, "user", on=False)
         else:
@@ -220,8 +216,11 @@ class SkillsService(ContextFeature):
     def _present(self) -> list[Agent]:
         return [agent for agent in self.computer.present_agents() if agent.facet(Skills)]
 
+    def _present_ids(self) -> list[str]:
+        return [agent.id for agent in self._present()]
+
     def _everywhere(self) -> list[Found]:
-        return Survey(self.computer).everywhere([agent.id for agent in all_agents() if agent.facet(Skills)])
+        return Survey(self.computer).everywhere([agent.id for agent, _ in agents_with(Skills)])
 
     def _installed(self, skill: str) -> tuple[str, origins.Record]:
         records = origins.records(self.home)
@@ -232,11 +231,12 @@ class SkillsService(ContextFeature):
 
     def _pick(self, among: list[Found], skill: str) -> Found:
         path = real_path(self.home.expand(skill))
-        files = {str(path), str(real_path(path / "SKILL.md"))}
-        matches = [e for e in among if skill in {e.name, e.label}] or [e for e in among if e.definition.file in files]
+        files = {str(path), str(real_path(path / SKILL_FILE))}
+        named = [found for found in among if skill in {found.name, found.label}]
+        matches = named or [found for found in among if found.definition.file in files]
         if not matches:
-            close = get_close_matches(skill, {each.label for each in among}, n=1)
+            close = get_close_matches(skill, {found.label for found in among}, n=1)
             raise WorkbenchError(f"There is no skill {skill} here." + (f" Did you mean {close[0]}?" if close else ""))
-        if len(distinct := sorted({each.definition.file for each in matches})) > 1:
+        if len(distinct := sorted({found.definition.file for found in matches})) > 1:
             raise WorkbenchError(f"Several are called {skill}. Give the path of one: {', '.join(distinct)}.")
         return matches[0]

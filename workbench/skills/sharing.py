@@ -3,25 +3,22 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import SHARED, Definition, Found, Root
+from workbench.core.staging import Staging
 from workbench.errors import FileError
 from workbench.files.disk import real_path
 from workbench.files.swaps import Link
 from workbench.skills.survey import SKILL_FILE, Survey
 
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
-
 __all__ = ["stage_links"]
 
 
 def stage_links(
-    staging: "Staging", survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
+    staging: Staging, survey: Survey, agents: list[Agent], scope: str, folder: Path, definition: Definition
 ) -> list[tuple[Agent, Found]]:
-    """A link in the shared folder serves all that read it; the others get one in their own. Gives who gets it."""
+    """Link a skill into the shared folder, or the own folder of an agent that does not read that. Give who gets it."""
     name, reached, wanting, getting = folder.name, {real_path(folder.parent)}, [], []
     definition = replace(definition, file=str(real_path(folder / SKILL_FILE)))
     for agent in agents:
@@ -36,9 +33,8 @@ def stage_links(
             staging.notes.append(f"{agent.name} does not get {name}. {reason}")
         else:
             wanting.append((agent, roots, found))
-    for agent, roots, found in sorted(
-        wanting, key=lambda want: (want[0].read_only, not want[1][0].folder.match(SHARED))
-    ):
+    wanting.sort(key=lambda want: (want[0].read_only, not want[1][0].folder.match(SHARED)))
+    for agent, roots, found in wanting:
         if reached.isdisjoint(real_path(root.folder) for root in roots):
             if reason := _link(staging, agent, roots[0], folder):
                 staging.notes.append(f"{agent.name} does not get {name}: {reason}.")
@@ -48,7 +44,7 @@ def stage_links(
     return getting
 
 
-def _link(staging: "Staging", agent: Agent, root: Root, folder: Path) -> str | None:
+def _link(staging: Staging, agent: Agent, root: Root, folder: Path) -> str | None:
     place = root.folder / folder.name
     if agent.read_only:
         return "it is read-only here"

@@ -7,24 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.facets.instructions import Surroundings, Tree
 from workbench.agents.facets.plugins import Plugins
 from workbench.agents.facets.skills import SHARED, Definition, Found, Root, Skills, in_project
 from workbench.context.confinement import confined_roots
+from workbench.core.computer import Computer
 from workbench.errors import FileError, WorkbenchError
 from workbench.files import disk, fence
 from workbench.files.front_matter import FrontMatter, front_matter
 from workbench.home import Home
 
-if TYPE_CHECKING:
-    from workbench.core.computer import Computer
-
-__all__ = ["SKILL_FILE", "Survey", "definition_of", "shared_folder"]
+__all__ = ["ON_STATES", "SKILL_FILE", "Survey", "definition_of", "shared_folder"]
 
 SKILL_FILE = "SKILL.md"
+ON_STATES = {"listed", "on request"}
 
 _MAX_DEPTH = 6
 _MAX_FOLDERS = 20_000
@@ -53,7 +51,7 @@ def _toml_matter(text: str) -> FrontMatter:
 class Survey:
     """One look at the disk: each folder is listed, and each file read, once for all agents."""
 
-    def __init__(self, computer: "Computer") -> None:
+    def __init__(self, computer: Computer) -> None:
         self._computer = computer
         self._home = home = computer.home
         self._reach = (f"{home.path}{os.sep}", f"{home.project_root}{os.sep}") if home.sealed else ("",)
@@ -79,8 +77,8 @@ class Survey:
 
     def roots(self, agent: str) -> list[Root]:
         if agent not in self._roots:
-            facet, scene = self.rules(agent)
-            self._roots[agent] = confined_roots(self._computer.agent(agent), facet, scene)
+            facet, surroundings = self.rules(agent)
+            self._roots[agent] = confined_roots(self._computer.agent(agent), facet, surroundings)
         return self._roots[agent]
 
     def found(self, agent: str) -> list[Found]:
@@ -90,32 +88,32 @@ class Survey:
         return self._found[agent]
 
     def own_skills(self, agent: str) -> list[Found]:
-        return [each for each in self.found(agent) if each.is_own_skill]
+        return [found for found in self.found(agent) if found.is_own_skill]
 
     def listing(self, agent: str) -> str:
         """What the agent tells the model of its skills, without those built into the program."""
         if not self.knows(agent):
             return ""
-        facet, scene = self.rules(agent)
-        listed = [each for each in self.found(agent) if each.state == "listed" and each.root.kind != "subagent"]
-        listed = [each for each in listed if facet.clash == "all" or not each.rival]
-        return facet.listing(scene, listed) if listed else ""
+        facet, surroundings = self.rules(agent)
+        listed = [found for found in self.found(agent) if found.state == "listed" and found.root.kind != "subagent"]
+        listed = [found for found in listed if facet.clash == "all" or not found.rival]
+        return facet.listing(surroundings, listed) if listed else ""
 
     def everywhere(self, agents: list[str]) -> list[Found]:
         """Each file as each agent meets it, then the shared folders, which may be read by none."""
         shared = [*in_project(self._home, SHARED), Root(self._home.path / SHARED, "user")]
-        return [*(each for agent in agents for each in self.found(agent)), *self._in(shared)]
+        return [*(found for agent in agents for found in self.found(agent)), *self._in(shared)]
 
     def paths_to(self, definition: Definition, agents: list[str]) -> list[Found]:
         """Every way in which these agents reach one file, links included."""
         roots = [root for agent in agents for root in self.roots(agent)]
-        return [each for each in self._in(roots) if each.definition.file == definition.file]
+        return [found for found in self._in(roots) if found.definition.file == definition.file]
 
-    def toml_files(self, agents: list[str]) -> list[Path]:
+    def toml_files(self) -> list[Path]:
         """The user's and the project's commands and subagents that are not Markdown. No settings are read."""
-        facets = filter(None, (self._computer.agent(agent).facet(Skills) for agent in agents))
-        roots = [root for facet in facets for root in facet.roots(Surroundings(self._home, {}, Tree(None)))]
-        return [Path(each.path) for each in self._in([e for e in roots if e.suffix == ".toml"]) if each.is_own]
+        bare = Surroundings(self._home, {}, Tree(None))
+        roots = [root for _, facet in agents_with(Skills) for root in facet.roots(bare) if root.suffix == ".toml"]
+        return [Path(found.path) for found in self._in(roots) if found.is_own]
 
     def _in(self, roots: list[Root]) -> Iterator[Found]:
         for root in roots:
@@ -126,7 +124,7 @@ class Survey:
                 yield Found(self._owner(root, place) if "/" in place else root, path, place, definition)
 
     def _owner(self, root: Root, place: str) -> Root:
-        """A skill that a deep search meets inside another agent's plugin belongs to that plugin."""
+        """Give the root that a skill belongs to: a plugin's, if a deep search met it inside another agent's plugin."""
         name = place.partition("/")[0]
         is_plugin = any(disk.is_file(root.folder / name / marker) for marker in self._shelves.get(root.folder, ()))
         return replace(root, scope="plugin", plugin=name) if is_plugin else root
@@ -134,11 +132,10 @@ class Survey:
     @cached_property
     def _shelves(self) -> dict[Path, tuple[str, ...]]:
         """The files that mark a plugin, by the folder that holds such plugins."""
-        facets = filter(None, (agent.facet(Plugins) for agent in all_agents()))
-        layouts = ((facet, layout) for facet in facets for layout in facet.formats)
         return {
             shelf: layout.markers
-            for facet, layout in layouts
+            for _, facet in agents_with(Plugins)
+            for layout in facet.formats
             for shelf in facet.shelves(self._home, layout.kind).values()
         }
 
@@ -188,8 +185,8 @@ class Survey:
         return self._definitions[file]
 
 
-def _judged(facet: Skills, scene: Surroundings, everything: Iterator[Found]) -> Iterator[Found]:
-    is_off, seen = facet.switched_off(scene), set()
+def _judged(facet: Skills, surroundings: Surroundings, everything: Iterator[Found]) -> Iterator[Found]:
+    is_off, seen = facet.switched_off(surroundings), set()
     winners: dict[tuple[str, str], Found] = {}
     for found in everything:
         root, definition = found.root, found.definition
@@ -209,6 +206,6 @@ def _judged(facet: Skills, scene: Surroundings, everything: Iterator[Found]) -> 
                 found.state, found.reason = "shadowed", f"{winner.path} has the same name, and wins."
             elif is_off(found):
                 found.state, found.reason = "off", "It is switched off."
-            elif facet.is_on_request(scene, found):
+            elif facet.is_on_request(surroundings, found):
                 found.state, found.reason = "on request", "Only you can call it; the model is not told of it."
         yield found

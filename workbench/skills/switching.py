@@ -1,22 +1,19 @@
 """Switch a skill in one agent's own settings."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from workbench.agents.contract import Agent
 from workbench.agents.facets.skills import Found, Switch
 from workbench.core.change import SetValue
+from workbench.core.staging import Staging
 from workbench.errors import WorkbenchError
 from workbench.skills.survey import Survey
-
-if TYPE_CHECKING:
-    from workbench.core.staging import Staging
 
 __all__ = ["arrive", "forget_switch", "switch"]
 
 
-def switch(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> None:
-    facet, scene = survey.rules(agent.id)
+def switch(staging: Staging, survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> None:
+    facet, surroundings = survey.rules(agent.id)
     if not facet.can_switch(found):
         plugin = f" It follows the plugin {found.root.plugin}." if found.root.plugin else ""
         raise WorkbenchError(f"{agent.name} has no switch for {found.name} that can be set here.{plugin}")
@@ -24,38 +21,39 @@ def switch(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope
         raise WorkbenchError(f"{agent.name} takes this switch only in the scope {' or '.join(facet.switch_scopes)}.")
 
     def is_on() -> bool:
-        return not facet.switched_off(replace(scene, settings=staging.stack(agent.id).merged))(found)
+        return not facet.switched_off(replace(surroundings, settings=staging.stack(agent.id).merged))(found)
 
     if is_on() == on:
         return
-    for key, value in facet.switch(_wish(staging, survey, agent, found, scope, on=on)):
+    for key, value in facet.switch(_wanted_switch(staging, survey, agent, found, scope, on=on)):
         staging.set_value(SetValue(agent.id, key, value, scope))
     if is_on() != on:
         raise WorkbenchError(f"Another of {agent.name}'s settings decides {found.name}, so the {scope} scope cannot.")
     staging.notes += [facet.switch_note] if facet.switch_note and not on else []
 
 
-def arrive(survey: Survey, agent: Agent, found: Found, staging: "Staging") -> None:
-    """A new skill is on, unless a switch is there for another of its name, or for more than it."""
-    facet, scene = survey.rules(agent.id)
+def arrive(survey: Survey, agent: Agent, found: Found, staging: Staging) -> None:
+    """Leave a new skill on, unless a switch is there for another of its name, or for more than it."""
+    facet, surroundings = survey.rules(agent.id)
     if all(other.name != found.name for other in survey.found(agent.id)):
         forget_switch(survey, agent, found, staging)
-    if facet.switched_off(replace(scene, settings=staging.stack(agent.id).merged))(found):
+    if facet.switched_off(replace(surroundings, settings=staging.stack(agent.id).merged))(found):
         staging.notes.append(f"{agent.name}'s settings keep {found.name} off.")
 
 
-def forget_switch(survey: Survey, agent: Agent, found: Found, staging: "Staging") -> None:
+def forget_switch(survey: Survey, agent: Agent, found: Found, staging: Staging) -> None:
     """Take back the switches that hold a name or a path off, when the skill that they were meant for is gone."""
     facet = survey.rules(agent.id)[0]
     for scope in facet.switch_scopes:
-        wish = _wish(staging, survey, agent, found, scope, on=True)
-        for key, value in facet.forget(wish) if facet.switched_off(wish.written)(found) else ():
+        wanted = _wanted_switch(staging, survey, agent, found, scope, on=True)
+        for key, value in facet.forget(wanted) if facet.switched_off(wanted.written)(found) else ():
             staging.set_value(SetValue(agent.id, key, value, scope))
 
 
-def _wish(staging: "Staging", survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> Switch:
-    scene, stack = survey.rules(agent.id)[1], staging.stack(agent.id)
+def _wanted_switch(staging: Staging, survey: Survey, agent: Agent, found: Found, scope: str, *, on: bool) -> Switch:
+    surroundings, stack = survey.rules(agent.id)[1], staging.stack(agent.id)
     layers = (layer for layer in stack.layers if layer.spec.scope == scope)
     written = {key: value for layer in layers for key, value in layer.written.items()}
     names = [*dict.fromkeys(skill.name for skill in survey.own_skills(agent.id))]
-    return Switch(found, on, replace(scene, settings=written), replace(scene, settings=stack.merged), names)
+    in_file, merged = replace(surroundings, settings=written), replace(surroundings, settings=stack.merged)
+    return Switch(found, on, in_file, merged, names)

@@ -1,4 +1,4 @@
-"""Testing MCP servers."""
+"""Calls that test MCP servers, count their use and search for more."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -19,8 +19,8 @@ class McpTestingCalls(Calls):
 
     def test_mcp_servers(self, *names: str, agent: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> "DataFrame":
         """Start these servers, or all that are on. One from a project is not run: its row has a `question`."""
-        feature = self.services.mcp_testing
-        return tables.frame_of(feature.test([each.id for each in feature.find(names, agent)], timeout), ServerTest)
+        service = self.services.mcp_testing
+        return tables.frame_of(service.test([server.id for server in service.find(names, agent)], timeout), ServerTest)
 
     def allow_mcp_server(self, question: Question) -> None:
         """Agree to run the project's server that `question` shows, until it changes."""
@@ -28,13 +28,13 @@ class McpTestingCalls(Calls):
 
     def mcp_sign_in(self, name: str, agent: str | None = None, open_url: Callable[[str], object] = print) -> ServerTest:
         """Wait while you sign in at the address that is printed, then test the server."""
-        feature = self.services.mcp_testing
-        return feature.sign_in(feature.remote(name, agent).id, open_url)
+        service = self.services.mcp_testing
+        return service.sign_in(service.remote(name, agent).id, open_url)
 
     def mcp_sign_out(self, name: str, agent: str | None = None) -> bool:
         """Forget a sign-in. True if the server also revoked it."""
-        feature = self.services.mcp_testing
-        return feature.sign_out(feature.remote(name, agent).id)
+        service = self.services.mcp_testing
+        return service.sign_out(service.remote(name, agent).id)
 
     def mcp_calls(self) -> "DataFrame":
         """Calls to each server and skill in the agents' logs: 0 if never used, and missing if that is not known."""

@@ -43,7 +43,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 @dataclass
 class Answer:
-    """`seconds` run from the start to the last page of tools."""
+    """What a probe found, not yet masked. `seconds` run from the start to the last page of tools."""
 
     state: State = "failed"
     message: str = ""
@@ -77,7 +77,7 @@ class Probe:
                     causes = [*_causes(error)]
                     if answer.state == "ok":
                         break
-                    if mode == "legacy" and any(getattr(each, "code", 0) in _NO_HANDSHAKE for each in causes):
+                    if mode == "legacy" and any(getattr(cause, "code", 0) in _NO_HANDSHAKE for cause in causes):
                         continue
                     answer.state, answer.message = self._explain(causes)
                 break
@@ -205,7 +205,7 @@ def _failure(causes: list[BaseException], launch: Launch) -> str:
     if is_local and isinstance(first, OSError):
         why = "was not found" if isinstance(first, FileNotFoundError) else f"cannot be started: {first.strerror}"
         return f"The command {launch.command} {why}."
-    if network := next((each for each in causes if isinstance(each, httpx2.TransportError)), None):
+    if network := next((cause for cause in causes if isinstance(cause, httpx2.TransportError)), None):
         # The text of this one quotes the header.
         is_ours = isinstance(network, httpx2.LocalProtocolError)
         return "One of its headers is not valid." if is_ours else f"It cannot be reached: {_text(network)}."

@@ -20,12 +20,12 @@ def _digest(*parts: object) -> str:
 
 
 def identity(launch: Launch) -> str:
-    """The same for launches that would do the same."""
+    """Give a digest that is the same for launches that would do the same."""
     return _digest(launch.transport, launch.command, launch.args, launch.env, launch.cwd, launch.url, launch.headers)
 
 
 class Consents:
-    """A file for each server in each folder, so that two windows never overwrite one another's answers."""
+    """The user's answers, in a file for each server in each folder, so that two windows overwrite none."""
 
     def __init__(self, home: Home) -> None:
         self._home = home

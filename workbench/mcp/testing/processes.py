@@ -31,15 +31,15 @@ class Family:
         self._sessions: set[int] = set()
 
     def gather(self) -> list[psutil.Process]:
-        """Call it while the server runs too: once that is gone, nothing says whose its children were."""
+        """Give the living members. Call it while the server runs too: later, nothing says whose children they were."""
         for pid in sorted(set(psutil.pids()) - self._strangers):
             with suppress(psutil.Error, OSError):
                 process, session = psutil.Process(pid), _session_of(pid)
-                is_child = any(process.ppid() == each.pid and each.is_running() for each in self._members)
+                is_child = any(process.ppid() == member.pid and member.is_running() for member in self._members)
                 if is_child or session in self._sessions or process.environ().get(_MARK) == self.mark[_MARK]:
                     self._members.add(process)
                     self._sessions |= {pid} & {session}
-        return [each for each in self._members if is_alive(each)]
+        return [member for member in self._members if is_alive(member)]
 
     def has_server(self) -> bool:
         """Whether the process that we started still runs."""

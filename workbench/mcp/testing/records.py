@@ -14,7 +14,7 @@ State = Literal["ok", "failed", "needs sign-in", "needs consent"]
 
 
 class Tool(Struct, frozen=True):
-    """`description` is the first line only; `tokens` counts the whole definition."""
+    """One tool of a server. `description` is the first line only; `tokens` counts the whole definition."""
 
     name: str
     description: str
@@ -35,7 +35,7 @@ class Question(Struct, frozen=True):
 
 
 class ServerTest(Struct, frozen=True):
-    """The figures are None unless it connected. `tokens` estimates the definitions of the tools that are on."""
+    """One server's test. Its figures are None unless it connected; `tokens` estimates the tools that are on."""
 
     id: str
     agent: str
@@ -66,7 +66,7 @@ class ServerTest(Struct, frozen=True):
 
 
 class Use(Struct, frozen=True):
-    """`calls` is None where the agent has no logs that record them."""
+    """How often a server or a skill was called. `calls` is None where the agent has no logs that record them."""
 
     kind: Literal["server", "skill"]
     agent: str

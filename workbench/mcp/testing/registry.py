@@ -13,9 +13,9 @@ from workbench.files.downloading import search
 from workbench.mcp.records import Draft, Transport
 from workbench.mcp.testing.records import RegistryEntry
 
-__all__ = ["MOST_SERVERS", "search_registry"]
+__all__ = ["search_registry"]
 
-MOST_SERVERS = 50
+_MOST_SERVERS = 50
 _TRANSPORTS: dict[str, Transport] = {"streamable-http": "http", "sse": "sse"}
 # For each kind of package: its runner, the runner's first arguments, and what joins a version to the name.
 _RUNNERS = {
@@ -82,16 +82,15 @@ class _Page(Struct):
 
 def search_registry(registry: str, query: str) -> list[RegistryEntry]:
     """The latest version of the first servers whose names hold `query`."""
-    asked = {"search": query.strip(), "version": "latest", "limit": MOST_SERVERS}
+    asked = {"search": query.strip(), "version": "latest", "limit": _MOST_SERVERS}
     page = search(f"{registry.rstrip('/')}/v0.1/servers", asked, _Page, "an MCP registry")
     entries: list[RegistryEntry] = []
     for raw in page.servers or ():
         # Anyone may publish, and one odd entry must not hide the others.
         with suppress(ValueError):
             listed = msgspec.json.decode(raw, type=_Listed)
-            entries += (
-                _entries(listed.server, urlsplit(registry).netloc) if listed.meta.official.status == "active" else ()
-            )
+            if listed.meta.official.status == "active":
+                entries += _entries(listed.server, urlsplit(registry).netloc)
     return entries
 
 
@@ -128,9 +127,8 @@ def _runner_inputs(package: _Package) -> list[_Input]:
     added = {*_RUNNERS[package.registry_type][1]}
     if package.registry_type == "oci":
         added |= {package.identifier, re.sub(r"[:@][^/]*$", "", package.identifier), _pinned(package)}
-    words = (
-        (wanted, wanted.name or wanted.value or wanted.default or "") for wanted in package.runtime_arguments or ()
-    )
+    inputs = package.runtime_arguments or ()
+    words = ((wanted, wanted.name or wanted.value or wanted.default or "") for wanted in inputs)
     return [wanted for wanted, word in words if _LONG_FLAGS.get(word, word) not in added]
 
 
@@ -168,7 +166,7 @@ def _words(name: str, argument: _Input) -> list[str]:
 
 
 def _value(name: str, wanted: _Input) -> str | None:
-    """Return None for what is optional and that the entry does not fill in, so that it is never asked for."""
+    """Give an input's value; None if it is optional and the entry does not fill it in, so that it is not asked for."""
     takes_default = wanted.is_required or (wanted.type and wanted.format != "boolean")
     given = wanted.value or (wanted.default if takes_default else None)
     if not given:
@@ -195,5 +193,5 @@ def _filled(name: str, text: str, variables: dict[str, _Input]) -> str:
 
 
 def _reference(name: str, variable: str) -> str:
-    """Named for the server, so that a stranger's entry cannot ask for a key that the user already has."""
+    """Refer to a variable named for the server, so that a stranger's entry cannot ask for a key that the user has."""
     return "${" + re.sub(r"[^A-Z0-9]+", "_", f"MCP_{name}_{variable}".upper()) + "}"

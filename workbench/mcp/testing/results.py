@@ -23,7 +23,7 @@ from workbench.shared.wording import clipped, plural
 if TYPE_CHECKING:
     from workbench.mcp.testing.connecting import Answer
 
-__all__ = ["cleaned", "log_result", "result_of", "secrets_of", "with_switches"]
+__all__ = ["cleaned", "log_result", "result_of", "secrets_of", "stderr_tail", "with_switches"]
 
 _SHORTEST_SECRET = 4
 _STDERR_LINES = 40
@@ -44,13 +44,12 @@ def secrets_of(launch: Launch, tokens: list[str]) -> list[str]:
     real = [launch.url, launch.command, *launch.args, *launch.env.values(), *launch.headers.values()]
     maps = (mask(launch.env, ("env",)), mask(launch.headers, ("headers",)))
     words = mask([launch.command, *launch.args])
-    shown = [mask(launch.url), *words, *(value for each in maps for value in each.values())]
+    shown = [mask(launch.url), *words, *(value for named in maps for value in named.values())]
     whole = {*launch.secrets, *tokens}.union(*map(_hidden_parts, real, shown))
-    parts = {part for each in whole for part in (each, *each.splitlines(), re.sub(r"(?i)^(bearer|basic) ", "", each))}
-    spelled = {
-        form for each in parts for form in (each.strip(), unquote(each), quote(each, ""), json.dumps(each)[1:-1])
-    }
-    return sorted((each for each in spelled if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+    unprefixed = {re.sub(r"(?i)^(bearer|basic) ", "", secret) for secret in whole}
+    parts = whole | unprefixed | {line for secret in whole for line in secret.splitlines()}
+    forms = {form for part in parts for form in (part.strip(), unquote(part), quote(part, ""), json.dumps(part)[1:-1])}
+    return sorted((form for form in forms if len(form) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
 def cleaned(text: str, secrets: list[str]) -> str:
@@ -61,8 +60,12 @@ def cleaned(text: str, secrets: list[str]) -> str:
     return "\n".join(clipped(line, _LONGEST_LINE) for line in lines)
 
 
+def stderr_tail(printed: str, secrets: list[str]) -> str:
+    return "\n".join(cleaned(printed, secrets).splitlines()[-_STDERR_LINES:])
+
+
 def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model: str) -> ServerTest:
-    """Without `server`, it is one that is not saved yet."""
+    """Mask an answer and size its tools. Without `server`, it is of one that is not saved yet."""
     secrets = secrets_of(launch, answer.tokens)
 
     def tool_of(tool: dict[str, Any]) -> Tool:
@@ -81,7 +84,7 @@ def result_of(answer: "Answer", launch: Launch, server: ServerInfo | None, model
         tools,
         latency_ms=round(answer.seconds * 1000) if is_ok else None,
         tokens=sum(tool.tokens for tool in tools) if is_ok else None,
-        stderr="\n".join(cleaned(answer.stderr, secrets).splitlines()[-_STDERR_LINES:]),
+        stderr=stderr_tail(answer.stderr, secrets),
         signed_in=bool(answer.tokens),
     )
     return with_switches(result, server) if server else result
@@ -95,7 +98,7 @@ def with_switches(result: ServerTest, server: ServerInfo) -> ServerTest:
 
 
 def log_result(home: Home, result: ServerTest) -> None:
-    """Past its limit the log loses its older half. One that cannot be written does not fail the test."""
+    """Add a result to the log, which loses its older half past its limit. A failure to write is no failed test."""
     level = {"ok": "INFO", "failed": "ERROR"}.get(result.state, "WARNING")
     now, name = datetime.now(UTC).isoformat(timespec="seconds"), " ".join(cleaned(result.name, []).split())
     said = [result.message, *result.stderr.splitlines()]

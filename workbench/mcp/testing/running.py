@@ -27,7 +27,7 @@ def run_apart(work: Callable[[], Awaitable[Result]]) -> Result:
 def run_probes(
     probes: Sequence[Probe], on_answer: Callable[[int, Answer], None], report: Callable[[float, float], None]
 ) -> None:
-    """Both callbacks run in this thread. If one raises, or on an interrupt, every server is ended first."""
+    """Run probes, calling back in this thread. If a callback raises, or on an interrupt, every server is ended."""
     answers: SimpleQueue[tuple[int, Answer]] = SimpleQueue()
     stop = threading.Event()
 

@@ -12,11 +12,11 @@ from workbench.core.declaring import served
 from workbench.core.feature import Feature
 from workbench.errors import WorkbenchError
 from workbench.mcp.records import Launch, ServerInfo
+from workbench.mcp.service import McpService
 from workbench.mcp.testing.consent import Consents, identity
 from workbench.mcp.testing.records import DEFAULT_TIMEOUT, Question, RegistryEntry, ServerTest, Use
 
 if TYPE_CHECKING:
-    from workbench.mcp.service import McpService
     from workbench.mcp.testing.connecting import Answer
 
 __all__ = ["McpTestingService"]
@@ -36,14 +36,12 @@ def _quiet(*_: object) -> None:
 
 
 class McpTestingService(Feature):
-    """`report` is called often with how much is done, and of how much. It may raise, to cancel."""
+    """Tests of MCP servers. `report` is called often with how much is done of how much, and may raise to cancel."""
 
     name = "mcp-test"
 
     @property
-    def _mcp(self) -> "McpService":
-        from workbench.mcp.service import McpService
-
+    def _mcp(self) -> McpService:
         return self.computer.feature(McpService)
 
     @served
@@ -51,24 +49,23 @@ class McpTestingService(Feature):
         """Servers by id or name. With no names, all that an agent would start here."""
         servers = self._mcp.servers(agent)
         if not names:
-            return [each for each in servers if each.enabled]
+            return [server for server in servers if server.enabled]
         called: dict[str, list[ServerInfo]] = {}
-        for each in servers:
-            for name in (each.id, each.name):
-                called.setdefault(name, []).append(each)
+        for server in servers:
+            for name in (server.id, server.name):
+                called.setdefault(name, []).append(server)
         if unknown := [name for name in names if name not in called]:
             raise WorkbenchError(f"There is no MCP server {unknown[0]}. `workbench mcp list` shows them.")
-        return [*{each.id: each for name in names for each in called[name]}.values()]
+        return [*{server.id: server for name in names for server in called[name]}.values()]
 
     @served
     def revisions(self) -> dict[str, str]:
         """Give each server's id a mark that changes whenever an earlier test of it would no longer hold."""
-        return {
-            server.id: hmac.digest(
-                _KEY, repr((identity(launch), launch.missing, server.enabled)).encode(), "sha256"
-            ).hex()
-            for server, launch in self._mcp.launches()
-        }
+        marks = {}
+        for server, launch in self._mcp.launches():
+            state = repr((identity(launch), launch.missing, server.enabled))
+            marks[server.id] = hmac.digest(_KEY, state.encode(), "sha256").hex()
+        return marks
 
     @served
     def test(
@@ -78,7 +75,7 @@ class McpTestingService(Feature):
         report: Report = _quiet,
         on_result: Callable[[ServerTest], object] = _quiet,
     ) -> list[ServerTest]:
-        """In parallel; `on_result` gets each as it ends. A project's server waits for `allow`."""
+        """Test servers in parallel; `on_result` gets each result as it comes. A project's server waits for `allow`."""
         from workbench.mcp.testing.results import log_result
 
         if not 0 < timeout <= _LONGEST_TIMEOUT:
@@ -100,7 +97,7 @@ class McpTestingService(Feature):
         return [results[server.id] for server in servers]
 
     def verify(self, launch: Launch, timeout: float = DEFAULT_TIMEOUT, report: Report = _quiet) -> ServerTest:
-        """For use in this process only, since a launch holds secrets."""
+        """Test one launch. It is for use in this process only, since a launch holds secrets."""
         if launch.missing:
             return ServerTest("", "", "new server", "failed", _unset(launch))
         results: list[ServerTest] = []
@@ -118,7 +115,7 @@ class McpTestingService(Feature):
     def questions(self, ids: Sequence[str]) -> list[Question]:
         """What a test of these servers would ask."""
         prepared = self._prepare([server for server in (self.find(ids) if ids else ()) if server.from_project])
-        return [each.question for each in prepared if isinstance(each, ServerTest) and each.question]
+        return [held.question for held in prepared if isinstance(held, ServerTest) and held.question]
 
     @served
     def allow(self, question: Question) -> None:
@@ -137,7 +134,7 @@ class McpTestingService(Feature):
         return self.test([server.id], report=report)[0] if results[0].ok else results[0]
 
     def sign_out(self, server_id: str) -> bool:
-        """Forget the tokens for a server's URL. Whether their issuer confirmed that it has revoked them."""
+        """Forget the tokens for a server's URL, and say whether their issuer confirmed that it has revoked them."""
         from workbench.mcp.testing.running import run_apart
         from workbench.mcp.testing.sign_ins import SignIn
 
@@ -145,7 +142,7 @@ class McpTestingService(Feature):
         return run_apart(lambda: sign_in.end(_REVOKE_SECONDS))
 
     def keeps_sign_ins(self) -> bool:
-        """False without a keyring: a sign-in then ends with this process."""
+        """Whether sign-ins are kept. Without a keyring, they end with this process."""
         from workbench.files.vault import Vault
 
         return Vault(self.home).persistent
@@ -157,35 +154,34 @@ class McpTestingService(Feature):
         from workbench.mcp.call_counts import server_calls
         from workbench.skills.service import SkillsService
 
-        logged = agents_with_call_logs(self.computer)
-        idle = {(each.agent, each.name): 0 if each.agent in logged else None for each in self._mcp.servers()}
+        servers, logged = self._mcp.servers(), agents_with_call_logs(self.computer)
+        idle = {(server.agent, server.name): 0 if server.agent in logged else None for server in servers}
         rows = [Use("server", *key, calls) for key, calls in (idle | server_calls(self.computer, report)).items()]
         skills = self.computer.feature(SkillsService).skills(calls=True)
-        known = {(each.agent, each.name): each.calls for each in skills if each.calls is not None}
+        known = {(skill.agent, skill.name): skill.calls for skill in skills if skill.calls is not None}
         rows += [Use("skill", *key, calls) for key, calls in (known | skill_calls(self.computer)).items()]
         return sorted(rows, key=lambda row: (row.calls is None, -(row.calls or 0), row.kind, row.name, row.agent))
 
     @served
     def search(self, query: str, registry: str | None = None) -> list[RegistryEntry]:
-        """Only `query` is sent."""
+        """Search a registry of servers. Only `query` is sent."""
         from workbench.mcp.testing.registry import search_registry
 
         return search_registry(registry or PUBLIC_REGISTRY, query)
 
     def remote(self, name: str, agent: str | None = None) -> ServerInfo:
         """The remote server that a name stands for. Entries with one URL share a sign-in."""
-        servers = [each for each in self.find([name], agent) if each.transport != "stdio"]
+        servers = [server for server in self.find([name], agent) if server.transport != "stdio"]
         if not servers:
             raise WorkbenchError(f"{name} is a local command, and has no sign-in.")
-        if len({each.target for each in servers}) > 1:
-            raise WorkbenchError(f"{name} has several URLs. Give one of: {', '.join(each.id for each in servers)}.")
+        if len({server.target for server in servers}) > 1:
+            raise WorkbenchError(f"{name} has several URLs. Give one of: {', '.join(server.id for server in servers)}.")
         return servers[0]
 
     def _prepare(self, servers: list[ServerInfo]) -> list[Launch | ServerTest]:
-        """How to start each, or why not."""
-        launches = {
-            info.id: launch for agent in {e.agent for e in servers} for info, launch in self._mcp.launches(agent)
-        }
+        """Give each server's launch, or the result that says why it is not started."""
+        agents = {server.agent for server in servers}
+        launches = {info.id: launch for agent in agents for info, launch in self._mcp.launches(agent)}
         return [self._unless_held(server, launches.get(server.id)) for server in servers]
 
     def _unless_held(self, server: ServerInfo, launch: Launch | None) -> Launch | ServerTest:
@@ -209,14 +205,14 @@ class McpTestingService(Feature):
         finish: Callable[[ServerTest], object],
         open_url: Callable[[str], object] | None = None,
     ) -> None:
-        """Each group is started once."""
+        """Start each group of like launches once, and finish a result for each of its members."""
         if not groups:
             return
         from workbench.mcp.testing.connecting import Probe
         from workbench.mcp.testing.results import log_result, result_of
         from workbench.mcp.testing.running import run_probes
 
-        agents = {each.agent for group in groups for each, _ in group if each}
+        agents = {server.agent for group in groups for server, _ in group if server}
         models = {agent: model_of(self.computer.agent(agent), self.computer.stack(agent).merged) for agent in agents}
 
         def on_answer(index: int, answer: "Answer") -> None:
@@ -226,7 +222,7 @@ class McpTestingService(Feature):
                 result_of(answer, replace(launch, secrets=secrets), server, models[server.agent] if server else "")
                 for server, launch in groups[index]
             ]
-            for result in {each.name: each for each in results}.values():
+            for result in {result.name: result for result in results}.values():
                 log_result(self.home, result)
             for result in results:
                 finish(result)

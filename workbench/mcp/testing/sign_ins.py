@@ -45,10 +45,10 @@ class SignIn:
             await anyio.to_thread.run_sync(self.open_url, url, abandon_on_cancel=True)
 
     def tokens(self) -> list[str]:
-        """Empty unless signed in."""
+        """Give the stored tokens, of which there are none unless signed in."""
         stored = (value for key, (value, _) in self._load().items() if "/tokens/" in key)
         held = filter(None, (StoredTokens.model_validate_json(value).tokens for value in stored))
-        return [token for each in held for token in (each.access_token, each.refresh_token) if token]
+        return [token for pair in held for token in (pair.access_token, pair.refresh_token) if token]
 
     async def end(self, seconds: float) -> bool:
         """Forget the tokens, whether or not their issuer can be reached to revoke them."""
@@ -76,7 +76,8 @@ class SignIn:
             return {}
         if entry.version > _VERSION:
             raise WorkbenchError("This sign-in was stored by a newer Agent Workbench. Upgrade, or sign out.")
-        return {key: each for key, each in entry.values.items() if each[1] is None or each[1] > time.time()}
+        now = time.time()
+        return {key: (value, expiry) for key, (value, expiry) in entry.values.items() if expiry is None or expiry > now}
 
     def _swap(self, key: str, expected: str | None, value: str | None, ttl: int | None) -> bool:
         with _lock:

@@ -37,7 +37,7 @@ class _Facts(Struct):
 
 
 def load_catalog(package: str, downloaded: Path) -> Schema:
-    """A download that cannot be used is left out, and named under `x-damaged`."""
+    """Give an adapter's schema. A download that cannot be used is left out, and named under `x-damaged`."""
     try:
         status = downloaded.stat()
     except OSError:
@@ -65,9 +65,8 @@ def _with_download(package: str, downloaded: Path, _version: tuple[int, ...]) ->
 def _assemble(package: str, *downloaded: Path) -> Schema:
     folder = Path(import_module(package).__path__[0])
     root: Node = {"type": "object", "$defs": {}}
-    for facts in filter(
-        None, (read_record(file, _Facts, FORMAT_VERSION) for file in (folder / "keys.json", *downloaded))
-    ):
+    records = (read_record(file, _Facts, FORMAT_VERSION) for file in (folder / "keys.json", *downloaded))
+    for facts in filter(None, records):
         root["$defs"] |= facts.shapes
         for key, node in facts.keys.items():
             _node_at(root, parse_key(key)).update(node)
@@ -138,21 +137,21 @@ class _Distiller:
     def _facts(self, node: Any) -> Node:
         if not isinstance(node, dict):
             return {}
-        reference = node.get("$ref") or next((each.get("$ref") for each in node.get("allOf", ())), None)
+        reference = node.get("$ref") or next((part.get("$ref") for part in node.get("allOf", ())), None)
         if reference:
             return self._shape(reference)
-        facts = {name: _plain(node[name]) for name in _FACTS if node.get(name) is not None}
+        facts = {name: _int_if_whole(node[name]) for name in _FACTS if node.get(name) is not None}
         if facts.get("type") == "object":
             # An object's default is no single value, and can carry a vendor's prose.
             facts.pop("default", None)
         if properties := node.get("properties"):
-            facts["properties"] = {name: self._facts(each) for name, each in properties.items()}
+            facts["properties"] = {name: self._facts(child) for name, child in properties.items()}
         for keyword in ("items", "additionalProperties"):
             if isinstance(node.get(keyword), dict):
                 facts[keyword] = self._facts(node[keyword])
-        if options := [self._facts(each) for each in node.get("anyOf") or node.get("oneOf") or ()]:
+        if options := [self._facts(option) for option in node.get("anyOf") or node.get("oneOf") or ()]:
             if all(option.keys() == {"type", "enum"} and option["type"] == "string" for option in options):
-                return facts | {"type": "string", "enum": [value for each in options for value in each["enum"]]}
+                return facts | {"type": "string", "enum": [value for option in options for value in option["enum"]]}
             facts["anyOf"] = options
         return facts
 
@@ -166,5 +165,5 @@ class _Distiller:
         return {"$ref": _SHAPES + name}
 
 
-def _plain(value: Any) -> Any:
+def _int_if_whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value

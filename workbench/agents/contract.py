@@ -164,7 +164,7 @@ class Agent(ABC):
         return home.data / "schemas" / f"{self.id}.json"
 
     def judge(self, layer: Layer, violation: Violation) -> Problem | None:  # noqa: ARG002
-        """What the agent does about a value that fails the schema; None if it takes it after all."""
+        """Say what the agent does about a value that fails the schema; None if it takes it after all."""
         return Problem(violation.path, violation.message, self.on_bad_value)
 
     def inspect(self, home: Home, layer: Layer, data: dict[str, Any]) -> Iterable[Problem]:  # noqa: ARG002

@@ -16,7 +16,7 @@ _OVERLAP_MILLISECONDS = 60_000
 
 
 def signature(log: str) -> tuple[int, ...]:
-    """Size, inode and more: it changes whenever a log does, or a database's write-ahead log."""
+    """Give a log's size, inode and more, which change whenever it does, or a database's write-ahead log."""
     status = regular_file(log)
     found = status.st_size, status.st_ino, status.st_mtime_ns
     with suppress(OSError):
@@ -30,13 +30,13 @@ def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
 
 
 def columns_or_null(database: sqlite3.Connection, table: str, *names: str) -> str:
-    """A list to select, with NULL for the columns that older releases lack."""
+    """Give the column list for a SELECT, with NULL for the columns that older releases lack."""
     present = columns_of(database, table)
     return ", ".join(name if name in present else "NULL" for name in names)
 
 
 def typed(rows: Iterable[tuple[Any, ...]], *kinds: type) -> Iterator[list[Any]]:
-    """Rows with an empty value for each one of the wrong kind. An `int` is a time in milliseconds."""
+    """Give the rows with each value of the wrong kind made empty. An `int` is a time in milliseconds."""
 
     def fits(value: Any, kind: type) -> bool:
         if kind is int:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any
 
 from msgspec import UNSET
@@ -25,7 +26,7 @@ _FATAL = {Effect.STOPS, Effect.DROPS_FILE}
 
 @dataclass
 class LoadedLayer:
-    """`written` is what the file says; `taken` is what the agent makes of it, if it loads the file."""
+    """A layer once read: `written` is what the file says, and `taken` what the agent makes of it if it loads."""
 
     spec: Layer
     document: Document | None = None
@@ -74,7 +75,7 @@ class Stack:
 
 
 def load_stack(agent: Agent, home: Home, files: Workspace, scopes: Container[str] | None = None) -> Stack:
-    """With `scopes`, as if the agent had no other layers."""
+    """Read, judge and merge an agent's layers. With `scopes`, it is as if the agent had no others."""
     schema, specs = agent.schema(home), agent.layers(home, files)
     wanted = (spec for spec in _distinct(specs, files) if scopes is None or spec.scope in scopes)
     return _stacked(agent, schema, [_load(agent, schema, home, files, spec) for spec in _locked(wanted, home, files)])
@@ -122,9 +123,9 @@ def _merged(agent: Agent, active: list[LoadedLayer]) -> dict[str, Any]:
 
 
 def _distinct(specs: list[Layer], files: Workspace) -> list[Layer]:
-    """A file that is reached twice, through a link or a home that is also the project, counts once."""
+    """Keep one layer of a file that is reached twice, through a link or a home that is also the project."""
     chosen: dict[object, Layer] = {}
-    for spec in sorted(specs, key=lambda each: bool(each.skipped)):
+    for spec in sorted(specs, key=lambda layer: bool(layer.skipped)):
         chosen.setdefault((files.real_path(spec.file) if spec.file else spec.name, spec.root), spec)
     kept = {*map(id, chosen.values())}
     return [spec for spec in specs if id(spec) in kept]
@@ -138,9 +139,8 @@ def _load(agent: Agent, schema: Schema, home: Home, files: Workspace, spec: Laye
     except FileError as error:
         # Blocks of one file would each report the same error.
         layer.exists = layer.unreadable = spec.preferred or not spec.root or spec.scope != "user"
-        layer.problems = (
-            [Problem((), f"the file {error.cause}", agent.on_bad_syntax, line=error.line)] if layer.exists else []
-        )
+        if layer.exists:
+            layer.problems.append(Problem((), f"the file {error.cause}", agent.on_bad_syntax, line=error.line))
     else:
         if layer.document and (spec.preferred or not spec.root):
             layer.problems += _syntax_problems(agent, spec, layer.document)
@@ -169,7 +169,7 @@ def _own_keys(layer: LoadedLayer) -> dict[str, Any]:
 
 
 def _syntax_problems(agent: Agent, spec: Layer, document: Document) -> Iterator[Problem]:
-    for quirk, line in sorted(document.quirks.items(), key=lambda each: each[1]):
+    for quirk, line in sorted(document.quirks.items(), key=itemgetter(1)):
         if quirk in agent.rejected_quirks:
             yield Problem((), f"the file has {quirk}", agent.on_bad_syntax, _strict_fix(spec, quirk), line)
 
@@ -213,7 +213,7 @@ def _without(value: Any, paths: set[KeyPath]) -> Any:
     for path in filter(None, paths):
         inner[path[0]].add(path[1:])
     members = value.items() if isinstance(value, dict) else enumerate(value)
-    kept = {part: _without(each, inner[part]) for part, each in members if () not in inner[part]}
+    kept = {part: _without(member, inner[part]) for part, member in members if () not in inner[part]}
     return kept if isinstance(value, dict) else [*kept.values()]
 
 
@@ -234,7 +234,8 @@ def _rule(agent: Agent, path: KeyPath, old: Any, new: Any, weaker: Layer, strong
 def _merge(agent: Agent, path: KeyPath, old: Any, new: Any, specs: tuple[Layer, Layer]) -> Any:
     match _rule(agent, path, old, new, *specs):
         case Merge.DEEP:
-            return old | {k: _merge(agent, (*path, k), old[k], v, specs) if k in old else v for k, v in new.items()}
+            met = {key: _merge(agent, (*path, key), old[key], new[key], specs) for key in new if key in old}
+            return old | new | met
         case Merge.APPEND:
             return old + new
         case Merge.UNION:

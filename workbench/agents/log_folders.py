@@ -68,7 +68,7 @@ def choices_file(home: Home) -> Path:
 
 
 def read_choices(home: Home) -> tuple[FolderChoices, list[str]]:
-    """The user's choices; or none, and what is wrong with their file."""
+    """Give the user's choices and no notes; or, if their file is damaged, no choices and what is wrong."""
     try:
         return read_record(choices_file(home), FolderChoices, FORMAT_VERSION) or FolderChoices(), []
     except FileError as error:
@@ -76,7 +76,7 @@ def read_choices(home: Home) -> tuple[FolderChoices, list[str]]:
 
 
 def log_folders(agent: str, reader: UsageReader, home: Home, choices: FolderChoices) -> list[LogFolder]:
-    """Each folder once, however many names lead to it."""
+    """List the folders of an agent's logs, each once however many names lead to it."""
     added = [
         (added.account, folder)
         for added in choices.added
@@ -97,7 +97,7 @@ def log_folders(agent: str, reader: UsageReader, home: Home, choices: FolderChoi
 
 
 def logs_in(folder: LogFolder, reader: UsageReader, choices: FolderChoices) -> list[str]:
-    """A folder that cannot be listed stands in for its logs, so that reading it fails and is reported."""
+    """List a folder's logs. One that cannot be listed stands in for them, so that reading fails and is reported."""
     if folder.excluded:
         return []
     try:

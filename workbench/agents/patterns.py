@@ -12,7 +12,7 @@ class PatternError(ValueError):
 
 @lru_cache(maxsize=2048)
 def rust_regex(pattern: str) -> Callable[[str], bool]:
-    """Whether the pattern is found anywhere in a text."""
+    """Compile a pattern into a test of whether it is found anywhere in a text."""
     from pydantic_core import SchemaError, SchemaValidator, core_schema
 
     try:

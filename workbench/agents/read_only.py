@@ -14,7 +14,7 @@ _ANY_KEYS = Schema({"type": "object", "properties": {}})
 
 
 class ReadOnlyAgent(Agent):
-    """Its settings files are listed with the keys that they hold."""
+    """An agent whose settings files are only listed, with the keys that they hold."""
 
     about = (
         "What is shown here follows this agent's documentation, and has not been checked against the program.",
@@ -31,10 +31,9 @@ class ReadOnlyAgent(Agent):
     def layers(self, home: Home, files: Workspace) -> list[Layer]:  # noqa: ARG002
         own, in_project = self.settings_files(home)
         locked = f"{self.name} is read-only here"
-        layers = [Layer("user", file, locked=locked, preferred=file == own[-1]) for file in own]
-        return layers + [
-            Layer("project", home.project_root / name, locked=locked) for name in in_project if home.has_project
-        ]
+        user = [Layer("user", file, locked=locked, preferred=file == own[-1]) for file in own]
+        project = [Layer("project", home.project_root / name, locked=locked) for name in in_project]
+        return user + project if home.has_project else user
 
     def schema(self, home: Home) -> Schema:  # noqa: ARG002
         return _ANY_KEYS

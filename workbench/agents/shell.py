@@ -20,7 +20,7 @@ _DEEPEST = 50
 
 @dataclass
 class Command:
-    """Words without their quotes, and the files that it is redirected to and from."""
+    """One command: its words without their quotes, and the files that it is redirected to and from."""
 
     words: list[str] = field(default_factory=list)
     writes: list[tuple[str, str]] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Command:
 
 @dataclass
 class Chain:
-    """Every command, nested ones too. If the line is not `understood`, some may be missing."""
+    """The commands of a line, nested ones too. If the line is not `understood`, some may be missing."""
 
     commands: list[Command] = field(default_factory=list)
     has_variable: bool = False
@@ -46,7 +46,7 @@ class Chain:
 def split_chain(line: str) -> Chain:
     chain = Chain()
     _Reader(line, chain, 0, 0).read(None)
-    chain.commands = [each for each in chain.commands if each.words or each.writes]
+    chain.commands = [command for command in chain.commands if command.words or command.writes]
     chain.understood &= bool(chain.commands) and not line.rstrip().endswith(("&&", "|"))
     return chain
 
@@ -62,7 +62,7 @@ class _Reader:
         self._start_command()
 
     def read(self, closer: str | None) -> int:
-        """Up to and including `closer`; returns where that ends."""
+        """Read up to and including `closer`, and return where that ends."""
         while self.depth < _DEEPEST and (token := self._next()):
             if token[0] == closer and token.lastgroup != "plain" and not self.quoted and not self.groups:
                 self._end_word()

@@ -1,4 +1,4 @@
-"""The settings files of Agents app, and the rules by which it reads them."""
+"""The settings files of the Agents app, and the rules by which it reads them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +33,7 @@ _SIGNED = "the app keeps this in policy-yours.json, which is signed; change it i
 
 
 class AgentsApp(Agent):
-    """Small strict JSON files, each with its own few keys."""
+    """The Agents app spreads its settings over small strict JSON files, each with its own few keys."""
 
     id = "agents-app"
     name = NAME
@@ -60,9 +60,8 @@ class AgentsApp(Agent):
             {"skipped": "its settings have moved to policy-yours.json", "locked": _SIGNED} if exists(policy) else {}
         )
         retention = paths.settings_file(home, "retention.json")
-        is_nested = "settings" in files.data(retention) or (
-            retention.parent == paths.root(home) and not exists(retention)
-        )
+        is_new_in_root = retention.parent == paths.root(home) and not exists(retention)
+        is_nested = "settings" in files.data(retention) or is_new_in_root
         layers = [
             *(own(paths.settings_file(home, name), keys, **signed) for name, keys in _MOVED_INTO_POLICY.items()),
             *(own(paths.settings_file(home, name), keys) for name, keys in _OTHER_FILES.items()),

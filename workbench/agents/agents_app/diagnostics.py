@@ -8,7 +8,7 @@ __all__ = ["FACET"]
 
 
 class AgentsAppDiagnostics(Diagnostics):
-    """Its daemon's log moved between releases."""
+    """The Agents app has one log, its daemon's, which moved between releases."""
 
     def files(self, home: Home) -> list[Place]:
         return [("", folder, "daemon.log*") for folder in (root(home), home.path / "Library/Logs/Agents")]

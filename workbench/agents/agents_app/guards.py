@@ -6,7 +6,7 @@ __all__ = ["FACET"]
 
 
 class AgentsAppLimits(Limiting):
-    """It has no hooks, and holds its own agents to these."""
+    """The Agents app has no hooks, and holds its own agents to these limits."""
 
     own_limits = ("perAgent", "daily", "perAgentTokens", "dailyTokens", "total")
     workflow_cap = "total"

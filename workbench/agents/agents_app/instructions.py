@@ -8,13 +8,11 @@ __all__ = ["FACET"]
 
 
 class AgentsAppInstructions(Instructions):
-    """It links your file into each runtime; the runtimes read the project's themselves."""
+    """The Agents app links your file into each runtime; the runtimes read the project's themselves."""
 
-    names = ("AGENTS.md",)
-
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        yield from scene.parts([scene.home.path / ".agents/AGENTS.md"], "user")
-        yield from scene.in_project("AGENTS.md")
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        yield from surroundings.parts([surroundings.home.path / ".agents/AGENTS.md"], "user")
+        yield from surroundings.in_project("AGENTS.md")
 
 
 FACET = AgentsAppInstructions()

@@ -26,7 +26,7 @@ def _sealed_file(home: Home) -> Path:
 
 
 class AgentsAppServers(Servers):
-    """References are filled from the secrets file, not the environment."""
+    """The Agents app fills references from its secrets file, not from the environment."""
 
     syntax = re.compile(r"\$\{([A-Za-z_]\w*)\}")
     has_fallbacks = False
@@ -34,8 +34,8 @@ class AgentsAppServers(Servers):
     is_strict_json = one_fault_voids_file = True
     shared_key = "hosted"
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        home = scene.home
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        home = server_files.home
         folders = {**({"project": home.project_root} if home.has_project else {}), "user": home.path}
         return [Place(scope, folder / ".agents/mcp.json", preferred=True) for scope, folder in folders.items()]
 
@@ -48,21 +48,21 @@ class AgentsAppServers(Servers):
         for key, kind in (("args", list), ("env", dict), ("headers", dict)):
             value = data.get(key, kind())
             items = value.values() if isinstance(value, dict) else value
-            if not isinstance(value, kind) or not all(isinstance(each, str) for each in items):
+            if not isinstance(value, kind) or not all(isinstance(item, str) for item in items):
                 return f"Its {key} must hold only strings."
         return super().fault(entry)
 
-    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:  # noqa: ARG002
-        if exists(_sealed_file(scene.home)):
+    def variables(self, server_files: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:  # noqa: ARG002
+        if exists(_sealed_file(server_files.home)):
             return None
-        text = scene.values_text(_secrets_file(scene.home))
+        text = server_files.values_text(_secrets_file(server_files.home))
         return dict(reversed(re.findall(r"(?m)^([A-Za-z_]\w*)=([^\r\n]*)", text)))
 
-    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path:
-        if exists(_sealed_file(scene.home)):
-            raise FileError(_sealed_file(scene.home), "is sealed. Set the secret in the app")
-        file = _secrets_file(scene.home)
-        scene.files.set_text(file, with_env_value(scene.text(file), name, value))
+    def store_secret(self, server_files: ServerFiles, name: str, value: str) -> Path:
+        if exists(_sealed_file(server_files.home)):
+            raise FileError(_sealed_file(server_files.home), "is sealed. Set the secret in the app")
+        file = _secrets_file(server_files.home)
+        server_files.files.set_text(file, with_env_value(server_files.text(file), name, value))
         return file
 
 

@@ -13,7 +13,7 @@ _FORMAT = claude_layout(ANY_MANIFEST)
 
 
 class AgentsAppPlugins(Plugins):
-    """Every folder in .agents/plugins. The index beside them is the app's own, which it writes anew."""
+    """The Agents app takes every folder in .agents/plugins. The index beside them is its own, and is written anew."""
 
     formats = (_FORMAT,)
     no_switch = "The Agents app has no switch: it hands on every plugin, a project's once you approve it there."

@@ -36,7 +36,7 @@ def _in_range(limits: Any) -> dict[str, int]:
 
 
 def tidy(file: Path, files: Workspace) -> None:
-    """Follows the edit of one key."""
+    """Stage what the app does after the edit of one key: hold the limits in range, and drop the defaults."""
     limits = _edited_blocks(file, files).get("helperLimits")
     notes = []
     for name, held in _in_range(limits).items():

@@ -14,7 +14,7 @@ from workbench.files.spans import ParseError
 from workbench.files.workspace import Workspace, text_of
 from workbench.home import Home
 
-__all__ = ["FACET", "AgentsAppResources"]
+__all__ = ["FACET"]
 
 _KEYS = {
     "description": "description",
@@ -32,9 +32,13 @@ class _Entry(Struct, rename="camel"):
     default_minutes: int | None = None
     maximum_minutes: int | None = None
 
+    @property
+    def key(self) -> str:
+        return self.name.strip().lower()
+
 
 class AgentsAppResources(OwnResources):
-    """Its `leases.json` is never opened."""
+    """The Agents app declares resources in `resources.json`. Its `leases.json` is never opened."""
 
     def file(self, home: Home) -> Path | None:
         root = paths.root(home)
@@ -42,15 +46,13 @@ class AgentsAppResources(OwnResources):
 
     def read(self, file: Path, files: Workspace) -> dict[str, Declaration]:
         return {
-            each.name.strip().lower(): Declaration(
-                each.description, each.holders, each.default_minutes, each.maximum_minutes
-            )
-            for each in _load(file, files)[1]
+            entry.key: Declaration(entry.description, entry.holders, entry.default_minutes, entry.maximum_minutes)
+            for entry in _load(file, files)[1]
         }
 
     def write(self, file: Path, files: Workspace, name: str, fields: dict[str, Any] | None) -> None:
         text, entries = _load(file, files)
-        places = [index for index, each in enumerate(entries) if each.name.strip().lower() == name.lower()]
+        places = [index for index, other in enumerate(entries) if other.key == name.lower()]
         if fields is not None:
             _check(name.lower(), fields)
         if fields is not None and not places:

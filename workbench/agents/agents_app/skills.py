@@ -7,10 +7,10 @@ __all__ = ["FACET"]
 
 
 class AgentsAppSkills(Skills):
-    """The shared folders. It links yours into the runtimes that do not read them."""
+    """The Agents app takes the shared folders, and links yours into the runtimes that do not read them."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        return [*in_project(surroundings.home, SHARED), Root(surroundings.home.path / SHARED, "user")]
 
 
 FACET = AgentsAppSkills()

@@ -15,13 +15,13 @@ from workbench.files.disk import exists, files_in, is_file, read_text
 from workbench.files.spans import BOM
 from workbench.home import Home
 
-__all__ = ["FACET", "AgentsAppStorage"]
+__all__ = ["FACET"]
 
 _DAYS = {"days7": 7, "days14": 14, "days30": 30, "days90": 90, "forever": math.inf}
 
 
 class _Record(Struct, rename="camel"):
-    """The rest of agent.json holds prompts, and is never decoded."""
+    """The state of one agent. The rest of agent.json holds prompts, and is never decoded."""
 
     state: str
     archived_at: Annotated[datetime, Meta(tz=True)] | None = None

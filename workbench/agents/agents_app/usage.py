@@ -1,4 +1,4 @@
-"""The Agents app's daily history."""
+"""Token usage from the Agents app's daily history."""
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
@@ -12,7 +12,7 @@ from workbench.agents.facets.usage import CALENDAR_DAY, INCOMPLETE, Count, Money
 from workbench.files.lines import read_whole
 from workbench.home import Home
 
-__all__ = ["FACET", "AgentsAppUsage"]
+__all__ = ["FACET"]
 
 # Their own logs are read, and nothing would tell which requests are the same. "" could be any of them.
 _READ_ELSEWHERE = {"claude", "codex", "gemini", "opencode", ""}
@@ -34,7 +34,7 @@ class _History(Struct):
 
 
 class AgentsAppUsage(UsageReader):
-    """One row per day and runtime. Its other four files describe the same money, and are never added."""
+    """The history gives a row per day and runtime. Four other files describe the same money, and are never added."""
 
     incomplete = "some turns had no price"
     remark = (
@@ -60,7 +60,7 @@ class AgentsAppUsage(UsageReader):
 def _add(reading: Reading, identity: str, noon: float, runtime: str, bucket: _Bucket) -> None:
     counts = (bucket.input_tokens, bucket.output_tokens, bucket.cached_read_tokens, bucket.cached_write_tokens)
     costs = {unit: amount for unit, amount in sorted(bucket.cost.items()) if amount}
-    flags = CALENDAR_DAY | INCOMPLETE * bool(bucket.unpriced_turns and costs)
+    flags = CALENDAR_DAY | INCOMPLETE if bucket.unpriced_turns and costs else CALENDAR_DAY
     # The first currency's row carries the counts.
     for number, unit in enumerate(costs or ["USD"]):
         reading.add(

@@ -1,4 +1,4 @@
-"""Antigravity."""
+"""The read-only adapter for Antigravity."""
 
 NAME = "Antigravity"
 FACETS = ("instructions", "mcp", "skills")

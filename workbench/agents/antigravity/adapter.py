@@ -15,7 +15,7 @@ def config_folder(home: Home) -> Path:
 
 
 class Antigravity(ReadOnlyAgent):
-    """It shares ~/.gemini with Gemini CLI."""
+    """Antigravity keeps its files in ~/.gemini, which it shares with Gemini CLI."""
 
     id = "antigravity"
     name = NAME

@@ -8,13 +8,13 @@ __all__ = ["FACET"]
 
 
 class AntigravityInstructions(Instructions):
-    """It shares your GEMINI.md with Gemini CLI."""
+    """Antigravity loads the project's files, and the GEMINI.md of yours that Gemini CLI loads too."""
 
     names = ("GEMINI.md", "AGENTS.md")
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        yield from scene.parts([scene.home.path / ".gemini/GEMINI.md"], "user")
-        yield from scene.in_project(*self.names, ".agents/rules/*.md", ".agent/rules/*.md")
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        yield from surroundings.parts([surroundings.home.path / ".gemini/GEMINI.md"], "user")
+        yield from surroundings.in_project(*self.names, ".agents/rules/*.md", ".agent/rules/*.md")
 
 
 FACET = AntigravityInstructions()

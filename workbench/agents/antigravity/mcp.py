@@ -12,19 +12,16 @@ _NAME = "mcp_config.json"
 
 
 class AntigravityServers(Servers):
-    """A remote server has `serverUrl`, not `url`."""
+    """Antigravity gives a remote server's address as `serverUrl`, not `url`."""
 
     syntax = None
     address_keys = ("serverUrl",)
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        home = scene.home
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        home = server_files.home
         project = [Place("project", home.project_root / ".agents" / _NAME)] if home.has_project else []
-        return [
-            *project,
-            Place("user", home.path / ".gemini/config" / _NAME),
-            Place("user", config_folder(home) / _NAME),
-        ]
+        folders = (home.path / ".gemini/config", config_folder(home))
+        return project + [Place("user", folder / _NAME) for folder in folders]
 
     def read(self, data: dict[str, Any]) -> Server:
         return super().read(data | {"url": data.get("serverUrl")})

@@ -7,11 +7,11 @@ __all__ = ["FACET"]
 
 
 class AntigravitySkills(Skills):
-    """It reads a project's shared folder, but not yours."""
+    """Antigravity reads a project's shared folder of skills, but not yours."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        own = (scene.home.path / ".gemini" / name for name in ("config/skills", "skills", "antigravity-cli/skills"))
-        return [*in_project(scene.home, SHARED), *(Root(folder, "user") for folder in own)]
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        home, names = surroundings.home, ("config/skills", "skills", "antigravity-cli/skills")
+        return [*in_project(home, SHARED), *(Root(home.path / ".gemini" / name, "user") for name in names)]
 
 
 FACET = AntigravitySkills()

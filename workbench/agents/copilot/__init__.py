@@ -1,4 +1,4 @@
-"""Copilot."""
+"""The read-only adapter for Copilot."""
 
 NAME = "Copilot"
 FACETS = ("instructions", "mcp", "skills")

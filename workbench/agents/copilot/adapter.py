@@ -26,10 +26,8 @@ class Copilot(ReadOnlyAgent):
         return [config_folder(home)]
 
     def settings_files(self, home: Home) -> tuple[list[Path], list[str]]:
-        return [config_folder(home) / "settings.json"], [
-            ".github/copilot/settings.json",
-            ".github/copilot/settings.local.json",
-        ]
+        in_project = [".github/copilot/settings.json", ".github/copilot/settings.local.json"]
+        return [config_folder(home) / "settings.json"], in_project
 
 
 AGENT = Copilot()

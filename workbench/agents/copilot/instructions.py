@@ -11,17 +11,15 @@ __all__ = ["FACET"]
 
 
 class CopilotInstructions(Instructions):
-    """All are combined, in no promised order."""
+    """Copilot combines all of its instruction files, in no promised order."""
 
     names = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        folder = config_folder(scene.home)
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        folder = config_folder(surroundings.home)
         own = [folder / "copilot-instructions.md", *files_in(folder, "instructions/**/*.instructions.md")]
-        for part in (
-            *scene.parts(own, "user"),
-            *scene.in_project(*self.names, ".github/instructions/**/*.instructions.md"),
-        ):
+        in_project = surroundings.in_project(*self.names, ".github/instructions/**/*.instructions.md")
+        for part in surroundings.parts(own, "user") + in_project:
             pattern = front_matter(part.text).fields.get("applyTo")
             yield part.skipped(f"It applies to {pattern}.", later=True) if pattern not in (None, "**") else part
 

@@ -10,18 +10,18 @@ __all__ = ["FACET"]
 
 
 class CopilotSkills(Skills):
-    """A project's beat yours."""
+    """Copilot prefers a project's skills to yours."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        home, own = scene.home, config_folder(scene.home)
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        home, own = surroundings.home, config_folder(surroundings.home)
         return [
             *in_project(home, ".github/skills", ".claude/skills", SHARED),
             *(Root(folder, "user") for folder in (own / "skills", home.path / SHARED, home.path / ".claude/skills")),
             Root(own / "agents", "user", "subagent", ".agent.md"),
         ]
 
-    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
-        names = scene.setting("disabledSkills", [])
+    def switched_off(self, surroundings: Surroundings) -> Callable[[Found], bool]:
+        names = surroundings.setting("disabledSkills", [])
         return lambda found: found.root.kind == "skill" and found.name in names
 
 

@@ -1,4 +1,4 @@
-"""Cursor."""
+"""The read-only adapter for Cursor."""
 
 NAME = "Cursor"
 FACETS = ("instructions", "mcp", "skills")

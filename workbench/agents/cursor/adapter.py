@@ -15,7 +15,7 @@ def config_folder(home: Home) -> Path:
 
 
 class Cursor(ReadOnlyAgent):
-    """The settings are those of its command-line program."""
+    """Cursor, of which only the command-line program's settings are read."""
 
     id = "cursor"
     name = NAME

@@ -11,12 +11,12 @@ __all__ = ["FACET"]
 
 
 class CursorServers(Servers):
-    """The project wins a clash."""
+    """Cursor takes the project's server where two have one name."""
 
     syntax = re.compile(r"\$\{env:(\w+)\}|\$\{(userHome|workspaceFolder)\}")
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        home = scene.home
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        home = server_files.home
         project = [Place("project", home.project_root / ".cursor/mcp.json")] if home.has_project else []
         return [*project, Place("user", config_folder(home) / "mcp.json")]
 

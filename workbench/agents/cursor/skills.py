@@ -7,11 +7,11 @@ __all__ = ["FACET"]
 
 
 class CursorSkills(Skills):
-    """Its own folders, the shared ones, and those of two other agents."""
+    """Cursor searches its own folders, the shared ones, and those of two other agents."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        names = (".cursor/skills", SHARED, ".claude/skills", ".codex/skills")
-        return [*in_project(scene.home, *names), *(Root(scene.home.path / name, "user") for name in names)]
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        home, names = surroundings.home, (".cursor/skills", SHARED, ".claude/skills", ".codex/skills")
+        return [*in_project(home, *names), *(Root(home.path / name, "user") for name in names)]
 
 
 FACET = CursorSkills()

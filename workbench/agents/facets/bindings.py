@@ -10,7 +10,7 @@ from msgspec import UNSET
 from workbench.agents.facets import Facet
 from workbench.agents.zed.compaction import Threshold, parse_threshold
 from workbench.errors import WorkbenchError
-from workbench.files.keys import same
+from workbench.files.keys import items_at, same
 
 __all__ = [
     "Binding",
@@ -42,7 +42,7 @@ class InexpressibleError(WorkbenchError):
 
 
 class BlockedError(WorkbenchError):
-    """The agent could have this value, but something else stands in the way. Unlike the above, that is drift."""
+    """The agent could have this value, but something else stands in the way. That counts as drift."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Held:
 
 @dataclass(frozen=True)
 class Binding:
-    """One row in one agent."""
+    """How one row of the profile is written to one agent's keys, and read back from them."""
 
     row: str
     keys: tuple[str, ...]
@@ -97,7 +97,7 @@ class Bindings(Facet):
 
 
 def literal(binding: Binding) -> Binding:
-    """For keys whose meaning depends on nothing else, so that holding what would be written is having the value."""
+    """Count a value as held when the keys hold what would be written. It suits keys that depend on no others."""
 
     def has(value: Any, held: Held) -> bool:
         written = binding.write(value, held).items()
@@ -107,7 +107,7 @@ def literal(binding: Binding) -> Binding:
 
 
 def beatable(binding: Binding, *keys: str, when: Callable[[Any, Any], bool] = lambda *_: True) -> Binding:
-    """For a row that any of `keys` beats where it is set, and `when(wanted, its value)` holds."""
+    """Mark a row as beaten by any of `keys` that is set, where `when(wanted, its value)` holds."""
 
     def beaten_by(value: Any, held: Held) -> list[str]:
         return [key for key in keys if held.get(key) not in (None, "") and when(value, held.get(key))]
@@ -120,7 +120,7 @@ def converted(row: str, key: str, to: Callable[[Any], Any], back: Callable[[Any]
 
 
 def plain(row: str, key: str, caveat: str = "", *, default: Any = None) -> Binding:
-    """The same value on both sides. `default` is the agent's, where its schema gives none."""
+    """Bind a row that has the same value on both sides. `default` is the agent's, where its schema gives none."""
     return converted(row, key, lambda value: value, lambda value: default if value in (None, "") else value, caveat)
 
 
@@ -133,7 +133,7 @@ def mapped(
     also: Mapping[Any, Any] | None = None,
     otherwise: str = "it has no such choice",
 ) -> Binding:
-    """`values` gives the agent's word for each of ours; `also` gives ours for further words of the agent's."""
+    """Bind a choice. `values` has the agent's word for each of ours; `also` has ours for further words of its."""
     pairs = [*((None if theirs is UNSET else theirs, ours) for ours, theirs in values.items()), *(also or {}).items()]
 
     def to(value: Any) -> Any:
@@ -141,18 +141,18 @@ def mapped(
             raise InexpressibleError(otherwise)
         return values[value]
 
-    return converted(row, key, to, lambda held: next((ours for each, ours in pairs if same(each, held)), None), caveat)
+    return converted(row, key, to, lambda held: next((ours for word, ours in pairs if same(word, held)), None), caveat)
 
 
 def number_in(value: Any) -> Any:
-    """A number, also one written as text; otherwise None."""
+    """Read a number, also one written as text. Anything else gives None."""
     if isinstance(value, bool) or not re.fullmatch(r"-?\d{1,15}(\.\d+)?", str(value)):
         return None
     return int(number) if (number := float(value)).is_integer() else number
 
 
 def limit(row: str, key: str, caveat: str = "", *, none: Any = UNSET, spell: Callable[[int], Any] = int) -> Binding:
-    """A number for which the profile's 0 is the agent's `none`."""
+    """Bind a number for which the profile's 0 is the agent's `none`."""
     return converted(
         row,
         key,
@@ -175,7 +175,7 @@ def renamed(value: str, providers: Mapping[str, str]) -> str:
 
 
 def model_id(row: str, key: str, providers: Mapping[str, str] | None = None) -> Binding:
-    """For an agent that also writes provider/model. `providers` has its own names for ours."""
+    """Bind a model for an agent that also writes provider/model. `providers` has its own names for ours."""
     its, ours = providers or {}, {own: our for our, own in (providers or {}).items()}
     return converted(
         row,
@@ -186,7 +186,7 @@ def model_id(row: str, key: str, providers: Mapping[str, str] | None = None) -> 
 
 
 def own_model(row: str, key: str, provider: Callable[[Held], str], caveat: str = "", aliases: str = "") -> Binding:
-    """For an agent that talks to one provider. Names that match `aliases` mean nothing to other agents."""
+    """Bind a model for an agent with one provider. Names that match `aliases` mean nothing to other agents."""
 
     def write(value: str, held: Held) -> dict[str, Any]:
         wanted, model = split_model(value)
@@ -213,7 +213,7 @@ def threshold_in(value: Any, *units: str) -> Threshold:
 def percentages(
     key: str, to: Callable[[float], Any], back: Callable[[float], float], caveat: str = ""
 ) -> tuple[Binding, Binding]:
-    """Both threshold rows, for an agent that takes only a share of its window."""
+    """Bind both threshold rows, for an agent that takes only a share of its window."""
 
     def percent(value: Any) -> Any:
         number = number_in(value)
@@ -232,15 +232,12 @@ def percentages(
 
 
 def unless_listed(row: str, key: str, item: str) -> Binding:
-    """A switch that is off while a list has `item`."""
-
-    def items(value: Any) -> list[Any]:
-        return value if isinstance(value, list) else []
+    """Bind a switch that is off while a list has `item`."""
 
     def write(on: Any, held: Held) -> dict[str, Any]:
-        own = items(held.own(key))
+        own = items_at(held.own(key), ())
         if on:
-            return {key: [each for each in own if each != item]} if item in own else {}
+            return {key: [other for other in own if other != item]} if item in own else {}
         return {key: own if item in own else [*own, item]}
 
-    return Binding(row, (key,), write, lambda held: item not in items(held.get(key)))
+    return Binding(row, (key,), write, lambda held: item not in items_at(held.get(key), ()))

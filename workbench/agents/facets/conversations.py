@@ -86,7 +86,7 @@ class ConversationReader(Facet, ABC):
 
     @abstractmethod
     def events(self, thread: Thread, others: Mapping[str, Thread]) -> Iterator[Event]:
-        """In order, and lazily where the format allows. A fork begins with what it inherited."""
+        """Give a thread's events in order, lazily if the format allows. A fork begins with what it inherited."""
 
     def resume(self, session: str) -> list[str]:  # noqa: ARG002
         """The command that takes a conversation up again, if there is one."""
@@ -122,7 +122,7 @@ def events_in(
 
 
 def text_of(content: Any) -> str:
-    """A string, or the text of a list of parts."""
+    """Give the text of a message's content, which is a string or a list of parts."""
     texts, pending = [], [content]
     while pending:
         part = pending.pop()

@@ -44,10 +44,10 @@ class Route:
     provider: str | None
     """Whose key it expects, if that is one of our providers."""
     address: str | None = None
-    """None is that provider's default."""
+    """Where the key goes; None for that provider's default."""
     origin: str = "its default"
     address_variable: str | None = None
-    """Setting this holds the agent to the address that was checked."""
+    """The variable that, once set, holds the agent to the address that was checked."""
     named_at: KeyPath = ()
     """The setting that names the variable."""
     name: str = ""
@@ -55,7 +55,7 @@ class Route:
 
 
 class Credentials(Facet):
-    """Only `sign_in` is required."""
+    """One agent's sign-ins, and the routes of the keys that it takes. Only `sign_in` is required."""
 
     module = "credentials"
     sign_in: ClassVar[str]
@@ -65,7 +65,7 @@ class Credentials(Facet):
     helper_key: ClassVar[str | None] = None
     """The setting for a command that prints a key."""
     header_setting: ClassVar[str] = "its settings"
-    """A header that a provider needs is put here."""
+    """Where the user puts a header that a provider needs."""
     key_settings: ClassVar[tuple[str, ...]] = ()
     """Patterns of the settings that can hold a provider's key in plain text."""
 
@@ -115,7 +115,8 @@ def setting(stack: "Stack", path: KeyPath) -> tuple[str, str] | None:
     value = lookup(stack.merged, path)
     if value in (UNSET, None, ""):
         return None
-    return str(value), next(each.spec.name for each in reversed(stack.active) if lookup(each.taken, path) is not UNSET)
+    holder = next(layer for layer in reversed(stack.active) if lookup(layer.taken, path) is not UNSET)
+    return str(value), holder.spec.name
 
 
 def variable_route(home: Home, variable: str, provider: str, address_variable: str) -> Route:
@@ -127,12 +128,12 @@ def variable_route(home: Home, variable: str, provider: str, address_variable: s
 
 def first_option(arguments: Sequence[str], pattern: str) -> str | None:
     """The first argument that is one of these options, without its value."""
-    return next((found[1] for each in arguments if (found := re.match(rf"({pattern})(?:=|$)", each))), None)
+    return next((found[1] for word in arguments if (found := re.match(rf"({pattern})(?:=|$)", word))), None)
 
 
 def strings_in(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(data, str):
         yield path, data
     elif isinstance(data, dict | list):
-        for name, each in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from strings_in(each, (*path, name))
+        for name, member in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from strings_in(member, (*path, name))

@@ -13,7 +13,7 @@ Place = tuple[str, Path, str]
 
 
 class Diagnostics(Facet):
-    """Text files, or rows of a database."""
+    """One agent's debug logs, which are text files or rows of a database."""
 
     module = "diagnostics"
 

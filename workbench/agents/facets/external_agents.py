@@ -11,7 +11,7 @@ __all__ = ["AgentHost", "ConfiguredAgent"]
 
 
 class ConfiguredAgent(Struct, frozen=True):
-    """With no command, its name is an id in the ACP registry, and the editor installs it."""
+    """How an external agent is started. With no command, the editor installs it by name from the ACP registry."""
 
     command: str = ""
     args: list[str] = []
@@ -32,7 +32,7 @@ class AgentHost(Facet, ABC):
 
     @abstractmethod
     def write(self, entry: ConfiguredAgent, written: dict[str, Any]) -> dict[str, Any]:
-        """`written` with the entry's parts replaced, and all else kept."""
+        """Give `written` with the entry's parts replaced, and all else kept."""
 
     @abstractmethod
     def problem(self, written: dict[str, Any]) -> str | None:

@@ -92,13 +92,14 @@ class Guard(Limiting, ABC):
 
 
 class CommandHooks(Guard):
-    """Shell commands under `hooks.EVENT[].hooks[]` of a JSON file."""
+    """A guard that is installed as shell commands under `hooks.EVENT[].hooks[]` of a JSON file."""
 
     events: ClassVar[Mapping[Moment, str]]
     timeout: ClassVar[int] = TIMEOUT_SECONDS
 
     def command(self, home: Home, launch: Launch, moment: Moment) -> str:
-        """It always succeeds: Python exits 2 without its script and a shell 127 without Python, and both can block."""
+        """Give the shell line that runs the guard and always succeeds."""
+        # Python exits 2 without its script and a shell 127 without Python, and both can block the agent.
         if home.platform == "windows":
             return f"& {' '.join(map(_for_powershell, [*launch.arguments, moment]))}; exit 0"
         return f"{shlex.join([*launch.arguments, moment])} 2>/dev/null || exit 0"
@@ -126,9 +127,8 @@ class CommandHooks(Guard):
             if not isinstance(data.get("hooks", {}), dict) or not (groups is UNSET or isinstance(groups, list)):
                 raise FileError(file, f"hooks.{event} is not a list of hooks; repair it first")
             if places := self.places(home, files, launch, event):
-                files.set_value(
-                    file, ("hooks", event), with_value(groups, (places[0][0], "hooks", places[0][1]), handler)
-                )
+                group, place = places[0]
+                files.set_value(file, ("hooks", event), with_value(groups, (group, "hooks", place), handler))
             else:
                 files.set_value(file, ("hooks", event), [*(groups or ()), {"hooks": [handler]}])
 
@@ -155,8 +155,8 @@ def switched_off(settings: "Stack", path: KeyPath, by: object) -> str | None:
     """Which file gives a setting the value that turns hooks off, if the setting has it."""
     if lookup(settings.merged, path) is not by:
         return None
-    layer = next(each for each in reversed(settings.active) if lookup(each.taken, path) is by)
-    return f"{layer.spec.name} sets {'.'.join(map(str, path))} to {json.dumps(by)}"
+    holder = next(layer for layer in reversed(settings.active) if lookup(layer.taken, path) is by)
+    return f"{holder.spec.name} sets {'.'.join(map(str, path))} to {json.dumps(by)}"
 
 
 def _for_powershell(word: str) -> str:

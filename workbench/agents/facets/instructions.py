@@ -29,7 +29,7 @@ __all__ = [
     "model_of",
 ]
 
-_NOT_SEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", "dist", "build"}
+_NOT_SEARCHED = {"node_modules", "venv", "__pycache__", "target", "dist", "build"}
 _NESTED_NAMES = {"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "CONTEXT.md"}
 _MAX_ENTRIES = 1_000_000
 _LONGEST_PATH = 4_096
@@ -63,6 +63,10 @@ class Part:
         return replace(self, text=kept, lost_bytes=lost, lost_from_line=kept.count("\n") + 1) if lost else self
 
 
+def _is_searched(name: str) -> bool:
+    return name not in _NOT_SEARCHED and not name.startswith(".")
+
+
 class Tree:
     """The instruction files below a folder, searched once for all agents."""
 
@@ -79,11 +83,7 @@ class Tree:
                         seen += 1
                         if entry.name in _NESTED_NAMES:
                             found.append(Path(entry.path))
-                        elif (
-                            entry.is_dir(follow_symlinks=False)
-                            and entry.name not in _NOT_SEARCHED
-                            and entry.name[0] != "."
-                        ):
+                        elif entry.is_dir(follow_symlinks=False) and _is_searched(entry.name):
                             pending.append(entry.path)
             except OSError:
                 continue
@@ -101,7 +101,7 @@ class Surroundings:
     """Which files may be parts."""
 
     def setting(self, key: str, default: Any) -> Any:
-        """The value, if it is of the default's type."""
+        """Give a setting's value if it is of the default's type, and otherwise the default."""
         value = lookup(self.settings, parse_key(key))
         return value if isinstance(value, type(default)) else default
 
@@ -114,7 +114,7 @@ class Surroundings:
         return self.home.environ.get(variable, "").lower() in {"1", "true"}
 
     def part(self, file: Path, scope: str, kind: str = "instructions") -> Part | None:
-        """None if there is no such file within reach."""
+        """Read a file as a part, or give None if there is no such file within reach."""
         home = self.home
         if home.sealed and not (file.is_relative_to(home.path) or file.is_relative_to(home.project_root)):
             return None
@@ -144,7 +144,7 @@ class Surroundings:
 
 
 def first_of(parts: list[Part], *, is_fault: bool = False) -> Iterator[Part]:
-    """Only the first loads."""
+    """Mark all parts but the first as skipped, for an agent that loads only one."""
     yield from parts[:1]
     for part in parts[1:]:
         yield part.skipped(f"{parts[0].file} is read instead.", is_fault=is_fault)
@@ -187,14 +187,14 @@ class Instructions(Facet, ABC):
     """Whose tokenizer to assume while no model is set."""
 
     @abstractmethod
-    def parts(self, scene: Surroundings) -> Iterable[Part]:
-        """In the order sent, with the files that it finds but does not load."""
+    def parts(self, surroundings: Surroundings) -> Iterable[Part]:
+        """Give the instructions in the order sent, with the files that the agent finds but does not load."""
 
-    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+    def routes(self, surroundings: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
         """How a shared AGENTS.md that it does not load yet could reach it, or why it cannot."""
         return "it has no way to take another file"
 
-    def system_prompt_files(self, scene: Surroundings) -> list[Path]:  # noqa: ARG002
+    def system_prompt_files(self, surroundings: Surroundings) -> list[Path]:  # noqa: ARG002
         """Where a file would replace its built-in prompt."""
         return []
 
@@ -210,5 +210,7 @@ class Instructions(Facet, ABC):
 def model_of(agent: Agent, settings: dict[str, Any]) -> str:
     """The model whose tokens to count for an agent."""
     facet = agent.facet(Instructions)
-    chosen = lookup(settings, parse_key(facet.model_key)) if facet else None
-    return chosen if chosen and isinstance(chosen, str) else facet.usual_model if facet else ""
+    if facet is None:
+        return ""
+    chosen = lookup(settings, parse_key(facet.model_key))
+    return chosen if chosen and isinstance(chosen, str) else facet.usual_model

@@ -28,16 +28,16 @@ class KeyEntry:
 
     action: str
     keys: str
-    """As written; empty to leave the action without keys."""
+    """The shortcut as written; empty to leave the action without keys."""
     context: str = ""
     """Where it applies. An empty one meets every other."""
     group: str = ""
     file: str | None = None
     line: int | None = None
     unbinds: bool = False
-    """Takes these keys from this action, or from any action if none is named."""
+    """Whether it takes these keys from this action, or from any action if none is named."""
     replaces: bool = False
-    """Takes all earlier keys from this action."""
+    """Whether it takes all earlier keys from this action."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Keymap(Facet):
         return ()
 
     def read(self, file: KeyFile) -> Iterable[KeyEntry]:  # noqa: ARG002
-        """Raises FileError for a shape that the agent does not take."""
+        """Give the entries of a keybindings file. A shape that the agent does not take raises FileError."""
         return ()
 
     def in_settings(self, stack: Stack) -> Iterable[KeyEntry]:  # noqa: ARG002

@@ -65,16 +65,16 @@ def model_name(name: str) -> str:
 
 
 def strings(value: Any) -> list[str]:
-    return [str(each) for each in value] if isinstance(value, list) else []
+    return [str(item) for item in value] if isinstance(value, list) else []
 
 
 def string_map(value: Any) -> dict[str, str]:
-    return {name: str(each) for name, each in value.items()} if isinstance(value, dict) else {}
+    return {name: str(item) for name, item in value.items()} if isinstance(value, dict) else {}
 
 
 @dataclass(frozen=True, repr=False)
 class Server:
-    """An entry in no agent's dialect. Not masked."""
+    """One server's entry, in no agent's dialect. Its secrets are not masked."""
 
     transport: Transport
     command: str = ""
@@ -87,7 +87,7 @@ class Server:
     """A client that was registered beforehand, by `OAUTH_FIELDS`. Scopes are parted by spaces."""
 
     def texts(self) -> list[str]:
-        named = (text for each in (self.env, self.headers, self.oauth) for text in each.values())
+        named = (text for table in (self.env, self.headers, self.oauth) for text in table.values())
         return [self.command, *self.args, self.cwd, self.url, *named]
 
     def references(self) -> list[re.Match[str]]:
@@ -95,7 +95,7 @@ class Server:
 
     def mapped(self, change: Callable[[str], str]) -> "Server":
         maps = self.env, self.headers, self.oauth
-        env, headers, oauth = ({name: change(text) for name, text in each.items()} for each in maps)
+        env, headers, oauth = ({name: change(text) for name, text in table.items()} for table in maps)
         command, cwd, url, *args = map(change, (self.command, self.cwd, self.url, *self.args))
         return Server(self.transport, command, args, env, cwd, url, headers, oauth)
 
@@ -123,7 +123,7 @@ class Servers(Facet, ABC):
     module = "mcp"
     transports: ClassVar[tuple[Transport, ...]] = ("stdio", "http", "sse")
     syntax: ClassVar[re.Pattern[str] | None] = DOLLAR_BRACES
-    """A reference. Its last group is the name, with `:-fallback` if there is one."""
+    """The pattern of a reference. Its last group is the name, with `:-fallback` if there is one."""
     has_fallbacks: ClassVar[bool] = True
     has_cwd: ClassVar[bool] = False
     when_unset: ClassVar[Literal["kept as text", "empty", "left out"]] = "kept as text"
@@ -133,7 +133,7 @@ class Servers(Facet, ABC):
     one_fault_voids_file: ClassVar[bool] = False
     address_keys: ClassVar[tuple[str, ...]] = ("type", "url")
     other_keys: ClassVar[tuple[str, ...]] = ("command", "args", "env", "headers")
-    """With `address_keys`, those that `read` understands."""
+    """The keys that `read` understands, besides `address_keys`."""
     enabled_key: ClassVar[str | None] = None
     shared_key: ClassVar[str | None] = None
     tool_keys: ClassVar[tuple[str, str] | None] = None
@@ -141,8 +141,8 @@ class Servers(Facet, ABC):
     oauth_keys: ClassVar[dict[str, Key]] = {}
 
     @abstractmethod
-    def places(self, scene: ServerFiles) -> list[Place]:
-        """Strongest first, whether or not they exist."""
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        """List where the agent looks for servers, strongest first, whether or not those files exist."""
 
     def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         found = lookup(root, place.path) if place.inline is None else place.inline
@@ -151,8 +151,8 @@ class Servers(Facet, ABC):
         for name, data in (found or {}).items():
             yield ServerEntry(place, name, (*place.path, name), data if isinstance(data, dict) else {})
 
-    def add(self, scene: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
-        scene.put(file, place.path, (lookup(scene.root(file), place.path) or {}) | entries)
+    def add(self, server_files: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
+        server_files.put(file, place.path, (lookup(server_files.root(file), place.path) or {}) | entries)
 
     def read(self, data: dict[str, Any]) -> Server:
         if data.get("command"):
@@ -161,9 +161,8 @@ class Servers(Facet, ABC):
         else:
             transport: Transport = "sse" if data.get("type") == "sse" else "http"
             oauth = {name: text for name, key in self.oauth_keys.items() if (text := key.read(lookup(data, key.path)))}
-            server = Server(
-                transport, url=str(data.get("url") or ""), headers=string_map(data.get("headers")), oauth=oauth
-            )
+            url, headers = str(data.get("url") or ""), string_map(data.get("headers"))
+            server = Server(transport, url=url, headers=headers, oauth=oauth)
         return server.mapped(lambda text: marked(text, self.syntax))
 
     def write(self, server: Server) -> dict[str, Any]:
@@ -200,16 +199,16 @@ class Servers(Facet, ABC):
         """Whether a weaker entry of the same name is used in its stead."""
         return False
 
-    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
+    def off(self, server_files: ServerFiles, entry: ServerEntry) -> str | None:
         """Which switch or list keeps a sound entry from starting here."""
         return "It is switched off." if self.enabled_key and entry.data.get(self.enabled_key) is False else None
 
-    def holds_all(self, scene: ServerFiles) -> str | None:
+    def holds_all(self, server_files: ServerFiles) -> str | None:
         """Why no server starts here, whatever its switch says."""
         return None
 
-    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
-        """Of `switch`, `switch here`, `tools` and `shared`."""
+    def actions(self, server_files: ServerFiles, entry: ServerEntry) -> set[str]:
+        """Say which of `switch`, `switch here`, `tools` and `shared` can be done to an entry."""
         keys = {
             "switch": self.enabled_key,
             "tools": self.tool_keys,
@@ -217,44 +216,45 @@ class Servers(Facet, ABC):
         }
         return set() if entry.place.locked else {action for action, key in keys.items() if key}
 
-    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        scene.set_in(entry, self.enabled_key or "", UNSET if on else False)
+    def switch(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        server_files.set_in(entry, self.enabled_key or "", UNSET if on else False)
 
-    def switch_here(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+    def switch_here(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
         raise NotImplementedError
 
-    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
+    def tools(self, server_files: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
         """The only tools offered, if there is such a list, and those switched off."""
         only, off = (entry.data.get(key) for key in self.tool_keys or ("", ""))
         return (strings(only) if isinstance(only, list) else None), strings(off)
 
-    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
+    def switch_tool(self, server_files: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
         only_key, off_key = self.tool_keys or ("", "")
-        only, off = Servers.tools(self, scene, entry)
+        only, off = Servers.tools(self, server_files, entry)
         if on and only is not None and tool not in only:
-            scene.set_in(entry, only_key, [*only, tool])
+            server_files.set_in(entry, only_key, [*only, tool])
         if (tool in off) == on:
-            scene.set_in(entry, off_key, [each for each in off if each != tool] or UNSET if on else [*off, tool])
+            now_off = [name for name in off if name != tool] if on else [*off, tool]
+            server_files.set_in(entry, off_key, now_off or UNSET)
 
-    def is_shared(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
+    def is_shared(self, server_files: ServerFiles, entry: ServerEntry) -> bool | None:
         """Whether all sessions use one process of it; None if the entry does not decide that."""
         return entry.data.get(self.shared_key) is True if self.shared_key and "command" in entry.data else None
 
-    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
+    def up_front(self, server_files: ServerFiles, entry: ServerEntry) -> bool | None:
         return None
 
-    def variables(self, scene: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:
+    def variables(self, server_files: ServerFiles, entry: ServerEntry) -> Mapping[str, str] | None:
         """What references are filled from; None if that cannot be seen."""
-        return scene.home.environ
+        return server_files.home.environ
 
-    def project_variables(self, scene: ServerFiles) -> set[str]:
-        """Those whose value comes from the repository's files."""
+    def project_variables(self, server_files: ServerFiles) -> set[str]:
+        """Name the variables whose value comes from the repository's files."""
         return set()
 
     def constants(self, home: Home) -> dict[str, str]:
         """References that only this agent knows."""
         return {}
 
-    def store_secret(self, scene: ServerFiles, name: str, value: str) -> Path | None:
+    def store_secret(self, server_files: ServerFiles, name: str, value: str) -> Path | None:
         """Stage a variable in the user's file that the agent reads them from; None if it has no such file."""
         return None

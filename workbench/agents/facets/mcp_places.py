@@ -38,7 +38,7 @@ class Place:
 
 @dataclass(frozen=True, repr=False)
 class ServerEntry:
-    """One name in one place."""
+    """One server as it is written, under one name in one place."""
 
     place: Place
     name: str
@@ -86,7 +86,7 @@ class ServerFiles:
         return document.text if (document := self.files.document(file)) else ""
 
     def values_text(self, file: Path) -> str:
-        """A file that variables come from. One that cannot be read gives none, as for its agent."""
+        """Read a file that variables come from. One that cannot be read gives none, as for its agent."""
         try:
             return self.text(file)
         except FileError as error:
@@ -112,7 +112,7 @@ class ServerFiles:
         """Have a list hold an item, or not. One that ends up empty is removed."""
         items = items_at(self.root(file), path)
         if (item in items) != present:
-            self.put(file, path, [*items, item] if present else [each for each in items if each != item] or UNSET)
+            self.put(file, path, [*items, item] if present else [other for other in items if other != item] or UNSET)
 
     def remove_from_settings(self, path: KeyPath, item: str) -> None:
         for place in self.settings_places():

@@ -11,7 +11,7 @@ __all__ = ["ModelRules", "ModelSettings"]
 
 
 class ModelSettings(NamedTuple):
-    """The model is written provider/model."""
+    """The settings that decide compaction and parameters for one model, which is written provider/model."""
 
     model: str | None
     compacts: bool
@@ -35,8 +35,8 @@ class ModelRules(Facet, ABC):
 
     @abstractmethod
     def compaction(self, settings: ModelSettings, window: int | None) -> tuple[int | None, Remark]:
-        """The tokens in use by then, and that in words."""
+        """Say at how many tokens a conversation is compacted, as a number and in words."""
 
     @abstractmethod
     def parameters(self, settings: ModelSettings) -> tuple[int | None, Remark]:
-        """The entry that wins, counted from 1, and that in words."""
+        """Say which entry of the parameters wins, as a number counted from 1 and in words."""

@@ -29,11 +29,11 @@ class Endpoint(NamedTuple):
     address: str | None
     models: list[ListedModel]
     variable: str | None = None
-    """Holds its key, if it takes one."""
+    """The variable that holds its key, if it takes one."""
 
 
 class ModelRows(Facet):
-    """By default a row holds provider/model, which is how the workbench names every model."""
+    """One agent's settings that name a model. By default each holds provider/model, as the workbench writes it."""
 
     module = "model_settings"
     rows: ClassVar[Mapping[str, str | None]]
@@ -72,7 +72,7 @@ class ModelRows(Facet):
 
 
 class OneProviderRows(ModelRows):
-    """A row holds only the model's name."""
+    """The model settings of an agent with one provider, where a row holds only the model's name."""
 
     def read(self, value: Any, settings: Settings) -> str | None:
         return f"{self.only_provider(settings)}/{value}" if super().read(value, settings) else None
@@ -83,7 +83,8 @@ class OneProviderRows(ModelRows):
 
 def members(value: Any) -> Iterator[tuple[str, Settings]]:
     """The entries of a map that are themselves objects."""
-    return ((name, each) for name, each in (value.items() if isinstance(value, dict) else ()) if isinstance(each, dict))
+    entries = value.items() if isinstance(value, dict) else ()
+    return ((name, entry) for name, entry in entries if isinstance(entry, dict))
 
 
 def whole_number(value: Any) -> int | None:

@@ -90,7 +90,7 @@ class Permissions(Facet):
     """Whether a project's own files can let anything run unasked."""
 
     def judge(self, stack: Stack, home: Home, tool: str, text: str) -> list[Step]:
-        """At least one step. The strictest decides, and of those the first."""
+        """Give the verdicts on a call, in at least one step. The strictest decides, and of those the first."""
         raise NotImplementedError
 
     def grants(self, stack: Stack, home: Home, files: Workspace) -> Iterable[Grant]:  # noqa: ARG002
@@ -98,11 +98,11 @@ class Permissions(Facet):
         return _grants_at(stack, home, self.safelist_key) if self.safelist_key else ()
 
     def rule_files(self, stack: Stack, home: Home) -> Iterable[RuleFile]:  # noqa: ARG002
-        """Those that go with the layers of the stack."""
+        """List the files of rules that go with the layers of the stack."""
         return ()
 
     def grants_in(self, document: Document, source: RuleFile) -> Iterable[Grant]:
-        """Raises FileError for a file that the agent cannot load."""
+        """Give what a file of rules lets run unasked. One that the agent cannot load raises FileError."""
         raise NotImplementedError
 
     def revoke(self, files: Workspace, grant: Grant) -> None:

@@ -44,7 +44,7 @@ _HANDLER_KEYS = {"command": "runs", "bash": "runs", "powershell": "runs", "url":
 
 
 def decode(file: Path, shape: type[Shape], *, bom: bool = True) -> Shape:
-    """Strict JSON of a known shape. Errors name the place but never quote a value."""
+    """Read a file of strict JSON of a known shape. Errors name the place but never quote a value."""
     text = disk.read_text(file)
     if text is None:
         raise FileError(file, "is missing")
@@ -60,9 +60,8 @@ def _shaped(file: Path, data: Any, shape: type[Shape]) -> Shape:
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
-        raise FileError(
-            file, str(error).replace("Object missing required field", "has no").replace("`$.", "`").replace("`", "")
-        ) from None
+        cause = str(error).replace("Object missing required field", "has no").replace("`$.", "`").replace("`", "")
+        raise FileError(file, cause) from None
 
 
 def as_json(data: Any) -> str:
@@ -70,12 +69,12 @@ def as_json(data: Any) -> str:
 
 
 def folders_in(shelf: Path, holding: str = "") -> list[Path]:
-    """Folders and links, dangling ones too; or only those that hold a certain file."""
+    """List the folders and links in a folder, dangling ones too; or only those `holding` a certain file."""
     if fence.refuses(shelf):
         return []
     try:
         with os.scandir(shelf) as entries:
-            found = (each.path for each in entries if each.name[0] != "." and (each.is_symlink() or each.is_dir()))
+            found = (entry.path for entry in entries if entry.name[0] != "." and (entry.is_symlink() or entry.is_dir()))
             allowed = (path for path in found if not fence.refuses(path))
             return sorted(Path(path) for path in allowed if not holding or os.path.lexists(f"{path}/{holding}"))
     except (OSError, ValueError):
@@ -90,17 +89,16 @@ def inside(folder: Path, relative: str) -> Path:
 
 
 def names_in(places: Iterable[Path], suffix: str) -> list[str]:
-    """The files that are at or under these places."""
-    return sorted(
-        {file.stem for each in places for file in ([each] if is_file(each) else files_in(each, f"**/*{suffix}"))}
-    )
+    """Give the names, without suffix, of the files that are at or under these places."""
+    files = (file for place in places for file in ([place] if is_file(place) else files_in(place, f"**/*{suffix}")))
+    return sorted({file.stem for file in files})
 
 
 def filled(value: Any, placeholders: Mapping[str, object]) -> Any:
     if isinstance(value, dict):
-        return {key: filled(each, placeholders) for key, each in value.items()}
+        return {key: filled(member, placeholders) for key, member in value.items()}
     if isinstance(value, list):
-        return [filled(each, placeholders) for each in value]
+        return [filled(member, placeholders) for member in value]
     if isinstance(value, str):
         return re.sub(r"\$\{([^{}]+)\}", lambda found: str(placeholders.get(found[1], found[0])), value)
     return value
@@ -150,7 +148,7 @@ def starter_skill(name: str) -> dict[str, str]:
     return {f"skills/{skill}/SKILL.md": f"{front}\nWrite the steps here.\n"}
 
 
-class _Declared(Struct):
+class _DeclaredOption(Struct):
     type: str = "string"
     title: str = ""
     description: str = ""
@@ -178,11 +176,11 @@ class _Manifest(Struct, rename="camel"):
     hooks: Any = None
     mcp_servers: Any = None
     lsp_servers: Any = None
-    user_config: dict[str, _Declared] = {}
+    user_config: dict[str, _DeclaredOption] = {}
 
 
 def _paths(folder: Path, value: Any) -> list[Path]:
-    return [inside(folder, each) for each in as_list(value) if isinstance(each, str)]
+    return [inside(folder, path) for path in as_list(value) if isinstance(path, str)]
 
 
 def _inline_names(value: Any) -> list[str]:
@@ -192,9 +190,9 @@ def _inline_names(value: Any) -> list[str]:
 def _servers(folder: Path, manifest: Path, declared: Any) -> tuple[dict[str, Any], Path | None]:
     files = [file for file in (folder / ".mcp.json", *_paths(folder, declared)) if file.suffix == ".json"]
     sources = [(file, decode(file, dict[str, Any])) for file in files if is_file(file)]
-    sources += [(manifest, each) for each in as_list(declared) if isinstance(each, dict)]
+    sources += [(manifest, inline) for inline in as_list(declared) if isinstance(inline, dict)]
     maps = [data["mcpServers"] if isinstance(data.get("mcpServers"), dict) else data for _, data in sources]
-    servers = {name: entry for each in maps for name, entry in each.items() if isinstance(entry, dict)}
+    servers = {name: entry for by_name in maps for name, entry in by_name.items() if isinstance(entry, dict)}
     return filled(servers, {"CLAUDE_PLUGIN_ROOT": folder}), sources[0][0] if sources else None
 
 
@@ -217,7 +215,7 @@ def _parse(manifests: tuple[str, ...], listed: Listed | None, plugin: Plugin, fo
         enabled=manifest.default_enabled or not strict,
         version=manifest.version,
         description=manifest.description,
-        skill_folders=tuple(each for each in skills if is_dir(each)),
+        skill_folders=tuple(filter(is_dir, skills)),
         servers=servers,
         servers_file=servers_file if servers_file and is_file(servers_file) else None,
         others={
@@ -227,13 +225,14 @@ def _parse(manifests: tuple[str, ...], listed: Listed | None, plugin: Plugin, fo
             "language server": _inline_names(manifest.lsp_servers),
         },
         hooks=tuple(hooks),
-        options=tuple(each.option(key) for key, each in manifest.user_config.items() if strict),
+        options=tuple(declaration.option(key) for key, declaration in manifest.user_config.items() if strict),
     )
 
 
 def claude_layout(manifests: tuple[str, ...], *, strict: bool = False, listed: Listed | None = None) -> Format:
-    """The first of `manifests` counts. Only a `strict` reader needs a name in it, and takes options from it.
+    """Give the format of a Claude Code plugin, in which the first of `manifests` that exists counts.
 
+    Only a `strict` reader needs a name in it, and takes options from it.
     `listed` is the entry of the marketplace that the plugin is read from.
     """
 

@@ -37,7 +37,7 @@ def as_list(value: Any) -> list[Any]:
 
 @dataclass(frozen=True)
 class Listed:
-    """One entry. `path` is its folder from the marketplace's top, or None if it is kept somewhere else."""
+    """One plugin of a marketplace. `path` is its folder from the top, or None if it is kept somewhere else."""
 
     name: str
     path: str | None
@@ -45,7 +45,7 @@ class Listed:
 
     @property
     def only_skills(self) -> list[str] | None:
-        """Plugins that share the marketplace's top have only the skills that they list."""
+        """The skills that a plugin at the marketplace's top is held to, if it lists any."""
         listed = [posixpath.normpath(path) for path in as_list(self.entry.get("skills")) if isinstance(path, str)]
         return listed if listed and self.path == "" else None
 

@@ -56,7 +56,7 @@ class Plugin:
     enabled: bool = True
     broken: str | None = None
     skill_folders: tuple[Path, ...] = ()
-    """Each holds `<skill>/SKILL.md`, or is a skill itself."""
+    """The folders of its skills. Each holds `<skill>/SKILL.md`, or is a skill itself."""
     instruction_files: tuple[Path, ...] = ()
     servers: dict[str, Any] = field(default_factory=dict, repr=False)
     """MCP entries in the shape of `mcpServers`, with the plugin's own placeholders filled in. Not masked."""
@@ -100,7 +100,7 @@ class Format:
     """The files of a new one, given its name."""
 
     def read(self, folder: Path, scope: str, **known: Any) -> Plugin:
-        """Never raises: whatever is wrong becomes the `broken` reason."""
+        """Read the plugin in a folder. It never raises: whatever is wrong becomes the `broken` reason."""
         bare = replace(Plugin(folder.name, scope, folder, kind=self.kind, place=folder), **known)
         try:
             return self.parse(bare, folder) if is_dir(folder) else replace(bare, broken=f"{folder} is missing.")
@@ -125,7 +125,7 @@ class Plugins(Facet, ABC):
 
     module = "plugins"
     formats: ClassVar[tuple[Format, ...]] = ()
-    """Those that can be installed and created."""
+    """The layouts that can be installed and created."""
     no_install: ClassVar[str] = "It has no place for one in this scope."
     no_switch: ClassVar[str | None] = None
     per_project: ClassVar[bool] = False
@@ -156,4 +156,5 @@ class Plugins(Facet, ABC):
 
 def active_plugins(agent: Agent, home: Home, settings: dict[str, Any]) -> list[Plugin]:
     facet = agent.facet(Plugins)
-    return [each for each in facet.installed(home, settings) if each.enabled and not each.broken] if facet else []
+    installed = facet.installed(home, settings) if facet else []
+    return [plugin for plugin in installed if plugin.enabled and not plugin.broken]

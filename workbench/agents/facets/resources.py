@@ -36,7 +36,7 @@ class Declaration(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class OwnResources(Facet, ABC):
-    """Only the declarations. The leases on them stay the agent's own."""
+    """The resources that one agent declares. The leases on them stay the agent's own."""
 
     module = "resources"
 

@@ -129,18 +129,18 @@ class Found:
 
 @dataclass(frozen=True)
 class Switch:
-    """A wish to switch a skill in one settings file, which holds `written`."""
+    """A request to switch a skill in one settings file, which holds `written`."""
 
     skill: Found
     on: bool
     written: Surroundings
     merged: Surroundings
     names: list[str]
-    """Of all the agent's skills."""
+    """The names of all the agent's skills."""
 
     def in_list(self, key: str) -> Edits:
         """The edit for a list of the names that are off."""
-        kept = [each for each in self.written.setting(key, []) if str(each).lower() != self.skill.name.lower()]
+        kept = [name for name in self.written.setting(key, []) if str(name).lower() != self.skill.name.lower()]
         return [(key, (kept if self.on else [*kept, self.skill.name]) or UNSET)]
 
 
@@ -160,8 +160,8 @@ class Skills(Facet, ABC):
     """What else follows from switching one off."""
 
     @abstractmethod
-    def roots(self, scene: Surroundings) -> Iterable[Root]:
-        """Strongest first."""
+    def roots(self, surroundings: Surroundings) -> Iterable[Root]:
+        """List the folders that the agent searches, strongest first."""
 
     def meet(self, found: Found) -> Found:
         """Give a skill its definition and its name as this agent reads them."""
@@ -185,26 +185,26 @@ class Skills(Facet, ABC):
         """Why it skips a skill that it finds."""
         return found.definition.flaw()
 
-    def is_on_request(self, scene: Surroundings, found: Found) -> bool:  # noqa: ARG002
+    def is_on_request(self, surroundings: Surroundings, found: Found) -> bool:  # noqa: ARG002
         """Whether only the user can call it, so that the model is not told of it."""
         return found.root.kind in {"command", "prompt"}
 
-    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:  # noqa: ARG002
+    def switched_off(self, surroundings: Surroundings) -> Callable[[Found], bool]:  # noqa: ARG002
         return lambda _: False
 
     def can_switch(self, found: Found) -> bool:
         return bool(self.switch_scopes) and found.root.kind == "skill"
 
-    def switch(self, wish: Switch) -> Edits:  # noqa: ARG002
+    def switch(self, request: Switch) -> Edits:  # noqa: ARG002
         return []
 
-    def forget(self, wish: Switch) -> Edits:
+    def forget(self, request: Switch) -> Edits:
         """The edits that stop one file from switching off this skill in particular."""
-        return self.switch(wish)
+        return self.switch(request)
 
-    def listing(self, scene: Surroundings, listed: list[Found]) -> str:  # noqa: ARG002
+    def listing(self, surroundings: Surroundings, listed: list[Found]) -> str:  # noqa: ARG002
         """What the model is told of these skills and commands."""
-        return "\n".join(f"- {each.name}: {self.description_of(each)}" for each in listed)
+        return "\n".join(f"- {skill.name}: {self.description_of(skill)}" for skill in listed)
 
 
 def in_project(home: Home, *names: str, upward: bool = False, **traits: Any) -> list[Root]:
@@ -214,14 +214,15 @@ def in_project(home: Home, *names: str, upward: bool = False, **traits: Any) -> 
 
 
 def of_plugins(plugins: list[Plugin], **traits: Any) -> list[Root]:
-    return [Root(folder, "plugin", plugin=each.name, **traits) for each in plugins for folder in each.skill_folders]
+    folders = ((plugin.name, folder) for plugin in plugins for folder in plugin.skill_folders)
+    return [Root(folder, "plugin", plugin=name, **traits) for name, folder in folders]
 
 
 def xml_listing(listed: list[Found]) -> str:
-    """The shape that the Agent Skills format suggests."""
+    """List skills for the model, in the shape that the Agent Skills format suggests."""
     entries = (
-        f"  <skill>\n    <name>{each.name}</name>\n    <description>{each.definition.description}</description>\n"
-        f"    <location>{each.path}</location>\n  </skill>\n"
-        for each in listed
+        f"  <skill>\n    <name>{skill.name}</name>\n    <description>{skill.definition.description}</description>\n"
+        f"    <location>{skill.path}</location>\n  </skill>\n"
+        for skill in listed
     )
     return f"<available_skills>\n{''.join(entries)}</available_skills>"

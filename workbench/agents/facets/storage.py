@@ -21,7 +21,7 @@ class Archived:
 
 @dataclass(frozen=True)
 class DiskLines:
-    """Free space is low below the larger of the first two."""
+    """The levels at which free disk space is low or critical. It is low below the larger of the first two."""
 
     low_gb: float
     low_percent: float
@@ -29,7 +29,7 @@ class DiskLines:
 
 
 class Storage(Facet, ABC):
-    """`settings` are the agent's merged ones."""
+    """One agent's archive and its rules for disk space. `settings` are the agent's merged ones."""
 
     module = "storage"
     retention_key: ClassVar[str]
@@ -42,7 +42,7 @@ class Storage(Facet, ABC):
 
     @abstractmethod
     def days_kept(self, settings: dict[str, Any]) -> float:
-        """Infinite for never."""
+        """Say how many days an archived agent is kept, which is infinite if it is never deleted."""
 
     @abstractmethod
     def archive(self, home: Home) -> tuple[list[Archived], int]:

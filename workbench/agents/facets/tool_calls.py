@@ -10,7 +10,7 @@ __all__ = ["Call", "CallReader"]
 
 
 class Call(NamedTuple):
-    """`key` is the same for every copy of one call.
+    """One call to a server or a skill. `key` is the same for every copy of it.
 
     A `tool` is named by its server and itself, joined. A `maybe tool` could as well be one of the agent's own.
     """
@@ -21,7 +21,7 @@ class Call(NamedTuple):
 
 
 class CallReader(Facet, ABC):
-    """Reads the logs that the agent's usage reader finds."""
+    """Finds the calls in the logs that the agent's usage reader finds."""
 
     module = "tool_calls"
     separator: ClassVar[str] = "__"

@@ -8,7 +8,7 @@ __all__ = ["SAMPLE", "Step"]
 
 
 class Step(Struct, frozen=True):
-    """`text` is a message, a thought, a tool call's summary, or a notice."""
+    """One step of a conversation. `text` is a message, a thought, a tool call's summary, or a notice."""
 
     kind: Literal["user", "reply", "thinking", "tool", "subagent", "shell", "cache", "compaction", "receipt", "notice"]
     text: str

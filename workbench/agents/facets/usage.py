@@ -174,7 +174,7 @@ def hashed(text: str) -> int:
 
 
 def seconds(moment: datetime | None) -> float:
-    """Since 1970; 0 for none."""
+    """Give a moment in seconds since 1970, or 0 for none."""
     if moment is None:
         return 0
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
@@ -207,7 +207,7 @@ class Reading:
             bisect.insort(progress.bad_lines, number)
 
     def decode(self, data: Any, kind: type[Record], what: str) -> Record | None:
-        """One stored JSON record; one that cannot be read is reported as `what`."""
+        """Decode one stored JSON record. One that cannot be read is reported as `what`."""
         try:
             return decode(data, kind)
         except ValueError as error:
@@ -233,7 +233,7 @@ class Reading:
         rank: int = 1,
         mark: int = 0,
     ) -> None:
-        """`counts` are uncached input, output with reasoning, cache reads and cache writes."""
+        """Add a row. `counts` are uncached input, output with reasoning, cache reads and cache writes."""
         fresh, output, read, write = counts
         if not 0 < time < LATEST_SECOND:
             self.report("a request has no time, or an impossible one, and is left out")
@@ -296,7 +296,7 @@ def accounts_beside(usual: Path, *holding: str) -> Iterator[tuple[str, Path]]:
 
 
 def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """Files at any depth. Links to folders are followed once."""
+    """Find the files with these suffixes at any depth. Links to folders are followed once."""
     pending, seen = [str(folder)], set()
     while pending:
         try:
@@ -318,7 +318,7 @@ def files_under(folder: Path | str, suffixes: tuple[str, ...]) -> Iterator[str]:
 
 @contextmanager
 def open_database(path: str) -> Iterator[sqlite3.Connection]:
-    """A live database, read-only and as of one moment. `immutable` would miss its write-ahead log."""
+    """Open a live database, read-only and as of one moment. `immutable` would miss its write-ahead log."""
     regular_file(path)
     with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True, timeout=5)) as database:
         database.text_factory = lambda text: text.decode(errors="replace")

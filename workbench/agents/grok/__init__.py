@@ -1,4 +1,4 @@
-"""Grok."""
+"""The read-only adapter for Grok."""
 
 NAME = "Grok"
 FACETS = ("instructions", "mcp", "skills")

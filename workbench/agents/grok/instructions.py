@@ -10,20 +10,20 @@ __all__ = ["FACET"]
 
 
 class GrokInstructions(Instructions):
-    """Every match loads: yours, then each folder's from the project's root down."""
+    """Grok loads every match: yours, then each folder's from the project's root down."""
 
     names = ("AGENTS.md", "Agents.md", "AGENT.md", "CLAUDE.md", "Claude.md", "CLAUDE.local.md")
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        home, own = scene.home, config_folder(scene.home)
-        yield from scene.parts([own / "AGENTS.md", *files_in(own, "rules/*.md")], "user")
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        home, own = surroundings.home, config_folder(surroundings.home)
+        yield from surroundings.parts([own / "AGENTS.md", *files_in(own, "rules/*.md")], "user")
         for folder in home.folders_down_from(home.project_root) if home.has_project else ():
             # Listed and not tried by name, or a disk that ignores case would give one file twice.
             present = {file.name for file in files_in(folder, "*.md")}
-            rules = (
-                file for owner in (".grok", ".claude", ".cursor") for file in files_in(folder, f"{owner}/rules/*.md")
-            )
-            yield from scene.parts([*(folder / name for name in self.names if name in present), *rules], "project")
+            files = [folder / name for name in self.names if name in present]
+            for owner in (".grok", ".claude", ".cursor"):
+                files += files_in(folder, f"{owner}/rules/*.md")
+            yield from surroundings.parts(files, "project")
 
 
 FACET = GrokInstructions()

@@ -7,19 +7,20 @@ __all__ = ["FACET"]
 
 
 class GrokServers(Servers):
-    """Its own, then those that it borrows by default."""
+    """Grok takes its own servers, then those that it borrows from other agents by default."""
 
     enabled_key = "enabled"
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        home, root = scene.home, scene.home.project_root
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        home, root = server_files.home, server_files.home.project_root
         borrowed = [
             Place("user", home.path / ".claude.json"),
             Place("project", root / ".cursor/mcp.json"),
             Place("user", home.path / ".cursor/mcp.json"),
             Place("project", root / ".mcp.json"),
         ]
-        return [*scene.settings_places("mcp_servers"), *(p for p in borrowed if home.has_project or p.scope == "user")]
+        own = server_files.settings_places("mcp_servers")
+        return own + [place for place in borrowed if home.has_project or place.scope == "user"]
 
 
 FACET = GrokServers()

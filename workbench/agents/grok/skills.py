@@ -10,20 +10,20 @@ __all__ = ["FACET"]
 
 
 class GrokSkills(Skills):
-    """The working folder's beat the repository's, which beat yours."""
+    """Grok prefers the working folder's skills to the repository's, and those to yours."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        home, borrowed = scene.home, (SHARED, ".claude/skills", ".cursor/skills")
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        home, borrowed = surroundings.home, (SHARED, ".claude/skills", ".cursor/skills")
         return [
             *in_project(home, ".grok/skills", *borrowed, upward=True),
             Root(config_folder(home) / "skills", "user"),
             *(Root(home.path / name, "user") for name in borrowed),
-            *(Root(home.expand(path), "custom", deep=True) for path in scene.texts("skills.paths")),
+            *(Root(home.expand(path), "custom", deep=True) for path in surroundings.texts("skills.paths")),
         ]
 
-    def switched_off(self, scene: Surroundings) -> Callable[[Found], bool]:
-        names = scene.setting("skills.disabled", [])
-        ignored = tuple(f"{scene.home.expand(path)}/" for path in scene.texts("skills.ignore"))
+    def switched_off(self, surroundings: Surroundings) -> Callable[[Found], bool]:
+        names = surroundings.setting("skills.disabled", [])
+        ignored = tuple(f"{surroundings.home.expand(path)}/" for path in surroundings.texts("skills.ignore"))
         return lambda found: found.name in names or found.path.startswith(ignored)
 
 

@@ -34,7 +34,7 @@ def config_folder(home: Home) -> Path:
 
 
 class Zed(Agent):
-    """JSONC; a bad value costs only itself."""
+    """Zed reads its settings as JSONC, and drops only the value that is wrong."""
 
     id = "zed"
     name = NAME
@@ -81,12 +81,12 @@ class Zed(Agent):
     def layers(self, home: Home, files: Workspace) -> list[Layer]:
         file = config_folder(home) / "settings.json"
         user = Layer("user", file)
-        blocks = [
-            *(replace(user, root=(c,), skipped=f"only Zed {c} reads it", standby=True) for c in _OTHER_CHANNELS),
-            replace(user, root=("stable",)),
-            replace(user, root=(home.platform,)),
+        unused = [
+            replace(user, root=(channel,), skipped=f"only Zed {channel} reads it", standby=True)
+            for channel in _OTHER_CHANNELS
         ]
-        layers = [replace(user, preferred=True), *blocks]
+        blocks = [replace(user, root=(block,)) for block in ("stable", home.platform)]
+        layers = [replace(user, preferred=True), *unused, *blocks]
         if home.has_project:
             trusts_all = lookup(files.data(file), ("session", "trust_all_worktrees")) is True
             caveat = None if trusts_all else "applies once you have trusted this folder in Zed"
@@ -142,7 +142,8 @@ def _threshold_problems(layer: Layer, value: Any) -> Iterator[Problem]:
 
 
 def _without_nulls(data: dict[str, Any]) -> dict[str, Any]:
-    return {k: _without_nulls(v) if isinstance(v, dict) else v for k, v in data.items() if v is not None}
+    kept = {key: value for key, value in data.items() if value is not None}
+    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 AGENT = Zed()

@@ -28,6 +28,7 @@ __all__ = ["FACET", "OUR_PROVIDERS", "ZEDS_PROVIDERS"]
 
 OUR_PROVIDERS, ZEDS_PROVIDERS = {"x_ai": "xai"}, {"xai": "x_ai"}
 _DEFAULT_MODEL, _THRESHOLD = "agent.default_model", "agent.auto_compact.threshold"
+_EFFORT = f"{_DEFAULT_MODEL}.effort"
 _DEFAULT_MODE, _TOOLS = "agent.tool_permissions.default", "agent.tool_permissions.tools"
 _SEARCH = f"{_TOOLS}.search_web"
 _RULE_KEYS = ("default", "default_mode", "always_allow", "always_confirm", "always_deny")
@@ -46,18 +47,14 @@ def _model_id(selection: Any) -> str | None:
 
 
 def _model(row: str, key: str) -> Binding:
-    return literal(
-        Binding(
-            row,
-            (key,),
-            lambda value, held: {key: held.own_map(key) | _selection(value)},
-            lambda held: _model_id(held.get(key)),
-        )
-    )
+    def write(value: str, held: Held) -> dict[str, Any]:
+        return {key: held.own_map(key) | _selection(value)}
+
+    return literal(Binding(row, (key,), write, lambda held: _model_id(held.get(key))))
 
 
 def _default_model() -> Binding:
-    """The model of the default tool profile beats the one for the agent as a whole."""
+    """Bind the default model, which the model of the default tool profile beats."""
 
     def beaten_by(value: str, held: Held) -> list[str]:
         key = format_key(("agent", "profiles", str(held.get("agent.default_profile") or "write"), "default_model"))
@@ -69,7 +66,7 @@ def _default_model() -> Binding:
 def _write_effort(effort: str, held: Held) -> dict[str, Any]:
     if not _model_id(held.get(_DEFAULT_MODEL)):
         raise InexpressibleError("effort is part of its default model, and none is set")
-    return {f"{_DEFAULT_MODEL}.effort": effort}
+    return {_EFFORT: effort}
 
 
 def _exact_threshold(value: Any) -> str | int:
@@ -90,7 +87,7 @@ def _with_patterns(rules: dict[str, Any]) -> dict[str, Any]:
             f"Zed ignores {unknown[0]}; a tool has default, always_allow, always_confirm and always_deny"
         )
     return {
-        name: [{"pattern": each} if isinstance(each, str) else each for each in rule]
+        name: [{"pattern": item} if isinstance(item, str) else item for item in rule]
         if isinstance(rule, list)
         else rule
         for name, rule in rules.items()
@@ -98,7 +95,7 @@ def _with_patterns(rules: dict[str, Any]) -> dict[str, Any]:
 
 
 def _entries(row: str, key: str, convert: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Binding:
-    """Entries that the profile does not name stay as they are."""
+    """Bind a map entry by entry, so that those which the profile does not name stay as they are."""
 
     def write(value: dict[str, Any], _: Held) -> dict[str, Any]:
         return {format_key((*parse_key(key), name)): convert(entry) for name, entry in value.items()}
@@ -114,7 +111,7 @@ def _own_mode(held: Held, tool: str) -> tuple[str, Any]:
 
 
 def _beats_approvals(value: str, held: Held) -> Iterator[str]:
-    """Stricter rules, and patterns that allow only some calls, are the exceptions that the row leaves alone."""
+    """Name the keys that let an acting tool always run. Stricter rules and narrower patterns are left alone."""
     tools = keys_at(held.get(_TOOLS), ()) if value == "ask" else ()
     for tool in (f"{_TOOLS}.{name}" for name in tools if name in _ACTING_TOOLS):
         key, mode = _own_mode(held, tool)
@@ -136,7 +133,7 @@ def _approvals() -> Binding:
 
 
 def _search_patterns(held: Held) -> list[str]:
-    """Patterns are tried before the default, so these would let some searches through."""
+    """Name the lists of patterns that would let some searches through, since they are tried before the default."""
     keys = (f"{_SEARCH}.always_allow", f"{_SEARCH}.always_confirm")
     return [*filter(held.get, keys)]
 
@@ -158,9 +155,9 @@ FACET = Bindings(
         _default_model(),
         Binding(
             "agent.effort",
-            (f"{_DEFAULT_MODEL}.effort",),
+            (_EFFORT,),
             _write_effort,
-            lambda held: held.get(f"{_DEFAULT_MODEL}.effort"),
+            lambda held: held.get(_EFFORT),
             "it counts only while the model's enable_thinking is on",
         ),
         _model("agent.text_model", "agent.thread_summary_model"),

@@ -26,7 +26,7 @@ class Threshold(NamedTuple):
 
 
 def parse_threshold(value: Any) -> Threshold | None:
-    """None for what Zed rejects."""
+    """Read a threshold, or give None for one that Zed rejects."""
     text = str(value).strip()
     if share := re.fullmatch(r"(\d++\.?\d*+|\.\d++)\s*%", text):
         return Threshold(float(share[1]), "percent") if 0 < float(share[1]) <= 100 else None  # noqa: PLR2004

@@ -18,7 +18,7 @@ from workbench.agents.facets.conversations import (
 from workbench.agents.facets.transcripts import Step
 from workbench.agents.facets.usage import open_database
 from workbench.agents.zed.usage import content_of, saved_threads
-from workbench.files.keys import lookup
+from workbench.files.keys import items_at, lookup
 from workbench.files.lines import decode
 
 __all__ = ["FACET"]
@@ -30,12 +30,12 @@ class _Thread(Struct):
 
 
 class ZedConversations(ConversationReader):
-    """Zed has no command that opens a thread."""
+    """Reads Zed's threads. It has no command that opens one."""
 
     def threads(self, log: str) -> Iterator[Thread]:
         with open_database(log) as database:
             saved = [*saved_threads(database)]
-        parents = {each.id: each.parent for each in saved}
+        parents = {row.id: row.parent for row in saved}
         for own, parent, title, cwd, _, time in saved:
             starter = thread_id(parents.get(parent) or parent, parent) if parent else ""
             yield Thread(log, parent or own, own if parent else "", title, starter, cwd, time)
@@ -52,15 +52,10 @@ class ZedConversations(ConversationReader):
         for message in content.messages:
             if message == "Compaction" or (isinstance(message, dict) and "Compaction" in message):
                 yield Step("compaction", COMPACTED)
-            elif prompt := text_of([lookup(part, ("Text",)) for part in _parts(message, "User")]):
+            elif prompt := text_of([lookup(part, ("Text",)) for part in items_at(message, ("User", "content"))]):
                 yield Step("user", prompt)
-            for part in _parts(message, "Agent"):
+            for part in items_at(message, ("Agent", "content")):
                 yield from _events(part, lookup(message, ("Agent", "tool_results")))
-
-
-def _parts(message: Any, author: str) -> list[Any]:
-    parts = lookup(message, (author, "content"))
-    return parts if isinstance(parts, list) else []
 
 
 def _events(part: Any, results: Any) -> Iterator[Event]:

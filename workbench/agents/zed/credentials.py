@@ -24,7 +24,7 @@ _BLOCKS = {
 
 
 class ZedCredentials(Credentials):
-    """A variable beats its keychain. Providers are set only in the user's file."""
+    """Zed takes a key from a variable before its keychain, and its providers only from the user's file."""
 
     sign_in = "Agent Settings › LLM Providers, inside Zed"
     header_setting = "the provider's custom_headers"

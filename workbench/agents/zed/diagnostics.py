@@ -7,7 +7,7 @@ __all__ = ["FACET"]
 
 
 class ZedDiagnostics(Diagnostics):
-    """A full log is renamed to `Zed.log.old`."""
+    """Zed keeps one log, and renames it to `Zed.log.old` when it is full."""
 
     def files(self, home: Home) -> list[Place]:
         folder = {

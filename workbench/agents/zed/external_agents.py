@@ -1,4 +1,4 @@
-"""Zed's `agent_servers`."""
+"""The external agents that Zed starts, which are listed under `agent_servers`."""
 
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ _FROM_REGISTRY = ("registry", "extension")
 
 
 class ZedAgentHost(AgentHost):
-    """An entry's `type` says whether it has a command of its own."""
+    """Zed tells by an entry's `type` whether it has a command of its own."""
 
     key = "agent_servers"
 

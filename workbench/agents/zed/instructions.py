@@ -10,7 +10,7 @@ __all__ = ["FACET"]
 
 
 class ZedInstructions(Instructions):
-    """Your own file, and only the first of nine that the project has."""
+    """Zed loads your own file, and only the first of nine that the project has."""
 
     names = (
         *(".rules", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md"),
@@ -19,13 +19,13 @@ class ZedInstructions(Instructions):
     model_key = "agent.default_model.model"
     usual_model = "claude-sonnet-4"
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        yield from scene.parts([config_folder(scene.home) / "AGENTS.md"], "user")
-        yield from first_of(scene.in_project(*self.names))
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        yield from surroundings.parts([config_folder(surroundings.home) / "AGENTS.md"], "user")
+        yield from first_of(surroundings.in_project(*self.names))
 
-    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:
+    def routes(self, surroundings: Surroundings, shared: Path, scope: str) -> list[Route] | str:
         if scope == "user":
-            return self.link_if_free(config_folder(scene.home) / "AGENTS.md")
+            return self.link_if_free(config_folder(surroundings.home) / "AGENTS.md")
         return f"it reads only one of the project's files, and another comes before {shared.name}"
 
 

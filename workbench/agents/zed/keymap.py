@@ -12,7 +12,7 @@ __all__ = ["FACET"]
 
 
 class ZedKeymap(Keymap):
-    """A list of sections. Contexts are compared as text."""
+    """Zed's keymap is a list of sections. Their contexts are compared here as text."""
 
     about = "Its defaults are not known here, so only your own shortcuts are listed and compared."
     last_wins = True

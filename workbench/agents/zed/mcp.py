@@ -11,13 +11,13 @@ from workbench.files.keys import keys_at, lookup
 __all__ = ["FACET"]
 
 
-def _profile(scene: ServerFiles) -> tuple[str, ...]:
-    chosen = scene.setting("agent", "default_profile")
+def _profile(server_files: ServerFiles) -> tuple[str, ...]:
+    chosen = server_files.setting("agent", "default_profile")
     return "agent", "profiles", chosen if isinstance(chosen, str) else "write"
 
 
 class ZedServers(Servers):
-    """Entries have no type and no references. Tools are switched in the default profile."""
+    """Zed's entries have no type and no references, and their tools are switched in the default profile."""
 
     transports = ("stdio", "http")
     syntax = None
@@ -25,8 +25,8 @@ class ZedServers(Servers):
     address_keys = ("url",)
     enabled_key = "enabled"
 
-    def places(self, scene: ServerFiles) -> list[Place]:
-        return scene.settings_places("context_servers")
+    def places(self, server_files: ServerFiles) -> list[Place]:
+        return server_files.settings_places("context_servers")
 
     def write(self, server: Server) -> dict[str, Any]:
         data = {key: value for key, value in super().write(server).items() if key != "type"}
@@ -35,18 +35,19 @@ class ZedServers(Servers):
     def fault(self, entry: ServerEntry) -> str | None:
         return None if "settings" in entry.data else super().fault(entry)
 
-    def actions(self, scene: ServerFiles, entry: ServerEntry) -> set[str]:
-        return super().actions(scene, entry) | {"tools"}
+    def actions(self, server_files: ServerFiles, entry: ServerEntry) -> set[str]:
+        return super().actions(server_files, entry) | {"tools"}
 
-    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
-        path = (*_profile(scene), "context_servers", entry.name, "tools")
-        return None, [tool for tool in keys_at(scene.settings, path) if scene.setting(*path, tool) is False]
+    def tools(self, server_files: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
+        path = (*_profile(server_files), "context_servers", entry.name, "tools")
+        listed = keys_at(server_files.settings, path)
+        return None, [tool for tool in listed if server_files.setting(*path, tool) is False]
 
-    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
-        file, profile = scene.settings_file("user"), _profile(scene)
-        if lookup(scene.root(file), (*profile, "name")) is UNSET:
-            scene.put(file, (*profile, "name"), profile[-1].title())
-        scene.put(file, (*profile, "context_servers", entry.name, "tools", tool), on)
+    def switch_tool(self, server_files: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
+        file, profile = server_files.settings_file("user"), _profile(server_files)
+        if lookup(server_files.root(file), (*profile, "name")) is UNSET:
+            server_files.put(file, (*profile, "name"), profile[-1].title())
+        server_files.put(file, (*profile, "context_servers", entry.name, "tools", tool), on)
 
 
 FACET = ZedServers()

@@ -3,7 +3,8 @@
 from workbench.agents.facets.model_rules import ModelRules, ModelSettings
 from workbench.agents.layers import Stack
 from workbench.agents.zed.compaction import FALLBACK, SMALLEST_WINDOW, parse_threshold
-from workbench.files.keys import lookup
+from workbench.agents.zed.model_settings import COMPATIBLE
+from workbench.files.keys import items_at, lookup
 from workbench.shared.remark import Remark
 
 __all__ = ["FACET"]
@@ -12,7 +13,7 @@ _BLOCKS = {"openrouter": "open_router", "amazon-bedrock": "bedrock"}
 
 
 class ZedModelRules(ModelRules):
-    """The last matching entry decides, however general it is."""
+    """Zed gives a model the last entry of parameters that matches it, however general that is."""
 
     threshold_key = "agent.auto_compact.threshold"
     parameters_key = "agent.model_parameters"
@@ -29,14 +30,9 @@ class ZedModelRules(ModelRules):
 
     def window(self, stack: Stack, model: str) -> int | None:
         provider, _, name = model.partition("/")
-        for block in (
-            (_BLOCKS.get(provider, provider),),
-            ("openai_compatible", provider),
-            ("anthropic_compatible", provider),
-        ):
-            models = lookup(stack.merged, ("language_models", *block, "available_models"))
-            for each in reversed(models) if isinstance(models, list) else ():
-                if lookup(each, ("name",)) == name and isinstance(window := each.get("max_tokens"), int):
+        for block in ((_BLOCKS.get(provider, provider),), *((kind, provider) for kind in COMPATIBLE)):
+            for listed in reversed(items_at(stack.merged, ("language_models", *block, "available_models"))):
+                if lookup(listed, ("name",)) == name and isinstance(window := listed.get("max_tokens"), int):
                     return window
         return None
 
@@ -53,11 +49,8 @@ class ZedModelRules(ModelRules):
         tokens = threshold.tokens(window)
         if window is None or tokens is None:
             unknown = f"The context window of {model} is not known" if model else "No default model is set"
-            return tokens, Remark(
-                f"Zed compacts at {tokens:,} tokens. {unknown}."
-                if tokens
-                else f"{unknown}, so there is no token count."
-            )
+            no_count = f"{unknown}, so there is no token count."
+            return tokens, Remark(f"Zed compacts at {tokens:,} tokens. {unknown}." if tokens else no_count)
         if not 0 < tokens <= window:
             when = "is never reached" if tokens else "is passed at once"
             return tokens, Remark(f"This {when}: the window of {model} is {window:,} tokens.", "warning")
@@ -79,7 +72,7 @@ class ZedModelRules(ModelRules):
         *hidden, (number, entry) = hits
         temperature = entry.get("temperature")
         effect = "it sets no temperature" if temperature is None else f"temperature {temperature:g}"
-        hides = f" It hides entry {', '.join(str(each) for each, _ in hidden)}." if hidden else ""
+        hides = f" It hides entry {', '.join(str(earlier) for earlier, _ in hidden)}." if hidden else ""
         text = f"Entry {number} wins for {settings.model}: {effect}.{hides}"
         return number, Remark(text, "warning" if hidden and temperature is None else "")
 

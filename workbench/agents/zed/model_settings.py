@@ -21,7 +21,7 @@ _WORD_BREAK = re.compile(r"[ _-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(
 
 
 class ZedModels(ModelRows):
-    """A model is an object of `provider` and `model`."""
+    """Zed names a model by an object of `provider` and `model`."""
 
     lists = ("agent.favorite_models", "agent.inline_alternatives")
     rows = {**dict.fromkeys((_DEFAULT, *lists)), **{f"agent.{name}_model": _DEFAULT for name in _FEATURES}}
@@ -35,15 +35,13 @@ class ZedModels(ModelRows):
 
     def write(self, model: str, current: Any) -> Any:
         provider, _, name = model.partition("/")
-        return (current if isinstance(current, dict) else {}) | {
-            "provider": ZEDS_PROVIDERS.get(provider, provider),
-            "model": name,
-        }
+        kept = current if isinstance(current, dict) else {}
+        return kept | {"provider": ZEDS_PROVIDERS.get(provider, provider), "model": name}
 
     def endpoints(self, settings: Settings) -> list[Endpoint]:
         blocks = dict(members(settings.get("language_models")))
         named = [(_BLOCKS.get(name, name), block) for name, block in blocks.items() if name not in COMPATIBLE]
-        named += [each for kind in COMPATIBLE for each in members(blocks.get(kind))]
+        named += [member for kind in COMPATIBLE for member in members(blocks.get(kind))]
         return [Endpoint(name, _address(name, block), _models(block)) for name, block in named]
 
     def connect(self, endpoint: Endpoint, settings: Settings, notes: list[str]) -> dict[KeyPath, Any]:
@@ -60,12 +58,13 @@ class ZedModels(ModelRows):
         block = ("language_models", "openai_compatible", provider)
         kept = items_at(settings, (*block, "available_models"))
         names = [lookup(entry, ("name",)) for entry in kept]
-        added = [each for each in endpoint.models if each.id not in names]
-        if unknown := [each.id for each in added if not each.context]:
+        added = [model for model in endpoint.models if model.id not in names]
+        if unknown := [model.id for model in added if not model.context]:
             raise WorkbenchError(f"Zed needs a context window, and none is known for {unknown[0]}. Give one.")
         entries = [
-            {"name": each.id, "max_tokens": each.context} | ({"max_output_tokens": each.output} if each.output else {})
-            for each in added
+            {"name": model.id, "max_tokens": model.context}
+            | ({"max_output_tokens": model.output} if model.output else {})
+            for model in added
         ]
         return {(*block, "api_url"): address, (*block, "available_models"): [*kept, *entries]}
 
@@ -81,16 +80,15 @@ def _address(provider: str, block: Settings) -> str | None:
 
 
 def _models(block: Settings) -> list[ListedModel]:
-    listed = block.get("available_models")
     return [
         ListedModel(
-            each["name"],
-            str(each.get("display_name", each["name"])),
-            whole_number(each.get("max_tokens")),
-            whole_number(each.get("max_output_tokens")),
+            model["name"],
+            str(model.get("display_name", model["name"])),
+            whole_number(model.get("max_tokens")),
+            whole_number(model.get("max_output_tokens")),
         )
-        for each in (listed if isinstance(listed, list) else ())
-        if isinstance(lookup(each, ("name",)), str)
+        for model in items_at(block, ("available_models",))
+        if isinstance(lookup(model, ("name",)), str)
     ]
 
 

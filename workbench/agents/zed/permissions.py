@@ -36,7 +36,7 @@ class _Pattern(NamedTuple):
 
 
 class ZedPermissions(Permissions):
-    """The first of Zed's eight steps that applies."""
+    """Zed decides on a call by the first of its eight steps that applies."""
 
     tools = {
         "terminal": "a command",
@@ -54,20 +54,22 @@ class ZedPermissions(Permissions):
         chain = split_chain(text) if tool == "terminal" else None
         inputs, patterns = _inputs(tool, text, chain), _patterns(stack, tool)
         default = _default(stack, tool, text)
-        if chain and (fatal := next((each for each in chain.commands if _removes_everything(each.words)), None)):
-            return [Step(fatal.text, "deny", "Zed never runs rm on /, your home, . or .., whatever the settings.")]
+        for command in chain.commands if chain else ():
+            if _removes_everything(command.words):
+                reason = "Zed never runs rm on /, your home, . or .., whatever the settings."
+                return [Step(command.text, "deny", reason)]
         for message, rule in _faults(tool, patterns):
             return [Step(text, "deny", message, rule)]
-        is_unconditional = default.verdict == "allow" and all(each.verdict == "allow" for each in patterns)
+        is_unconditional = default.verdict == "allow" and all(pattern.verdict == "allow" for pattern in patterns)
         if chain and (chain.has_variable or chain.has_substitution) and not is_unconditional:
             return [Step(text, "deny", "Variables and substitutions need a terminal that is allowed unconditionally.")]
-        usable = [each for each in patterns if each.verdict != "allow" or not chain or chain.understood]
-        steps = [_first_match(usable, each) for each in inputs]
+        usable = [pattern for pattern in patterns if pattern.verdict != "allow" or not chain or chain.understood]
+        steps = [_first_match(usable, part) for part in inputs]
         matched = [step for step in steps if step]
         if len(matched) < len(steps) and all(step.verdict == "allow" for step in matched):
-            matched = [step or _default(stack, tool, each) for step, each in zip(steps, inputs, strict=True)]
-        guarded = [each for each in inputs if tool in PATH_TOOLS and _is_settings_path(home, each)]
-        return [*matched, *(Step(each, "ask", "Zed always asks about its own settings folders.") for each in guarded)]
+            matched = [step or _default(stack, tool, part) for step, part in zip(steps, inputs, strict=True)]
+        guarded = [part for part in inputs if tool in PATH_TOOLS and _is_settings_path(home, part)]
+        return [*matched, *(Step(part, "ask", "Zed always asks about its own settings folders.") for part in guarded)]
 
     def faults(self, stack: Stack, home: Home) -> Iterator[tuple[str, Rule]]:  # noqa: ARG002
         for tool in keys_at(stack.merged, _TOOLS):
@@ -98,7 +100,7 @@ def _profile(stack: Stack, name: str, *, is_default: bool) -> ToolProfile:
 
 def _inputs(tool: str, text: str, chain: Chain | None) -> list[str]:
     if chain and chain.understood:
-        parts = (part for each in chain.commands for part in (each.text, *(" ".join(write) for write in each.writes)))
+        parts = (part for command in chain.commands for part in (command.text, *map(" ".join, command.writes)))
         return [part for part in parts if part]
     if tool in _TWO_PATHS:
         words = [word for command in split_chain(text).commands for word in command.words]
@@ -109,7 +111,7 @@ def _inputs(tool: str, text: str, chain: Chain | None) -> list[str]:
 
 
 def _patterns(stack: Stack, tool: str) -> list[_Pattern]:
-    """Strictest first."""
+    """List a tool's patterns, strictest first."""
     return [
         _Pattern(
             verdict,
@@ -132,7 +134,7 @@ def _faults(tool: str, patterns: list[_Pattern]) -> Iterator[tuple[str, Rule]]:
 
 def _first_match(patterns: list[_Pattern], text: str) -> Step | None:
     lists = {verdict: name for name, verdict in _LISTS.items()}
-    hits = (each for each in patterns if rust_regex(each.regex)(text))
+    hits = (pattern for pattern in patterns if rust_regex(pattern.regex)(text))
     return next((Step(text, hit.verdict, f"It matches {lists[hit.verdict]}.", hit.rule) for hit in hits), None)
 
 

@@ -12,21 +12,21 @@ _LISTING_BYTES = 50 * 1024
 
 
 class ZedSkills(Skills):
-    """Only the shared folders, one level deep, with no switch."""
+    """Zed searches only the shared folders, one level deep, and has no switch for a skill."""
 
-    def roots(self, scene: Surroundings) -> list[Root]:
-        return [*in_project(scene.home, SHARED), Root(scene.home.path / SHARED, "user")]
+    def roots(self, surroundings: Surroundings) -> list[Root]:
+        return [*in_project(surroundings.home, SHARED), Root(surroundings.home.path / SHARED, "user")]
 
     def fault(self, found: Found) -> str | None:
         is_valid = _NAME.fullmatch(found.label) and found.label == found.stem
         wrong_name = "Its name must be its folder's, in lower-case letters, digits and single hyphens."
         return found.definition.flaw() or (None if is_valid else wrong_name)
 
-    def is_on_request(self, scene: Surroundings, found: Found) -> bool:  # noqa: ARG002
+    def is_on_request(self, surroundings: Surroundings, found: Found) -> bool:  # noqa: ARG002
         return found.definition.is_manual
 
-    def listing(self, scene: Surroundings, listed: list[Found]) -> str:
-        return super().listing(scene, listed).encode(errors="replace")[:_LISTING_BYTES].decode(errors="ignore")
+    def listing(self, surroundings: Surroundings, listed: list[Found]) -> str:
+        return super().listing(surroundings, listed).encode(errors="replace")[:_LISTING_BYTES].decode(errors="ignore")
 
 
 FACET = ZedSkills()

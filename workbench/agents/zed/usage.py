@@ -1,4 +1,4 @@
-"""Zed's thread database."""
+"""Token usage from Zed's thread database."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ from workbench.agents.facets.usage import (
 from workbench.files.lines import decode
 from workbench.home import Home
 
-__all__ = ["FACET", "ZedUsage", "content_of", "data_folder", "saved_threads"]
+__all__ = ["FACET", "content_of", "saved_threads"]
 
 _MAX_THREAD_BYTES = 200_000_000
 
@@ -50,7 +50,7 @@ class _State(Struct):
     updated: dict[str, str] = {}
 
 
-class Saved(NamedTuple):
+class SavedThread(NamedTuple):
     """A row of the database, without its content. `time` is 0 if it cannot be read."""
 
     id: str
@@ -61,14 +61,14 @@ class Saved(NamedTuple):
     time: float
 
 
-def data_folder(home: Home) -> Path:
+def _data_folder(home: Home) -> Path:
     if home.platform == "linux":
         return (home.variable_path("FLATPAK_XDG_DATA_HOME") or home.xdg("data")) / "zed"
     return (home.application_support if home.platform == "macos" else home.app_data("Local")) / "Zed"
 
 
 class ZedUsage(UsageReader):
-    """A thread has only totals, so each read records them and the ledger takes the increase."""
+    """Zed keeps only a thread's totals, so each read records them and the ledger takes the increase."""
 
     version = 2
     incomplete = "some threads have no total, only the last request of each message"
@@ -78,7 +78,7 @@ class ZedUsage(UsageReader):
     )
 
     def folders(self, home: Home) -> list[Path]:
-        return [data_folder(home) / "threads"]
+        return [_data_folder(home) / "threads"]
 
     def logs(self, folder: Path) -> Iterable[str]:
         return map(str, folder.glob("threads.db"))
@@ -98,7 +98,7 @@ class ZedUsage(UsageReader):
                 state.updated[saved.id] = saved.updated
 
 
-def saved_threads(database: sqlite3.Connection) -> Iterator[Saved]:
+def saved_threads(database: sqlite3.Connection) -> Iterator[SavedThread]:
     columns = columns_or_null(database, "threads", "parent_id", "summary", "folder_paths")
     rows = database.execute(f"SELECT id, {columns}, updated_at FROM threads")  # noqa: S608
     for own, parent, title, folders, updated in typed(rows, str, str, str, str, str):
@@ -106,7 +106,7 @@ def saved_threads(database: sqlite3.Connection) -> Iterator[Saved]:
             time = seconds(datetime.fromisoformat(updated))
         except ValueError:
             time = 0
-        yield Saved(own, parent, title, folders.partition("\n")[0], updated, time)
+        yield SavedThread(own, parent, title, folders.partition("\n")[0], updated, time)
 
 
 def content_of(database: sqlite3.Connection, thread: str) -> object:
@@ -129,7 +129,7 @@ def content_of(database: sqlite3.Connection, thread: str) -> object:
 
 def _add(reading: Reading, thread: _Thread, time: float, tags: Tags) -> None:
     recorded = thread.request_token_usage or []
-    requests = [structs.astuple(each) for each in (recorded.values() if isinstance(recorded, dict) else recorded)]
+    requests = [structs.astuple(usage) for usage in (recorded.values() if isinstance(recorded, dict) else recorded)]
     total = [count or 0 for count in structs.astuple(thread.cumulative_token_usage or _Usage())]
     summed = [sum(request[index] or 0 for request in requests) for index in range(len(total))]
     fresh, output, read, write = counts = [*map(max, total, summed)]
@@ -141,7 +141,7 @@ def _add(reading: Reading, thread: _Thread, time: float, tags: Tags) -> None:
             structs.replace(tags, model=model.model, provider=model.provider),
             (fresh, output, read, write),
             requests=max(sum(map(any, requests)), 1),
-            flags=CUMULATIVE | INCOMPLETE * (counts != total),
+            flags=CUMULATIVE if counts == total else CUMULATIVE | INCOMPLETE,
         )
 
 

@@ -1,4 +1,4 @@
-"""Zidane."""
+"""The adapter for Zidane."""
 
 NAME = "Zidane"
 FACETS = (

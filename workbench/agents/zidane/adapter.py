@@ -18,7 +18,7 @@ _RUNTIMES = {"node", "bun", "sh", "bash"}
 
 
 class Zidane(Agent):
-    """One strict JSON state file, which the running program holds in memory."""
+    """Zidane keeps its settings in one strict JSON state file, which the running program holds in memory."""
 
     id = "zidane"
     name = NAME

@@ -66,7 +66,7 @@ def _share(percent: float) -> float:
 
 
 def _write_daemon(on: Any, held: Held) -> dict[str, Any]:
-    """The main session cannot stay on without the daemon."""
+    """Switch the daemon, and with it switch off the main session, which cannot stay on alone."""
     return {"useDaemon": on} | ({"orchestration": False} if not on and held.own("orchestration") else {})
 
 

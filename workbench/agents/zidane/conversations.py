@@ -1,7 +1,7 @@
 """Conversations in Zidane's session database, from its version 4."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -21,6 +21,8 @@ from workbench.files.keys import lookup
 
 __all__ = ["FACET"]
 
+_KINDS_BY_ROLE: dict[str, Literal["user", "reply", "notice"]] = {"user": "user", "assistant": "reply"}
+
 
 class _Run(Struct, rename="camel"):
     id: str = ""
@@ -37,7 +39,7 @@ class _Turn(Struct, rename="camel"):
 
 
 class ZidaneConversations(ConversationReader):
-    """A subagent is a run with a parent. A fork copies runs, which are then older than their session."""
+    """Zidane stores a subagent as a run with a parent. A fork copies runs, which are then older than their session."""
 
     def threads(self, log: str) -> Iterator[Thread]:
         runs: dict[str, list[_Run]] = {}
@@ -52,7 +54,7 @@ class ZidaneConversations(ConversationReader):
             session: [run for run in runs.get(session, ()) if run.started_at >= created]
             for session, *_, created in sessions
         }
-        owners = {(run.id, run.started_at): session for session, each in own.items() for run in each}
+        owners = {(run.id, run.started_at): session for session in own for run in own[session]}
         for session, cwd, metadata, created in sessions:
             copied = [run for run in runs.get(session, ()) if run.started_at < created]
             parent = owners.get((copied[-1].id, copied[-1].started_at), "") if copied else ""
@@ -79,7 +81,7 @@ class ZidaneConversations(ConversationReader):
 
 
 def _steps(turn: _Turn, time: float) -> Iterator[Step]:
-    """Only the compaction block has a known shape, so the others are told apart by what they hold."""
+    """Give a turn's steps. Only the compaction block has a known shape; the others are told by what they hold."""
     for block in [{"type": "text", "text": turn.content}] if isinstance(turn.content, str) else turn.content:
         kind, text = block.get("type"), text_of(block)
         if kind == "compact-summary":
@@ -89,9 +91,7 @@ def _steps(turn: _Turn, time: float) -> Iterator[Step]:
         elif text and kind == "thinking":
             yield Step("thinking", text, time=time)
         elif text and kind == "text":
-            yield Step(
-                "user" if turn.role == "user" else "reply" if turn.role == "assistant" else "notice", text, time=time
-            )
+            yield Step(_KINDS_BY_ROLE.get(turn.role, "notice"), text, time=time)
 
 
 FACET = ZidaneConversations()

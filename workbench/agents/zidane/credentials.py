@@ -1,4 +1,4 @@
-"""zidane's sign-ins."""
+"""Zidane's sign-ins."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ __all__ = ["FACET"]
 
 
 class ZidaneCredentials(Credentials):
-    """Where it sends a key from the environment is not known, so it is given none."""
+    """Zidane is given no keys, since it is not known where it sends one from the environment."""
 
     sign_in = "Settings › Accounts, inside zidane"
     takes_keys = False

@@ -13,34 +13,34 @@ _MAX_CHARACTERS = 65_536
 
 
 class ZidaneInstructions(Instructions):
-    """All of its files are joined; the first SYSTEM.md that is not blank replaces the built-in prompt."""
+    """Zidane joins all of its files. The first SYSTEM.md that is not blank replaces its built-in prompt."""
 
     names = ("AGENTS.md", "CLAUDE.md", "SYSTEM.md")
 
-    def parts(self, scene: Surroundings) -> Iterator[Part]:
-        home, chosen = scene.home.path, scene.setting("userInstructionsScope", "both")
-        uses_ruler = scene.setting("importRulerConfigs", default=True)
+    def parts(self, surroundings: Surroundings) -> Iterator[Part]:
+        home, chosen = surroundings.home.path, surroundings.setting("userInstructionsScope", "both")
 
         def allowed(part: Part) -> Part:
             kept = part.cut_to(part.text[:_MAX_CHARACTERS]) if part.text.strip() else part.skipped("It is empty.")
             return kept if chosen in {"both", part.scope} else part.skipped(f"userInstructionsScope is {chosen}.")
 
-        found = [*scene.in_project("SYSTEM.md"), *scene.parts([home / ".zidane/SYSTEM.md"], "user")]
+        found = [*surroundings.in_project("SYSTEM.md"), *surroundings.parts([home / ".zidane/SYSTEM.md"], "user")]
         prompts = [allowed(replace(part, kind="system prompt")) for part in found]
         yield from first_of([part for part in prompts if not part.reason])
         yield from (part for part in prompts if part.reason)
         own = [home / ".agents/AGENTS.md", home / ".zidane/AGENTS.md", home / ".claude/CLAUDE.md"]
-        yield from map(
-            allowed, scene.parts([*own, *(files_in(home, ".config/ruler/*.md") if uses_ruler else ())], "user")
-        )
-        names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md", *[".ruler/*.md"] * uses_ruler]
-        yield from map(allowed, scene.in_project(*names))
+        names = ["AGENTS.md", ".agents/AGENTS.md", ".zidane/AGENTS.md", "CLAUDE.md"]
+        if surroundings.setting("importRulerConfigs", default=True):
+            own += files_in(home, ".config/ruler/*.md")
+            names.append(".ruler/*.md")
+        yield from map(allowed, surroundings.parts(own, "user"))
+        yield from map(allowed, surroundings.in_project(*names))
 
-    def routes(self, scene: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
+    def routes(self, surroundings: Surroundings, shared: Path, scope: str) -> list[Route] | str:  # noqa: ARG002
         return f"userInstructionsScope leaves out {scope} files"
 
-    def system_prompt_files(self, scene: Surroundings) -> list[Path]:
-        home, chosen = scene.home, scene.setting("userInstructionsScope", "both")
+    def system_prompt_files(self, surroundings: Surroundings) -> list[Path]:
+        home, chosen = surroundings.home, surroundings.setting("userInstructionsScope", "both")
         # Creating ~/.zidane for someone whose files are elsewhere would hide all of those.
         places = {"project": home.project_root if home.has_project else None, "user": home.path / ".zidane"}
         return [

@@ -19,7 +19,7 @@ def _context(action: str) -> str:
 
 
 class ZidaneKeymap(Keymap):
-    """Each action has one shortcut."""
+    """Zidane gives each action one shortcut."""
 
     about = "Defaults are those of the terminal app, release 7.1.10. The desktop app's own are not known."
     rejected_quirks = frozenset({Quirk.PLACEHOLDER, Quirk.TRAILING_COMMA})

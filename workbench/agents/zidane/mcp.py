@@ -22,28 +22,31 @@ def _is_one_entry(root: dict[str, Any]) -> bool:
     return any(isinstance(root.get(key), str) for key in _ADDRESSES)
 
 
-def _state(scene: ServerFiles) -> Path:
-    return next(layer.file for layer in reversed(scene.layers) if layer.root and layer.file)
+def _place_of_map(place: Place, root: dict[str, Any]) -> Place:
+    return replace(place, path=("mcpServers",) if "mcpServers" in root else ())
 
 
-def _borrowed(scene: ServerFiles) -> Iterator[Place]:
-    home, root = scene.home, scene.home.project_root
-    foreign = scene.setting("importForeignConfigs") is True
-    if foreign:
+def _state_file(server_files: ServerFiles) -> Path:
+    return next(layer.file for layer in reversed(server_files.layers) if layer.root and layer.file)
+
+
+def _borrowed(server_files: ServerFiles) -> Iterator[Place]:
+    home, root = server_files.home, server_files.home.project_root
+    if server_files.setting("importForeignConfigs") is True:
         yield Place("project", root / ".mcp.json")
         yield Place("local", home.path / ".claude.json", ("projects", root.as_posix(), "mcpServers"))
         yield from (Place("project", root / ".pi" / name, ()) for name in _NAMES)
         yield Place("user", home.path / ".claude.json")
         yield Place("user", home.path / ".codex/config.toml", ("mcp_servers",))
         yield from (Place("user", home.path / ".pi/agent" / name, ()) for name in _NAMES)
-    if scene.setting("importRulerConfigs") is not False:
+    if server_files.setting("importRulerConfigs") is not False:
         for scope, folder in (("project", root / ".ruler"), ("user", home.path / ".config/ruler")):
             yield Place(scope, folder / "ruler.toml", ("mcp_servers",))
             yield Place(scope, folder / "mcp.json")
 
 
 class ZidaneServers(Servers):
-    """The first definition of a name wins."""
+    """Zidane takes the first definition of a server's name."""
 
     has_cwd = is_strict_json = True
     address_keys = ("transport", "type", "url", "httpUrl", "sseUrl")
@@ -52,16 +55,16 @@ class ZidaneServers(Servers):
     shared_key = "shared"
     tool_keys = ("enabledTools", "disabledTools")
 
-    def places(self, scene: ServerFiles) -> list[Place]:
+    def places(self, server_files: ServerFiles) -> list[Place]:
         # New entries go under .agents: creating ~/.zidane would hide the XDG folders.
         own = (
             Place(scope, base / folder / name, (), preferred=(folder, name) == (".agents", _NAMES[0]))
-            for scope, base in (("project", scene.home.project_root), ("user", scene.home.path))
+            for scope, base in (("project", server_files.home.project_root), ("user", server_files.home.path))
             for folder in (".agents", ".zidane")
             for name in _NAMES
         )
-        places = [*own, *(replace(place, locked=_BORROWED) for place in _borrowed(scene))]
-        return [place for place in places if scene.home.has_project or place.scope == "user"]
+        places = [*own, *(replace(place, locked=_BORROWED) for place in _borrowed(server_files))]
+        return [place for place in places if server_files.home.has_project or place.scope == "user"]
 
     def entries(self, place: Place, root: Any) -> Iterator[ServerEntry]:
         if place.path or place.inline is not None:
@@ -72,20 +75,20 @@ class ZidaneServers(Servers):
         elif _is_one_entry(root):
             yield ServerEntry(place, str(root.get("name") or ""), (), root)
         else:
-            yield from super().entries(replace(place, path=("mcpServers",) if "mcpServers" in root else ()), root)
+            yield from super().entries(_place_of_map(place, root), root)
 
-    def add(self, scene: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
-        if not scene.text(file).strip():
-            scene.files.set_text(file, "[]\n", private=place.scope == "user")
-        root = scene.root(file)
+    def add(self, server_files: ServerFiles, file: Path, place: Place, entries: dict[str, dict[str, Any]]) -> None:
+        if not server_files.text(file).strip():
+            server_files.files.set_text(file, "[]\n", private=place.scope == "user")
+        root = server_files.root(file)
         if isinstance(root, list):
-            scene.put(file, (), [*root, *({"name": name} | data for name, data in entries.items())])
+            server_files.put(file, (), [*root, *({"name": name} | data for name, data in entries.items())])
         elif _is_one_entry(root):
             raise FileError(file, "holds one bare entry. Put it in a list, in square brackets, first")
         else:
-            super().add(scene, file, replace(place, path=("mcpServers",) if "mcpServers" in root else ()), entries)
+            super().add(server_files, file, _place_of_map(place, root), entries)
         for name in entries:
-            self._list_as_on(scene, name)
+            self._list_as_on(server_files, name)
 
     def read(self, data: dict[str, Any]) -> Server:
         kind = data.get("transport") or data.get("type") or ("sse" if "sseUrl" in data else "")
@@ -93,7 +96,7 @@ class ZidaneServers(Servers):
 
     def write(self, server: Server) -> dict[str, Any]:
         transport = "streamable-http" if server.transport == "http" else server.transport
-        return {"transport": transport} | {key: each for key, each in super().write(server).items() if key != "type"}
+        return {"transport": transport} | {key: value for key, value in super().write(server).items() if key != "type"}
 
     def fault(self, entry: ServerEntry) -> str | None:
         return super().fault(entry) if entry.name else "It has no name."
@@ -101,41 +104,42 @@ class ZidaneServers(Servers):
     def yields(self, entry: ServerEntry) -> bool:
         return entry.data.get("enabled") is False
 
-    def off(self, scene: ServerFiles, entry: ServerEntry) -> str | None:
-        listed = scene.setting("enabledMcps")
+    def off(self, server_files: ServerFiles, entry: ServerEntry) -> str | None:
+        listed = server_files.setting("enabledMcps")
         if isinstance(listed, list) and entry.name not in listed:
             return "It is not listed in enabledMcps."
         is_rulers_command = entry.place.locked == _BORROWED and "command" in entry.data
-        if is_rulers_command and scene.setting("importForeignConfigs") is not True:
+        if is_rulers_command and server_files.setting("importForeignConfigs") is not True:
             return "Ruler's local servers also need importForeignConfigs."
-        return super().off(scene, entry)
+        return super().off(server_files, entry)
 
-    def switch(self, scene: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
-        super().switch(scene, entry, on=on)
+    def switch(self, server_files: ServerFiles, entry: ServerEntry, *, on: bool) -> None:
+        super().switch(server_files, entry, on=on)
         if on:
-            self._list_as_on(scene, entry.name)
+            self._list_as_on(server_files, entry.name)
 
-    def tools(self, scene: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
-        only, off = super().tools(scene, entry)
-        return only, [*dict.fromkeys([*off, *strings(scene.setting("disabledMcpTools", entry.name))])]
+    def tools(self, server_files: ServerFiles, entry: ServerEntry) -> tuple[list[str] | None, list[str]]:
+        only, off = super().tools(server_files, entry)
+        return only, [*dict.fromkeys([*off, *strings(server_files.setting("disabledMcpTools", entry.name))])]
 
-    def switch_tool(self, scene: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
-        super().switch_tool(scene, entry, tool, on=on)
+    def switch_tool(self, server_files: ServerFiles, entry: ServerEntry, tool: str, *, on: bool) -> None:
+        super().switch_tool(server_files, entry, tool, on=on)
         if on:
-            scene.set_member(_state(scene), ("settings", "disabledMcpTools", entry.name), tool, present=False)
+            path = ("settings", "disabledMcpTools", entry.name)
+            server_files.set_member(_state_file(server_files), path, tool, present=False)
 
-    def is_shared(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:
+    def is_shared(self, server_files: ServerFiles, entry: ServerEntry) -> bool | None:
         # That setting beats the entry's flag, and its shape is not published.
-        is_overruled = entry.name in str(scene.setting("mcpSharing") or "")
-        return None if is_overruled else super().is_shared(scene, entry)
+        is_overruled = entry.name in str(server_files.setting("mcpSharing") or "")
+        return None if is_overruled else super().is_shared(server_files, entry)
 
-    def up_front(self, scene: ServerFiles, entry: ServerEntry) -> bool | None:  # noqa: ARG002
+    def up_front(self, server_files: ServerFiles, entry: ServerEntry) -> bool | None:  # noqa: ARG002
         return {"eager": True, "lazy": False}.get(str(entry.data.get("disclosure")))
 
     @staticmethod
-    def _list_as_on(scene: ServerFiles, name: str) -> None:
-        if scene.setting("enabledMcps") is not UNSET:
-            scene.set_member(_state(scene), ("settings", "enabledMcps"), name, present=True)
+    def _list_as_on(server_files: ServerFiles, name: str) -> None:
+        if server_files.setting("enabledMcps") is not UNSET:
+            server_files.set_member(_state_file(server_files), ("settings", "enabledMcps"), name, present=True)
 
 
 FACET = ZidaneServers()

@@ -6,7 +6,7 @@ __all__ = ["FACET"]
 
 
 class ZidaneModels(ModelRows):
-    """Its settings do not name the main model, which is chosen in each conversation."""
+    """Zidane's settings do not name the main model, which is chosen in each conversation."""
 
     rows = {"compactionModel": None}
 

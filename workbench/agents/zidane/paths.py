@@ -19,11 +19,11 @@ def _prefix(home: Home) -> str:
 
 
 def folder(home: Home, kind: Kind) -> Path:
-    """Never `~/.zidane` for someone on the XDG folders: creating it would hide all that they have."""
+    """Give one of Zidane's folders. For an XDG user it is never `~/.zidane`, which would hide all that they have."""
     if storage := home.variable_path("ZIDANE_STORAGE_DIR"):
         return storage / _prefix(home)
     single = home.path / _prefix(home)
-    variables = [name for each in get_args(Kind) for name in (f"XDG_{each}_HOME", f"ZIDANE_{each}_DIR")]
+    variables = [name for part in get_args(Kind) for name in (f"XDG_{part}_HOME", f"ZIDANE_{part}_DIR")]
     is_split = home.platform == "linux" or any(home.environ.get(name.upper()) for name in variables)
     if exists(single) or not is_split:
         return single

@@ -8,7 +8,7 @@ from workbench.agents.layers import Stack
 from workbench.agents.shell import split_chain
 from workbench.agents.zidane import paths
 from workbench.files.document import Document
-from workbench.files.keys import lookup
+from workbench.files.keys import items_at
 from workbench.files.workspace import Workspace
 from workbench.home import Home
 
@@ -24,7 +24,7 @@ def _file(home: Home) -> Path:
 
 
 class ZidanePermissions(Permissions):
-    """Nothing is denied: a call is safelisted, or asked about."""
+    """Zidane denies nothing: a call is safelisted, or asked about."""
 
     tools = {"shell": "a command", "edit": "a path", "read_file": "a path"}
     in_projects = False
@@ -34,8 +34,7 @@ class ZidanePermissions(Permissions):
 
     def grants_in(self, document: Document, source: RuleFile) -> Iterator[Grant]:
         for project, held in document.data.items():
-            entries = lookup(held, ("safelist",))
-            for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            for index, entry in enumerate(items_at(held, ("safelist",))):
                 if isinstance(entry, str):
                     path = (project, "safelist", index)
                     yield Grant(entry, source.file, path, document.line_of(path), project)
@@ -62,7 +61,7 @@ class ZidanePermissions(Permissions):
         chain = split_chain(text)
         if not chain.understood:
             return [Step(text, "ask", "The line cannot be split into commands.")]
-        return [step(each.text, f"{tool}:{''.join(each.words[:1])}:*") for each in chain.commands]
+        return [step(command.text, f"{tool}:{''.join(command.words[:1])}:*") for command in chain.commands]
 
 
 FACET = ZidanePermissions()

@@ -97,16 +97,17 @@ _PLUGIN = Format("plugin", ("plugin.json",), _parse_plugin, _new_plugin)
 _EXTENSION = Format("extension", _ENTRIES, _parse_extension, _new_extension)
 
 
-def _key(kind: str) -> str:
+def _enabled_key(kind: str) -> str:
     return f"enabled{kind.title()}s"
 
 
 def _found(home: Home, settings: dict[str, Any], layout: Format) -> Iterator[Plugin]:
-    roots = [(home.project_root, "project")] * (home.project_root != home.path) + [(home.path, "user")]
+    project = [] if home.project_root == home.path else [(home.project_root, "project")]
+    roots = [*project, (home.path, "user")]
     usual = [(root / name / f"{layout.kind}s", scope) for root, scope in roots for name in (".agents", ".zidane")]
     named = home.environ.get(f"ZIDANE_{layout.kind.upper()}_DIRS", "").split(os.pathsep)
-    custom = [(home.expand(each), "custom") for each in named if each]
-    switched_on = settings.get(_key(layout.kind))
+    custom = [(home.expand(path), "custom") for path in named if path]
+    switched_on = settings.get(_enabled_key(layout.kind))
     for shelf, scope in custom + usual if layout is _EXTENSION else usual + custom:
         needs_trust = layout is _EXTENSION and scope == "project" and settings.get("loadProjectExtensions") is not True
         for folder in folders_in(shelf):
@@ -118,13 +119,8 @@ def _left_out(switched_on: Any, name: str) -> bool:
     return isinstance(switched_on, list) and name not in switched_on
 
 
-def _save_list(staging: "Staging", kind: str, names: list[str]) -> None:
-    scope = "project" if paths.project_folder(staging.home, Workspace()) else "user"
-    staging.set_key(AGENT.id, _key(kind), names, scope)
-
-
 class ZidanePlugins(Plugins):
-    """New ones go under .agents, since creating ~/.zidane can hide a user's settings."""
+    """Zidane's new plugins go under .agents, since creating ~/.zidane can hide a user's settings."""
 
     formats = (_PLUGIN, _EXTENSION)
 
@@ -139,21 +135,25 @@ class ZidanePlugins(Plugins):
         if scope not in {"user", plugin.scope}:
             raise WorkbenchError("Zidane has one switch for all projects. Use the user scope.")
         settings = staging.stack(AGENT.id).merged
-        names = settings.get(_key(plugin.kind))
+        names = settings.get(_enabled_key(plugin.kind))
         if not isinstance(names, list):
             if on:
                 return
-            names = sorted({each.name for each in self.installed(staging.home, settings) if each.kind == plugin.kind})
+            installed = self.installed(staging.home, settings)
+            names = sorted({other.name for other in installed if other.kind == plugin.kind})
             staging.notes.append(
                 f"Zidane lists the {plugin.kind}s that are on, so any in other projects, or added later, start off."
             )
         kept = [name for name in names if on or name != plugin.name]
-        _save_list(staging, plugin.kind, kept + [plugin.name] * (on and plugin.name not in kept))
+        if on and plugin.name not in kept:
+            kept.append(plugin.name)
+        state_scope = "project" if paths.project_folder(staging.home, Workspace()) else "user"
+        staging.set_key(AGENT.id, _enabled_key(plugin.kind), kept, state_scope)
 
     def install(self, staging: "Staging", arrival: Arrival, place: Path) -> None:
-        staging.put(place, arrival.files)
+        super().install(staging, arrival, place)
         plugin, settings = arrival.plugin, staging.stack(AGENT.id).merged
-        if not arrival.old and _left_out(settings.get(_key(plugin.kind)), plugin.name):
+        if not arrival.old and _left_out(settings.get(_enabled_key(plugin.kind)), plugin.name):
             self.switch(staging, plugin, "user", on=True)
         if (plugin.kind, plugin.scope) == ("extension", "project") and not settings.get("loadProjectExtensions"):
             staging.notes.append(_UNTRUSTED)

@@ -1,9 +1,9 @@
-"""Zidane's session database."""
+"""Token usage from Zidane's session database."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from workbench.agents.zidane import paths
 from workbench.files.keys import lookup
 from workbench.home import Home
 
-__all__ = ["FACET", "ZidaneUsage"]
+__all__ = ["FACET"]
 
 
 class _Usage(Struct, rename="camel"):
@@ -54,7 +54,7 @@ class _State(Struct):
 
 
 class ZidaneUsage(UsageReader):
-    """Run ids repeat and forks copy runs, so a run is its id with its start. A crashed run has only turns."""
+    """Zidane repeats run ids and forks copy runs, so a run is its id with its start. A crashed run has only turns."""
 
     version = 2
     remark = "whether its runs include the cost of compaction is not known"
@@ -71,19 +71,21 @@ class ZidaneUsage(UsageReader):
             for tags, created, session in _sessions(reading, database, state.updated):
                 if lookup(session.metadata, ("importedFrom",)) != "claude-code":
                     for run in session.runs:
-                        _add_run(reading, run, session.turns, tags, rank=1 + ((run.started_at or 0) < created))
+                        is_copy = (run.started_at or 0) < created
+                        _add_run(reading, run, session.turns, tags, rank=2 if is_copy else 1)
             state.updated = resume_point(database, "sessions", "updated_at")
 
 
 def _sessions(reading: Reading, database: sqlite3.Connection, since: int) -> Iterator[tuple[Tags, int, _Session]]:
-    """Before version 4 of the database, a session was one JSON value."""
+    """Give the sessions changed since a time. Before version 4 of the database, each was one JSON value."""
     is_split = bool(columns_of(database, "runs"))
     columns = columns_or_null(database, "sessions", "project_root", "created_at", "metadata" if is_split else "data")
     query = f"SELECT id, {columns} FROM sessions WHERE NOT updated_at BETWEEN 0 AND ? OR updated_at IS NULL"  # noqa: S608
 
     def stored(table: str, kind: type[Any], session: str, order: str) -> list[Any]:
         rows = database.execute(f"SELECT data FROM {table} WHERE session_id = ? ORDER BY {order}", (session,))  # noqa: S608
-        return [each for (data,) in rows if (each := reading.decode(data, kind, f"one of the {table} of {session}"))]
+        records = (reading.decode(data, kind, f"one of the {table} of {session}") for (data,) in rows)
+        return [*filter(None, records)]
 
     for session_id, project, created, data in typed(database.execute(query, (since,)), str, str, int, object):
         if is_split:
@@ -98,8 +100,10 @@ def _sessions(reading: Reading, database: sqlite3.Connection, since: int) -> Ite
 
 
 def _add_run(reading: Reading, run: _Run, turns: list[_Turn], thread: Tags, *, rank: int) -> None:
-    usages = run.turn_usage or [t.usage for t in turns if t.run_id == run.id and t.role == "assistant" and t.usage]
-    is_itemised = bool(usages)
+    replies = (turn for turn in turns if turn.run_id == run.id and turn.role == "assistant")
+    usages = run.turn_usage or [reply.usage for reply in replies if reply.usage]
+    grain: Literal["request", "run"] = "request" if usages else "run"
+    subagent = run.id if run.parent_run_id else ""
     usages = usages or [run.total_usage or _Usage(run.tokens_in, run.tokens_out)]
     costs = [usage.cost for usage in usages]
     if run.cost and not any(costs):
@@ -109,10 +113,7 @@ def _add_run(reading: Reading, run: _Run, turns: list[_Turn], thread: Tags, *, r
         costs = [cost or None for cost in costs]
     for number, (usage, cost) in enumerate(zip(usages, costs, strict=True)):
         counts = (usage.input, usage.output, usage.cache_read, usage.cache_creation)
-        subagent = run.id if run.parent_run_id else ""
-        tags = Tags(
-            usage.model_id or "", thread.session, subagent, thread.cwd, grain="request" if is_itemised else "run"
-        )
+        tags = Tags(usage.model_id or "", thread.session, subagent, thread.cwd, grain=grain)
         if any(counts) or cost:
             key, time = hashed(f"zidane {run.id} {run.started_at} {number}"), (run.started_at or 0) / 1000
             reading.add(key, time, tags, counts, reasoning=usage.thinking, reported=cost, rank=rank)

@@ -1,6 +1,5 @@
 """Providers with their credentials, and the agents' own sign-ins."""
 
-from collections.abc import Callable
 from typing import Any
 
 from workbench import Workbench
@@ -13,6 +12,7 @@ from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, join, tag
 from workbench_widgets.page import Destination, Page, heading
 from workbench_widgets.pages.accounts_form import CredentialForm
+from workbench_widgets.pages.common import guarded
 from workbench_widgets.parts import View
 from workbench_widgets.session import Session
 
@@ -40,7 +40,7 @@ _TONES = {"works": "success", "rate-limited": "warning"}
 
 
 class AccountsPage(Page):
-    """Its lists are private views, so a saved notebook does not say which accounts someone has."""
+    """The page of credentials. Its lists are private, so a saved notebook does not say which accounts someone has."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -52,16 +52,16 @@ class AccountsPage(Page):
         self.header = View()
         self.findings = FindingList(self.session, linked=False)
         self.form = CredentialForm(self.session, lambda _: self.session.emit("files"))
-        handlers: dict[str, Callable[[Any], object]] = {
+        handlers = {
             "add": self._add,
             "edit": self._edit,
             "use": self._use,
             "check": self._check,
-            "ask": self._ask,
+            "ask": self._ask_removal,
             "remove": self._remove,
         }
-        self.providers = View("wb-accounts", private=True, **{name: guard(each) for name, each in handlers.items()})
-        self.agents = View("wb-accounts", private=True, helper=guard(self._helper))
+        self.providers = View("wb-accounts", private=True, **guarded(self.session, handlers))
+        self.agents = View("wb-accounts", private=True, helper=guard(self._switch_key_helper))
         self.session.on("workbench", self.form.close)
         self.start(self.header, self.findings, self.form.widget, self._background.widget, self.providers, self.agents)
 
@@ -69,32 +69,34 @@ class AccountsPage(Page):
         # A key can be replaced elsewhere with no sign of it here, so a verdict lasts until the page is read again.
         self._background.cancel()
         self._checks.clear()
-        feature = self.workbench.services.accounts
-        warnings = [_DEMO] * self.session.context.demo + [_NO_KEYRING] * (not feature.persistent())
-        note = bool(warnings) and tag("p", "wb-note wb-warning", " ".join(warnings))
+        service = self.workbench.services.accounts
+        warnings = [self.session.context.demo and _DEMO, not service.persistent() and _NO_KEYRING]
+        note = any(warnings) and tag("p", "wb-note wb-warning", join(warnings, " "))
         self.header.draw(join([heading("Accounts", "Provider keys, and how agents get them", _ABOUT), note]))
-        self.findings.show(feature.findings())
+        self.findings.show(service.findings())
         try:
             self._reload()
         except FileError:
             # The findings say what is wrong with the file.
             self.providers.draw("")
-        rows = [_agent_row(each, can_help=feature.persistent()) for each in feature.agent_accounts()]
+        rows = [_agent_row(account, can_help=service.persistent()) for account in service.agent_accounts()]
         self.agents.draw(
             join([tag("h2", "", "The agents' own sign-ins"), tag("div", "wb-card", *rows)] if rows else [])
         )
 
     def _reload(self) -> None:
-        self._connections = {each.id: each for each in self.workbench.services.accounts.connections()}
+        self._connections = {info.id: info for info in self.workbench.services.accounts.connections()}
         self._draw()
 
-    def _of(self, provider: str) -> list[ConnectionInfo]:
-        return [each for each in self._connections.values() if each.provider == provider]
+    def _connections_of(self, provider: str) -> list[ConnectionInfo]:
+        return [info for info in self._connections.values() if info.provider == provider]
 
     def _draw(self) -> None:
-        used = [each for each in PROVIDERS.values() if self._of(each.id)]
-        rows = [row for each in used for row in (_provider_row(each), *map(self._row, self._of(each.id)))]
-        offers = [_add_button(each, each.name) for each in PROVIDERS.values() if each not in used]
+        used = [provider for provider in PROVIDERS.values() if self._connections_of(provider.id)]
+        rows = []
+        for provider in used:
+            rows += [_provider_row(provider), *map(self._row, self._connections_of(provider.id))]
+        offers = [_add_button(provider, provider.name) for provider in PROVIDERS.values() if provider not in used]
         more = [tag("h2", "", "Add a provider"), tag("div", "wb-mcp-buttons", *offers)]
         self.providers.draw(join([bool(rows) and tag("div", "wb-card", *rows), *(more if offers else [])]))
 
@@ -111,7 +113,8 @@ class AccountsPage(Page):
             check
             and tag("div", "wb-verdict", chip(check.result, _TONES.get(check.result, "error")), " ", check.detail),
         ]
-        buttons = [("use", "Use")] * (not info.in_use) + [("check", "Check"), ("edit", "Edit"), ("ask", "Remove")]
+        buttons = [] if info.in_use else [("use", "Use")]
+        buttons += [("check", "Check"), ("edit", "Edit"), ("ask", "Remove")]
         controls = [action(name, info.id, "wb-button", label, aria_label=f"{label} {named}") for name, label in buttons]
         if self._removing == info.id:
             controls = [
@@ -122,7 +125,7 @@ class AccountsPage(Page):
         return tag("div", "wb-item wb-credential", tag("div", "wb-grow", *body), *(controls if info.saved else []))
 
     def _add(self, provider: str, edited: ConnectionInfo | None = None) -> None:
-        self.form.ask(PROVIDERS[provider], [each.name for each in self._of(provider)], edited)
+        self.form.ask(PROVIDERS[provider], [info.name for info in self._connections_of(provider)], edited)
 
     def _edit(self, connection: str) -> None:
         self._add(self._connections[connection].provider, self._connections[connection])
@@ -131,7 +134,7 @@ class AccountsPage(Page):
         self.workbench.services.accounts.use(connection)
         self._reload()
 
-    def _ask(self, connection: str | None) -> None:
+    def _ask_removal(self, connection: str | None) -> None:
         self._removing = connection
         self._draw()
 
@@ -141,16 +144,17 @@ class AccountsPage(Page):
         self.session.emit("files")
 
     def _check(self, connection: str) -> None:
-        feature = self.workbench.services.accounts
+        service = self.workbench.services.accounts
 
         def done(check: Check) -> None:
             self._checks[connection] = check
             self._draw()
 
-        self._background.run("Checking the credential", lambda _: feature.check(connection), done)
+        self._background.run("Checking the credential", lambda _: service.check(connection), done)
 
-    def _helper(self, wish: tuple[str, bool]) -> None:
-        self.session.emit("review", self.workbench.key_helper(wish[0], on=wish[1]), "Save")
+    def _switch_key_helper(self, choice: tuple[str, bool]) -> None:
+        agent, on = choice
+        self.session.emit("review", self.workbench.key_helper(agent, on=on), "Save")
 
 
 def _add_button(provider: Provider, text: str | None = None) -> Markup:
@@ -164,19 +168,14 @@ def _provider_row(provider: Provider) -> Markup:
 
 def _agent_row(account: AgentAccount, *, can_help: bool) -> Markup:
     is_ours = account.helper == "ours"
+    with_key = [" · With a stored key: ", code(account.run)] if account.run else []
     body = [
         tag("b", "", account.name),
-        *(chip(str(each)) for each in account.sign_ins),
+        *(chip(str(sign_in)) for sign_in in account.sign_ins),
         not account.sign_ins and chip("none seen"),
         is_ours and chip("asks the workbench for its key", "set"),
         account.helper == "other" and chip("has a key helper of its own"),
-        tag(
-            "div",
-            "wb-muted",
-            "Sign in: ",
-            code(account.sign_in),
-            *([" · With a stored key: ", code(account.run)] if account.run else []),
-        ),
+        tag("div", "wb-muted", "Sign in: ", code(account.sign_in), *with_key),
         account.note and tag("div", "wb-muted", account.note),
     ]
     label = "Stop asking the workbench" if is_ours else "Use the stored key"

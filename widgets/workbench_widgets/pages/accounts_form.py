@@ -13,7 +13,7 @@ __all__ = ["CredentialForm"]
 
 
 class CredentialForm(FormCard):
-    """What was typed is forgotten when it closes."""
+    """The form that adds or edits a credential, and forgets what was typed when it closes."""
 
     def __init__(self, session: Session, on_saved: Callable[[ConnectionInfo], object]) -> None:
         super().__init__(session)
@@ -21,8 +21,8 @@ class CredentialForm(FormCard):
         self.inputs: dict[str, PrivateInput] = {}
 
     def close(self) -> None:
-        for each in self.inputs.values():
-            each.content = ""
+        for control in self.inputs.values():
+            control.content = ""
         self.inputs = {}
         super().close()
 
@@ -33,7 +33,7 @@ class CredentialForm(FormCard):
             "name": ("Name", edited.name if edited else "" if "default" in taken else "default", "work"),
             "key": ("Key", "", key_hint),
             "endpoint": ("Endpoint", edited.endpoint if edited else provider.endpoint or "", "https://example.com/v1"),
-            **{each.name: (each.label, fields.get(each.name, ""), each.example) for each in provider.fields},
+            **{field.name: (field.label, fields.get(field.name, ""), field.example) for field in provider.fields},
         }
         inputs = {
             name: PrivateInput(
@@ -47,18 +47,18 @@ class CredentialForm(FormCard):
             for name, (label, value, hint) in rows.items()
         }
         title = f"{provider.name}: {'edit the' if edited else 'add a'} credential"
-        lines = {each.label: [each] for each in inputs.values()}
+        lines = {control.label: [control] for control in inputs.values()}
         self.open(title, lines, "Save credential", lambda: self._save(provider, [] if edited else taken))
         self.inputs = inputs
 
     def _save(self, provider: Provider, taken: list[str]) -> None:
-        typed = {name: each.content.strip() for name, each in self.inputs.items()}
+        typed = {name: control.content.strip() for name, control in self.inputs.items()}
         name, key, endpoint = typed.pop("name"), typed.pop("key"), typed.pop("endpoint")
         if name in taken:
             raise WorkbenchError(
                 f"{provider.name} already has a credential named {name}. Edit it, or pick another name."
             )
-        feature = self._session.workbench.services.accounts
-        saved = feature.save(provider.id, name, key=key or None, endpoint=endpoint or provider.endpoint, fields=typed)
+        service = self._session.workbench.services.accounts
+        saved = service.save(provider.id, name, key=key or None, endpoint=endpoint or provider.endpoint, fields=typed)
         self.close()
         self._on_saved(saved)

@@ -7,6 +7,7 @@ from workbench_widgets.form import Form
 from workbench_widgets.markup import Markup, action, chip, code, fold, join, tag
 from workbench_widgets.page import Page, heading
 from workbench_widgets.parts import View
+from workbench_widgets.rule_parts import open_file
 from workbench_widgets.session import Session
 
 __all__ = ["AgentPage"]
@@ -18,19 +19,18 @@ def _installation(session: Session, agent: AgentInfo) -> Markup:
     if agent.location:
         version = f"Version {agent.version}" if agent.version else "Installed (version unknown)"
         return join([f"{version} at ", code(session.short(agent.location))])
-    return join(
-        ["Program not found. ", *(["Install: ", code(agent.install)] if agent.install else ["Get it from its makers."])]
-    )
+    advice = ["Install: ", code(agent.install)] if agent.install else ["Get it from its makers."]
+    return join(["Program not found. ", *advice])
 
 
 class AgentPage(Page):
-    """Drawn entirely from the agent's schema. Alone, it edits `scope`."""
+    """The page of one agent's settings, drawn entirely from its schema. Shown alone, it edits `scope`."""
 
     def __init__(self, owner: Workbench | Session, agent: str, scope: str | None = None) -> None:
         super().__init__(owner)
         self.session.scope = scope or self.session.scope
         self._agent = agent
-        self._header = View(open=self.session.guard(lambda file: self.session.emit("navigate", "editor", file)))
+        self._header = View(open=open_file(self))
         self._findings = FindingList(self.session, linked=self.in_window)
         self.form = Form(self.session)
         self.start(self._header, self._findings, self.form.widget)

@@ -6,11 +6,12 @@ from workbench import Workbench
 from workbench.context.records import Shareable
 from workbench.reach.records import Cell, Grid, OtherFile
 from workbench.shared.wording import plural
-from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
 from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.common import BackgroundPage, page_header, plain_table
 from workbench_widgets.parts import View, box, button, make, text
+from workbench_widgets.rule_parts import open_file
 from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "ContextPage", "OtherFilesPage"]
@@ -29,8 +30,8 @@ _OFFERS_OF_EACH_KIND = 30
 _IMPORTS = [("Servers and skills", ("mcp", "skills")), ("Servers", ("mcp",)), ("Skills", ("skills",))]
 
 
-class ContextPage(Page):
-    """The grid, what could be shared, and what needs a look."""
+class ContextPage(BackgroundPage):
+    """The page that shows which agent gets what, what could be shared, and what needs a look."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -39,18 +40,14 @@ class ContextPage(Page):
             go=session.guard(lambda page: session.emit("navigate", page)),
             share=session.guard(lambda given: session.emit("review", self.workbench.share(*given), "Share")),
         )
-        self._loading, self._import = Background(session), box("wb-form wb-importing")
+        self._import = box("wb-form wb-importing")
         self._findings, self._findings_title = FindingList(session, linked=self.in_window), View()
-        header = View()
-        header.draw(heading("Who gets what", "Instructions, skills, MCP servers and plugins, by agent", _ABOUT))
-        self.start(header, self._loading.widget, self.grid, self._import, self._findings_title, self._findings)
+        header = page_header("Who gets what", "Instructions, skills, MCP servers and plugins, by agent", _ABOUT)
+        self.start(header, self.background.widget, self.grid, self._import, self._findings_title, self._findings)
 
     def refresh(self, _: object = None) -> None:
-        feature = self.workbench.services.reach
-        self._loading.run("Reading…", lambda _: feature.grid(), self._show)
-
-    def leave(self) -> None:
-        self._loading.cancel()
+        service = self.workbench.services.reach
+        self.background.run("Reading…", lambda _: service.grid(), self._show)
 
     def _show(self, grid: Grid) -> None:
         nobody = empty_state("No agent was found.", "The Overview says where they were looked for.")
@@ -81,25 +78,19 @@ class ContextPage(Page):
         titles = (
             action("go", kind, "wb-link", title) if self.in_window else title for kind, title in grid.kinds.items()
         )
-        head = tag("tr", "", tag("th", "", "Agent"), *(tag("th", "", title) for title in titles))
-        rows = (
-            tag(
-                "tr",
-                "",
-                tag(
-                    "td", "", name, " ", agent in unchecked and chip("not checked", title="From its documentation only")
-                ),
-                *(tag("td", "", _cell(cells[agent, kind])) for kind in grid.kinds),
-            )
-            for agent, name in grid.agents.items()
-        )
-        return tag(
-            "div", "wb-table", tag("div", "wb-card", tag("table", "", tag("thead", "", head), tag("tbody", "", *rows)))
-        )
+
+        def row(agent: str, name: str) -> Markup:
+            mark = agent in unchecked and chip("not checked", title="From its documentation only")
+            counts = (tag("td", "", _cell(cells[agent, kind])) for kind in grid.kinds)
+            return tag("tr", "", tag("td", "", name, " ", mark), *counts)
+
+        rows = (row(agent, name) for agent, name in grid.agents.items())
+        return tag("div", "wb-table", tag("div", "wb-card", plain_table(["Agent", *titles], rows)))
 
     def _offers(self, grid: Grid) -> list[Markup]:
         def offer(kind: str, item: Shareable) -> Markup:
-            lacking = tag("div", "wb-key", "Not in " + ", ".join(grid.agents.get(each, each) for each in item.missing))
+            names = ", ".join(grid.agents.get(agent, agent) for agent in item.missing)
+            lacking = tag("div", "wb-key", f"Not in {names}")
             share = action("share", [kind, item.id], "wb-button", "Share with every agent")
             return tag("div", "wb-item", tag("div", "wb-grow", self.session.short(item.name), lacking), share)
 
@@ -124,11 +115,11 @@ def _cell(cell: Cell) -> Markup:
 
 
 class OtherFilesPage(Page):
-    """The rest of the `.agents` folders."""
+    """The page that lists the files in the `.agents` folders that have no page of their own."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
-        self.view = View(open=self.session.guard(lambda file: self.session.emit("navigate", "editor", file)))
+        self.view = View(open=open_file(self))
         self.start(self.view)
 
     def refresh(self, _: object = None) -> None:

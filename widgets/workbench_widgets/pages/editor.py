@@ -5,7 +5,8 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench_widgets.file_box import FileBox
 from workbench_widgets.markup import action, empty_state, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, make
 from workbench_widgets.session import Session
 
@@ -19,13 +20,12 @@ _ABOUT = (
 
 
 class EditorPage(Page):
-    """Its edits join the window's pending changes."""
+    """The page that edits a whole file as text. Its edits join the window's pending changes."""
 
     def __init__(self, owner: Workbench | Session, file: str | None = None) -> None:
         super().__init__(owner)
         self._file = file
-        header = View()
-        header.draw(heading("Files", "A whole file, as text", _ABOUT))
+        header = page_header("Files", "A whole file, as text", _ABOUT)
         self._picker = make(
             widgets.Combobox,
             "wb-picker",

@@ -7,12 +7,12 @@ import ipywidgets as widgets
 
 from workbench import Workbench, WorkbenchError
 from workbench.external_agents.records import PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
-from workbench_widgets.background import Background
 from workbench_widgets.controls import entries_of
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, guarded, page_header
 from workbench_widgets.parts import PrivateInput, View, box, button, make, show
 from workbench_widgets.session import Session
 
@@ -26,8 +26,8 @@ _ABOUT = (
 _DOWNLOAD_SECONDS = 180
 
 
-class ExternalAgentsPage(Page):
-    """Commands and what agents print may hold secrets, so they are never widget state."""
+class ExternalAgentsPage(BackgroundPage):
+    """The page of Zed's external agents. Commands and their output may hold secrets, so are never widget state."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -36,14 +36,12 @@ class ExternalAgentsPage(Page):
         self._agents: dict[str, ExternalAgent] = {}
         self._results: dict[str, Handshake | RegistryAgent] = {}
         self._listed: list[RegistryAgent] | None = None
-        header = View()
-        header.draw(heading("External agents", "Agents that Zed talks to over ACP", _ABOUT))
+        header = page_header("External agents", "Agents that Zed talks to over ACP", _ABOUT)
         handlers = {"test": self._test, "run": self._run, "edit": self._edit, "remove": self._remove}
-        self.listing = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self.listing = View("", private=True, **guarded(self.session, handlers))
         self.registry = View(install=guard(self._install))
         self.form = FormCard(self.session)
         self.problems = FindingList(self.session, linked=self.in_window)
-        self.background = Background(self.session)
         self._buttons = box(
             "wb-mcp-buttons",
             button("Add a custom agent", guard(self._edit), "wb-primary"),
@@ -54,12 +52,10 @@ class ExternalAgentsPage(Page):
         )
 
     def refresh(self, _: Any = None) -> None:
-        self.problems.show(self.workbench.services.external_agents.problems())
+        service, before = self.workbench.services.external_agents, self._agents
+        self.problems.show(service.problems())
         try:
-            before, self._agents = (
-                self._agents,
-                {each.name: each for each in self.workbench.services.external_agents.agents()},
-            )
+            self._agents = {agent.name: agent for agent in service.agents()}
         except WorkbenchError:
             self._agents, self._results = {}, {}
             show(self._buttons, visible=False)
@@ -67,11 +63,10 @@ class ExternalAgentsPage(Page):
             self.registry.draw("")
             return
         show(self._buttons, visible=True)
-        self._results = {name: each for name, each in self._results.items() if before[name] == self._agents.get(name)}
+        self._results = {
+            name: result for name, result in self._results.items() if before[name] == self._agents.get(name)
+        }
         self._draw()
-
-    def leave(self) -> None:
-        self.background.cancel()
 
     def _draw(self) -> None:
         nothing = empty_state("No external agents.", "Looked for agent_servers in Zed's settings.json.")
@@ -81,17 +76,15 @@ class ExternalAgentsPage(Page):
             self.registry.draw(join([tag("h2", "", "The ACP registry"), offers]))
 
     def _row(self, agent: ExternalAgent) -> Markup:
-        about = join(
-            [
-                tag("div", "wb-title", agent.name, chip(agent.kind)),
-                bool(agent.command) and tag("div", "wb-key", code(shlex.join([agent.command, *agent.args]))),
-                tag("div", "wb-origin", self.session.short(f"{agent.file}:{agent.line}")),
-                agent.problem and tag("div", "wb-origin wb-warning", agent.problem),
-                _outcome(self._results.get(agent.name)),
-            ]
-        )
+        about = [
+            tag("div", "wb-title", agent.name, chip(agent.kind)),
+            bool(agent.command) and tag("div", "wb-key", code(shlex.join([agent.command, *agent.args]))),
+            tag("div", "wb-origin", self.session.short(f"{agent.file}:{agent.line}")),
+            agent.problem and tag("div", "wb-origin wb-warning", agent.problem),
+            _outcome(self._results.get(agent.name)),
+        ]
         buttons = (action(verb.lower(), agent.name, "wb-button", verb) for verb in ("Test", "Edit", "Remove"))
-        return tag("div", "wb-model-line", tag("div", "", about), *buttons)
+        return tag("div", "wb-model-line", tag("div", "", *about), *buttons)
 
     def _offer(self, agent: RegistryAgent) -> Markup:
         title = tag("div", "wb-title", agent.name, bool(agent.version) and chip(agent.version))
@@ -130,29 +123,28 @@ class ExternalAgentsPage(Page):
             self._listed = listed
             self._draw()
 
-        self.background.run(
-            "Fetching the registry…",
-            lambda _: self.workbench.services.external_agents.registry(self.registry_address),
-            draw,
-        )
+        service = self.workbench.services.external_agents
+        self.background.run("Fetching the registry…", lambda _: service.registry(self.registry_address), draw)
 
     def _install(self, name: str) -> None:
         self.session.emit("review", self.workbench.add_external_agent(name), "Add")
 
     def _test(self, name: str) -> None:
-        feature, address = self.workbench.services.external_agents, self.registry_address
+        service, address = self.workbench.services.external_agents, self.registry_address
         if self._agents[name].kind == "registry":
-            self.background.run("Fetching the registry…", lambda _: feature.download_for(name, address), self._note)
+            self.background.run("Fetching the registry…", lambda _: service.download_for(name, address), self._record)
         else:
-            self.background.run(f"Starting {name}…", lambda report: feature.test(name, report=report), self._note)
+            self.background.run(f"Starting {name}…", lambda report: service.test(name, report=report), self._record)
 
     def _run(self, name: str) -> None:
-        feature, shown = self.workbench.services.external_agents, self._results.get(name)
+        service, shown = self.workbench.services.external_agents, self._results.get(name)
         if isinstance(shown, RegistryAgent):
             label = f"Downloading and starting {name}…"
-            self.background.run(label, lambda report: feature.test(name, _DOWNLOAD_SECONDS, shown, report), self._note)
+            self.background.run(
+                label, lambda report: service.test(name, _DOWNLOAD_SECONDS, shown, report), self._record
+            )
 
-    def _note(self, result: Handshake | RegistryAgent) -> None:
+    def _record(self, result: Handshake | RegistryAgent) -> None:
         name = result.id if isinstance(result, RegistryAgent) else result.name
         if name in self._agents:
             self._results[name] = result

@@ -19,7 +19,7 @@ _ABOUT = (
 
 
 class HistoryPage(Page):
-    """Newest first."""
+    """The page that lists changes, newest first, and undoes them."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -36,15 +36,8 @@ class HistoryPage(Page):
         listing = tag("div", "wb-card", *map(self._item, entries[: self._limit]))
         nothing = empty_state("Nothing has been changed yet.", "Looked in the journal in the workbench's data folder.")
         more = len(entries) > self._limit and action("more", None, "wb-button", "Show older")
-        self._view.draw(
-            join(
-                [
-                    heading("History", "Changes made through the workbench", _ABOUT),
-                    listing if entries else nothing,
-                    more,
-                ]
-            )
-        )
+        header = heading("History", "Changes made through the workbench", _ABOUT)
+        self._view.draw(join([header, listing if entries else nothing, more]))
 
     def _item(self, entry: HistoryEntry) -> Markup:
         details = " · ".join([f"{entry.time.astimezone():%d %b %Y, %H:%M}", *map(self.session.short, entry.files)])

@@ -6,10 +6,10 @@ from workbench import Workbench, WorkbenchError
 from workbench.core.change import Change
 from workbench.hosts.records import DEFAULT_COMMAND, HostInfo, Pulled
 from workbench.shared.wording import plural
-from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, guarded, page_header
 from workbench_widgets.parts import View, box, button, make, text
 from workbench_widgets.session import Session
 
@@ -23,15 +23,13 @@ _ABOUT = (
 _TONES = {"connected": "wb-success", "failed": "wb-error", "not connected": ""}
 
 
-class HostsPage(Page):
-    """Whatever connects runs in the background."""
+class HostsPage(BackgroundPage):
+    """The page that adds, tests and removes hosts. Whatever connects runs in the background."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        header = View()
-        header.draw(heading("Hosts", "Other computers, through your own ssh", _ABOUT))
-        self.background = Background(self.session)
+        header = page_header("Hosts", "Other computers, through your own ssh", _ABOUT)
         handlers = {
             "test": self._test,
             "send": self._send_profile,
@@ -41,8 +39,8 @@ class HostsPage(Page):
             "forget": self._remove,
             "keep": self.refresh,
         }
-        self.view = View("wb-hosts", private=False, **{name: guard(handler) for name, handler in handlers.items()})
-        self._doomed = ""
+        self.view = View("wb-hosts", private=False, **guarded(self.session, handlers))
+        self._removing = ""
         self.renaming = FormCard(self.session)
         self.name = make(widgets.Text, "wb-text", placeholder="Name", tooltip="Name")
         self.destination = make(
@@ -56,11 +54,8 @@ class HostsPage(Page):
         self.start(header, self.background.widget, self.view, self.renaming.widget, adding)
 
     def refresh(self, _: object = None) -> None:
-        self._doomed = ""
+        self._removing = ""
         self._draw()
-
-    def leave(self) -> None:
-        self.background.cancel()
 
     def _draw(self) -> None:
         try:
@@ -81,7 +76,7 @@ class HostsPage(Page):
         if not self.in_window:
             # Its review is shown on the host, which takes the window's menu.
             del offered["send"]
-        if host.name == self._doomed:
+        if host.name == self._removing:
             offered = {"keep": "Keep", "forget": "Remove from this list"}
         body = tag(
             "div",
@@ -104,8 +99,8 @@ class HostsPage(Page):
         self._test(host.name)
 
     def _test(self, name: str) -> None:
-        feature = self.workbench.services.hosts
-        self.background.run(f"Connecting to {name}…", lambda _: feature.test(name), self._changed)
+        service = self.workbench.services.hosts
+        self.background.run(f"Connecting to {name}…", lambda _: service.test(name), self._changed)
 
     def _ask_name(self, name: str) -> None:
         self.new_name = make(widgets.Text, "wb-text", value=name, tooltip="New name")
@@ -117,7 +112,7 @@ class HostsPage(Page):
         self._changed()
 
     def _ask_removal(self, name: str) -> None:
-        self._doomed = name
+        self._removing = name
         self._draw()
 
     def _remove(self, name: str) -> None:
@@ -141,7 +136,7 @@ class HostsPage(Page):
     def _pulled(self, pulled: Pulled) -> None:
         self._changed()
         said = f"Added {plural(pulled.new_requests, 'new request')} from {pulled.host} to Spending."
-        unread = " Some of its logs could not be read; Spending's notes name them." * bool(pulled.problems)
+        unread = " Some of its logs could not be read; Spending's notes name them." if pulled.problems else ""
         self.session.emit("message", "warning" if unread else "success", said + unread)
 
 

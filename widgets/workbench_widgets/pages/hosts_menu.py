@@ -15,7 +15,7 @@ _HERE = ""
 
 
 class HostMenu:
-    """Only a chip while there is nothing to choose."""
+    """The menu that switches the window to a host. It is only a chip while there is nothing to choose."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -24,8 +24,8 @@ class HostMenu:
         self._label = text("")
         self.menu = make(widgets.Dropdown, "wb-host-menu", tooltip="Host")
         self.menu.observe(session.guard(self._on_choice), "value")
-        self._again = button("Reconnect", session.guard(self._reconnect))
-        self._choosing = box("wb-host", self.menu, self._again)
+        self._reconnect_button = button("Reconnect", session.guard(self._reconnect))
+        self._choosing = box("wb-host", self.menu, self._reconnect_button)
         self.widget = box("wb-host", self._label, self._choosing)
         session.on("hosts", self.draw)
         # A dropped connection is first noticed by the call that fails.
@@ -59,7 +59,7 @@ class HostMenu:
         finally:
             self._is_drawing = False
         show(self._choosing, visible=can_choose)
-        show(self._again, visible=not is_up)
+        show(self._reconnect_button, visible=not is_up)
 
     def _on_choice(self, change: dict[str, str]) -> None:
         session, name = self._session, change["new"]
@@ -76,7 +76,7 @@ class HostMenu:
             self.background.run(f"Connecting to {name}…", lambda _: _warmed(local.on(name)), session.switch_to)
 
     def _reconnect(self) -> None:
-        """The same workbench goes on, so pending edits are kept."""
+        """Connect again without switching the workbench, so that pending edits are kept."""
         session, name = self._session, self._current
 
         def done(_: object) -> None:
@@ -89,7 +89,7 @@ class HostMenu:
 
 
 def _warmed(workbench: Workbench) -> Workbench:
-    """A host's first answers wait for its imports, which the window should not."""
+    """Ask a host its first questions, which wait for its imports, so that the window need not."""
     workbench.source.findings()
     workbench.source.search("", changed_only=True)
     return workbench

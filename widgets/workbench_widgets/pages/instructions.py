@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import Workbench
 from workbench.shared.wording import money, plural
-from workbench_widgets.background import Background, Report
+from workbench_widgets.background import Report
 from workbench_widgets.context_parts import TextPane, back_link
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, page_header
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
@@ -28,7 +29,7 @@ _ABOUT = (
 _COLOURS = 6
 
 
-class InstructionsPage(Page):
+class InstructionsPage(BackgroundPage):
     """A share bar and a table for one agent, or all agents side by side. An open part takes the table's place."""
 
     def __init__(self, owner: Workbench | Session, agent: str | None = None) -> None:
@@ -40,10 +41,8 @@ class InstructionsPage(Page):
         self._first_totals: dict[str, int] = {}
         self._opened: Record | None = None
         self._saved_tokens: int | None = None
-        header = View()
-        header.draw(heading("Instructions", "What each agent really loads", _ABOUT))
+        header = page_header("Instructions", "What each agent really loads", _ABOUT)
         self.tabs = View("wb-tabs", choose=guard(self._choose))
-        self.background = Background(self.session)
         self.summary = View(create=guard(self._create), open=guard(self._open))
         self.table = Table(self.session)
         self.count = View(back=guard(self._back), skills=guard(lambda _: self.session.emit("navigate", "skills")))
@@ -68,11 +67,8 @@ class InstructionsPage(Page):
 
         self.background.run("Counting tokens…", lambda _: workbench.instructions(cost=False), take)
 
-    def leave(self) -> None:
-        self.background.cancel()
-
     def _choose(self, name: str) -> None:
-        self._agent = next((agent for agent, each in self._names.items() if each == name), _COMPARE)
+        self._agent = next((agent for agent, title in self._names.items() if title == name), _COMPARE)
         self._opened = None
         self._show(self._frame)
 
@@ -102,13 +98,13 @@ class InstructionsPage(Page):
             self.pane.close()
         if own.empty:
             looked = "Looked for AGENTS.md and each agent's own files, in your home and around this folder."
-            self.summary.draw(join([empty_state("No instruction file was found.", looked), self._creators()]))
+            self.summary.draw(join([empty_state("No instruction file was found.", looked), self._create_buttons()]))
         elif self._agent == _COMPARE:
             self._side_by_side(frame)
         else:
             own = own.reset_index(drop=True).reset_index(names="number")
             own["share"] = own.tokens.where(own.loaded) / own.tokens[own.loaded].sum()
-            self.summary.draw(join([self._share_bar(own[own.loaded]), not self._opened and self._creators()]))
+            self.summary.draw(join([self._share_bar(own[own.loaded]), not self._opened and self._create_buttons()]))
             self.table.show(own, self._columns(), lambda row: self._open(row["path"]))
 
     def _name(self, path: str) -> str:
@@ -136,7 +132,7 @@ class InstructionsPage(Page):
         ]
         return join([tag("p", "wb-sum", *line), tag("div", "wb-share", *segments)])
 
-    def _creators(self) -> Markup:
+    def _create_buttons(self) -> Markup:
         can_create = self._agent in self._names and self.workbench.can("write")
         places = self.workbench.services.instructions.system_prompt_places(self._agent) if can_create else []
         buttons = [action("create", file, "wb-button", f"Create {self._name(file)}") for file in places]
@@ -181,13 +177,12 @@ class InstructionsPage(Page):
 
     def _open_text(self) -> None:
         if self._opened:
-            path, session, self._saved_tokens = self._opened["path"], self.session, None
-            if session.edits.get(path):
-                self._saved_tokens = self.workbench.services.instructions.count(
-                    self._agent, self.workbench.read_text(path)
-                )
+            path, service = self._opened["path"], self.workbench.services.instructions
+            self._saved_tokens = None
+            if self.session.edits.get(path):
+                self._saved_tokens = service.count(self._agent, self.workbench.read_text(path))
             self.count.draw(back_link("All parts"))
-            self.pane.open(path, lambda: self.workbench.services.instructions.text(self._agent, path))
+            self.pane.open(path, lambda: service.text(self._agent, path))
 
     def _on_text(self, text: str) -> None:
         if not (part := self._opened):
@@ -199,7 +194,7 @@ class InstructionsPage(Page):
         cost = saved > 0 and part["usd_per_month"] > 0 and money(part["usd_per_month"] * saved / part["tokens"])
         said = [
             self._name(part["path"]),
-            tag("span", "wb-muted", f"{before:,} → " * (before != tokens), plural(tokens, "token")),
+            tag("span", "wb-muted", before != tokens and f"{before:,} → ", plural(tokens, "token")),
             saved > 0 and chip(f"saves {saved:,} a request" + (f", {cost} a month" if cost else ""), "success"),
         ]
         is_listing = part["kind"] == "skills" and self.in_window

@@ -8,7 +8,8 @@ from workbench import Workbench
 from workbench.keybindings.records import AgentKeys
 from workbench.keybindings.resolve import Shortcut
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, pager, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, box, button, make
 from workbench_widgets.rule_parts import file_link, open_file
 from workbench_widgets.session import Session
@@ -25,15 +26,14 @@ _ABOUT = (
 
 
 class KeybindingsPage(Page):
-    """Grouped by agent and context."""
+    """The page that lists and searches shortcuts, grouped by agent and context."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
         self._keymaps: list[AgentKeys] = []
         self._tab = _ALL
-        header = View()
-        header.draw(heading("Keybindings", "Every agent's shortcuts", _ABOUT))
+        header = page_header("Keybindings", "Every agent's shortcuts", _ABOUT)
         self.search = make(
             widgets.Text, "wb-grow", placeholder="Search, such as editor or ctrl+o", tooltip="Search shortcuts"
         )
@@ -84,11 +84,11 @@ class KeybindingsPage(Page):
             for keymap in self._keymaps
             for problem in keymap.problems
         ]
-        for keymap in (each for each in self._keymaps if each.name == self._tab):
-            files = keymap.files if self.in_window else []
+        for chosen in (keymap for keymap in self._keymaps if keymap.name == self._tab):
+            files = chosen.files if self.in_window else []
             opening = (action("open", file, "wb-button", f"Open {self.session.short(file)}") for file in files)
-            notes.append(tag("div", "wb-controls", tag("span", "wb-grow wb-muted", keymap.about), *opening))
-        partial = [each.name for each in self._keymaps if not any(row.is_default for row in each.shortcuts)]
+            notes.append(tag("div", "wb-controls", tag("span", "wb-grow wb-muted", chosen.about), *opening))
+        partial = [keymap.name for keymap in self._keymaps if not any(row.is_default for row in keymap.shortcuts)]
         if partial and self._tab in {_ALL, _CLASHES}:
             notes.append(
                 tag("p", "wb-muted", f"Defaults are not known for {', '.join(partial)}; only your own are compared.")

@@ -8,11 +8,12 @@ from workbench import Workbench
 from workbench.limits.records import Enforcement, Limit, Standing, Stop, amount, label
 from workbench.profile.limits import RULES
 from workbench.shared.wording import money, plural
-from workbench_widgets.background import Background, Report
+from workbench_widgets.background import Report
 from workbench_widgets.findings import FindingList
 from workbench_widgets.form import Form
 from workbench_widgets.markup import Markup, action, chip, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, page_header
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.session import Session
 
@@ -28,16 +29,14 @@ _NEARLY = 0.8
 _SHOWN_STOPS = 20
 
 
-class LimitsPage(Page):
-    """The limits are rows of the profile, saved like any other."""
+class LimitsPage(BackgroundPage):
+    """The page that sets and enforces limits. They are rows of the profile, saved like any other."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        header = View()
-        header.draw(heading("Limits", "One budget across all agents", _ABOUT))
+        header = page_header("Limits", "One budget across all agents", _ABOUT)
         self._faults = FindingList(self.session, linked=self.in_window)
-        self.background = Background(self.session)
         self.today, self.stopped, self._own_title = View(), View(), View()
         self.agents = View(enforce=guard(self._enforce), release=guard(self._release))
         self.form, self.own_form = Form(self.session), Form(self.session)
@@ -47,58 +46,50 @@ class LimitsPage(Page):
 
     def refresh(self, target: str | None = None) -> None:
         source = self.workbench.source
-        feature, profile = self.workbench.services.limits, source.page("profile")
+        service, profile = self.workbench.services.limits, source.page("profile")
         # A limit that the profile cannot take is no limit, which must not pass unseen.
-        self._faults.show([each for each in profile.findings if each.severity != "info"])
-        by_key = {each.key: each for each in profile.settings}
+        self._faults.show([finding for finding in profile.findings if finding.severity != "info"])
+        by_key = {setting.key: setting for setting in profile.settings}
         rows = [
             structs.replace(by_key[rule.key], section="Each run" if rule.span == "run" else "Day and conversation")
             for rule in RULES.values()
         ]
         self.form.show(rows, target)
-        self.agents.draw(
-            join([tag("h2", "", "Enforcement"), tag("div", "wb-card", *map(self._agent, feature.enforcement()))])
-        )
+        agents = map(self._enforcement_item, service.enforcement())
+        self.agents.draw(join([tag("h2", "", "Enforcement"), tag("div", "wb-card", *agents)]))
 
-        own = [(source.page(agent), keys) for agent, keys in feature.own_limits().items()]
+        own = [(source.page(agent), keys) for agent, keys in service.own_limits().items()]
         show(self._own, visible=bool(own))
-        self._own_title.draw(
-            tag("h2", "", f"Kept by {', '.join(page.agent.name for page, _ in own)}, over its own spend")
-        )
-        self.own_form.show([each for page, keys in own for each in page.settings if each.key in keys])
+        keepers = ", ".join(page.agent.name for page, _ in own)
+        self._own_title.draw(tag("h2", "", f"Kept by {keepers}, over its own spend"))
+        self.own_form.show([setting for page, keys in own for setting in page.settings if setting.key in keys])
 
         def work(on_progress: Report) -> Standing:
             source.spending.refresh(on_progress)
-            return feature.standing()
+            return service.standing()
 
         self.background.run("Reading the logs", work, self._draw)
 
-    def leave(self) -> None:
-        self.background.cancel()
-
     def _draw(self, standing: Standing) -> None:
-        tiles = (_tile(each, standing) for each in standing.limits if each.used is not None)
+        tiles = (_tile(limit, standing) for limit in standing.limits if limit.used is not None)
         notes = (tag("p", "wb-note wb-warning", self.session.short(note)) for note in standing.notes)
         self.today.draw(join([tag("div", "wb-tiles", *tiles), *notes]))
-        names, stops = {each.agent: each.name for each in standing.agents}, standing.stopped
-        lines = (_stop(each, names.get(each.agent, each.agent)) for each in stops[:_SHOWN_STOPS])
+        names, stops = {enforcement.agent: enforcement.name for enforcement in standing.agents}, standing.stopped
+        lines = (_stop(stop, names.get(stop.agent, stop.agent)) for stop in stops[:_SHOWN_STOPS])
         more = len(stops) > _SHOWN_STOPS and tag("p", "wb-muted", f"wb.stopped() lists all {len(stops):,}.")
         parts = [tag("h2", "", "What the limits have stopped"), tag("div", "wb-card", *lines), more]
         self.stopped.draw(join(parts if stops else []))
 
-    def _agent(self, each: Enforcement) -> Markup:
-        problem = each.reason and tag("div", "wb-error", f"Enforcement is off: {self.session.short(each.reason)}.")
-        details = (
-            tag("div", "wb-muted", each.caveat),
-            tag("div", "wb-key", self.session.short(each.file)),
-        )
+    def _enforcement_item(self, row: Enforcement) -> Markup:
+        problem = row.reason and tag("div", "wb-error", f"Enforcement is off: {self.session.short(row.reason)}.")
+        details = tag("div", "wb-muted", row.caveat), tag("div", "wb-key", self.session.short(row.file))
         return tag(
             "div",
             "wb-item",
-            chip(each.state, _TONES.get(each.state, "")),
-            tag("div", "wb-grow", tag("b", "", each.name), problem, *details),
-            each.state != "on" and action("enforce", each.agent, "wb-button wb-primary", "Enforce"),
-            each.state != "not enforced" and action("release", each.agent, "wb-button", "Release"),
+            chip(row.state, _TONES.get(row.state, "")),
+            tag("div", "wb-grow", tag("b", "", row.name), problem, *details),
+            row.state != "on" and action("enforce", row.agent, "wb-button wb-primary", "Enforce"),
+            row.state != "not enforced" and action("release", row.agent, "wb-button", "Release"),
         )
 
     def _enforce(self, agent: str) -> None:

@@ -7,7 +7,8 @@ from workbench.monitor.logs import LEVELS
 from workbench.monitor.records import LogLine
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, code, empty_state, fold, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, box, make
 from workbench_widgets.pulse import Pulse
 from workbench_widgets.session import Session
@@ -24,12 +25,11 @@ _SHOWN_LINES = 400
 
 
 class LogsPage(Page):
-    """Filtered in the kernel; only the last lines go to the browser."""
+    """The page that follows the agents' logs. It filters in the kernel, and sends only the last lines."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
-        header = View()
-        header.draw(heading("Logs", "Live lines from every agent", _ABOUT))
+        header = page_header("Logs", "Live lines from every agent", _ABOUT)
         self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter")
         self.source = make(widgets.Dropdown, "wb-narrow", options=[_EVERY_SOURCE], tooltip="Source")
         levels = [("Every level" if level == LEVELS[0] else f"{level.title()} or worse", level) for level in LEVELS]
@@ -58,7 +58,7 @@ class LogsPage(Page):
     def _show(self, read: tuple[list[LogLine], list[str]] | None) -> None:
         if read is None:
             return
-        lines, logs = read[0], self.workbench.monitor.logs
+        lines, logs, short = read[0], self.workbench.monitor.logs, self.session.short
         if (sources := (_EVERY_SOURCE, *read[1])) != self.source.options:
             chosen = self.source.value
             with self.source.hold_trait_notifications():
@@ -68,7 +68,7 @@ class LogsPage(Page):
             return
         self._shown = lines
         if not lines:
-            places = fold("Where we looked", *(tag("div", "", code(self.session.short(p))) for p in logs.looked_in()))
+            places = fold("Where we looked", *(tag("div", "", code(short(place))) for place in logs.looked_in()))
             self.view.draw(join([empty_state("No line matches." if sources[1:] else "No log was found."), places]))
             return
         count = plural(len(lines), "line") + (f", the last {_SHOWN_LINES} shown" if lines[_SHOWN_LINES:] else "")

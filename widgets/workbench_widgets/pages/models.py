@@ -12,7 +12,8 @@ from workbench_widgets.background import Background
 from workbench_widgets.form_card import FormCard
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
 from workbench_widgets.model_picker import ModelPicker
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, make, text
 from workbench_widgets.session import Session
 
@@ -26,15 +27,14 @@ _ABOUT = (
 
 
 class ModelsPage(Page):
-    """Connections are added and edited under Accounts."""
+    """The page that tests connections and lists their models. Connections are added and edited under Accounts."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
         self._results: dict[str, Markup] = {}
         self._saved: dict[str, ConnectionInfo] = {}
-        header = View()
-        header.draw(heading("Models", "What you can run, what it costs, and whether it answers", _ABOUT))
+        header = page_header("Models", "What you can run, what it costs, and whether it answers", _ABOUT)
         self.connections = View(
             discover=guard(self._discover),
             write=guard(self._open_form),
@@ -52,7 +52,7 @@ class ModelsPage(Page):
         self._results.clear()
         self.picker.load()
         try:
-            self._saved = {each.id: each for each in self.workbench.services.model_catalog.connections()}
+            self._saved = {info.id: info for info in self.workbench.services.model_catalog.connections()}
         except WorkbenchError as error:
             self.connections.draw(tag("p", "wb-note wb-error", self.session.short(f"{error}.")))
         else:
@@ -77,22 +77,17 @@ class ModelsPage(Page):
             tag("div", "wb-key", code(connection.endpoint)),
             self._results.get(connection.id),
         )
-        write = action("write", connection.id, "wb-button", "Write into an agent…")
+        can_write = self.workbench.services.model_catalog.can_be_written(connection)
+        write = can_write and action("write", connection.id, "wb-button", "Write into an agent…")
         test = action("discover", connection.id, "wb-button", "Test connection")
-        return tag(
-            "div",
-            "wb-model-line",
-            about,
-            self.workbench.services.model_catalog.can_be_written(connection) and write,
-            test,
-        )
+        return tag("div", "wb-model-line", about, write, test)
 
     def _discover(self, name: str) -> None:
-        feature, connection = self.workbench.services.model_catalog, self._saved[name]
+        service, connection = self.workbench.services.model_catalog, self._saved[name]
 
         def work(_: object) -> tuple[str, str]:
             try:
-                return "success", f"It lists {plural(len(feature.discover(name)), 'model')}."
+                return "success", f"It lists {plural(len(service.discover(name)), 'model')}."
             except WorkbenchError as error:
                 return "error", str(error)
 
@@ -115,7 +110,7 @@ class ModelsPage(Page):
             typed = self.window.value.strip().replace(",", "")
             if typed and not typed.isdecimal():
                 raise WorkbenchError("A context window is a whole number of tokens.")
-            names = [each.strip() for each in self.names.value.split(",") if each.strip()]
+            names = [model.strip() for model in self.names.value.split(",") if model.strip()]
             context = int(typed) if typed else None
             change = self.workbench.connect_models(name, self.agent.value, models=names, context=context)
             self.form.review(change, "Write")

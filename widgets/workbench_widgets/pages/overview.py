@@ -27,7 +27,7 @@ _TASKS = (
 
 
 class OverviewPage(Page):
-    """A tile per agent, then the findings."""
+    """The first page, with a tile for each agent and then the findings."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -55,15 +55,15 @@ class OverviewPage(Page):
                 not findings and empty_state("Nothing does.", "Every settings file that was found loads as written."),
             ]
         else:
-            looked_for = f"Looked for the programs and files of {', '.join(a.name for a in agents)} in "
+            looked_for = f"Looked for the programs and files of {', '.join(agent.name for agent in agents)} in "
             demo = action("demo", None, "wb-button wb-primary", "Explore the demo")
             parts.append(empty_state("No agent was found.", join([looked_for, code(context.home), "."]), demo))
         self._top.draw(join(parts))
         self._findings.show(findings, {agent.id: agent.name for agent in agents})
 
     def _tasks(self) -> Markup:
-        offered = (task for task in _TASKS if self.workbench.can(task[2]))
-        return tag("div", "wb-tasks", *(action("go", page, "wb-button", label) for label, page, _ in offered))
+        tasks = (action("go", page, "wb-button", label) for label, page, needs in _TASKS if self.workbench.can(needs))
+        return tag("div", "wb-tasks", *tasks)
 
     def _tile(self, agent: AgentInfo, serious: list[Finding]) -> Markup:
         if agent.location:

@@ -9,10 +9,10 @@ from workbench.agents.facets.permissions import Step, ToolProfile
 from workbench.permissions.records import Judge
 from workbench.permissions.safelists import SafelistEntry
 from workbench.shared.wording import plural
-from workbench_widgets.background import Background
 from workbench_widgets.findings import FindingList
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, fold, join, pager, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, page_header
 from workbench_widgets.parts import PrivateInput, View, box, button, make, text
 from workbench_widgets.rule_parts import file_link, open_file
 from workbench_widgets.session import Session
@@ -29,8 +29,8 @@ _ABOUT = (
 )
 
 
-class PermissionsPage(Page):
-    """A typed command may hold a secret, so it never becomes widget state."""
+class PermissionsPage(BackgroundPage):
+    """The page of what agents may run. A typed command may hold a secret, so it never becomes widget state."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -38,11 +38,9 @@ class PermissionsPage(Page):
         self._entries: list[SafelistEntry] = []
         self._names: dict[str, str] = {}
         self._openable: dict[str, bool] = {}
-        self._background = Background(self.session)
         self._judges = self.workbench.services.permissions.judges()
         self._tools = {f"{judge.name}: {tool}": (judge, tool) for judge in self._judges for tool in [*judge.tools][1:]}
-        header = View()
-        header.draw(heading("Permissions", "What the agents may run", _ABOUT))
+        header = page_header("Permissions", "What the agents may run", _ABOUT)
         self._faults = FindingList(self.session, linked=self.in_window)
         self.tool = make(widgets.Dropdown, "wb-narrow", options=[_SHELL, *self._tools], tooltip="Tool")
         self.tool.observe(guard(lambda _: self._judge()), "value")
@@ -67,7 +65,7 @@ class PermissionsPage(Page):
             self.verdicts,
             text("", tag("h2", "", "Safelisted commands")),
             box("wb-controls", self.filter),
-            self._background.widget,
+            self.background.widget,
             self.safelist,
             self.profiles,
             text("", tag("h2", "", "Try a model in Zed")),
@@ -76,18 +74,15 @@ class PermissionsPage(Page):
         )
 
     def refresh(self, _: object = None) -> None:
-        self._names = self.workbench.services.permissions.names()
-        self._faults.show(self.workbench.services.permissions.findings(), self._names)
-        self._judge()
         source, permissions = self.workbench.source, self.workbench.services.permissions
-        self._background.run("Reading the safelists", lambda _: (permissions.safelist(), source.files()), self._arrive)
-        profiles = map(self._profile, self.workbench.services.permissions.profiles())
+        self._names = permissions.names()
+        self._faults.show(permissions.findings(), self._names)
+        self._judge()
+        self.background.run("Reading the safelists", lambda _: (permissions.safelist(), source.files()), self._arrive)
+        profiles = map(self._profile, permissions.profiles())
         self.profiles.draw(join([tag("h2", "", "Tool profiles"), tag("div", "wb-card", *profiles)]))
         if self.trial.html:
             self._try_model()
-
-    def leave(self) -> None:
-        self._background.cancel()
 
     def _arrive(self, result: tuple[list[SafelistEntry], dict[str, bool]]) -> None:
         self._entries, self._openable = result
@@ -100,7 +95,7 @@ class PermissionsPage(Page):
             cards = [self._verdict(judge, "", typed)] if typed else []
             hint = f"Type the tool's whole name, as {example}."
         else:
-            calls = [chosen] if chosen else [(each, None) for each in self._judges]
+            calls = [chosen] if chosen else [(judge, None) for judge in self._judges]
             cards = [self._verdict(judge, typed, tool) for judge, tool in calls] if typed else []
             hint = f"Type {chosen[0].tools[chosen[1]] if chosen else 'a command'}."
         self.verdicts.draw(tag("div", "wb-card", *cards) if cards else tag("p", "wb-muted", hint))
@@ -122,7 +117,7 @@ class PermissionsPage(Page):
 
     def _list(self, start: int) -> None:
         words = self.filter.value.casefold().split()
-        entries = [each for each in self._entries if all(word in self._words_of(each) for word in words)]
+        entries = [entry for entry in self._entries if all(word in self._words_of(entry) for word in words)]
         parts = []
         for project, members in groupby(entries[start : start + _ROWS], lambda entry: entry.project):
             parts.append(tag("p", "wb-muted", self.session.short(project or "Every project")))
@@ -159,7 +154,9 @@ class PermissionsPage(Page):
     def _try_model(self) -> None:
         trial = self.workbench.try_model(self.model.value.strip() or None, self.threshold.value.strip() or None)
         remarks = (trial.compaction, trial.parameters)
-        lines = (tag("div", f"wb-item wb-{each.tone}" if each.tone else "wb-item", each.text) for each in remarks)
+        lines = (
+            tag("div", f"wb-item wb-{remark.tone}" if remark.tone else "wb-item", remark.text) for remark in remarks
+        )
         self.trial.draw(tag("div", "wb-card", *lines))
 
 

@@ -3,9 +3,9 @@
 from workbench import Workbench, WorkbenchError
 from workbench.plugins.describing import summary
 from workbench.plugins.records import PluginRow, Target
-from workbench_widgets.background import Background
 from workbench_widgets.markup import Markup, action, chip, empty_state, join, pager, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, page_header
 from workbench_widgets.pages.plugins_forms import AddForm, DetailForm
 from workbench_widgets.parts import View, box, dispose, text
 from workbench_widgets.session import Session
@@ -20,7 +20,7 @@ _ABOUT = (
 _PAGE_ROWS = 20
 
 
-class PluginsPage(Page):
+class PluginsPage(BackgroundPage):
     """One agent's list, with a form below it: for the plugin that is open, or else for adding one."""
 
     def __init__(self, owner: Workbench | Session, agent: str | None = None) -> None:
@@ -30,34 +30,29 @@ class PluginsPage(Page):
         self._opened: str | None = None
         self._targets: list[Target] = []
         self._rows: list[PluginRow] = []
-        header = View()
-        header.draw(heading("Plugins", "Plugins and extensions, and what each brings", _ABOUT))
+        header = page_header("Plugins", "Plugins and extensions, and what each brings", _ABOUT)
         self.tabs = View("wb-tabs", choose=guard(self._choose))
         self.listing = View(private=True, open=guard(self._open), switch=guard(self._switch), start=guard(self._turn))
-        self.background = Background(self.session)
         self.form: AddForm | DetailForm | None = None
         self._holder = box("wb-form")
         self.start(header, self.tabs, self.listing, self._holder, self.background.widget)
 
     def refresh(self, target: str | None = None) -> None:
-        """`target` is the key of one to open."""
-        feature = self.workbench.services.plugins
-        self._targets, self._rows = feature.targets(), feature.rows()
+        """List the plugins, and open the one whose key is `target`."""
+        service = self.workbench.services.plugins
+        self._targets, self._rows = service.targets(), service.rows()
         if wanted := next((row for row in self._rows if row.key == target), None):
             self._agent, self._opened = wanted.agent, target
-        agents = [each.agent for each in self._targets]
+        agents = [offered.agent for offered in self._targets]
         if self._agent not in agents:
             self._agent = self._rows[0].agent if self._rows else next(iter(agents), None)
         self._start = self._start if self._start < len(self._own) else 0
         self._draw()
         self._draw_form()
 
-    def leave(self) -> None:
-        self.background.cancel()
-
     @property
     def _target(self) -> Target | None:
-        return next((each for each in self._targets if each.agent == self._agent), None)
+        return next((target for target in self._targets if target.agent == self._agent), None)
 
     @property
     def _own(self) -> list[PluginRow]:
@@ -65,7 +60,7 @@ class PluginsPage(Page):
 
     def _draw(self) -> None:
         target, own = self._target, self._own
-        counts = {each.name: sum(row.agent == each.agent for row in self._rows) for each in self._targets}
+        counts = {offered.name: sum(row.agent == offered.agent for row in self._rows) for offered in self._targets}
         self.tabs.draw(tabs("choose", counts, target.name if target else ""))
         if own:
             card = tag("div", "wb-card", *map(self._item, own[self._start : self._start + _PAGE_ROWS]))
@@ -74,7 +69,7 @@ class PluginsPage(Page):
             self.listing.draw(empty_state(f"{target.name} has none here." if target else "No agent here has plugins."))
 
     def _draw_form(self) -> None:
-        target, row = self._target, next((each for each in self._own if each.key == self._opened), None)
+        target, row = self._target, next((plugin for plugin in self._own if plugin.key == self._opened), None)
         if self.form and self.form.subject == (row or target):
             return
         self.background.cancel()
@@ -115,7 +110,7 @@ class PluginsPage(Page):
         return tag("div", "wb-item wb-target" if is_open else "wb-item", tag("div", "wb-grow", *body), switch)
 
     def _choose(self, name: str) -> None:
-        self._agent = next(each.agent for each in self._targets if each.name == name)
+        self._agent = next(target.agent for target in self._targets if target.name == name)
         self._opened, self._start = None, 0
         self._draw()
         self._draw_form()
@@ -132,7 +127,7 @@ class PluginsPage(Page):
             self.listing.reveal(".wb-plugin-opened")
 
     def _switch(self, key: str) -> None:
-        row = next(each for each in self._own if each.key == key)
+        row = next(plugin for plugin in self._own if plugin.key == key)
         scope = None if self.session.scope == "user" else self.session.scope
         if scope and not row.per_project and scope != row.scope:
             raise WorkbenchError(f"{row.name} has no switch in the {scope} scope. Choose the User scope.")

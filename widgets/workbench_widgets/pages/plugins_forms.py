@@ -35,7 +35,7 @@ def _typed_source(field: widgets.Text) -> str:
 
 
 class _Form:
-    """It stays, with what was typed, while its subject is unchanged and its own change has not been saved."""
+    """A form that keeps what was typed until its subject changes or its own change is saved."""
 
     def __init__(self, session: Session, background: Background, subject: Target | PluginRow) -> None:
         self._session, self._background = session, background
@@ -71,7 +71,7 @@ class AddForm(_Form):
         )
 
     def _browse(self) -> None:
-        feature, source = self._session.workbench.services.plugins, _typed_source(self.source)
+        service, source = self._session.workbench.services.plugins, _typed_source(self.source)
 
         def listed(offers: Offers) -> None:
             self._listed = source, offers.revision
@@ -79,13 +79,13 @@ class AddForm(_Form):
                 self.picker.view.draw(empty_state(f"It holds nothing that {self._target.name} loads."))
                 return
             choices = [
-                Choice(each.id, each.name, each.description, about, each.problem)
-                for each in offers.offers
-                for about in [" · ".join(filter(None, (each.version, each.kind, summary(each.brings))))]
+                Choice(offer.id, offer.name, offer.description, about, offer.problem)
+                for offer in offers.offers
+                for about in [" · ".join(filter(None, (offer.version, offer.kind, summary(offer.brings))))]
             ]
             self.picker.show(self._session.short(source), choices, self._target.scopes)
 
-        self._background.run("Reading the source…", lambda _: feature.offers(self._target.agent, source), listed)
+        self._background.run("Reading the source…", lambda _: service.offers(self._target.agent, source), listed)
 
     def _install(self, picks: list[str], scope: str) -> None:
         source, revision = self._listed
@@ -114,16 +114,11 @@ class DetailForm(_Form):
             if row.options:
                 parts.append(box("wb-card", *map(self._option, row.options)))
             if not row.no_update:
-                parts.append(
-                    box(
-                        "wb-plugin-tools",
-                        self.source,
-                        button("Change origin", guard(lambda: self._update(_typed_source(self.source)))),
-                    )
-                )
+                change_origin = button("Change origin", guard(lambda: self._update(_typed_source(self.source))))
+                parts.append(box("wb-plugin-tools", self.source, change_origin))
             here = row.per_project and bool(session.context.project) and row.state in {"on", "off"}
             actions = [
-                ("Save options", self._save, any(not each.locked for each in row.options)),
+                ("Save options", self._save, any(not option.locked for option in row.options)),
                 ("Update", lambda: self._update(None), row.origin and not row.no_update),
                 (f"Switch {'off' if row.state == 'on' else 'on'} in this project", self._switch_here, here),
                 ("Remove", self._remove, True),
@@ -167,14 +162,16 @@ class DetailForm(_Form):
 
     def _update(self, source: str | None) -> None:
         session, row = self._session, self._row
-        self._background.run(
-            f"Fetching {row.name}…",
-            lambda _: session.workbench.update_plugin(row.agent, row.key, source=source),
-            lambda change: (
+
+        def review(change: Change) -> None:
+            if change:
                 self._review(change, "Update")
-                if change
-                else session.emit("message", "success", f"{row.name} is up to date.")
-            ),
+            else:
+                session.emit("message", "success", f"{row.name} is up to date.")
+
+        label = f"Fetching {row.name}…"
+        self._background.run(
+            label, lambda _: session.workbench.update_plugin(row.agent, row.key, source=source), review
         )
 
     def _switch_here(self) -> None:

@@ -28,7 +28,9 @@ class PricesPage(AgentPage):
 
     def __init__(self, owner: Workbench | Session) -> None:
         self.model = make(widgets.Combobox, "wb-text", placeholder="Model", tooltip="Model")
-        self.rates = {name: make(widgets.Text, "wb-number", placeholder=t, tooltip=t) for name, t in _RATES.items()}
+        self.rates = {
+            name: make(widgets.Text, "wb-number", placeholder=label, tooltip=label) for name, label in _RATES.items()
+        }
         self._title, self._list = View(), View()
         super().__init__(owner, "prices")
 
@@ -86,7 +88,7 @@ class PricesPage(AgentPage):
         self._title.draw(join([tag("h2", "", "Price a model"), hint]))
 
     def _add(self) -> None:
-        model, typed = self.model.value.strip(), {name: each.value.strip(" $") for name, each in self.rates.items()}
+        model, typed = self.model.value.strip(), {name: field.value.strip(" $") for name, field in self.rates.items()}
         if not (model and typed["input"] and typed["output"]):
             raise WorkbenchError("Name the model, and give its prices for input and for output.")
         requests = [

@@ -7,7 +7,8 @@ from workbench import Workbench
 from workbench.hosts.records import REMOTE
 from workbench.resources.records import Lease, Resource, Survey
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.pages.resources_form import ResourceForm
 from workbench_widgets.parts import View, box
 from workbench_widgets.pulse import Pulse
@@ -23,13 +24,12 @@ _ABOUT = (
 
 
 class ResourcesPage(Page):
-    """Read again each second while it can be seen."""
+    """The page of resources and their leases, which is read again each second while it can be seen."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        header = View()
-        header.draw(heading("Resources", "Things that agents and scripts take turns with", _ABOUT))
+        header = page_header("Resources", "Things that agents and scripts take turns with", _ABOUT)
         self.form = ResourceForm(self.session)
         self.tools = View("wb-grow", edit=guard(self._edit), connect=guard(self._connect))
         self.view = View(
@@ -56,10 +56,10 @@ class ResourcesPage(Page):
 
     def _show(self, survey: Survey) -> None:
         def cards(agent: str | None = None, *, found: bool = False) -> list[Markup]:
-            chosen = (each for each in survey.resources if (each.agent, each.found) == (agent, found))
-            return [self._card(each, survey.leases) for each in chosen]
+            chosen = (resource for resource in survey.resources if (resource.agent, resource.found) == (agent, found))
+            return [self._card(resource, survey.leases) for resource in chosen]
 
-        parts = [*(tag("p", "wb-note wb-error", self.session.short(each)) for each in survey.problems), *cards()]
+        parts = [*(tag("p", "wb-note wb-error", self.session.short(problem)) for problem in survey.problems), *cards()]
         parts = parts or [empty_state("No resource is declared.", "Add one for a build, a device or a database.")]
         if found := cards(found=True):
             host = self.session.context.host if REMOTE in self.session.context.capabilities else "this computer"
@@ -84,7 +84,7 @@ class ResourcesPage(Page):
             is_declared and tag("div", "wb-key", lengths),
         )
         buttons = [action("edit", which, "wb-button", "Edit"), action("remove", which, "wb-button", "Remove")]
-        own = [each for each in leases if each.resource == resource.name and not resource.agent]
+        own = [lease for lease in leases if lease.resource == resource.name and not resource.agent]
         head = tag("div", "wb-item", body, *(buttons if is_declared else []))
         return tag("div", "wb-card wb-resource", head, *map(self._line, own))
 
@@ -95,7 +95,7 @@ class ResourcesPage(Page):
             times += f" · until {lease.expires.astimezone():%H:%M} ({left} min left)"
         details = tag("div", "wb-key", f"{times} · process {lease.pid} · {self.session.short(lease.folder)}")
         verb = "Remove from line" if lease.position else "End lease"
-        buttons = [action("ask", lease.ticket, "wb-button", verb)] * (lease.state != "ending")
+        buttons = [] if lease.state == "ending" else [action("ask", lease.ticket, "wb-button", verb)]
         if buttons and self._asked == lease.ticket:
             confirm = action("end", lease.ticket, "wb-button wb-primary", f"Yes, {verb.lower()}")
             buttons = [confirm, action("ask", None, "wb-button", "Cancel")]

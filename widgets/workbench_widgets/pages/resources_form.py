@@ -19,7 +19,7 @@ _NUMBERS = {
 
 
 class ResourceForm(FormCard):
-    """It sends only what was changed, so that others' edits survive."""
+    """The form for one resource. It sends only what was changed, so that others' edits survive."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -27,8 +27,8 @@ class ResourceForm(FormCard):
         self._agent: str | None = None
 
     def ask(self, name: str | None, agent: str | None) -> None:
-        feature = self._session.workbench.services.resources
-        self._before, self._agent = feature.declaration(name, agent) if name else None, agent
+        service = self._session.workbench.services.resources
+        self._before, self._agent = service.declaration(name, agent) if name else None, agent
         shown = asdict(self._before or Declaration(""))
         self.name = make(widgets.Text, "wb-text", value=name or "", disabled=bool(name), tooltip="Name")
         hint = "Agents follow this. For example: lease it before any full build."
@@ -39,7 +39,7 @@ class ResourceForm(FormCard):
             key: make(widgets.Text, "wb-number", value=str(shown[key] or ""), placeholder=str(default), tooltip=label)
             for key, (label, default, _) in _NUMBERS.items()
         }
-        where = f" in {feature.survey().agents[agent]}" if agent else ""
+        where = f" in {service.survey().agents[agent]}" if agent else ""
         fields = {"Name": [self.name], "Description": [self.description]}
         fields |= {label: [self.numbers[key], text("wb-muted", unit)] for key, (label, _, unit) in _NUMBERS.items()}
         self.open((f"Edit {name}" if name else "Add a resource") + where, fields, "Review", self._review)

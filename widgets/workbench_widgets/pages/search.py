@@ -14,14 +14,16 @@ _SHOWN = 60
 
 
 class SearchResults(View):
-    """One model however many rows match, so that it keeps up with typing."""
+    """The list of what a search found. It is one widget however many rows match, so it keeps up with typing."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("wb-page wb-results", go=session.guard(lambda to: session.emit("navigate", *to)))
 
     def show(self, query: str, hits: list[SearchHit], pages: dict[str, Destination]) -> None:
         words = query.casefold().split()
-        named = [page for page in pages.values() if all(w in f"{page.title} {page.words}".casefold() for w in words)]
+        named = [
+            page for page in pages.values() if all(word in f"{page.title} {page.words}".casefold() for word in words)
+        ]
         items = [
             *(_item([page.id], tag("span", "wb-title", page.title), chip("page")) for page in named),
             *(_hit(hit, pages[page_holding(pages, hit.agent, hit.key)]) for hit in hits[:_SHOWN]),

@@ -9,10 +9,10 @@ from workbench.core.change import Change
 from workbench.shared.safe_text import legible
 from workbench.shared.wording import plural
 from workbench.skills.records import Skill, Update
-from workbench_widgets.background import Background
 from workbench_widgets.context_parts import TextPane, back_link, clipped
 from workbench_widgets.markup import Markup, action, chip, code, empty_state, join, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, agent_names, page_header
 from workbench_widgets.pages.skills_adding import SkillAdder
 from workbench_widgets.parts import View, box, button, make, show
 from workbench_widgets.session import Session
@@ -38,22 +38,11 @@ _REACHED = {"listed", "on request"}
 _SCOPE_WORDS = {"user": "switch {}", "project": "{} in this project"}
 _WORDS = {True: "on", False: "off"}
 _NAMED_UNUSED = 30
-_COLUMNS = [
-    "file",
-    "kind",
-    "name",
-    "about",
-    "words",
-    "source",
-    "description_tokens",
-    "body_tokens",
-    "calls",
-    "got",
-    "agents",
-]
+_TEXT_COLUMNS = ["file", "kind", "name", "about", "words", "source"]
+_COLUMNS = [*_TEXT_COLUMNS, "description_tokens", "body_tokens", "calls", "got", "agents"]
 
 
-class SkillsPage(Page):
+class SkillsPage(BackgroundPage):
     """A row for each file. One that is open takes the table's place, and shows what each agent makes of it."""
 
     def __init__(self, owner: Workbench | Session) -> None:
@@ -65,10 +54,8 @@ class SkillsPage(Page):
         self._files: Files = {}
         self._frame: DataFrame | None = None
         self._updates: dict[str, Update] = {}
-        header = View()
-        header.draw(heading("Skills", "What each agent is offered, and what that weighs", _ABOUT))
+        header = page_header("Skills", "What each agent is offered, and what that weighs", _ABOUT)
         self.tabs = View("wb-tabs", choose=guard(self._choose))
-        self.background = Background(self.session)
         self.filter = make(widgets.Text, "wb-grow", placeholder="Filter", tooltip="Filter by name or description")
         self.filter.observe(guard(lambda _: self._draw_table()), "value")
         acts = {"Refresh": self.refresh, "Count calls": self._count_calls, "Check for updates": self._check_updates}
@@ -93,21 +80,18 @@ class SkillsPage(Page):
         self.start(header, self.tabs, self.background.widget, *parts)
 
     def refresh(self, target: str | None = None) -> None:
-        """`target` is the file of one to open."""
-        feature, calls = self.workbench.services.skills, self._wants_calls
-        self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
+        """List the skills, and open the one whose file is `target`."""
+        service, calls = self.workbench.services.skills, self._wants_calls
+        self._names = agent_names(self.workbench)
         self._opened = target or self._opened
 
         def read(_: object) -> "tuple[Files, DataFrame]":
             files: Files = {}
-            for skill in sorted(feature.skills(calls=calls), key=lambda each: each.state == "not read"):
+            for skill in sorted(service.skills(calls=calls), key=lambda skill: skill.state == "not read"):
                 files.setdefault(legible(skill.file), []).append(skill)
             return files, _frame_of(files)
 
         self.background.run("Reading the logs…" if calls else "Counting tokens…", read, lambda got: self._take(*got))
-
-    def leave(self) -> None:
-        self.background.cancel()
 
     def _count_calls(self) -> None:
         self._wants_calls = True
@@ -115,15 +99,16 @@ class SkillsPage(Page):
 
     def _check_updates(self) -> None:
         def take(updates: list[Update]) -> None:
-            self._updates = {each.file: each for each in updates}
+            self._updates = {update.file: update for update in updates}
             self._draw()
-            changed, failed = sum(each.available for each in updates), sum(bool(each.error) for each in updates)
+            changed = sum(update.available for update in updates)
+            failed = sum(bool(update.error) for update in updates)
             said = f"Of {plural(len(updates), 'skill')} with a known origin, {changed:,} changed"
             said += f" and {failed:,} could not be checked." if failed else "."
             self.session.emit("message", "warning" if failed else "success", said)
 
-        feature = self.workbench.services.skills
-        self.background.run("Fetching origins…", lambda _: feature.check_updates(), take)
+        service = self.workbench.services.skills
+        self.background.run("Fetching origins…", lambda _: service.check_updates(), take)
 
     def _take(self, files: Files, frame: "DataFrame") -> None:
         earlier, self._files, self._frame = self._files, files, frame
@@ -182,7 +167,7 @@ class SkillsPage(Page):
             Column("source", "Source", source),
             figure("description_tokens", "Description"),
             figure("body_tokens", "Body"),
-            *[figure("calls", "Calls")] * self._wants_calls,
+            *([figure("calls", "Calls")] if self._wants_calls else []),
             Column("got", "Agents", reach, is_number=True),
         ]
 
@@ -217,7 +202,7 @@ class SkillsPage(Page):
 
     def _actions(self, rows: list[Skill], update: Update | None) -> list[object]:
         file = rows[0].file
-        can_go_on = {each.state == "off" for each in rows if each.switch_scopes}
+        can_go_on = {skill.state == "off" for skill in rows if skill.switch_scopes}
         newer = update and update.available and [file, update.revision]
         return [
             newer and self._button("Update…", "update", newer, "wb-primary"),
@@ -261,15 +246,16 @@ class SkillsPage(Page):
 
 
 def _frame_of(files: Files) -> "DataFrame":
-    """Sizes are for the agent that counts most."""
+    """Make the table, with a row for each file. Its sizes are for the agent that counts most."""
     import pandas as pd
 
     records = []
     for file, rows in sorted(files.items(), key=lambda item: item[1][0].name.lower()):
-        first, calls = rows[0], [each.calls for each in rows if each.calls is not None]
-        reading = [each for each in rows if each.state != "not read"] or rows
-        sizes = max(each.description_tokens for each in reading), max(each.body_tokens for each in reading)
-        source, got = f"plugin {first.plugin}" if first.plugin else first.scope, sum(e.state in _REACHED for e in rows)
+        first, calls = rows[0], [skill.calls for skill in rows if skill.calls is not None]
+        reading = [skill for skill in rows if skill.state != "not read"] or rows
+        sizes = max(skill.description_tokens for skill in reading), max(skill.body_tokens for skill in reading)
+        source = f"plugin {first.plugin}" if first.plugin else first.scope
+        got = sum(skill.state in _REACHED for skill in rows)
         about = (file, first.kind, first.name, first.description, f"{first.name} {first.description}".lower(), source)
         records.append((*about, *sizes, sum(calls) if calls else None, got, len(rows)))
     return pd.DataFrame(legible(records), columns=_COLUMNS).astype({"calls": float})

@@ -18,7 +18,7 @@ _SOURCES = "A folder, a git URL or owner/repo"
 
 
 class SkillAdder:
-    """Nothing is fetched until a button is pressed."""
+    """The panel that finds and installs skills. Nothing is fetched until a button is pressed."""
 
     def __init__(self, session: Session, background: Background) -> None:
         self._session, self._background = session, background
@@ -29,15 +29,15 @@ class SkillAdder:
         list_typed = guard(lambda: self._list(self.source.value))
         on_enter(self.source, list_typed)
         known, self.hits = (View(list=guard(lambda given: self._list(*given))) for _ in range(2))
-        chips = join((action("list", [each], "wb-chip", each) for each in _WELL_KNOWN), " ")
+        chips = join((action("list", [source], "wb-chip", source) for source in _WELL_KNOWN), " ")
         known.draw(tag("p", "wb-muted", "Vendors' own collections: ", chips))
         self.picker = Picker(session, self._install)
         typed = box("wb-fields", self.source, button("List skills", list_typed))
         self.widget = box("wb-form wb-tools wb-skills", self.search.widget, typed, known, self.hits, self.picker.view)
 
     def _search(self, query: str, marketplace: str) -> None:
-        feature = self._session.workbench.services.skills
-        self._background.run("Searching…", lambda _: feature.search(query, marketplace), self._show_hits)
+        service = self._session.workbench.services.skills
+        self._background.run("Searching…", lambda _: service.search(query, marketplace), self._show_hits)
 
     def _show_hits(self, hits: list[Hit]) -> None:
         items = (
@@ -54,20 +54,20 @@ class SkillAdder:
         self.hits.draw(tag("div", "wb-card", *items) if hits else empty_state("No skill was found."))
 
     def _list(self, source: str, picked: str | None = None) -> None:
-        feature, self.source.value = self._session.workbench.services.skills, source
+        service, self.source.value = self._session.workbench.services.skills, source
 
         def show(offer: Offer) -> None:
             self._offer = offer
             choices = [
-                Choice(each.name, each.name, each.description, size, each.problem)
-                for each in offer.skills
-                for size in [f"{each.description_tokens:,} + {plural(each.body_tokens, 'token')}"]
+                Choice(skill.name, skill.name, skill.description, size, skill.problem)
+                for skill in offer.skills
+                for size in [f"{skill.description_tokens:,} + {plural(skill.body_tokens, 'token')}"]
             ]
             title = join([self._session.short(offer.source), offer.revision and code(offer.revision[:7])], " ")
             self.hits.draw("")
             self.picker.show(title, choices, ["user", "project"] if self._session.context.project else ["user"], picked)
 
-        self._background.run("Fetching…", lambda _: feature.offer(source), show)
+        self._background.run("Fetching…", lambda _: service.offer(source), show)
 
     def _install(self, names: list[str], scope: str) -> None:
         if offer := self._offer:

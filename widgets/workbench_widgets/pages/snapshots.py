@@ -8,7 +8,8 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench_widgets.background import Background
 from workbench_widgets.markup import action, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, box, button, make, show, text
 from workbench_widgets.session import Session
 
@@ -26,14 +27,13 @@ _FILES = {".html": "Download the report", ".md": "As Markdown", ".snapshot": "Do
 
 
 class SnapshotsPage(Page):
-    """Files go to the browser, so that it works on a remote kernel too."""
+    """The page that makes and opens snapshots. Files go through the browser, so it works on a remote kernel too."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard, can_take = self.session.guard, self.workbench.can("take-snapshot")
         self._draft: Draft | None = None
-        header = View()
-        header.draw(heading("Reports and snapshots", "Share without handing over keys or conversations", _ABOUT))
+        header = page_header("Reports and snapshots", "Share without handing over keys or conversations", _ABOUT)
         self.person = make(widgets.Text, "wb-text", placeholder="Your name", tooltip="Whose snapshot it is")
         self.aliases = make(
             widgets.ToggleButton,
@@ -54,15 +54,8 @@ class SnapshotsPage(Page):
             widgets.FileUpload, "wb-button", description="Choose files", accept=".snapshot", multiple=True
         )
         self.upload.observe(guard(self._on_upload), "value")
-        others = text(
-            "",
-            join(
-                [
-                    tag("h2", "", "Open someone else's snapshot"),
-                    tag("p", "wb-muted", "Choose one snapshot, or several to see them as a team."),
-                ]
-            ),
-        )
+        hint = tag("p", "wb-muted", "Choose one snapshot, or several to see them as a team.")
+        others = text("", join([tag("h2", "", "Open someone else's snapshot"), hint]))
         opening = box("wb-form", others, box("wb-fields", self.upload))
         show(opening, visible=self.in_window)
         self.start(header, taking, self.background.widget, self.contents, opening)
@@ -111,7 +104,7 @@ class SnapshotsPage(Page):
             self._open([self._draft])
 
     def _on_upload(self, change: dict[str, Any]) -> None:
-        files = [bytes(each.content) for each in change["new"]]
+        files = [bytes(upload.content) for upload in change["new"]]
         if files:
             # Or the files would stay in the widget's state.
             self.upload.value = ()

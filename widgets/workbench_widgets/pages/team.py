@@ -8,11 +8,11 @@ import ipywidgets as widgets
 from workbench import Workbench, WorkbenchError
 from workbench.drift.records import spell
 from workbench.shared.wording import plural
-from workbench.spend.records import Figure
-from workbench_widgets.background import Background
-from workbench_widgets.markup import Markup, chip, empty_state, fold, join, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.markup import Markup, chip, empty_state, join, tabs, tag
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, page_header
 from workbench_widgets.pages.spending.columns import columns_for
+from workbench_widgets.pages.spending.summary import total_line
 from workbench_widgets.parts import View, box, make, show
 from workbench_widgets.session import Session
 from workbench_widgets.table import Column, Table
@@ -45,21 +45,20 @@ class _Loaded:
     drift: "DataFrame"
 
 
-class TeamPage(Page):
-    """Spend, then members, then drift."""
+class TeamPage(BackgroundPage):
+    """The page that shows a team's spend, its members, and their drift from the baseline."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         session, self._group = self.session, "Person"
-        self.background = Background(session)
         self.since = make(widgets.DatePicker, "wb-date", description="From")
         self.until = make(widgets.DatePicker, "wb-date", description="To")
         for control in (self.since, self.until):
             control.observe(session.guard(self.refresh), "value")
         self.tabs = View("wb-tabs", choose=session.guard(self._choose))
         self.spend, self.members, self.drift = Table(session), Table(session), Table(session)
-        header, self._total, members_title, self._drift_title = View(), View(), View(), View()
-        header.draw(heading("Team", "Spend and drift across snapshots", _ABOUT))
+        self._total, members_title, self._drift_title = View(), View(), View()
+        header = page_header("Team", "Spend and drift across snapshots", _ABOUT)
         members_title.draw(tag("h2", "", "Members"))
         spend = (box("wb-fields", self.since, self.until), self._total, self.tabs, self.spend)
         self._figures = box("wb-form wb-hidden", *spend, members_title, self.members, self._drift_title, self.drift)
@@ -77,9 +76,6 @@ class TeamPage(Page):
 
         self.background.run("Adding up…", work, self._show, self._show_refusal)
 
-    def leave(self) -> None:
-        self.background.cancel()
-
     def _choose(self, group: str) -> None:
         self._group = group
         self.refresh()
@@ -91,9 +87,11 @@ class TeamPage(Page):
 
     def _show(self, loaded: _Loaded) -> None:
         spend, by = loaded.spend, _GROUPS[self._group]
-        self._total.draw(_total(spend.attrs["totals"], spend.attrs["notes"]))
+        totals = spend.attrs["totals"]
+        shared = [f" · {totals['shared_requests']:,} shared, counted once"] if totals.get("shared_requests") else []
+        self._total.draw(total_line(totals, shared, spend.attrs["notes"]))
         self.tabs.draw(tabs("choose", dict.fromkeys(_GROUPS, 0), self._group))
-        measures = [each for each in columns_for("Day", [*spend.columns], str) if each.is_number]
+        measures = [column for column in columns_for("Day", [*spend.columns], str) if column.is_number]
         self.spend.show(spend[::-1] if by[0] in {"day", "month"} else spend, [*map(_label, by), *measures])
         self.members.show(loaded.members, _MEMBER_COLUMNS)
         self.drift.show(loaded.drift, _DRIFT_COLUMNS)
@@ -105,16 +103,6 @@ class TeamPage(Page):
         if loaded.drift.empty:
             self.drift.draw("")
         show(self._figures, visible=True)
-
-
-def _total(totals: dict[str, Any], notes: list[str]) -> Markup:
-    spent = Figure(totals["cost_usd"], totals["at_least"], totals["requests"]).in_words()
-    others = [f" + {amount:,.2f} {unit}" for unit, amount in totals["other_units"].items()]
-    line = [tag("b", "", f"Total: {spent}", *others), f"for {plural(totals['requests'], 'request')}"]
-    line += [f" · {totals['shared_requests']:,} shared, counted once"] if totals.get("shared_requests") else []
-    title = "Why “at least”, and other notes" if totals["at_least"] else "Notes"
-    listed = tag("ul", "", *(tag("li", "", note) for note in notes))
-    return join([tag("div", "wb-tabs wb-total", *line), fold(title, listed)])
 
 
 def _label(name: str) -> Column:

@@ -5,7 +5,8 @@ import ipywidgets as widgets
 from workbench import Workbench
 from workbench.watch.records import WatchedFile
 from workbench_widgets.markup import Markup, action, chip, diff_block, empty_state, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination, Page
+from workbench_widgets.pages.common import page_header
 from workbench_widgets.parts import View, box, button, make
 from workbench_widgets.session import Session
 
@@ -19,31 +20,29 @@ _ABOUT = (
 
 
 class WatchedPage(Page):
-    """Changes that wait come first."""
+    """The page that lists watched files, with the changes that wait for an answer first."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
-        header = View()
-        header.draw(heading("Watched files", "Keep or undo what changed from outside", _ABOUT))
+        header = page_header("Watched files", "Keep or undo what changed from outside", _ABOUT)
         self.picker = make(widgets.Combobox, "wb-picker", placeholder="Choose a file to watch", tooltip="File")
         self.view = View(private=True, keep=guard(self._keep), undo=guard(self._undo), stop=guard(self._stop))
         buttons = button("Watch", guard(self._watch)), button("Refresh", guard(self._changed))
         self.start(header, box("wb-watch-tools", self.picker, *buttons), self.view)
 
     def refresh(self, _: object = None) -> None:
-        feature = self.workbench.services.watch
-        rows = feature.watched()
-        self.picker.options = [self.session.short(file) for file in feature.candidates()]
+        service = self.workbench.services.watch
+        rows = service.watched()
+        self.picker.options = [self.session.short(file) for file in service.candidates()]
         calm = [self._line(row) for row in rows if not row.waiting]
         nothing = empty_state("Nothing is watched yet.", "There is no profile, and no other file has been added.")
         cards = [*(self._question(row) for row in rows if row.waiting), bool(calm) and tag("div", "wb-card", *calm)]
         self.view.draw(join(cards) if rows else nothing)
 
     def _line(self, row: WatchedFile, *buttons: object) -> Markup:
-        details = (
-            row.approved and f"{'Always watched · ' * row.own}Approved {row.approved.astimezone():%d %b %Y, %H:%M}"
-        )
+        always = "Always watched · " if row.own else ""
+        details = row.approved and f"{always}Approved {row.approved.astimezone():%d %b %Y, %H:%M}"
         lines = (tag("div", "wb-key", line) for line in (details, row.secrets_note) if line)
         body = tag("div", "wb-grow", self.session.short(row.file), *lines)
         stop = not row.own and action("stop", row.file, "wb-button", "Stop watching")

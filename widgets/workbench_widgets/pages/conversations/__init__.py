@@ -6,9 +6,10 @@ from typing import Any
 from workbench import Workbench
 from workbench.conversations.records import Conversation, Listing, matching
 from workbench.shared.wording import plural
-from workbench_widgets.background import Background, Report
-from workbench_widgets.markup import action, code, empty_state, fold, join, pager, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.background import Report
+from workbench_widgets.markup import action, empty_state, fold, join, pager, tabs, tag
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, agent_names, folders_looked_in, guarded, page_header
 from workbench_widgets.pages.conversations import drawing
 from workbench_widgets.pages.conversations.detail import Detail
 from workbench_widgets.parts import PrivateInput, View, box, show
@@ -30,8 +31,8 @@ _ORDERS: dict[str, Callable[[Conversation], float]] = {
 }
 
 
-class ConversationsPage(Page):
-    """Titles reach the browser only as messages, and so do the words searched for."""
+class ConversationsPage(BackgroundPage):
+    """The page that lists conversations. Titles and the words searched for reach the browser only as messages."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -40,9 +41,7 @@ class ConversationsPage(Page):
         self._by_id: dict[tuple[str, str], Conversation] = {}
         self._names: dict[str, str] = {}
         self._narrowed: tuple[str, list[Conversation]] | None = None
-        header = View()
-        header.draw(heading("Conversations", "From every agent, with their forks and subagents", _ABOUT))
-        self.background = Background(self.session)
+        header = page_header("Conversations", "From every agent, with their forks and subagents", _ABOUT)
         hint = "Search titles, projects, branches, models and ids"
         self.search = PrivateInput("file", "", guard(self._widen), label="Search conversations", placeholder=hint)
         self.rows = View(
@@ -55,28 +54,26 @@ class ConversationsPage(Page):
         )
         self._all = box("wb-form", header, box("wb-conversation-search", self.search), self.rows)
         handlers = {"back": self._back, "parent": self._open_parent, "family": self._show_family}
-        self.detail = Detail(self.session, self.background, **{name: guard(each) for name, each in handlers.items()})
+        self.detail = Detail(self.session, self.background, **guarded(self.session, handlers))
         self.start(self.background.widget, self._all, self.detail.widget)
 
     def refresh(self, target: Any = None) -> None:
-        """`target` is an agent and an id."""
+        """List the conversations, and open the one whose agent and id are `target`."""
         workbench = self.workbench
 
         def work(on_progress: Report) -> tuple[Listing, dict[str, str]]:
-            return workbench.services.conversations.listing(on_progress), {
-                each.id: each.name for each in workbench.source.agents()
-            }
+            return workbench.services.conversations.listing(on_progress), agent_names(workbench)
 
         def arrive(loaded: tuple[Listing, dict[str, str]]) -> None:
             self._listing, self._names = loaded
             self._by_id = {(row.agent, row.id): row for row in self._listing.conversations}
             self._widen()
-            self._open(target) if target in self._by_id else self._back()
+            if target in self._by_id:
+                self._open(target)
+            else:
+                self._back()
 
         self.background.run("Reading the logs…", work, arrive)
-
-    def leave(self) -> None:
-        self.background.cancel()
 
     def _name_of(self, agent: str) -> str:
         return self._names.get(agent, agent)
@@ -96,13 +93,10 @@ class ConversationsPage(Page):
         short, problems = self.session.short, self._listing.problems
         unread = bool(problems) and fold(
             f"{plural(len(problems), 'log')} cannot be read",
-            tag("ul", "", *(tag("li", "", short(e)) for e in problems)),
+            tag("ul", "", *(tag("li", "", short(problem)) for problem in problems)),
         )
         if not self._listing.conversations:
-            folders = join((code(short(each)) for each in self.workbench.source.spending.looked_in()), ", ")
-            self.rows.draw(
-                join([empty_state("No conversations were found.", join(["Looked in ", folders, "."])), unread])
-            )
+            self.rows.draw(join([empty_state("No conversations were found.", folders_looked_in(self.session)), unread]))
             return
         rows = self._chosen()
         if self._narrowed:
@@ -127,11 +121,11 @@ class ConversationsPage(Page):
         self._draw()
 
     def _search_text(self, _: object) -> None:
-        feature, words = self.workbench.services.conversations, self.search.content.strip()
+        service, words = self.workbench.services.conversations, self.search.content.strip()
         rows = self._listing.conversations
         self.background.run(
             "Searching every log…",
-            lambda on_progress: feature.saying(rows, words, on_progress),
+            lambda on_progress: service.saying(rows, words, on_progress),
             lambda found: self._narrow((f"Saying “{words}”", found)),
         )
 

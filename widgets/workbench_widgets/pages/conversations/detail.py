@@ -17,7 +17,7 @@ __all__ = ["Detail"]
 
 
 class Detail:
-    """The first page comes first. What takes the whole log follows."""
+    """The view of one conversation. It shows a page of text at once, and later what takes reading the whole log."""
 
     row: Conversation
 
@@ -30,7 +30,7 @@ class Detail:
         self._left_at: dict[tuple[str, str], int] = {}
         self.head = View("", private=True, export=guard(self._export), **handlers)
         self.chart = Chart()
-        self.text = View(private=True, start=guard(self._turn_to), jump=guard(lambda n: self._turn_to(0, n)))
+        self.text = View(private=True, start=guard(self._turn_to), jump=guard(lambda number: self._turn_to(0, number)))
         self.widget = box("wb-form wb-hidden", self.head, self.chart.widget, self.text)
 
     def open(self, row: Conversation, parent: Conversation | None, agent_name: str, message: int | None) -> None:
@@ -43,21 +43,21 @@ class Detail:
         self._turn_to(self._left_at.get((row.agent, row.id), 0) if self._style["keep_scroll"] else 0, message)
 
     def _turn_to(self, start: int, message: int | None = None) -> None:
-        feature, row, is_turning = self._session.workbench.services.conversations, self.row, bool(self.text.html)
+        service, row, is_turning = self._session.workbench.services.conversations, self.row, bool(self.text.html)
 
         def arrive(page: TranscriptPage) -> None:
             self._page, self._left_at[row.agent, row.id] = page, page.start
             self._draw_text()
             if message or is_turning:
                 self.text.reveal(f'.wb-reading [data-message="{message}"]' if message else ".wb-reading")
-            self._complete()
+            self._read_outline()
 
-        self._background.run("Reading the log…", lambda _: feature.transcript(row, start, message=message), arrive)
+        self._background.run("Reading the log…", lambda _: service.transcript(row, start, message=message), arrive)
 
-    def _complete(self) -> None:
+    def _read_outline(self) -> None:
         if self._outline is None:
-            feature, row = self._session.workbench.services.conversations, self.row
-            self._background.run("Reading the rest…", lambda _: feature.outline(row), self._show_outline)
+            service, row = self._session.workbench.services.conversations, self.row
+            self._background.run("Reading the rest…", lambda _: service.outline(row), self._show_outline)
 
     def _show_outline(self, outline: ConversationOutline) -> None:
         from workbench.conversations.requests import chart
@@ -99,11 +99,11 @@ class Detail:
         self.text.draw(join([reading, drawing.page_turner(page, PAGE_STEPS, outline.steps if outline else None)]))
 
     def _export(self, _: object) -> None:
-        feature, row = self._session.workbench.services.conversations, self.row
+        service, row = self._session.workbench.services.conversations, self.row
         name = re.sub(r"[^\w.-]", "-", f"{row.agent}-{row.id}.md")
 
         def save(text: str) -> None:
             self.head.download(name, text.encode(errors="replace"))
-            self._complete()
+            self._read_outline()
 
-        self._background.run("Exporting…", lambda _: feature.markdown(row), save)
+        self._background.run("Exporting…", lambda _: service.markdown(row), save)

@@ -8,7 +8,8 @@ from workbench.conversations.records import Conversation, ConversationOutline, T
 from workbench.shared.wording import plural
 from workbench.spend.records import Figure
 from workbench_widgets.markup import Markup, action, chip, join, tag
-from workbench_widgets.pages.spending.summary import amount_of, tile
+from workbench_widgets.pages.common import tile
+from workbench_widgets.pages.spending.summary import amount_of
 
 __all__ = ["lineage", "minimap", "page_turner", "rows", "tiles", "title_of"]
 
@@ -22,10 +23,8 @@ def title_of(row: Conversation) -> str:
 
 
 def _offspring(row: Conversation) -> list[str]:
-    branches = f"{row.branches:,} {'branch' if row.branches == 1 else 'branches'}"
-    return [
-        text for count, text in ((row.branches, branches), (row.subagents, plural(row.subagents, "subagent"))) if count
-    ]
+    kinds = ((row.branches, "branch", "branches"), (row.subagents, "subagent", "subagents"))
+    return [plural(count, one, many) for count, one, many in kinds if count]
 
 
 def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tree: bool) -> Markup:
@@ -33,7 +32,7 @@ def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tre
         depth = min(row.depth, _DEEPEST_INDENT) if as_tree else 0
         when = f"{row.updated.astimezone():%d %b %Y, %H:%M}" if row.updated else ""
         facts = (name_of(row.agent), when, PurePath(row.project).name, row.branch, row.model)
-        chips = [row.kind] * (row.kind != "conversation") + _offspring(row) + ["no transcript"] * (not row.log)
+        chips = [row.kind != "conversation" and row.kind, *_offspring(row), not row.log and "no transcript"]
         return action(
             "open",
             [row.agent, row.id],
@@ -42,7 +41,7 @@ def rows(shown: Sequence[Conversation], name_of: Callable[[str], str], *, as_tre
             tag(
                 "span", "wb-grow", tag("b", "", title_of(row)), tag("span", "wb-muted", " · ".join(filter(None, facts)))
             ),
-            *map(chip, chips),
+            *(chip(label) for label in chips if label),
             tag("span", "wb-figure wb-muted", plural(row.requests, "request")),
             tag("span", "wb-figure", row.figure.in_words()),
         )
@@ -65,23 +64,20 @@ def tiles(row: Conversation, outline: ConversationOutline | None) -> Markup:
     requests = plural(row.requests, "request") + (", with subagents" if row.subagents else "")
     shortfalls = outline.shortfalls if outline else []
     is_floor = bool(shortfalls or row.unpriced_requests)
+    messages = plural(outline.messages, "message") if outline and outline.messages else ""
     drawn = [
         tile("Estimated cost", amount_of(Figure(row.cost_usd, is_floor, row.requests)), requests),
         tile("Tokens in", f"{prompt:,}", f"{row.cache_read_tokens / prompt:.0%} from the cache" if prompt else ""),
-        tile(
-            "Tokens out",
-            f"{row.output_tokens:,}",
-            plural(outline.messages, "message") if outline and outline.messages else "",
-        ),
+        tile("Tokens out", f"{row.output_tokens:,}", messages),
     ]
-    if outline and (sizes := [each.context_tokens for each in outline.requests if each.context_tokens]):
-        misses = sum(each.cache_miss for each in outline.requests)
-        events = [plural(len(outline.compactions), "compaction")] * bool(row.log)
-        events.append(f"{misses:,} cache {'miss' if misses == 1 else 'misses'}")
+    if outline and (sizes := [request.context_tokens for request in outline.requests if request.context_tokens]):
+        misses = sum(request.cache_miss for request in outline.requests)
+        events = [plural(len(outline.compactions), "compaction")] if row.log else []
+        events.append(plural(misses, "cache miss", "cache misses"))
         drawn.append(tile("Largest context", f"{max(sizes):,}", ", ".join(events)))
-    notes = [" · ".join(_activity(row, outline)), *(f"At least: {each}." for each in shortfalls)]
+    notes = [" · ".join(_activity(row, outline)), *(f"At least: {shortfall}." for shortfall in shortfalls)]
     return join(
-        [tag("div", "wb-tiles wb-four", *drawn), *(tag("p", "wb-muted wb-activity", each) for each in notes if each)]
+        [tag("div", "wb-tiles wb-four", *drawn), *(tag("p", "wb-muted wb-activity", note) for note in notes if note)]
     )
 
 
@@ -98,7 +94,7 @@ def _activity(row: Conversation, outline: ConversationOutline | None) -> Iterato
 
 
 def minimap(outline: ConversationOutline, page: TranscriptPage) -> Markup:
-    """A block for each message, sized by its length. Those of this page stand out."""
+    """Draw a block for each message, sized by its length. Those of this page stand out."""
     numbers = [step.message for step in page.steps if step.message]
     first, last = min(numbers, default=0), max(numbers, default=0)
     ends = [*(mark.message for mark in outline.marks[1:]), outline.messages + 1]
@@ -118,7 +114,7 @@ def minimap(outline: ConversationOutline, page: TranscriptPage) -> Markup:
 
 
 def page_turner(page: TranscriptPage, size: int, total: int | None) -> Markup:
-    """The total is not known until the whole log has been read."""
+    """Draw Previous and Next. The total is not known until the whole log has been read."""
     steps = [
         page.start > 0 and action("start", page.start - size, "wb-button", "Previous"),
         tag("span", "wb-muted", f"Steps {page.start + 1:,}–{page.end:,}", total and f" of {total:,}"),

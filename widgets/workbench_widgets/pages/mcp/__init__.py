@@ -1,7 +1,6 @@
 """Every agent's MCP servers in one table."""
 
 from collections.abc import Callable
-from typing import Any
 
 import ipywidgets as widgets
 
@@ -15,7 +14,8 @@ from workbench_widgets.background import Background
 from workbench_widgets.context_parts import back_link, clipped
 from workbench_widgets.form_card import review_form
 from workbench_widgets.markup import action, empty_state, join, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, agent_names, guarded, page_header
 from workbench_widgets.pages.mcp.detail import Opened, card, state_chips
 from workbench_widgets.pages.mcp.form import ServerForm, destination_pickers, labelled
 from workbench_widgets.parts import PrivateInput, View, box, button, dispose, make, show, text
@@ -37,8 +37,8 @@ _FRESH_SECONDS = 5
 _MOST_FAULTS = 10
 
 
-class McpPage(Page):
-    """The table. The open server takes its place, and a form that of either."""
+class McpPage(BackgroundPage):
+    """The page of MCP servers. An open server takes the table's place, and a form takes that of either."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
@@ -47,20 +47,14 @@ class McpPage(Page):
         self._names: dict[str, str] = {}
         self._running: dict[str, int] = {}
         self._opened = ""
-        header = View()
-        header.draw(heading("MCP servers", "Of every agent and scope", _ABOUT))
-        self._loading, self._sampling, self._verifying = (Background(session) for _ in range(3))
+        header = page_header("MCP servers", "Of every agent and scope", _ABOUT)
+        self._sampling, self._verifying = Background(session), Background(session)
         self.tests = ServerTests(session)
         self.tests.on_result = lambda result: self._draw_card() if result.id == self._opened else None
         self.registry = RegistrySearch(session, self._open_form)
         self.form: ServerForm | None = None
-        acts: dict[str, Callable[[Any], object]] = {
-            "add": self._open_form,
-            "search": self._search,
-            "test": self._test_all,
-            "scan": self.refresh,
-        }
-        self.bar = View("", private=False, **{name: guard(act) for name, act in acts.items()})
+        acts = {"add": self._open_form, "search": self._search, "test": self._test_all, "scan": self.refresh}
+        self.bar = View("", private=False, **guarded(self.session, acts))
         self.filter = make(
             widgets.Text, "wb-grow", placeholder="Filter these servers", tooltip="Filter by name, agent or command"
         )
@@ -77,9 +71,9 @@ class McpPage(Page):
             "remove": self._remove,
             "edit": lambda _: self._open_form(self._servers[self._opened]),
             "copy": self._copy,
-            "secret": self._secret,
+            "secret": self._ask_secret,
         }
-        self.card = View("", private=True, **{name: guard(handler) for name, handler in handlers.items()})
+        self.card = View("", private=True, **guarded(self.session, handlers))
         self._reveal = box("wb-form")
         self._reveal_of: ServerInfo | None = None
         self.panel = box("wb-form")
@@ -88,40 +82,39 @@ class McpPage(Page):
         self._list_box = box("wb-form", self.bar, self._registry_box, self._table_box)
         session.on("workbench", self._show_panel)
         parts = (self._list_box, self.card, self._reveal, self.panel, self._verifying.widget, self.tests.widget)
-        self.start(header, self._loading.widget, *parts)
+        self.start(header, self.background.widget, *parts)
 
     def refresh(self, target: str | None = None) -> None:
-        """`target` is the id of a server to open."""
-        source = self.workbench.source
-        feature = self.workbench.services.mcp
+        """List the servers, and open the one whose id is `target`."""
+        service = self.workbench.services.mcp
         self._opened = target or self._opened
         if target:
             self._show_panel()
-        self._names = self.tests.agent_names = {each.id: each.name for each in source.agents()}
-        self._loading.run(
+        self._names = self.tests.agent_names = agent_names(self.workbench)
+        self.background.run(
             "Reading…",
-            lambda _: (feature.servers(), feature.findings(), self.tests.revisions()),
-            lambda got: self._take(*got),
+            lambda _: (service.servers(), service.findings(), self.tests.revisions()),
+            lambda got: self._show_servers(*got),
         )
 
     def leave(self) -> None:
-        self._loading.cancel()
+        super().leave()
         self._sampling.cancel()
 
-    def _take(self, servers: list[ServerInfo], findings: list[Finding], revisions: dict[str, str]) -> None:
-        self._servers = {each.id: each for each in sorted(servers, key=lambda each: each.name.lower())}
+    def _show_servers(self, servers: list[ServerInfo], findings: list[Finding], revisions: dict[str, str]) -> None:
+        self._servers = {server.id: server for server in sorted(servers, key=lambda server: server.name.lower())}
         self.tests.follow(self._servers, revisions)
-        self._names = {each.agent: each.agent for each in servers} | self._names
+        self._names = {server.agent: server.agent for server in servers} | self._names
         buttons = [
             action("add", None, "wb-button wb-primary", "Add a server"),
             action("search", None, "wb-button", "Search a registry"),
             bool(servers) and action("test", None, "wb-button", "Test all"),
             action("scan", None, "wb-button", "Refresh"),
         ]
-        errors = [self.session.short(f"{each.file}: {each.message}") for each in findings if each.severity == "error"]
+        errors = [f"{finding.file}: {finding.message}" for finding in findings if finding.severity == "error"]
         parts = [
             self.workbench.can("write") and tag("div", "wb-mcp-buttons", *buttons),
-            *(tag("p", "wb-note wb-error", each) for each in errors[:_MOST_FAULTS]),
+            *(tag("p", "wb-note wb-error", self.session.short(error)) for error in errors[:_MOST_FAULTS]),
             not servers and empty_state("No MCP server was found.", _LOOKED),
         ]
         self.bar.draw(join(parts))
@@ -140,7 +133,11 @@ class McpPage(Page):
 
     def _draw_table(self) -> None:
         wanted, names = self.filter.value.strip().lower(), self._names
-        servers = [s for s in self._servers.values() if wanted in f"{s.name} {names[s.agent]} {s.target}".lower()]
+        servers = [
+            server
+            for server in self._servers.values()
+            if wanted in f"{server.name} {names[server.agent]} {server.target}".lower()
+        ]
         columns = [
             Column("name", "Server", lambda row: row["name"]),
             Column("agent", "Agent", lambda row: names[row["agent"]]),
@@ -164,20 +161,20 @@ class McpPage(Page):
         if server is None or is_asking:
             self.card.draw("")
             return
-        twins = [each for each in self._servers.values() if each.name == server.name and each is not server]
+        twins = [other for other in self._servers.values() if other.name == server.name and other is not server]
         tools, copies = self.tests.tools_of(server.id), self._running.get(server.id, 0)
         opened = Opened(server, twins, tools, copies, self.workbench.can("write"))
         self.card.draw(join([back_link("All servers"), card(opened, self._names, self.session.short)]))
 
     def _offer_reveal(self, server: ServerInfo | None) -> None:
-        """The button outlives a redraw of the card, so that what it shows stays."""
+        """Keep one Reveal button for the open server, so that what it shows outlives a redraw of the card."""
         if server is not self._reveal_of:
             discarded, self._reveal_of = self._reveal.children, server
             self._reveal.children = for_server(self.session, server) if server else []
             dispose(discarded)
 
     def _show_panel(self, panel: widgets.Widget | None = None) -> None:
-        """A form or a question; or none."""
+        """Show a form or a question in place of the table or card. With no `panel`, go back to those."""
         was_shown = self.panel.children or self.card.html
         discarded, self.panel.children, self.form = self.panel.children, [panel] if panel else [], None
         dispose(discarded)
@@ -190,13 +187,13 @@ class McpPage(Page):
     def _review(self, change: Change, verb: str) -> None:
         review_form(self.session, change, verb, self._show_panel)
 
-    def _switch(self, wish: tuple[bool, bool]) -> None:
-        server, (on, here) = self._servers[self._opened], wish
+    def _switch(self, choice: tuple[bool, bool]) -> None:
+        server, (on, here) = self._servers[self._opened], choice
         change = self.workbench.switch_server(server.agent, server.name, on=on, here=here, server_id=server.id)
         self._review(change, _verb(on=on))
 
-    def _switch_tool(self, wish: tuple[str, bool]) -> None:
-        server, (tool, on) = self._servers[self._opened], wish
+    def _switch_tool(self, choice: tuple[str, bool]) -> None:
+        server, (tool, on) = self._servers[self._opened], choice
         change = self.workbench.switch_server(server.agent, server.name, on=on, tool=tool, server_id=server.id)
         self._review(change, _verb(on=on))
 
@@ -218,7 +215,7 @@ class McpPage(Page):
         self.card.reveal(".wb-server-tests")
 
     def _test_all(self, _: object) -> None:
-        self._test([each.id for each in self._servers.values() if each.enabled and each.target])
+        self._test([server.id for server in self._servers.values() if server.enabled and server.target])
 
     def _search(self, _: object) -> None:
         show(self._registry_box, visible=True)
@@ -229,17 +226,16 @@ class McpPage(Page):
         self.form = form
 
     def _ask(self, title: str, field: widgets.Widget, acts: dict[str, Callable[[], object]]) -> None:
-        """The first of `acts` is the usual one."""
-        labels = [*(acts | {"Cancel": self._show_panel}).items()]
-        buttons = (
-            button(label, self.session.guard(act), "wb-primary" * (n == 0)) for n, (label, act) in enumerate(labels)
-        )
+        """Ask for one field, with a button for each of `acts`. The first is the usual one."""
+        acts = acts | {"Cancel": self._show_panel}
+        buttons = [button(label, self.session.guard(act)) for label, act in acts.items()]
+        buttons[0].add_class("wb-primary")
         parts = (text("", tag("b", "wb-mcp-title", title)), field, box("wb-mcp-buttons", *buttons))
         self._show_panel(box("wb-card wb-mcp-panel", *parts))
 
     def _copy(self, _: object) -> None:
         server, rooms = self._servers[self._opened], self.workbench.services.mcp.scopes()
-        have_it = {each.agent for each in self._servers.values() if each.name == server.name}
+        have_it = {other.agent for other in self._servers.values() if other.name == server.name}
         agent, scope = destination_pickers(self.session, rooms, server.scope, have_it)
         acts: dict[str, Callable[[], object]] = {
             "Review": lambda: self._review(
@@ -250,15 +246,15 @@ class McpPage(Page):
         }
         self._ask(f"Copy {server.name} from {self._names[server.agent]}", labelled("To", agent, scope), acts)
 
-    def _secret(self, name: str) -> None:
+    def _ask_secret(self, name: str) -> None:
         typed = PrivateInput("secret", "", lambda _: None, label=name, placeholder="Its value")
         server = self._servers[self._opened]
 
         def review() -> None:
-            workbench, value = self.workbench, typed.content
-            self._review(
-                workbench.set_server_secret(server.agent, server.name, name, value, server_id=server.id), "Save"
+            change = self.workbench.set_server_secret(
+                server.agent, server.name, name, typed.content, server_id=server.id
             )
+            self._review(change, "Save")
 
         self._ask(f"Set a secret for {server.name}", labelled(name, typed), {"Review": review})
 

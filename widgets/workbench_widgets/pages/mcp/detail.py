@@ -43,8 +43,8 @@ def state_chips(server: ServerInfo, running: int) -> Markup:
 def _buttons(opened: Opened) -> Markup:
     server, can = opened.server, opened.can
     on, verb = not server.enabled, "Switch off" if server.enabled else "Switch on"
-    switchable = [each for each in (server, *opened.twins) if _SWITCHES & {*each.actions}]
-    can_go_on = {not each.enabled for each in switchable} if len({each.agent for each in switchable}) > 1 else set()
+    switchable = [entry for entry in (server, *opened.twins) if _SWITCHES & {*entry.actions}]
+    can_go_on = {not entry.enabled for entry in switchable} if len({entry.agent for entry in switchable}) > 1 else set()
     offered = [
         action("test", None, "wb-button", "Test"),
         can("copy") and action("copy", None, "wb-button", "Copy to…"),
@@ -52,8 +52,8 @@ def _buttons(opened: Opened) -> Markup:
         can("switch") and action("switch", [on, False], "wb-button", verb),
         can("switch here") and action("switch", [on, True], "wb-button", f"{verb} in this project"),
         *(
-            action("everywhere", each, "wb-button", f"Switch {'on' if each else 'off'} in every agent")
-            for each in sorted(can_go_on)
+            action("everywhere", turns_on, "wb-button", f"Switch {'on' if turns_on else 'off'} in every agent")
+            for turns_on in sorted(can_go_on)
         ),
         can("edit") and action("remove", None, "wb-button", "Remove"),
     ]
@@ -91,15 +91,15 @@ def _secrets(server: ServerInfo, *, can_set: bool) -> Markup:
 
 
 def card(opened: Opened, names: dict[str, str], short: Callable[[str], str]) -> Markup:
-    """`names` are the agents', by id."""
+    """Draw the open server's facts and buttons. `names` are the agents', by id."""
     server = opened.server
     toggle = (
         opened.can("shared") and server.shared is not None and action("shared", not server.shared, "wb-link", "Change")
     )
     twins = (
-        action("open", each.id, "wb-link", names[each.agent], scope, "" if each.enabled else " (off)")
-        for each in opened.twins
-        for scope in [each.scope != server.scope and f", {each.scope}"]
+        action("open", twin.id, "wb-link", names[twin.agent], scope, "" if twin.enabled else " (off)")
+        for twin in opened.twins
+        for scope in [twin.scope != server.scope and f", {twin.scope}"]
     )
     # A snapshot does not hold origins.
     origin = server.origin or (opened.can_write and "By hand, or by another tool")

@@ -33,15 +33,15 @@ def labelled(label: str, *controls: widgets.Widget) -> widgets.Box:
 def destination_pickers(
     session: Session, rooms: dict[str, Room], scope: str, have_it: Collection[str] = ()
 ) -> tuple[widgets.Dropdown, widgets.Dropdown]:
-    """An agent, and one of the scopes that it has."""
-    agents = [each for each in session.workbench.source.agents() if each.id in rooms]
-    agents.sort(key=lambda each: (not each.present, each.id in have_it))
-    whose = make(widgets.Dropdown, "wb-select", options=[(each.name, each.id) for each in agents], tooltip="Agent")
+    """Make a dropdown of agents, and one that follows it with the chosen agent's scopes."""
+    agents = [agent for agent in session.workbench.source.agents() if agent.id in rooms]
+    agents.sort(key=lambda agent: (not agent.present, agent.id in have_it))
+    whose = make(widgets.Dropdown, "wb-select", options=[(agent.name, agent.id) for agent in agents], tooltip="Agent")
     where = make(widgets.Dropdown, "wb-select", tooltip="Scope")
 
     def follow(_: object = None) -> None:
         wanted, offered = where.value or scope, rooms[whose.value].scopes
-        where.options = [(_SCOPES[each], each) for each in offered]
+        where.options = [(_SCOPES[name], name) for name in offered]
         where.value = wanted if wanted in offered else offered[0]
 
     whose.observe(follow, "value")
@@ -54,17 +54,17 @@ def _private(kind: str, value: object, label: str, placeholder: str = "") -> Pri
 
 
 class ServerForm:
-    """It starts from a draft for a new server, or from the server to edit."""
+    """The form for one server, filled from a new server's draft or from the server to edit."""
 
     def __init__(
         self, session: Session, start: Draft | ServerInfo, background: Background, on_close: Callable[[], object]
     ) -> None:
         self._session, self._background, guard = session, background, session.guard
         self._on_close = on_close
-        feature = session.workbench.services.mcp
+        service = session.workbench.services.mcp
         self._edited = edited = start if isinstance(start, ServerInfo) else None
-        draft, seen = feature.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
-        self._first, self._seen, self._rooms = draft, seen, feature.scopes()
+        draft, seen = service.draft(start.id) if isinstance(start, ServerInfo) else (start, None)
+        self._first, self._seen, self._rooms = draft, seen, service.scopes()
         self.agent, self.scope = destination_pickers(session, self._rooms, session.scope)
         self.agent.value = edited.agent if edited else self.agent.value
         self.name = make(widgets.Text, "wb-text", value=draft.name, tooltip="Name")
@@ -138,13 +138,9 @@ class ServerForm:
 
     def _verify(self) -> None:
         # Planned first, so that nothing is run which could not be saved, and what is saved is what was run.
-        change, feature = self._change(), self._session.workbench.services.mcp_testing
-        verify = partial(
-            feature.verify_draft,
-            self.agent.value,
-            to_builtins(self._draft()),
-            self._edited.id if self._edited else None,
-        )
+        change, service = self._change(), self._session.workbench.services.mcp_testing
+        edited_id = self._edited.id if self._edited else None
+        verify = partial(service.verify_draft, self.agent.value, to_builtins(self._draft()), edited_id)
 
         def then(result: ServerTest) -> None:
             if result.answered:

@@ -15,6 +15,7 @@ from workbench_widgets.background import Background
 from workbench_widgets.chart import Chart
 from workbench_widgets.markup import action, tag
 from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.pages.common import agent_names
 from workbench_widgets.pages.performance.own_costs import OwnCosts
 from workbench_widgets.pages.performance.tiles import tiles
 from workbench_widgets.pages.performance.tree import ProcessTree
@@ -35,12 +36,12 @@ _CHARTED_SAMPLES = 150
 
 
 class PerformancePage(Page):
-    """Tiles, a live chart and the process tree."""
+    """The page that shows what agents use now, as tiles, a process tree and a live chart."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         session = self.session
-        self._names = {agent.id: agent.name for agent in self.workbench.source.agents()}
+        self._names = agent_names(self.workbench)
         self._usage: list[tuple[float, int, float]] = []
         self._usage_due = 0.0
         # Apart from the sampling, which a long or failed read of the ledger must not hold up.

@@ -14,20 +14,16 @@ from workbench_widgets.session import Session
 
 __all__ = ["OwnCosts"]
 
+_LENGTHS = [(f"for {seconds} s", seconds) for seconds in (2, 5, 15, 60)]
+
 
 class OwnCosts:
-    """The counters are those of the whole kernel."""
+    """The panel that times and profiles the workbench itself. Its counters are those of the whole kernel."""
 
     def __init__(self, session: Session) -> None:
         guard, self._session = session.guard, session
         self.actions, self.profiled = View("wb-table"), View("wb-table")
-        self.seconds = make(
-            widgets.Dropdown,
-            "wb-narrow",
-            options=[(f"for {n} s", n) for n in (2, 5, 15, 60)],
-            value=5,
-            tooltip="How long to profile",
-        )
+        self.seconds = make(widgets.Dropdown, "wb-narrow", options=_LENGTHS, value=5, tooltip="How long to profile")
         self._record = button("CPU profile", guard(self._profile))
         buttons = button("Reset counters", guard(self._reset)), button("Export report", guard(self._export))
         self.widget = box(
@@ -38,21 +34,12 @@ class OwnCosts:
         times = ACTIONS.times()
         titles = ("Action", "Calls", "Total ms", "p95 ms", "Worst ms", f"Over {SLOW_MS} ms")
         rows = (
-            (t.action, t.calls, *(f"{ms:,.0f}" for ms in (t.total_ms, t.p95_ms, t.worst_ms)), t.slow_calls)
-            for t in times
+            (row.action, row.calls, *(f"{ms:,.0f}" for ms in (row.total_ms, row.p95_ms, row.worst_ms)), row.slow_calls)
+            for row in times
         )
-        summary = (
-            f"{plural(sum(t.calls for t in times), 'call')}, {sum(t.slow_calls for t in times):,} over {SLOW_MS} ms"
-        )
-        self.actions.draw(
-            join(
-                [
-                    tag("h2", "", "The workbench itself"),
-                    tag("p", "wb-muted", summary),
-                    fold("Actions", _table(titles, rows)),
-                ]
-            )
-        )
+        calls, slow_calls = sum(row.calls for row in times), sum(row.slow_calls for row in times)
+        summary = tag("p", "wb-muted", f"{plural(calls, 'call')}, {slow_calls:,} over {SLOW_MS} ms")
+        self.actions.draw(join([tag("h2", "", "The workbench itself"), summary, fold("Actions", _table(titles, rows))]))
 
     def _reset(self) -> None:
         ACTIONS.reset()

@@ -4,6 +4,7 @@ from workbench.monitor.records import Sample
 from workbench.monitor.totals import summed
 from workbench.shared.wording import plural, size_words
 from workbench_widgets.markup import Markup, chip, tag
+from workbench_widgets.pages.common import tile
 
 __all__ = ["percent", "tiles"]
 
@@ -12,14 +13,8 @@ def percent(value: float | None) -> str:
     return "…" if value is None else f"{value:,.1f}%"
 
 
-def _tile(title: str, value: str, detail: object) -> Markup:
-    return tag(
-        "div", "wb-tile", tag("span", "wb-muted", title), tag("span", "wb-amount", value), tag("span", "wb-key", detail)
-    )
-
-
 def tiles(sample: Sample, loop: tuple[float, float] | None, *, kernel: bool = True) -> Markup:
-    """Without `kernel`, the tiles about this window's own kernel are left out."""
+    """Draw a sample's figures. Without `kernel`, those about this window's own kernel are left out."""
     own, launched, gpu = summed(sample.own.values()), summed(sample.launched.values()), sample.gpu
 
     def more(amount: str, otherwise: str) -> object:
@@ -30,10 +25,10 @@ def tiles(sample: Sample, loop: tuple[float, float] | None, *, kernel: bool = Tr
     return tag(
         "div",
         "wb-tiles wb-six" if kernel else "wb-tiles",
-        _tile("CPU", percent(own.cpu_percent), more(percent(launched.cpu_percent), "of one core")),
-        _tile("Memory", size_words(own.memory_bytes), more(size_words(launched.memory_bytes), "resident")),
-        _tile("GPU", percent(gpu.percent) if gpu and gpu.percent is not None else "–", card or "not available"),
-        kernel and _tile("Kernel load", percent(loop and loop[0]), "its event loop"),
-        kernel and _tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),
-        _tile("Monitor", percent(sample.cost_percent), "its own cost"),
+        tile("CPU", percent(own.cpu_percent), more(percent(launched.cpu_percent), "of one core")),
+        tile("Memory", size_words(own.memory_bytes), more(size_words(launched.memory_bytes), "resident")),
+        tile("GPU", percent(gpu.percent) if gpu and gpu.percent is not None else "–", card or "not available"),
+        kernel and tile("Kernel load", percent(loop and loop[0]), "its event loop"),
+        kernel and tile("Kernel lag", f"{loop[1]:,.0f} ms" if loop else "…", "worst, lately"),
+        tile("Monitor", percent(sample.cost_percent), "its own cost"),
     )

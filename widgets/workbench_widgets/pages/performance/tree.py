@@ -22,7 +22,7 @@ _AGES = (("d", 86400), ("h", 3600), ("min", 60))
 
 
 class ProcessTree:
-    """Its views are private, since a command line may say more than a saved notebook should."""
+    """The table of processes. It is private, since a command line may say more than a saved notebook should."""
 
     def __init__(self, session: Session, on_change: Callable[[], object]) -> None:
         guard = session.guard
@@ -42,7 +42,7 @@ class ProcessTree:
 
     def show(self, processes: list[Process]) -> None:
         self._processes, self._children = processes, totals.children_of(processes)
-        orphans = [each for each in processes if each.orphan]
+        orphans = [process for process in processes if process.orphan]
         bar = tag("div", "wb-tabs", tabs("tab", dict.fromkeys(_GROUPINGS, 0) | {_ORPHANS: len(orphans)}, self._tab))
         if by := _GROUPINGS.get(self._tab):
             rows = [*self._groups(by)]
@@ -54,18 +54,11 @@ class ProcessTree:
                 join([bar, empty_state(what, "Looked at the command line of every process on this computer.")])
             )
             return
-        titles = (
-            ("", "Process"),
-            ("", ""),
-            ("wb-figure", "CPU"),
-            ("wb-figure", "Memory"),
-            ("wb-figure", "Threads"),
-            ("wb-figure", "Age"),
-        )
-        head = tag("thead", "", tag("tr", "", *(tag("th", *each) for each in titles)))
-        more = rows[_MOST_ROWS:] and tag("p", "wb-muted", f"And {len(rows) - _MOST_ROWS:,} more.")
+        figures = (tag("th", "wb-figure", title) for title in ("CPU", "Memory", "Threads", "Age"))
+        head = tag("thead", "", tag("tr", "", tag("th", "", "Process"), tag("th"), *figures))
+        more = len(rows) > _MOST_ROWS and tag("p", "wb-muted", f"And {len(rows) - _MOST_ROWS:,} more.")
         table = tag("div", "wb-card", tag("table", "", head, tag("tbody", "", *rows[:_MOST_ROWS])))
-        self.view.draw(join([bar, table, more or None]))
+        self.view.draw(join([bar, table, more]))
 
     def _groups(self, by: Any) -> Iterator[Markup]:
         for group in totals.grouped(self._processes, by):
@@ -74,19 +67,20 @@ class ProcessTree:
                 0, name, _count(group.load), percent(group.load.cpu_percent), size_words(group.load.memory_bytes)
             )
             members = {*group.pids} if group.name in self._open else set()
-            yield from self._rows([p for p in self._processes if p.pid in members and p.parent not in members], 1)
+            roots = [process for process in self._processes if process.pid in members and process.parent not in members]
+            yield from self._rows(roots, 1)
 
     def _rows(self, processes: list[Process], depth: int) -> Iterator[Markup]:
-        for each in processes:
-            below, is_open = self._children.get(each.pid, []), each.pid in self._open
-            title = f"{each.pid}: {self._session.short(each.command)}"
-            arrow = self._arrow(each.pid) if below else tag("span", "wb-arrow")
-            name = join([arrow, action("inspect", each.pid, "wb-link", each.name, title=title)])
-            held = totals.load_of(totals.with_descendants(each, self._children))
+        for process in processes:
+            below, is_open = self._children.get(process.pid, []), process.pid in self._open
+            title = f"{process.pid}: {self._session.short(process.command)}"
+            arrow = self._arrow(process.pid) if below else tag("span", "wb-arrow")
+            name = join([arrow, action("inspect", process.pid, "wb-link", process.name, title=title)])
+            held = totals.load_of(totals.with_descendants(process, self._children))
             summary = f"{_count(held)}: {percent(held.cpu_percent)}, {size_words(held.memory_bytes)}"
-            notes = join([*_badges(each), bool(below) and not is_open and tag("span", "wb-muted", summary)], " ")
-            figures = percent(each.cpu_percent), size_words(each.memory_bytes), each.threads or "?", _age(each)
-            yield _row(depth, name, notes, *figures)
+            notes = join([*_badges(process), bool(below) and not is_open and tag("span", "wb-muted", summary)], " ")
+            load = percent(process.cpu_percent), size_words(process.memory_bytes)
+            yield _row(depth, name, notes, *load, process.threads or "?", _age(process))
             if is_open:
                 yield from self._rows(below, depth + 1)
 
@@ -110,15 +104,16 @@ class ProcessTree:
         self.show(self._processes)
 
     def _inspect(self, pid: int) -> None:
-        process = next((each for each in self._processes if each.pid == pid), None)
+        process = next((known for known in self._processes if known.pid == pid), None)
         if process is None:
             return
         monitor = self._session.workbench.monitor
 
         def draw(threads: list[Thread]) -> None:
             self._asked = "", process
-            verbs = ["End", *["Restart"] * (process.kind == "launched")]
-            self._draw_detail(process, _threads(threads), *(action("ask", v, "wb-button", f"{v}…") for v in verbs))
+            verbs = ["End", "Restart"] if process.kind == "launched" else ["End"]
+            buttons = (action("ask", verb, "wb-button", f"{verb}…") for verb in verbs)
+            self._draw_detail(process, _threads(threads), *buttons)
             self.view.reveal(".wb-inspected")
 
         self._background.run("Reading its threads…", lambda _: monitor.threads(pid, process.started), draw)
@@ -177,12 +172,14 @@ def _badges(process: Process) -> Iterator[Markup]:
 
 
 def _threads(threads: list[Thread]) -> str:
-    listed = ", ".join(f"{each.name} #{each.id} ({each.cpu_seconds:,.1f} s)" for each in threads[:_MOST_THREADS])
+    listed = ", ".join(
+        f"{thread.name} #{thread.id} ({thread.cpu_seconds:,.1f} s)" for thread in threads[:_MOST_THREADS]
+    )
     return f"{plural(len(threads), 'thread')}, by CPU time: {listed}" if threads else "Its threads cannot be read."
 
 
 def _count(load: Load) -> str:
-    return f"{load.processes} process{'es' * (load.processes != 1)}"
+    return f"{load.processes} {'process' if load.processes == 1 else 'processes'}"
 
 
 def _age(process: Process) -> str:
@@ -191,5 +188,5 @@ def _age(process: Process) -> str:
 
 
 def _row(depth: int, name: object, notes: object, *figures: object) -> Markup:
-    cells = (tag("td", "wb-figure", each) for each in (*figures, "", "")[:4])
+    cells = (tag("td", "wb-figure", figure) for figure in (*figures, "", "")[:4])
     return tag("tr", "", tag("td", "", name, style=f"padding-left: {6 + 18 * depth}px"), tag("td", "", notes), *cells)

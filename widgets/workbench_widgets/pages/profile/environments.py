@@ -12,7 +12,7 @@ __all__ = ["EnvironmentsPage"]
 
 
 class EnvironmentsPage(ProfilePage):
-    """Where conversations can run."""
+    """The tab that sets where conversations run, and says which of those places are available here."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner, "environments")
@@ -31,10 +31,10 @@ class EnvironmentsPage(ProfilePage):
             tag(
                 "div",
                 "wb-item",
-                tag("b", "wb-term", names[each.id]),
-                tag("div", "wb-grow wb-muted", self.session.short(each.reason)),
-                chip("available", "success") if each.available else chip("not available"),
+                tag("b", "wb-term", names[environment.id]),
+                tag("div", "wb-grow wb-muted", self.session.short(environment.reason)),
+                chip("available", "success") if environment.available else chip("not available"),
             )
-            for each in self.workbench.services.profile.environments()
+            for environment in self.workbench.services.profile.environments()
         )
         self.available.draw(join([tag("h2", "", "On this computer"), tag("div", "wb-card", *items)]))

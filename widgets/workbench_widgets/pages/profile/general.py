@@ -16,7 +16,7 @@ __all__ = ["GeneralPage"]
 
 
 class GeneralPage(ProfilePage):
-    """The spaces show under the Spaces section."""
+    """The General tab, which lists and edits the spaces under its Spaces section."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         self._edited: str | None = None
@@ -46,10 +46,10 @@ class GeneralPage(ProfilePage):
         is_open = self.form.section == "Spaces" and self.workbench.can("write")
         show(self._panel, visible=is_open)
         spaces = self.workbench.services.profile.spaces() if is_open else []
-        items = (self._item(each, index, len(spaces)) for index, each in enumerate(spaces))
+        items = (self._item(space, index, len(spaces)) for index, space in enumerate(spaces))
         self.spaces.draw(join([tag("h2", "", "Your spaces"), tag("div", "wb-card", *items)]))
         keys = ["name", "icon", *(f"settings.agent.{key}" for key in SPACE_KEYS)]
-        edited = [f"{each.key}.{key}" for each in spaces if each.id == self._edited for key in keys]
+        edited = [f"{space.key}.{key}" for space in spaces if space.id == self._edited for key in keys]
         self.editor.draw([self.workbench.get("profile", key) for key in edited])
 
     def _item(self, space: SpaceInfo, index: int, count: int) -> Markup:

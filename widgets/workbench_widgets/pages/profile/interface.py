@@ -18,7 +18,7 @@ _OWN = "Your settings"
 
 
 class InterfacePage(ProfilePage):
-    """A tab only previews. Your settings follows the rows, also before they are saved."""
+    """The Interface tab, whose sample previews a preset without applying it, or the rows before they are saved."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         self._previewed = _OWN
@@ -34,8 +34,8 @@ class InterfacePage(ProfilePage):
         self._draw_preview()
 
     def _draw_preview(self) -> None:
-        edits = (each for each in self.session.draft.values() if isinstance(each, SetValue) and each.agent == "profile")
-        pending = [each for each in edits if each.key.startswith("interface.")]
+        edits = (edit for edit in self.session.draft.values() if isinstance(edit, SetValue) and edit.agent == "profile")
+        pending = [edit for edit in edits if edit.key.startswith("interface.")]
         preset = self._previewed.lower()
         style = self.workbench.services.profile.interface(pending) | PRESETS.get(preset, {})
         use = (

@@ -21,7 +21,7 @@ _STEPS = {
 
 
 class SetUpPage(ProfilePage):
-    """Finishing reviews the edits, where they can also be applied to the agents."""
+    """The page that walks through the set-up. Finish reviews the edits, where they can be applied to the agents too."""
 
     def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner, "set-up")
@@ -33,7 +33,7 @@ class SetUpPage(ProfilePage):
         return [self.form.widget, self.steps]
 
     def rows_of(self, page: SettingsPage) -> list[Setting]:
-        by_key = {each.key: each for each in page.settings}
+        by_key = {setting.key: setting for setting in page.settings}
         return [structs.replace(by_key[key], section=step) for step, keys in _STEPS.items() for key in keys]
 
     def refresh(self, target: str | None = None) -> None:

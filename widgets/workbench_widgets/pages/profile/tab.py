@@ -37,7 +37,7 @@ CHECKLISTS = {
 
 
 class ProfilePage(Page):
-    """Drawn by the same form as an agent's settings. Subclasses add a panel above or below it."""
+    """A tab of the profile, drawn by the same form as an agent's settings. Subclasses add a panel to it."""
 
     def __init__(self, owner: Workbench | Session, tab: str = "agent") -> None:
         super().__init__(owner)
@@ -51,10 +51,12 @@ class ProfilePage(Page):
         return [self.form.widget]
 
     def rows_of(self, page: SettingsPage) -> list[Setting]:
+        shown = (setting for setting in page.settings if setting.key not in {"version", "spaces"})
+        return [setting for setting in shown if self._holds(setting.key.partition(".")[0])]
+
+    def _holds(self, tab: str) -> bool:
         # Keys that belong to no tab are listed with the last one that is the workbench's own.
-        tabs = {self.tab, None} if self.tab == "advanced" else {self.tab}
-        shown = (each for each in page.settings if each.key not in {"version", "spaces"})
-        return [each for each in shown if (tab if (tab := each.key.partition(".")[0]) in TITLES else None) in tabs]
+        return self.tab == (tab if tab in TITLES else "advanced")
 
     def refresh(self, target: str | None = None) -> None:
         page = self.workbench.source.page("profile")

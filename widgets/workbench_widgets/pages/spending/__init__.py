@@ -9,8 +9,9 @@ from workbench.spend.records import Audit, ImportInfo, Query, Report
 from workbench_widgets.background import Background
 from workbench_widgets.background import Report as OnProgress
 from workbench_widgets.chart import Chart
-from workbench_widgets.markup import code, empty_state, join, tabs, tag
-from workbench_widgets.page import Destination, Page, heading
+from workbench_widgets.markup import empty_state, join, tabs, tag
+from workbench_widgets.page import Destination
+from workbench_widgets.pages.common import BackgroundPage, agent_names, folders_looked_in, page_header
 from workbench_widgets.pages.spending import summary
 from workbench_widgets.pages.spending.columns import OPTIONAL_GROUPS, REQUEST_COLUMNS, REQUESTS, TABLES, columns_for
 from workbench_widgets.pages.spending.explanation import costliest_day, explanation
@@ -18,12 +19,11 @@ from workbench_widgets.pages.spending.folders import FolderList
 from workbench_widgets.pages.spending.period import Period
 from workbench_widgets.pages.spending.tools import Tools
 from workbench_widgets.parts import View, box, show
+from workbench_widgets.session import Session
 from workbench_widgets.table import Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from workbench_widgets.session import Session
 
 __all__ = ["DESTINATIONS", "SpendingPage"]
 
@@ -44,7 +44,7 @@ _PERIODS = {"day", "week", "month"}
 @dataclass(frozen=True)
 class _Loaded:
     overall: Audit
-    """For the tiles, which no row that was clicked narrows."""
+    """The audit for the tiles, which a clicked row does not narrow."""
     audit: Audit
     report: Report
     frame: "DataFrame"
@@ -55,18 +55,16 @@ class _Loaded:
     folders: FolderListing | None
 
 
-class SpendingPage(Page):
+class SpendingPage(BackgroundPage):
     """Tiles, a chart, a table to drill through, and why the bill is what it is."""
 
-    def __init__(self, owner: "Workbench | Session") -> None:
+    def __init__(self, owner: Workbench | Session) -> None:
         super().__init__(owner)
         guard = self.session.guard
         self._chart_name, self._table_name = "Over time", "Day"
         self._where: dict[str, str] = {}
         self._last: _Loaded | None = None
-        header = View()
-        header.draw(heading("Spending", "An estimate, not an invoice", _ABOUT))
-        self.background = Background(self.session)
+        header = page_header("Spending", "An estimate, not an invoice", _ABOUT)
         # Its progress bar is not shown, since the page would jump under the reader.
         self._afterwards = Background(self.session)
         self.tiles, self.total = View(), View(clear=guard(self._clear), day=guard(self._drill_into_day))
@@ -90,7 +88,7 @@ class SpendingPage(Page):
         self._load(read_logs=True)
 
     def leave(self) -> None:
-        self.background.cancel()
+        super().leave()
         self._afterwards.cancel()
 
     def _filters(self) -> dict[str, Any]:
@@ -116,7 +114,7 @@ class SpendingPage(Page):
                 _frame(workbench, by, filters),
                 chart(spending, kind, query),
                 spending.imports(),
-                {agent.id: agent.name for agent in workbench.source.agents()},
+                agent_names(workbench),
                 last.tables if last else _tables(workbench),
                 last.folders if last else _folders(workbench),
             )
@@ -139,9 +137,8 @@ class SpendingPage(Page):
         show(self._figures, visible=True)
         self.tools.show([row["model"] for row in report.rows if row["cost_usd"]], loaded.imports)
         if not has_data:
-            folders = join((code(short(each)) for each in self.workbench.source.spending.looked_in()), ", ")
             self.tiles.draw(
-                empty_state("No usage was found.", join(["Looked in ", folders, "."]), *map(short, audit.problems))
+                empty_state("No usage was found.", folders_looked_in(self.session), *map(short, audit.problems))
             )
             return
 
@@ -172,7 +169,7 @@ class SpendingPage(Page):
             )
 
     def _show_refusal(self, error: WorkbenchError) -> None:
-        """The figures of the choice before must not stand under this one."""
+        """Show why a choice was refused, and hide the figures of the choice before."""
         self._refusal.draw(tag("p", "wb-note wb-error", self.session.short(str(error)), role="alert"))
         show(self._figures, visible=False)
         self.tools.show_price("")
@@ -236,7 +233,7 @@ def _folders(workbench: Workbench) -> FolderListing | None:
 
 
 def _frame(workbench: Workbench, by: list[str], filters: dict[str, Any]) -> "DataFrame":
-    """The newest period first. Of single requests, only the columns that are shown, since there may be millions."""
+    """Load the table, newest period first. Single requests may be millions, so only shown columns are loaded."""
     if by:
         frame = workbench.spend(by, **filters)
         return frame[::-1] if by[0] in {*_PERIODS, "window"} else frame

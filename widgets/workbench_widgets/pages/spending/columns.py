@@ -75,7 +75,7 @@ def columns_for(table: str, present: Sequence[str], shorten: Callable[[str], str
 
 
 def _pull_request(row: dict[str, Any]) -> str:
-    """The number comes first, since a long name is cut off at its end."""
+    """Name a pull request with its number first, since a long name is cut off at its end."""
     repository, mark, number = row["pull_request"].rpartition("#")
     return f"{mark}{number} {repository}".strip() or "(no pull request)"
 

@@ -12,7 +12,7 @@ __all__ = ["costliest_day", "explanation"]
 
 _TOKENS = {"input": "fresh input", "output": "output", "cache_read": "cache reads", "cache_write": "cache writes"}
 Titles = Mapping[tuple[str, str], str]
-"""By agent and id, for the conversations that can be opened."""
+"""The titles of the conversations that can be opened, by agent and id."""
 
 
 def costliest_day(breakdown: Breakdown) -> Markup:

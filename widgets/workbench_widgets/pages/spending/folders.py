@@ -9,6 +9,7 @@ from workbench.core.change import Change
 from workbench.log_folders.records import FolderInfo, FolderListing
 from workbench.shared.wording import plural
 from workbench_widgets.markup import Markup, action, chip, code, fold, join, tag
+from workbench_widgets.pages.common import plain_table
 from workbench_widgets.parts import View, box, button, make, show
 from workbench_widgets.session import Session
 
@@ -19,7 +20,7 @@ _HEADINGS = ("Agent", "Account", "Folder", "How it was found", "Logs", "")
 
 
 class FolderList:
-    """The form shows only while the list above it is unfolded, which the stylesheet sees to."""
+    """The folded list of log folders. The stylesheet shows its form only while the list is unfolded."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -47,11 +48,10 @@ class FolderList:
         agents = tuple((name, agent) for agent, name in listing.agents.items())
         if self.agent.options != agents:
             self.agent.options, self.agent.index = agents, 0
-        head = tag("thead", "", tag("tr", "", *(tag("th", "", title) for title in _HEADINGS)))
-        body = tag("tbody", "", *(self._row(row, listing.agents) for row in listing.folders))
+        table = plain_table(_HEADINGS, (self._row(row, listing.agents) for row in listing.folders))
         excluded = sum(row.excluded for row in listing.folders)
         # The summary stays the same, since the browser keeps a fold open by its words.
-        details = fold("Log folders", bool(listing.folders) and tag("div", "wb-card", tag("table", "", head, body)))
+        details = fold("Log folders", bool(listing.folders) and tag("div", "wb-card", table))
         remark = bool(excluded) and tag(
             "p", "wb-muted", f"The figures leave out {plural(excluded, 'excluded folder')}."
         )

@@ -20,7 +20,7 @@ _DECIMALS = [("Decimals as the file shows", ""), ("Decimal point", "."), ("Decim
 
 
 class Tools:
-    """`selection` gives the page's filters and the groups of its table."""
+    """The card that reprices, exports and imports. `selection` gives the page's filters and its table's groups."""
 
     def __init__(
         self, session: Session, selection: Callable[[], tuple[dict[str, Any], list[str]]], reload: Callable[[], object]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Attribution", "Role"]
 
-_ENTRIES_KEPT_SECONDS = 60
+_SERVERS_KEPT_SECONDS = 60
 _MAX_WRAPPERS = 3
 _REAPERS = {"systemd", "init", "launchd", "tini", "dumb-init", "docker-init"}
 _CONVERSATION = re.compile(r"(?:resume|session|session-id|-r|-s)[= ]([0-9a-f]{8}-[0-9a-f-]{27}|ses_\w+)")
@@ -33,7 +33,7 @@ _CONVERSATION = re.compile(r"(?:resume|session|session-id|-r|-s)[= ]([0-9a-f]{8}
 
 @dataclass(frozen=True)
 class Role:
-    """`owner` is the agent's own top process, which an orphan found late has none of."""
+    """What a process is to its agent. `owner` is the agent's own top process; an orphan found late has none."""
 
     agent: str
     kind: Kind
@@ -44,13 +44,13 @@ class Role:
 
 
 class Attribution:
-    """A role is worked out when a process appears or changes, and is kept once its agent has ended."""
+    """Works out a process's role when it appears or changes, and keeps it once its agent has ended."""
 
     def __init__(self, computer: "Computer", census: Census) -> None:
         self._computer, self._census = computer, census
         self._agents = all_agents()
         self.roles: dict[int, tuple[Seen, Role]] = {}
-        self._entries: dict[Path, tuple[float, list[tuple[Command, ServerInfo]]]] = {}
+        self._servers: dict[Path, tuple[float, list[tuple[Command, ServerInfo]]]] = {}
 
     def update(self, changed: list[Seen]) -> None:
         everyone = self._census.all
@@ -88,7 +88,7 @@ class Attribution:
         agent, known = agent_running(command, self._agents), above or before
         if known is None:
             return self._as_agent(seen, agent) if agent else self._as_found_orphan(seen)
-        if server := self._entry(command, _folder_of(known.owner), known.agent):
+        if server := self._server_for(command, _folder_of(known.owner), known.agent):
             return replace(known, kind="mcp", server=server)
         if agent and (agent != known.agent or not self._is_its_own(seen, known)):
             return self._as_agent(seen, agent)
@@ -118,7 +118,7 @@ class Attribution:
     def _as_found_orphan(self, seen: Seen) -> Role | None:
         if not self._was_left_behind(seen) or not self._shows(folder := _folder_of(seen.process)) or folder is None:
             return None
-        server = self._entry(seen.command, folder)
+        server = self._server_for(seen.command, folder)
         return Role(server.agent, "mcp", None, "ended", self._repository(folder), server) if server else None
 
     def _was_left_behind(self, seen: Seen) -> bool:
@@ -134,7 +134,7 @@ class Attribution:
         return False
 
     def _shows(self, folder: Path | None) -> bool:
-        """A demo shows only what runs inside it."""
+        """Whether to list what runs in a folder. A demo shows only what runs inside it."""
         home = self._computer.home
         return not home.is_demo or bool(folder and folder.is_relative_to(home.path))
 
@@ -148,22 +148,22 @@ class Attribution:
         repository = replace(self._computer.home, cwd=there).main_repository if there else None
         return encodable(str(repository or folder)) if folder else None
 
-    def _entry(self, command: Command, folder: Path | None, agent: str | None = None) -> ServerInfo | None:
+    def _server_for(self, command: Command, folder: Path | None, agent: str | None = None) -> ServerInfo | None:
         places = dict.fromkeys(filter(None, (self._in_reach(folder), self._computer.home.cwd)))
-        entries = (entry for place in places for entry in self._entries_at(place))
-        found = [server for each, server in entries if agent in {None, server.agent} and each.is_same_as(command)]
+        servers = (pair for place in places for pair in self._servers_at(place))
+        found = [server for runs, server in servers if agent in {None, server.agent} and runs.is_same_as(command)]
         return min(found, key=lambda server: not server.enabled, default=None)
 
-    def _entries_at(self, folder: Path) -> list[tuple[Command, ServerInfo]]:
+    def _servers_at(self, folder: Path) -> list[tuple[Command, ServerInfo]]:
         now = time.monotonic()
-        self._entries = {place: kept for place, kept in self._entries.items() if kept[0] > now}
-        if folder not in self._entries:
+        self._servers = {place: kept for place, kept in self._servers.items() if kept[0] > now}
+        if folder not in self._servers:
             entries = []
             with suppress(WorkbenchError):
                 launches = self._computer.at(str(folder)).feature(McpService).launches()
-                entries = [(command_of([each.command, *each.args]), info) for info, each in launches if each.command]
-            self._entries[folder] = now + _ENTRIES_KEPT_SECONDS, entries
-        return self._entries[folder][1]
+                entries = [(command_of([run.command, *run.args]), server) for server, run in launches if run.command]
+            self._servers[folder] = now + _SERVERS_KEPT_SECONDS, entries
+        return self._servers[folder][1]
 
 
 def _folder_of(process: psutil.Process | None) -> Path | None:
@@ -173,7 +173,7 @@ def _folder_of(process: psutil.Process | None) -> Path | None:
 
 
 def _has_adopted(parent: Seen, child: Seen) -> bool:
-    """A child starts in its parent's session, so in another that it does not lead, it has a new parent."""
+    """Whether the parent is a new one. A child starts in its parent's session, and leaves only to lead its own."""
     if parent.process.pid == 1 or parent.command.title in _REAPERS:
         return True
     session_of: Callable[[int], int] | None = getattr(os, "getsid", None)

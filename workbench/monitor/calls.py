@@ -14,7 +14,7 @@ __all__ = ["MonitorCalls"]
 
 
 class MonitorCalls(Calls):
-    """`monitor` has the rest: ending a process, threads, a CPU profile and the report."""
+    """Gives processes and logs as tables. `monitor` has the rest: ending, threads, a CPU profile and the report."""
 
     @property
     def monitor(self) -> MonitorService:

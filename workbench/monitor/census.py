@@ -18,7 +18,7 @@ _REREAD_EACH_TIME = 5
 
 @dataclass(frozen=True, eq=False)
 class Seen:
-    """A new one is made whenever a process has another parent or command line."""
+    """A process as it was last read. A new one is made whenever it has another parent or command line."""
 
     process: psutil.Process
     started: float
@@ -28,7 +28,7 @@ class Seen:
 
 
 class Census:
-    """Each update reads what is new or young, what lost its parent, and a few others in turn."""
+    """Tracks all processes. An update reads what is new or young, what lost its parent, and a few others in turn."""
 
     def __init__(self) -> None:
         self.all: dict[int, Seen] = {}
@@ -38,7 +38,7 @@ class Census:
         self._turn: list[int] = []
 
     def update(self, doubtful: set[int]) -> list[Seen]:
-        """Returns those that are new or changed. `doubtful` are read again in any case."""
+        """Read the processes that are due and the `doubtful` ones, and return those that are new or changed."""
         pids = set(psutil.pids())
         gone = self.all.keys() - pids
         for pid in gone:
@@ -52,7 +52,7 @@ class Census:
         changed = [seen for pid in due if (seen := self._read(pid)) and seen is not before[pid]]
         settled = time.time() - _SETTLING_SECONDS
         self._young = {pid for pid in due if pid in self.all and self.all[pid].started > settled}
-        if gone or changed or any(each and pid not in self.all for pid, each in before.items()):
+        if gone or changed or any(old and pid not in self.all for pid, old in before.items()):
             self.children = defaultdict(list)
             for seen in self.all.values():
                 if self.parent_of(seen):
@@ -60,7 +60,7 @@ class Census:
         return changed
 
     def parent_of(self, seen: Seen) -> Seen | None:
-        """A parent that started after its child is another process with the same id."""
+        """Find its parent. One that started after its child is another process with the same id."""
         parent = self.all.get(seen.parent)
         return parent if parent and parent is not seen and parent.started <= seen.started else None
 

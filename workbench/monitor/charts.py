@@ -10,12 +10,11 @@ from workbench.shared.charts import GRID, PALETTE, figure, label
 __all__ = ["live_chart"]
 
 _LONGEST_GAP_SECONDS = 90
-_NOTHING = Load()
 _ROWS = {"": ("CPU %", [0.66, 1]), "2": ("Memory, MB", [0.31, 0.61]), "3": ("Tokens/min", [0, 0.26])}
 
 
 def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], names: dict[str, str]) -> dict[str, Any]:
-    """Each agent's lines include what it launched. `names` fixes the colours."""
+    """Chart each agent, with what it launched, above the use of tokens. `names` fixes the colours."""
     agents = sorted({agent for sample in history for agent in (*sample.own, *sample.launched)})
     points: list[tuple[str, Sample | None]] = []
     for before, sample in zip([*history[:1], *history], history, strict=False):
@@ -24,7 +23,7 @@ def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], nam
         points.append((_clock(sample.time), sample))
     data: list[dict[str, Any]] = []
     for agent in agents:
-        loads = [s and summed([s.own.get(agent, _NOTHING), s.launched.get(agent, _NOTHING)]) for _, s in points]
+        loads = [sample and _whole_load(sample, agent) for _, sample in points]
         line = {
             "type": "scatter",
             "mode": "lines",
@@ -33,14 +32,14 @@ def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], nam
             "line": {"color": PALETTE[[*names, agent].index(agent) % len(PALETTE)]},
             "x": [clock for clock, _ in points],
         }
-        memory = [each and round(each.memory_bytes / 1e6, 1) for each in loads]
+        memory = [load and round(load.memory_bytes / 1e6, 1) for load in loads]
         data += [
-            line | {"y": [each and each.cpu_percent for each in loads]},
+            line | {"y": [load and load.cpu_percent for load in loads]},
             line | {"y": memory, "yaxis": "y2", "showlegend": False},
         ]
     minutes = {"type": "scatter", "mode": "lines", "x": [_clock(start) for start, _, _ in usage]}
     for name, column, axis, dash in (("Tokens", 1, "y3", "solid"), ("Dollars", 2, "y4", "dot")):
-        values = [each[column] for each in usage]
+        values = [minute[column] for minute in usage]
         style = {"shape": "hv", "color": "#9d755d", "dash": dash}
         held = {"x": [*minutes["x"], _clock(usage[-1][0] + 60)], "y": [*values, values[-1]]} if usage else {"y": []}
         data.append(minutes | held | {"name": f"{name} a minute", "yaxis": axis, "line": style})
@@ -54,6 +53,10 @@ def live_chart(history: list[Sample], usage: list[tuple[float, int, float]], nam
     layout["xaxis"] = {"type": "date", "anchor": "y3", "gridcolor": GRID, "automargin": True, "range": span}
     # Lines that the reader has hidden stay so, for as long as the lines are the same.
     return figure(data, layout | {"height": 380, "uirevision": repr(agents)})
+
+
+def _whole_load(sample: Sample, agent: str) -> Load:
+    return summed(loads[agent] for loads in (sample.own, sample.launched) if agent in loads)
 
 
 def _clock(seconds: float) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.agents.contract import Agent
 
@@ -30,7 +30,7 @@ _LANGUAGE_SERVER = re.compile(
 
 @dataclass(frozen=True)
 class Command:
-    """`names` are all the ways to know the program: its path, its command and its package."""
+    """The program that a command line runs. `names` are all the ways to know it: its path, command and package."""
 
     title: str
     names: frozenset[str]
@@ -56,8 +56,7 @@ def command_of(words: Sequence[str]) -> Command:
     first = _base(words[0])
     for runner in _RUNNERS:
         if (first, *words[1 : len(runner)]) == runner and (rest := _operands(words[len(runner) :], is_runner=True)):
-            inner = command_of([_VERSION.sub("", rest[0]), *rest[1:]])
-            return Command(inner.title, inner.names, inner.arguments, is_wrapped=True)
+            return replace(command_of([_VERSION.sub("", rest[0]), *rest[1:]]), is_wrapped=True)
     if first in _SHELLS or _INTERPRETER.fullmatch(first):
         return _interpreted(first, words[1:])
     return Command(first, _names(words[0]), tuple(words[1:]))
@@ -71,7 +70,7 @@ def _interpreted(interpreter: str, words: Sequence[str]) -> Command:
         return Command(interpreter, frozenset({f"-c {rest[0]}"}), tuple(rest[1:]), is_wrapped=True)
     is_runner = any(_base(rest[0]) == runner[0] for runner in _RUNNERS)
     inner = command_of(rest) if is_runner else Command(_base(rest[0]), _names(rest[0]), tuple(rest[1:]))
-    return Command(inner.title, inner.names, inner.arguments, is_wrapped=True)
+    return replace(inner, is_wrapped=True)
 
 
 def _operands(words: Sequence[str], *, is_runner: bool) -> Sequence[str]:
@@ -92,11 +91,11 @@ def _names(program: str) -> frozenset[str]:
     found = (pattern.search(real) for pattern in (_PACKAGE, _RELEASE_FOLDER))
     # Many servers are called `index.js` or `server.py`, so a script is known only by its path.
     commands = [] if "." in base or program.startswith("@") else [base]
-    return frozenset({real, *commands, *(each[1] for each in found if each)})
+    return frozenset({real, *commands, *(match[1] for match in found if match)})
 
 
 def agent_running(command: Command, agents: Sequence[Agent]) -> str | None:
-    """Native builds carry their platform after the name of the command or package."""
+    """Tell which agent a command is. Native builds carry their platform after the command's or package's name."""
     names = {_PLATFORM.sub("", name) for name in command.names}
     for agent in agents:
         if (program := agent.program) and (

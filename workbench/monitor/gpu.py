@@ -30,5 +30,5 @@ def read_gpu() -> Gpu | None:
     with suppress(pynvml.NVMLError):
         # The first version of this call counts what the driver reserves as used.
         memory = [pynvml.nvmlDeviceGetMemoryInfo(handle, pynvml.nvmlMemory_v2) for handle, _ in cards]
-        used, total = sum(each.used for each in memory), sum(each.total for each in memory)
+        used, total = sum(card.used for card in memory), sum(card.total for card in memory)
     return Gpu(", ".join(dict.fromkeys(name for _, name in cards)), percent, used, total)

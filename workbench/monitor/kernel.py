@@ -30,9 +30,13 @@ class _Tally:
     worst: float = 0
     latest: deque[float] = field(default_factory=lambda: deque(maxlen=_LATEST_CALLS))
 
+    @property
+    def p95(self) -> float:
+        return sorted(self.latest)[(len(self.latest) * 95 - 1) // 100]
+
 
 class Actions:
-    """Always on: a call costs two readings of the clock."""
+    """Times the window's actions. It is always on, since a call costs only two readings of the clock."""
 
     def __init__(self) -> None:
         self._tallies: dict[str, _Tally] = {}
@@ -54,10 +58,10 @@ class Actions:
         tally.latest.append(milliseconds)
 
     def times(self) -> list[ActionTime]:
-        """The most time first."""
+        """Summarise each action, with the one that took the most time first."""
         return [
-            ActionTime(name, t.calls, t.total, sorted(t.latest)[(len(t.latest) * 95 - 1) // 100], t.worst, t.slow_calls)
-            for name, t in sorted(self._tallies.items(), key=lambda each: -each[1].total)
+            ActionTime(name, tally.calls, tally.total, tally.p95, tally.worst, tally.slow_calls)
+            for name, tally in sorted(self._tallies.items(), key=lambda item: -item[1].total)
         ]
 
     def reset(self) -> None:
@@ -110,7 +114,7 @@ async def profile(seconds: float, file: Path) -> Profile:
         profiler.disable()
     profiler.create_stats()
     disk.write_whole(file, marshal.dumps(profiler.stats))
-    busiest = sorted(profiler.stats.items(), key=lambda each: -each[1][2])[:_TOP_FUNCTIONS]
+    busiest = sorted(profiler.stats.items(), key=lambda item: -item[1][2])[:_TOP_FUNCTIONS]
     top = [
         (f"{name} ({Path(source).name}:{line})" if line else name, calls, float(own), float(total))
         for (source, line, name), (_, calls, own, total, _) in busiest

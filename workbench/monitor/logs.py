@@ -12,7 +12,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from workbench.agents import all_agents
+from workbench.agents import agents_with
 from workbench.agents.facets.diagnostics import Diagnostics
 from workbench.core.declaring import served
 from workbench.errors import FileError, WorkbenchError
@@ -31,7 +31,7 @@ _CHECKED_BYTES = 64
 
 
 class Tails:
-    """A file is known by its inode, so a renamed one is finished and its successor begun."""
+    """Follows growing files. A file is known by its inode, so a renamed one is finished and its successor begun."""
 
     def __init__(self) -> None:
         self._places: dict[tuple[int, int], tuple[int, bytes]] = {}
@@ -105,7 +105,7 @@ logging.getLogger("workbench").addHandler(_OWN)
 
 
 class Logs:
-    """Each source keeps its own latest lines, so a talkative one cannot push the others out."""
+    """Collects log lines. Each source keeps its own latest, so a talkative one cannot push the others out."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -115,7 +115,7 @@ class Logs:
         self._rows: dict[str, int] = {}
         self._listings: dict[tuple[Path, str], tuple[float, list[Path]]] = {}
         self._warned: set[str] = set()
-        self._facets = {agent.id: facet for agent in all_agents() if (facet := agent.facet(Diagnostics))}
+        self._facets = {agent.id: facet for agent, facet in agents_with(Diagnostics)}
 
     @served
     def looked_in(self) -> list[str]:
@@ -142,8 +142,8 @@ class Logs:
             chosen = [
                 line for name, own in names.items() if source is None or source in own for line in [*self._lines[name]]
             ]
-        matching = (each for each in chosen if each.level in levels and wanted in each.text.casefold())
-        return sorted(matching, key=lambda each: each.time)
+        matching = (line for line in chosen if line.level in levels and wanted in line.text.casefold())
+        return sorted(matching, key=lambda line: line.time)
 
     def _places(self) -> Iterator[tuple[str, Path, str]]:
         yield "mcp tests", self._home.data / "logs", "mcp-tests.log*"
@@ -177,7 +177,7 @@ class Logs:
         return files[-_NEWEST_FILES:]
 
     def _warn(self, error: FileError) -> None:
-        """Once, among the workbench's own lines."""
+        """Report a file that cannot be read, once, among the workbench's own lines."""
         if (text := _safe(encodable(str(error)))) not in self._warned:
             self._warned.add(text)
             _OWN.lines.append(LogLine(datetime.now(UTC).timestamp(), "workbench", "warning", text))
@@ -203,7 +203,7 @@ def _parsed(source: str, time: float, text: str) -> Iterator[LogLine]:
 
 
 def _safe_lines(lines: list[str]) -> list[str]:
-    """They are masked before they are cut, so that no secret is cut out of recognition."""
+    """Mask lines and then cut them, in that order, so that no secret is cut out of recognition."""
     return [line[:_LONGEST_LINE] for line in mask_lines([line[: 4 * _LONGEST_LINE] for line in lines])]
 
 

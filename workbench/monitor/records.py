@@ -10,7 +10,10 @@ Kind = Literal["agent", "mcp", "language server", "launched"]
 
 
 class Process(Struct, frozen=True):
-    """A process is its `pid` and `started`. CPU is in percent of one core, and memory is resident; None is unknown."""
+    """One of an agent's processes, known by its `pid` and `started`.
+
+    CPU is in percent of one core, and memory is resident; None is unknown.
+    """
 
     pid: int
     started: float
@@ -59,7 +62,7 @@ class Gpu(Struct, frozen=True):
 
 
 class Sample(Struct, frozen=True):
-    """One moment. `own` has each agent with its servers, and `launched` what it started."""
+    """The load at one moment. `own` has each agent with its servers, and `launched` what it started."""
 
     time: float
     own: dict[str, Load]
@@ -89,14 +92,14 @@ class ActionTime(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
-    """`top` has each function with its calls, its own seconds, and its seconds with what it called."""
+    """A CPU profile. `top` has each function with its calls, its own seconds, and its seconds with what it called."""
 
     file: str
     top: list[tuple[str, int, float, float]]
 
 
 class LogLine(Struct, frozen=True):
-    """A line that carries no time has that of its file, or of the line before it."""
+    """One masked line of a log. One that carries no time has that of its file, or of the line before it."""
 
     time: float
     source: str

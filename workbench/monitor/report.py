@@ -30,19 +30,20 @@ def write_report(file: Path, processes: list[Process], history: list[Sample]) ->
 def _remarks(processes: list[Process], latest: list[Sample]) -> list[str]:
     children = totals.children_of(processes)
     orphans = [
-        f"The MCP server {each.server} (process {each.pid}) seems to have outlived its agent, and holds "
-        f"{size_words(totals.load_of(totals.with_descendants(each, children)).memory_bytes)}."
-        for each in processes
-        if each.orphan
+        f"The MCP server {process.server} (process {process.pid}) seems to have outlived its agent, and holds "
+        f"{size_words(totals.load_of(totals.with_descendants(process, children)).memory_bytes)}."
+        for process in processes
+        if process.orphan
     ]
     busy = [
         f"{agent} has used over {_BUSY_PERCENT}% of a core in each of the last {_BUSY_SAMPLES} samples."
         for agent in latest[-1].own
-        if sum(agent in s.own and s.own[agent].cpu_percent > _BUSY_PERCENT for s in latest) == _BUSY_SAMPLES
+        if len(latest) == _BUSY_SAMPLES
+        and all(agent in sample.own and sample.own[agent].cpu_percent > _BUSY_PERCENT for sample in latest)
     ]
     slow = [
-        f"{each.action} took over {SLOW_MS} ms in {each.slow_calls} of {each.calls} calls."
-        for each in ACTIONS.times()
-        if each.slow_calls
+        f"{action.action} took over {SLOW_MS} ms in {action.slow_calls} of {action.calls} calls."
+        for action in ACTIONS.times()
+        if action.slow_calls
     ]
     return [*orphans, *busy, *slow]

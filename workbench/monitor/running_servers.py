@@ -10,6 +10,6 @@ __all__ = ["running"]
 
 def running(servers: list[ServerInfo], processes: list[Process]) -> dict[str, int]:
     """How many copies of each run, by its id. What a server has itself started is part of it."""
-    own = {each.pid: each for each in processes if each.kind == "mcp"}
-    copies = Counter((each.agent, each.server, each.server_file) for each in own.values() if each.parent not in own)
-    return {each.id: count for each in servers if (count := copies[each.agent, each.name, each.file])}
+    listed = {process.pid: process for process in processes if process.kind == "mcp"}
+    copies = Counter((top.agent, top.server, top.server_file) for top in listed.values() if top.parent not in listed)
+    return {server.id: count for server in servers if (count := copies[server.agent, server.name, server.file])}

@@ -23,7 +23,7 @@ _LONGEST_WORD = 4000
 
 
 class Sampler:
-    """CPU is measured between two calls, so the first has none."""
+    """Lists the agents' processes with their load. CPU is measured between two calls, so the first has none."""
 
     def __init__(self, computer: "Computer") -> None:
         self._census = Census()
@@ -33,9 +33,7 @@ class Sampler:
     def processes(self) -> list[Process]:
         self._update(set())
         readings = {pid: _read(seen.process) for pid, (seen, _) in self._attribution.roles.items()}
-        if doubtful := {
-            pid for pid, each in readings.items() if each is None or each[0] != self._census.all[pid].parent
-        }:
+        if doubtful := {pid for pid, read in readings.items() if not read or read[0] != self._census.all[pid].parent}:
             self._update(doubtful)
         now, before, self._cpu = time.monotonic(), self._cpu, {}
         rows = []
@@ -85,8 +83,8 @@ def threads_of(process: psutil.Process) -> list[Thread]:
         return ""
 
     with suppress(psutil.Error):
-        threads = (Thread(each.id, name(each.id), each.user_time + each.system_time) for each in process.threads())
-        return sorted(threads, key=lambda each: -each.cpu_seconds)
+        threads = (Thread(number, name(number), user + system) for number, user, system in process.threads())
+        return sorted(threads, key=lambda thread: -thread.cpu_seconds)
     return []
 
 

@@ -29,7 +29,7 @@ _STALE_SECONDS = 90
 
 
 class MonitorService(Feature):
-    """It keeps the latest processes and a bounded history, in memory."""
+    """Samples, ends and restarts processes. It keeps the latest ones and a bounded history, in memory."""
 
     name = "monitor"
 
@@ -70,7 +70,8 @@ class MonitorService(Feature):
                 time.sleep(_FIRST_INTERVAL_SECONDS)
             start = time.thread_time()
             self._processes, gpu = self._sampler.processes(), read_gpu()
-            own, launched = (totals.per_agent(self._processes, launched=each) for each in (False, True))
+            own = totals.per_agent(process for process in self._processes if process.kind != "launched")
+            launched = totals.per_agent(process for process in self._processes if process.kind == "launched")
             self._sampled = time.monotonic()
             self._spent_seconds += time.thread_time() - start
             self._costs.append((self._sampled, self._spent_seconds))
@@ -97,7 +98,8 @@ class MonitorService(Feature):
         minute = (rows["time"] // 60).astype(int) - first
         chosen = (minute >= 0) & (minute < count)
         tokens = rows["input_tokens"] + rows["cache_write_tokens"] + rows["output_tokens"]
-        sums = (np.bincount(minute[chosen], each[chosen], count) for each in (tokens, np.nan_to_num(rows["cost_usd"])))
+        dollars = np.nan_to_num(rows["cost_usd"])
+        sums = (np.bincount(minute[chosen], column[chosen], count) for column in (tokens, dollars))
         minutes = [((first + n) * 60.0, int(t), float(usd)) for n, (t, usd) in enumerate(zip(*sums, strict=True))]
         if self._costs and len(self._history) > 1:
             self._spent_seconds += time.thread_time() - start
@@ -105,7 +107,7 @@ class MonitorService(Feature):
 
     @served
     def threads(self, pid: int, started: float) -> list[Thread]:
-        """The busiest first; none where the system does not tell."""
+        """List a process's threads, the busiest first; there are none where the system does not tell."""
         from workbench.monitor.ending import handle_of
         from workbench.monitor.sampling import threads_of
 
@@ -131,11 +133,11 @@ class MonitorService(Feature):
 
     def _family(self, pid: int, started: float, *, to_end: bool = False) -> list[Process]:
         processes = self.sample()[1]
-        process = next((each for each in processes if each.pid == pid and abs(each.started - started) < 1e-3), None)  # noqa: PLR2004
-        if process is None:
+        process = next((listed for listed in processes if listed.pid == pid), None)
+        if process is None or not abs(process.started - started) < 1e-3:  # noqa: PLR2004
             raise WorkbenchError(f"Process {pid} has already ended.")
         family = totals.with_descendants(process, totals.children_of(processes))
-        if to_end and os.getpid() in {each.pid for each in family}:
+        if to_end and os.getpid() in {member.pid for member in family}:
             raise WorkbenchError("The workbench itself runs inside that process.")
         return family
 

@@ -10,22 +10,21 @@ __all__ = ["children_of", "grouped", "load_of", "per_agent", "summed", "with_des
 
 
 def load_of(processes: Iterable[Process]) -> Load:
-    return summed(Load(1, each.cpu_percent or 0, each.memory_bytes or 0) for each in processes)
+    return summed(Load(1, process.cpu_percent or 0, process.memory_bytes or 0) for process in processes)
 
 
 def summed(loads: Iterable[Load]) -> Load:
     loads = [*loads]
-    cpu = round(sum(each.cpu_percent for each in loads), 1)
-    return Load(sum(each.processes for each in loads), cpu, sum(each.memory_bytes for each in loads))
+    cpu = round(sum(load.cpu_percent for load in loads), 1)
+    return Load(sum(load.processes for load in loads), cpu, sum(load.memory_bytes for load in loads))
 
 
-def per_agent(processes: list[Process], *, launched: bool) -> dict[str, Load]:
-    chosen = [each for each in processes if (each.kind == "launched") == launched]
-    return {agent: load_of(p for p in chosen if p.agent == agent) for agent in {each.agent for each in chosen}}
+def per_agent(processes: Iterable[Process]) -> dict[str, Load]:
+    return {group.name: group.load for group in grouped(processes, "agent")}
 
 
 def children_of(processes: list[Process]) -> dict[int | None, list[Process]]:
-    """By the parent's id; those at the top are under None."""
+    """Group processes by their parent's id; those at the top are under None."""
     children = defaultdict(list)
     for process in processes:
         children[process.parent].append(process)
@@ -39,8 +38,8 @@ def with_descendants(process: Process, children: dict[int | None, list[Process]]
     return family
 
 
-def grouped(processes: list[Process], by: Literal["conversation", "repository"]) -> list[Group]:
-    members = defaultdict(list)
+def grouped(processes: Iterable[Process], by: Literal["agent", "conversation", "repository"]) -> list[Group]:
+    groups = defaultdict(list)
     for process in processes:
-        members[getattr(process, by) or "unknown"].append(process)
-    return [Group(name, load_of(each), [process.pid for process in each]) for name, each in sorted(members.items())]
+        groups[getattr(process, by) or "unknown"].append(process)
+    return [Group(name, load_of(family), [member.pid for member in family]) for name, family in sorted(groups.items())]

@@ -18,7 +18,7 @@ __all__ = ["ReportCalls"]
 
 
 class ReportCalls(Calls):
-    """These read only snapshots. Of a computer, one is first taken in memory."""
+    """Makes reports and comparisons, from snapshots alone. Of a computer, one is first taken in memory."""
 
     def report(self, file: str | Path) -> Path:
         """Write a self-contained `.html` file, or `.md` for a pull request. Only a report is ever replaced."""

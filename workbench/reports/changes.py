@@ -36,30 +36,30 @@ _LIMITS = "Skills are compared by state and size, instructions by hash, and serv
 
 def changes_report(before: Snapshot, after: Snapshot, found: Differences) -> Document:
     names, total = wording.agent_names(before) | wording.agent_names(after), found.spend[0]
-    reports = [Frozen(each).spending.report(Query(), []) for each in (before, after)]
-    costs = [wording.cost(each.totals["cost_usd"], at_least=each.totals["at_least"]) for each in reports]
+    reports = [Frozen(snapshot).spending.report(Query(), []) for snapshot in (before, after)]
+    costs = [wording.cost(report.totals["cost_usd"], at_least=report.totals["at_least"]) for report in reports]
     tiles = [
-        _tile("Settings changed", [each.change for each in found.settings]),
-        _tile("Inventory changes", [each.change for each in found.inventory]),
+        _tile("Settings changed", [row.change for row in found.settings]),
+        _tile("Inventory changes", [row.change for row in found.inventory]),
         Tile("Spend", money(total.usd_change, signed=True), " to ".join(costs)),
     ]
     settings: list[list[Cell]] = [
         [
-            names.get(each.agent, each.agent),
-            Code(each.key),
-            _badge(each.change),
-            value(each.before),
-            value(each.after),
-            each.origin,
+            names.get(row.agent, row.agent),
+            Code(row.key),
+            _badge(row.change),
+            value(row.before),
+            value(row.after),
+            row.origin,
         ]
-        for each in found.settings
+        for row in found.settings
     ]
     inventory: list[list[Cell]] = [
-        [each.kind, names.get(each.agent, each.agent), each.name, _badge(each.change), each.before, each.after]
-        for each in found.inventory
+        [row.kind, names.get(row.agent, row.agent), row.name, _badge(row.change), row.before, row.after]
+        for row in found.inventory
     ]
-    spend_notes = dict.fromkeys(note for each in reports for note in each.notes)
-    demo = [wording.DEMO] * (before.manifest.demo or after.manifest.demo)
+    spend_notes = dict.fromkeys(note for report in reports for note in report.notes)
+    demo = [wording.DEMO] if before.manifest.demo or after.manifest.demo else []
     sections = [
         Section("Summary", [Tiles(tiles), *found.notes, *demo]),
         Section(
@@ -72,7 +72,7 @@ def changes_report(before: Snapshot, after: Snapshot, found: Differences) -> Doc
         Section("Spend", _spend(found, names)),
         Section("Method", [Points([wording.REDACTION, _LIMITS, *spend_notes, wording.REPEATABLE])]),
     ]
-    old, new = (f"{wording.title_of(each)}, {wording.as_of(each)}" for each in (before, after))
+    old, new = (f"{snapshot.manifest.owner}, {wording.as_of(snapshot)}" for snapshot in (before, after))
     return Document("What changed", f"Before: {old}. After: {new}.", sections)
 
 
@@ -91,14 +91,14 @@ def _spend(found: Differences, names: dict[str, str]) -> list[Block]:
     for group, title in GROUP_TITLES.items():
         rows = [
             [
-                (names.get(each.name, each.name) if group == "agent" else each.name) or "unknown",
-                f"{each.requests_after - each.requests_before:+,}",
-                money(each.usd_before),
-                money(each.usd_after),
-                money(each.usd_change, signed=True),
+                (names.get(row.name, row.name) if group == "agent" else row.name) or "unknown",
+                f"{row.requests_after - row.requests_before:+,}",
+                money(row.usd_before),
+                money(row.usd_after),
+                money(row.usd_change, signed=True),
             ]
-            for each in found.spend
-            if each.by == group and each.has_moved
+            for row in found.spend
+            if row.by == group and row.has_moved
         ]
         if rows:
             header = [title, "Requests", "Before", "After", "Change"]

@@ -25,7 +25,7 @@ _GROUPS = ("agent", "model", "project", "month")
 
 
 class SettingChange(Struct, frozen=True):
-    """`moved` is the same value from another scope or file."""
+    """A setting that differs. `moved` is the same value from another scope or file."""
 
     agent: str
     key: str
@@ -41,7 +41,7 @@ class SettingChange(Struct, frozen=True):
 
 
 class InventoryChange(Struct, frozen=True):
-    """`kind` is agent, finding, drift, instructions, skill or server."""
+    """A listed thing that differs. `kind` is agent, finding, drift, instructions, skill or server."""
 
     kind: str
     agent: str
@@ -52,7 +52,7 @@ class InventoryChange(Struct, frozen=True):
 
 
 class SpendChange(Struct, frozen=True):
-    """`by` is total, agent, model, project or month. A cost of None is unknown."""
+    """Spend before and after. `by` is total, agent, model, project or month. A cost of None is unknown."""
 
     by: str
     name: str
@@ -72,7 +72,7 @@ class SpendChange(Struct, frozen=True):
 
 
 class Differences(Struct, frozen=True):
-    """`causes` splits the total's change, in USD."""
+    """All that differs between two snapshots. `causes` splits the total's change, in USD."""
 
     settings: list[SettingChange]
     inventory: list[InventoryChange]
@@ -99,19 +99,18 @@ def compare(before: Snapshot, after: Snapshot) -> Differences:
 
 
 def _difference(old: Any, new: Any, *, same_key: bool) -> Kind | None:
-    texts = [json.dumps(each, sort_keys=True) for each in (old, new)]
-    bare = texts if same_key else [_WITHHELD_DIGEST.sub(r"\1)", each) for each in texts]
+    texts = [json.dumps(value, sort_keys=True) for value in (old, new)]
+    bare = texts if same_key else [_WITHHELD_DIGEST.sub(r"\1)", text) for text in texts]
     return "changed" if bare[0] != bare[1] else UNKNOWN if bare != texts else None
 
 
 def _one_sided(name: str, *, is_new: bool, same_key: bool) -> Kind:
-    """A name that is a digest is another under each key, so its absence shows nothing."""
+    """Judge what only one snapshot has. A name that is a digest differs under each key, so that shows nothing."""
     return UNKNOWN if not same_key and _DIGEST_NAME.search(name) else "added" if is_new else "removed"
 
 
 def _rows(snapshot: Snapshot) -> dict[tuple[str, str], Setting]:
-    pages = (*snapshot.settings.agents, snapshot.settings.profile)
-    return {(page.agent.id, row.key): row for page in pages for row in page.settings}
+    return {(page.agent.id, row.key): row for page in snapshot.settings.pages for row in page.settings}
 
 
 def _settings(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator[SettingChange]:
@@ -151,7 +150,7 @@ def _listed(snapshot: Snapshot) -> Iterator[tuple[tuple[str, str, str], _Item]]:
 
 
 def _items(snapshot: Snapshot) -> dict[tuple[str, str, str, int], _Item]:
-    """Numbered, since redaction can leave two things with one name."""
+    """Index the inventory. Things are numbered, since redaction can leave two with one name."""
     items, seen = {}, Counter[tuple[str, str, str]]()
     for identity, item in _listed(snapshot):
         seen[identity] += 1
@@ -164,7 +163,7 @@ def _inventory(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator
     for identity in sorted({*olds, *news}):
         kind, agent, name, _ = identity
         old, new = olds.get(identity), news.get(identity)
-        shown = [each.shown if each else "" for each in (old, new)]
+        shown = [item.shown if item else "" for item in (old, new)]
         if not (old and new):
             yield InventoryChange(kind, agent, name, _one_sided(name, is_new=not old, same_key=same_key), *shown)
         elif (
@@ -173,7 +172,8 @@ def _inventory(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator
             # Earlier releases stored a plain hash, which says nothing beside a keyed digest.
             yield InventoryChange(kind, agent, name, UNKNOWN, *shown)
         elif change := _difference([old.shown, old.unshown], [new.shown, new.unshown], same_key=same_key):
-            shown[1] += ", with other content" * (change == "changed" and old.shown == new.shown)
+            if change == "changed" and old.shown == new.shown:
+                shown[1] += ", with other content"
             yield InventoryChange(kind, agent, name, change, *shown)
 
 
@@ -211,7 +211,7 @@ def _notes(before: Snapshot, after: Snapshot, *, same_key: bool) -> Iterator[str
     if old.as_of > new.as_of:
         yield "The snapshot called before was taken later than the one called after."
     if old.project != new.project:
-        places = " and ".join(each.project or "no project" for each in (old, new))
+        places = " and ".join(manifest.project or "no project" for manifest in (old, new))
         yield f"Settings are as seen from different places: {places}."
     if old.aliased or new.aliased:
         yield "Repositories match only where both snapshots give them the same alias."

@@ -39,7 +39,7 @@ Cell = str | Code | Badge | Share
 
 
 class Table(Struct, frozen=True):
-    """Columns from `figures_from` on are aligned as numbers. Without rows, only `empty` is said."""
+    """Rows under a header. Columns from `figures_from` on align as numbers. Without rows, only `empty` is said."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]

@@ -1,4 +1,4 @@
-"""A comparison of two snapshots, for people to hold."""
+"""A comparison of two snapshots, as a notebook shows it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ __all__ = ["SnapshotDiff"]
 
 
 class SnapshotDiff:
-    """`settings`, `inventory` and `spend` are DataFrames; `found` has the same as plain objects."""
+    """Gives what changed as the DataFrames `settings`, `inventory` and `spend`, and as plain objects in `found`."""
 
     def __init__(self, before: Snapshot, after: Snapshot) -> None:
         self._pair = before, after
@@ -41,7 +41,7 @@ class SnapshotDiff:
 
     def __repr__(self) -> str:
         found = self.found
-        settings, inventory = ([each.change == UNKNOWN for each in rows] for rows in (found.settings, found.inventory))
+        settings, inventory = ([row.change == UNKNOWN for row in rows] for rows in (found.settings, found.inventory))
         unknown = sum(settings + inventory)
         changed = plural(settings.count(False), "setting"), plural(inventory.count(False), "inventory item")
         rest = f", and {unknown:,} {UNKNOWN}" if unknown else ""

@@ -18,6 +18,7 @@ from workbench.reports.content import (
     Points,
     Share,
     Table,
+    Tile,
     Tiles,
 )
 from workbench.shared.markup import tag
@@ -75,15 +76,18 @@ def _block(block: Block) -> Markup:
         case Heading(text):
             return _tag("h3", text)
         case Points(items, to_tick):
-            return _tag("ul", [_tag("li", each) for each in items], "tick" if to_tick else "")
+            return _tag("ul", [_tag("li", item) for item in items], "tick" if to_tick else "")
         case Tiles(tiles):
-            parts = (([_tag("span", t.label), _tag("b", t.value), _tag("small", t.detail)], t.tone) for t in tiles)
-            return _tag("div", [_tag("div", *each) for each in parts], "tiles")
+            return _tag("div", map(_tile, tiles), "tiles")
         case Chart():
             return _chart(block)
         case Table():
             return _table(block)
     return _tag("p", block)
+
+
+def _tile(tile: Tile) -> Markup:
+    return _tag("div", [_tag("span", tile.label), _tag("b", tile.value), _tag("small", tile.detail)], tile.tone)
 
 
 def _chart(chart: Chart) -> Markup:
@@ -97,8 +101,8 @@ def _table(table: Table) -> Markup:
     if not table.rows:
         return _tag("p", table.empty, "quiet")
     kinds = ["figure" if place >= table.figures_from else "" for place in range(len(table.header))]
-    head = _tag("tr", [_tag("th", *each) for each in zip(table.header, kinds, strict=True)])
-    body = [_tag("tr", [_cell(*each) for each in zip(row, kinds, strict=True)]) for row in table.rows]
+    head = _tag("tr", [_tag("th", title, kind) for title, kind in zip(table.header, kinds, strict=True)])
+    body = [_tag("tr", [_cell(cell, kind) for cell, kind in zip(row, kinds, strict=True)]) for row in table.rows]
     layout = "-".join(table.header[:2]).lower().strip("-")
     return _tag("div", [_tag("table", [_tag("thead", [head]), _tag("tbody", body)], layout)], "table")
 
@@ -109,8 +113,5 @@ def _cell(cell: Cell, kind: str) -> Markup:
     if isinstance(cell, Badge):
         return _tag("td", [_tag("span", cell.text, f"badge {cell.tone}".strip())])
     text = cell.text if isinstance(cell, Code) else cell
-    return _tag(
-        "td",
-        [_tag("code", text)] if isinstance(cell, Code) else text,
-        kind or ("whole" if len(text) <= _UNBROKEN_LENGTH else ""),
-    )
+    content = [_tag("code", text)] if isinstance(cell, Code) else text
+    return _tag("td", content, kind or ("whole" if len(text) <= _UNBROKEN_LENGTH else ""))

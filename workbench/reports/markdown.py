@@ -36,7 +36,7 @@ def as_markdown(document: Document) -> str:
 
 def _text(text: str) -> str:
     pieces = re.split(r"( +)", visible(text).strip(" "))
-    written = "".join(_code(each) if _LIVE_WORD.search(each) else _escaped(each) for each in pieces)
+    written = "".join(_code(piece) if _LIVE_WORD.search(piece) else _escaped(piece) for piece in pieces)
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", written)
 
 
@@ -45,7 +45,7 @@ def _escaped(word: str) -> str:
 
 
 def _code(text: str) -> str:
-    """Parsers disagree on a bar in a table's code span, so such text is written as entities."""
+    """Write a code span. Parsers disagree on a bar in one inside a table, so such text is written as entities."""
     if re.search(r"[|`]|^ | $", text):
         return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text) + "</code>"
     return text and f"`{text}`"
@@ -56,11 +56,11 @@ def _block(block: Block) -> str:
         case Heading(text):
             return f"### {_text(text)}"
         case Points(items, to_tick):
-            return "\n".join(f"- {'[ ] ' * to_tick}{_text(each)}" for each in items)
+            return "\n".join(f"- {'[ ] ' if to_tick else ''}{_text(item)}" for item in items)
         case Tiles(tiles):
-            details = (f" ({_text(each.detail)})" if each.detail else "" for each in tiles)
             return "\n".join(
-                f"- {_text(t.label)}: **{_text(t.value)}**{d}" for t, d in zip(tiles, details, strict=True)
+                f"- {_text(tile.label)}: **{_text(tile.value)}**" + (f" ({_text(tile.detail)})" if tile.detail else "")
+                for tile in tiles
             )
         case Chart():
             return ""

@@ -13,11 +13,13 @@ from workbench.spend.records import Audit, Figure, Query
 
 __all__ = ["personal_report"]
 
+_ALIASED = "People, machines, accounts, repositories, branches and pull requests go by aliases."
+
 
 def personal_report(snapshot: Snapshot) -> Document:
     manifest, spending = snapshot.manifest, Frozen(snapshot).spending
     spend = SpendSummary(spending, wording.agent_names(snapshot), manifest.as_of)
-    summary: list[Block] = [Tiles([*spend.tiles(), *_tiles(snapshot)]), *[wording.DEMO] * manifest.demo]
+    summary: list[Block] = [Tiles([*spend.tiles(), *_tiles(snapshot)]), *([wording.DEMO] if manifest.demo else [])]
     seen_from = f"in {manifest.project}" if manifest.project else "outside any project"
     method = [
         f"The snapshot was taken by Agent Workbench {manifest.workbench}. Days are those of {manifest.time_zone}.",
@@ -26,7 +28,7 @@ def personal_report(snapshot: Snapshot) -> Document:
             "them. Flags given when starting an agent are not seen. Drift covers every known repository."
         ),
         wording.REDACTION,
-        *["People, machines, accounts, repositories, branches and pull requests go by aliases."] * manifest.aliased,
+        *([_ALIASED] if manifest.aliased else []),
         PRICING,
         *spend.notes,
         wording.REPEATABLE,
@@ -44,15 +46,13 @@ def personal_report(snapshot: Snapshot) -> Document:
         Section("Spend", [lead, *_explained(recent, spending.audit(Query())), *spent]),
         Section("Method", [Points(method)]),
     ]
-    return Document(
-        "Agent settings and spend", f"{wording.title_of(snapshot)}, as of {wording.as_of(snapshot)}", sections
-    )
+    return Document("Agent settings and spend", f"{manifest.owner}, as of {wording.as_of(snapshot)}", sections)
 
 
 def _tiles(snapshot: Snapshot) -> list[Tile]:
     inventory, pages = snapshot.inventory, snapshot.settings.agents
-    severities = Counter(each.severity for each in inventory.findings)
-    drifting = sum(each.fails for each in inventory.drift)
+    severities = Counter(finding.severity for finding in inventory.findings)
+    drifting = sum(row.fails for row in inventory.drift)
     return [
         Tile(
             "Non-default settings",

@@ -22,7 +22,7 @@ def text_of(suffix: str, make: Callable[[], Document]) -> str:
 
 
 def save(file: str | Path, make: Callable[[], Document]) -> Path:
-    """The name is checked before the report is made. An older report there is replaced; any other file is not."""
+    """Write a report, once its name is checked. An older report there is replaced; any other file is not."""
     path = Path(file).expanduser().absolute()
     if not (written_as := _FORMATS.get(path.suffix.lower())):
         raise FileError(path, "a report's name must end in .html or .md")

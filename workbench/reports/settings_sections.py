@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from workbench.core.records import Setting
+from workbench.core.settings.findings import by_severity
 from workbench.reports.content import Badge, Block, Cell, Code, Heading, Points, Section, Share, Table, Tone
 from workbench.reports.wording import agent_names, origin, value
 from workbench.shared.wording import money, plural
@@ -12,7 +13,6 @@ from workbench.snapshots.archive import Snapshot
 __all__ = ["TONES", "checklist", "drift", "extensions", "findings", "instructions", "settings"]
 
 TONES: dict[str, Tone] = {"error": "error", "warning": "warning", "drift": "warning"}
-_SEVERITIES = ("error", "warning", "info")
 _STATES = {"error": "error", "drift": "drift", "waiting": "waiting", "inexpressible": "no such key"}
 
 
@@ -20,19 +20,19 @@ def findings(snapshot: Snapshot) -> Section:
     names = agent_names(snapshot)
     rows: list[list[Cell]] = [
         [
-            Badge(each.severity, TONES.get(each.severity, "")),
-            names.get(each.agent or "", each.agent or ""),
-            each.message,
-            Code(origin("", each.file, each.line)),
+            Badge(finding.severity, TONES.get(finding.severity, "")),
+            names.get(finding.agent or "", finding.agent or ""),
+            finding.message,
+            Code(origin("", finding.file, finding.line)),
         ]
-        for each in sorted(snapshot.inventory.findings, key=lambda each: _SEVERITIES.index(each.severity))
+        for finding in by_severity(snapshot.inventory.findings)
     ]
     return Section("Findings", [Table(["Severity", "Agent", "Finding", "Where"], rows, "Nothing needs a look.")])
 
 
 def settings(snapshot: Snapshot) -> Section:
     blocks: list[Block] = []
-    for page in (*snapshot.settings.agents, snapshot.settings.profile):
+    for page in snapshot.settings.pages:
         rows: list[list[Cell]] = [
             [Code(row.key), value(row.value), value(row.default), "; ".join(_origins(row))]
             for row in page.settings
@@ -49,28 +49,26 @@ def settings(snapshot: Snapshot) -> Section:
 def _origins(row: Setting) -> Iterator[str]:
     yield origin(row.scope, row.file, row.line)
     for relation, others in (("merged with", row.merged), ("overrides", row.overridden), ("ignored in", row.ignored)):
-        yield from (f"{relation} {origin(each.scope, each.file, each.line)}" for each in others)
+        yield from (f"{relation} {origin(other.scope, other.file, other.line)}" for other in others)
 
 
 def drift(snapshot: Snapshot) -> Section:
-    """A difference that is the same in several repositories is one row."""
+    """List what differs from the profile. A difference that is the same in several repositories is one row."""
     names, compared = agent_names(snapshot), snapshot.inventory.drift
-    everywhere = {each.repository for each in compared}
+    everywhere = {row.repository for row in compared}
     places: dict[tuple[Cell, ...], list[str]] = defaultdict(list)
     for state, word in _STATES.items():
-        for each in (each for each in compared if each.state == state):
-            actual = value(each.actual) if state == "drift" else each.note
+        for row in (row for row in compared if row.state == state):
+            actual = value(row.actual) if state == "drift" else row.note
             badge = Badge(word, TONES.get(state, ""))
-            places[badge, names.get(each.agent, each.agent), each.label, value(each.wanted), actual].append(
-                each.repository
-            )
+            places[badge, names.get(row.agent, row.agent), row.label, value(row.wanted), actual].append(row.repository)
     rows = [
-        [*row, f"all {len(where)}" if where[1:] and {*where} == everywhere else ", ".join(sorted(where))]
-        for row, where in places.items()
+        [*cells, f"all {len(where)}" if where[1:] and {*where} == everywhere else ", ".join(sorted(where))]
+        for cells, where in places.items()
     ]
     if not compared:
         return Section("Drift", ["The profile sets nothing that an agent could drift from."])
-    same = sum(each.state == "same" for each in compared)
+    same = sum(row.state == "same" for row in compared)
     lead = (
         f"Each agent against the profile, in {plural(len(everywhere), 'repository', 'repositories')}: "
         f"{same:,} of {len(compared):,} comparisons agree."
@@ -81,31 +79,31 @@ def drift(snapshot: Snapshot) -> Section:
 
 def checklist(snapshot: Snapshot) -> Section:
     items = []
-    for each in snapshot.inventory.checklist:
-        wanted = value(each.value)
-        items.append(f"{each.label}: {wanted.text if isinstance(wanted, Code) else wanted} ({each.scope} profile)")
+    for todo in snapshot.inventory.checklist:
+        wanted = value(todo.value)
+        items.append(f"{todo.label}: {wanted.text if isinstance(wanted, Code) else wanted} ({todo.scope} profile)")
     blocks: list[Block] = ["No agent has a known key for these rows of the profile.", Points(items, to_tick=True)]
     return Section("To set by hand", blocks if items else ["Nothing has to be set by hand."])
 
 
 def instructions(snapshot: Snapshot) -> Section:
     names, parts = agent_names(snapshot), snapshot.inventory.instructions
-    loaded = [each for each in parts if each.loaded]
+    loaded = [part for part in parts if part.loaded]
     tokens: Counter[str] = Counter()
-    for each in loaded:
-        tokens[each.agent] += each.tokens
+    for part in loaded:
+        tokens[part.agent] += part.tokens
     totals: list[list[Cell]] = []
     for agent, count in tokens.most_common():
-        own = [each for each in loaded if each.agent == agent]
-        costs = [each.usd_per_month for each in own if each.usd_per_month is not None]
-        figures = [f"{figure:,}" for figure in (len(own), sum(each.bytes for each in own), count)]
+        own = [part for part in loaded if part.agent == agent]
+        costs = [part.usd_per_month for part in own if part.usd_per_month is not None]
+        figures = [f"{figure:,}" for figure in (len(own), sum(part.bytes for part in own), count)]
         share = Share(count / max(1, *tokens.values()))
         totals.append([names.get(agent, agent), share, *figures, money(sum(costs) if costs else None)])
     readers: dict[tuple[str, int, str], list[str]] = defaultdict(list)
-    for each in sorted(parts, key=lambda each: (not each.loaded, -each.bytes, each.path)):
-        when = "at the start" if each.loaded else "later" if each.later else "no"
-        cut = f", less {each.lost_bytes:,} bytes" if each.loaded and each.lost_bytes else ""
-        readers[each.path, each.bytes, when + cut].append(names.get(each.agent, each.agent))
+    for part in sorted(parts, key=lambda part: (not part.loaded, -part.bytes, part.path)):
+        when = "at the start" if part.loaded else "later" if part.later else "no"
+        cut = f", less {part.lost_bytes:,} bytes" if part.loaded and part.lost_bytes else ""
+        readers[part.path, part.bytes, when + cut].append(names.get(part.agent, part.agent))
     rows: list[list[Cell]] = [
         [Code(path), ", ".join(agents), when, f"{size:,}"] for (path, size, when), agents in readers.items()
     ]
@@ -123,11 +121,11 @@ def extensions(snapshot: Snapshot) -> Section:
     inventory, rows = snapshot.inventory, []
     for agent, name in agent_names(snapshot).items():
         servers = [
-            each.name + ("" if each.enabled and not each.reason else " (not started)")
-            for each in inventory.servers
-            if each.agent == agent
+            server.name + ("" if server.enabled and not server.reason else " (not started)")
+            for server in inventory.servers
+            if server.agent == agent
         ]
-        skills = sum(each.agent == agent for each in inventory.skills)
+        skills = sum(skill.agent == agent for skill in inventory.skills)
         if servers or skills:
             rows.append([name, ", ".join(servers) or "none", f"{skills:,}"])
     return Section("Servers and skills", [Table(["Agent", "MCP servers", "Skills and commands"], rows, figures_from=2)])

@@ -31,7 +31,7 @@ _NEVER_FOLDED = {"person", "machine", "month"}
 
 
 class SpendSummary:
-    """`names` are the agents' names by their ids."""
+    """Makes a report's tiles, chart and tables of spend. `names` are the agents' names by their ids."""
 
     def __init__(self, spending: Spending, names: Mapping[str, str], as_of: datetime) -> None:
         self._spending, self._names = spending, names
@@ -39,7 +39,7 @@ class SpendSummary:
         self.notes = self._daily.notes
         days = (date.fromisoformat(row["day"]) for row in self._daily.rows)
         self.last_day = max((day for day in days if day <= as_of.date() + timedelta(1)), default=as_of.date())
-        """Of use: a snapshot may stop before it was taken, and a log's clock may be years ahead."""
+        """The last day of use: a snapshot may stop before it was taken, and a log's clock may be years ahead."""
 
     def _by(self, *groups: str) -> Report:
         return self._spending.report(Query(), groups)
@@ -49,12 +49,8 @@ class SpendSummary:
         if not rows:
             return [Tile("Spend", "no data")]
         tokens = short(sum(totals[name] for name in _TOKENS))
-        return [
-            Tile(
-                "Spend", cost(totals["cost_usd"], at_least=totals["at_least"]), f"{rows[0]['day']} to {rows[-1]['day']}"
-            ),
-            Tile("Requests", f"{totals['requests']:,}", f"{tokens} tokens"),
-        ]
+        spent, days = cost(totals["cost_usd"], at_least=totals["at_least"]), f"{rows[0]['day']} to {rows[-1]['day']}"
+        return [Tile("Spend", spent, days), Tile("Requests", f"{totals['requests']:,}", f"{tokens} tokens")]
 
     def blocks(self, groups: Iterable[str]) -> list[Block]:
         if not self._daily.rows:
@@ -76,17 +72,16 @@ class SpendSummary:
         ranked = sorted(amounts, key=lambda agent: (-round(sum(amounts[agent]), 6), agent))
         series = [(self._names.get(agent, agent), amounts[agent]) for agent in ranked[:_CHARTED_SERIES]]
         if rest := [amounts[agent] for agent in ranked[_CHARTED_SERIES:]]:
-            series.append(("Others", [sum(each) for each in zip(*rest, strict=True)]))
-        return Chart(
-            "Cost per day" + f", in the {_CHARTED_DAYS} days to {last}" * (count > _CHARTED_DAYS), days, series
-        )
+            series.append(("Others", [sum(day) for day in zip(*rest, strict=True)]))
+        title = f"Cost per day, in the {_CHARTED_DAYS} days to {last}" if count > _CHARTED_DAYS else "Cost per day"
+        return Chart(title, days, series)
 
     def _table(self, group: str) -> Table:
         # People's computers often have the same name.
         groups = ["person", group] if group == "machine" else [group]
         names = self._names if group == "agent" else {}
         rows = [
-            (" on ".join(names.get(row[each], row[each]) or "unknown" for each in groups), row)
+            (" on ".join(names.get(row[column], row[column]) or "unknown" for column in groups), row)
             for row in self._by(*groups).rows
         ]
         if group not in _NEVER_FOLDED and rows[_LISTED + 1 :]:
@@ -98,7 +93,7 @@ class SpendSummary:
                 name,
                 Share(max(row["cost_usd"] or 0, 0) / most),
                 f"{row['requests']:,}",
-                *(short(row[each]) for each in _TOKENS),
+                *(short(row[kind]) for kind in _TOKENS),
                 cost(row["cost_usd"], at_least=row["unpriced_requests"] > 0),
             ]
             for name, row in rows

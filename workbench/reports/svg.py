@@ -29,10 +29,10 @@ def swatch(number: int) -> Markup:
 
 
 def columns(chart: Chart) -> Markup:
-    stacks = [[max(each, 0) for each in stack] for stack in zip(*(amounts for _, amounts in chart.series), strict=True)]
+    stacks = [[max(usd, 0) for usd in stack] for stack in zip(*(amounts for _, amounts in chart.series), strict=True)]
     tallest = min(max(map(sum, stacks), default=0), 1e15)
     steps = (factor * 10**power / 100 for power in count() for factor in (1, 2, 5))
-    step = next(each for each in steps if each * _GRID_LINES >= tallest)
+    step = next(size for size in steps if size * _GRID_LINES >= tallest)
     lines = max(int(-(-tallest // step)), 1)
     floor, slot = _HEIGHT - _BOTTOM, (_WIDTH - _LEFT) / len(chart.labels)
     scale, width = (floor - _TOP) / (lines * step), min(slot * 0.78, _WIDEST_COLUMN)

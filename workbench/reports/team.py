@@ -22,11 +22,12 @@ _BASELINE = (
 
 def team_report(team: Team) -> Document:
     members = team.members()
-    names = {agent: notes.name for each in team.snapshots for agent, notes in each.prices.notes.agents.items()}
+    names = {agent: notes.name for snapshot in team.snapshots for agent, notes in snapshot.prices.notes.agents.items()}
     names |= wording.agent_names(team.snapshots[0])
-    newest = max(each.as_of for each in members).astimezone(UTC)
+    newest = max(member.as_of for member in members).astimezone(UTC)
     spend = SpendSummary(team.spending, names, newest)
-    drifting, unchecked = sum(each.drifting > 0 for each in members), sum(not _is_checked(each) for each in members)
+    drifting = sum(member.drifting > 0 for member in members)
+    unchecked = sum(not _is_checked(member) for member in members)
     tiles = [
         *spend.tiles(),
         Tile(
@@ -37,18 +38,24 @@ def team_report(team: Team) -> Document:
         ),
     ]
     rows = [
-        [each.person, each.machine, f"{each.as_of.astimezone(UTC):%Y-%m-%d %H:%M}", each.workbench, _state(each)]
-        for each in members
+        [
+            member.person,
+            member.machine,
+            f"{member.as_of.astimezone(UTC):%Y-%m-%d %H:%M}",
+            member.workbench,
+            _state(member),
+        ]
+        for member in members
     ]
     method = [_BASELINE, f"Days are those of {team.spending.time_zone}.", wording.REDACTION, PRICING, *spend.notes]
     sections = [
-        Section("Summary", [Tiles(tiles), *[wording.DEMO] * team.context().demo]),
+        Section("Summary", [Tiles(tiles), *([wording.DEMO] if team.context().demo else [])]),
         Section("Members", [Table(["Person", "Machine", "As of (UTC)", "Workbench", "Baseline"], rows)]),
         _drift(team, names, is_checked=unchecked < len(members)),
         Section("Spend", spend.blocks(GROUP_TITLES)),
         Section("Method", [Points([*method, wording.REPEATABLE])]),
     ]
-    people = plural(len({each.person for each in members}), "person", "people")
+    people = plural(len({member.person for member in members}), "person", "people")
     subtitle = f"{people} in {plural(len(team.snapshots), 'snapshot')}, the newest of {newest:%Y-%m-%d %H:%M} (UTC)"
     return Document("Team spend and drift", subtitle, sections)
 
@@ -65,13 +72,11 @@ def _state(member: Member) -> Cell:
 
 def _drift(team: Team, names: dict[str, str], *, is_checked: bool) -> Section:
     places: dict[tuple[Cell, ...], list[str]] = defaultdict(list)
-    for each in team.drift():
-        who, badge = f"{each.person} on {each.machine}", Badge(each.state, TONES.get(each.state, ""))
-        actual = value(each.actual) if each.state == "drift" else each.note
-        places[who, badge, names.get(each.agent, each.agent), each.label, value(each.wanted), actual].append(
-            each.repository
-        )
-    rows = [[*row, ", ".join(sorted(where))] for row, where in places.items()]
+    for row in team.drift():
+        who, badge = f"{row.person} on {row.machine}", Badge(row.state, TONES.get(row.state, ""))
+        actual = value(row.actual) if row.state == "drift" else row.note
+        places[who, badge, names.get(row.agent, row.agent), row.label, value(row.wanted), actual].append(row.repository)
+    rows = [[*cells, ", ".join(sorted(where))] for cells, where in places.items()]
     empty = "Nobody drifts." if is_checked else "No repository has a profile of its own, so there is no baseline."
     return Section(
         "Who drifts", [Table(["Who", "State", "Agent", "Setting", "Baseline", "Actual", "Repositories"], rows, empty)]

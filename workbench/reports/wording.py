@@ -7,18 +7,7 @@ from workbench.reports.content import Code
 from workbench.shared.wording import money
 from workbench.snapshots.archive import Snapshot
 
-__all__ = [
-    "DEMO",
-    "REDACTION",
-    "REPEATABLE",
-    "agent_names",
-    "as_of",
-    "cost",
-    "origin",
-    "short",
-    "title_of",
-    "value",
-]
+__all__ = ["DEMO", "REDACTION", "REPEATABLE", "agent_names", "as_of", "cost", "origin", "short", "value"]
 
 DEMO = "This is the demo: every setting and figure is invented."
 REDACTION = (
@@ -36,7 +25,7 @@ def cost(usd: float | None, *, at_least: bool) -> str:
 
 
 def short(count: int) -> str:
-    size, letter = next((each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= each[0]), (1, ""))
+    size, letter = next((unit for unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= unit[0]), (1, ""))
     return f"{count / size:,.1f}{letter}" if letter else str(count)
 
 
@@ -55,9 +44,5 @@ def as_of(snapshot: Snapshot) -> str:
     return f"{snapshot.manifest.as_of.astimezone(snapshot.zone):%Y-%m-%d %H:%M} ({snapshot.manifest.time_zone})"
 
 
-def title_of(snapshot: Snapshot) -> str:
-    return f"{snapshot.manifest.person} on {snapshot.manifest.machine}"
-
-
 def agent_names(snapshot: Snapshot) -> dict[str, str]:
-    return {page.agent.id: page.agent.name for page in (*snapshot.settings.agents, snapshot.settings.profile)}
+    return {page.agent.id: page.agent.name for page in snapshot.settings.pages}

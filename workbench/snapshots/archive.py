@@ -55,7 +55,7 @@ def pack(manifest: Manifest, settings: Settings, inventory: Inventory, prices: P
 
 
 class Snapshot:
-    """A file, an fsspec URL or bytes. The manifest is checked at once, and the other parts when first used."""
+    """Reads a snapshot from a file, an fsspec URL or bytes. It checks the manifest at once, the rest when used."""
 
     def __init__(self, place: str | Path, content: bytes | None = None) -> None:
         self.place, self._content = str(place), content
@@ -86,11 +86,8 @@ class Snapshot:
     @cached_property
     def _tariffs(self) -> dict[tuple[str, str, str], Tariff]:
         tariffs = {(provider, model, variant): tariff for provider, model, variant, tariff in self.prices.tariffs}
-        return tariffs | {
-            ("", model, ""): t
-            for (_, model, variant), t in tariffs.items()
-            if not variant and ("", model, "") not in tariffs
-        }
+        any_provider = {("", model, ""): tariff for (_, model, variant), tariff in tariffs.items() if not variant}
+        return any_provider | tariffs
 
     def tariff_for(self, provider: str, model: str, variant: str) -> Tariff:
         return self._tariffs.get((provider, model, variant), Tariff())
@@ -162,9 +159,9 @@ def _is_whole(tariff: Tariff) -> bool:
     return (
         len(tariff.periods) == len(tariff.starts) > 0
         and {*map(len, tariff.periods)} == {len(tariff.day_starts)} != {0}
-        and all(each.thresholds[:1] == (-1,) and len(each.thresholds) == len(each.rates) for each in periods)
-        and all(len(rates) == len(RATE_NAMES) for each in periods for rates in each.rates)
-        and not any(abs(rate) > _DEAREST for each in periods for rates in each.rates for rate in rates)
+        and all(period.thresholds[:1] == (-1,) and len(period.thresholds) == len(period.rates) for period in periods)
+        and all(len(rates) == len(RATE_NAMES) for period in periods for rates in period.rates)
+        and not any(abs(rate) > _DEAREST for period in periods for rates in period.rates for rate in rates)
     )
 
 
@@ -189,7 +186,7 @@ def snapshots_at(place: str | Path) -> list[Snapshot]:
     if found is None:
         return [Snapshot(place)]
     # macOS leaves a `._` file beside each one that it copies to a shared drive.
-    files = sorted(each for each in found if each.endswith(SUFFIX) and not Path(each).name.startswith("._"))
+    files = sorted(file for file in found if file.endswith(SUFFIX) and not Path(file).name.startswith("._"))
     if not files:
         raise FileError(place, f"holds no {SUFFIX} file")
     return [*map(Snapshot, files)]

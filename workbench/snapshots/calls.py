@@ -16,7 +16,7 @@ __all__ = ["SnapshotCalls"]
 
 
 class SnapshotCalls(Calls):
-    """`Workbench.open` is the other half."""
+    """Takes snapshots and asks about a team of them. `Workbench.open` opens them."""
 
     def snapshot(self, person: str | None = None, *, aliases: bool | str = False, **filters: Any) -> "Draft":
         """A redacted copy of the settings, inventory and spend. It displays as its contents; `save(file)` writes it.

@@ -26,7 +26,7 @@ _Row = TypeVar("_Row", Comparison, InstructionPart, ServerInfo, Skill)
 
 
 class ReadOnly:
-    """What no snapshot can do."""
+    """Refuses the calls of a Source that no snapshot can answer."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise WorkbenchError("A snapshot is read-only, and holds no files. Do that on the computer that it came from.")
@@ -36,14 +36,14 @@ class ReadOnly:
 
 
 class Frozen(ReadOnly):
-    """It answers as the computer did, as far as the snapshot holds."""
+    """Answers from one snapshot as its computer did, as far as the snapshot holds."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
 
     def context(self) -> Context:
         manifest = self.snapshot.manifest
-        host = f"Snapshot: {manifest.person} on {manifest.machine}, {manifest.as_of:%Y-%m-%d}"
+        host = f"Snapshot: {manifest.owner}, {manifest.as_of:%Y-%m-%d}"
         return Context(host, "~", manifest.project, manifest.demo, frozenset({"spend", "snapshot", "team", *_ANSWERS}))
 
     def feature(self, kind: type[AnyFeature]) -> AnyFeature:
@@ -56,11 +56,8 @@ class Frozen(ReadOnly):
     def agents(self) -> list[AgentInfo]:
         return [page.agent for page in self.snapshot.settings.agents]
 
-    def _pages(self) -> list[SettingsPage]:
-        return [*self.snapshot.settings.agents, self.snapshot.settings.profile]
-
     def page(self, agent: str) -> SettingsPage:
-        pages = {page.agent.id: page for page in self._pages()}
+        pages = {page.agent.id: page for page in self.snapshot.settings.pages}
         return pages[known_name(agent, pages, "agent")]
 
     def settings(self, agent: str) -> list[Setting]:
@@ -71,7 +68,8 @@ class Frozen(ReadOnly):
         return rows[known_name(key, rows, f"{agent} setting")]
 
     def search(self, query: str, *, changed_only: bool) -> list[SearchHit]:
-        return search((each for page in self._pages() for each in page.settings), query, changed_only=changed_only)
+        rows = (row for page in self.snapshot.settings.pages for row in page.settings)
+        return search(rows, query, changed_only=changed_only)
 
     def findings(self) -> list[Finding]:
         return self.snapshot.inventory.findings
@@ -97,7 +95,7 @@ class _FrozenSpending(Spending):
 
 
 class _Answers:
-    """Stands in for a feature. Its subclasses have the methods whose answers a snapshot holds."""
+    """Stands in for a feature's service. Its subclasses have the methods whose answers a snapshot holds."""
 
     def __init__(self, snapshot: Snapshot, name: str) -> None:
         self._snapshot, self._inventory, self._name = snapshot, snapshot.inventory, name
@@ -131,10 +129,8 @@ class _Drift(_Answers):
 
 class _Profile(_Answers):
     def interface(self, pending: object = None) -> dict[str, Any]:  # noqa: ARG002
-        rows = (
-            (*row.key.split(".", 1), row.value) for row in self._snapshot.settings.profile.settings if "." in row.key
-        )
-        return {key: value for tab, key, value in rows if tab == "interface"}
+        rows, tab = self._snapshot.settings.profile.settings, "interface."
+        return {row.key.removeprefix(tab): row.value for row in rows if row.key.startswith(tab)}
 
 
 class _Instructions(_Answers):

@@ -33,7 +33,7 @@ _LEFT_OUT = (
 
 
 class Gatherer:
-    """Text passes only through the redactor, unless it is an id or comes from a schema."""
+    """Copies what a snapshot holds. Text passes only through the redactor, unless it is an id or from a schema."""
 
     def __init__(self, computer: "Computer", redactor: Redactor, fenced: fence.Fence) -> None:
         self._computer, self._safe, self._fenced = computer, redactor, fenced
@@ -47,27 +47,28 @@ class Gatherer:
         computer, safe = self._computer, self._safe
         drift, instructions = computer.feature(DriftService), computer.feature(InstructionsService)
         skills, servers = computer.feature(SkillsService).skills(), computer.feature(McpService).servers()
-        safe.admit([*(each.name for each in skills), *(name for s in servers for name in (s.name, *s.missing))])
+        safe.admit(skill.name for skill in skills)
+        safe.admit(name for server in servers for name in (server.name, *server.missing))
         # A file behind the fence would be reported as deleted.
         findings = [found for found in computer.findings() if not (found.file and fence.refuses(found.file))]
         inventory = Inventory(
             findings=[],
             drift=[*map(self._comparison, drift.compare())],
             checklist=[
-                Todo(each.setting, each.label, self._wish(each.setting, each.value), each.scope)
-                for each in drift.checklist()
-                if each.setting in self._rows
+                Todo(todo.setting, todo.label, self._profile_value(todo.setting, todo.value), todo.scope)
+                for todo in drift.checklist()
+                if todo.setting in self._rows
             ],
             instructions=[*map(self._part, instructions.parts([*instructions.agents()], cost=True))],
             skills=[*map(self._skill, skills)],
-            servers=[self._server(f"{each.agent}:{safe.digest(each.id)}", each) for each in servers],
+            servers=[self._server(f"{server.agent}:{safe.digest(server.id)}", server) for server in servers],
         )
         findings += [
             Finding("info", None, str(link), None, _LEFT_OUT, id=str(link)) for link in sorted(self._fenced.links)
         ]
         return structs.replace(inventory, findings=[*map(self._finding, findings)])
 
-    def _file(self, file: str | None) -> str | None:
+    def _path(self, file: str | None) -> str | None:
         return file and self._safe.path(file)
 
     def _prose(self, text: str | None) -> str | None:
@@ -79,18 +80,17 @@ class Gatherer:
         agent, safe = page.agent, self._safe
         version = agent.version and safe.name(agent.version)
         return SettingsPage(
-            agent=AgentInfo(agent.id, agent.name, self._file(agent.location), version, agent.install, agent.configured),
+            agent=AgentInfo(agent.id, agent.name, self._path(agent.location), version, agent.install, agent.configured),
             about=page.about,
             scopes=page.scopes,
-            layers=[
-                LayerInfo(
-                    each.scope, safe.path(each.file), safe.prose(each.block), each.state, self._prose(each.reason)
-                )
-                for each in page.layers
-            ],
-            settings=[self._setting(each, stack) for each in page.settings],
+            layers=[*map(self._layer, page.layers)],
+            settings=[self._setting(setting, stack) for setting in page.settings],
             findings=[*map(self._finding, page.findings)],
         )
+
+    def _layer(self, layer: LayerInfo) -> LayerInfo:
+        file, block = self._safe.path(layer.file), self._safe.prose(layer.block)
+        return LayerInfo(layer.scope, file, block, layer.state, self._prose(layer.reason))
 
     def _setting(self, setting: Setting, stack: Stack) -> Setting:
         safe = self._safe
@@ -108,59 +108,54 @@ class Gatherer:
                 "labels": [],
                 "fields": [],
             }
-
-        def origins(found: list[Origin]) -> list[Origin]:
-            return [
-                Origin(
-                    safe.value(o.value, setting, setting.key), o.scope, safe.path(o.file), o.line, self._prose(o.reason)
-                )
-                for o in found
-            ]
-
         return Setting(
             **described,
             agent=setting.agent,
             value=value,
             scope=setting.scope,
-            file=self._file(setting.file),
+            file=self._path(setting.file),
             line=setting.line,
             changed=setting.changed,
-            overridden=origins(setting.overridden),
-            merged=origins(setting.merged),
-            ignored=origins(setting.ignored),
+            overridden=[self._origin(origin, setting) for origin in setting.overridden],
+            merged=[self._origin(origin, setting) for origin in setting.merged],
+            ignored=[self._origin(origin, setting) for origin in setting.ignored],
             slots={scope: self._slot(slot, setting) for scope, slot in setting.slots.items() if slot.file},
         )
 
+    def _origin(self, origin: Origin, setting: Setting) -> Origin:
+        value = self._safe.value(origin.value, setting, setting.key)
+        return Origin(value, origin.scope, self._safe.path(origin.file), origin.line, self._prose(origin.reason))
+
     def _slot(self, slot: Slot, setting: Setting) -> Slot:
         value = slot.value if slot.value is UNSET else self._safe.value(slot.value, setting, setting.key)
-        return Slot(self._file(slot.file), value)
+        return Slot(self._path(slot.file), value)
 
     def _finding(self, finding: Finding) -> Finding:
         message, key = self._safe.prose(finding.message), self._prose(finding.key)
         identity = self._safe.digest([finding.id, finding.message])
-        file = self._file(finding.file)
+        file = self._path(finding.file)
         return Finding(
             finding.severity, finding.agent, file, finding.line, message, key, id=identity, page=finding.page
         )
 
-    def _wish(self, row: str, value: Any) -> Any:
+    def _profile_value(self, row: str, value: Any) -> Any:
         return self._safe.value(value, self._rows.get(row), row)
 
-    def _comparison(self, each: Comparison) -> Comparison:
-        is_row = each.setting in self._rows
+    def _comparison(self, row: Comparison) -> Comparison:
+        is_row = row.setting in self._rows
         return Comparison(
-            repository=self._safe.repository(each.repository),
-            agent=each.agent,
-            setting=each.setting if is_row else self._safe.prose(each.setting),
-            label=self._rows[each.setting].label if is_row else self._safe.prose(each.label),
-            state=each.state,
-            wanted=self._wish(each.setting, each.wanted),
-            actual=self._wish(each.setting, each.actual),
-            wanted_by=each.wanted_by,
-            keys=self._safe.prose(each.keys),
-            scope=each.scope,
-            file=self._file(each.file),
-            note=self._safe.prose(each.note),
+            repository=self._safe.repository(row.repository),
+            agent=row.agent,
+            setting=row.setting if is_row else self._safe.prose(row.setting),
+            label=self._rows[row.setting].label if is_row else self._safe.prose(row.label),
+            state=row.state,
+            wanted=self._profile_value(row.setting, row.wanted),
+            actual=self._profile_value(row.setting, row.actual),
+            wanted_by=row.wanted_by,
+            keys=self._safe.prose(row.keys),
+            scope=row.scope,
+            file=self._path(row.file),
+            note=self._safe.prose(row.note),
         )
 
     def _part(self, part: InstructionPart) -> InstructionPart:
@@ -170,7 +165,7 @@ class Gatherer:
             sha256=self._safe.value(part.sha256, None, ""),
             path="(an address)" if part.kind == "address" else self._safe.path(part.path),
             reason=self._prose(part.reason),
-            imported_by=self._file(part.imported_by),
+            imported_by=self._path(part.imported_by),
         )
 
     def _skill(self, skill: Skill) -> Skill:
@@ -198,7 +193,7 @@ class Gatherer:
             missing=[*map(self._safe.identifier, server.missing)],
             id=identity,
             name=self._safe.name(server.name),
-            file=self._file(server.file),
+            file=self._path(server.file),
             target=self._safe.value(server.target, None, ""),
             reason=self._prose(server.reason),
             plugin=server.plugin and self._safe.name(server.plugin),

@@ -1,4 +1,4 @@
-"""From whatever people name to the Source for it."""
+"""Open the files, folders, bytes or drafts that people name as one Source."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -30,7 +30,7 @@ class Stamp(Struct, frozen=True):
 
 
 class Manifest(Stamp, frozen=True):
-    """Digests of withheld values can be compared only between snapshots with the same `key_id`."""
+    """Whose snapshot it is, and of when. Digests compare only between snapshots with the same `key_id`."""
 
     workbench: str
     as_of: Annotated[datetime, Meta(tz=True)]
@@ -46,6 +46,10 @@ class Manifest(Stamp, frozen=True):
     whole_days: tuple[date | None, date | None] | None = None
     """The first and last day of which it has all the rows of its agents. None if it has only some, or in version 1."""
 
+    @property
+    def owner(self) -> str:
+        return f"{self.person} on {self.machine}"
+
 
 class Settings(Struct, frozen=True):
     """A page for each agent, and the profile's."""
@@ -53,9 +57,13 @@ class Settings(Struct, frozen=True):
     agents: list[SettingsPage]
     profile: SettingsPage
 
+    @property
+    def pages(self) -> list[SettingsPage]:
+        return [*self.agents, self.profile]
+
 
 class Inventory(Struct, frozen=True):
-    """`drift` covers every repository that the agents know; the rest is as seen from the snapshot's project."""
+    """What the agents have. `drift` covers every repository that they know; the rest is seen from the project."""
 
     findings: list[Finding]
     drift: list[Comparison]

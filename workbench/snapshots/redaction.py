@@ -44,7 +44,7 @@ def _own_words() -> frozenset[str]:
 
 
 class Redactor:
-    """`key` makes the digests and aliases, so that neither can be guessed from a list of likely values."""
+    """Makes text safe to share. `key` makes digests and aliases, so that a list of likely values reveals neither."""
 
     def __init__(self, home: Home, repositories: list[str], key: bytes, alias_key: bytes | None) -> None:
         self._home, self._key, self._alias_key = home, key, alias_key
@@ -84,7 +84,7 @@ class Redactor:
         return "~" if PurePath(folder) == self._home.path or name == self._home.path.name else self.alias("repo", name)
 
     def _path(self, text: str) -> str:
-        """From a repository's name or from `~`; the folders of anything else are left out."""
+        """Spell a path from a repository's name or from `~`; the folders of anything else are left out."""
         file = PurePath(text)
         if not file.is_absolute():
             return self.prose(text)
@@ -115,14 +115,14 @@ class Redactor:
 
     def value(self, value: Any, field: Field | None, key: str, unmasked: Any = None) -> Any:
         """The value, or its size and a digest by which a change shows, also one behind a mask."""
-        if isinstance(value, dict) and field and (members := {each.key: each for each in field.fields}):
+        if isinstance(value, dict) and field and (members := {member.key: member for member in field.fields}):
             behind = unmasked if isinstance(unmasked, dict) else {}
             known = {
-                name: self.value(each, members[name], f"{key}.{name}", behind.get(name))
-                for name, each in value.items()
+                name: self.value(inner, members[name], f"{key}.{name}", behind.get(name))
+                for name, inner in value.items()
                 if name in members
             }
-            others, hidden = ({name: each[name] for name in each if name not in members} for each in (value, behind))
+            others, hidden = ({name: held[name] for name in held if name not in members} for held in (value, behind))
             return known | ({_GAP: self._withheld(others, hidden)} if others else {})
         return value if self._is_safe(value, field, key) else self._withheld(value, unmasked)
 
@@ -134,7 +134,7 @@ class Redactor:
         if isinstance(value, int | float) or value == field.default or value in field.choices:
             return True
         if isinstance(value, list):
-            return all(isinstance(each, str) and self._is_safe(each, field, key) for each in value)
+            return all(isinstance(item, str) and self._is_safe(item, field, key) for item in value)
         is_model = isinstance(value, str) and _MODEL_KEY.search(key) and _MODEL.fullmatch(value)
         return bool(is_model and self.name(value) == value) or bool(isinstance(value, str) and _AMOUNT.fullmatch(value))
 

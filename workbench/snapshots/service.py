@@ -12,7 +12,7 @@ __all__ = ["SnapshotsService"]
 
 
 class SnapshotsService(Feature):
-    """It writes nothing but its key; saving the draft is a separate step."""
+    """Takes snapshots. It writes nothing but its key; saving the draft is a separate step."""
 
     name = "take-snapshot"
 

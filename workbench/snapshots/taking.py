@@ -54,7 +54,7 @@ class Draft:
         as_of = manifest.as_of.astimezone(self.snapshot.zone)
         kind = "aliases" if manifest.aliased else "their own names"
         return [
-            f"{manifest.person} on {manifest.machine}, as of {as_of:%Y-%m-%d %H:%M} ({manifest.time_zone})",
+            f"{manifest.owner}, as of {as_of:%Y-%m-%d %H:%M} ({manifest.time_zone})",
             *(f"{count:,} {what}" for what, count in manifest.contents.items()),
             f"The person, machine, accounts, repositories, branches and pull requests go by {kind}.",
             "Models, skills and servers are named.",
@@ -62,7 +62,7 @@ class Draft:
         ]
 
     def save(self, file: str | Path) -> Path:
-        """An older snapshot there is replaced; any other file is not."""
+        """Write it to a file. An older snapshot there is replaced; any other file is not."""
         path = Path(file).expanduser().absolute()
         if path.exists():
             try:
@@ -77,7 +77,7 @@ class Draft:
 
 
 def take(computer: "Computer", query: Query, person: str | None, *, aliases: bool | str) -> Draft:
-    """`aliases` may be a phrase, which gives everyone who uses it the same alias for the same name."""
+    """Make a draft. `aliases` may be a phrase, which gives everyone who uses it the same alias for the same name."""
     home, priced, key = computer.home, computer.spending.priced_usage(fresh=True), _own_key(computer)
     alias_key = _stretched(aliases) if isinstance(aliases, str) and aliases else key if aliases else None
     safe = Redactor(home, [*computer.projects(), *priced.usage.projects], key, alias_key)
@@ -91,7 +91,7 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         settings, inventory = gatherer.settings(), gatherer.inventory()
     usage, gaps = (with_thread_totals(table).select(query) for table in (priced.usage, priced.unitemised))
     days = query.with_periods_as_days()
-    changed = [row for page in (*settings.agents, settings.profile) for row in page.settings if row.file]
+    changed = [row for page in settings.pages for row in page.settings if row.file]
     contents = {
         "settings that are set, with their origins": len(changed),
         "of them withheld in whole or part, as free text": sum(WITHHELD in str(row.value) for row in changed),
@@ -117,10 +117,9 @@ def take(computer: "Computer", query: Query, person: str | None, *, aliases: boo
         contents=contents,
         whole_days=(days.since, days.until) if days.where.keys() <= {"agent"} else None,
     )
-    tables = {
-        name: table_of(_safe_usage(each, safe), *names) for name, each in (("usage", usage), ("unitemised", gaps))
-    }
-    return Draft(pack(manifest, settings, inventory, _price_list(priced, safe, query), **tables))
+    usage_table, gaps_table = (table_of(_safe_usage(rows, safe), *names) for rows in (usage, gaps))
+    prices = _price_list(priced, safe, query)
+    return Draft(pack(manifest, settings, inventory, prices, usage=usage_table, unitemised=gaps_table))
 
 
 def _repositories(computer: "Computer") -> set[Path]:
@@ -157,7 +156,7 @@ def _own_key(computer: "Computer") -> bytes:
 
 def _safe_usage(usage: Usage, safe: Redactor) -> Usage:
     agents, projects = map(safe.name, usage.agents), map(cache(safe.repository), usage.projects)
-    return replace(usage, tags=[safe_tags(each, safe) for each in usage.tags], agents=[*agents], projects=[*projects])
+    return replace(usage, tags=[safe_tags(tags, safe) for tags in usage.tags], agents=[*agents], projects=[*projects])
 
 
 def _price_list(priced: PricedUsage, safe: Redactor, query: Query) -> PriceList:

@@ -29,17 +29,17 @@ class Team(ReadOnly):
         """By person and machine, the newest first."""
 
     def context(self) -> Context:
-        manifests = [each.manifest for each in self.snapshots]
-        count, as_of = len(manifests), max(each.as_of for each in manifests)
+        manifests = [snapshot.manifest for snapshot in self.snapshots]
+        count, as_of = len(manifests), max(manifest.as_of for manifest in manifests)
         host = f"Team: {plural(count, 'snapshot')}, {as_of:%Y-%m-%d}"
-        return Context(host, "~", None, all(each.demo for each in manifests), frozenset({"team"}))
+        return Context(host, "~", None, all(manifest.demo for manifest in manifests), frozenset({"team"}))
 
     def members(self) -> list[Member]:
         return team_drift.members(self.snapshots, self._comparisons)
 
     def drift(self, *, everything: bool = False) -> list[MemberDrift]:
         """What differs from the baseline or cannot be checked; with `everything`, what agrees too."""
-        return [each for each in self._comparisons if everything or each.fails or each.state == "waiting"]
+        return [row for row in self._comparisons if everything or row.fails or row.state == "waiting"]
 
     @cached_property
     def _comparisons(self) -> list[MemberDrift]:
@@ -49,9 +49,8 @@ class Team(ReadOnly):
         """List those of each machine's newest snapshot, with whose they are."""
         return by_severity(
             [
-                structs.replace(finding, message=f"{owner.person} on {owner.machine}: {finding.message}")
+                structs.replace(finding, message=f"{snapshot.manifest.owner}: {finding.message}")
                 for snapshot in team_drift.newest_of(self.snapshots)
-                for owner in [snapshot.manifest]
                 for finding in snapshot.inventory.findings
             ]
         )
@@ -63,7 +62,7 @@ class Team(ReadOnly):
 
 
 def team_of(source: Source) -> Team:
-    """A single snapshot is a team of one."""
+    """Give the team that a source is. A single snapshot is a team of one."""
     if isinstance(source, Team):
         return source
     if not isinstance(source, Frozen):

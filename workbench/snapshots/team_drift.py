@@ -37,8 +37,8 @@ class MemberDrift(Comparison, frozen=True, kw_only=True):
 def _by_machine(snapshots: Sequence[Snapshot]) -> list[list[Snapshot]]:
     """Each machine's snapshots, oldest first."""
     machines = defaultdict(list)
-    for each in snapshots:
-        machines[each.manifest.person, each.manifest.machine].append(each)
+    for snapshot in snapshots:
+        machines[snapshot.manifest.person, snapshot.manifest.machine].append(snapshot)
     return [_oldest_first(machines[name]) for name in sorted(machines)]
 
 
@@ -48,18 +48,19 @@ def newest_of(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
 
 
 def _oldest_first(snapshots: list[Snapshot]) -> list[Snapshot]:
-    moments = Counter(each.manifest.as_of for each in snapshots)
+    moments = Counter(snapshot.manifest.as_of for snapshot in snapshots)
 
-    def age(each: Snapshot) -> tuple[datetime, bytes]:
-        is_tied = moments[each.manifest.as_of] > 1
-        return each.manifest.as_of, msgspec.json.encode([each.manifest, each.inventory.drift]) if is_tied else b""
+    def age(snapshot: Snapshot) -> tuple[datetime, bytes]:
+        manifest = snapshot.manifest
+        is_tied = moments[manifest.as_of] > 1
+        return manifest.as_of, msgspec.json.encode([manifest, snapshot.inventory.drift]) if is_tied else b""
 
     return sorted(snapshots, key=age)
 
 
 def members(snapshots: Sequence[Snapshot], found: Sequence[MemberDrift]) -> list[Member]:
-    compared = Counter((each.person, each.machine) for each in found if each.state in {"same", "drift"})
-    drifting = Counter((each.person, each.machine) for each in found if each.fails)
+    compared = Counter((row.person, row.machine) for row in found if row.state in {"same", "drift"})
+    drifting = Counter((row.person, row.machine) for row in found if row.fails)
     listed = []
     for own in _by_machine(snapshots):
         newest = own[-1].manifest
@@ -71,45 +72,49 @@ def members(snapshots: Sequence[Snapshot], found: Sequence[MemberDrift]) -> list
 
 
 def compare(snapshots: Sequence[Snapshot]) -> list[MemberDrift]:
-    """From each machine's newest snapshot. A profile that is faulty or held is listed, since it hides the answer."""
+    """Compare each machine's newest snapshot with the baseline.
+
+    A profile that is faulty or held is listed, since it hides the answer.
+    """
     newest = newest_of(snapshots)
     baseline = _baseline(newest)
     return [
-        MemberDrift(**structs.asdict(each), person=snapshot.manifest.person, machine=snapshot.manifest.machine)
+        MemberDrift(**structs.asdict(row), person=snapshot.manifest.person, machine=snapshot.manifest.machine)
         for snapshot in newest
-        for each in _against(snapshot.inventory.drift, baseline)
+        for row in _against(snapshot.inventory.drift, baseline)
     ]
 
 
 def _baseline(snapshots: list[Snapshot]) -> dict[tuple[str, str], Comparison]:
-    """Where checkouts disagree on a row, the value that most machines have; then the newest."""
+    """Find what the team wants. Where checkouts disagree on a row, most machines' value wins; then the newest."""
     votes: dict[tuple[str, str], list[Comparison]] = defaultdict(list)
     for snapshot in reversed(_oldest_first(snapshots)):
-        rows = (each for each in snapshot.inventory.drift if each.wanted_by == "project")
-        for row, each in {(each.repository, each.setting): each for each in rows}.items():
-            votes[row].append(each)
-    return {row: _commonest(cast) for row, cast in votes.items()}
+        rows = (row for row in snapshot.inventory.drift if row.wanted_by == "project")
+        for place, vote in {(row.repository, row.setting): row for row in rows}.items():
+            votes[place].append(vote)
+    return {place: _commonest(cast) for place, cast in votes.items()}
 
 
 def _commonest(votes: list[Comparison]) -> Comparison:
-    wishes = [each.wanted for each in votes]
-    return max(votes, key=lambda each: wishes.count(each.wanted))
+    wanted_values = [vote.wanted for vote in votes]
+    return max(votes, key=lambda vote: wanted_values.count(vote.wanted))
 
 
 def _against(found: list[Comparison], baseline: dict[tuple[str, str], Comparison]) -> Iterator[Comparison]:
-    for each in found:
-        agreed = baseline.get((each.repository, each.setting))
-        if each.state in {"error", "waiting"}:
-            yield each
+    for row in found:
+        agreed = baseline.get((row.repository, row.setting))
+        if row.state in {"error", "waiting"}:
+            yield row
         elif agreed is None:
             continue
-        elif WITHHELD in str([each.wanted, agreed.wanted]):
+        elif WITHHELD in str([row.wanted, agreed.wanted]):
             # Each machine makes its own digests, so only its own verdict can be used.
-            yield from [each] * (each.wanted_by == "project")
-        elif each.wanted == agreed.wanted or each.state == "inexpressible":
-            yield each
+            if row.wanted_by == "project":
+                yield row
+        elif row.wanted == agreed.wanted or row.state == "inexpressible":
+            yield row
         else:
-            note = f"Their {each.wanted_by} profile asks for {spell(each.wanted)}."
-            is_same = each.state == "drift" and each.actual == agreed.wanted
+            note = f"Their {row.wanted_by} profile asks for {spell(row.wanted)}."
+            is_same = row.state == "drift" and row.actual == agreed.wanted
             state = "same" if is_same else "drift"
-            yield structs.replace(each, state=state, wanted=agreed.wanted, wanted_by="project", note=note)
+            yield structs.replace(row, state=state, wanted=agreed.wanted, wanted_by="project", note=note)

@@ -97,24 +97,24 @@ SELECT place FROM gaps JOIN latest USING (agent, session) WHERE $recency[snapsho
 
 
 def _exact_sum(column: str) -> str:
-    """In whole numbers, since a sum of floats would change with the order in which threads finish."""
+    """Write a sum in whole numbers, since one of floats would change with the order in which threads finish."""
     return f"sum(floor({column})::BIGINT)::DOUBLE + sum((({column} - floor({column})) * 1e15)::BIGINT)::DOUBLE / 1e15"
 
 
 class Engine:
-    """It checks the tables and copies them to a private temporary folder, which lasts as long as it does."""
+    """Sums snapshots' tables, which it checks and copies to a private temporary folder that lasts as long as it."""
 
     def __init__(self, snapshots: Sequence[Snapshot]) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="workbench-team-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         with ThreadPoolExecutor(_MOST_THREADS) as pool:
             copies = [*pool.map(_Copy, snapshots, (self._folder / str(number) for number in range(len(snapshots))))]
-        self._copies = sorted(copies, key=lambda each: each.precedence)
-        self.snapshots = [each.snapshot for each in self._copies]
+        self._copies = sorted(copies, key=lambda copy: copy.precedence)
+        self.snapshots = [copy.snapshot for copy in self._copies]
         # It is read after the others, so that the newest columns exist even if all of them are of version 1.
         self._blank, self._amendments = self._folder / "blank.parquet", self._folder / "amendments.parquet"
         pq.write_table(SCHEMA.empty_table(), self._blank)
-        self._counts = {name: [each.counts[name] for each in self._copies] for name in TABLES}
+        self._counts = {name: [copy.counts[name] for copy in self._copies] for name in TABLES}
         if max(map(sum, self._counts.values())) > _MOST_ROWS:
             raise WorkbenchError(f"These snapshots have over {_MOST_ROWS:,} rows. Open fewer, or use a warehouse.")
 
@@ -162,7 +162,7 @@ class Engine:
         return self._ask(sql, lost=lost, shared=shared, first=days[0], midnights=midnights, since=since, until=until)
 
     def _days(self, table: str) -> range:
-        moments = [moment for each in self._copies for moment in each.spans[table]] or [0]
+        moments = [moment for copy in self._copies for moment in copy.spans[table]] or [0]
         first, last = np.clip([min(moments) // _DAY, max(moments) // _DAY], _FIRST_DAY, _LAST_DAY).tolist()
         return range(first, last + 2)
 
@@ -180,7 +180,7 @@ class Engine:
         self._judge_imports(lost, shared)
         self._judge_threads(lost, shared)
         if gaps:
-            moments = [(each.manifest.as_of, -number) for number, each in enumerate(self.snapshots)]
+            moments = [(snapshot.manifest.as_of, -number) for number, snapshot in enumerate(self.snapshots)]
             stale[self._ask(_STALE_GAPS, recency=[*map(sorted(moments).index, moments)])["place"].to_numpy()] = True
         return {"usage": (_bits(lost), _bits(shared)), "unitemised": (_bits(stale), _bits(np.zeros_like(stale)))}
 
@@ -207,15 +207,15 @@ class Engine:
     def _ask(self, sql: str, **values: Any) -> pa.Table:
         values["amendments"] = str(self._amendments)
         for name in TABLES:
-            values[name] = [*(str(each.files[name]) for each in self._copies), str(self._blank)]
+            values[name] = [*(str(copy.files[name]) for copy in self._copies), str(self._blank)]
             values[f"{name}_starts"] = np.cumsum([0, *self._counts[name]]).tolist()
         try:
             with tempfile.TemporaryDirectory(dir=self._folder) as spill, _connect(spill) as database:
                 used = duckdb.extract_statements(sql)[0].named_parameters
                 return database.sql(sql, params={name: values[name] for name in used}).to_arrow_table()
         except (duckdb.Error, OSError) as error:
-            for each in self._copies:
-                each.read_through()
+            for copy in self._copies:
+                copy.read_through()
             raise WorkbenchError(f"The snapshots cannot be summed: {str(error).splitlines()[0]}") from None
 
 

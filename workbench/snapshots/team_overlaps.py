@@ -70,7 +70,10 @@ def _usage(rows: pa.Table, snapshot: Snapshot) -> Usage:
 
 
 def _totals(rows: pa.Table, snapshot: Snapshot) -> Array:
-    """Version 1 has only increases. They add up to the totals unless a filter left some out; then these are zeros."""
+    """Give each row's running totals.
+
+    Version 1 has only increases. They add up to the totals unless a filter left some out; then these are zeros.
+    """
     if rows["thread_requests"].null_count == 0:
         return np.column_stack([rows[f"thread_{name}"].to_numpy() for name in TOTALLED])
     if any(problem.startswith(NARROWED) for problem in snapshot.prices.notes.problems):
@@ -79,7 +82,7 @@ def _totals(rows: pa.Table, snapshot: Snapshot) -> Array:
 
 
 def _increases(rows: pa.Table, stored: Array, totals: Array) -> Array:
-    """A row stands for a stretch of its thread's total. Each stretch that any row has counts once, and no other."""
+    """Share out each thread's total. A row stands for a stretch of it; each stretch that any row has counts once."""
     threads, keys = rows["thread"].to_numpy(), rows["request_key"].to_numpy()
     has_total = totals.sum(axis=1) > 0
     order = np.lexsort((totals.sum(axis=1), rows["time"].cast(pa.int64()).to_numpy(), threads))

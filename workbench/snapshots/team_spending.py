@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -22,9 +22,6 @@ from workbench.spend.spending import PricedUsage, Spending, report_of
 from workbench.spend.tariffs import Tariff
 from workbench.spend.usage import Labelled, Usage
 
-if TYPE_CHECKING:
-    from workbench.snapshots.team_engine import Engine
-
 __all__ = ["NEEDS_ONE", "TEAM_GROUPS", "TeamSpending"]
 
 TEAM_GROUPS = ("person", "machine", *GROUPS)
@@ -33,7 +30,7 @@ NEEDS_ONE = "That needs one snapshot, and this is a team. Open one of its files 
 
 @dataclass(frozen=True)
 class _Sums(Usage):
-    """`owners` has the person and the machine of each of the tags."""
+    """The engine's sums as usage. `owners` has the person and the machine of each of the tags."""
 
     owners: dict[str, list[str]] = field(default_factory=dict)
 
@@ -50,19 +47,16 @@ def _owners(manifests: list[Manifest]) -> dict[str, list[str]]:
 
 
 class TeamSpending(Spending):
-    """Only `report` works, since everything else needs each request in memory."""
+    """Reports a team's spend. Only `report` works, since everything else needs each request in memory."""
 
     def __init__(self, snapshots: Sequence[Snapshot]) -> None:
-        self._snapshots = snapshots
-        self._zones = {each.manifest.time_zone or "UTC" for each in snapshots}
-        self.time_zone = "UTC" if len(self._zones) > 1 else min(self._zones)
-        """That of the days, unless a query names one."""
-
-    @cached_property
-    def engine(self) -> "Engine":
         from workbench.snapshots.team_engine import Engine
 
-        return Engine(self._snapshots)
+        self.engine = Engine(snapshots)
+        self._snapshots = snapshots
+        self._zones = {snapshot.manifest.time_zone or "UTC" for snapshot in snapshots}
+        self.time_zone = "UTC" if len(self._zones) > 1 else min(self._zones)
+        """That of the days, unless a query names one."""
 
     def priced_usage(self, *, fresh: bool) -> PricedUsage:  # noqa: ARG002
         raise WorkbenchError(NEEDS_ONE)
@@ -75,7 +69,7 @@ class TeamSpending(Spending):
         assert zone is not None  # noqa: S101
         usage, gaps = (self._sums(table, groups, query, zone) for table in ("usage", "unitemised"))
         priced = PricedUsage(usage, gaps, self._notes, {}, {}, self._tariff_for, 0)
-        query = self.resolved(query, priced, **_owners([each.manifest for each in self._snapshots]))
+        query = self.resolved(query, priced, **_owners([snapshot.manifest for snapshot in self._snapshots]))
         report = report_of(priced, query, by)
         shared = int(usage.select(query).rows["shared"].sum())
         notes = [*report.notes]
@@ -121,19 +115,19 @@ class TeamSpending(Spending):
     def _tariffs(self) -> dict[tuple[str, str, str], Tariff]:
         return {
             (f"{number}/{provider}", model, variant): tariff
-            for number, each in enumerate(self.engine.snapshots)
-            for provider, model, variant, tariff in each.prices.tariffs
+            for number, snapshot in enumerate(self.engine.snapshots)
+            for provider, model, variant, tariff in snapshot.prices.tariffs
         }
 
     @cached_property
     def _notes(self) -> Notes:
-        snapshots = sorted(self.engine.snapshots, key=lambda each: each.manifest.as_of)
-        said = [pair for each in snapshots for pair in each.prices.notes.agents.items()]
+        snapshots = sorted(self.engine.snapshots, key=lambda snapshot: snapshot.manifest.as_of)
+        said = [pair for snapshot in snapshots for pair in snapshot.prices.notes.agents.items()]
         logged = {agent for agent, notes in said if notes.has_logs}
         problems = {
-            f"{each.manifest.person} on {each.manifest.machine}: {problem}"
-            for each in snapshots
-            for problem in each.prices.notes.problems
+            f"{snapshot.manifest.owner}: {problem}"
+            for snapshot in snapshots
+            for problem in snapshot.prices.notes.problems
         }
         agents = {agent: structs.replace(notes, has_logs=agent in logged) for agent, notes in said}
         return Notes(agents, sorted(problems))

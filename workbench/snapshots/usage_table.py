@@ -90,7 +90,7 @@ def with_thread_totals(usage: Usage) -> Usage:
 
 
 def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
-    """Oldest first. The usage must have been made safe."""
+    """Lay usage out as a table, oldest first. It must have been made safe."""
     usage = usage.take(np.lexsort((usage.rows["key"], usage.rows["time"])))
     rows, everyone = usage.rows, np.zeros(len(usage), np.intp)
     texts = {
@@ -103,7 +103,7 @@ def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
     columns = {
         "request_key": rows["key"].view(np.int64),
         "time": (rows["time"].clip(0, _LATEST_SECOND) * 1e6).round().astype(np.int64),
-        **{name: _dictionary(*each) for name, each in texts.items()},
+        **{name: _dictionary(*labelled) for name, labelled in texts.items()},
         **{name: rows[field].astype(np.int64) for name, field in _COUNTS.items()},
         "cost_usd": pa.array(usage.prices.cost, from_pandas=True),
         "reported_cost": pa.array(rows["reported"], from_pandas=True),
@@ -113,14 +113,14 @@ def table_of(usage: Usage, person: str, machine: str) -> pa.Table:
 
 
 def _dictionary(codes: Any, labels: list[str]) -> Any:
-    """With only the labels that are used, since a filter may have left the others out."""
+    """Make a column of labels with only those that are used, since a filter may have left the others out."""
     is_used = np.bincount(codes, minlength=len(labels)) > 0
     used, codes = np.flatnonzero(is_used), (is_used.cumsum() - 1)[codes]
     return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array([labels[n] for n in used], pa.string()))
 
 
 def check_shape(parquet: pq.ParquetFile) -> None:
-    """From the footer alone, so that an oversized table is refused before it is read."""
+    """Check a table from its footer alone, so that an oversized one is refused before it is read."""
     metadata = parquet.metadata
     size = sum(metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups))
     if metadata.num_rows > MAX_ROWS or size > _MAX_BYTES:
@@ -154,5 +154,5 @@ def usage_in(table: pa.Table, tariff_for: TariffFor) -> Usage:
         combined = rows["tags"] * len(text.dictionary) + text.indices.to_numpy()
         _, firsts, rows["tags"] = np.unique(combined, return_index=True, return_inverse=True)
     agents, projects, *values = (text.take(firsts).dictionary_decode().to_pylist() for text in texts)
-    tags = [Tags(**dict(zip(named, each, strict=True))) for each in zip(*values, strict=True)]
+    tags = [Tags(**dict(zip(named, row, strict=True))) for row in zip(*values, strict=True)]
     return Usage(tags, agents, projects, rows, price(tags, rows, tariff_for))

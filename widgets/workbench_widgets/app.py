@@ -145,7 +145,7 @@ class App(widgets.Box):
             self._count()
 
     def _count(self) -> None:
-        """It reads every agent's files, which the page should not wait for."""
+        """Count the rail's badges in the background: that reads every agent's files, and the page should not wait."""
         pages, workbench = self._destinations, self.session.workbench
         self._counting.run("", lambda _: badges(pages, workbench), self._show_badges)
 

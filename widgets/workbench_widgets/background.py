@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import ipywidgets as widgets
@@ -14,11 +13,19 @@ from workbench_widgets.markup import tag
 from workbench_widgets.parts import box, button, make, show, text
 from workbench_widgets.session import Session
 
-__all__ = ["Background", "Report"]
+__all__ = ["Background", "Report", "kernel_loop"]
 
 Result = TypeVar("Result")
 Report = Callable[[float, float], None]
 """Work calls this with how much it has done, and of how much. It raises once the work is cancelled."""
+
+
+def kernel_loop() -> asyncio.AbstractEventLoop | None:
+    """Find the loop that slow work has to keep free. Outside a kernel there is none."""
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
 
 
 class Background:
@@ -40,7 +47,7 @@ class Background:
         then: Callable[[Result], object],
         refused: Callable[[WorkbenchError], object] | None = None,
     ) -> None:
-        """`work` runs in a thread and must not touch widgets; `then` runs back on the loop.
+        """Run `work` in a thread, where it must not touch widgets, and then `then` back on the loop.
 
         If the work is refused, `refused` gets the error in place of the window's banner.
         """
@@ -58,11 +65,7 @@ class Background:
         self.cancel()
         cancelled = self._cancelled = threading.Event()
         self._again = lambda: self.run(label, work, then, refused)
-        loop = None
-        with suppress(RuntimeError):
-            loop = asyncio.get_running_loop()
-        if loop is None:
-            # Outside a kernel there is no loop to keep free.
+        if (loop := kernel_loop()) is None:
             hand_over(lambda: work(lambda *_: None))
             return
 

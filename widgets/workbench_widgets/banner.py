@@ -10,7 +10,7 @@ __all__ = ["Banner"]
 
 
 class Banner(View):
-    """A complaint goes at the user's next step. A success, with its Undo, stays until a new edit or another page."""
+    """Shows a complaint until the user's next step, and a success, with Undo, until a new edit or another page."""
 
     def __init__(self, session: Session, undo: Callable[[str], object]) -> None:
         # Private, since a conflict can quote a file's text.

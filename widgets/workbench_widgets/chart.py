@@ -13,14 +13,14 @@ __all__ = ["Chart"]
 
 
 class _Plot(anywidget.AnyWidget):
-    """Its whole figure is its state, so any browser draws the present one; plotly's FigureWidget sends only steps."""
+    """Holds a whole figure as state, so any browser draws the present one; plotly's FigureWidget sends only steps."""
 
     _esm = (STATIC / "chart.js").read_text(encoding="utf-8")
     spec = traitlets.Dict().tag(sync=True)
 
 
 class Chart:
-    """`on_click` gets the x of an upright bar."""
+    """Shows a plotly specification. `on_click` gets the x of an upright bar."""
 
     def __init__(self, on_click: Callable[[Any], object] | None = None) -> None:
         self._on_click = on_click

@@ -18,7 +18,7 @@ _ELSEWHERE = "Another address…"
 
 
 def back_link(label: str) -> Markup:
-    """It calls the View's handler `back`."""
+    """Draw a link back, which calls the View's handler `back`."""
     return tag("p", "", action("back", None, "wb-link wb-back", f"← {label}"))
 
 
@@ -28,7 +28,7 @@ def clipped(text: str, classes: str = "") -> Markup:
 
 
 def on_enter(field: widgets.Text, callback: Callable[[], object]) -> None:
-    """Observing its value would also act when it merely loses focus."""
+    """Call back when Enter is pressed in a field. Observing its value would also act when it loses focus."""
     field.on_msg(lambda _, message, __: callback() if message.get("event") == "submit" else None)
 
 
@@ -114,16 +114,16 @@ class Picker:
         )
 
     def show(self, title: object, choices: list[Choice], scopes: list[str], picked: str | None = None) -> None:
-        """A source's only choice starts picked."""
+        """Offer a source's choices. If it has only one, that starts picked."""
         self._title, self._scopes = title, scopes
-        self._choices = sorted(choices, key=lambda each: each.id != picked)
+        self._choices = sorted(choices, key=lambda choice: choice.id != picked)
         self._picked = self._possible & {picked} if picked or len(self._possible) > 1 else self._possible
         self._draw(0)
         self.view.reveal(".wb-choices")
 
     @property
     def _possible(self) -> set[str]:
-        return {each.id for each in self._choices if not each.problem}
+        return {choice.id for choice in self._choices if not choice.problem}
 
     def _pick(self, choice: str) -> None:
         self._picked ^= {choice}

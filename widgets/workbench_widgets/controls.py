@@ -67,13 +67,13 @@ def is_wide(field: Field) -> bool:
 
 
 def build_control(field: Field, value: Any, inherited: Any, binding: Binding) -> widgets.Widget:
-    """`value` is what this scope says, or UNSET; `inherited` is what holds without it."""
+    """Build a field's control. `value` is what this scope says, or UNSET; `inherited` is what holds without it."""
     kind = field.control if value is UNSET or _fits(field, value) else "json"
     return _BUILDERS[kind](field, value, inherited, binding)
 
 
 def _fits(field: Field, value: Any) -> bool:  # noqa: PLR0911 - one line for each control
-    """A file may hold something that the usual control cannot show without changing it."""
+    """Whether the field's usual control can show what a file holds without changing it."""
 
     def is_line(item: Any) -> bool:
         return isinstance(item, str) and not {"\n", "\r"} & set(item)
@@ -120,14 +120,20 @@ def _choice(field: Field, value: Any, inherited: Any, binding: Binding) -> widge
 def _options(
     field: Field, choices: list[Any], shown: Any, binding: Binding, kind: type[widgets.Widget]
 ) -> widgets.Widget:
-    values = choices if shown is None or any(same(shown, each) for each in choices) else [*choices, shown]
-    labels = [("Off", "On")[v] if isinstance(v, bool) else v if isinstance(v, str) else compact(v) for v in values]
+    values = choices if shown is None or any(same(shown, choice) for choice in choices) else [*choices, shown]
+    labels = [*map(_option_label, values)]
     labels[: len(field.labels)] = field.labels
     if shown is None and kind is widgets.Dropdown and None not in values:
         labels, values, shown = ["Not set", *labels], [UNSET, *values], UNSET
-    label = next((name for name, each in zip(labels, values, strict=True) if same(shown, each)), None)
+    label = next((name for name, option in zip(labels, values, strict=True) if same(shown, option)), None)
     widget = make(kind, "wb-options", options=labels, value=label, tooltip=field.label, disabled=binding.disabled)
     return _observed(widget, binding, "index", lambda index: UNSET if index is None else values[index])
+
+
+def _option_label(value: Any) -> str:
+    if isinstance(value, bool):
+        return "On" if value else "Off"
+    return value if isinstance(value, str) else compact(value)
 
 
 def _with_unit(field: Field, widget: widgets.Widget) -> widgets.Widget:
@@ -227,7 +233,7 @@ def _object(field: Field, value: Any, inherited: Any, binding: Binding) -> widge
 
     def whole() -> Any:
         entered = {name: binding.entered[key].read() for name, key in keys.items() if key in binding.entered}
-        return {name: each for name, each in ((value or {}) | entered).items() if each is not UNSET} or UNSET
+        return {name: held for name, held in ((value or {}) | entered).items() if held is not UNSET} or UNSET
 
     def member(inner: Field) -> widgets.Widget:
         own = replace(binding, key=keys[inner.key], submit=lambda _: binding.enter(None, whole))

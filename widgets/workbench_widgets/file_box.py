@@ -14,7 +14,7 @@ __all__ = ["FileBox"]
 
 
 class FileBox:
-    """`on_text` is told the text when a file opens and as it is typed."""
+    """Edits one file as text. `on_text` is told the text when a file opens and as it is typed."""
 
     def __init__(self, session: Session, on_text: Callable[[str], object] = bool) -> None:
         self._session = session

@@ -11,7 +11,7 @@ _SHOWN = 50
 
 
 class FindingList(View):
-    """`linked` says whether there are other pages to go to."""
+    """Shows findings with their buttons. `linked` says whether there are other pages to go to."""
 
     def __init__(self, session: Session, *, linked: bool) -> None:
         super().__init__(
@@ -22,9 +22,9 @@ class FindingList(View):
         self._findings: list[Finding] = []
 
     def show(self, findings: list[Finding], names: dict[str, str] | None = None) -> None:
-        """With `names`, each finding says which agent it is about."""
+        """Draw the findings. With `names`, each says which agent it is about."""
         self._findings = findings
-        items = [self._item(index, each, names or {}) for index, each in enumerate(findings[:_SHOWN])]
+        items = [self._item(index, finding, names or {}) for index, finding in enumerate(findings[:_SHOWN])]
         if rest := len(findings[_SHOWN:]):
             items.append(tag("div", "wb-item wb-muted", f"{rest} more; wb.findings() has them all."))
         self.draw(tag("div", "wb-card", *items) if items else "")

@@ -25,7 +25,7 @@ class Form:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._sections: dict[str, list[Setting]] = {}
-        self._section = ""
+        self.section = ""
         self._start = 0
         self.tabs = View("wb-tabs", section=session.guard(self.open_section))
         self.pager = View("wb-pager", start=session.guard(self._turn_to))
@@ -38,18 +38,18 @@ class Form:
     def show(self, settings: list[Setting], target: str | None = None, *, among: Sequence[Setting] = ()) -> None:
         """Draw the settings; with a `target` key, the rows around it. Rows may depend on those in `among`."""
         self._scope_note.value = self._about_scope(settings)
-        self._by_key = {each.key: each for each in (*among, *settings)}
-        holders = [each for each in settings if f"{target}.".startswith((f"{each.key}.", f"{each.key}["))]
-        found = max(holders, key=lambda each: len(each.key), default=None) if target else None
+        self._by_key = {setting.key: setting for setting in (*among, *settings)}
+        holders = [setting for setting in settings if f"{target}.".startswith((f"{setting.key}.", f"{setting.key}["))]
+        found = max(holders, key=lambda holder: len(holder.key), default=None) if target else None
         self._sections = {}
         for setting in settings:
             if setting.changed or setting.ignored or setting is found or not self._session.changed_only:
                 self._sections.setdefault(setting.section, []).append(setting)
         if self._session.changed_only and self._sections:
-            self._sections = {"Changed": [each for section in self._sections.values() for each in section]}
+            self._sections = {"Changed": [setting for section in self._sections.values() for setting in section]}
         for section, members in self._sections.items():
             if found in members:
-                self._section, self._start = section, members.index(found) // ROWS_PER_PAGE * ROWS_PER_PAGE
+                self.section, self._start = section, members.index(found) // ROWS_PER_PAGE * ROWS_PER_PAGE
         self._draw()
         if found:
             self.rows[found.key].widget.add_class("wb-target")
@@ -89,12 +89,8 @@ class Form:
     def rows(self) -> dict[str, Row]:
         return self._list.rows
 
-    @property
-    def section(self) -> str:
-        return self._section
-
     def open_section(self, section: str) -> None:
-        self._section, self._start = section, 0
+        self.section, self._start = section, 0
         self._draw()
         self.on_section()
 
@@ -104,12 +100,12 @@ class Form:
         self.tabs.reveal(".wb-tabs")
 
     def _draw(self) -> None:
-        if self._section not in self._sections:
-            self._section = next(iter(self._sections), "")
-        members = self._sections.get(self._section, [])
+        if self.section not in self._sections:
+            self.section = next(iter(self._sections), "")
+        members = self._sections.get(self.section, [])
         self._start = self._start if self._start < len(members) else 0
         self._list.draw(members[self._start : self._start + ROWS_PER_PAGE])
-        changed = {name: sum(each.changed for each in section) for name, section in self._sections.items()}
-        self.tabs.draw(tabs("section", changed, self._section) if len(changed) > 1 else "")
+        changed = {name: sum(setting.changed for setting in section) for name, section in self._sections.items()}
+        self.tabs.draw(tabs("section", changed, self.section) if len(changed) > 1 else "")
         nothing = empty_state("Nothing here differs from its default.", "Switch off Changed to see every setting.")
         self.pager.draw(pager(self._start, ROWS_PER_PAGE, len(members)) if members else nothing)

@@ -30,7 +30,7 @@ class _Title(anywidget.AnyWidget):
 
 
 class FormCard:
-    """Empty, and so unseen, until it is opened. Enter submits it."""
+    """Holds a short form, which Enter submits. It is empty, and so unseen, until it is opened."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -40,7 +40,7 @@ class FormCard:
     def open(
         self, title: str, fields: dict[str, list[widgets.Widget]], verb: str, submit: Callable[[], object]
     ) -> None:
-        """`fields` has the controls beside each label."""
+        """Show a form. `fields` has the controls beside each label."""
         self.close()
         buttons = [button(verb, self._session.guard(submit), "wb-primary"), button("Cancel", self.close)]
         self._fields.children = [

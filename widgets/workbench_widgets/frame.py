@@ -13,7 +13,7 @@ class _Frame(anywidget.AnyWidget):
 
 
 def frame(session: Session) -> anywidget.AnyWidget:
-    """It handles the keys, and draws a bar while the kernel takes a noticeable time to answer."""
+    """Make the widget that handles the keys, and draws a bar while the kernel takes a noticeable time to answer."""
     bar = make(_Frame, "wb-busy")
     session.on("busy", lambda busy: bar.send({"busy": busy}))
     # The browser waits for this echo before it saves, so that every input sent earlier has arrived.

@@ -48,7 +48,7 @@ def fold(summary: object, *children: object, is_open: bool = False) -> Markup:
 
 
 def empty_state(title: str, *details: object) -> Markup:
-    return tag("div", "wb-empty", tag("b", "", title), *(tag("p", "", each) for each in details))
+    return tag("div", "wb-empty", tag("b", "", title), *(tag("p", "", detail) for detail in details))
 
 
 def compact(value: Any) -> str:

@@ -10,7 +10,7 @@ __all__ = ["details_card", "test_lines"]
 def test_lines(results: list[ModelTest]) -> Markup:
     tones = {"works": "success", "no model": "warning", "no key": "warning"}
     return join(
-        tag("div", f"wb-origin wb-{tones.get(each.result, 'error')}", each.message, role="status") for each in results
+        tag("div", f"wb-origin wb-{tones.get(test.result, 'error')}", test.message, role="status") for test in results
     )
 
 
@@ -21,7 +21,7 @@ def details_card(details: ModelDetails, *more: object) -> Markup:
         "Longest output": tokens(model.output),
         "Your typical request": money(typical.cost_usd if typical else None),
     }
-    current, others = ([each for each in details.rates if each.current is now] for now in (True, False))
+    current, others = ([rate for rate in details.rates if rate.current is now] for now in (True, False))
     return tag(
         "div",
         "wb-model-details",
@@ -53,5 +53,5 @@ def _rates(rates: list[Rate]) -> Markup:
     def line(rate: Rate) -> Markup:
         return tag("tr", "", tag("td", "", rate.conditions), *(tag("td", "wb-figure", usd) for usd in rate.shown))
 
-    head = tag("tr", "", tag("th", "", "Per million tokens"), *(tag("th", "wb-figure", each) for each in RATE_TITLES))
+    head = tag("tr", "", tag("th", "", "Per million tokens"), *(tag("th", "wb-figure", title) for title in RATE_TITLES))
     return tag("div", "wb-table", tag("table", "", tag("thead", "", head), tag("tbody", "", *map(line, rates))))

@@ -19,11 +19,11 @@ _ANY = ""
 
 
 def pending_edits(session: Session, agent: str | None) -> Sequence[SetValue]:
-    return [each for each in session.draft.values() if isinstance(each, SetValue) and each.agent == agent]
+    return [edit for edit in session.draft.values() if isinstance(edit, SetValue) and edit.agent == agent]
 
 
 class ModelPicker:
-    """Without `on_choose` it only browses. A locked model opens its details, which say how to unlock it."""
+    """Lists models to choose, or without `on_choose` to browse. A locked one's details say how to unlock it."""
 
     def __init__(
         self, session: Session, agent: str | None = None, on_choose: Callable[[str], object] | None = None
@@ -34,7 +34,7 @@ class ModelPicker:
         guard = session.guard
         self.search = make(widgets.Text, "wb-text", placeholder="Search models", tooltip="Search models")
         self.provider = make(widgets.Dropdown, "wb-select", options=[("All providers", _ANY)], tooltip="Provider")
-        sources = [("All sources", _ANY), *((each.capitalize(), each) for each in SOURCES)]
+        sources = [("All sources", _ANY), *((source.capitalize(), source) for source in SOURCES)]
         self.source = make(widgets.Dropdown, "wb-select", options=sources, tooltip="Source")
         for control in (self.search, self.provider, self.source):
             control.observe(guard(lambda _: self._turn_to(0)), "value")
@@ -48,17 +48,17 @@ class ModelPicker:
         self.widget = box("wb-form wb-model-picker", filters, self.listing, self.background.widget, self.details)
 
     def load(self, provider: str | None = None) -> None:
-        feature, pending = self._session.workbench.services.model_catalog, pending_edits(self._session, self._agent)
+        service, pending = self._session.workbench.services.model_catalog, pending_edits(self._session, self._agent)
 
         def show(models: list[Model]) -> None:
             self._models, self._details, wanted = models, None, provider or self.provider.value
-            providers = sorted({each.provider for each in models})
-            self.provider.options = [("All providers", _ANY), *((each, each) for each in providers)]
+            providers = sorted({model.provider for model in models})
+            self.provider.options = [("All providers", _ANY), *((name, name) for name in providers)]
             self.provider.value = wanted if wanted in providers else _ANY
             self.details.draw("")
             self._turn_to(0)
 
-        self.background.run("Listing models…", lambda _: feature.models(self._agent, pending), show)
+        self.background.run("Listing models…", lambda _: service.models(self._agent, pending), show)
 
     def _turn_to(self, start: int) -> None:
         found = search(self._models, self.search.value, self.provider.value, self.source.value)
@@ -85,18 +85,18 @@ class ModelPicker:
         )
 
     def _open(self, model: str) -> None:
-        feature = self._session.workbench.services.model_catalog
+        service = self._session.workbench.services.model_catalog
 
         def show(details: ModelDetails) -> None:
             self._details = details
             self._draw_details([])
             self.details.reveal(".wb-model-details")
 
-        self.background.run("Pricing your requests…", lambda _: feature.details(model, self._agent), show)
+        self.background.run("Pricing your requests…", lambda _: service.details(model, self._agent), show)
 
     def _test(self, model: str) -> None:
-        feature = self._session.workbench.services.model_catalog
-        self.background.run(f"Asking {model}…", lambda _: [feature.test(model, agent=self._agent)], self._draw_details)
+        service = self._session.workbench.services.model_catalog
+        self.background.run(f"Asking {model}…", lambda _: [service.test(model, agent=self._agent)], self._draw_details)
 
     def _draw_details(self, results: list[ModelTest]) -> None:
         if self._details is None:

@@ -19,7 +19,7 @@ def names_a_model(session: Session, setting: Setting) -> bool:
 
 
 class ModelTools:
-    """Two widgets until a button is pressed; the picker and a test's result are built then."""
+    """A model row's Choose and Test buttons. The picker and a test's result are built only when one is pressed."""
 
     def __init__(self, session: Session, setting: Setting, on_choose: Callable[[str], object]) -> None:
         self._session, self._setting, self._on_choose = session, setting, on_choose
@@ -52,11 +52,11 @@ class ModelTools:
 
     def _test(self, _: object) -> None:
         self.close()
-        feature, agent = self._session.workbench.services.model_catalog, self._setting.agent
+        service, agent = self._session.workbench.services.model_catalog, self._setting.agent
         pending, result, self._work = pending_edits(self._session, agent), View(), Background(self._session)
         self.panel.children = [self._work.widget, result]
         self._work.run(
             "Asking the model…",
-            lambda _: feature.test_row(agent, self._setting.key, pending),
+            lambda _: service.test_row(agent, self._setting.key, pending),
             lambda results: result.draw(test_lines(results)),
         )

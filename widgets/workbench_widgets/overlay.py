@@ -31,13 +31,12 @@ class Overlay(widgets.Box):
 
     def _show(self, measured: tuple[Sample, list[Process]]) -> None:
         processes, loop = measured[1], self._loop.read(self.pulse.seconds)
-        load, busiest = load_of(processes), max(processes, key=lambda each: each.cpu_percent or 0, default=None)
+        load, busiest = load_of(processes), max(processes, key=lambda process: process.cpu_percent or 0, default=None)
         figures = {
             "CPU": percent(load.cpu_percent),
             "Memory": size_words(load.memory_bytes),
             "Kernel": f"{percent(loop[0])}, {loop[1]:,.0f} ms lag" if loop else "…",
             "Busiest": busiest.name if busiest else "no agent is running",
         }
-        self.view.draw(
-            join((join([tag("span", "wb-muted", k), tag("b", "", v)], " ") for k, v in figures.items()), " · ")
-        )
+        pairs = (join([tag("span", "wb-muted", name), tag("b", "", value)], " ") for name, value in figures.items())
+        self.view.draw(join(pairs, " · "))

@@ -62,13 +62,14 @@ class Page(widgets.Box):
         super().__init__()
         self.session = owner if isinstance(owner, Session) else Session(owner)
         self.body = box("wb-page")
-        self._alone = not isinstance(owner, Session)
+        self.in_window = isinstance(owner, Session)
+        """Whether there are other pages to go to."""
         self.children = [self.body]
 
     def start(self, *parts: widgets.Widget) -> None:
         """Lay out the page. Subclasses call it last in `__init__`."""
         self.body.children = parts
-        if self._alone:
+        if not self.in_window:
             saving, content = Saving(self.session), box("wb-content", self.body)
             above = (stylesheet(), kernel_notice(), frame(self.session), saving.message)
             self.children = [*above, content, saving.bar, saving.review]
@@ -83,11 +84,6 @@ class Page(widgets.Box):
     @property
     def workbench(self) -> Workbench:
         return self.session.workbench
-
-    @property
-    def in_window(self) -> bool:
-        """Whether there are other pages to go to."""
-        return not self._alone
 
     def refresh(self, target: Any = None) -> None:
         """Show things as they are now, and bring `target` into view if one is given."""

@@ -43,12 +43,12 @@ def button(label: str, on_click: Callable[[], object], classes: str = "", **trai
 
 
 def show(widget: widgets.Box | widgets.HTML, *, visible: bool) -> None:
-    """Not for a View, which ignores changes to its classes: put that in a box."""
+    """Show or hide a widget. A View ignores changes to its classes, so put that in a box."""
     (widget.remove_class if visible else widget.add_class)("wb-hidden")
 
 
 def dispose(discarded: Iterable[widgets.Widget]) -> None:
-    """Widgets live in the kernel and the browser until they are closed."""
+    """Close widgets and their children, which would otherwise live on in the kernel and the browser."""
     for widget in discarded:
         dispose(getattr(widget, "children", ()))
         widget.close()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import anywidget
 import traitlets
 
+from workbench_widgets.background import kernel_loop
 from workbench_widgets.parts import STATIC
 from workbench_widgets.session import Session
 
@@ -16,7 +17,7 @@ Result = TypeVar("Result")
 
 
 class Pulse(anywidget.AnyWidget):
-    """The browser sets the pace, so nothing runs once the page is left, the cell is run again or the tab is closed.
+    """Repeats work at the browser's pace, so it stops when the page is left, the cell is rerun or the tab closes.
 
     `work` runs in a thread and must not touch widgets; `then` runs back on the loop.
     """
@@ -36,10 +37,7 @@ class Pulse(anywidget.AnyWidget):
         if self._is_busy:
             self._is_due = True
             return
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            # Outside a kernel there is no loop to keep free.
+        if (loop := kernel_loop()) is None:
             self._then(self._work())
             return
         self._is_busy, self._is_due = True, False

@@ -43,10 +43,8 @@ class Badges:
 
 @cache
 def declared_destinations() -> tuple[Destination, ...]:
-    modules = (
-        import_module(f"{page_modules.__name__}.{each.name}") for each in pkgutil.iter_modules(page_modules.__path__)
-    )
-    return tuple(page for module in modules for page in getattr(module, "DESTINATIONS", ()))
+    modules = pkgutil.iter_modules(page_modules.__path__, f"{page_modules.__name__}.")
+    return tuple(page for module in modules for page in getattr(import_module(module.name), "DESTINATIONS", ()))
 
 
 def has_settings(workbench: Workbench) -> bool:
@@ -80,14 +78,14 @@ def hits_per_page(pages: dict[str, Destination], hits: Iterable[SearchHit]) -> C
 
 
 def badges(pages: dict[str, Destination], workbench: Workbench) -> Badges:
-    """A page counts what it lists, or else its changed settings."""
+    """Work out the rail's marks and counts. A page counts what it lists, or else its changed settings."""
     if not has_settings(workbench):
         return Badges()
     findings = [finding for finding in workbench.source.findings() if finding.severity != "info"]
     marks: dict[str, str] = {
-        page: each.severity
-        for each in reversed(findings)
-        for page in (page_holding(pages, each.page or each.agent, each.key), "overview")
+        page: finding.severity
+        for finding in reversed(findings)
+        for page in (page_holding(pages, finding.page or finding.agent, finding.key), "overview")
     }
     counts = hits_per_page(pages, workbench.source.search("", changed_only=True))
     counts["overview"] = len(findings)

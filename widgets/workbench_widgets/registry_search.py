@@ -16,7 +16,7 @@ _PAGE_ROWS = 6
 
 
 class RegistrySearch:
-    """`on_pick` gets the Draft of the chosen entry. Nothing is sent before Search is pressed."""
+    """Finds a server, and gives its Draft to `on_pick`. Nothing is sent before Search is pressed."""
 
     def __init__(self, session: Session, on_pick: Callable[[Draft], object]) -> None:
         guard = session.guard
@@ -28,8 +28,8 @@ class RegistrySearch:
         self.widget = box("wb-registry", self.bar.widget, self._background.widget, self.results)
 
     def _search(self, query: str, registry: str) -> None:
-        feature = self._session.workbench.services.mcp_testing
-        self._background.run("Asking the registry…", lambda _: feature.search(query, registry), self._found)
+        service = self._session.workbench.services.mcp_testing
+        self._background.run("Asking the registry…", lambda _: service.search(query, registry), self._found)
 
     def _found(self, entries: list[RegistryEntry]) -> None:
         self._entries = entries
@@ -42,7 +42,7 @@ class RegistrySearch:
         rows = [*enumerate(self._entries)][start : start + _PAGE_ROWS]
         caution = tag("p", "wb-muted", "Anyone can publish there. Read the command before you verify or save it.")
         steps = tag("div", "wb-pager", pager(start, _PAGE_ROWS, len(self._entries)))
-        self.results.draw(join([caution, tag("div", "wb-card", *(_row(*each) for each in rows)), steps]))
+        self.results.draw(join([caution, tag("div", "wb-card", *(_row(*row) for row in rows)), steps]))
 
 
 def _row(index: int, entry: RegistryEntry) -> Markup:

@@ -18,7 +18,7 @@ __all__ = ["Reveal", "for_file", "for_server", "for_setting"]
 
 
 class Reveal(anywidget.AnyWidget):
-    """Its only state is its label, so a saved notebook holds a button and no value."""
+    """The Reveal button. Its only state is its label, so a saved notebook holds a button and no value."""
 
     _esm = (STATIC / "reveal.js").read_text(encoding="utf-8")
     label = traitlets.Unicode().tag(sync=True)

@@ -35,7 +35,7 @@ class Row:
     """Edits the value in the window's scope, and shows what the other layers do to it."""
 
     def __init__(self, session: Session, setting: Setting, unmet: str | None = None, frame: Box | None = None) -> None:
-        """`unmet` is what the row needs of another one before it applies. It takes over `frame`, if given one."""
+        """Build the row, in `frame` if given one. `unmet` is what it needs of another row before it applies."""
         self.setting = setting
         self._session = session
         self._scope = scope = session.scope
@@ -78,7 +78,7 @@ class Row:
         return self._session.edits.get(self._place)
 
     def _input(self) -> _Input:
-        """A refused edit shows as it was typed, and an accepted one with what others have changed since."""
+        """Give the control's start: a refused edit as it was typed, or an accepted one with others' changes since."""
         edit = self._edit
         if edit and edit.error and isinstance(edit.entered, _Input):
             return edit.entered
@@ -168,14 +168,11 @@ class Row:
             is_pending and chip(f"{self._scope} value {'will be removed' if is_removal else 'edited'}", "pending"),
             not setting.known and chip("unknown key", "warning", "Not in our list. It is kept as it is."),
         ]
+        written = ""
         if is_pending:
             written = f"Will be {'removed from' if is_removal else 'written to'} {self._file}."
-        else:
-            written = (
-                f"Edits go to {self._file}."
-                if setting.file not in {None, self._slot.file} and not self._blocked
-                else ""
-            )
+        elif setting.file not in {None, self._slot.file} and not self._blocked:
+            written = f"Edits go to {self._file}."
         error = edit and edit.problem
         self._label.value = join(
             [
@@ -183,7 +180,7 @@ class Row:
                 bool(setting.description) and tag("div", "wb-muted", setting.description),
                 tag("div", "wb-key", code(setting.key), setting.file and tag("span", "", self._where(setting))),
                 *self._origins(),
-                *(tag("div", f"wb-origin wb-{each.tone}", session.short(each.text)) for each in setting.remarks),
+                *(tag("div", f"wb-origin wb-{remark.tone}", session.short(remark.text)) for remark in setting.remarks),
                 self._slot.blocked and tag("div", "wb-origin", f"Cannot be changed here: {self._slot.blocked}."),
                 self.unmet and not self._blocked and tag("div", "wb-origin", f"Does not apply: {self.unmet}."),
                 written and tag("div", "wb-origin", written),

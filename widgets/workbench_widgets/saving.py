@@ -19,7 +19,7 @@ _FILES_NAMED = 3
 
 @dataclass(frozen=True)
 class _Review:
-    """`change` is what was asked for, with those of its follow-ups that are `included`."""
+    """A change under review. `change` is what was `asked`, with those of its follow-ups that are `included`."""
 
     asked: Change
     change: Change
@@ -29,7 +29,7 @@ class _Review:
 
 
 class Saving:
-    """Everything that is written from a window passes through here."""
+    """Reviews and saves changes. Everything that is written from a window passes through here."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -100,7 +100,7 @@ class Saving:
     def _open_review(self, change: Change, verb: str, then: Callable[[], object] | None = None) -> None:
         self.message.clear()
         self._show(_Review(change, change, verb, then))
-        expected = frozenset(n for n, each in enumerate(change.plan.follow_ups) if each.expected)
+        expected = frozenset(number for number, follow_up in enumerate(change.plan.follow_ups) if follow_up.expected)
         if expected:
             # Should this fail, the change itself can still be saved.
             self._session.guard(self._include)(expected)
@@ -121,20 +121,20 @@ class Saving:
         offers = (
             action(
                 "toggle",
-                n,
+                number,
                 "wb-item wb-pick",
-                each.label,
+                follow_up.label,
                 role="checkbox",
-                aria_checked=str(n in reviewed.included).lower(),
+                aria_checked=str(number in reviewed.included).lower(),
             )
-            for n, each in enumerate(reviewed.asked.plan.follow_ups)
+            for number, follow_up in enumerate(reviewed.asked.plan.follow_ups)
         )
         parts = [
             tag("h2", "", plan.title),
             tag("div", "wb-card", *offers),
             *(tag("p", "wb-note wb-error", risk) for risk in plan.risks),
             *(tag("p", "wb-note wb-warning", short(note)) for note in plan.notes),
-            *(diff_block(short(each.file), each.diff) for each in plan.files),
+            *(diff_block(short(written.file), written.diff) for written in plan.files),
             not plan.files and tag("p", "wb-muted", "The files already say this, so there is nothing to write."),
         ]
         self._diff.draw(join(parts))

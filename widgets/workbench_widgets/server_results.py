@@ -19,10 +19,10 @@ def _row(*header: object, body: list[object]) -> Markup:
 
 
 def _table(titles: list[str], rows: list[list[object]]) -> Markup:
-    """The last column holds figures."""
+    """Draw a table whose last column holds figures."""
 
     def line(cell: str, values: list[object]) -> Markup:
-        return tag("tr", "", *(tag(cell, "", each) for each in values[:-1]), tag(cell, "wb-figure", values[-1]))
+        return tag("tr", "", *(tag(cell, "", value) for value in values[:-1]), tag(cell, "wb-figure", values[-1]))
 
     body = tag("tbody", "", *(line("td", row) for row in rows[:_MOST_ROWS]))
     rest = len(rows) > _MOST_ROWS and tag("p", "wb-muted", f"And {len(rows) - _MOST_ROWS:,} more.")
@@ -75,8 +75,8 @@ def result_row(result: ServerTest, agent: str, *, can_sign_in: bool) -> Markup:
 
 def _tools(tools: list[Tool], whose: str) -> Markup:
     rows: list[list[object]] = [
-        [join([code(each.name), not each.enabled and chip("off")], " "), each.description, f"{each.tokens:,}"]
-        for each in sorted(tools, key=lambda tool: -tool.tokens)
+        [join([code(tool.name), not tool.enabled and chip("off")], " "), tool.description, f"{tool.tokens:,}"]
+        for tool in sorted(tools, key=lambda tool: -tool.tokens)
     ]
     title = join([plural(len(tools), "tool"), tag("span", "wb-hidden", f" of {whose}")])
     return fold(title, _table(["Tool", "Description", "Tokens, estimated"], rows))

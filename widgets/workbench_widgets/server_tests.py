@@ -1,6 +1,5 @@
 """Tests of MCP servers: progress, the question about a project's server, results, sign-in, and calls."""
 
-import asyncio
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
@@ -10,7 +9,7 @@ from workbench.hosts.records import REMOTE
 from workbench.mcp.records import ServerInfo
 from workbench.mcp.testing.records import ServerTest, Use
 from workbench.mcp.testing.results import with_switches
-from workbench_widgets.background import Background, Report
+from workbench_widgets.background import Background, Report, kernel_loop
 from workbench_widgets.markup import Markup, action, join, pager, tag
 from workbench_widgets.parts import View, box, show
 from workbench_widgets.server_results import question_row, result_row, sign_in_row, use_table
@@ -23,7 +22,7 @@ _PAGE_ROWS = 10
 
 
 class ServerTests:
-    """`on_result` gets each ServerTest on the kernel's loop."""
+    """Runs tests of servers and shows their results. `on_result` gets each ServerTest on the kernel's loop."""
 
     def __init__(self, session: Session) -> None:
         guard = session.guard
@@ -50,24 +49,24 @@ class ServerTests:
         self.calls = View(count=guard(lambda _: self.count_calls()))
         self._draw_calls(None)
         self._calls_box = box("wb-form", self.calls)
-        self.widget = box("wb-server-tests", *(each.widget for each in works), self.view, self._calls_box)
+        self.widget = box("wb-server-tests", *(work.widget for work in works), self.view, self._calls_box)
         session.on("workbench", self._forget)
 
     def test(self, ids: list[str]) -> None:
-        """Results appear as they come. Servers that are still being tested stay part of the run."""
-        feature, wanted = self._session.workbench.services.mcp_testing, [*dict.fromkeys([*ids, *self._unfinished])]
+        """Test servers and show results as they come. Those that are still being tested stay part of the run."""
+        service, wanted = self._session.workbench.services.mcp_testing, [*dict.fromkeys([*ids, *self._unfinished])]
         unfinished = self._unfinished = set(wanted)
         # A run that was replaced may still have a result on its way.
         record = self._from_thread(
             lambda result: self._record(result) if unfinished is self._unfinished and result.id in unfinished else None
         )
         finish = self._from_thread(set.clear)
-        self.results = {key: each for key, each in self.results.items() if key not in unfinished}
+        self.results = {key: result for key, result in self.results.items() if key not in unfinished}
         self._draw()
 
         def work(report: Report) -> None:
             try:
-                feature.test(wanted, report=report, on_result=record)
+                service.test(wanted, report=report, on_result=record)
             finally:
                 finish(unfinished)
 
@@ -85,7 +84,7 @@ class ServerTests:
         }
 
     def show_only(self, ids: Collection[str] | None) -> None:
-        """The results of these servers; or of all, with the calls."""
+        """Show only the results of these servers; or, given None, of all, with the calls."""
         self._only = ids
         show(self._calls_box, visible=ids is None and self._session.workbench.can("mcp-test"))
         self._draw(0)
@@ -97,24 +96,21 @@ class ServerTests:
         return {}
 
     def tools_of(self, server_id: str) -> list[str]:
-        """As its last test found them."""
+        """Name a server's tools, as its last test found them."""
         return [tool.name for tool in self.results[server_id].tools] if server_id in self.results else []
 
     def count_calls(self) -> None:
-        self._counting.run(
-            "Reading the agents' logs…", self._session.workbench.services.mcp_testing.use, self._draw_calls
-        )
+        service = self._session.workbench.services.mcp_testing
+        self._counting.run("Reading the agents' logs…", service.use, self._draw_calls)
 
     def _from_thread(self, callback: Callable[[Any], object]) -> Callable[[Any], object]:
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
+        if (loop := kernel_loop()) is None:
             return callback
         guarded = self._session.guard(callback, self)
         return lambda value: loop.call_soon_threadsafe(guarded, value)
 
     def _forget(self) -> None:
-        """Another project's servers may have the same ids."""
+        """Drop all results and work, since another project's servers may have the same ids."""
         for work in (self._testing, self._signing, self._counting):
             work.cancel()
         self.results, self._unfinished = {}, set()
@@ -138,18 +134,15 @@ class ServerTests:
         self._draw()
 
     def _sign_in(self, server_id: str) -> None:
-        feature, name, invite = (
-            self._session.workbench.services.mcp_testing,
-            self.results[server_id].name,
-            self._from_thread(self._invite),
-        )
+        service = self._session.workbench.services.mcp_testing
+        name, invite = self.results[server_id].name, self._from_thread(self._invite)
 
         def open_url(url: str) -> None:
-            invite(sign_in_row(name, url, is_kept=feature.keeps_sign_ins()))
+            invite(sign_in_row(name, url, is_kept=service.keeps_sign_ins()))
 
         def work(report: Report) -> ServerTest:
             try:
-                return feature.sign_in(server_id, open_url, report)
+                return service.sign_in(server_id, open_url, report)
             finally:
                 invite(None)
 
@@ -160,25 +153,25 @@ class ServerTests:
         self._draw()
 
     def _sign_out(self, server_id: str) -> None:
-        feature = self._session.workbench.services.mcp_testing
+        service = self._session.workbench.services.mcp_testing
         # Other entries may have the same URL, and so the same sign-in.
-        signed_in = [each.id for each in self.results.values() if each.signed_in]
-        self._signing.run("Signing out…", lambda _: feature.sign_out(server_id), lambda _: self.test(signed_in))
+        signed_in = [result.id for result in self.results.values() if result.signed_in]
+        self._signing.run("Signing out…", lambda _: service.sign_out(server_id), lambda _: self.test(signed_in))
 
     def _agent_name(self, agent: str) -> str:
         return self.agent_names.get(agent, agent)
 
     def _draw(self, start: int | None = None) -> None:
-        results = [each for each in self.results.values() if self._only is None or each.id in self._only]
-        results.sort(key=lambda each: (_ORDER.index(each.state), each.name, each.agent))
+        results = [result for result in self.results.values() if self._only is None or result.id in self._only]
+        results.sort(key=lambda result: (_ORDER.index(result.state), result.name, result.agent))
         start = self._start if start is None else start
         start = self._start = start if start < len(results) else 0
         is_here = not self._session.workbench.can(REMOTE)
         rows = [
-            question_row(each.question, self._agent_name(each.agent), self._session.short)
-            if each.question
-            else result_row(each, self._agent_name(each.agent), can_sign_in=is_here)
-            for each in results[start : start + _PAGE_ROWS]
+            question_row(result.question, self._agent_name(result.agent), self._session.short)
+            if result.question
+            else result_row(result, self._agent_name(result.agent), can_sign_in=is_here)
+            for result in results[start : start + _PAGE_ROWS]
         ]
         steps = tag("div", "wb-pager", pager(start, _PAGE_ROWS, len(results)))
         self.view.draw(

@@ -20,7 +20,7 @@ _log = logging.getLogger("workbench")
 
 
 class Session:
-    """Pages tell one another things only through its events."""
+    """Holds a window's shared state. Pages tell one another things only through its events."""
 
     def __init__(self, workbench: Workbench) -> None:
         self.workbench = self.first = workbench

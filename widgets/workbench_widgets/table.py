@@ -20,7 +20,7 @@ PAGE_ROWS = 15
 
 @dataclass(frozen=True)
 class Column:
-    """`show` makes a cell from its whole row."""
+    """One column of a table. `show` makes a cell from its whole row."""
 
     name: str
     title: str
@@ -29,7 +29,7 @@ class Column:
 
 
 class Table(View):
-    """With `on_open`, the first cell of each row is a button."""
+    """Shows a DataFrame a page at a time. With `on_open`, the first cell of each row is a button."""
 
     def __init__(self, session: Session) -> None:
         guard = session.guard
@@ -38,7 +38,6 @@ class Table(View):
         self._columns: Sequence[Column] = ()
         self._on_open: Callable[[Record], object] | None = None
         self._order: tuple[str, bool] | None = None
-        self._start = 0
         self._shown: list[Record] = []
 
     def show(
@@ -62,7 +61,7 @@ class Table(View):
     def _turn_to(self, start: int) -> None:
         if self.frame is None:
             return
-        self._start, self._shown = start, self.frame.iloc[start : start + PAGE_ROWS].to_dict("records")
+        self._shown = self.frame.iloc[start : start + PAGE_ROWS].to_dict("records")
         head = tag("thead", "", tag("tr", "", *map(self._heading, self._columns)))
         body = tag("tbody", "", *(self._row(index, row) for index, row in enumerate(self._shown)))
         steps = tag("div", "wb-pager", pager(start, PAGE_ROWS, len(self.frame)))

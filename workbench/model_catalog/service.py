@@ -112,7 +112,7 @@ class ModelCatalogService(Feature):
 
         catalog = self._catalog_for(agent)
         found = structs.replace(catalog.find(_with_provider(model)), context=catalog.window(model))
-        return details(found, self.computer.spending.books(fresh=True))
+        return details(found, self.computer.spending.priced_usage(fresh=True))
 
     def value_for(self, agent: str, key: str, model: str, current: Any, pending: Sequence[SetValue] = ()) -> Any:
         """What a row has to hold to name a model. A list gains it."""

@@ -50,9 +50,6 @@ class Spending(ABC):
     @abstractmethod
     def priced_usage(self, *, fresh: bool) -> PricedUsage: ...
 
-    def books(self, *, fresh: bool) -> PricedUsage:
-        return self.priced_usage(fresh=fresh)
-
     @served  # noqa: B027
     def refresh(self, on_progress: OnProgress | None = None, *, reread: bool = False) -> None:
         """Read what is new in the logs; with `reread`, all that is still on disk."""

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from workbench.accounts.records import TIMEOUT_SECONDS, AgentAccount, Check, ConnectionInfo
-from workbench.accounts.service import AccountsService
 from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
@@ -51,4 +50,4 @@ class AccountCalls(Calls):
 
     def key_helper(self, agent: str, *, on: bool = True) -> Change:
         """Have an agent ask the workbench for its key, as Claude Code does through `apiKeyHelper`."""
-        return self.change([AccountsService.stage_helper.request(agent, on=on)])
+        return self.change([self.services.accounts.stage_helper.request(agent, on=on)])

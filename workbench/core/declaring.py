@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from workbench.core.change import Perform
     from workbench.core.staging import Staging
 
-__all__ = ["Action", "action", "served", "served_methods"]
+__all__ = ["ACTION_PREFIX", "Action", "action", "served", "served_methods"]
 
 Arguments = ParamSpec("Arguments")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -19,7 +18,7 @@ _SERVED = "is_served"
 
 
 class Action(Generic[Arguments]):
-    """One kind of change that a feature makes. On an instance it is the method; on the class it makes requests."""
+    """One kind of change that a feature makes. `request` asks for it, and `stage` carries it out."""
 
     def __init__(self, stage: Callable[Concatenate[Any, "Staging", Arguments], str]) -> None:
         self.stage = stage
@@ -27,13 +26,6 @@ class Action(Generic[Arguments]):
     def __set_name__(self, owner: Any, attribute: str) -> None:
         self._feature: str = owner.name
         self.name = attribute.removeprefix(ACTION_PREFIX)
-
-    @overload
-    def __get__(self, service: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, service: object, owner: type) -> Callable[Concatenate["Staging", Arguments], str]: ...
-    def __get__(self, service: object, owner: type) -> Any:
-        return self if service is None else partial(self.stage, service)
 
     def request(self, *given: Arguments.args, **named: Arguments.kwargs) -> "Perform":
         """Ask for this action as plain data, which a review holds and a host can be sent."""

@@ -27,15 +27,11 @@ class DriftCalls(Calls):
 
     def fix_drift(self, repositories: Names = None, agents: Names = None, rows: Names = None) -> Change:
         """End drift in the file where it arises, which may be a repository's."""
-        from workbench.drift.service import DriftService
-
-        return self.change([DriftService.stage_fix.request(_names(repositories), _names(agents), _names(rows))])
+        return self.change([self.services.drift.stage_fix.request(_names(repositories), _names(agents), _names(rows))])
 
     def apply_profile(self, agents: Names = None, rows: Names = None, scope: str | None = None) -> Change:
         """Write your rows into your files, and this project's rows into its files; `scope` picks one of the two."""
-        from workbench.drift.service import DriftService
-
-        return self.change([DriftService.stage_apply.request(_names(agents), _names(rows), _names(scope))])
+        return self.change([self.services.drift.stage_apply.request(_names(agents), _names(rows), _names(scope))])
 
     def checklist(self) -> "DataFrame":
         """The rows that you set and have to set in the app too, since no agent has a known key for them."""
@@ -47,9 +43,7 @@ class DriftCalls(Calls):
 
     def import_profile(self, agent: str, rows: Names = None, scope: str = "user") -> Change:
         """Take those rows, or some of them, into the profile. The agent's files stay as they are."""
-        from workbench.drift.service import DriftService
-
-        return self.change([DriftService.stage_import.request(agent, rows=_names(rows), scope=scope)])
+        return self.change([self.services.drift.stage_import.request(agent, rows=_names(rows), scope=scope)])
 
 
 def _names(names: Names) -> list[str] | None:

@@ -28,22 +28,17 @@ class ExternalAgentCalls(Calls):
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None
     ) -> Change:
         """Add an agent to the editor. With no command, `name` is an id in the registry."""
-        from workbench.external_agents.service import ExternalAgentsService
-
-        return self.change([ExternalAgentsService.stage_add.request(name, entry=_entry(command, env))])
+        return self.change([self.services.external_agents.stage_add.request(name, entry=_entry(command, env))])
 
     def edit_external_agent(
         self, name: str, command: Sequence[str] = (), env: Mapping[str, str] | None = None, seen: Any = None
     ) -> Change:
         """Change an agent's command or variables. What is not given stays as it is."""
-        from workbench.external_agents.service import ExternalAgentsService
-
-        return self.change([ExternalAgentsService.stage_edit.request(name, _entry(command, env), seen)])
+        return self.change([self.services.external_agents.stage_edit.request(name, _entry(command, env), seen)])
 
     def remove_external_agent(self, name: str) -> Change:
-        from workbench.external_agents.service import ExternalAgentsService
 
-        return self.change([ExternalAgentsService.stage_remove.request(name)])
+        return self.change([self.services.external_agents.stage_remove.request(name)])
 
     def test_external_agent(
         self, name: str, timeout: float = DEFAULT_TIMEOUT, *, download: bool = False, registry: str = PUBLIC_REGISTRY

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 from msgspec import structs
 
 from workbench.core.computer import Computer
+from workbench.core.declaring import Action
 from workbench.core.feature import AnyFeature
 from workbench.core.records import Context
 from workbench.hosts.connection import Connection
@@ -33,6 +34,8 @@ class Proxy:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if isinstance(declared := getattr(self._owner, name, None), Action):
+            return declared
         if (self._target, name) == ("monitor", "logs"):
             from workbench.monitor.logs import Logs
 

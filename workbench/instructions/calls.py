@@ -28,6 +28,4 @@ class InstructionCalls(Calls):
 
     def create_system_prompt(self, agent: str, file: str) -> Change:
         """Create a file that replaces an agent's built-in system prompt, in one of the places that it reads."""
-        from workbench.instructions.service import InstructionsService
-
-        return self.change([InstructionsService.stage_create_system_prompt.request(agent, file)])
+        return self.change([self.services.instructions.stage_create_system_prompt.request(agent, file)])

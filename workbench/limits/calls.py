@@ -23,9 +23,7 @@ class LimitCalls(Calls):
 
     def set_limits(self, scope: str = "user", **limits: float | None) -> Change:
         """Set limits by name, as `cost_per_day=20`; None is no limit. A project can only lower yours."""
-        from workbench.limits.service import LimitsService
-
-        return self.change([LimitsService.stage_set.request(limits, scope)])
+        return self.change([self.services.limits.stage_set.request(limits, scope)])
 
     def enforcement(self) -> "DataFrame":
         """For each agent with hooks: whether it is held to the limits, and if not, why."""
@@ -35,15 +33,11 @@ class LimitCalls(Calls):
 
     def enforce_limits(self, agent: str) -> Change:
         """Add the guard to an agent, beside your own hooks."""
-        from workbench.limits.service import LimitsService
-
-        return self.change([LimitsService.stage_enforce.request(agent)])
+        return self.change([self.services.limits.stage_enforce.request(agent)])
 
     def release_limits(self, agent: str) -> Change:
         """Remove what `enforce_limits` added."""
-        from workbench.limits.service import LimitsService
-
-        return self.change([LimitsService.stage_release.request(agent)])
+        return self.change([self.services.limits.stage_release.request(agent)])
 
     def stopped(self) -> "DataFrame":
         """The conversations that a limit stopped in the last 30 days, newest first."""

@@ -1,25 +1,79 @@
 """Spend today and in one conversation: Spending's own readers, counting and prices, on only the logs that matter."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
-from workbench.agents.facets.usage import CALENDAR_DAY
+from workbench.agents.facets.usage import CALENDAR_DAY, Tags
 from workbench.home import Home
 from workbench.limits.records import Spent
-from workbench.limits.unpriced import Assumed, assume_costs, models_in_use
+from workbench.shared.wording import money
 from workbench.spend.counting import count_logs
-from workbench.spend.ledger import Ledger
+from workbench.spend.ledger import Ledger, LogOutline
 from workbench.spend.ledger_access import LedgerAccess
-from workbench.spend.pricing import price
+from workbench.spend.price_names import is_local
+from workbench.spend.pricing import TariffFor, price
 from workbench.spend.refresh import PULLED
 from workbench.spend.relations import Relations
 from workbench.spend.rows import Array, row_mask
 from workbench.spend.tariff_book import TariffBook, own_prices
+from workbench.spend.tariffs import Tariff, with_own_prices
 
 __all__ = ["Tally", "take_tally"]
+
+
+_IN_USE_SECONDS = 30 * 86_400
+# These are a large model's list prices, in USD for a million tokens.
+_LAST_RESORT = {"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25}
+
+
+class Assumed(NamedTuple):
+    """The rows whose cost is assumed, and the rates that were taken, in words."""
+
+    rows: Array
+    rates: str
+
+
+def models_in_use(outlines: list[LogOutline], midnight: float) -> Iterator[tuple[str, str]]:
+    """Give the provider and model of the last 30 days' logs. Nothing is decoded until they are asked for."""
+    decode = msgspec.msgpack.Decoder(list[Tags]).decode
+    recent = (outline for outline in outlines if outline.newest >= midnight - _IN_USE_SECONDS)
+    yield from {(tags.provider, tags.billed_model or tags.model) for log in recent for tags in decode(log.tags)}
+
+
+def assume_costs(
+    cost: Array, tags: list[Tags], rows: dict[str, Array], tariff_for: TariffFor, in_use: Iterable[tuple[str, str]]
+) -> Assumed:
+    """Fill in `cost` wherever a hosted model's request has none."""
+    is_hosted = row_mask(rows, [not is_local(row_tags.provider, row_tags.model) for row_tags in tags])
+    is_assumed = np.isnan(cost) & is_hosted
+    if not is_assumed.any():
+        return Assumed(is_assumed, "")
+    tariff, rates = _dearest(tariff_for, in_use)
+    unpriced = {name: column[is_assumed] for name, column in rows.items()}
+    # A figure in credits or another currency would otherwise stand in the way of the rates.
+    unpriced["reported"][:] = np.nan
+    cost[is_assumed] = price(tags, unpriced, lambda *_: tariff).cost
+    return Assumed(is_assumed, rates)
+
+
+def _dearest(tariff_for: TariffFor, in_use: Iterable[tuple[str, str]]) -> tuple[Tariff, str]:
+    tariffs = [(tariff_for(provider, model, ""), model) for provider, model in sorted(in_use)]
+    if paid := [(tariff, model) for tariff, model in tariffs if _dearness(tariff)]:
+        tariff, model = max(paid, key=lambda found: _dearness(found[0]))
+        return Tariff(periods=((tariff.periods[-1][0],),)), f"the rates of {model}, the dearest model in use"
+    rates = f"{money(_LAST_RESORT['input'])} for a million tokens in and {money(_LAST_RESORT['output'])} out"
+    return with_own_prices(Tariff(), _LAST_RESORT), rates
+
+
+def _dearness(tariff: Tariff) -> float:
+    """Add the latest prices of a token in and a token out."""
+    latest = tariff.periods[-1][0]
+    return sum(latest.rates[0][:2]) if latest else 0
 
 
 @dataclass(frozen=True)

@@ -27,24 +27,16 @@ class FolderCalls(Calls):
 
     def add_log_folder(self, agent: str, folder: str | Path, account: str | None = None) -> Change:
         """Count an agent's logs in another folder too. By default the account is named for the folder."""
-        from workbench.log_folders.service import LogFoldersService
-
-        return self.change([LogFoldersService.stage_add.request(agent, folder=str(folder), account=account)])
+        return self.change([self.services.log_folders.stage_add.request(agent, folder=str(folder), account=account)])
 
     def remove_log_folder(self, name: str | Path) -> Change:
         """Stop reading a folder that was added. What was read from it still counts."""
-        from workbench.log_folders.service import LogFoldersService
-
-        return self.change([LogFoldersService.stage_remove.request(name=str(name))])
+        return self.change([self.services.log_folders.stage_remove.request(name=str(name))])
 
     def exclude_log_folder(self, name: str | Path) -> Change:
         """Leave a folder's requests out of every total, past ones too."""
-        from workbench.log_folders.service import LogFoldersService
-
-        return self.change([LogFoldersService.stage_exclude.request(name=str(name))])
+        return self.change([self.services.log_folders.stage_exclude.request(name=str(name))])
 
     def include_log_folder(self, name: str | Path) -> Change:
         """Count an excluded folder again."""
-        from workbench.log_folders.service import LogFoldersService
-
-        return self.change([LogFoldersService.stage_include.request(name=str(name))])
+        return self.change([self.services.log_folders.stage_include.request(name=str(name))])

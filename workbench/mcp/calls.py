@@ -45,10 +45,8 @@ class McpCalls(Calls):
         With `verify`, it has to answer first. `fields` are `transport`, `env`, `headers`, `oauth` and `cwd`. Write a
         variable as `${NAME}`, whatever the agent's own spelling.
         """
-        from workbench.mcp.service import McpService
-
         draft = (to_builtins(target) if isinstance(target, Struct) else _address(target)) | {"name": name} | fields
-        change = self.change([McpService.stage_add.request(agent, scope, draft)])
+        change = self.change([self.services.mcp.stage_add.request(agent, scope, draft)])
         if verify and not (result := self.services.mcp_testing.verify_draft(agent, draft)).answered:
             raise WorkbenchError(f"{name} is not added. {result.message}")
         return change
@@ -67,19 +65,18 @@ class McpCalls(Calls):
 
         `start` is a draft to begin from in place of the present entry, with the `seen` that `services.mcp.draft` gave.
         """
-        from workbench.mcp.service import McpService
-
         server = server_id or self.services.mcp.find(agent, name, scope)
         shown, seen = start or self.services.mcp.draft(server)
         draft = to_builtins(shown) | (_address(fields.pop("target"), shown.transport) if "target" in fields else {})
         for key in ("env", "headers", "oauth"):
             fields[key] = {k: value for k, value in (draft[key] | fields.get(key, {})).items() if value is not None}
-        return self.change([McpService.stage_edit.request(server, draft | fields, seen)])
+        return self.change([self.services.mcp.stage_edit.request(server, draft | fields, seen)])
 
     def remove_server(self, agent: str, name: str, scope: str | None = None, *, server_id: str | None = None) -> Change:
-        from workbench.mcp.service import McpService
 
-        return self.change([McpService.stage_remove.request(server_id or self.services.mcp.find(agent, name, scope))])
+        return self.change(
+            [self.services.mcp.stage_remove.request(server_id or self.services.mcp.find(agent, name, scope))]
+        )
 
     def copy_server(
         self,
@@ -92,10 +89,8 @@ class McpCalls(Calls):
         server_id: str | None = None,
     ) -> Change:
         """Copy a server into a `scope` of the agent `to`, in that agent's dialect. The notes list what is lost."""
-        from workbench.mcp.service import McpService
-
         server = server_id or self.services.mcp.find(source, name)
-        return self.change([McpService.stage_copy.request(server, to, scope, new_name)])
+        return self.change([self.services.mcp.stage_copy.request(server, to, scope, new_name)])
 
     def switch_server(
         self,
@@ -108,28 +103,22 @@ class McpCalls(Calls):
         server_id: str | None = None,
     ) -> Change:
         """Switch a server, with `here` only for this project; or one of its tools."""
-        from workbench.mcp.service import McpService
-
         server = server_id or self.services.mcp.find(agent, name)
         if tool:
-            return self.change([McpService.stage_switch_tool.request(server, tool, on=on)])
-        return self.change([McpService.stage_switch.request(server, on=on, here=here)])
+            return self.change([self.services.mcp.stage_switch_tool.request(server, tool, on=on)])
+        return self.change([self.services.mcp.stage_switch.request(server, on=on, here=here)])
 
     def set_server_shared(self, agent: str, name: str, *, shared: bool, server_id: str | None = None) -> Change:
         """Have all sessions use one process of it, where the agent has such a flag."""
-        from workbench.mcp.service import McpService
-
         server = server_id or self.services.mcp.find(agent, name)
-        return self.change([McpService.stage_set_shared.request(server, shared=shared)])
+        return self.change([self.services.mcp.stage_set_shared.request(server, shared=shared)])
 
     def set_server_secret(
         self, agent: str, name: str, variable: str, value: str, *, server_id: str | None = None
     ) -> Change:
         """Store a variable that a server refers to, where its agent reads it."""
-        from workbench.mcp.service import McpService
-
         server = server_id or self.services.mcp.find(agent, name)
-        return self.change([McpService.stage_set_secret.request(server, variable, value)])
+        return self.change([self.services.mcp.stage_set_secret.request(server, variable, value)])
 
 
 def _address(target: str | Sequence[str], transport: str = "http") -> dict[str, Any]:

@@ -8,7 +8,7 @@ from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
 from workbench.model_catalog.records import Model, ModelDetails, ModelTest
-from workbench.model_catalog.service import PROMPT_SECONDS, ModelCatalogService
+from workbench.model_catalog.service import PROMPT_SECONDS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,4 +46,4 @@ class ModelCalls(Calls):
     ) -> Change:
         """Write a local or compatible connection into agents. `context` is for models whose window is unknown."""
         names = [models] if isinstance(models, str) else [*models]
-        return self.change([ModelCatalogService.stage_connect.request(connection, [*agents], names, context)])
+        return self.change([self.services.model_catalog.stage_connect.request(connection, [*agents], names, context)])

@@ -1,13 +1,15 @@
 """Choose, price and test models, and declare their endpoints to agents."""
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from msgspec import structs
 
 from workbench.accounts.providers import PROVIDERS
 from workbench.accounts.records import TIMEOUT_SECONDS, ConnectionInfo
 from workbench.accounts.service import AccountsService
+from workbench.agents.contract import Agent
 from workbench.agents.facets.model_settings import ListedModel, ModelRows, Settings
 from workbench.core.change import SetValue
 from workbench.core.declaring import action
@@ -19,14 +21,14 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.files.keys import lookup, parse_key
 from workbench.files.masking import mask
 from workbench.model_catalog.records import Model, ModelDetails, ModelTest, search
-from workbench.model_catalog.rows import meanings, rows_of
 from workbench.shared.names import known_name
 from workbench.shared.remark import Remark
 
 if TYPE_CHECKING:
     from workbench.model_catalog.catalog import Catalog
 
-__all__ = ["PROMPT_SECONDS", "ModelCatalogService"]
+__all__ = ["PROMPT_SECONDS", "Meaning", "ModelCatalogService", "meanings", "rows_of"]
+
 
 # A local server may have to load the model first.
 PROMPT_SECONDS = 60
@@ -225,3 +227,50 @@ def _with_provider(model: str) -> str:
     if not all(model.partition("/")):
         raise WorkbenchError("Write the model as provider/model, such as anthropic/claude-sonnet-4-5.")
     return model
+
+
+_DEFAULT, _TEXT = "agent.default_model", "agent.text_model"
+
+
+class _ProfileRows(ModelRows):
+    lists = ("features.inline_alternatives",)
+    rows: ClassVar = {
+        **dict.fromkeys((_DEFAULT, _TEXT, "agent.decision_model", "zide.default_model", "zide.ask_model", *lists)),
+        **{f"features.{name}_model": _DEFAULT for name in ("inline_assistant", "commit_message", "subagent")},
+        "features.thread_summary_model": _TEXT,
+        "agent.compaction_model": _DEFAULT,
+    }
+    main = _DEFAULT
+    compaction = "agent.compaction_model"
+
+
+class Meaning(NamedTuple):
+    """A model, and how a row came to it if that is not plain."""
+
+    model: str
+    how: str
+
+
+def rows_of(agent: Agent) -> ModelRows | None:
+    return _ProfileRows() if agent.id == "profile" else agent.facet(ModelRows)
+
+
+def meanings(rows: ModelRows, settings: Settings, key: str) -> list[Meaning]:
+    """List the models that a row comes to. There are none where the agent chooses for itself."""
+    value: Any = lookup(settings, parse_key(key))
+    named = [model for item in (value if isinstance(value, list) else [value]) if (model := rows.read(item, settings))]
+    if not named and (followed := rows.rows[key]):
+        inherited = meanings(rows, settings, followed)
+        return [Meaning(model, f"Unset, so it follows {followed}. {how}".strip()) for model, how in inherited]
+    return [_without_alias(rows, model) for model in named]
+
+
+def _without_alias(rows: ModelRows, model: str) -> Meaning:
+    provider, _, name = model.partition("/")
+    if pattern := rows.family(name):
+        from workbench.model_catalog.price_list import priced_models
+
+        found = [match for listed in priced_models().get(provider, ()) if (match := re.fullmatch(pattern, listed.id))]
+        if latest := max(found, key=lambda match: [*map(int, re.findall(r"\d+", match[1]))], default=None):
+            return Meaning(f"{provider}/{latest[0]}", f"The alias {name} is taken as the latest in the price list.")
+    return Meaning(model, "")

@@ -35,15 +35,11 @@ class PluginCalls(Calls):
 
     def configure_plugin(self, agent: str, name: str, values: dict[str, Any]) -> Change:
         """Set some of its options. None unsets one."""
-        from workbench.plugins.service import PluginsService
-
-        return self.change([PluginsService.stage_configure.request(agent, name, values)])
+        return self.change([self.services.plugins.stage_configure.request(agent, name, values)])
 
     def switch_plugin(self, agent: str, name: str, *, on: bool, scope: str | None = None) -> Change:
         """Switch a plugin on or off, by default in the scope where it is installed."""
-        from workbench.plugins.service import PluginsService
-
-        return self.change([PluginsService.stage_switch.request(agent, name, on=on, scope=scope)])
+        return self.change([self.services.plugins.stage_switch.request(agent, name, on=on, scope=scope)])
 
     def install_plugins(
         self, agent: str, source: str, names: Sequence[str] = (), *, scope: str = "user", revision: str | None = None
@@ -52,29 +48,22 @@ class PluginCalls(Calls):
 
         One that fails does not stop the rest.
         """
-        from workbench.plugins.service import PluginsService
-
         picks = [names] if isinstance(names, str) else [*names]
         revision = revision or self.services.plugins.latest(agent, source)
-        request = PluginsService.stage_install.request(
+        request = self.services.plugins.stage_install.request(
             agent=agent, source=source, revision=revision, picks=picks, scope=scope
         )
         return self.change([request])
 
     def update_plugin(self, agent: str, name: str, *, source: str | None = None) -> Change:
         """Fetch it again; from `source` from now on, if one is given. The old copy stays unless the new one loads."""
-        from workbench.plugins.service import PluginsService
-
         revision = self.services.plugins.latest(agent, source, name)
-        return self.change([PluginsService.stage_update.request(agent, name, source, revision)])
+        return self.change([self.services.plugins.stage_update.request(agent, name, source, revision)])
 
     def create_plugin(self, agent: str, name: str, *, scope: str = "user", kind: str | None = None) -> Change:
         """Create a starter plugin. `kind` is `plugin` or `extension`, for an agent that has both."""
-        from workbench.plugins.service import PluginsService
-
-        return self.change([PluginsService.stage_create.request(agent, name, kind, scope=scope)])
+        return self.change([self.services.plugins.stage_create.request(agent, name, kind, scope=scope)])
 
     def remove_plugin(self, agent: str, name: str) -> Change:
-        from workbench.plugins.service import PluginsService
 
-        return self.change([PluginsService.stage_remove.request(agent, name)])
+        return self.change([self.services.plugins.stage_remove.request(agent, name)])

@@ -2,7 +2,6 @@
 
 from workbench.core.calls import Calls
 from workbench.core.change import Change
-from workbench.profile.service import ProfileService
 
 __all__ = ["ProfileCalls"]
 
@@ -11,18 +10,18 @@ class ProfileCalls(Calls):
     """These calls change several of the profile's rows at once. A `space` is the id of one."""
 
     def add_space(self, name: str) -> Change:
-        return self.change([ProfileService.stage_add_space.request(name)])
+        return self.change([self.services.profile.stage_add_space.request(name)])
 
     def move_space(self, space: str, by: int) -> Change:
         """Move a space down the list, or up if `by` is negative."""
-        return self.change([ProfileService.stage_move_space.request(space, by)])
+        return self.change([self.services.profile.stage_move_space.request(space, by)])
 
     def use_space(self, space: str) -> Change:
-        return self.change([ProfileService.stage_use_space.request(space)])
+        return self.change([self.services.profile.stage_use_space.request(space)])
 
     def delete_space(self, space: str) -> Change:
-        return self.change([ProfileService.stage_delete_space.request(space)])
+        return self.change([self.services.profile.stage_delete_space.request(space)])
 
     def use_preset(self, preset: str, scope: str = "user") -> Change:
         """Choose an interface preset, and remove the rows that would beat it."""
-        return self.change([ProfileService.stage_use_preset.request(preset, scope)])
+        return self.change([self.services.profile.stage_use_preset.request(preset, scope)])

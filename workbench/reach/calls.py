@@ -25,29 +25,21 @@ class ReachCalls(Calls):
 
     def share(self, kind: str, item: str) -> Change:
         """Give every agent `instructions` (`user` or `project`), `skills` by name, or `mcp` by id or name."""
-        from workbench.instructions.service import InstructionsService
-        from workbench.mcp.service import McpService
-        from workbench.plugins.service import PluginsService
-        from workbench.skills.service import SkillsService
-
-        services = (InstructionsService, SkillsService, McpService, PluginsService)
+        services = (self.services.instructions, self.services.skills, self.services.mcp, self.services.plugins)
         return self.change([_request_for(kind, [service.stage_share.request(item) for service in services])])
 
     def switch_everywhere(self, kind: str, name: str, *, on: bool) -> Change:
         """Switch one of the `skills` or `mcp` servers in every agent. The notes name any that has no switch."""
-        from workbench.mcp.service import McpService
-        from workbench.skills.service import SkillsService
-
-        requests = [service.stage_switch_everywhere.request(name, on=on) for service in (SkillsService, McpService)]
+        requests = [
+            service.stage_switch_everywhere.request(name, on=on)
+            for service in (self.services.skills, self.services.mcp)
+        ]
         return self.change([_request_for(kind, requests)])
 
     def import_from(self, source: str, to: str, kinds: Sequence[str] = ("mcp", "skills")) -> Change:
         """Give one agent the servers and skills of another, whose own files stay as they are."""
-        from workbench.mcp.service import McpService
-        from workbench.skills.service import SkillsService
-
         chosen = [kinds] if isinstance(kinds, str) else kinds
-        requests = [service.stage_import.request(source, to) for service in (SkillsService, McpService)]
+        requests = [service.stage_import.request(source, to) for service in (self.services.skills, self.services.mcp)]
         return self.change(_request_for(kind, requests) for kind in chosen)
 
 

@@ -7,7 +7,6 @@ from workbench.core.calls import Calls
 from workbench.core.change import Change
 from workbench.errors import WorkbenchError
 from workbench.resources.records import Lease, Resource, Survey
-from workbench.resources.service import ResourcesService
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,11 +32,11 @@ class ResourceCalls(Calls):
 
         With `new`, a name that is already declared is refused.
         """
-        return self.change([ResourcesService.stage_declare.request(name, fields, agent, new=new)])
+        return self.change([self.services.resources.stage_declare.request(name, fields, agent, new=new)])
 
     def remove_resource(self, name: str, *, agent: str | None = None) -> Change:
         """Remove a declared resource. Those who hold it may finish."""
-        return self.change([ResourcesService.stage_remove.request(name, agent)])
+        return self.change([self.services.resources.stage_remove.request(name, agent)])
 
     def end_lease(self, ticket: str) -> Lease:
         """End a lease, or take a waiter out of the line."""
@@ -45,7 +44,7 @@ class ResourceCalls(Calls):
 
     def connect_resources(self, *agents: str) -> Change:
         """Add the MCP server through which agents take turns: to these, or to all that are here."""
-        return self.change([ResourcesService.stage_connect.request(agents=[*agents])])
+        return self.change([self.services.resources.stage_connect.request(agents=[*agents])])
 
 
 def _table(rows: list[Any], kind: type[Any], survey: Survey) -> "DataFrame":

@@ -32,9 +32,7 @@ class SkillCalls(Calls):
 
     def switch_skill(self, skill: str, agent: str, *, on: bool, scope: str = "user") -> Change:
         """Switch a skill in one agent's own settings."""
-        from workbench.skills.service import SkillsService
-
-        return self.change([SkillsService.stage_switch.request(skill, agent, on=on, scope=scope)])
+        return self.change([self.services.skills.stage_switch.request(skill, agent, on=on, scope=scope)])
 
     def search_skills(self, query: str, marketplace: str | None = None) -> "DataFrame":
         """Ask skills.sh, or the marketplace at another address."""
@@ -52,14 +50,12 @@ class SkillCalls(Calls):
         self, source: str, names: Sequence[str] | None = None, *, scope: str = "user", revision: str | None = None
     ) -> Change:
         """Install the named skills of a source, or all, at `revision` or the latest. Notes name any that cannot be."""
-        from workbench.skills.service import SkillsService
-
         if names is None or revision is None:
             offer = self.services.skills.offer(source)
             names = [skill.name for skill in offer.skills] if names is None else names
             revision = revision or offer.revision
         picked = [names] if isinstance(names, str) else [*names]
-        return self.change([SkillsService.stage_install.request(source, picked, scope, revision)])
+        return self.change([self.services.skills.stage_install.request(source, picked, scope, revision)])
 
     def skill_updates(self) -> "DataFrame":
         """Fetch the origin of each installed skill, and say which have changed."""
@@ -72,14 +68,12 @@ class SkillCalls(Calls):
 
         `revision`, from a row of `skill_updates`, holds one skill to what was found then.
         """
-        from workbench.skills.service import SkillsService
-
         if revision:
             if len(skills) != 1:
                 raise WorkbenchError("A revision belongs to one skill. Name just that one.")
-            return self.change([SkillsService.stage_update.request(skills[0], revision)])
+            return self.change([self.services.skills.stage_update.request(skills[0], revision)])
         updates = self.services.skills.check_updates([*skills])
-        due = [SkillsService.stage_update.request(row.file, row.revision) for row in updates if row.available]
+        due = [self.services.skills.stage_update.request(row.file, row.revision) for row in updates if row.available]
         failures = [f"{row.name} is not updated: {row.error}" for row in updates if row.error]
         if failures and len(failures) == len(updates):
             raise WorkbenchError(" ".join(failures))
@@ -90,6 +84,4 @@ class SkillCalls(Calls):
 
     def remove_skill(self, skill: str) -> Change:
         """Remove a skill, command or subagent, with every link to it. Undo brings it back."""
-        from workbench.skills.service import SkillsService
-
-        return self.change([SkillsService.stage_remove.request(skill)])
+        return self.change([self.services.skills.stage_remove.request(skill)])

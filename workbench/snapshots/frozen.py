@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
+from workbench.core.declaring import ACTION_PREFIX
 from workbench.core.feature import AnyFeature
 from workbench.core.records import AgentInfo, Context, Finding, SearchHit, Setting, SettingsPage
 from workbench.core.settings.search import search
@@ -23,13 +24,14 @@ if TYPE_CHECKING:
 __all__ = ["Frozen", "ReadOnly"]
 
 _Row = TypeVar("_Row", Comparison, InstructionPart, ServerInfo, Skill)
+_READ_ONLY = "A snapshot is read-only, and holds no files. Do that on the computer that it came from."
 
 
 class ReadOnly:
     """Refuses the calls of a Source that no snapshot can answer."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise WorkbenchError("A snapshot is read-only, and holds no files. Do that on the computer that it came from.")
+        raise WorkbenchError(_READ_ONLY)
 
     at = projects = read_value = update_schema = files = read_file = _refuse
     plan = apply = history = undo_plan = undo = forget_replaced = _refuse
@@ -101,6 +103,8 @@ class _Answers:
         self._snapshot, self._inventory, self._name = snapshot, snapshot.inventory, name
 
     def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith(ACTION_PREFIX):
+            raise WorkbenchError(_READ_ONLY)
         raise WorkbenchError(
             "A snapshot does not hold that. It has settings, findings, drift, spend, and the names and sizes of "
             "instructions, skills and servers. Ask the computer that it came from."

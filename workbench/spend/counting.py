@@ -7,17 +7,30 @@ from msgspec import structs
 
 from workbench.agents.facets.usage import (
     CUMULATIVE,
+    FIRM_MARK,
     INHERITABLE,
     LINK,
     PARENTS_MODEL,
+    REPLAYABLE,
     REPLAYED,
     RUNNING_TOTAL,
     Tags,
     hashed,
 )
 from workbench.spend.ledger import Ledger, Log, in_order
-from workbench.spend.marks import settle_keys
-from workbench.spend.rows import COUNTS, Array, among, columns, joined, row_mask, rows_by_name, take, unpack, winners
+from workbench.spend.rows import (
+    COUNTS,
+    Array,
+    among,
+    columns,
+    contested,
+    joined,
+    row_mask,
+    rows_by_name,
+    take,
+    unpack,
+    winners,
+)
 
 __all__ = ["count_logs"]
 
@@ -117,3 +130,46 @@ def _attribute_to_pull_requests(tags: list[Tags], agents: list[str], rows: Array
             rows["tags"][span] = [renamed[index] for index in indexes]
             tags += [structs.replace(tags[index], pull_request=name) for index in renamed]
             agents += [agents[index] for index in renamed]
+
+
+def settle_keys(rows: Array) -> None:
+    """Give each request a key of its own, in place. Nearly all keep theirs, so that snapshots of any age merge."""
+    places = contested(rows["key"])
+    reused = _reused_keys(take(rows, places)) if rows["mark"].any() else places[:0]
+    if len(reused):
+        places = places[among(rows["key"][places], reused)]
+        rows["key"][places] ^= _marks_for_all(take(rows, places))
+    rows["mark"] = 0
+
+
+def _reused_keys(copies: Array) -> Array:
+    """Find the keys of several requests: those whose firm marks differ, or whose marks and prompts both do."""
+    firm = take(copies, copies["flags"] & FIRM_MARK > 0)
+    original = take(copies, (copies["mark"] > 0) & (copies["flags"] & REPLAYABLE == 0))
+    by_marks = _keys_that_vary(original["key"], original["mark"])
+    by_prompts = by_marks[among(by_marks, _keys_that_vary(original["key"], _prompts(original)))]
+    return np.concatenate([_keys_that_vary(firm["key"], firm["mark"]), by_prompts])
+
+
+def _keys_that_vary(keys: Array, values: Array) -> Array:
+    order = np.argsort(keys)
+    keys, values = keys[order], values[order]
+    varying: Array = keys[1:][(keys[1:] == keys[:-1]) & (values[1:] != values[:-1])]
+    return varying
+
+
+def _prompts(rows: Array) -> Array:
+    """A number for each row's input and cache counts, which all lines of one reply share."""
+    prompts: Array = rows["input"] + rows["cache_read"] * 1_000_003 + rows["cache_write"] * 1_000_000_007
+    return prompts
+
+
+def _marks_for_all(rows: Array) -> Array:
+    """Give each row a mark. One from before there were marks takes that of a row with its key and its prompt."""
+    marks: Array = rows["mark"].copy()
+    if len(unmarked := np.flatnonzero(marks == 0)):
+        names = [*zip(rows["key"].tolist(), _prompts(rows).tolist(), strict=True)]
+        known = {name: mark for name, mark in zip(names, marks.tolist(), strict=True) if mark}
+        for place in unmarked.tolist():
+            marks[place] = known.get(names[place]) or hashed(str(names[place]))
+    return marks

@@ -7,7 +7,6 @@ from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
 from workbench.watch.records import WatchedFile
-from workbench.watch.service import WatchService
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -35,4 +34,4 @@ class WatchCalls(Calls):
 
     def restore(self, file: str | Path, seen: str | None = None) -> Change:
         """Undo an outside change, by writing the approved copy back."""
-        return self.change([WatchService.stage_undo.request(file=str(file), seen=seen)])
+        return self.change([self.services.watch.stage_undo.request(file=str(file), seen=seen)])

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import UNSET
 
+from workbench.agents.compaction import Threshold, parse_threshold
 from workbench.agents.facets import Facet
-from workbench.agents.zed.compaction import Threshold, parse_threshold
 from workbench.errors import WorkbenchError
 from workbench.files.keys import items_at, same
 

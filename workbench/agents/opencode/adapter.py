@@ -1,5 +1,6 @@
 """The settings files of OpenCode, and the rules by which it reads them."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +11,10 @@ from msgspec import UNSET
 from workbench.agents.contract import Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.agents.installation import Program
 from workbench.agents.opencode import FACETS, NAME
-from workbench.agents.opencode.agent_files import agent_layers
+from workbench.errors import FileError
 from workbench.files import fence
-from workbench.files.disk import exists
+from workbench.files.disk import exists, files_in, read_text
+from workbench.files.front_matter import front_matter
 from workbench.files.jsonc import Quirk
 from workbench.files.keys import KeyPath, keys_at, lookup
 from workbench.files.schema import Violation
@@ -20,6 +22,7 @@ from workbench.files.workspace import Workspace
 from workbench.home import Home
 
 __all__ = ["AGENT", "config_folder"]
+
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _PLACEHOLDER = re.compile(r"\{(env|file):([^}]{1,1000}+)\}")
@@ -171,3 +174,22 @@ def _file_references(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, 
 
 
 AGENT = OpenCode()
+
+
+_KEYS = ("model", "steps", "disable", "tools", "permission")
+
+
+def agent_layers(folder: Path, skipped: str | None = None) -> Iterator[Layer]:
+    """A read-only layer for each agent in a config folder that sets its own model, steps or permissions."""
+    for parent in (folder / "agent", folder / "agents"):
+        for file in files_in(parent, "**/*.md"):
+            try:
+                fields = front_matter(read_text(file) or "").fields
+                settings = {key: fields[key] for key in _KEYS if fields.get(key) not in (None, "")}
+                name = str(fields.get("name") or file.relative_to(parent).with_suffix("").as_posix())
+                text = json.dumps({"agent": {name: settings}})
+            except (FileError, TypeError, ValueError):
+                # The Skills page says what is wrong with such a file.
+                continue
+            if settings:
+                yield Layer("agent file", None, text=text, origin=file, skipped=skipped)

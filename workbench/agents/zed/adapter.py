@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import UNSET
 
+from workbench.agents.compaction import FALLBACK, parse_threshold
 from workbench.agents.contract import GRANTS, RESTRICTS, Agent, Effect, Fix, Layer, Merge, Problem
 from workbench.agents.installation import Program
 from workbench.agents.zed import FACETS, NAME
-from workbench.agents.zed.compaction import FALLBACK, parse_threshold
 from workbench.files.keys import lookup, with_value
 from workbench.files.schema import Violation
 from workbench.files.workspace import Workspace

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import UNSET
 
+from workbench.agents.compaction import parse_threshold
 from workbench.agents.facets.bindings import (
     Binding,
     Bindings,
@@ -20,7 +21,6 @@ from workbench.agents.facets.bindings import (
     split_model,
     threshold_in,
 )
-from workbench.agents.zed.compaction import parse_threshold
 from workbench.agents.zed.permissions import PATH_TOOLS
 from workbench.files.keys import format_key, keys_at, lookup, parse_key
 

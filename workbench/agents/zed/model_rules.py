@@ -1,8 +1,8 @@
 """What Zed's compaction threshold and model parameters come to for one model."""
 
+from workbench.agents.compaction import FALLBACK, SMALLEST_WINDOW, parse_threshold
 from workbench.agents.facets.model_rules import ModelRules, ModelSettings
 from workbench.agents.layers import Stack
-from workbench.agents.zed.compaction import FALLBACK, SMALLEST_WINDOW, parse_threshold
 from workbench.agents.zed.model_settings import COMPATIBLE
 from workbench.files.keys import items_at, lookup
 from workbench.shared.remark import Remark

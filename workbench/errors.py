@@ -1,6 +1,8 @@
 """Errors whose message is meant for the user."""
 
-__all__ = ["ConflictError", "FileError", "NewerFileError", "WorkbenchError", "message_of"]
+__all__ = ["ConflictError", "FileError", "NewerFileError", "WorkbenchError", "check_timeout", "message_of"]
+
+_LONGEST_TIMEOUT = 3600
 
 
 class WorkbenchError(Exception):
@@ -25,6 +27,11 @@ class NewerFileError(FileError):
 
 class ConflictError(WorkbenchError):
     """Someone else changed the same thing first."""
+
+
+def check_timeout(seconds: float) -> None:
+    if not 0 < seconds <= _LONGEST_TIMEOUT:
+        raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
 
 
 def message_of(error: WorkbenchError | OSError) -> str:

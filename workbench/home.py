@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -92,6 +92,11 @@ class Home:
         """The working folder and those above it, nearest first, never leaving a sealed home."""
         folders = [self.cwd, *self.cwd.parents]
         return folders[: folders.index(self.path) + 1] if self.sealed and self.path in folders else folders
+
+    def marked_root(self, markers: Sequence[object]) -> Path:
+        """Find the nearest folder that holds one of these names, or else give the working folder."""
+        marked = (folder for folder in self.ancestors() if any(exists(folder / str(marker)) for marker in markers))
+        return next(marked, self.cwd)
 
     def folders_down_from(self, root: Path) -> list[Path]:
         """Each folder from `root` down to the working folder."""

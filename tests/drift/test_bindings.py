@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from jsonschema import validators
 
+from tests.drift.reference import reference
 from tests.sandbox import CLAUDE, CODEX, GEMINI, OPENCODE, SHARED
 from workbench.agents import BUILT_IN, find_agent
-from workbench.drift.reference import reference
 from workbench.drift.service import DriftService
 from workbench.drift.wanted_values import BEATEN_BY, bindings_of, profile_rows
 from workbench.files.document import Document
@@ -106,4 +106,4 @@ def test_every_bound_key_is_one_that_the_agent_has(box, agent):
 
 def test_the_reference_is_current():
     written = (Path(__file__).parents[2] / "docs/profile-reference.md").read_text(encoding="utf-8")
-    assert written == reference(), "Run: python -m workbench.drift.reference > docs/profile-reference.md"
+    assert written == reference(), "Run: python -m tests.drift.reference > docs/profile-reference.md"

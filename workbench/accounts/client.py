@@ -14,7 +14,7 @@ from workbench.accounts.records import TIMEOUT_SECONDS, Check, Failure
 from workbench.accounts.store import Connection, Store
 from workbench.accounts.vertex import vertex_path
 from workbench.agents.facets.model_settings import ListedModel
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, check_timeout
 from workbench.files.keys import lookup
 from workbench.files.masking import MASK, mask
 from workbench.home import Home
@@ -26,7 +26,6 @@ __all__ = ["ProviderError", "check", "list_models", "request"]
 
 MAX_REPLY_BYTES = 16_000_000
 MAX_PAGES = 50
-_LONGEST_TIMEOUT = 3600
 _LONGEST_REASON = 300
 _DEEPEST_REASON = 5
 _SHORTEST_REAL_KEY = 12
@@ -66,8 +65,7 @@ def request(
     timeout: float = TIMEOUT_SECONDS,
 ) -> Any:
     """The JSON reply from a path under a saved connection's own endpoint: a GET, or with `body` a POST."""
-    if not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
+    check_timeout(timeout)
     store = Store(home)
     saved = store.find(connection)
     if not _PATH.fullmatch(path):

@@ -1,4 +1,4 @@
-"""The three forms of Zed's compaction threshold."""
+"""The three forms of a compaction threshold, as Zed and the profile write it."""
 
 import re
 from typing import Any, Literal, NamedTuple

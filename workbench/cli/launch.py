@@ -1,5 +1,6 @@
 """Open the workbench in JupyterLab."""
 
+import json
 import os
 import sys
 from argparse import ArgumentParser
@@ -86,7 +87,6 @@ def _wait_for_address(server: "Popen[bytes]", token: str, started: float) -> str
 
 
 def _listening_address(announcement: Path, token: str, started: float) -> str | None:
-    import json
     import socket
 
     try:

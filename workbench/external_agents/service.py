@@ -15,14 +15,12 @@ from workbench.core.records import Finding
 from workbench.core.settings.findings import findings_of
 from workbench.core.settings.targets import fingerprint
 from workbench.core.staging import Staging
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, check_timeout
 from workbench.external_agents.records import DEFAULT_TIMEOUT, PUBLIC_REGISTRY, ExternalAgent, Handshake, RegistryAgent
 from workbench.files.keys import format_key, lookup
 from workbench.files.masking import mask, unmask
 
 __all__ = ["ExternalAgentsService"]
-
-_LONGEST_TIMEOUT = 3600
 
 
 class ExternalAgentsService(Feature):
@@ -84,8 +82,7 @@ class ExternalAgentsService(Feature):
         """Start an agent and shake hands with it. No prompt is sent. `report` may raise, to cancel."""
         from workbench.external_agents.handshake import shake_hands
 
-        if not 0 < timeout <= _LONGEST_TIMEOUT:
-            raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
+        check_timeout(timeout)
         (editor, host), found = self._host, self.find(name)
         entry = host.read(self.computer.stack(editor).merged[host.key][name])
         if found.kind == "registry":

@@ -10,14 +10,15 @@ import msgspec
 
 from workbench import __version__
 from workbench.errors import ConflictError, WorkbenchError
+from workbench.files.masking import mask
 from workbench.home import Home
-from workbench.hosts import ssh
 from workbench.hosts.channel import Channel
 from workbench.hosts.protocol import PROTOCOL, Answer, Method
 from workbench.hosts.records import Host, HostError
 from workbench.shared.safe_text import printable
 
 __all__ = ["Connection"]
+
 
 _OPEN_SECONDS = 30
 _SILENT_SECONDS = 300
@@ -49,7 +50,7 @@ class Connection:
             if self.is_open:
                 return
             try:
-                channel = Channel(ssh.command_line(self._home, self.host))
+                channel = Channel(_ssh_command(self._home, self.host))
                 self.version = self._greet(channel)
             except HostError as error:
                 self._failure = str(error)
@@ -65,7 +66,7 @@ class Connection:
             return printable(hello.version[:40])
         channel.close()
         if hello is None:
-            raise HostError(ssh.explain(self.host, *channel.last_words()))
+            raise HostError(_explain_failure(self.host, *channel.last_words()))
         older = "there" if hello.protocol < PROTOCOL else "here"
         raise HostError(f"It speaks protocol {hello.protocol}, and this is {PROTOCOL}. Upgrade the workbench {older}.")
 
@@ -115,3 +116,37 @@ def _encoded(call: dict[str, Any]) -> bytes:
         return json.dumps(msgspec.to_builtins(call), allow_nan=False, ensure_ascii=False).encode() + b"\n"
     except (TypeError, ValueError, RecursionError):
         raise WorkbenchError("That value cannot be written as JSON.") from None
+
+
+# These beat the user's configuration, which decides all else.
+_OPTIONS = (
+    *("BatchMode=yes", "StrictHostKeyChecking=yes", "ConnectTimeout=10"),
+    *("ServerAliveInterval=5", "ServerAliveCountMax=3"),
+    *("ForwardAgent=no", "ForwardX11=no", "ClearAllForwardings=yes", "RemoteCommand=none", "ControlMaster=no"),
+)
+_NOT_FOUND = 127
+_LONGEST_REMARK = 300
+
+
+def _ssh_command(home: Home, host: Host) -> list[str]:
+    options = [part for option in _OPTIONS for part in ("-o", option)]
+    if home.sealed:
+        # ssh finds the user's own configuration whatever HOME says.
+        if not (config := home.path / ".ssh/config").is_file():
+            raise HostError(f"A demo or sealed home reaches hosts only through its own {config}, which is missing.")
+        options += ["-F", str(config)]
+    return ["ssh", "-T", *options, "--", host.destination, f"{host.command} serve"]
+
+
+def _explain_failure(host: Host, status: int | None, printed: str) -> str:
+    """Why a connection never opened."""
+    if "HOST IDENTIFICATION HAS CHANGED" in printed:
+        return "Its host key has changed. Find out why before you correct known_hosts."
+    if "Host key verification failed" in printed:
+        return f"Its host key is not known yet. Run `ssh {host.destination}` once, and check the fingerprint."
+    if "Permission denied (" in printed:
+        return "It accepts none of your keys. No password is asked for here, so load a key into ssh-agent."
+    if status == _NOT_FOUND:
+        return f"`{host.command}` was not found there. Install the workbench, or give its full path as the command."
+    last = mask(printable(printed)).strip().rpartition("\n")[2].strip()
+    return last[:_LONGEST_REMARK] or f"`{host.command} serve` did not answer."

@@ -9,6 +9,7 @@ from workbench.core import tables
 from workbench.core.calls import Calls
 from workbench.core.change import Change
 from workbench.errors import WorkbenchError
+from workbench.mcp.records import ServerInfo
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,8 +27,6 @@ class McpCalls(Calls):
 
     def mcp_servers(self, agent: str | None = None) -> "DataFrame":
         """Every entry of every scope, with the names of its env and headers but never their values."""
-        from workbench.mcp.records import ServerInfo
-
         return tables.frame_of(self.services.mcp.servers(agent), ServerInfo).astype({"enabled": bool})
 
     def add_server(

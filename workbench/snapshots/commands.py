@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.commands import Commands, Invocation, add_command
+from workbench.errors import WorkbenchError
 from workbench.spend.commands import add_filters, filters_of, print_report
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def _team(call: Invocation, *, places: list[str], by: str, drift: bool, **option
 
 
 def _chosen(team: "Team", options: dict[str, Any]) -> "tuple[list[MemberDrift], list[Member]]":
-    from workbench.errors import WorkbenchError
     from workbench.shared.names import known_name
 
     if any(options[name] for name in ("since", "until", "tz", "model", "branch", "session")):

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import UNSET
 
 from workbench.agents.codex import FACETS, NAME, requirements
-from workbench.agents.codex.paths import codex_home, config_file, marked_root
+from workbench.agents.codex.paths import codex_home, config_file
 from workbench.agents.contract import GRANTS, Agent, Effect, Fix, Layer, Problem
 from workbench.agents.installation import Program
 from workbench.files.disk import files_in
@@ -153,7 +153,7 @@ def _displaced_sandboxes(taken: Sequence[tuple[Layer, dict[str, Any]]]) -> Itera
 
 def _project_layers(home: Home, configs: list[dict[str, Any]]) -> list[Layer]:
     markers = next((data["project_root_markers"] for data in configs if "project_root_markers" in data), None)
-    root = marked_root(home, markers if isinstance(markers, list) else [".git"])
+    root = home.marked_root(markers if isinstance(markers, list) else [".git"])
     layers = []
     for folder in home.folders_down_from(root):
         trust = trust_level(home, configs, folder, root)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.agents.codex.adapter import trust_level
-from workbench.agents.codex.paths import codex_home, marked_root
+from workbench.agents.codex.paths import codex_home
 from workbench.agents.facets.instructions import Instructions, Part, Route, Surroundings, first_of
 
 __all__ = ["FACET"]
@@ -40,7 +40,7 @@ class CodexInstructions(Instructions):
 
 def _project_parts(surroundings: Surroundings) -> Iterator[Part]:
     home = surroundings.home
-    root = marked_root(home, surroundings.setting("project_root_markers", [".git"]))
+    root = home.marked_root(surroundings.setting("project_root_markers", [".git"]))
     names = dict.fromkeys([*_NAMES, *map(str, surroundings.setting("project_doc_fallback_filenames", []))])
     is_distrusted = trust_level(home, [surroundings.settings], home.cwd, root) == "untrusted"
     budget = left = surroundings.setting("project_doc_max_bytes", _BUDGET_BYTES)

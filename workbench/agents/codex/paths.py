@@ -1,12 +1,13 @@
 """Where Codex keeps its files."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.files.disk import exists
 from workbench.home import Home
 
-__all__ = ["codex_home", "config_file", "marked_root"]
+__all__ = [
+    "codex_home",
+    "config_file",
+]
 
 
 def codex_home(home: Home) -> Path:
@@ -15,9 +16,3 @@ def codex_home(home: Home) -> Path:
 
 def config_file(home: Home) -> Path:
     return codex_home(home) / "config.toml"
-
-
-def marked_root(home: Home, markers: Sequence[object]) -> Path:
-    """Find the project's root: the nearest folder that holds one of the markers, or else the working folder."""
-    marked = (folder for folder in home.ancestors() if any(exists(folder / str(marker)) for marker in markers))
-    return next(marked, home.cwd)

@@ -11,7 +11,7 @@ from workbench.agents.facets.instructions import AddLink, AddToSetting, Instruct
 from workbench.agents.facets.plugins import active_plugins
 from workbench.agents.gemini_cli.adapter import AGENT, why_untrusted
 from workbench.agents.gemini_cli.paths import gemini_folder
-from workbench.files.disk import exists, real_path
+from workbench.files.disk import real_path
 from workbench.files.keys import lookup
 from workbench.files.workspace import Workspace
 
@@ -33,9 +33,7 @@ class GeminiCliInstructions(Instructions):
         home, folder = surroundings.home, gemini_folder(surroundings.home)
         chosen = surroundings.setting(_NAMES_KEY, []) or [surroundings.setting(_NAMES_KEY, _DEFAULT_NAME)]
         names = [*dict.fromkeys([*map(str, chosen), _DEFAULT_NAME])]
-        markers = surroundings.setting("context.memoryBoundaryMarkers", [".git"])
-        marked = (above for above in home.ancestors() if any(exists(above / str(marker)) for marker in markers))
-        root = next(marked, home.cwd)
+        root = home.marked_root(surroundings.setting("context.memoryBoundaryMarkers", [".git"]))
         slug = lookup(Workspace().data(folder / "projects.json"), ("projects", str(home.cwd)))
         memory = folder / "tmp" / (slug if isinstance(slug, str) else home.cwd.name.lower()) / "memory/MEMORY.md"
         in_project = sorted((above / name for above in home.folders_down_from(root) for name in names), key=str)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from workbench.agents.facets.instructions import model_of
 from workbench.core.declaring import served
 from workbench.core.feature import Feature
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, check_timeout
+from workbench.files.vault import Vault
 from workbench.mcp.records import Launch, ServerInfo
 from workbench.mcp.service import McpService
 from workbench.mcp.testing.consent import Consents, identity
@@ -26,7 +27,6 @@ Report = Callable[[float, float], None]
 PUBLIC_REGISTRY = "https://registry.modelcontextprotocol.io"
 _SIGN_IN_SECONDS = 300
 _REVOKE_SECONDS = 10
-_LONGEST_TIMEOUT = 3600
 # A launch holds secrets, which could be guessed from a digest without a key.
 _KEY = os.urandom(32)
 
@@ -78,8 +78,7 @@ class McpTestingService(Feature):
         """Test servers in parallel; `on_result` gets each result as it comes. A project's server waits for `allow`."""
         from workbench.mcp.testing.results import log_result
 
-        if not 0 < timeout <= _LONGEST_TIMEOUT:
-            raise WorkbenchError(f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds.")
+        check_timeout(timeout)
         servers, results = self.find(ids) if ids else [], {}
 
         def finish(result: ServerTest) -> None:
@@ -143,8 +142,6 @@ class McpTestingService(Feature):
 
     def keeps_sign_ins(self) -> bool:
         """Whether sign-ins are kept. Without a keyring, they end with this process."""
-        from workbench.files.vault import Vault
-
         return Vault(self.home).persistent
 
     @served

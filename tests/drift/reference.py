@@ -1,4 +1,4 @@
-"""Prints docs/profile-reference.md: `python -m workbench.drift.reference`."""
+"""Prints docs/profile-reference.md: `python -m tests.drift.reference`."""
 
 import json
 import sys
@@ -19,7 +19,7 @@ _INTRODUCTION = """# Profile reference
 
 Every row of the profile, with the real keys that it becomes. [Apply and drift](drift.md) explains how they are used.
 An arrow shows a value that the agent spells differently, given no other settings.
-This page is the output of `python -m workbench.drift.reference`."""
+This page is the output of `python -m tests.drift.reference`."""
 _NOTHING = Held(lambda _: None, lambda _: None)
 
 

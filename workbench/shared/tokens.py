@@ -6,7 +6,7 @@ import string
 from functools import cache
 from typing import Literal, NamedTuple
 
-__all__ = ["SHAPES", "Kind", "estimate_tokens"]
+__all__ = ["SHAPES", "Kind", "estimate_tokens", "for_model", "o200k_estimate"]
 
 Kind = Literal["json", "markdown", "code"]
 
@@ -51,9 +51,17 @@ _RELEASE = re.compile(r"(?<!\d)(\d)(?:[-.](\d))?(?![\dm])")
 
 def estimate_tokens(text: str, model: str = "", kind: Kind = "markdown") -> int:
     """About how many tokens a model makes of a text. docs/instructions.md gives the error."""
+    return for_model(o200k_estimate(text), model, kind)
+
+
+def o200k_estimate(text: str) -> float:
     content = text.encode(errors="replace")
     o200k = sum(shape.tokens * shape.count_in(content) for shape in SHAPES.values())
-    return math.ceil(max(o200k, len(text) / _MOST_CHARACTERS_A_TOKEN) * _scale(model, kind))
+    return max(o200k, len(text) / _MOST_CHARACTERS_A_TOKEN)
+
+
+def for_model(o200k: float, model: str, kind: Kind = "markdown") -> int:
+    return math.ceil(o200k * _scale(model, kind))
 
 
 @cache

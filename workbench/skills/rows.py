@@ -8,7 +8,7 @@ from workbench.agents.facets.skills import Found
 from workbench.core.computer import Computer
 from workbench.core.settings.targets import scopes_of
 from workbench.files.masking import mask
-from workbench.shared.tokens import estimate_tokens
+from workbench.shared.tokens import for_model, o200k_estimate
 from workbench.skills.origins import records
 from workbench.skills.records import Skill
 from workbench.skills.survey import Survey
@@ -21,7 +21,7 @@ _NOT_READ = "This agent does not look there."
 def rows_of(computer: Computer, agents: list[str], others: list[str], *, calls: bool) -> Iterator[Skill]:
     """Give each agent's rows: its own skills, then those that only `others` find."""
     survey, installed = Survey(computer), records(computer.home)
-    masked, estimate = cache(mask), cache(estimate_tokens)
+    masked, estimate = cache(mask), cache(o200k_estimate)
     counts, logged = _calls(computer) if calls else ({}, set())
     everything = {skill.definition.file: skill for skill in survey.everywhere(others) if skill.is_own_skill}
     not_read = {
@@ -45,8 +45,8 @@ def rows_of(computer: Computer, agents: list[str], others: list[str], *, calls: 
                 state=found.state,
                 reason=found.reason,
                 description=masked(description),
-                description_tokens=estimate(description, model),
-                body_tokens=estimate(body, model),
+                description_tokens=for_model(estimate(description), model),
+                body_tokens=for_model(estimate(body), model),
                 description_bytes=len(description.encode(errors="replace")),
                 body_bytes=len(body.encode()),
                 path=found.path,

@@ -88,6 +88,10 @@ class Home:
         roots = filter(None, (self.project_root, self.main_repository))
         return any(_is_within(file, root) and not _is_within(self.path, root) for root in roots)
 
+    def reaches(self, path: Path) -> bool:
+        """Say whether a path may be looked at. A sealed home reaches only itself and its project."""
+        return not self.sealed or any(path.is_relative_to(root) for root in (self.path, self.project_root))
+
     def ancestors(self) -> list[Path]:
         """The working folder and those above it, nearest first, never leaving a sealed home."""
         folders = [self.cwd, *self.cwd.parents]

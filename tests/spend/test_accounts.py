@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from tests.spend.logs import TRANSCRIPT, by_account, count, header, jsonl, notes, reply, rollout, tokens
+from workbench import FileError
 from workbench.agents.log_folders import AddedFolder, FolderChoices, choices_file
 
 WORK = "~/.claude-work/projects/-shop/w.jsonl"
@@ -67,3 +68,12 @@ def test_an_excluded_folder_is_left_out_even_once_deleted_and_loses_nothing(box)
 def test_damaged_choices_are_named_and_the_rest_is_counted(box, content):
     box.write(choices_file(box.wb.source.home), content)
     assert (tokens(box.wb)[0], "log-folders.json" in notes(box.wb)) == (3, True)
+
+
+def test_a_sealed_home_reads_no_added_folder_outside_itself(box):
+    outside = box.write(box.root / "outside/projects/-x/c.jsonl", jsonl(reply("outside", 4, sessionId="c"))).parents[2]
+    with pytest.raises(FileError, match="reaches only itself"):
+        box.wb.add_log_folder("claude-code", outside)
+    choose(box, added=[AddedFolder("claude-code", str(outside), "outside")])
+    assert by_account(box.wb) == {"default": 1, "work": 2}
+    assert by_account(box.unsealed())["outside"] == 4

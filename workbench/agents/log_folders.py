@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from workbench.agents.facets.usage import UsageReader
 from workbench.errors import FileError
+from workbench.files.disk import real_path
 from workbench.files.records import read_record
 from workbench.home import Home
 
@@ -80,7 +81,7 @@ def log_folders(agent: str, reader: UsageReader, home: Home, choices: FolderChoi
     added = [
         (added.account, folder)
         for added in choices.added
-        if added.agent == agent
+        if added.agent == agent and home.reaches(real_path(Path(added.folder)))
         for folder in reader.folders_in(Path(added.folder))
     ]
     usual = reader.folders(home)

@@ -9,6 +9,7 @@ from workbench.agents import name_of
 from workbench.core.declaring import action, served
 from workbench.core.feature import Feature
 from workbench.errors import FileError, WorkbenchError
+from workbench.files.disk import real_path
 from workbench.log_folders.records import FolderListing
 from workbench.profile.document import limits_for
 
@@ -44,6 +45,8 @@ class LogFoldersService(Feature):
         if agent not in survey.readers:
             raise WorkbenchError(f"No logs are read for {agent!r}. Choose from: {', '.join(survey.readers)}.")
         root, known_as = survey.root_to_add(agent, folder)
+        if not self.home.reaches(real_path(root)):
+            raise FileError(root, f"lies outside {self.home.path}, and a home other than your own reaches only itself")
         if survey.choices.excludes(str(root)):
             raise FileError(root, "is excluded. Include it first")
         if known_as and account in ("", known_as):

@@ -37,8 +37,7 @@ class Repositories:
 
 def repository_of(home: Home, cwd: str) -> str | None:
     folder = Path(cwd)
-    is_in_reach = not home.sealed or any(folder.is_relative_to(root) for root in (home.path, home.project_root))
-    if not (folder.is_absolute() and is_in_reach and "\0" not in cwd):
+    if not (folder.is_absolute() and home.reaches(folder) and "\0" not in cwd):
         return None
     root = replace(home, cwd=folder).git_root
     # A home that is itself a repository, for dotfiles, is not the project of everything in it.
